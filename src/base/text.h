@@ -1,0 +1,116 @@
+// Small operations on bytes. None depends on the locale.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace logmill {
+
+inline constexpr std::size_t kNotFound = std::string_view::npos;
+
+constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool isLetter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
+constexpr bool isHexDigit(char c) { return isDigit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'f'); }
+constexpr bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+constexpr char lowerAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c; }
+
+constexpr bool isDigits(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return isDigit(c); });
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNotFound; }
+
+constexpr bool equalIgnoringCase(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return lowerAscii(x) == lowerAscii(y); });
+}
+
+constexpr std::string_view between(const char* begin, const char* end) {
+  return {begin, static_cast<std::size_t>(end - begin)};
+}
+
+constexpr const char* endOf(std::string_view text) { return text.data() + text.size(); }
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Removes `prefix` from `text` if it is there.
+constexpr bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Returns what stands before the first `separator` (everything, if there is none), and removes both from `text`.
+constexpr std::string_view takeUntil(std::string_view& text, char separator) {
+  const std::string_view piece = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  return piece;
+}
+
+// Joins texts and integers.
+template <typename... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  const auto append = [&text]<typename Part>(const Part& part) {
+    if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
+      text += std::to_string(part);
+    } else {
+      text += part;
+    }
+  };
+  (append(parts), ...);
+  return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+// Lower case by Unicode's rules. Bytes that are not UTF-8 stay as they are.
+std::string lowerCase(std::string_view text);
+
+// One character of UTF-8. A byte that starts none has size 1 and a negative code.
+struct Character {
+  std::int32_t code;
+  std::size_t size;
+};
+Character firstCharacter(std::string_view text);
+bool isUtf8(std::string_view text);
+
+// `text` with each byte that is not UTF-8 written as \xNN.
+std::string validUtf8(std::string_view text);
+
+// `text` made safe for a terminal: valid UTF-8, with control and direction-changing characters escaped.
+std::string printable(std::string_view text);
+
+// Terminal columns that printable text takes up.
+std::size_t displayWidth(std::string_view text);
+
+// Printable text cut at a character, with an ellipsis, to at most `width` columns.
+std::string fitWidth(std::string_view text, std::size_t width);
+
+// 'text', printable and cut to a length that suits a message.
+std::string quote(std::string_view text);
+
+// Two indented lines: the text around `offset`, and a caret under that byte.
+std::string pointAt(std::string_view text, std::size_t offset);
+
+// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if none is near.
+std::string suggestion(std::string_view name, std::span<const std::string> candidates);
+
+// 1234567.5 as 1,234,567.5.
+std::string withThousands(std::string_view number);
+
+// 1234567 as 1.23 MB.
+std::string readableSize(double bytes);
+
+}  // namespace logmill
