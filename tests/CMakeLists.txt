@@ -1,0 +1,7 @@
+find_package(Catch2 REQUIRED)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+if(unit_sources)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE logmill_core Catch2::Catch2WithMain)
+add_test(NAME unit COMMAND unit_tests)
+endif()
