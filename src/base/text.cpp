@@ -18,11 +18,6 @@ void appendEscaped(std::string& out, std::string_view bytes) {
   }
 }
 
-bool steersTerminal(std::int32_t code) {
-  return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069);
-}
-
 // Calls visit(character, its bytes) for each character.
 template <typename Visit>
 void forEachCharacter(std::string_view text, Visit visit) {
@@ -112,6 +107,11 @@ std::string validUtf8(std::string_view text) {
     }
   });
   return out;
+}
+
+bool steersTerminal(std::int32_t code) {
+  return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 std::string printable(std::string_view text) {

@@ -89,7 +89,10 @@ bool isUtf8(std::string_view text);
 // `text` with each byte that is not UTF-8 written as \xNN.
 std::string validUtf8(std::string_view text);
 
-// `text` made safe for a terminal: valid UTF-8, with control and direction-changing characters escaped.
+// Whether a character is a control or changes the direction of text.
+bool steersTerminal(std::int32_t code);
+
+// `text` made safe for a terminal: valid UTF-8, with such characters escaped.
 std::string printable(std::string_view text);
 
 // Terminal columns that printable text takes up.

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+#include "base/pages.h"
+
+namespace logmill {
+
+// Hands out bytes that stay in place, with kPadding readable bytes after them, until `clear`. Not thread-safe.
+class Arena {
+ public:
+  char* allocate(std::size_t size) {
+    if (size >= static_cast<std::size_t>(end_ - next_)) addSlab(size);
+    return std::exchange(next_, next_ + size);
+  }
+
+  std::string_view copy(std::string_view text) {
+    char* to = allocate(text.size());
+    std::copy(text.begin(), text.end(), to);
+    return {to, text.size()};
+  }
+
+  // Keeps the newest slab for reuse, so later allocations are not zero-filled.
+  void clear() {
+    if (slabs_.empty()) return;
+    slabs_.erase(slabs_.begin(), slabs_.end() - 1);
+    next_ = slabs_.back().data();
+    bytes_ = slabs_.back().size();
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  void addSlab(std::size_t size) {
+    const std::size_t usual = std::clamp(std::bit_floor(bytes_), 64 * kKiB, Pages::kHugePage);
+    const Pages& slab = slabs_.emplace_back(std::max(size + 1, usual));
+    next_ = slab.data();
+    end_ = next_ + slab.size();
+    bytes_ += slab.size();
+  }
+
+  std::vector<Pages> slabs_;
+  char* next_ = nullptr;
+  char* end_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace logmill

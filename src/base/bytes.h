@@ -1,0 +1,104 @@
+// Integers and strings as bytes, for keys, spill files and stored results. All are little-endian.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace logmill {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Int128 = __int128;
+using Uint128 = unsigned __int128;
+
+template <typename Value>
+Value load(const char* from) {
+  Value value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <typename Value>
+void store(char* to, const Value& value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+template <typename Value>
+void appendFixed(std::string& out, const Value& value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+inline void appendVarint(std::string& out, Uint128 value) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
+}
+
+inline void appendSigned(std::string& out, Int128 value) {
+  appendVarint(out, (static_cast<Uint128>(value) << 1) ^ static_cast<Uint128>(value >> 127));
+}
+
+inline void appendString(std::string& out, std::string_view text) {
+  appendVarint(out, text.size());
+  out += text;
+}
+
+// Stored bytes do not hold what their reader expects.
+class DamagedBytes : public std::runtime_error {
+ public:
+  DamagedBytes() : std::runtime_error("stored data is damaged") {}
+};
+
+// Reads what the append functions wrote. Throws DamagedBytes rather than run past the end.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+  std::string_view bytes(std::size_t size) {
+    if (size > rest_.size()) throw DamagedBytes();
+    const std::string_view taken(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+
+  template <typename Value>
+  Value fixed() {
+    return load<Value>(bytes(sizeof(Value)).data());
+  }
+
+  template <typename Value = std::uint64_t>
+  Value varint() {
+    Value value = 0;
+    for (unsigned shift = 0; shift < 8 * sizeof(Value); shift += 7) {
+      const auto byte = fixed<std::uint8_t>();
+      value |= static_cast<Value>(byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+    throw DamagedBytes();
+  }
+
+  Int128 signedVarint() {
+    const auto zigzag = varint<Uint128>();
+    return static_cast<Int128>((zigzag >> 1) ^ -(zigzag & 1));
+  }
+
+  std::string_view string() { return bytes(varint()); }
+
+  template <typename Enum>
+  Enum choice(Enum last) {
+    const std::uint64_t value = varint();
+    if (value > static_cast<std::uint64_t>(last)) throw DamagedBytes();
+    return static_cast<Enum>(value);
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,29 @@
+// Exact numbers: 128-bit fixed point with nine decimal places.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/bytes.h"
+
+namespace logmill {
+
+// A count of billionths, so that integer arithmetic and comparison apply as they are.
+using Decimal = Int128;
+
+inline constexpr int kDecimalPlaces = 9;
+inline constexpr std::int64_t kDecimalOne = 1'000'000'000;
+inline constexpr Decimal kLargestDecimal = static_cast<Decimal>(~Uint128{0} >> 1);
+
+constexpr Decimal wholeDecimal(std::int64_t value) { return Decimal{value} * kDecimalOne; }
+
+// The quotient, rounded half away from zero. The divisor is positive.
+Int128 divideRounding(Int128 dividend, Int128 divisor);
+
+// Plain digits with no exponent and no trailing zeros.
+void appendDecimal(std::string& out, Decimal value);
+std::string decimalText(Decimal value);
+
+inline double toDouble(Decimal value) { return static_cast<double>(value) / kDecimalOne; }
+
+}  // namespace logmill

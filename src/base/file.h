@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace logmill {
+
+// An open file and its name for messages. Calls retry when interrupted or cut short, and throw Error on failure.
+class File {
+ public:
+  File() = default;
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(name_, other.name_);
+    return *this;
+  }
+  ~File();
+
+  static File open(const std::string& path, int flags);
+  // `-` is standard input.
+  static File openInput(const std::string& path);
+  static File standardOutput();
+  // Private and nameless, so it vanishes however the process ends.
+  static File temporary(const std::string& directory);
+
+  [[nodiscard]] bool isOpen() const { return descriptor_ >= 0; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] struct stat status() const;
+
+  // Returns 0 only at the end.
+  std::size_t readSome(char* to, std::size_t size) const;
+  // These two return less than `size` only at the end.
+  std::size_t read(char* to, std::size_t size) const;
+  std::size_t readAt(char* to, std::size_t size, std::uint64_t offset) const;
+  [[nodiscard]] std::string readAll() const;
+
+  // Throws ClosedPipe if the reader has gone.
+  void write(std::string_view bytes) const;
+  void writeAt(std::string_view bytes, std::uint64_t offset) const;
+  void sync() const;
+
+ private:
+  int descriptor_ = -1;
+  std::string name_;
+};
+
+inline bool sameFile(const struct stat& a, const struct stat& b) {
+  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+}  // namespace logmill

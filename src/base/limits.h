@@ -1,0 +1,23 @@
+// The limits that the manual states, and the tuning numbers that more than one part depends on.
+#pragma once
+
+#include <cstddef>
+
+namespace logmill {
+
+inline constexpr std::size_t kKiB = 1024;
+inline constexpr std::size_t kMiB = 1024 * kKiB;
+
+inline constexpr std::size_t kMaxLineBytes = 16 * kMiB;
+inline constexpr std::size_t kMaxColumns = 65536;
+inline constexpr std::size_t kMaxNesting = 256;
+inline constexpr std::size_t kMaxThreads = 1024;
+inline constexpr std::size_t kLeastMemory = 32 * kMiB;
+
+// Every line and every value in a batch has this many readable bytes after it, so kernels may load whole vectors.
+inline constexpr std::size_t kPadding = 64;
+
+// Few enough rows that their lines stay in cache between passes, and enough to hide the latency of a table lookup.
+inline constexpr std::size_t kBatchRows = 256;
+
+}  // namespace logmill

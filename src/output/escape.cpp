@@ -1,0 +1,52 @@
+#include "output/escape.h"
+
+#include "base/text.h"
+
+namespace logmill {
+
+void appendTsv(std::string& out, std::string_view text) {
+  const char* plain = text.data();
+  for (const char* at = plain; at != endOf(text); ++at) {
+    if (static_cast<unsigned char>(*at) > '\r' || (*at != '\t' && *at != '\n' && *at != '\r')) continue;
+    out += between(plain, at);
+    out += printable({at, 1});
+    plain = at + 1;
+  }
+  out += between(plain, endOf(text));
+}
+
+void appendJson(std::string& out, std::string_view text) {
+  constexpr std::string_view kHex = "0123456789abcdef";
+  out += '"';
+  while (!text.empty()) {
+    const auto [code, size] = firstCharacter(text);
+    const std::string_view bytes = text.substr(0, size);
+    if (code < 0) {
+      out += '\\';
+      out += validUtf8(bytes);
+    } else if (code == '"' || code == '\\') {
+      out += {'\\', bytes.front()};
+    } else if (code == '\t' || code == '\n' || code == '\r') {
+      out += printable(bytes);
+    } else if (steersTerminal(code)) {
+      out += {'\\', 'u', kHex[code >> 12], kHex[code >> 8 & 15], kHex[code >> 4 & 15], kHex[code & 15]};
+    } else {
+      out += bytes;
+    }
+    text.remove_prefix(size);
+  }
+  out += '"';
+}
+
+std::string distinctUtf8(std::string_view text) {
+  std::string marked;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    const bool spellsEscape = rest.size() >= 4 && rest.starts_with("\\x") && isHexDigit(rest[3]) &&
+                              (contains("89abcdef", rest.substr(2, 1)) || rest.starts_with("\\x5c"));
+    marked += spellsEscape ? "\\x5c" : rest.substr(0, 1);
+  }
+  return validUtf8(marked);
+}
+
+}  // namespace logmill

@@ -1,0 +1,113 @@
+// The Prometheus text format. A collector throws away the whole file for one bad name or repeated series.
+#include <absl/time/time.h>
+
+#include <set>
+
+#include "base/decimal.h"
+#include "base/text.h"
+#include "output/escape.h"
+#include "output/writers.h"
+
+namespace logmill {
+namespace {
+
+// Lower-case words joined by single underscores: sum(bytes) becomes sum_bytes.
+std::string identifier(std::string_view title) {
+  std::string name;
+  for (const char c : title) {
+    if (isLetter(c) || isDigit(c)) {
+      name += lowerAscii(c);
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return name.empty() ? "column" : name;
+}
+
+std::string unusedName(const std::string& wanted, std::set<std::string>& taken) {
+  const std::string base = isDigit(wanted.front()) ? "c" + wanted : wanted;
+  std::string name = base;
+  for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(base, "_", copy);
+  return name;
+}
+
+void appendEscaped(std::string& out, std::string_view text) {
+  for (const char c : text) {
+    if (c == '\\' || c == '"' || c == '\n') out += '\\';
+    out += c == '\n' ? 'n' : c;
+  }
+}
+
+std::string sampleValue(const Cell& cell) {
+  absl::Time time;
+  if (cell.kind == Cell::Kind::kTime && absl::ParseTime(absl::RFC3339_full, std::string(cell.text), &time, nullptr)) {
+    return decimalText(Decimal{absl::ToUnixMicros(time)} * 1000);
+  }
+  return std::string(cell.text);
+}
+
+class PrometheusWriter final : public RowWriter {
+ public:
+  PrometheusWriter(Sink& sink, std::string prefix)
+      : sink_(sink), prefix_(std::move(prefix)), onTerminal_(sink.isTerminal()) {
+    if (!prefix_.empty() && !prefix_.ends_with('_')) prefix_ += '_';
+  }
+
+  void begin(const ResultHeader& header) override {
+    std::set<std::string> labelNames;
+    std::set<std::string> metricNames;
+    for (const ResultColumn& column : header.columns) {
+      if (column.isKey) {
+        labels_.push_back(unusedName(identifier(column.title), labelNames));
+        continue;
+      }
+      Metric& metric = metrics_.emplace_back();
+      metric.name = unusedName(prefix_ + identifier(column.title), metricNames);
+      std::string help = printable(column.title);
+      std::replace(help.begin(), help.end(), '\\', '/');
+      metric.lines = concat("# HELP ", metric.name, " ", help, " of the log\n# TYPE ", metric.name, " gauge\n");
+    }
+  }
+
+  void row(std::span<const Cell> cells) override {
+    std::string series;
+    for (std::size_t i = 0; i < labels_.size(); ++i) {
+      series += concat(i == 0 ? '{' : ',', labels_[i], "=\"");
+      const std::string value = distinctUtf8(cells[i].text);
+      appendEscaped(series, onTerminal_ ? printable(value) : value);
+      series += i + 1 == labels_.size() ? "\"}" : "\"";
+    }
+    for (std::size_t i = 0; i < metrics_.size(); ++i) {
+      const Cell& value = cells[labels_.size() + i];
+      if (value.kind == Cell::Kind::kMissing) continue;
+      metrics_[i].lines += concat(metrics_[i].name, series, " ", sampleValue(value), "\n");
+    }
+    // A metric's lines must stand together, so only the first can go out as it comes.
+    if (!metrics_.empty()) sink_.write(std::exchange(metrics_.front().lines, {}));
+  }
+
+  void end() override {
+    for (const Metric& metric : metrics_) sink_.write(metric.lines);
+  }
+
+ private:
+  struct Metric {
+    std::string name;
+    std::string lines;
+  };
+
+  Sink& sink_;
+  std::string prefix_;
+  bool onTerminal_;
+  std::vector<std::string> labels_;
+  std::vector<Metric> metrics_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowWriter> makePrometheusWriter(const OutputOptions& options, Sink& sink) {
+  return std::make_unique<PrometheusWriter>(sink, options.metricPrefix);
+}
+
+}  // namespace logmill

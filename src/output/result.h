@@ -1,0 +1,48 @@
+// What a writer sees: finished rows, in their final order.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace logmill {
+
+enum class Unit : std::uint8_t { kNone, kBytes, kSeconds, kPercent };
+
+struct Cell {
+  enum class Kind : std::uint8_t { kMissing, kText, kNumber, kTime };
+  Kind kind = Kind::kMissing;
+  // Text is raw bytes from a log. A number is plain decimal, a time is ISO 8601, and a missing value is "-".
+  std::string_view text = "-";
+};
+
+struct ResultColumn {
+  std::string title;
+  bool isKey = true;
+  Unit unit = Unit::kNone;
+};
+
+struct ResultHeader {
+  std::vector<ResultColumn> columns;  // keys first
+  // How many rows there would be with no limit on them, if that is known.
+  std::optional<std::uint64_t> totalRows;
+  // The aggregate that the rows are ranked by, and its total over all groups if it is one that adds up.
+  std::size_t rankedColumn = 0;
+  std::optional<double> rankedTotal;
+  std::size_t groupColumns = 0;  // leading keys whose rows stand together
+  bool isTimeSeries = false;
+};
+
+class RowWriter {
+ public:
+  virtual ~RowWriter() = default;
+  virtual void begin(const ResultHeader& header) = 0;
+  // The cells last only for the call.
+  virtual void row(std::span<const Cell> cells) = 0;
+  virtual void end() {}
+};
+
+}  // namespace logmill
