@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace logmill {
+
+// XXH3, which is the same on every machine and in every release, so it may be stored.
+std::uint64_t checksum(std::string_view bytes, std::uint64_t seed = 0);
+
+}  // namespace logmill

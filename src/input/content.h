@@ -1,0 +1,25 @@
+// From a file's bytes to its text: undoes compression, UTF-16 and CR-only line ends.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "input/stream.h"
+
+namespace logmill {
+
+struct Content {
+  // Starts after any byte-order mark, and after the NULs that copytruncate leaves at the start of a log.
+  std::unique_ptr<Stream> text;
+  std::uint64_t skippedBytes = 0;
+  // What was undone, outermost first, such as "gzip". With none, the text is the rest of the file as it stands.
+  std::vector<std::string> encodings;
+  bool isCompressed = false;
+};
+
+// Reads from the file's current position. The file must outlive the content.
+Content openContent(const File& file);
+
+}  // namespace logmill

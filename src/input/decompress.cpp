@@ -1,0 +1,211 @@
+#include "input/decompress.h"
+
+#include <bzlib.h>
+#include <isa-l/igzip_lib.h>
+#include <lzma.h>
+#include <zstd.h>
+
+#include <span>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+using namespace std::string_view_literals;
+
+enum class Progress : std::uint8_t { kMore, kMemberDone, kCorrupt };
+
+class Codec {
+ public:
+  Codec() = default;
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+  virtual ~Codec() = default;
+
+  virtual void startMember() = 0;
+  // Moves `in` and `out` past what it read and wrote.
+  virtual Progress decode(std::string_view& in, std::span<char>& out) = 0;
+};
+
+// Lends the buffers to a library that keeps them in zlib's four fields.
+template <typename State, typename Call>
+auto withBuffers(State& state, std::string_view& in, std::span<char>& out, Call call) {
+  state.next_in = reinterpret_cast<decltype(state.next_in)>(const_cast<char*>(in.data()));
+  state.avail_in = static_cast<decltype(state.avail_in)>(in.size());
+  state.next_out = reinterpret_cast<decltype(state.next_out)>(out.data());
+  state.avail_out = static_cast<decltype(state.avail_out)>(out.size());
+  const auto result = call();
+  in.remove_prefix(in.size() - state.avail_in);
+  out = out.last(state.avail_out);
+  return result;
+}
+
+class Gzip final : public Codec {
+ public:
+  void startMember() override {
+    isal_inflate_init(&state_);
+    isal_gzip_header_init(&header_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    inHeader_ = true;
+  }
+
+  Progress decode(std::string_view& in, std::span<char>& out) override {
+    // Left to itself, isal_inflate loses its place in a header that arrives in pieces.
+    const int result = withBuffers(state_, in, out, [this] {
+      return inHeader_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
+    });
+    if (result == ISAL_END_INPUT) return Progress::kMore;
+    if (result != ISAL_DECOMP_OK) return Progress::kCorrupt;
+    inHeader_ = false;
+    return state_.block_state == ISAL_BLOCK_FINISH ? Progress::kMemberDone : Progress::kMore;
+  }
+
+ private:
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  bool inHeader_ = true;
+};
+
+class Zstd final : public Codec {
+ public:
+  ~Zstd() override { ZSTD_freeDCtx(context_); }
+
+  void startMember() override {
+    if (context_ == nullptr) throw std::bad_alloc();
+    // Archives made with --long need a window larger than the library allows unasked.
+    ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  }
+
+  Progress decode(std::string_view& in, std::span<char>& out) override {
+    ZSTD_inBuffer from{in.data(), in.size(), 0};
+    ZSTD_outBuffer to{out.data(), out.size(), 0};
+    const std::size_t result = ZSTD_decompressStream(context_, &to, &from);
+    in.remove_prefix(from.pos);
+    out = out.subspan(to.pos);
+    if (ZSTD_isError(result) != 0) return Progress::kCorrupt;
+    return result == 0 ? Progress::kMemberDone : Progress::kMore;
+  }
+
+ private:
+  ZSTD_DCtx* context_ = ZSTD_createDCtx();
+};
+
+class Bzip2 final : public Codec {
+ public:
+  ~Bzip2() override { BZ2_bzDecompressEnd(&state_); }
+
+  void startMember() override {
+    BZ2_bzDecompressEnd(&state_);
+    if (BZ2_bzDecompressInit(&state_, 0, 0) != BZ_OK) throw std::bad_alloc();
+  }
+
+  Progress decode(std::string_view& in, std::span<char>& out) override {
+    const int result = withBuffers(state_, in, out, [this] { return BZ2_bzDecompress(&state_); });
+    if (result == BZ_MEM_ERROR) throw std::bad_alloc();
+    if (result == BZ_STREAM_END) return Progress::kMemberDone;
+    return result == BZ_OK ? Progress::kMore : Progress::kCorrupt;
+  }
+
+ private:
+  bz_stream state_{};
+};
+
+class Xz final : public Codec {
+ public:
+  ~Xz() override { lzma_end(&state_); }
+
+  void startMember() override {
+    if (lzma_stream_decoder(&state_, UINT64_MAX, 0) != LZMA_OK) throw std::bad_alloc();
+  }
+
+  Progress decode(std::string_view& in, std::span<char>& out) override {
+    const lzma_ret result = withBuffers(state_, in, out, [this] { return lzma_code(&state_, LZMA_RUN); });
+    if (result == LZMA_MEM_ERROR) throw std::bad_alloc();
+    if (result == LZMA_STREAM_END) return Progress::kMemberDone;
+    return result == LZMA_OK || result == LZMA_BUF_ERROR ? Progress::kMore : Progress::kCorrupt;
+  }
+
+ private:
+  lzma_stream state_{};
+};
+
+std::unique_ptr<Codec> makeCodec(std::string_view compression) {
+  if (compression == "gzip") return std::make_unique<Gzip>();
+  if (compression == "zstd") return std::make_unique<Zstd>();
+  if (compression == "bzip2") return std::make_unique<Bzip2>();
+  return std::make_unique<Xz>();
+}
+
+class DecodedStream final : public Stream {
+ public:
+  DecodedStream(std::string_view compression, std::unique_ptr<PeekStream> archive, std::string fileName)
+      : compression_(compression),
+        fileName_(std::move(fileName)),
+        archive_(std::move(archive)),
+        codec_(makeCodec(compression)) {}
+
+  std::size_t read(char* to, std::size_t size) override {
+    std::span<char> out(to, size);
+    while (!out.empty() && problem_.empty() && (inMember_ || startMember())) decodeSome(out);
+    if (out.size() == size) {
+      archive_->checkEnd();
+      if (!problem_.empty()) failFile(fileName_, concat("the ", compression_, " data ", problem_));
+    }
+    return size - out.size();
+  }
+
+ private:
+  // False at the end of the archive.
+  bool startMember() {
+    archive_->dropNuls();
+    inMember_ = !archive_->peek(1).empty();
+    if (inMember_) codec_->startMember();
+    return inMember_;
+  }
+
+  void decodeSome(std::span<char>& out) {
+    const std::string_view offered = archive_->peek(1);
+    const std::size_t room = out.size();
+    std::string_view in = offered;
+    const Progress progress = codec_->decode(in, out);
+    archive_->drop(offered.size() - in.size());
+    if (progress == Progress::kMemberDone) {
+      inMember_ = false;
+    } else if (progress == Progress::kCorrupt) {
+      problem_ = "is corrupt";
+    } else if (in.size() == offered.size() && out.size() == room) {
+      problem_ = offered.empty() ? "is cut off" : "is corrupt";
+    }
+  }
+
+  std::string_view compression_;
+  std::string fileName_;
+  std::unique_ptr<PeekStream> archive_;
+  std::unique_ptr<Codec> codec_;
+  bool inMember_ = false;
+  std::string_view problem_;
+};
+
+}  // namespace
+
+std::string_view compressionOf(std::string_view start) {
+  if (start.starts_with("\x1f\x8b")) return "gzip";
+  const bool skippableFrame = start.size() >= 4 && (start[0] & 0xf0) == 0x50 && start.substr(1, 3) == "\x2a\x4d\x18";
+  if (start.starts_with("\x28\xb5\x2f\xfd") || skippableFrame) return "zstd";
+  if (start.starts_with("\xfd\x37zXZ\0"sv)) return "xz";
+  // "BZh" alone could be text, so the mark of the first block, or of the end, must follow as far as there are bytes.
+  if (start.size() >= 4 && start.starts_with("BZh") && isDigit(start[3])) {
+    const std::string_view mark = start.substr(4, 6);
+    if ("1AY&SY"sv.starts_with(mark) || "\x17rE8P\x90"sv.starts_with(mark)) return "bzip2";
+  }
+  return "";
+}
+
+std::unique_ptr<Stream> decompress(std::string_view compression, std::unique_ptr<PeekStream> archive,
+                                   const std::string& fileName) {
+  return std::make_unique<DecodedStream>(compression, std::move(archive), fileName);
+}
+
+}  // namespace logmill

@@ -1,0 +1,192 @@
+#include "input/line_reader.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "input/content.h"
+
+namespace logmill {
+namespace {
+
+// A mapped chunk is large to spread the cost of releasing it. A chunk that is read should still be in cache when
+// it is parsed, and a decoder should not change hands often.
+constexpr std::size_t kMappedChunkBytes = 4 * kMiB;
+constexpr std::size_t kReadChunkBytes = 256 * kKiB;
+constexpr std::size_t kDecodedChunkBytes = kMiB;
+constexpr std::size_t kSmallestMappedFile = 64 * kKiB;
+
+constexpr std::size_t kSampleLines = 128;
+constexpr std::size_t kSampleBytes = kMiB;
+
+// The limit on a line does not count its CRLF.
+constexpr std::size_t kLongestWithEnding = kMaxLineBytes + 2;
+
+// The length of the whole lines that `text` starts with, up to the first that is too long.
+std::size_t wholeLinesIn(std::string_view text) {
+  for (std::size_t size = 0;;) {
+    const std::string_view reach = text.substr(size, kLongestWithEnding);
+    const void* newline = reach.empty() ? nullptr : memrchr(reach.data(), '\n', reach.size());
+    if (newline == nullptr) return size;
+    size = between(text.data(), static_cast<const char*>(newline) + 1).size();
+    if (endOf(reach) == endOf(text)) return size;
+  }
+}
+
+}  // namespace
+
+LineReader::LineReader(const std::string& path, const ReaderOptions& options)
+    : file_(File::openInput(path)), status_(file_.status()), startAtOpen_(storedStart()) {
+  if (S_ISFIFO(status_.st_mode)) fcntl(file_.descriptor(), F_SETPIPE_SZ, kMiB);
+  const auto start = static_cast<std::uint64_t>(lseek(file_.descriptor(), 0, SEEK_CUR));
+  Content content = openContent(file_);
+  encodings_ = std::move(content.encodings);
+  skippedBytes_ = content.skippedBytes;
+  isCompressed_ = content.isCompressed;
+  resumable_ = options.resumable;
+  awaitsLastLine_ = resumable_ && !isCompressed_;
+
+  const auto size = static_cast<std::uint64_t>(status_.st_size);
+  if (encodings_.empty() && S_ISREG(status_.st_mode) && options.mapping != Mapping::kNever &&
+      size >= (options.mapping == Mapping::kAlways ? 1 : kSmallestMappedFile)) {
+    source_ = mappedSource(file_, start + skippedBytes_, size);
+  }
+  isMapped_ = source_ != nullptr;
+  if (isMapped_) {
+    lseek(file_.descriptor(), status_.st_size, SEEK_SET);  // as if read, for whoever shares standard input
+    chunkBytes_ = kMappedChunkBytes;
+  } else {
+    source_ = streamSource(std::move(content.text));
+    chunkBytes_ = isCompressed_ ? kDecodedChunkBytes : kReadChunkBytes;
+  }
+  if (options.chunkBytes > 0) chunkBytes_ = std::min(options.chunkBytes, kMaxLineBytes);
+}
+
+LineReader::Lines LineReader::peek(std::size_t least) {
+  using Kind = Lines::Kind;
+  if (leftUnfinishedLine_) return {};
+  for (std::size_t wanted = least;;) {
+    const auto [text, reachesEnd] = source_->peek(wanted, std::max(wanted, chunkBytes_));
+    if (text.starts_with('\0')) {
+      pass(text.substr(0, text.find_first_not_of('\0')));
+      continue;
+    }
+    const std::size_t whole = wholeLinesIn(text);
+    const bool nextIsTooLong = text.size() - whole >= kLongestWithEnding;
+    if (reachesEnd && !nextIsTooLong && !awaitsLastLine_ && !endedEarly()) {
+      return {text.empty() ? Kind::kNone : Kind::kWhole, text, true};
+    }
+    const bool cannotGrow = reachesEnd || nextIsTooLong;
+    if (whole >= least || (whole > 0 && cannotGrow)) return {Kind::kWhole, text.substr(0, whole), cannotGrow};
+    if (nextIsTooLong) return {Kind::kTooLong, {}, true};
+    if (reachesEnd) {
+      leftUnfinishedLine_ = !text.empty() && resumable_;
+      return text.empty() || leftUnfinishedLine_ ? Lines{} : Lines{Kind::kCutOff, text, true};
+    }
+    wanted = std::min(2 * text.size(), whole + kLongestWithEnding);
+  }
+}
+
+LineReader::Lines LineReader::sample() {
+  for (std::size_t least = 1;;) {
+    Lines lines = peek(least);
+    if (lines.kind != Lines::Kind::kWhole) return lines;
+    std::size_t size = 0;
+    std::size_t count = 0;
+    for (; size < lines.text.size() && size < kSampleBytes && count < kSampleLines; ++count) {
+      size = std::min(lines.text.find('\n', size), lines.text.size() - 1) + 1;
+    }
+    lines.text = lines.text.substr(0, size);
+    if (lines.cannotGrow || size >= kSampleBytes || count == kSampleLines) return lines;
+    least = size + 1;
+  }
+}
+
+std::string_view LineReader::take(std::size_t size, Buffer& holder) {
+  const std::string_view taken = source_->take(size, holder);
+  remember(taken);
+  return taken;
+}
+
+std::string_view LineReader::takeLongLine(Buffer& holder) {
+  const std::string_view start = peekBytes(kKeptOfLongLine);
+  holder.reset(kKeptOfLongLine, start);
+  const auto before = std::tuple(offset_, head_, tail_);
+  for (bool ended = false; !ended;) {
+    const std::string_view text = peekBytes(kMiB);
+    if (text.empty() && awaitsLastLine_) {
+      std::tie(offset_, head_, tail_) = before;
+      leftUnfinishedLine_ = true;
+      return {};
+    }
+    const std::size_t newline = text.find('\n');
+    ended = text.empty() || newline != kNotFound;
+    pass(text.substr(0, newline == kNotFound ? kNotFound : newline + 1));
+  }
+  return {holder.data(), start.size()};
+}
+
+void LineReader::release(std::string_view taken) {
+  if (!source_->release(taken)) failShrunk();
+}
+
+void LineReader::verify() const {
+  if (endedEarly()) std::rethrow_exception(source_->failure());
+  if (!S_ISREG(status_.st_mode)) return;
+  if (!source_->release({}) || file_.status().st_size < status_.st_size || !storedStart().starts_with(startAtOpen_)) {
+    failShrunk();
+  }
+}
+
+void LineReader::skipTo(std::uint64_t offset) {
+  const auto passUpTo = [this](std::uint64_t end) {
+    while (offset_ < end) {
+      const std::string_view text = peekBytes(std::min<std::uint64_t>(end - offset_, kMiB));
+      if (text.empty()) return;
+      pass(text);
+    }
+  };
+  passUpTo(std::min<std::uint64_t>(offset, Bookmark::kHashedBytes));
+  // Where the text is mapped, only the bytes that a bookmark hashes need be touched.
+  const std::uint64_t end = std::min(offset, static_cast<std::uint64_t>(status_.st_size) - skippedBytes_);
+  if (isMapped_ && end > offset_ + Bookmark::kHashedBytes) {
+    offset_ += source_->skip(end - offset_ - Bookmark::kHashedBytes);
+  }
+  passUpTo(offset);
+}
+
+Bookmark LineReader::bookmark() const { return {offset_, checksum(head_), checksum(tail_)}; }
+
+std::uint64_t LineReader::storedOffset() const {
+  const off_t position = isMapped_ ? -1 : lseek(file_.descriptor(), 0, SEEK_CUR);
+  return position >= 0 ? static_cast<std::uint64_t>(position) : skippedBytes_ + offset_;
+}
+
+void LineReader::remember(std::string_view passed) {
+  constexpr std::size_t kKept = Bookmark::kHashedBytes;
+  offset_ += passed.size();
+  if (!resumable_) return;
+  head_ += passed.substr(0, kKept - head_.size());
+  tail_ += passed.substr(passed.size() - std::min(passed.size(), kKept));
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), kKept));
+}
+
+void LineReader::pass(std::string_view bytes) {
+  remember(bytes);
+  source_->skip(bytes.size());
+}
+
+// Files of the kernel's, such as those in /proc, have no blocks and change with every read.
+std::string LineReader::storedStart() const {
+  std::string start(S_ISREG(status_.st_mode) && status_.st_blocks > 0 ? kKiB : 0, '\0');
+  start.resize(file_.readAt(start.data(), start.size(), 0));
+  return start;
+}
+
+void LineReader::failShrunk() const { failFile(file_.name(), "it shrank or was rewritten while it was being read"); }
+
+}  // namespace logmill

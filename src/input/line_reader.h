@@ -1,0 +1,112 @@
+// A file as runs of whole lines, however it is stored.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "input/source.h"
+
+namespace logmill {
+
+enum class Mapping : std::uint8_t { kLargeFiles, kAlways, kNever };
+
+struct ReaderOptions {
+  std::size_t chunkBytes = 0;  // 0 leaves the choice to the reader
+  Mapping mapping = Mapping::kLargeFiles;
+  // For a log that a later run will take up again: bookmarks are kept, and an unfinished last line is left for then.
+  bool resumable = false;
+};
+
+// A place in a text, with hashes of the text's start and of the bytes before the place. By these the same text is
+// known again under any name, compressed or not.
+struct Bookmark {
+  static constexpr std::size_t kHashedBytes = 4 * kKiB;
+
+  std::uint64_t offset = 0;
+  std::uint64_t headHash = 0;
+  std::uint64_t tailHash = 0;
+
+  auto operator<=>(const Bookmark&) const = default;
+};
+
+// One thread at a time may use it, except that any may call `release`.
+class LineReader {
+ public:
+  struct Lines {
+    enum class Kind : std::uint8_t {
+      kWhole,
+      kTooLong,  // one line that is far over the limit; pass it with `takeLongLine`
+      kCutOff,   // the unfinished last line of a file that could not be read to its end
+      kNone,
+    };
+    Kind kind = Kind::kNone;
+    std::string_view text;
+    bool cannotGrow = false;  // asking for more would give the same lines
+  };
+
+  // As much of a line that is too long as is kept for messages and --rejects.
+  static constexpr std::size_t kKeptOfLongLine = 4 * kKiB;
+
+  LineReader(const std::string& path, const ReaderOptions& options);
+  LineReader(const LineReader&) = delete;
+  LineReader& operator=(const LineReader&) = delete;
+  ~LineReader() = default;
+
+  // The next lines: about a chunk of them, and at least `least` bytes unless they cannot grow.
+  Lines peek(std::size_t least);
+  // The next lines for detection. They are the same for any chunk size and however a pipe delivers them.
+  Lines sample();
+  // Moves past peeked lines and returns them. They last until `holder` is used again.
+  std::string_view take(std::size_t size, Buffer& holder);
+  // Returns the start of the line, or nothing if its end is still awaited.
+  std::string_view takeLongLine(Buffer& holder);
+  // Throws if the file shrank under these lines.
+  void release(std::string_view taken);
+  // Throws if the text ended early, or the file was cut or rewritten. Call when all lines have been released.
+  void verify() const;
+
+  // The next bytes, whole lines or not.
+  std::string_view peekBytes(std::size_t size) { return source_->peek(size, size).text; }
+  // Stops at the end of the text if that comes first.
+  void skipTo(std::uint64_t offset);
+  [[nodiscard]] Bookmark bookmark() const;
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  [[nodiscard]] bool leftUnfinishedLine() const { return leftUnfinishedLine_; }
+  [[nodiscard]] bool endedEarly() const { return source_->failure() != nullptr; }
+
+  [[nodiscard]] const File& file() const { return file_; }
+  [[nodiscard]] const struct stat& status() const { return status_; }
+  [[nodiscard]] const std::vector<std::string>& encodings() const { return encodings_; }
+  [[nodiscard]] bool isCompressed() const { return isCompressed_; }
+  // Bytes before offset 0: a byte-order mark or a hole.
+  [[nodiscard]] std::uint64_t skippedBytes() const { return skippedBytes_; }
+  // How far into the file, as stored, the reader has come.
+  [[nodiscard]] std::uint64_t storedOffset() const;
+
+ private:
+  void remember(std::string_view passed);
+  void pass(std::string_view bytes);
+  [[nodiscard]] std::string storedStart() const;
+  [[noreturn]] void failShrunk() const;
+
+  File file_;
+  struct stat status_;
+  std::string startAtOpen_;
+  std::unique_ptr<Source> source_;
+  std::vector<std::string> encodings_;
+  std::uint64_t skippedBytes_ = 0;
+  std::size_t chunkBytes_ = 0;
+  bool isCompressed_ = false;
+  bool isMapped_ = false;
+  bool resumable_ = false;
+  bool awaitsLastLine_ = false;
+  bool leftUnfinishedLine_ = false;
+  std::uint64_t offset_ = 0;
+  std::string head_;
+  std::string tail_;
+};
+
+}  // namespace logmill

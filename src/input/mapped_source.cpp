@@ -1,0 +1,123 @@
+// Touching a mapped page past the end of a file that has shrunk raises SIGBUS. The handler here puts zeros in
+// place of the rest of the mapping and marks it, so that the reader carries on and then reports the file.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <mutex>
+
+#include "base/text.h"
+#include "input/source.h"
+
+namespace logmill {
+namespace {
+
+struct Guard {
+  std::atomic<bool> taken;
+  std::atomic<char*> begin;
+  std::atomic<std::size_t> size;
+  std::atomic<bool> faulted;
+};
+
+// A thread holds at most one file open and one chunk of another.
+std::array<Guard, 2 * kMaxThreads + 8> guards;
+std::size_t pageSize = 0;
+
+char* pageStart(const char* address) {
+  return const_cast<char*>(address) - reinterpret_cast<std::uintptr_t>(address) % pageSize;
+}
+
+void onBusError(int signal, siginfo_t* info, void* /*context*/) {
+  char* const page = pageStart(static_cast<char*>(info->si_addr));
+  for (Guard& guard : guards) {
+    char* const begin = guard.begin;
+    if (begin == nullptr || page < begin || page >= begin + guard.size) continue;
+    guard.faulted = true;
+    const std::size_t rest = between(page, begin + guard.size).size();
+    if (mmap(page, rest, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) return;
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+Guard* claimGuard() {
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    pageSize = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    struct sigaction action {};
+    action.sa_sigaction = onBusError;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGBUS, &action, nullptr);
+  });
+  for (Guard& guard : guards) {
+    if (!guard.taken.exchange(true)) return &guard;
+  }
+  return nullptr;
+}
+
+class MappedSource final : public Source {
+ public:
+  MappedSource(const MappedSource&) = delete;
+  MappedSource& operator=(const MappedSource&) = delete;
+  explicit MappedSource(Guard& guard) : guard_(guard) {}
+
+  ~MappedSource() override {
+    if (char* begin = guard_.begin.exchange(nullptr)) munmap(begin, guard_.size);
+    guard_.faulted = false;
+    guard_.taken = false;
+  }
+
+  // The file is laid over a larger area of zeros, which gives the last line its padding.
+  bool map(const File& file, std::uint64_t start, std::uint64_t end) {
+    guard_.size = end + kPadding;
+    void* area = mmap(nullptr, guard_.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (area == MAP_FAILED) return false;
+    guard_.begin = static_cast<char*>(area);
+    rest_ = {guard_.begin + start, end - start};
+    return mmap(area, end, PROT_READ, MAP_SHARED | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
+  }
+
+  Window peek(std::size_t /*least*/, std::size_t most) override {
+    if (guard_.faulted) rest_.remove_prefix(rest_.size());
+    return {rest_.substr(0, most), rest_.size() <= most};
+  }
+
+  std::string_view take(std::size_t size, Buffer& /*holder*/) override {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::uint64_t skip(std::uint64_t size) override {
+    const std::string_view skipped = rest_.substr(0, size);
+    rest_.remove_prefix(skipped.size());
+    if (skipped.size() >= kMiB / 16) release(skipped);
+    return skipped.size();
+  }
+
+  // Pages that have been read would otherwise count as resident until the file is closed.
+  bool release(std::string_view taken) override {
+    char* const from = pageStart(taken.data());
+    char* const to = pageStart(endOf(taken));
+    if (to > from) madvise(from, between(from, to).size(), MADV_DONTNEED);
+    return !guard_.faulted;
+  }
+
+ private:
+  Guard& guard_;
+  std::string_view rest_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> mappedSource(const File& file, std::uint64_t start, std::uint64_t end) {
+  Guard* guard = start <= end ? claimGuard() : nullptr;
+  if (guard == nullptr) return nullptr;
+  auto source = std::make_unique<MappedSource>(*guard);
+  if (!source->map(file, start, end)) return nullptr;
+  return source;
+}
+
+}  // namespace logmill

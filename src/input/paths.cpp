@@ -1,0 +1,86 @@
+#include "input/paths.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "input/line_reader.h"
+
+namespace logmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Lister {
+ public:
+  void addArgument(const std::string& path) {
+    seen_.clear();
+    add(path, true);
+  }
+
+  Listing take() { return std::move(listing_); }
+
+ private:
+  void add(const std::string& path, bool isArgument) {
+    InputPath input{path};
+    try {
+      if ((path == "-" ? fstat(STDIN_FILENO, &input.status) : stat(path.c_str(), &input.status)) != 0) {
+        failSystem(path, "open");
+      }
+      if (!seen_.emplace(input.status.st_dev, input.status.st_ino).second) return;
+      if (S_ISDIR(input.status.st_mode) && path != "-") {
+        for (const std::string& child : childrenOf(path)) add(child, false);
+      } else if (isArgument || S_ISREG(input.status.st_mode)) {
+        listing_.files.push_back(std::move(input));
+      }
+    } catch (const Error& error) {
+      listing_.problems.emplace_back(error.what());
+    }
+  }
+
+  static std::vector<std::string> childrenOf(const std::string& directory) {
+    std::vector<std::string> children;
+    std::error_code error;
+    for (fs::directory_iterator entry(directory, error), end; !error && entry != end; entry.increment(error)) {
+      const std::string name = entry->path().filename();
+      if (!name.starts_with('.') && !name.starts_with('_')) children.push_back(entry->path());
+    }
+    if (error) failFile(directory, concat("cannot list: ", error.message()));
+    std::sort(children.begin(), children.end());
+    return children;
+  }
+
+  Listing listing_;
+  std::set<std::pair<dev_t, ino_t>> seen_;
+};
+
+}  // namespace
+
+Listing listInputs(const std::vector<std::string>& arguments) {
+  Lister lister;
+  for (const std::string& argument : arguments) lister.addArgument(argument);
+  return lister.take();
+}
+
+std::vector<std::string> readLines(const std::string& path) {
+  LineReader reader(path, {.mapping = Mapping::kNever});
+  std::vector<std::string> lines;
+  Buffer holder;
+  for (auto next = reader.peek(1); next.kind == LineReader::Lines::Kind::kWhole; next = reader.peek(1)) {
+    for (std::string_view text = reader.take(next.text.size(), holder); !text.empty();) {
+      std::string_view line = takeUntil(text, '\n');
+      while (line.ends_with('\r')) line.remove_suffix(1);
+      if (!trim(line).empty()) lines.emplace_back(line);
+    }
+  }
+  reader.verify();
+  if (reader.peek(1).kind != LineReader::Lines::Kind::kNone) failFile(path, "it has a line of over 16 MiB");
+  return lines;
+}
+
+}  // namespace logmill
