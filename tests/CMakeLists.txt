@@ -1,7 +1,36 @@
+# The suites that need only the binary. Those that need servers, a browser or Spark are run by ./dev.
+
 find_package(Catch2 REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(unit_sources)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE logmill_core Catch2::Catch2WithMain)
 add_test(NAME unit COMMAND unit_tests)
 endif()
+
+set(environment LOGMILL=${PROJECT_BINARY_DIR}/logmill)
+if(LOGMILL_SANITIZE)
+  # A report must not pass for one of logmill's own exit codes.
+  list(APPEND environment LOGMILL_SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+       TSAN_OPTIONS=exitcode=99:halt_on_error=1)
+endif()
+
+# Each file is a test of its own, so that they run side by side and can be picked by name.
+function(add_python_test file)
+  cmake_path(REMOVE_EXTENSION file OUTPUT_VARIABLE name)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endfunction()
+
+file(GLOB case_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*.txt)
+foreach(file IN LISTS case_files)
+  add_python_test(${file} tests/cases/run.py ${PROJECT_BINARY_DIR}/logmill tests/${file})
+endforeach()
+
+file(GLOB suite_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+list(FILTER suite_files EXCLUDE REGEX "^(browser|install|servers|spark)/")
+foreach(file IN LISTS suite_files)
+  add_python_test(${file} -m unittest tests/${file})
+endforeach()

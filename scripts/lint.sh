@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# ./dev lint [LINTER...]
+: "${root:?}" "${build:?}" "${python:?}"
+
+cpp_files() {
+  find src tests -name '*.cpp' -o -name '*.h' | sort
+}
+
+lint_clang-format() {
+  cpp_files | xargs clang-format --dry-run --Werror
+}
+
+lint_clang-tidy() {
+  need_packages "${BUILD_PACKAGES[@]}" catch2
+  configure "$build/lint"
+  cpp_files | grep '\.cpp$' | xargs -P "$(nproc)" -n 1 clang-tidy -p "$build/lint" --quiet 2>&1 |
+    sed -u '/^[0-9]* warnings\? generated\.$/d'
+}
+
+lint_shellcheck() {
+  find dev .ci/run scripts tests -type f \( -name '*.sh' -o -name dev -o -name run \) -print0 | xargs -0 shellcheck -x
+}
+
+lint_flake8() {
+  "$python" -m flake8 scripts spark tests
+}
+
+lint_mypy() {
+  "$python" -m mypy --cache-dir "$build/mypy"
+}
+
+dev_lint() {
+  local linter failed=()
+  (($#)) || set -- clang-format shellcheck flake8 mypy clang-tidy
+  need_packages "$@"
+  cd "$root" || exit
+  for linter; do
+    "lint_$linter" || failed+=("$linter")
+  done
+  ((${#failed[@]} == 0)) || fail "lint failed: ${failed[*]}"
+}
