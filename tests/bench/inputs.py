@@ -1,0 +1,69 @@
+"""The files that the benchmark reads. Generated ones are kept for the next run; copies of them are not."""
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+MB = 1_000_000
+KEY_LINE_BYTES = 17
+
+
+@dataclass
+class Inputs:
+    folder: Path
+    seed: int
+
+    def log(self, kind: str, mb: int) -> Path:
+        """A log of one of genlogs' kinds; with the ending .gz, the same compressed."""
+        stem, _, ending = kind.partition(".")
+        name = f"{stem}-{mb}-{self.seed}.{ending or 'log'}"
+        if ending:
+            return self._kept(name, ["gzip", "-c", str(self.log(stem, mb))])
+        return self._kept(name, [self._generator("genlogs"), stem, str(mb), str(self.seed)])
+
+    def keys(self, lines: int, distinct: int, filler: int = 0) -> Path:
+        arguments = [str(lines), str(distinct)] + ([str(filler)] if filler else [])
+        return self._kept(f"keys-{'-'.join(arguments)}.log", [self._generator("genkeys"), *arguments])
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            yield Path(folder)
+
+    @contextmanager
+    def repeated(self, file: Path, times: int) -> Iterator[Path]:
+        with self.scratch() as folder:
+            with open(folder / file.name, "wb") as copy, open(file, "rb") as source:
+                source.seek(-1, 2)
+                missing_newline = b"" if source.read() == b"\n" else b"\n"
+                for _ in range(times):
+                    source.seek(0)
+                    shutil.copyfileobj(source, copy)
+                    copy.write(missing_newline)
+            yield folder / file.name
+
+    @contextmanager
+    def split(self, file: Path, pieces: int) -> Iterator[Path]:
+        """A folder that holds the file's lines in so many files."""
+        with self.scratch() as folder:
+            subprocess.run(["split", "-d", "-a", "6", "-n", f"l/{pieces}", file, folder / "part"], check=True)
+            yield folder
+
+    def _generator(self, name: str) -> str:
+        source, program = HERE / f"{name}.cpp", self.folder / name
+        if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
+            # Always g++: the order in which operands draw random numbers is the compiler's choice.
+            subprocess.run(["g++", "-O2", "-std=c++20", "-o", program, source], check=True)
+        return str(program)
+
+    def _kept(self, name: str, writer: list[str]) -> Path:
+        file, unfinished = self.folder / name, self.folder / f"{name}.part"
+        if not file.exists():
+            with open(unfinished, "wb") as output:
+                subprocess.run(writer, stdout=output, check=True)
+            unfinished.rename(file)
+        return file

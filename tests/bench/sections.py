@@ -1,0 +1,227 @@
+"""The measurements. Each section yields the titles of a table and then its rows."""
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from inputs import KEY_LINE_BYTES, MB, Inputs
+from measure import Contender, Result, race, warm
+from workloads import WORKLOADS
+
+Table = Iterator[list[str]]
+
+COMBINED = '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" ' \
+           '"$http_user_agent"'
+DISTINCT_KEYS_PER_MB = 50_000
+SPILL_LIMIT_MIB = 256
+SMALL_FILES = 5_000
+LAUNCHES = 500
+
+
+@dataclass
+class Bench:
+    binary: str
+    inputs: Inputs
+    mb: int
+    runs: int
+    peers: list[str]
+    workloads: list[str]
+    own_logs: list[Path]
+
+    def log(self, kind: str, divided_by: int = 1) -> Path:
+        return warm(self.inputs.log(kind, max(1, self.mb // divided_by)))
+
+    def logmill(self, *arguments: str | Path) -> Contender:
+        return Contender([self.binary, *map(str, arguments)])
+
+    def workload(self, name: str, file: Path, *options: str) -> Contender:
+        return Contender([*WORKLOADS[name].logmill_command(self.binary, file), *options])
+
+    def alone(self, contender: Contender) -> Result:
+        return race({"logmill": contender}, self.runs)["logmill"]
+
+
+def seconds(result: Result) -> str:
+    return f"{result.seconds:.2f} s"
+
+
+def peak(result: Result) -> str:
+    return f"{result.peak_bytes / MB:,.0f} MB"
+
+
+def ratio(above: Result, below: Result) -> str:
+    return f"{above.seconds / below.seconds:.2f}"
+
+
+def size(file: Path) -> str:
+    return f"{file.stat().st_size / MB:,.0f} MB"
+
+
+def rate(file: Path, result: Result) -> str:
+    return f"{file.stat().st_size / MB / result.seconds:,.0f} MB/s"
+
+
+def peer_contenders(bench: Bench, name: str, file: Path) -> dict[str, Contender]:
+    work = WORKLOADS[name]
+    commands = {"duckdb": work.duckdb_command(file), "polars": work.polars_command(file)}
+    if work.mawk:
+        commands["mawk"] = work.mawk_command(file)
+    return {peer: Contender(commands[peer]) for peer in bench.peers if peer in commands}
+
+
+def peers(bench: Bench) -> Table:
+    """The same top ten from logmill and from general tools"""
+    yield ["workload", "logmill", *bench.peers, "fastest peer / logmill", "logmill's peak memory"]
+    for name in bench.workloads:
+        file = bench.log(WORKLOADS[name].kind)
+        results = race({"logmill": bench.workload(name, file)} | peer_contenders(bench, name, file), bench.runs)
+        ours = results.pop("logmill")
+        fastest = min(results.values(), key=lambda result: result.seconds, default=None)
+        yield [name, seconds(ours), *(seconds(results[peer]) if peer in results else "" for peer in bench.peers),
+               ratio(fastest, ours) if fastest else "", peak(ours)]
+
+
+def clean(bench: Bench) -> Table:
+    """One column of a tab-separated log, written to a file"""
+    file = bench.log("flow")
+    ours, cut = race({"logmill": bench.logmill("clean", "--fields", "13", file),
+                      "cut": Contender(["cut", "-f13", str(file)])}, bench.runs).values()
+    yield ["input", "`clean --fields 13`", "`cut -f13`", "cut / logmill"]
+    yield [size(file), seconds(ours), seconds(cut), ratio(cut, ours)]
+
+
+def memory(bench: Bench) -> Table:
+    """Peak resident memory, mapped input included, on a log and on ten copies of it in one file"""
+    yield ["workload", "input", "time", "peak memory"]
+    for name in ("respsize", "pv"):
+        once = bench.log(WORKLOADS[name].kind)
+        with bench.inputs.repeated(once, 10) as tenfold:
+            for file in (once, tenfold):
+                result = bench.alone(bench.workload(name, warm(file)))
+                yield [name, size(file), seconds(result), peak(result)]
+
+
+def startup(bench: Bench) -> Table:
+    """respsize on a file of one line, started again and again from a shell loop"""
+    loop = ["sh", "-ec", f'for i in $(seq {LAUNCHES}); do "$@"; done', "sh"]
+    with bench.inputs.scratch() as folder, open(bench.inputs.log("access", 1), "rb") as log:
+        file = folder / "access.log"
+        file.write_bytes(log.readline())
+        commands = {"logmill": [bench.binary, "respsize"], "mawk": ["mawk", WORKLOADS["respsize"].mawk_program()]}
+        ours, mawk = race({name: Contender([*loop, *argv, str(file)]) for name, argv in commands.items()},
+                          bench.runs).values()
+    yield ["logmill", "mawk", "logmill / mawk"]
+    yield [*(f"{result.seconds / LAUNCHES * 1000:.2f} ms" for result in (ours, mawk)), ratio(ours, mawk)]
+
+
+def log_format(bench: Bench) -> Table:
+    """nginx's combined format, built in and given as --log-format"""
+    yield ["workload", "built in", "`--log-format`", "`--log-format` / built in"]
+    file = bench.log("access")
+    for name in ("respsize", "filter"):
+        built_in, given = race({"built in": bench.workload(name, file),
+                                "given": bench.workload(name, file, "--log-format", COMBINED)}, bench.runs).values()
+        yield [name, seconds(built_in), seconds(given), ratio(given, built_in)]
+
+
+def spill(bench: Bench) -> Table:
+    """Counting keys that are all distinct, with every row written to a file"""
+    count = bench.mb * DISTINCT_KEYS_PER_MB
+    file = warm(bench.inputs.keys(count, count))
+    query = ["query", "--format", "tsv", "--by", "1", str(file)]
+    limit = f"--max-memory={SPILL_LIMIT_MIB}MiB"
+    pipeline = f"LC_ALL=C sort -S {SPILL_LIMIT_MIB}M {shlex.quote(str(file))} | uniq -c"
+    results = race({"logmill": bench.logmill(*query), f"logmill `{limit}`": bench.logmill(*query, limit),
+                    f"`LC_ALL=C sort -S {SPILL_LIMIT_MIB}M \\| uniq -c`":
+                        Contender(["sh", "-c", pipeline], answer="mawk -v OFS='\t' '{print $2, $1}'")}, bench.runs)
+    yield [f"{count:,} keys", "time", "time / in memory", "peak memory"]
+    for name, result in results.items():
+        yield [name, seconds(result), ratio(result, results["logmill"]), f"{result.peak_bytes / 2**20:,.0f} MiB"]
+
+
+def report(bench: Bench) -> Table:
+    """An HTML report of a combined log"""
+    file = bench.log("access", divided_by=5)
+    with bench.inputs.scratch() as folder:
+        page = str(folder / "report.html")
+        commands = {"logmill": [bench.binary, "report", str(file), "-o", page],
+                    "goaccess": ["goaccess", str(file), "--log-format=COMBINED", "--no-progress", "-o", page]}
+        # The pages cannot be compared, but each run must leave one.
+        made_page = f"grep -qi '<html' {shlex.quote(page)} && rm {shlex.quote(page)} && echo page"
+        ours, goaccess = race({name: Contender(argv, made_page) for name, argv in commands.items()},
+                              bench.runs).values()
+    yield ["input", "logmill", "GoAccess", "GoAccess / logmill", "logmill's peak memory", "GoAccess's peak memory"]
+    yield [size(file), seconds(ours), seconds(goaccess), ratio(goaccess, ours), peak(ours), peak(goaccess)]
+
+
+def threads(bench: Bench) -> Table:
+    """One thread against two"""
+    yield ["workload", "`-j 1`", "`-j 2`", "speed-up"]
+    for name in bench.workloads:
+        file = bench.log(WORKLOADS[name].kind)
+        one, two = race({count: bench.workload(name, file, "-j", count) for count in "12"}, bench.runs).values()
+        yield [name, seconds(one), seconds(two), ratio(one, two)]
+
+
+def growth(bench: Bench) -> Table:
+    """Ten times the input, and ten times the keys"""
+    def row(title: str, small: Contender, large: Contender) -> list[str]:
+        before, after = race({"small": small, "large": large}, bench.runs, same_answer=False).values()
+        return [title, seconds(before), seconds(after), ratio(after, before)]
+
+    def count_keys(lines: int, distinct: int) -> Contender:
+        file = warm(bench.inputs.keys(lines, distinct))
+        return bench.logmill("query", "--format", "tsv", "--by", "1", "--top", "10", file)
+
+    yield ["what grows", "before", "after", "after / before"]
+    for name in ("respsize", "pv", "wordcount"):
+        small, large = bench.log(WORKLOADS[name].kind, divided_by=10), bench.log(WORKLOADS[name].kind)
+        yield row(f"{name}, {size(small)} to {size(large)}", bench.workload(name, small), bench.workload(name, large))
+    many = bench.mb * DISTINCT_KEYS_PER_MB
+    few = many // 10
+    yield row(f"{few:,} to {many:,} lines, all distinct", count_keys(few, few), count_keys(many, many))
+    yield row(f"{few:,} to {many:,} keys in {many:,} lines", count_keys(many, few), count_keys(many, many))
+
+
+def arrival(bench: Bench) -> Table:
+    """respsize on the same lines, however they arrive"""
+    file = bench.log("access")
+    pipe = f"cat {shlex.quote(str(file))} | {shlex.join(bench.workload('respsize', Path('-')).argv)}"
+    with bench.inputs.split(file, SMALL_FILES) as folder:
+        results = race({"one file": bench.workload("respsize", file),
+                        "a pipe from `cat`": Contender(["sh", "-c", pipe]),
+                        f"{SMALL_FILES:,} files": bench.workload("respsize", folder)}, bench.runs)
+    yield ["input", "time", "rate", "peak memory"]
+    for name, result in results.items():
+        yield [name, seconds(result), rate(file, result), peak(result)]
+
+
+def line_length(bench: Bench) -> Table:
+    """Counting 1,000 keys in the first column of short and long lines"""
+    yield ["line", "logmill", "rate", "mawk", "mawk / logmill"]
+    for filler in (0, 182, 3_982, 99_982):
+        length = KEY_LINE_BYTES + (filler + 1 if filler else 0)
+        file = warm(bench.inputs.keys(bench.mb * MB // length, 1_000, filler))
+        count = 'BEGIN{FS=OFS="\\t"} {a[$1]++} END{for(k in a)print k,a[k]}'
+        ours, mawk = race({"logmill": Contender(bench.logmill("query", "--format", "tsv", "--by", "1", file).argv,
+                                                answer="sort"),
+                           "mawk": Contender(["mawk", count, str(file)], answer="sort")}, bench.runs).values()
+        yield [f"{length:,} bytes", seconds(ours), rate(file, ours), seconds(mawk), ratio(mawk, ours)]
+
+
+def own_logs(bench: Bench) -> Table:
+    """Web logs given with --log, each repeated to the full size"""
+    names = ("respsize", "filter", "manykeys", "distinct")
+    yield ["log", "repeated to", *names]
+    for log in bench.own_logs:
+        with bench.inputs.repeated(log, max(1, round(bench.mb * MB / os.path.getsize(log)))) as file:
+            results = race({name: bench.workload(name, file) for name in names}, bench.runs, same_answer=False)
+            yield [log.name, size(file), *(f"{seconds(each)}, {rate(file, each)}" for each in results.values())]
+
+
+SECTIONS: dict[str, Callable[[Bench], Table]] = {
+    section.__name__.replace("_", "-"): section
+    for section in (peers, clean, memory, startup, log_format, spill, report, threads, growth, arrival, line_length,
+                    own_logs)
+}
