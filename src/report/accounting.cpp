@@ -1,0 +1,35 @@
+#include "report/accounting.h"
+
+#include "base/text.h"
+#include "report/html.h"
+#include "report/numbers.h"
+
+namespace logmill {
+namespace {
+
+std::string line(std::string_view name, std::uint64_t count, std::uint64_t lines, std::string_view remark) {
+  const double percent = lines == 0 ? 0 : 100 * static_cast<double>(count) / static_cast<double>(lines);
+  return concat("<tr><th>", name, R"(</th><td data-value=")", count, R"(">)", withThousands(std::to_string(count)),
+                R"(</td><td class="share">)", readableNumber(percent, Unit::kPercent), R"(</td><td class="remark">)",
+                remark, "</td></tr>\n");
+}
+
+}  // namespace
+
+std::string accountingTable(const Accounting& accounting) {
+  const Counters& counters = accounting.counters;
+  const std::uint64_t lines = counters.lines();
+  std::string html = concat(
+      R"(<table class="account"><tbody>)", line("used", counters[Verdict::kUsed], lines, "Counted in this report"),
+      line("filtered", counters[Verdict::kFiltered], lines, "Left out by a condition or time range"),
+      line("skipped", counters[Verdict::kSkipped], lines, "Blank lines, headers and comments"));
+  if (counters.dropped() == 0) html += line("dropped", 0, lines, "Lines that could not be read");
+  for (const DroppedExample& example : accounting.examples) {
+    html += line(kDropReasons.at(indexOf(example.reason)), counters[example.reason], lines,
+                 concat("Dropped. The first is <bdi>", htmlText(example.file), ":", example.line, "</bdi><samp>",
+                        htmlText(example.text, 2 * kLongestHtmlText), "</samp>"));
+  }
+  return html + "</tbody></table>";
+}
+
+}  // namespace logmill

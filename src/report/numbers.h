@@ -1,0 +1,29 @@
+// Numbers as a reader wants them. The exact value always stands beside them in the page.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "output/result.h"
+
+namespace logmill {
+
+// Zero if the value is missing.
+double numberIn(std::string_view value);
+
+// Rounded to `places`, without trailing zeros.
+std::string rounded(double value, int places);
+
+// 12,345 or 1.23 MB or 45 ms or 1.2%.
+std::string readableNumber(double value, Unit unit);
+
+// The same for a value of a result, which may be missing.
+std::string readableValue(std::string_view value, Unit unit);
+
+// Shorter still, for an axis: 20k or 1.5 MB.
+std::string axisNumber(double value, Unit unit);
+
+// "1 file" or "1,200 files".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace logmill

@@ -1,0 +1,36 @@
+// Chooses the bucket of the charts over time.
+//
+// The span of a log is known only after the pass, and visitors cannot be added up from smaller buckets. So the pass
+// counts by every size at once, and gives up a size as soon as the log proves too long for it.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "base/calendar.h"
+#include "report/panel.h"
+
+namespace logmill {
+
+struct BucketSize {
+  std::string_view every;
+  std::string_view name;
+  std::int64_t seconds;  // 0 for the last, which takes any span
+};
+
+inline constexpr auto kBucketSizes = std::to_array<BucketSize>({{"5s", "5 seconds", 5},
+                                                                {"1m", "minute", 60},
+                                                                {"10m", "10 minutes", 600},
+                                                                {"1h", "hour", 3600},
+                                                                {"1d", "day", kSecondsPerDay},
+                                                                {"1mo", "month", 0}});
+
+inline constexpr std::int64_t kMostBuckets = 400;
+
+// The smallest size that suits a log of this span, as an index into kBucketSizes.
+std::size_t bucketSizeFor(Instant span);
+
+// Cuts a timeline of over kMostBuckets to the stretch with the most requests. False if there was no need.
+bool keepBusiestStretch(Panel& timeline);
+
+}  // namespace logmill
