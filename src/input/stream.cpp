@@ -1,5 +1,7 @@
 #include "input/stream.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/limits.h"
 

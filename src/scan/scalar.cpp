@@ -1,0 +1,63 @@
+// The kernels written plainly: the reference for the vector ones, and the choice on a CPU that runs none of them.
+#include "base/text.h"
+#include "scan/kernels.h"
+
+namespace logmill {
+namespace {
+
+std::size_t splitLines(std::string_view& text, Column& lines) {
+  std::size_t count = 0;
+  while (!text.empty() && count < kBatchRows) lines[count++] = takeUntil(text, '\n');
+  return count;
+}
+
+void splitColumns(const ColumnRequest& request, Batch& batch) {
+  for (const Row row : batch.rows) {
+    std::string_view rest = batch.lines[row];
+    std::size_t found = 0;
+    for (std::uint32_t column = 0; column < request.leastColumns; ++column) {
+      const std::string_view cell = rest.substr(0, rest.find(request.delimiter));
+      if (found < request.wanted.size() && request.wanted[found] == column) (*request.outputs[found++])[row] = cell;
+      if (cell.size() == rest.size()) {
+        if (column + 1 < request.leastColumns) batch.verdicts[row] = Verdict::kTooFewFields;
+        break;
+      }
+      rest.remove_prefix(cell.size() + 1);
+    }
+  }
+}
+
+void splitWords(const Column& texts, Rows rows, Words& words) {
+  words.size = 0;
+  for (; words.nextRow < rows.size(); ++words.nextRow, words.nextOffset = 0) {
+    const std::string_view text = texts[rows[words.nextRow]];
+    for (std::size_t& at = words.nextOffset; at < text.size(); ++at) {
+      if (words.size == kBatchRows) return;
+      const std::size_t start = at;
+      while (at < text.size() && !isSpace(text[at])) ++at;
+      if (at == start) continue;
+      words.texts[words.size] = text.substr(start, at - start);
+      words.owners[words.size++] = rows[words.nextRow];
+    }
+  }
+}
+
+void markAccess(const Batch& batch, PerRow<AccessMarks>& marks) {
+  for (const Row row : batch.rows) marks[row].sizeEnd = 0;
+}
+
+void skipRuns(const ByteSet& set, Rows rows, Column& texts) {
+  for (const Row row : rows) {
+    std::string_view& text = texts[row];
+    while (!text.empty() && set.has(text.front())) text.remove_prefix(1);
+  }
+}
+
+}  // namespace
+
+const Kernels& scalarKernels() {
+  static constexpr Kernels kScalar{"scalar", splitLines, splitColumns, splitWords, markAccess, skipRuns};
+  return kScalar;
+}
+
+}  // namespace logmill

@@ -1,0 +1,289 @@
+// The vector kernels. Highway includes this file once for each instruction set. Each kernel turns bytes into a mask
+// with one bit for each byte, and does the rest with bit arithmetic.
+#include <bit>
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "scan/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "scan/vector.cpp"
+#define HWY_DISABLE_PCLMUL_AES
+#if defined(__x86_64__)
+#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_AVX3 | HWY_SCALAR | HWY_EMU128))
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#endif
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 || defined(__aarch64__)
+HWY_BEFORE_NAMESPACE();
+namespace logmill::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Mask = std::uint64_t;
+constexpr std::size_t kBlock = 64;
+constexpr std::size_t kHalfBlock = 32;
+
+struct Equal {
+  char byte;
+  template <typename Tag>
+  HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
+    return hn::Eq(bytes, hn::Set(tag, static_cast<std::uint8_t>(byte)));
+  }
+};
+
+struct InRange {
+  char first;
+  char last;
+  template <typename Tag>
+  HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
+    const auto above = hn::Sub(bytes, hn::Set(tag, static_cast<std::uint8_t>(first)));
+    return hn::Eq(hn::Min(above, hn::Set(tag, static_cast<std::uint8_t>(last - first))), above);
+  }
+};
+
+// Looks up both nibbles of each byte; the byte is in the set if the two answers share a bit.
+struct OutsideOf {
+  const ByteSet& set;
+  template <typename Tag>
+  HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
+    alignas(16) static constexpr std::array<std::uint8_t, 16> kBitOfNibble = {1, 2, 4, 8, 16, 32, 64, 128};
+    const auto byLow = hn::TableLookupBytes(hn::LoadDup128(tag, set.table()), hn::And(bytes, hn::Set(tag, 15)));
+    const auto byHigh = hn::TableLookupBytes(hn::LoadDup128(tag, kBitOfNibble.data()), hn::ShiftRight<4>(bytes));
+    const auto nonAscii = hn::And(bytes, hn::Set(tag, set.hasNonAscii() ? 0x80 : 0));
+    return hn::Eq(hn::Or(hn::And(byLow, byHigh), nonAscii), hn::Zero(tag));
+  }
+};
+
+// A bit for each of the `kWidth` bytes at `text` that pass the test.
+template <std::size_t kWidth = kBlock, typename Test>
+HWY_INLINE Mask maskOf(const char* text, Test test) {
+  constexpr hn::CappedTag<std::uint8_t, kWidth> kTag;
+  Mask mask = 0;
+  for (std::size_t at = 0; at < kWidth; at += hn::Lanes(kTag)) {
+    Mask part = 0;
+    const auto bytes = hn::LoadU(kTag, reinterpret_cast<const std::uint8_t*>(text + at));
+    hn::StoreMaskBits(kTag, test(kTag, bytes), reinterpret_cast<std::uint8_t*>(&part));
+    mask |= part << at;
+  }
+  return mask;
+}
+
+// The first set bit, or 64. The lowest `count` bits. The set bit that has `rank` set bits below it.
+#if defined(__x86_64__)
+HWY_INLINE std::uint32_t firstBit(Mask mask) { return static_cast<std::uint32_t>(_tzcnt_u64(mask)); }
+HWY_INLINE Mask lowBits(Mask mask, std::size_t count) { return _bzhi_u64(mask, count < kBlock ? count : kBlock); }
+HWY_INLINE std::uint32_t nthBit(Mask mask, std::uint32_t rank) { return firstBit(_pdep_u64(Mask{1} << rank, mask)); }
+#else
+HWY_INLINE std::uint32_t firstBit(Mask mask) { return static_cast<std::uint32_t>(std::countr_zero(mask)); }
+HWY_INLINE Mask lowBits(Mask mask, std::size_t count) { return count < kBlock ? mask & ~(~Mask{0} << count) : mask; }
+HWY_INLINE std::uint32_t nthBit(Mask mask, std::uint32_t rank) {
+  for (; rank > 0; --rank) mask &= mask - 1;
+  return firstBit(mask);
+}
+#endif
+
+HWY_INLINE std::uint32_t bitCount(Mask mask) { return static_cast<std::uint32_t>(__builtin_popcountll(mask)); }
+
+std::size_t splitLines(std::string_view& text, Column& lines) {
+  constexpr std::size_t kPrefetchDistance = 2 * kKiB;
+  const char* const data = text.data();
+  const std::size_t size = text.size();
+  std::array<const char*, kBatchRows + kBlock> ends;
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < size && count < kBatchRows; at += kBlock) {
+    __builtin_prefetch(data + at + kPrefetchDistance);
+    Mask newlines = lowBits(maskOf(data + at, Equal{'\n'}), size - at);
+    const std::uint32_t found = bitCount(newlines);
+    // Two ends are written whether or not they exist, since a branch on that could not be predicted.
+    std::uint32_t written = 0;
+    do {
+      ends[count + written++] = data + at + firstBit(newlines);
+      newlines &= newlines - 1;
+      ends[count + written++] = data + at + firstBit(newlines);
+      newlines &= newlines - 1;
+    } while (written < found);
+    count += found;
+  }
+  if (count < kBatchRows && size > 0 && (count == 0 || ends[count - 1] != data + size - 1)) ends[count++] = data + size;
+  count = std::min(count, kBatchRows);
+  const char* start = data;
+  for (std::size_t row = 0; row < count; ++row) {
+    lines[row] = between(start, ends[row]);
+    start = ends[row] + 1;
+  }
+  text.remove_prefix(std::min(size, between(data, start).size()));
+  return count;
+}
+
+// Moves along a line from delimiter to delimiter, counting a block's worth at a time.
+class DelimiterWalk {
+ public:
+  HWY_INLINE DelimiterWalk(std::string_view line, char delimiter) : line_(line), delimiter_(delimiter) { loadBlock(); }
+
+  // Where the delimiter with this number, from 0, stands; or the end of the line. Numbers must not fall.
+  HWY_INLINE std::size_t find(std::uint32_t number) {
+    while (number - before_ >= bitCount(mask_)) {
+      if (at_ + kBlock >= line_.size()) return line_.size();
+      before_ += bitCount(mask_);
+      at_ += kBlock;
+      loadBlock();
+    }
+    return at_ + nthBit(mask_, number - before_);
+  }
+
+ private:
+  HWY_INLINE void loadBlock() { mask_ = lowBits(maskOf(line_.data() + at_, Equal{delimiter_}), line_.size() - at_); }
+
+  std::string_view line_;
+  char delimiter_;
+  std::size_t at_ = 0;
+  std::uint32_t before_ = 0;
+  Mask mask_ = 0;
+};
+
+void splitColumns(const ColumnRequest& request, Batch& batch) {
+  const std::span<const std::uint32_t> wanted = request.wanted;
+  const bool lastWantedProvesWidth = request.leastColumns == (wanted.empty() ? 1 : wanted.back() + 1);
+  for (const Row row : batch.rows) {
+    const std::string_view line = batch.lines[row];
+    DelimiterWalk walk(line, request.delimiter);
+    std::size_t start = 0;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      start = wanted[i] == 0 ? 0 : walk.find(wanted[i] - 1) + 1;
+      const std::size_t end = walk.find(wanted[i]);
+      (*request.outputs[i])[row] = {line.data() + std::min(start, end), end - std::min(start, end)};
+    }
+    if (!lastWantedProvesWidth) start = walk.find(request.leastColumns - 2) + 1;
+    if (start > line.size()) batch.verdicts[row] = Verdict::kTooFewFields;
+  }
+}
+
+HWY_INLINE Mask spacesAt(const char* text) { return maskOf(text, Equal{' '}) | maskOf(text, InRange{'\t', '\r'}); }
+
+void splitWords(const Column& texts, Rows rows, Words& words) {
+  std::size_t count = 0;
+  std::size_t index = words.nextRow;
+  std::size_t at = words.nextOffset;
+  while (index < rows.size() && count + kHalfBlock <= kBatchRows) {
+    const Row row = rows[index];
+    const char* const block = texts[row].data() + at;
+    const std::size_t left = texts[row].size() - at;
+    const Mask letters = lowBits(~spacesAt(block), left);
+    Mask starts = letters & ~(letters << 1);
+    for (Mask ends = ~letters & (letters << 1); ends != 0; ends &= ends - 1, starts &= starts - 1) {
+      words.texts[count] = between(block + firstBit(starts), block + firstBit(ends));
+      words.owners[count++] = row;
+    }
+    // A word that runs past the block starts the next one, unless it fills this one.
+    std::size_t done = firstBit(starts);
+    if (done == 0) {
+      while (done < left && !isSpace(block[done])) ++done;
+      words.texts[count] = {block, done};
+      words.owners[count++] = row;
+    }
+    at = done < left ? at + done : 0;
+    index += done < left ? 0 : 1;
+  }
+  words.size = count;
+  words.nextRow = index;
+  words.nextOffset = at;
+}
+
+HWY_INLINE bool markAccessLine(const char* line, std::size_t size, AccessMarks& marks) {
+  const std::uint32_t open = firstBit(maskOf(line, Equal{'['}));
+  if (open - 1 >= kBlock - 1 || open >= size || line[open - 1] != ' ') return false;
+  const char* const time = line + open + 1;
+  const std::uint32_t timeSize = firstBit(maskOf<kHalfBlock>(time, Equal{']'}) | maskOf<kHalfBlock>(time, Equal{'['}));
+  const std::uint32_t close = open + 1 + timeSize;
+  if (timeSize >= kHalfBlock || close + 3 > size || !std::string_view(line + close, 3).starts_with("] \"")) return false;
+
+  std::size_t quote = close + 3;
+  Mask quotes = maskOf(line + quote, Equal{'"'});
+  for (; quotes == 0; quotes = maskOf(line + quote, Equal{'"'})) {
+    quote += kBlock;
+    if (quote >= size) return false;
+  }
+  quote += firstBit(quotes);
+
+  // After the quote: a space, three digits, a space, and then digits or a dash.
+  constexpr std::size_t kSizeStart = 6;
+  if (quote + kSizeStart >= size || line[quote - 1] == '\\') return false;
+  const Mask digits = lowBits(maskOf<kHalfBlock>(line + quote, InRange{'0', '9'}), size - quote);
+  const std::uint32_t sizeDigits = firstBit(~digits >> kSizeStart);
+  const std::size_t end = quote + kSizeStart + std::max<std::uint32_t>(sizeDigits, 1);
+  const bool hasSize = (sizeDigits > 0) | (line[quote + kSizeStart] == '-');
+  if (!hasSize || (digits & 0b11100) != 0b11100 || line[quote + 1] != ' ' || line[quote + 5] != ' ' ||
+      (end < size && line[end] != ' ')) {
+    return false;
+  }
+  marks = {firstBit(maskOf(line, Equal{' '}) | maskOf(line, Equal{','})),
+           open,
+           close,
+           static_cast<std::uint32_t>(quote),
+           static_cast<std::uint32_t>(quote + kSizeStart),
+           static_cast<std::uint32_t>(end)};
+  return true;
+}
+
+void markAccess(const Batch& batch, PerRow<AccessMarks>& marks) {
+  for (const Row row : batch.rows) {
+    if (!markAccessLine(batch.lines[row].data(), batch.lines[row].size(), marks[row])) marks[row].sizeEnd = 0;
+  }
+}
+
+void skipRuns(const ByteSet& set, Rows rows, Column& texts) {
+  const ByteSet local = set;  // which no store can alias, so that its table stays in a register
+  for (const Row row : rows) {
+    std::string_view& text = texts[row];
+    std::size_t run = 0;
+    Mask stops = maskOf(text.data(), OutsideOf{local});
+    while (stops == 0 && run + kBlock < text.size()) {
+      run += kBlock;
+      stops = maskOf(text.data() + run, OutsideOf{local});
+    }
+    text.remove_prefix(std::min(run + firstBit(stops), text.size()));
+  }
+}
+
+constexpr Kernels named(std::string_view name) {
+  return {name, splitLines, splitColumns, splitWords, markAccess, skipRuns};
+}
+
+}  // namespace
+}  // namespace logmill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace logmill {
+
+std::vector<const Kernels*> vectorKernels() {
+  std::vector<const Kernels*> available;
+#if defined(__x86_64__)
+  const bool hasAvx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+#if HWY_TARGETS & HWY_AVX3
+  static constexpr Kernels kAvx512 = N_AVX3::named("avx512");
+  if (hasAvx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq")) {
+    available.push_back(&kAvx512);
+  }
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  static constexpr Kernels kAvx2 = N_AVX2::named("avx2");
+  if (hasAvx2) available.push_back(&kAvx2);
+#endif
+#elif defined(__aarch64__)
+  static constexpr Kernels kNeon = HWY_NAMESPACE::named("neon");
+  available.push_back(&kNeon);
+#endif
+  return available;
+}
+
+}  // namespace logmill
+#endif
