@@ -23,9 +23,8 @@ def main() -> None:
         if "{{" in source:
             parser.error(f"{name} holds two opening braces in a row, which would be taken for a slot")
         page = page.replace("{{" + slot + "-hash}}", policy_hash(source)).replace("{{" + slot + "}}", source)
-    arguments.output.write_text(
-        f'#include "report/assets.h"\nconstinit const std::string_view logmill::kReportTemplate = R"page({page})page";\n',
-        "utf-8")
+    definition = f'constinit const std::string_view logmill::kReportTemplate = R"page({page})page";'
+    arguments.output.write_text(f'#include "report/assets.h"\n{definition}\n', "utf-8")
 
 
 if __name__ == "__main__":
