@@ -1,0 +1,1 @@
+"""A slow, plain implementation of the manual, which shares nothing with the binary."""

@@ -1,0 +1,171 @@
+"""Random queries, each part with its meaning for the oracle, and a table to ask them of."""
+import ipaddress
+import math
+import operator
+import re
+from datetime import datetime, timedelta, timezone
+from fractions import Fraction
+
+from .oracle.query import Aggregate, Query, Term, all_hold, decided
+from .oracle.values import integer, number, number_or_none, rounded, value
+
+COLUMNS = ["time", "word", "addr", "link", "id", "n", "x"]
+INPUT_OPTIONS = ["--format", "tsv", "--no-header", "--columns", ",".join(COLUMNS), "--time-field", "time"]
+WORDS = ["a", "A", "ab", "b", "7", "07", "é", "É", "!", "false", "two words", "seven__", "eight___", "fifteen________",
+         "sixteen_________", "seventeen________", "long" * 20]
+ADDRESSES = ["192.0.2.1", "192.0.2.130", "198.51.100.7", "203.0.113.255", "203.0.113.9"]
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# Each zone with a moment at which its clocks change.
+CLOCK_CHANGES = [("Europe/Berlin", "2024-03-31T01:00Z"), ("Europe/Berlin", "2024-10-27T01:00Z"),
+                 ("America/New_York", "2024-11-03T06:00Z"), ("America/Sao_Paulo", "2018-11-04T03:00Z"),
+                 ("America/Sao_Paulo", "2018-02-18T02:00Z"), ("America/Havana", "2023-11-05T05:00Z"),
+                 ("Australia/Adelaide", "2024-04-06T16:30Z"), ("Asia/Kathmandu", "2024-02-29T18:15Z")]
+REACH_OF_SPAN = {"5m": 5000, "30m": 20000, "1h": 90000, "1d": 300000, "1w": 2000000, "1mo": 6000000}
+
+
+def random_number(rng):
+    return rng.choice([str(rng.randint(-5, 20)), f"{rng.uniform(-3, 30):.{rng.randint(1, 11)}f}", "007", "1.5e-05",
+                       str(rng.randrange(10**rng.randint(1, 22))), "2.50", "-0.0000005"])
+
+
+def random_line(rng, around, reach):
+    def sometimes_missing(text):
+        return rng.choice(["", "-", "\\N"]) if rng.random() < .1 else text
+    zone = timezone(timedelta(minutes=rng.choice([0, 60, -300, 330])))
+    time = datetime.fromtimestamp(around + rng.randint(-reach, reach), zone)
+    link = f"https://{rng.choice('ab')}.example/p/{rng.randrange(30)}{rng.choice(['', '?q=a%20b', '?z=1&q=c'])}"
+    cells = [rng.choice(WORDS), rng.choice(ADDRESSES), link, rng.choice([str(rng.randint(-2, 12))] * 9 + ["03", "n/a"]),
+             random_number(rng), "oops" if rng.random() < .08 else random_number(rng)]
+    return "\t".join([time.isoformat(), *map(sometimes_missing, cells)]).encode()
+
+
+def parse(line):
+    row = dict(zip(COLUMNS, map(value, line.split(b"\t"))))
+    return row | {"time": int(datetime.fromisoformat(row["time"].decode()).timestamp())}
+
+
+def field(name):
+    return Term(name, lambda row: row[name])
+
+
+def applied(text, name, function):
+    return Term(text, lambda row: row[name] and function(row[name]))
+
+
+TEXTS = [field("word"), field("addr"), field("id"),
+         applied("lower(word)", "word", lambda word: word.decode().lower().encode()),
+         applied("host(link)", "link", lambda link: link.split(b"/")[2]),
+         applied("net(addr,25)", "addr", lambda ip: str(ipaddress.ip_network(f"{ip.decode()}/25", False)).encode()),
+         applied("replace(link,'[0-9]+','N')", "link", lambda link: re.sub(rb"[0-9]+", b"N", link))]
+KEYS = TEXTS + [field("link"), field("n"), Term("int(id)", lambda row: integer(row["id"]))]
+
+
+def negated(text, term):
+    return Term(text, lambda row: None if term.of(row) is None else not term.of(row))
+
+
+def ordered(name, sign, limit):
+    def holds(row):
+        if row[name] is None:
+            return False
+        found = number_or_none(row[name])
+        return None if found is None else COMPARISONS[sign](found, Fraction(limit))
+    return Term(f"{name}{sign}{limit}", holds)
+
+
+def random_comparison(rng):
+    subject, word, sign = rng.choice(TEXTS), rng.choice(WORDS), rng.choice(list(COMPARISONS))
+    name, numbers = rng.choice(["id", "n", "x"]), rng.sample(["3", "7", "2.5", "-1", "0"], 3)
+    pattern = rng.choice(["^a", "e+n_", "[0-9]$", "example", "b|7"])
+    network = ipaddress.ip_network(rng.choice(["192.0.2.0/25", "192.0.0.0/4", "203.0.113.255/32", "2001:db8::/32"]))
+    positive, negative, holds = rng.choice([
+        (f"{subject.text}='{word}'", f"{subject.text} != '{word}'", lambda row: subject.of(row) == word.encode()),
+        (f"{name} = {numbers[0]}", f"{name}!={numbers[0]}",
+         lambda row: number_or_none(row[name]) == Fraction(numbers[0])),
+        (f"{name} in ({','.join(numbers)})", f"{name} not in ({', '.join(numbers)})",
+         lambda row: number_or_none(row[name]) in map(Fraction, numbers)),
+        (f"{subject.text}~'{pattern}'", f"{subject.text} !~ '{pattern}'",
+         lambda row: bool(subject.of(row) and re.search(pattern.encode(), subject.of(row)))),
+        (f"addr in {network}", f"addr not in {network}",
+         lambda row: bool(row["addr"]) and ipaddress.ip_address(row["addr"].decode()) in network),
+        ("word", "not word", lambda row: row["word"] not in (None, b"false")),
+        (f"word{sign}'{word}'", f"not word {sign} '{word}'",
+         lambda row: row["word"] is not None and COMPARISONS[sign](row["word"], word.encode())),
+    ])
+    term = Term(positive, holds)
+    return rng.choice([term, negated(negative, term), ordered(name, sign, numbers[0])])
+
+
+def random_condition(rng, depth=2):
+    if depth == 0 or rng.random() < .4:
+        return random_comparison(rng)
+    left, right = random_condition(rng, depth - 1), random_condition(rng, depth - 1)
+    neither = Term("", lambda row: all_hold([negated("", left).of(row), negated("", right).of(row)]))
+    return rng.choice([
+        Term(f"({left.text} and {right.text})", lambda row: all_hold([left.of(row), right.of(row)])),
+        negated(f"({left.text} or {right.text})", neither),
+        negated(f"not ({left.text})", left)])
+
+
+def of_present(function):
+    def finish(values):
+        present = [each for each in values if each is not None]
+        return function(present) if present else None
+    return finish
+
+
+def random_aggregate(rng):
+    name, condition, rank = rng.choice(["n", "n", "x"]), random_condition(rng, 1), rng.choice(["1", "50", "90", "99.9"])
+    subjects = rng.sample(TEXTS, rng.choice([1, 1, 2]))
+
+    def numeric(function, finish):
+        return Aggregate(f"{function}({name})", lambda row: number(row[name]), finish)
+
+    def percentile(percent):
+        return of_present(lambda values: sorted(values)[math.ceil(len(values) * Fraction(percent) / 100) - 1])
+
+    def mean(scale):
+        return of_present(lambda values: rounded(Fraction(scale * sum(values), len(values)), 6))
+
+    return rng.choice([
+        Aggregate("count", lambda row: 1, len),
+        Aggregate(f"count({condition.text})", lambda row: decided(condition.of(row)), sum),
+        Aggregate(f"pct({condition.text})", lambda row: decided(condition.of(row)), mean(100)),
+        Aggregate(f"distinct({','.join(subject.text for subject in subjects)})",
+                  lambda row: tuple(subject.of(row) for subject in subjects),
+                  lambda tuples: len({each for each in tuples if None not in each})),
+        numeric("sum", lambda values: sum(filter(None, values))), numeric("avg", mean(1)),
+        numeric("min", of_present(min)), numeric("max", of_present(max)),
+        numeric("median", percentile(50)), numeric(f"p{rank}", percentile(rank))])
+
+
+def choose_ranking(rng, query):
+    aggregate, limit = rng.randrange(len(query.aggregates)), rng.choice([1, 2, 5])
+    if rng.random() < .25:
+        query.having = Term(f"a{aggregate}>={limit}", lambda cells: (cells[aggregate] or 0) >= limit)
+    if rng.random() < .4:
+        plain_keys = [] if query.per else [f"k{number}" for number in range(len(query.keys))]
+        query.sort = rng.choice([f"a{aggregate}", f"a{aggregate}", "_key", *plain_keys])
+    in_time_order = query.span and not query.sort
+    query.reverse = not in_time_order and rng.random() < .25
+    if (query.keys or query.sort) and rng.random() < .4:
+        query.top = rng.choice([1, 2, 3, 10])
+    if (query.per or in_time_order) and rng.random() < .4:
+        query.top_groups = rng.randint(1, 4)
+
+
+def query_and_lines(rng, count):
+    zone, change = rng.choice(CLOCK_CHANGES)
+    around, span = int(datetime.fromisoformat(change).timestamp()), rng.choice(list(REACH_OF_SPAN))
+    reach = REACH_OF_SPAN[span]
+    query = Query(keys=rng.sample(KEYS, rng.choice([0, 1, 1, 2, 2, 3])), zone=zone,
+                  aggregates=[random_aggregate(rng) for _ in range(rng.randint(1, 4))],
+                  conditions=[random_condition(rng) for _ in range(rng.choice([0, 0, 1, 1, 2]))])
+    if rng.random() < .35:
+        query.span = span
+    elif len(query.keys) > 1 and rng.random() < .6:
+        query.per = rng.randint(1, len(query.keys) - 1)
+    if not query.conditions and rng.random() < .3:
+        query.since, query.until = around - rng.randrange(reach), around + rng.randrange(reach)
+    choose_ranking(rng, query)
+    return query, [random_line(rng, around, reach) for _ in range(count)]

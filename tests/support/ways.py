@@ -1,0 +1,52 @@
+"""The ways of running logmill that must never change its answer."""
+import bz2
+import gzip
+import lzma
+import subprocess
+from dataclasses import dataclass
+
+from .binary import kernels
+
+
+def zstd(content):
+    return subprocess.run(["zstd", "-q1c"], input=content, capture_output=True, check=True).stdout
+
+
+COMPRESSORS = {
+    "gzip": lambda content: gzip.compress(content, 1, mtime=0),
+    "bzip2": lambda content: bz2.compress(content, 1),
+    "xz": lambda content: lzma.compress(content, preset=0),
+    "zstd": zstd,
+}
+
+
+def pieces(rng, sequence, count):
+    cuts = [0, *sorted(rng.randint(0, len(sequence)) for _ in range(count - 1)), len(sequence)]
+    return [sequence[start:end] for start, end in zip(cuts, cuts[1:])]
+
+
+@dataclass
+class Way:
+    env: dict
+    threads: int
+    compressor: str
+    piped: bool
+
+    @classmethod
+    def random(cls, rng):
+        env = {"LOGMILL_SIMD": rng.choice(kernels()), "LOGMILL_MMAP": rng.randrange(2),
+               "LOGMILL_CHUNK_BYTES": rng.choice([1, rng.randint(2, 63), 64, rng.randint(65, 700), 4096, 1 << 20])}
+        return cls(env, rng.choice([1, 2, 3, 8]), rng.choice([""] * 8 + list(COMPRESSORS)), rng.random() < .3)
+
+    def answer(self, test, rng, arguments, content):
+        if self.compressor:
+            content = b"".join(map(COMPRESSORS[self.compressor], pieces(rng, content, rng.randint(1, 3))))
+        if self.piped:
+            return test.answer(*arguments, "-j", self.threads, stdin=content, env=self.env)
+        return test.answer(*arguments, "-j", self.threads, test.write("input", content), env=self.env)
+
+
+def assert_any_way_gives(test, rng, arguments, content, wanted, ways=3):
+    for _ in range(ways):
+        way = Way.random(rng)
+        test.assert_same(way.answer(test, rng, arguments, content), wanted, f"{arguments} {way}")
