@@ -36,7 +36,7 @@ class Arena {
 
  private:
   void addSlab(std::size_t size) {
-    const std::size_t usual = std::clamp(std::bit_floor(bytes_), 64 * kKiB, Pages::kHugePage);
+    const std::size_t usual = std::clamp(2 * std::bit_floor(bytes_), 64 * kKiB, Pages::kHugePage);
     const Pages& slab = slabs_.emplace_back(std::max(size + 1, usual));
     next_ = slab.data();
     end_ = next_ + slab.size();

@@ -84,15 +84,19 @@ bool isUtf8(std::string_view text) {
   return valid;
 }
 
+void appendUtf8(std::string& out, std::int32_t code) {
+  std::array<std::uint8_t, 4> bytes{};
+  out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
+}
+
 std::string lowerCase(std::string_view text) {
   std::string out;
   forEachCharacter(text, [&](std::int32_t code, std::string_view bytes) {
     if (bytes.size() == 1) {
       out += lowerAscii(bytes.front());
-      return;
+    } else {
+      appendUtf8(out, utf8proc_tolower(code));
     }
-    std::array<std::uint8_t, 4> lower{};
-    out.append(lower.begin(), lower.begin() + utf8proc_encode_char(utf8proc_tolower(code), lower.data()));
   });
   return out;
 }

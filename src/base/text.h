@@ -85,6 +85,12 @@ struct Character {
 };
 Character firstCharacter(std::string_view text);
 bool isUtf8(std::string_view text);
+void appendUtf8(std::string& out, std::int32_t code);
+
+// The character that two halves of UTF-16 stand for.
+constexpr std::int32_t joinSurrogates(std::int32_t high, std::int32_t low) {
+  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
 
 // `text` with each byte that is not UTF-8 written as \xNN.
 std::string validUtf8(std::string_view text);

@@ -1,7 +1,6 @@
 #include "input/content.h"
 
 #include <unistd.h>
-#include <utf8proc.h>
 
 #include <array>
 
@@ -67,10 +66,9 @@ class Utf16Stream final : public RewrittenStream {
       std::int32_t code = unitAt(at);
       if ((code & 0xfc00) == 0xd800 && !atEnd && (unitAt(at + 2) & 0xfc00) == 0xdc00) {
         at += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10 | (unitAt(at) & 0x3ff));
+        code = joinSurrogates(code, unitAt(at));
       }
-      std::array<char, 4> bytes{};
-      out.append(bytes.data(), utf8proc_encode_char(code, reinterpret_cast<std::uint8_t*>(bytes.data())));
+      appendUtf8(out, code);
     }
     return at;
   }

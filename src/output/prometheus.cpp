@@ -80,14 +80,14 @@ class PrometheusWriter final : public RowWriter {
     }
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
       const Cell& value = cells[labels_.size() + i];
-      if (value.kind == Cell::Kind::kMissing) continue;
+      if (value.kind == Cell::Kind::kAbsent) continue;
       metrics_[i].lines += concat(metrics_[i].name, series, " ", sampleValue(value), "\n");
     }
     // A metric's lines must stand together, so only the first can go out as it comes.
     if (!metrics_.empty()) sink_.write(std::exchange(metrics_.front().lines, {}));
   }
 
-  void end() override {
+  void end(std::uint64_t /*rowsNotShown*/) override {
     for (const Metric& metric : metrics_) sink_.write(metric.lines);
   }
 

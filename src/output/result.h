@@ -13,8 +13,8 @@ namespace logmill {
 enum class Unit : std::uint8_t { kNone, kBytes, kSeconds, kPercent };
 
 struct Cell {
-  enum class Kind : std::uint8_t { kMissing, kText, kNumber, kTime };
-  Kind kind = Kind::kMissing;
+  enum class Kind : std::uint8_t { kAbsent, kText, kNumber, kTime };
+  Kind kind = Kind::kAbsent;
   // Text is raw bytes from a log. A number is plain decimal, a time is ISO 8601, and a missing value is "-".
   std::string_view text = "-";
 };
@@ -27,8 +27,6 @@ struct ResultColumn {
 
 struct ResultHeader {
   std::vector<ResultColumn> columns;  // keys first
-  // How many rows there would be with no limit on them, if that is known.
-  std::optional<std::uint64_t> totalRows;
   // The aggregate that the rows are ranked by, and its total over all groups if it is one that adds up.
   std::size_t rankedColumn = 0;
   std::optional<double> rankedTotal;
@@ -42,7 +40,8 @@ class RowWriter {
   virtual void begin(const ResultHeader& header) = 0;
   // The cells last only for the call.
   virtual void row(std::span<const Cell> cells) = 0;
-  virtual void end() {}
+  // `rowsNotShown` were left out only to spare a terminal.
+  virtual void end(std::uint64_t /*rowsNotShown*/) {}
 };
 
 }  // namespace logmill

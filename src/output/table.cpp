@@ -61,13 +61,11 @@ class TableWriter final : public RowWriter {
       heldBytes_ += sizeof(std::string) + line.cells.back().size();
     }
     held_.push_back(std::move(line));
-    ++rows_;
     if (heldBytes_ >= kHeldBytes) writeHeld();
   }
 
-  void end() override {
+  void end(std::uint64_t more) override {
     writeHeld();
-    const std::uint64_t more = header_.totalRows.value_or(rows_) - rows_;
     if (more == 0) return;
     const std::string note = concat("… ", withThousands(concat(more)), more == 1 ? " more row" : " more rows");
     sink_.write(styled(note, "2") + "\n");
@@ -171,7 +169,6 @@ class TableWriter final : public RowWriter {
   ResultHeader header_;
   std::vector<Line> held_;
   std::size_t heldBytes_ = 0;
-  std::uint64_t rows_ = 0;
   std::vector<std::size_t> widths_;
   std::vector<std::string> lastGroup_;
   double largest_ = 0;

@@ -140,7 +140,7 @@ class JsonWriter final : public RowWriter {
     if (asArray_) out += std::exchange(started_, true) ? ",\n" : "[\n";
     for (std::size_t i = 0; i < cells.size(); ++i) {
       out += labels_[i];
-      if (cells[i].kind == Cell::Kind::kMissing) {
+      if (cells[i].kind == Cell::Kind::kAbsent) {
         out += "null";
       } else if (cells[i].kind == Cell::Kind::kNumber) {
         out += cells[i].text;
@@ -152,7 +152,7 @@ class JsonWriter final : public RowWriter {
     sink_.flushIfFull();
   }
 
-  void end() override {
+  void end(std::uint64_t /*rowsNotShown*/) override {
     if (asArray_) sink_.write(started_ ? "\n]\n" : "[]\n");
   }
 
