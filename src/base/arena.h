@@ -10,7 +10,8 @@
 
 namespace logmill {
 
-// Hands out bytes that stay in place, with kPadding readable bytes after them, until `clear`. Not thread-safe.
+// Hands out bytes that stay in place until `clear`. The kPadding bytes after them may be read, and after the newest
+// also written. Not thread-safe.
 class Arena {
  public:
   char* allocate(std::size_t size) {

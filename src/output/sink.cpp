@@ -4,12 +4,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
-#include <csignal>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <random>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -18,24 +15,6 @@ namespace logmill {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Drafts that have a name, for the signal handler to remove.
-std::array<std::atomic<const char*>, 1024> namedDrafts;
-
-void removeDraftsAndDie(int signal) {
-  for (const auto& draft : namedDrafts) {
-    if (const char* path = draft.load()) unlink(path);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void replaceInRegistry(const char* old, const char* replacement) {
-  for (auto& draft : namedDrafts) {
-    const char* expected = old;
-    if (draft.compare_exchange_strong(expected, replacement)) return;
-  }
-}
 
 fs::path folderOf(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
@@ -80,12 +59,6 @@ Sink::Sink(const std::string& path) {
   }
 }
 
-Sink::~Sink() {
-  if (draftPath_.empty()) return;
-  unlink(draftPath_.c_str());
-  replaceInRegistry(draftPath_.c_str(), nullptr);
-}
-
 // A nameless draft leaves nothing behind even on SIGKILL, but it needs /proc and a file system that can make one.
 void Sink::createDraft() {
   if (access("/proc/self/fd", F_OK) == 0) {
@@ -93,16 +66,13 @@ void Sink::createDraft() {
     if (file_.isOpen()) return;
   }
   nameDraft();
-  file_ = File(open(draftPath_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666), target_);
+  file_ = File(open(draftName_->path(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666), target_);
   if (!file_.isOpen()) failSystem(target_, "create");
 }
 
 void Sink::nameDraft() {
-  draftPath_ = folderOf(target_) / concat(".logmill-", getpid(), "-", std::random_device()());
-  replaceInRegistry(nullptr, draftPath_.c_str());
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, removeDraftsAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  draftName_.emplace(folderOf(target_) / concat(".logmill-", getpid(), "-", now));
 }
 
 void Sink::write(std::string_view bytes) {
@@ -129,14 +99,14 @@ void Sink::commit() {
   flush();
   if (!replacesFile()) return;
   file_.sync();
-  if (draftPath_.empty()) {
+  if (!draftName_) {
     nameDraft();
     const std::string source = concat("/proc/self/fd/", file_.descriptor());
-    if (linkat(AT_FDCWD, source.c_str(), AT_FDCWD, draftPath_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    if (linkat(AT_FDCWD, source.c_str(), AT_FDCWD, draftName_->path(), AT_SYMLINK_FOLLOW) != 0) {
       failSystem(target_, "create");
     }
   }
-  if (std::rename(draftPath_.c_str(), target_.c_str()) != 0) failSystem(target_, "replace");
+  if (std::rename(draftName_->path(), target_.c_str()) != 0) failSystem(target_, "replace");
   const File folder(open(folderOf(target_).c_str(), O_RDONLY | O_CLOEXEC), target_);
   if (folder.isOpen()) folder.sync();
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/transient_name.h"
 
 namespace logmill {
 
@@ -14,9 +16,6 @@ class Sink {
  public:
   // An empty path or `-` is standard output.
   explicit Sink(const std::string& path);
-  Sink(const Sink&) = delete;
-  Sink& operator=(const Sink&) = delete;
-  ~Sink();
 
   // Append to this, then call `flushIfFull`.
   std::string& buffer() { return buffer_; }
@@ -44,7 +43,7 @@ class Sink {
   File file_;
   std::string buffer_;
   std::string target_;     // the file to replace
-  std::string draftPath_;  // the new file's name until then, if it has one
+  std::optional<TransientName> draftName_;  // the new file's name until then, if it has one
 };
 
 }  // namespace logmill

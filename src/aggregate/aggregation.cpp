@@ -1,0 +1,241 @@
+#include "aggregate/aggregation.h"
+
+#include "aggregate/sort_key.h"
+#include "aggregate/sorter.h"
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+// Once the groups are being visited, memory is shared equally by the tables, their merging, and whoever is visiting.
+constexpr std::size_t kVisitShares = 3;
+
+constexpr PerRow<Row> kAnyRows{};
+
+bool needsValues(AggregateKind kind) { return kind == AggregateKind::kDistinct || kind == AggregateKind::kPercentile; }
+
+// A key in a tally of values: the group's key with its size in front, then the value.
+std::string_view pairKey(std::string_view group, std::string_view value, Arena& arena) {
+  constexpr std::size_t kLongestVarint = 5;
+  constexpr std::size_t kShort = 32;
+  char* const start = arena.allocate(kLongestVarint + group.size() + value.size());
+  char* to = start;
+  std::size_t size = group.size();
+  for (; size >= 0x80; size >>= 7) *to++ = static_cast<char>(size | 0x80);
+  *to++ = static_cast<char>(size);
+  for (const std::string_view part : {group, value}) {
+    // Both sides have padding, and a copy of fixed size needs no call.
+    std::memcpy(to, part.data(), kShort);
+    if (part.size() > kShort) std::memcpy(to, part.data(), part.size());
+    to += part.size();
+  }
+  return between(start, to);
+}
+
+// The place, from 1, of the nearest-rank percentile among `count` values.
+std::uint64_t nearestRank(Decimal percent, std::uint64_t count) {
+  constexpr Decimal kWhole = wholeDecimal(100);
+  return std::max<std::uint64_t>(1, static_cast<std::uint64_t>((percent * count + kWhole - 1) / kWhole));
+}
+
+}  // namespace
+
+Aggregation::Aggregation(std::vector<AggregateSpec> specs, const Workspace& workspace)
+    : specs_(std::move(specs)),
+      workspace_(workspace),
+      memoryForEachWorker_(workspace.memory / workspace.threads),
+      specOfTally_(1),
+      scratch_(workspace.threads) {
+  StateLayout main;
+  for (const AggregateSpec& spec : specs_) main.add(spec.kind);
+  tallies_.push_back(std::make_unique<Tally>(main, workspace));
+  for (const AggregateSpec& spec : specs_) {
+    const auto shared = std::find_if(specOfTally_.begin(), specOfTally_.end(), [&](const AggregateSpec& other) {
+      return other.kind == spec.kind && other.argument == spec.argument;
+    });
+    tallyOfAggregate_.push_back(needsValues(spec.kind) ? static_cast<std::size_t>(shared - specOfTally_.begin()) : 0);
+    if (tallyOfAggregate_.back() < tallies_.size()) continue;
+    StateLayout values;
+    if (spec.kind == AggregateKind::kPercentile) values.add(AggregateKind::kCount);
+    tallies_.push_back(std::make_unique<Tally>(values, workspace));
+    specOfTally_.push_back(spec);
+  }
+}
+
+void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys, Rows rows,
+                      std::span<const Argument> arguments) {
+  PerRow<char*> states;
+  tallies_[0]->table(worker).findOrAdd(keys, states.data());
+  for (std::size_t i = 0; i < specs_.size(); ++i) {
+    const auto& [function, offset] = layoutOf(0).parts()[i];
+    if (tallyOfAggregate_[i] == 0) function->update({states.data(), offset}, rows, arguments[specs_[i].argument]);
+  }
+  for (std::size_t tally = 1; tally < tallies_.size(); ++tally) {
+    addValues(tally, worker, keys, rows, arguments[specOfTally_[tally].argument]);
+  }
+  spillOver(worker, memoryForEachWorker_);
+}
+
+// A percentile's tally also counts each group's values, under an empty value, which sorts first.
+void Aggregation::addValues(std::size_t tally, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
+                            const Argument& argument) {
+  auto& [arena, value] = scratch_[worker];
+  arena.clear();
+  Column pairs;
+  Column totals;
+  std::size_t count = 0;
+  const bool isDistinct = specOfTally_[tally].kind == AggregateKind::kDistinct;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (isDistinct) {
+      if (const std::string_view text = (*argument.texts)[rows[i]]; !text.empty()) pairs[count++] = pairKey(keys[i], text, arena);
+    } else if (const Numbers::Kind kind = argument.numbers->kinds[rows[i]]; kind != Numbers::Kind::kAbsent) {
+      value.clear();
+      appendSortable(value, argument.numbers->values[rows[i]]);
+      value += static_cast<char>(kind);
+      pairs[count] = pairKey(keys[i], arena.copy(value), arena);
+      totals[count] = pairs[count].substr(0, pairs[count].size() - value.size());
+      ++count;
+    }
+  }
+  for (const Column* column : {&pairs, &totals}) {
+    PerRow<char*> states;
+    tallies_[tally]->table(worker).findOrAdd(std::span(*column).first(count), states.data());
+    if (isDistinct) break;
+    functionOf(AggregateKind::kCount).update({states.data(), 0}, Rows(kAnyRows).first(count), {});
+  }
+}
+
+void Aggregation::touch(std::string_view key) {
+  scratch_[0].arena.clear();
+  const std::string_view padded = scratch_[0].arena.copy(key);
+  char* state = nullptr;
+  tallies_[0]->table(0).findOrAdd({&padded, 1}, &state);
+}
+
+std::string_view Aggregation::groupOf(std::size_t tally, std::string_view key) {
+  return tally == 0 ? key : ByteReader(key).string();
+}
+
+void Aggregation::absorb(std::size_t tally, std::size_t worker, const Groups& groups) {
+  tallies_[tally]->absorb(worker, groups);
+  spillOver(worker, memoryForEachWorker_);
+}
+
+std::size_t Aggregation::heldBy(std::size_t worker) const {
+  std::size_t bytes = 0;
+  for (const auto& tally : tallies_) bytes += tally->table(worker).bytes();
+  return bytes;
+}
+
+void Aggregation::spillOver(std::size_t worker, std::size_t allowed) {
+  while (heldBy(worker) > allowed) {
+    (*std::max_element(tallies_.begin(), tallies_.end(), [worker](const auto& a, const auto& b) {
+      return a->table(worker).bytes() < b->table(worker).bytes();
+    }))->spill(worker);
+  }
+}
+
+void Aggregation::visit(std::size_t tally, const Tally::Visitor& visitor) {
+  for (std::size_t worker = 0; worker < workspace_.threads; ++worker) spillOver(worker, memoryForEachWorker_ / kVisitShares);
+  tallies_[tally]->visit(workspace_.memory / kVisitShares, visitor);
+}
+
+std::unique_ptr<Aggregation> Aggregation::rollUp(std::size_t aggregate, const KeyProjection& project) {
+  auto result = std::make_unique<Aggregation>(std::vector{specs_[aggregate]}, workspace_.share(2 * kVisitShares));
+  const auto rollUpTally = [&](std::size_t from, std::size_t into, std::size_t stateOffset) {
+    visit(from, [&](std::size_t thread, const Groups& groups) {
+      auto& [arena, key] = scratch_[thread];
+      arena.clear();
+      Groups larger;
+      larger.size = groups.size;
+      for (std::size_t i = 0; i < groups.size; ++i) {
+        const std::string_view group = groupOf(from, groups.keys[i]);
+        key.clear();
+        project(group, key);
+        larger.keys[i] = arena.copy(key);
+        if (from > 0) larger.keys[i] = pairKey(larger.keys[i], between(endOf(group), endOf(groups.keys[i])), arena);
+        larger.states[i] = groups.states[i] + stateOffset;
+      }
+      result->absorb(into, thread, larger);
+    });
+  };
+  rollUpTally(0, 0, layoutOf(0).parts()[aggregate].offset);
+  if (tallyOfAggregate_[aggregate] > 0) rollUpTally(tallyOfAggregate_[aggregate], 1, 0);
+  return result;
+}
+
+void Aggregation::settle() {
+  for (std::size_t tally = 1; tally < tallies_.size(); ++tally) {
+    if (specOfTally_[tally].kind == AggregateKind::kDistinct) {
+      settleDistinct(tally);
+    } else {
+      settlePercentiles(tally);
+    }
+    tallies_[tally]->release();
+  }
+}
+
+// The tally being visited must not spill meanwhile, so only the main one does.
+void Aggregation::answer(std::size_t thread, std::span<const std::string_view> groups,
+                         const std::function<void(char* const* states)>& update) {
+  PerRow<char*> states;
+  GroupTable& table = tallies_[0]->table(thread);
+  table.findOrAdd(groups, states.data());
+  update(states.data());
+  if (table.bytes() > memoryForEachWorker_ / kVisitShares) tallies_[0]->spill(thread);
+}
+
+void Aggregation::settleDistinct(std::size_t tally) {
+  visit(tally, [&](std::size_t thread, const Groups& pairs) {
+    Column groups;
+    for (std::size_t i = 0; i < pairs.size; ++i) groups[i] = groupOf(tally, pairs.keys[i]);
+    answer(thread, std::span(groups).first(pairs.size), [&](char* const* states) {
+      for (std::size_t i = 0; i < specs_.size(); ++i) {
+        const auto& [function, offset] = layoutOf(0).parts()[i];
+        if (tallyOfAggregate_[i] == tally) function->update({states, offset}, Rows(kAnyRows).first(pairs.size), {});
+      }
+    });
+  });
+}
+
+void Aggregation::settlePercentiles(std::size_t tally) {
+  Sorter sorter(workspace_.share(kVisitShares));
+  visit(tally, [&](std::size_t thread, const Groups& pairs) {
+    for (std::size_t i = 0; i < pairs.size; ++i) sorter.add(thread, pairs.keys[i], {pairs.states[i], sizeof(std::uint64_t)});
+  });
+  tallies_[tally]->release();
+  Numbers value;
+  std::uint64_t passed = 0;
+  std::vector<std::uint64_t> ranks(specs_.size());
+  sorter.drain([&](std::string_view pair, std::string_view state) {
+    ByteReader reader(pair);
+    const std::string_view group = reader.string();
+    const auto count = load<std::uint64_t>(state.data());
+    if (reader.done()) {
+      passed = 0;
+      for (std::size_t i = 0; i < specs_.size(); ++i) {
+        ranks[i] = tallyOfAggregate_[i] == tally ? nearestRank(specs_[i].percent, count) : 0;
+      }
+      return true;
+    }
+    for (std::size_t i = 0; i < specs_.size(); ++i) {
+      if (ranks[i] <= passed || ranks[i] > passed + count) continue;
+      ByteReader number = reader;
+      value.values[0] = readSortable(number);
+      value.kinds[0] = number.choice(Numbers::Kind::kTime);
+      const StateLayout::Part& part = layoutOf(0).parts()[i];
+      answer(0, {&group, 1}, [&](char* const* states) {
+        part.function->update({states, part.offset}, Rows(kAnyRows).first(1), {.numbers = &value});
+      });
+    }
+    passed += count;
+    return true;
+  });
+}
+
+Value Aggregation::finish(std::size_t aggregate, const char* state) const {
+  const auto& [function, offset] = layoutOf(0).parts()[aggregate];
+  return function->finish(state + offset);
+}
+
+}  // namespace logmill

@@ -1,0 +1,78 @@
+// All the aggregates of one query, for all its groups.
+//
+// The main tally has a state for each aggregate. `distinct` and percentiles need every value, so each of their
+// arguments also has a tally of (group, value) pairs, which spills, merges and is stored like the main one. `settle`
+// works out their answers from those.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "aggregate/tally.h"
+
+namespace logmill {
+
+struct AggregateSpec {
+  AggregateKind kind = AggregateKind::kCount;
+  std::size_t argument = 0;  // aggregates that read the same thing share its number
+  Decimal percent = 0;       // of a percentile
+};
+
+// Calls for different workers may overlap. The others need it to themselves.
+class Aggregation {
+ public:
+  // Appends to `out` the key of the larger group that `key` belongs to.
+  using KeyProjection = std::function<void(std::string_view key, std::string& out)>;
+
+  Aggregation(std::vector<AggregateSpec> specs, const Workspace& workspace);
+
+  [[nodiscard]] const Workspace& workspace() const { return workspace_; }
+
+  // Adds the row rows[i] to the group keys[i]. `arguments` are by AggregateSpec::argument.
+  void add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, std::span<const Argument> arguments);
+  // Makes the group exist, though it may have no rows.
+  void touch(std::string_view key);
+
+  // The main tally is number 0.
+  [[nodiscard]] std::size_t tallyCount() const { return tallies_.size(); }
+  [[nodiscard]] const StateLayout& layoutOf(std::size_t tally) const { return tallies_[tally]->layout(); }
+  // The group that a key in a tally belongs to.
+  [[nodiscard]] static std::string_view groupOf(std::size_t tally, std::string_view key);
+  void absorb(std::size_t tally, std::size_t worker, const Groups& groups);
+  void visit(std::size_t tally, const Tally::Visitor& visitor);
+
+  // One of the aggregates over larger groups. Call it before `settle`.
+  std::unique_ptr<Aggregation> rollUp(std::size_t aggregate, const KeyProjection& project);
+
+  // Completes the main tally and frees the others.
+  void settle();
+  // Of a state in the main tally, once settled.
+  [[nodiscard]] Value finish(std::size_t aggregate, const char* state) const;
+
+ private:
+  struct alignas(kPadding) Scratch {
+    Arena arena;
+    std::string key;
+  };
+
+  [[nodiscard]] std::size_t heldBy(std::size_t worker) const;
+  void spillOver(std::size_t worker, std::size_t allowed);
+  void addValues(std::size_t tally, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
+                 const Argument& argument);
+  void answer(std::size_t thread, std::span<const std::string_view> groups,
+              const std::function<void(char* const* states)>& update);
+  void settleDistinct(std::size_t tally);
+  void settlePercentiles(std::size_t tally);
+
+  std::vector<AggregateSpec> specs_;
+  Workspace workspace_;
+  std::size_t memoryForEachWorker_;
+  std::vector<std::unique_ptr<Tally>> tallies_;
+  std::vector<std::size_t> tallyOfAggregate_;  // 0 for one that needs no other
+  std::vector<AggregateSpec> specOfTally_;
+  std::vector<Scratch> scratch_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,219 @@
+#include "aggregate/group_table.h"
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::size_t kWord = sizeof(std::uint64_t);
+constexpr unsigned kSizeBits = 28;
+constexpr std::uint64_t kSizeMask = (std::uint64_t{1} << kSizeBits) - 1;
+constexpr unsigned kPointerBits = 48;
+constexpr std::uint64_t kPointerMask = (std::uint64_t{1} << kPointerBits) - 1;
+
+constexpr std::size_t kFirstSlotCount = 4 * kBatchRows;
+// Not a power of two, so that the busy first entries of the partitions do not compete for the same cache sets.
+constexpr std::size_t kFirstBlockBytes = 320;
+constexpr std::size_t kMostBlockDoublings = 6;
+
+// Keys up to this long are hashed and compared as whole words, with no loop or call.
+constexpr std::size_t kShortKeyWords = 4;
+constexpr std::size_t kShortKey = kShortKeyWords * kWord;
+
+// For each key size, the bits of each word that belong to the key.
+constexpr auto kKeyMasks = [] {
+  std::array<std::array<std::uint64_t, kShortKeyWords>, kShortKey + 1> masks{};
+  for (std::size_t size = 0; size <= kShortKey; ++size) {
+    for (std::size_t byte = 0; byte < size; ++byte) masks[size][byte / kWord] |= std::uint64_t{0xff} << 8 * (byte % kWord);
+  }
+  return masks;
+}();
+
+std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
+  const Uint128 product = Uint128{a} * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+// Every word meets a secret before it is multiplied, so colliding keys cannot be made without knowing the secrets.
+// `kWords` below kShortKeyWords promises that the key fits in that many, and changes nothing else.
+template <std::size_t kWords>
+std::uint64_t headerOf(std::string_view key, const std::array<std::uint64_t, 4>& secrets) {
+  std::uint64_t hash = 0;
+  if (kWords < kShortKeyWords || key.size() <= kShortKey) {
+    const auto word = [&](std::size_t i) {
+      return secrets[i] ^ (i < kWords ? load<std::uint64_t>(key.data() + i * kWord) & kKeyMasks[key.size()][i] : 0);
+    };
+    hash = (fold(word(0), word(1)) + fold(word(2), word(3)) + key.size()) * 0x9e3779b97f4a7c15;
+  } else {
+    if (key.size() > kSizeMask) throw Error(ExitCode::kIo, "a group's key is over 256 MiB");
+    hash = checksum(key, secrets[0]);
+  }
+  return (hash & ~kSizeMask) | key.size();
+}
+
+template <std::size_t kWords>
+bool holdsKey(const char* stored, std::string_view key) {
+  if (kWords == kShortKeyWords && key.size() > kShortKey) return std::memcmp(stored, key.data(), key.size()) == 0;
+  std::uint64_t difference = 0;
+  for (std::size_t i = 0; i < kWords; ++i) {
+    difference |= (load<std::uint64_t>(stored + i * kWord) ^ load<std::uint64_t>(key.data() + i * kWord)) &
+                  kKeyMasks[key.size()][i];
+  }
+  return difference == 0;
+}
+
+// The bits of the hash that are least used for choosing a slot.
+std::uint64_t tagOf(std::uint64_t header) { return header >> kSizeBits << kPointerBits; }
+
+std::uint64_t slotFor(std::uint64_t header, const char* entry) {
+  return tagOf(header) | reinterpret_cast<std::uintptr_t>(entry);
+}
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): the slot holds the pointer.
+char* entryIn(std::uint64_t slot) { return reinterpret_cast<char*>(slot & kPointerMask); }
+
+}  // namespace
+
+GroupTable::GroupTable(std::size_t stateBytes, std::uint64_t seed) : stateBytes_(stateBytes) {
+  for (std::uint64_t& secret : secrets_) secret = seed = checksum("secret", seed);
+}
+
+void GroupTable::findOrAdd(std::span<const std::string_view> keys, char** states) {
+  if (keys.empty()) return;
+  if (mayOverfill()) grow();
+  std::size_t sizeBits = 0;
+  for (const std::string_view key : keys) sizeBits |= key.size();
+  if (sizeBits < 2 * kWord) {
+    findOrAddWith<2>(keys, states);
+  } else {
+    findOrAddWith<kShortKeyWords>(keys, states);
+  }
+}
+
+// Three passes, so that the cache misses of a whole batch overlap: first on the slots, then on the entries.
+template <std::size_t kWords>
+void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** states) {
+  auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
+  const unsigned shift = shift_;
+  const std::size_t lastSlot = slotCount_ - 1;
+  const std::size_t keyOffset = kWord + stateBytes_;
+  const std::array<std::uint64_t, 4> secrets = secrets_;
+  PerRow<std::uint64_t> headers;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    headers[i] = headerOf<kWords>(keys[i], secrets);
+    __builtin_prefetch(slots + (headers[i] >> shift));
+  }
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::size_t home = headers[i] >> shift;
+    const bool atHome = (slots[home] & ~kPointerMask) == tagOf(headers[i]);
+    const char* entry = entryIn(slots[(home + (atHome ? 0 : 1)) & lastSlot]);
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + keyOffset + kWords * kWord - 1);
+  }
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::uint64_t header = headers[i];
+    for (std::size_t at = header >> shift;; at = (at + 1) & lastSlot) {
+      char* entry = entryIn(slots[at]);
+      if (entry == nullptr) [[unlikely]] {
+        entry = add(header, keys[i]);
+        slots[at] = slotFor(header, entry);
+      } else if ((slots[at] & ~kPointerMask) != tagOf(header) || load<std::uint64_t>(entry) != header ||
+                 !holdsKey<kWords>(entry + keyOffset, keys[i])) [[unlikely]] {
+        continue;
+      }
+      states[i] = entry + kWord;
+      break;
+    }
+  }
+}
+
+std::size_t GroupTable::entryBytes(std::size_t keySize) const {
+  return kWord + stateBytes_ + (keySize + kWord - 1) / kWord * kWord;
+}
+
+char* GroupTable::add(std::uint64_t header, std::string_view key) {
+  Partition& partition = partitions_[header >> (64 - kPartitionBits)];
+  const std::size_t size = entryBytes(key.size());
+  if (size > between(partition.next, partition.end).size()) {
+    if (partition.start != nullptr) partition.fullBlocks.push_back(between(partition.start, partition.next));
+    const std::size_t blockBytes =
+        std::max(size, kFirstBlockBytes << std::min(partition.fullBlocks.size(), kMostBlockDoublings));
+    partition.start = partition.next = arena_.allocate(blockBytes);
+    partition.end = partition.start + blockBytes;
+  }
+  char* const entry = std::exchange(partition.next, partition.next + size);
+  __builtin_prefetch(partition.next + kPadding, 1);
+  store(entry, header);
+  std::memset(entry + kWord, 0, stateBytes_);
+  std::memcpy(entry + kWord + stateBytes_, key.data(), size - kWord - stateBytes_);
+  ++size_;
+  return entry;
+}
+
+// The index is made again from the entries, so the old one can go first. Entries come in the order in which they
+// were added, which leaves the common keys, seen early, in their home slots.
+void GroupTable::grow() {
+  const std::size_t count = std::max(kFirstSlotCount, slotCount_ * (slotCount_ * kWord < Pages::kHugePage / 2 ? 4 : 2));
+  slots_ = Pages();
+  slots_ = Pages(count * kWord);
+  slotCount_ = count;
+  shift_ = 64 - static_cast<unsigned>(std::countr_zero(count));
+  partitions_.resize(kPartitions);
+  auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
+  for (std::size_t partition = 0; partition < kPartitions && size_ > 0; ++partition) {
+    for (const std::string_view block : blocks(partition)) {
+      for (const char* entry = block.data(); entry != endOf(block);) {
+        const auto header = load<std::uint64_t>(entry);
+        std::size_t at = header >> shift_;
+        while (slots[at] != 0) at = (at + 1) & (count - 1);
+        slots[at] = slotFor(header, entry);
+        entry += entryBytes(header & kSizeMask);
+      }
+    }
+  }
+}
+
+std::size_t GroupTable::bytes() const { return arena_.bytes() + slots_.size() * (mayOverfill() ? 2 : 1); }
+
+std::vector<std::string_view> GroupTable::blocks(std::size_t partition) const {
+  if (size_ == 0 || partitions_[partition].start == nullptr) return {};
+  std::vector<std::string_view> blocks = partitions_[partition].fullBlocks;
+  blocks.push_back(between(partitions_[partition].start, partitions_[partition].next));
+  return blocks;
+}
+
+void GroupTable::unpack(std::string_view& block, Groups& groups) const {
+  const char* entry = block.data();
+  std::size_t count = groups.size;
+  for (; entry != endOf(block) && count < kBatchRows; ++count) {
+    const std::size_t keySize = load<std::uint64_t>(entry) & kSizeMask;
+    groups.states[count] = entry + kWord;
+    groups.keys[count] = {entry + kWord + stateBytes_, keySize};
+    entry += entryBytes(keySize);
+    __builtin_prefetch(entry + kKiB);
+  }
+  groups.size = count;
+  block = between(entry, endOf(block));
+}
+
+void GroupTable::clear() {
+  if (size_ == 0) return;
+  std::memset(slots_.data(), 0, slots_.size());
+  for (Partition& partition : partitions_) {
+    partition.start = partition.next = partition.end = nullptr;
+    partition.fullBlocks.clear();
+  }
+  arena_.clear();
+  size_ = 0;
+}
+
+void GroupTable::release() {
+  slots_ = Pages();
+  arena_ = Arena();
+  partitions_.clear();
+  slotCount_ = size_ = 0;
+}
+
+}  // namespace logmill

@@ -1,0 +1,77 @@
+// A hash table from keys to blocks of aggregate state.
+//
+// An entry is a header (part of the hash, and the key's size), the state and the key. Entries never move, and lie in
+// blocks by partition, so that partitions can be merged or spilled one by one. The index is open addressing over
+// 8-byte slots, each a few more bits of the hash and a pointer.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/batch.h"
+#include "base/bytes.h"
+
+namespace logmill {
+
+// Up to a batch of groups. Keys have their padding.
+struct Groups {
+  std::size_t size = 0;
+  Column keys;
+  PerRow<const char*> states;
+};
+
+// Not thread-safe, except that threads may read different partitions.
+class GroupTable {
+ public:
+  static constexpr unsigned kPartitionBits = 7;
+  static constexpr std::size_t kPartitions = std::size_t{1} << kPartitionBits;
+
+  // Tables with the same seed put a key in the same partition. `stateBytes` is a multiple of 8.
+  GroupTable(std::size_t stateBytes, std::uint64_t seed);
+
+  // Points each of `states` at its key's state, which is all zeros if the key is new. At most a batch of keys.
+  void findOrAdd(std::span<const std::string_view> keys, char** states);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  // Counts the growth that the next batch could cause.
+  [[nodiscard]] std::size_t bytes() const;
+
+  // Whole entries, which `unpack` reads wherever they have been copied to.
+  [[nodiscard]] std::vector<std::string_view> blocks(std::size_t partition) const;
+  // Moves entries from the front of `block` to `groups`, until one is used up or the other full.
+  void unpack(std::string_view& block, Groups& groups) const;
+
+  // Empties the table and keeps its index, for a like number of keys.
+  void clear();
+  // Empties it and gives its memory back.
+  void release();
+
+ private:
+  struct Partition {
+    char* next = nullptr;
+    char* end = nullptr;
+    char* start = nullptr;
+    std::vector<std::string_view> fullBlocks;
+  };
+
+  template <std::size_t kWords>
+  void findOrAddWith(std::span<const std::string_view> keys, char** states);
+  char* add(std::uint64_t header, std::string_view key);
+  void grow();
+  [[nodiscard]] std::size_t entryBytes(std::size_t keySize) const;
+  [[nodiscard]] bool mayOverfill() const { return 2 * (size_ + kBatchRows) > slotCount_; }
+
+  std::size_t stateBytes_;
+  std::array<std::uint64_t, 4> secrets_;
+  Pages slots_;
+  std::size_t slotCount_ = 0;
+  unsigned shift_ = 0;
+  std::size_t size_ = 0;
+  Arena arena_;
+  std::vector<Partition> partitions_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,41 @@
+// Values as bytes that sort as the values do. None is the start of another, so they can be strung together.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/bytes.h"
+
+namespace logmill {
+
+inline void appendSortable(std::string& out, Int128 value) {
+  const auto bits = static_cast<Uint128>(value);
+  const Uint128 size = value < 0 ? ~bits : bits;
+  const auto high = static_cast<std::uint64_t>(size >> 64);
+  const auto low = static_cast<std::uint64_t>(size);
+  const int bytes = static_cast<int>((high != 0 ? 64 + std::bit_width(high) : std::bit_width(low)) + 7) / 8;
+  out += static_cast<char>(value < 0 ? 0x7f - bytes : 0x80 + bytes);
+  for (int byte = bytes - 1; byte >= 0; --byte) out += static_cast<char>(bits >> 8 * byte);
+}
+
+inline Int128 readSortable(ByteReader& in) {
+  const int mark = in.fixed<std::uint8_t>();
+  Uint128 bits = mark < 0x80 ? ~Uint128{0} : 0;
+  for (const char byte : in.bytes(mark < 0x80 ? 0x7f - mark : mark - 0x80)) bits = bits << 8 | static_cast<std::uint8_t>(byte);
+  return static_cast<Int128>(bits);
+}
+
+inline void appendSortable(std::string& out, std::string_view text) {
+  for (std::size_t nul = text.find('\0'); nul != std::string_view::npos; nul = text.find('\0')) {
+    out.append(text.substr(0, nul + 1)).append("\xff");
+    text.remove_prefix(nul + 1);
+  }
+  out.append(text).append(2, '\0');
+}
+
+// Reverses the order of what has been appended since `from`.
+inline void reverseOrder(std::string& out, std::size_t from) {
+  for (; from < out.size(); ++from) out[from] = static_cast<char>(~out[from]);
+}
+
+}  // namespace logmill

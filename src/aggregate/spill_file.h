@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+
+namespace logmill {
+
+// A temporary file, made when it is first needed, in which threads claim ranges and fill them side by side.
+class SpillFile {
+ public:
+  struct Range {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+  };
+
+  explicit SpillFile(std::string directory) : directory_(std::move(directory)) {}
+
+  Range claim(std::uint64_t size);
+  // Takes `size` bytes from the front of `range`.
+  void read(Range& range, char* to, std::size_t size) const;
+  // Only while no other thread uses the file.
+  void clear();
+
+  // Fills a claimed range from its start.
+  class Writer {
+   public:
+    Writer(const SpillFile& file, Range range) : file_(file.file_), offset_(range.offset) {}
+    void write(std::string_view bytes);
+    void flush();
+
+   private:
+    const File& file_;
+    std::uint64_t offset_;
+    std::string buffer_;
+  };
+
+ private:
+  std::string directory_;
+  std::mutex mutex_;
+  File file_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace logmill

@@ -1,0 +1,137 @@
+#include "aggregate/tally.h"
+
+#include <sys/auxv.h>
+
+#include "base/checksum.h"
+#include "base/parallel.h"
+
+namespace logmill {
+namespace {
+
+// Below this, starting threads costs more than they save.
+constexpr std::size_t kFewestGroupsForThreads = 8192;
+constexpr std::size_t kLeastMergeMemory = 256 * kKiB;
+// Each level divides the groups by the number of partitions, so only a few huge keys get this deep.
+constexpr std::size_t kDeepestMerge = 4;
+
+// From the 16 random bytes that the kernel gives each process.
+std::uint64_t processSeed() {
+  return checksum({reinterpret_cast<const char*>(getauxval(AT_RANDOM)), 16});  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+Tally::Tally(StateLayout layout, const Workspace& workspace, std::size_t depth)
+    : layout_(std::move(layout)), tempDir_(workspace.tempDir), depth_(depth), spillFile_(tempDir_) {
+  tables_.reserve(workspace.threads);
+  while (tables_.size() < workspace.threads) tables_.push_back({GroupTable(layout_.bytes(), processSeed() + depth)});
+}
+
+void Tally::absorb(std::size_t worker, const Groups& groups) {
+  PerRow<char*> states;
+  table(worker).findOrAdd(std::span(groups.keys).first(groups.size), states.data());
+  for (const auto& [function, offset] : layout_.parts()) {
+    function->merge({states.data(), offset}, {groups.states.data(), offset}, groups.size);
+  }
+}
+
+void Tally::spill(std::size_t worker) {
+  GroupTable& source = table(worker);
+  if (source.size() > 0) {
+    SpilledTable spilled;
+    std::uint64_t total = 0;
+    for (std::size_t partition = 0; partition < spilled.size(); ++partition) {
+      for (const std::string_view block : source.blocks(partition)) spilled[partition].size += block.size();
+      spilled[partition].offset = std::exchange(total, total + spilled[partition].size);
+    }
+    const SpillFile::Range whole = spillFile_.claim(total);
+    SpillFile::Writer writer(spillFile_, whole);
+    for (std::size_t partition = 0; partition < spilled.size(); ++partition) {
+      for (const std::string_view block : source.blocks(partition)) writer.write(block);
+      spilled[partition].offset += whole.offset;
+    }
+    writer.flush();
+    const std::lock_guard lock(mutex_);
+    spills_.push_back(spilled);
+  }
+  source.release();
+}
+
+void Tally::visit(std::size_t memory, const Visitor& visitor) {
+  std::size_t held = 0;
+  std::size_t pieces = spills_.size();
+  for (const auto& [table] : tables_) {
+    held += table.size();
+    pieces += table.size() > 0 ? 1 : 0;
+  }
+  const std::size_t threads = spills_.empty() && held < kFewestGroupsForThreads ? 1 : tables_.size();
+  const std::size_t memoryEach = std::max(memory / threads, kLeastMergeMemory);
+  std::vector<std::unique_ptr<Tally>> mergers(threads);
+  forEachInParallel(threads, pieces > 0 ? GroupTable::kPartitions : 0, [&](std::size_t thread, std::size_t partition) {
+    if (pieces == 1) return forEachPiece(partition, [&](const Groups& groups) { visitor(thread, groups); });
+    if (!mergers[thread]) mergers[thread] = std::make_unique<Tally>(layout_, Workspace{1, 0, tempDir_}, depth_ + 1);
+    Tally& merger = *mergers[thread];
+    forEachPiece(partition, [&](const Groups& groups) {
+      merger.absorb(0, groups);
+      if (merger.table(0).bytes() > memoryEach && depth_ < kDeepestMerge) merger.spill(0);
+    });
+    if (!merger.spills_.empty()) merger.spill(0);
+    merger.visitAlone(memoryEach, [&](std::size_t, const Groups& groups) { visitor(thread, groups); });
+    merger.clearForReuse();
+  });
+}
+
+// For a Tally with one table, where it pays to fill batches across partitions.
+void Tally::visitAlone(std::size_t memory, const Visitor& visitor) {
+  if (!spills_.empty()) return visit(memory, visitor);
+  Groups groups;
+  for (std::size_t partition = 0; partition < GroupTable::kPartitions && table(0).size() > 0; ++partition) {
+    for (const std::string_view block : table(0).blocks(partition)) {
+      feed(block, groups, [&](const Groups& full) { visitor(0, full); });
+    }
+  }
+  if (groups.size > 0) visitor(0, groups);
+}
+
+void Tally::feed(std::string_view block, Groups& groups, const Taker& take) {
+  while (!block.empty()) {
+    table(0).unpack(block, groups);
+    if (groups.size < kBatchRows) continue;
+    take(groups);
+    groups.size = 0;
+  }
+}
+
+void Tally::forEachPiece(std::size_t partition, const Taker& take) {
+  Groups groups;
+  const auto takeRest = [&] {
+    if (groups.size > 0) take(groups);
+    groups.size = 0;
+  };
+  for (const auto& [table] : tables_) {
+    for (const std::string_view block : table.blocks(partition)) feed(block, groups, take);
+  }
+  takeRest();
+  std::string buffer;
+  for (const SpilledTable& spilled : spills_) {
+    SpillFile::Range range = spilled[partition];
+    const std::size_t size = range.size;
+    buffer.resize(std::max(buffer.size(), size + kPadding));
+    spillFile_.read(range, buffer.data(), size);
+    feed({buffer.data(), size}, groups, take);
+    takeRest();
+  }
+}
+
+void Tally::clearForReuse() {
+  table(0).clear();
+  spills_.clear();
+  spillFile_.clear();
+}
+
+void Tally::release() {
+  for (auto& [table] : tables_) table.release();
+  clearForReuse();
+}
+
+}  // namespace logmill

@@ -1,0 +1,61 @@
+// Groups of any number, in bounded memory.
+//
+// Each worker adds to a table of its own, and may spill it to disk. To visit the groups, each partition's pieces,
+// from every table and every spill, are merged into a fresh Tally with another hash, which may spill in turn. Stored
+// results come back in by the same `absorb`.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "aggregate/functions.h"
+#include "aggregate/group_table.h"
+#include "aggregate/spill_file.h"
+#include "aggregate/workspace.h"
+
+namespace logmill {
+
+// Calls for different workers may overlap. `visit` and `release` need it to themselves.
+class Tally {
+ public:
+  using Visitor = std::function<void(std::size_t thread, const Groups& groups)>;
+
+  Tally(StateLayout layout, const Workspace& workspace, std::size_t depth = 0);
+
+  [[nodiscard]] const StateLayout& layout() const { return layout_; }
+  GroupTable& table(std::size_t worker) { return tables_[worker].table; }
+
+  // Merges in states of this layout.
+  void absorb(std::size_t worker, const Groups& groups);
+  void spill(std::size_t worker);
+
+  // Shows each group once, whole, in no particular order, and leaves them all as they are. Merging uses `memory`.
+  void visit(std::size_t memory, const Visitor& visitor);
+  void release();
+
+ private:
+  using SpilledTable = std::array<SpillFile::Range, GroupTable::kPartitions>;
+  struct alignas(kPadding) OwnCacheLines {
+    GroupTable table;
+  };
+
+  using Taker = std::function<void(const Groups&)>;
+
+  void visitAlone(std::size_t memory, const Visitor& visitor);
+  // Unpacks a block, handing `groups` to `take` whenever it is full.
+  void feed(std::string_view block, Groups& groups, const Taker& take);
+  void forEachPiece(std::size_t partition, const Taker& take);
+  void clearForReuse();
+
+  StateLayout layout_;
+  std::string tempDir_;
+  std::size_t depth_;
+  std::vector<OwnCacheLines> tables_;
+  SpillFile spillFile_;
+  std::mutex mutex_;
+  std::vector<SpilledTable> spills_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,46 @@
+#include "base/transient_name.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+
+#include "base/limits.h"
+
+namespace logmill {
+namespace {
+
+// One for each output, and the lock.
+std::array<std::atomic<const char*>, kMaxPartitions + 8> registry;
+
+void removeNamesAndDie(int signal) {
+  for (const auto& entry : registry) {
+    if (const char* path = entry.load()) unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void replaceInRegistry(const char* old, const char* replacement) {
+  for (auto& entry : registry) {
+    const char* expected = old;
+    if (entry.compare_exchange_strong(expected, replacement)) return;
+  }
+}
+
+}  // namespace
+
+TransientName::TransientName(std::string path) : path_(std::move(path)) {
+  replaceInRegistry(nullptr, path_.c_str());
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, removeNamesAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+TransientName::~TransientName() {
+  replaceInRegistry(path_.c_str(), nullptr);
+  unlink(path_.c_str());
+}
+
+}  // namespace logmill

@@ -1,0 +1,85 @@
+#include "store/blocks.h"
+
+#include "base/bytes.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::uint32_t kVersion = 1;
+constexpr std::size_t kBlockHeadBytes = sizeof(BlockType) + sizeof(std::uint32_t);
+
+std::string_view markOf(StoreKind kind) { return kind == StoreKind::kPartial ? "logmill partial\n" : "logmill state\n"; }
+std::string_view nounOf(StoreKind kind) { return kind == StoreKind::kPartial ? "partial result" : "state file"; }
+
+}  // namespace
+
+BlockWriter::BlockWriter(Sink& sink, StoreKind kind) : sink_(sink) {
+  std::string start(markOf(kind));
+  appendFixed(start, kVersion);
+  chain_ = checksum(start);
+  sink_.write(start);
+}
+
+void BlockWriter::write(BlockType type, std::string_view payload) {
+  std::string& out = sink_.buffer();
+  const std::size_t start = out.size();
+  appendFixed(out, type);
+  appendFixed(out, static_cast<std::uint32_t>(payload.size()));
+  out += payload;
+  chain_ = checksum(std::string_view(out).substr(start), chain_);
+  appendFixed(out, chain_);
+  sink_.flushIfFull();
+}
+
+BlockReader::BlockReader(PeekStream& stream, std::string fileName, StoreKind kind)
+    : stream_(stream), fileName_(std::move(fileName)), kind_(kind) {
+  const std::string_view mark = markOf(kind);
+  if (!stream_.peek(mark.size()).starts_with(mark)) {
+    stream_.checkEnd();
+    failFile(fileName_, concat("it is not a logmill ", nounOf(kind), ", or is damaged"));
+  }
+  readOnto(mark.size() + sizeof kVersion);
+  if (const auto version = load<std::uint32_t>(buffer_.data() + mark.size()); version != kVersion) {
+    failFile(fileName_, concat("the ", nounOf(kind), " is damaged, or from a later logmill: its format version is ",
+                               version, " and this one reads ", kVersion));
+  }
+  chain_ = checksum(buffer_);
+}
+
+// In steps, so that a damaged size cannot claim more memory than the file has bytes.
+void BlockReader::readOnto(std::size_t size) {
+  while (size > 0) {
+    const std::string_view more = stream_.peek(1).substr(0, size);
+    if (more.empty()) {
+      stream_.checkEnd();
+      failFile(fileName_, concat("the ", nounOf(kind_), " is cut off or damaged"));
+    }
+    buffer_ += more;
+    stream_.drop(more.size());
+    size -= more.size();
+  }
+}
+
+Block BlockReader::next() {
+  buffer_.clear();
+  readOnto(kBlockHeadBytes);
+  const std::size_t size = load<std::uint32_t>(buffer_.data() + sizeof(BlockType));
+  readOnto(size + sizeof chain_);
+  chain_ = checksum({buffer_.data(), kBlockHeadBytes + size}, chain_);
+  if (load<std::uint64_t>(buffer_.data() + kBlockHeadBytes + size) != chain_) failDamaged();
+  buffer_.append(kPadding, '\0');
+  return {load<BlockType>(buffer_.data()), {buffer_.data() + kBlockHeadBytes, size}};
+}
+
+std::string_view BlockReader::expect(BlockType type) {
+  const Block block = next();
+  if (block.type != type) failDamaged();
+  return block.payload;
+}
+
+void BlockReader::failDamaged() const { failFile(fileName_, concat("the ", nounOf(kind_), " is damaged")); }
+
+}  // namespace logmill

@@ -1,0 +1,60 @@
+// The container of partial results and state files: a mark, a version, and blocks whose checksums form a chain.
+// docs/stored-formats.md describes it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+#include "input/stream.h"
+#include "output/sink.h"
+
+namespace logmill {
+
+enum class StoreKind : std::uint8_t { kPartial, kState };
+
+enum class BlockType : char { kQuery = 'Q', kCounters = 'C', kFiles = 'F', kGroups = 'G', kEnd = 'E' };
+
+struct Block {
+  BlockType type = BlockType::kEnd;
+  std::string_view payload;  // with kPadding after it
+};
+
+// Not thread-safe.
+class BlockWriter {
+ public:
+  BlockWriter(Sink& sink, StoreKind kind);
+  // The last must be of type kEnd.
+  void write(BlockType type, std::string_view payload);
+
+ private:
+  Sink& sink_;
+  std::uint64_t chain_;
+};
+
+// Throws an Error that names the file if it is not of the kind, is from a later release, or is cut or damaged.
+class BlockReader {
+ public:
+  // The stream is left just after the last block that was read.
+  BlockReader(PeekStream& stream, std::string fileName, StoreKind kind);
+
+  // The payload lasts until the next call.
+  Block next();
+  // The next block, which must be of this type.
+  std::string_view expect(BlockType type);
+
+  [[nodiscard]] const std::string& fileName() const { return fileName_; }
+  [[noreturn]] void failDamaged() const;
+
+ private:
+  void readOnto(std::size_t size);
+
+  PeekStream& stream_;
+  std::string fileName_;
+  StoreKind kind_;
+  std::string buffer_;
+  std::uint64_t chain_ = 0;
+};
+
+}  // namespace logmill
