@@ -2,7 +2,7 @@
 # The ./dev commands that run tests on this machine's own kind of binary.
 : "${root:?}" "${build:?}" "${python:?}"
 
-CASE_PACKAGES=(tzdata gzip xz-utils bzip2 zstd time)
+CASE_PACKAGES=(tzdata gzip xz-utils bzip2 zstd time jq)
 
 need_test_packages() {
   need_packages "${BUILD_PACKAGES[@]}" "${CASE_PACKAGES[@]}" catch2 logrotate
@@ -47,7 +47,7 @@ dev_servers() {
 }
 
 dev_browser() {
-  need_packages chromium chromium-driver python3-selenium
+  need_packages chromium
   dev_build
   run_suite browser "$@"
 }

@@ -98,7 +98,7 @@ struct Request {
 
 string accessLine(uint64_t line) {
   const Request r;
-  const string head = r.ip + " - - [" + timestamp(line, "%d/%b/%Y:%H:%M:%S +0000");
+  string head = r.ip + " - - [" + timestamp(line, "%d/%b/%Y:%H:%M:%S +0000");
   if (below(500) == 0) return head;
   return head + "] \"" + r.method + " " + r.target + " HTTP/1.1\" " + to_string(r.status) + " " +
          (r.bytes ? to_string(r.bytes) : "-") + " \"" + r.referer + "\" \"" + r.user_agent + "\"";
