@@ -16,20 +16,8 @@ bool needsValues(AggregateKind kind) { return kind == AggregateKind::kDistinct |
 
 // A key in a tally of values: the group's key with its size in front, then the value.
 std::string_view pairKey(std::string_view group, std::string_view value, Arena& arena) {
-  constexpr std::size_t kLongestVarint = 5;
-  constexpr std::size_t kShort = 32;
-  char* const start = arena.allocate(kLongestVarint + group.size() + value.size());
-  char* to = start;
-  std::size_t size = group.size();
-  for (; size >= 0x80; size >>= 7) *to++ = static_cast<char>(size | 0x80);
-  *to++ = static_cast<char>(size);
-  for (const std::string_view part : {group, value}) {
-    // Both sides have padding, and a copy of fixed size needs no call.
-    std::memcpy(to, part.data(), kShort);
-    if (part.size() > kShort) std::memcpy(to, part.data(), part.size());
-    to += part.size();
-  }
-  return between(start, to);
+  char* const start = arena.allocate(kLongestSizeBytes + group.size() + value.size());
+  return between(start, copyPadded(value, copyPadded(group, putSize(group.size(), start))));
 }
 
 // The place, from 1, of the nearest-rank percentile among `count` values.

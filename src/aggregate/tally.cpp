@@ -1,7 +1,5 @@
 #include "aggregate/tally.h"
 
-#include <sys/auxv.h>
-
 #include "base/checksum.h"
 #include "base/parallel.h"
 
@@ -13,11 +11,6 @@ constexpr std::size_t kFewestGroupsForThreads = 8192;
 constexpr std::size_t kLeastMergeMemory = 256 * kKiB;
 // Each level divides the groups by the number of partitions, so only a few huge keys get this deep.
 constexpr std::size_t kDeepestMerge = 4;
-
-// From the 16 random bytes that the kernel gives each process.
-std::uint64_t processSeed() {
-  return checksum({reinterpret_cast<const char*>(getauxval(AT_RANDOM)), 16});  // NOLINT(performance-no-int-to-ptr)
-}
 
 }  // namespace
 

@@ -46,6 +46,26 @@ inline void appendString(std::string& out, std::string_view text) {
   out += text;
 }
 
+// These two build keys in place, and return where they stopped.
+inline constexpr std::size_t kLongestSizeBytes = 5;
+
+inline char* putSize(std::size_t size, char* to) {
+  for (; size >= 0x80; size >>= 7) *to++ = static_cast<char>(size | 0x80);
+  *to = static_cast<char>(size);
+  return to + 1;
+}
+
+// Both sides must have padding: a short text is copied with a fixed size, which needs no call.
+inline char* copyPadded(std::string_view text, char* to) {
+  constexpr std::size_t kShort = 48;
+  if (text.size() <= kShort) {
+    std::memmove(to, text.data(), kShort);
+  } else {
+    std::memcpy(to, text.data(), text.size());
+  }
+  return to + text.size();
+}
+
 // Stored bytes do not hold what their reader expects.
 class DamagedBytes : public std::runtime_error {
  public:

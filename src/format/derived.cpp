@@ -1,8 +1,7 @@
 #include "format/derived.h"
 
-#include <unordered_map>
-
 #include "base/text.h"
+#include "base/text_map.h"
 #include "format/url.h"
 #include "format/user_agent.h"
 
@@ -76,18 +75,12 @@ Transform trait() {
   });
 }
 
-struct TextHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
-};
-
 }  // namespace
 
 Transform eachValueCached(std::function<std::string(std::string_view)> function) {
   constexpr std::size_t kCacheBytes = 4 * kMiB;
   constexpr std::size_t kEntryOverhead = 128;
-  using Cache = std::unordered_map<std::string, std::string, TextHash, std::equal_to<>>;
-  return eachValue([function = std::move(function), cache = Cache(), bytes = std::size_t{0}](std::string_view value,
+  return eachValue([function = std::move(function), cache = TextMap<std::string>(), bytes = std::size_t{0}](std::string_view value,
                                                                                              Arena& scratch) mutable {
     auto found = cache.find(value);
     if (found == cache.end()) {

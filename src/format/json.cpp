@@ -93,7 +93,7 @@ class Walk {
     std::size_t index = 0;
     for (auto item : array) {
       ondemand::value value;
-      if (std::move(item).get(value) != simdjson::SUCCESS) return false;
+      if (item.get(value) != simdjson::SUCCESS) return false;
       path_.resize(prefix);
       if (!visit(value, path_.append(std::to_string(index++)), depth)) return false;
     }

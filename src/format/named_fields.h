@@ -84,9 +84,9 @@ struct NoCollector {
 template <typename Syntax>
 class NamedFieldLayout final : public Layout {
  public:
-  NamedFieldLayout(std::string formatName, const Sample& sample, std::string required = "")
+  NamedFieldLayout(std::string_view formatName, const Sample& sample, std::string required = "")
       : required_(std::move(required)) {
-    format = std::move(formatName);
+    format = formatName;
     isOpen = true;
     NameCollector names(*this);
     for (const std::string_view line : sample.lines) readUnpadded(line, names);

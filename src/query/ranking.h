@@ -1,0 +1,48 @@
+// Which rows of a result are printed, and in what order.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/condition.h"
+#include "query/shape.h"
+
+namespace logmill {
+
+// As typed.
+struct RankingText {
+  std::string per;
+  std::string sort;
+  std::optional<std::uint64_t> top;
+  std::optional<std::uint64_t> topGroups;
+  bool reverse = false;
+  std::vector<std::string> having;
+  std::vector<std::string> failIf;
+
+  // Takes whatever `later` gives.
+  void overrideWith(const RankingText& later);
+};
+
+// Columns are numbered as in Shape::titles.
+struct Ranking {
+  std::vector<std::size_t> keyOrder;  // as printed: the bucket, the keys of --per, the others
+  // Rows that agree in these keys stand together, and `top` counts within them.
+  std::vector<std::size_t> groupKeys;
+  bool inTimeOrder = false;               // the bucket is the first group key
+  std::optional<std::size_t> sortColumn;  // with none, rows sort by all their keys
+  bool reverse = false;
+  std::optional<std::uint64_t> top;
+  std::optional<std::uint64_t> topGroups;
+  // A subject's field is its column's number. All of `having` must hold; any of `failIf` is a match.
+  std::vector<Condition> having;
+  std::vector<Condition> failIf;
+};
+
+// A name that is no output column is a usage error.
+Ranking buildRanking(const RankingText& text, const Shape& shape, Surroundings& surroundings);
+
+// The items of a list with commas between them, where brackets and quotes may hold more commas.
+std::vector<std::string> listItems(std::string_view option, std::string_view list);
+
+}  // namespace logmill

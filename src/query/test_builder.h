@@ -1,0 +1,38 @@
+// What the right side of a comparison means.
+#pragma once
+
+#include "query/condition.h"
+
+namespace logmill {
+
+struct Literal {
+  std::string text;
+  bool isQuoted = false;
+  std::size_t offset = 0;  // for a caret
+};
+
+// A literal that could never give what was meant, such as a word compared with a number, is a usage error.
+class TestBuilder {
+ public:
+  TestBuilder(Test::Kind kind, const Expression& subject, const Cursor& cursor, Surroundings& surroundings);
+
+  void add(const Literal& literal);
+  // One value on each line. `#` starts a comment.
+  void addFile(const Literal& path);
+
+  [[nodiscard]] std::string canonical() const;
+  std::shared_ptr<const Test> finish();
+
+ private:
+  void addMember(const Literal& literal);
+  void setBound(const Literal& literal);
+  [[noreturn]] void fail(const Literal& literal, std::string_view problem) const;
+
+  const Expression& subject_;
+  const Cursor& cursor_;
+  Surroundings& surroundings_;
+  std::shared_ptr<Test> test_;
+  std::string literals_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,32 @@
+// Sizes, durations and times as a user types them.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/calendar.h"
+#include "base/decimal.h"
+
+namespace logmill {
+
+struct Quantity {
+  enum class Kind : std::uint8_t { kPlain, kBytes, kSeconds };
+  Decimal value = 0;
+  Kind kind = Kind::kPlain;
+};
+
+// A number, perhaps with a unit: 1.5MB, 64KiB, 500ms, 5%.
+std::optional<Quantity> parseQuantity(std::string_view text);
+
+// 5m, 1h, 1d, 1w, 1mo. Anything else is a usage error.
+Span parseSpan(std::string_view text);
+
+struct TypedTime {
+  Instant instant = 0;
+  bool isRelative = false;  // to the present
+};
+
+// ISO 8601, a date, now, today, yesterday, or an age such as 90m or 1h30m. Anything else is a usage error.
+TypedTime parseTypedTime(std::string_view option, std::string_view text, const Zone& zone, Instant now);
+
+}  // namespace logmill

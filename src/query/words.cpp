@@ -1,0 +1,68 @@
+#include "query/words.h"
+
+#include <utf8proc.h>
+
+#include "base/text.h"
+#include "query/functions.h"
+
+namespace logmill {
+namespace {
+
+bool isIdeograph(std::int32_t code) {
+  return (code >= 0x3400 && code <= 0x4dbf) || (code >= 0x4e00 && code <= 0x9fff) || (code >= 0xf900 && code <= 0xfaff) ||
+         (code >= 0x20000 && code <= 0x3ffff) || code == 0x3007;
+}
+
+// Marks belong to the letter before them. A byte that is not UTF-8 is most likely a letter of another encoding.
+bool isInWord(std::int32_t code) {
+  if (code < 0x80) return code < 0 || isLetter(static_cast<char>(code)) || isDigit(static_cast<char>(code));
+  const utf8proc_category_t category = utf8proc_category(code);
+  return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_MC) || category == UTF8PROC_CATEGORY_ND;
+}
+
+// The text with spaces between its words, and nothing else there.
+std::string_view spacedOut(std::string_view text, Arena& scratch) {
+  char* const start = scratch.allocate(2 * text.size());
+  char* to = start;
+  while (!text.empty()) {
+    const auto [code, size] = isAscii(text[0]) ? Character{text[0], 1} : firstCharacter(text);
+    const bool standsAlone = isIdeograph(code);
+    const bool kept = standsAlone || isInWord(code);
+    if (standsAlone || !kept) *to++ = ' ';
+    if (kept) to = std::copy_n(text.data(), size, to);
+    if (standsAlone) *to++ = ' ';
+    text.remove_prefix(size);
+  }
+  return between(start, to);
+}
+
+void removeStopwords(const TextSet& stopwords, Words& words) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < words.size; ++i) {
+    words.texts[kept] = words.texts[i];
+    words.owners[kept] = words.owners[i];
+    kept += stopwords.contains(words.texts[i]) ? 0 : 1;
+  }
+  words.size = kept;
+}
+
+}  // namespace
+
+void forEachWords(const WordOptions& options, const Column& texts, Rows rows, Arena& scratch,
+                  const std::function<void(const Words&)>& take) {
+  const bool isWholeLine = options.source.field == "_line";
+  Column prepared;
+  for (const Row row : rows) {
+    std::string_view& text = prepared[row] = isWholeLine || !isMissing(texts[row]) ? texts[row] : kMissing;
+    if (options.lower) text = lowerCased(text, scratch);
+    if (options.unicodeWords) text = spacedOut(text, scratch);
+  }
+  Words words;
+  while (words.nextRow < rows.size()) {
+    kernels().splitWords(prepared, rows, words);
+    if (options.stopwords) removeStopwords(*options.stopwords, words);
+    take(words);
+  }
+}
+
+}  // namespace logmill
