@@ -221,6 +221,10 @@ void Aggregation::settlePercentiles(std::size_t tally) {
   });
 }
 
+void Aggregation::release() {
+  for (const auto& tally : tallies_) tally->release();
+}
+
 Value Aggregation::finish(std::size_t aggregate, const char* state) const {
   const auto& [function, offset] = layoutOf(0).parts()[aggregate];
   return function->finish(state + offset);

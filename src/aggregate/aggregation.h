@@ -50,6 +50,8 @@ class Aggregation {
   void settle();
   // Of a state in the main tally, once settled.
   [[nodiscard]] Value finish(std::size_t aggregate, const char* state) const;
+  // Frees all groups.
+  void release();
 
  private:
   struct alignas(kPadding) Scratch {

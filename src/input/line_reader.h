@@ -45,6 +45,7 @@ class LineReader {
     Kind kind = Kind::kNone;
     std::string_view text;
     bool cannotGrow = false;  // asking for more would give the same lines
+    bool mayGrowLater = false;  // in another run
   };
 
   // As much of a line that is too long as is kept for messages and --rejects.

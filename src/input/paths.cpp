@@ -32,7 +32,9 @@ class Lister {
       if ((path == "-" ? fstat(STDIN_FILENO, &input.status) : stat(path.c_str(), &input.status)) != 0) {
         failSystem(path, "open");
       }
-      if (!seen_.emplace(input.status.st_dev, input.status.st_ino).second) return;
+      // A file that is named twice is read twice, but two readers of one pipe would each get half of its lines.
+      const bool isStream = path == "-" || S_ISFIFO(input.status.st_mode);
+      if (!(isStream ? seenStreams_ : seen_).emplace(input.status.st_dev, input.status.st_ino).second) return;
       if (S_ISDIR(input.status.st_mode) && path != "-") {
         for (const std::string& child : childrenOf(path)) add(child, false);
       } else if (isArgument || S_ISREG(input.status.st_mode)) {
@@ -57,6 +59,7 @@ class Lister {
 
   Listing listing_;
   std::set<std::pair<dev_t, ino_t>> seen_;
+  std::set<std::pair<dev_t, ino_t>> seenStreams_;
 };
 
 }  // namespace

@@ -34,6 +34,7 @@ struct AccessMarks {
 class ByteSet {
  public:
   void add(char byte) { byLowNibble_[byte & 15] |= static_cast<std::uint8_t>(1 << (byte >> 4)); }
+  void remove(char byte) { byLowNibble_[byte & 15] &= static_cast<std::uint8_t>(~(1 << (byte >> 4))); }
   void addNonAscii() { nonAscii_ = true; }
 
   [[nodiscard]] bool has(char byte) const {
