@@ -15,16 +15,19 @@ list(FILTER core_sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(logmill_core STATIC ${core_sources})
 target_include_directories(logmill_core PUBLIC src)
 target_link_libraries(logmill_core PUBLIC logmill_libraries)
-include(cmake/report.cmake OPTIONAL)
-include(cmake/user_agents.cmake OPTIONAL)
+target_precompile_headers(logmill_core PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <functional>
+                          <map> <memory> <mutex> <optional> <span> <string> <unordered_map> <vector> <absl/time/time.h>)
+include(cmake/report.cmake)
+include(cmake/user_agents.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_DEFINITIONS LOGMILL_VERSION="${PROJECT_VERSION}")
+# These run once, and optimising CLI11 and spdlog takes long.
+set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
 add_executable(logmill src/cli/main.cpp)
 target_link_libraries(logmill PRIVATE logmill_core)
-endif()
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

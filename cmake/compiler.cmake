@@ -25,6 +25,10 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC's optimiser raises these inside std::string and std::optional for code that is right (its bugs 105329, 80635).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
 
 if(LOGMILL_WERROR)
   add_compile_options(-Werror)

@@ -11,7 +11,7 @@ ARCHIVE_PACKAGES=(dpkg-dev make nasm)
 python=/usr/bin/python3
 
 # Lets another checkout of the same files use the same cached objects.
-export CCACHE_BASEDIR=$root
+export CCACHE_BASEDIR=$root CCACHE_SLOPPINESS=pch_defines,time_macros
 
 # configure FOLDER CMAKE_OPTION...: does nothing if the options are those of last time.
 configure() {

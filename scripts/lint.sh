@@ -12,7 +12,7 @@ lint_clang-format() {
 
 lint_clang-tidy() {
   need_packages "${BUILD_PACKAGES[@]}" catch2
-  configure "$build/lint"
+  configure "$build/lint" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
   cpp_files | grep '\.cpp$' | xargs -P "$(nproc)" -n 1 clang-tidy -p "$build/lint" --quiet 2>&1 |
     sed -u '/^[0-9]* warnings\? generated\.$/d'
 }

@@ -75,7 +75,8 @@ void Aggregation::addValues(std::size_t tally, std::size_t worker, std::span<con
   const bool isDistinct = specOfTally_[tally].kind == AggregateKind::kDistinct;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (isDistinct) {
-      if (const std::string_view text = (*argument.texts)[rows[i]]; !text.empty()) pairs[count++] = pairKey(keys[i], text, arena);
+      if (const std::string_view text = (*argument.texts)[rows[i]]; !text.empty())
+        pairs[count++] = pairKey(keys[i], text, arena);
     } else if (const Numbers::Kind kind = argument.numbers->kinds[rows[i]]; kind != Numbers::Kind::kAbsent) {
       value.clear();
       appendSortable(value, argument.numbers->values[rows[i]]);
@@ -109,6 +110,12 @@ void Aggregation::absorb(std::size_t tally, std::size_t worker, const Groups& gr
   spillOver(worker, memoryForEachWorker_);
 }
 
+void Aggregation::absorbAll(Aggregation& other) {
+  for (std::size_t tally = 0; tally < tallies_.size(); ++tally) {
+    other.visit(tally, [&](std::size_t thread, const Groups& groups) { absorb(tally, thread, groups); });
+  }
+}
+
 std::size_t Aggregation::heldBy(std::size_t worker) const {
   std::size_t bytes = 0;
   for (const auto& tally : tallies_) bytes += tally->table(worker).bytes();
@@ -124,7 +131,8 @@ void Aggregation::spillOver(std::size_t worker, std::size_t allowed) {
 }
 
 void Aggregation::visit(std::size_t tally, const Tally::Visitor& visitor) {
-  for (std::size_t worker = 0; worker < workspace_.threads; ++worker) spillOver(worker, memoryForEachWorker_ / kVisitShares);
+  for (std::size_t worker = 0; worker < workspace_.threads; ++worker)
+    spillOver(worker, memoryForEachWorker_ / kVisitShares);
   tallies_[tally]->visit(workspace_.memory / kVisitShares, visitor);
 }
 
@@ -189,7 +197,8 @@ void Aggregation::settleDistinct(std::size_t tally) {
 void Aggregation::settlePercentiles(std::size_t tally) {
   Sorter sorter(workspace_.share(kVisitShares));
   visit(tally, [&](std::size_t thread, const Groups& pairs) {
-    for (std::size_t i = 0; i < pairs.size; ++i) sorter.add(thread, pairs.keys[i], {pairs.states[i], sizeof(std::uint64_t)});
+    for (std::size_t i = 0; i < pairs.size; ++i)
+      sorter.add(thread, pairs.keys[i], {pairs.states[i], sizeof(std::uint64_t)});
   });
   tallies_[tally]->release();
   Numbers value;

@@ -18,6 +18,8 @@ struct AggregateSpec {
   AggregateKind kind = AggregateKind::kCount;
   std::size_t argument = 0;  // aggregates that read the same thing share its number
   Decimal percent = 0;       // of a percentile
+
+  bool operator==(const AggregateSpec&) const = default;
 };
 
 // Calls for different workers may overlap. The others need it to themselves.
@@ -41,6 +43,8 @@ class Aggregation {
   // The group that a key in a tally belongs to.
   [[nodiscard]] static std::string_view groupOf(std::size_t tally, std::string_view key);
   void absorb(std::size_t tally, std::size_t worker, const Groups& groups);
+  // Of an aggregation with the same aggregates and threads, which stays as it is.
+  void absorbAll(Aggregation& other);
   void visit(std::size_t tally, const Tally::Visitor& visitor);
 
   // One of the aggregates over larger groups. Call it before `settle`.

@@ -20,7 +20,8 @@ constexpr std::int64_t kMillionth = kDecimalOne / 1'000'000;
 Value ratio(Decimal dividend, std::uint64_t divisor) {
   if (divisor == 0) return {};
   Decimal result = 0;
-  if (__builtin_mul_overflow(divideRounding(dividend, Int128{divisor} * kMillionth), kMillionth, &result)) failOverflow();
+  if (__builtin_mul_overflow(divideRounding(dividend, Int128{divisor} * kMillionth), kMillionth, &result))
+    failOverflow();
   return {Kind::kNumber, result};
 }
 

@@ -26,7 +26,8 @@ constexpr std::size_t kShortKey = kShortKeyWords * kWord;
 constexpr auto kKeyMasks = [] {
   std::array<std::array<std::uint64_t, kShortKeyWords>, kShortKey + 1> masks{};
   for (std::size_t size = 0; size <= kShortKey; ++size) {
-    for (std::size_t byte = 0; byte < size; ++byte) masks[size][byte / kWord] |= std::uint64_t{0xff} << 8 * (byte % kWord);
+    for (std::size_t byte = 0; byte < size; ++byte)
+      masks[size][byte / kWord] |= std::uint64_t{0xff} << 8 * (byte % kWord);
   }
   return masks;
 }();

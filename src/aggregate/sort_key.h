@@ -21,7 +21,8 @@ inline void appendSortable(std::string& out, Int128 value) {
 inline Int128 readSortable(ByteReader& in) {
   const int mark = in.fixed<std::uint8_t>();
   Uint128 bits = mark < 0x80 ? ~Uint128{0} : 0;
-  for (const char byte : in.bytes(mark < 0x80 ? 0x7f - mark : mark - 0x80)) bits = bits << 8 | static_cast<std::uint8_t>(byte);
+  for (const char byte : in.bytes(mark < 0x80 ? 0x7f - mark : mark - 0x80))
+    bits = bits << 8 | static_cast<std::uint8_t>(byte);
   return static_cast<Int128>(bits);
 }
 

@@ -35,7 +35,9 @@ std::uint64_t wordAt(std::string_view key, std::size_t offset) {
 
 }  // namespace
 
-Sorter::Item Sorter::Item::of(const char* record) { return {wordAt(keyOf(record), 0), wordAt(keyOf(record), 8), record}; }
+Sorter::Item Sorter::Item::of(const char* record) {
+  return {wordAt(keyOf(record), 0), wordAt(keyOf(record), 8), record};
+}
 
 inline bool Sorter::Item::operator<(const Item& other) const {
   const Uint128 mine = Uint128{high} << 64 | low;

@@ -20,7 +20,8 @@ Cell keyCell(std::string_view value, ValueType type, const Zone& zone, std::stri
 Cell aggregateCell(const Value& value, const Zone& zone, std::string& room) {
   if (value.kind == Numbers::Kind::kAbsent) return {};
   if (value.kind == Numbers::Kind::kTime) {
-    return {Cell::Kind::kTime, room = zone.format(static_cast<Instant>(value.number / (kDecimalOne / kMicrosPerSecond)))};
+    return {Cell::Kind::kTime,
+            room = zone.format(static_cast<Instant>(value.number / (kDecimalOne / kMicrosPerSecond)))};
   }
   room.clear();
   appendDecimal(room, value.number);

@@ -17,7 +17,8 @@ CleanOutput::CleanOutput(const Query& query, const OutputOptions& options, Sink&
   if (options.format == OutputFormat::kTsv) writer_.reset();
 }
 
-void CleanOutput::render(const Batch& batch, Rows rows, std::span<const Column* const> fields, Rendered& rendered) const {
+void CleanOutput::render(const Batch& batch, Rows rows, std::span<const Column* const> fields,
+                         Rendered& rendered) const {
   std::string& out = rendered.bytes;
   for (const Row row : rows) {
     if (!writer_) {

@@ -96,8 +96,8 @@ std::shared_ptr<Feed::OpenFile> Feed::enter(std::unique_lock<std::mutex>& readin
     return active_[i];
   }
   if (active_.empty()) return nullptr;
-  std::shared_ptr<OpenFile> file =
-      *std::min_element(active_.begin(), active_.end(), [](const auto& a, const auto& b) { return a->users < b->users; });
+  std::shared_ptr<OpenFile> file = *std::min_element(active_.begin(), active_.end(),
+                                                     [](const auto& a, const auto& b) { return a->users < b->users; });
   ++file->users;
   lock.unlock();
   reading = std::unique_lock(file->reading);
@@ -119,7 +119,8 @@ std::optional<Feed::Claim> Feed::next(Buffer& buffer) {
         file->isExhausted = false;
         const std::uint64_t offset = file->input->reader().storedOffset();
         bytesRead_ += offset - std::exchange(file->storedOffset, offset);
-        return Claim{std::move(*chunk), file, file->chunksGiven++, nextTurn_++, file->input->origin(), file->number, file->input->isResumed()};
+        return Claim{std::move(*chunk),     file,         file->chunksGiven++,     nextTurn_++,
+                     file->input->origin(), file->number, file->input->isResumed()};
       }
     }
     {
@@ -147,7 +148,8 @@ std::uint64_t Feed::place(const Claim& claim, std::uint64_t lines, std::vector<D
     for (DroppedLine& dropped : chunk.firstDrops) {
       std::optional<FirstDrop>& first = account_.firstDrops[indexOf(dropped.reason)];
       dropped.line += file.lines;
-      if (!first || file.number < first->fileNumber) first = {file.number, std::string(claim.origin.name), std::move(dropped)};
+      if (!first || file.number < first->fileNumber)
+        first = {file.number, std::string(claim.origin.name), std::move(dropped)};
     }
     file.lines += chunk.lines;
   }

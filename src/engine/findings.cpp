@@ -16,8 +16,9 @@ bool keepIfFirst(Place& first, const Place& place) {
 // Whether a command that reads a far column by default has been given a file with nowhere near that many.
 bool isFarTooNarrow(const Query& query, const Layout& layout, const Counters& counters) {
   constexpr std::size_t kFewColumns = 3;
-  const bool readsFarColumn = query.variant == Variant::kColumns ||
-                              (query.job == Job::kSitecount && !query.keys.empty() && query.keys.back().field == "site");
+  const bool readsFarColumn =
+      query.variant == Variant::kColumns ||
+      (query.job == Job::kSitecount && !query.keys.empty() && query.keys.back().field == "site");
   return readsFarColumn && layout.columns <= kFewColumns && counters[Verdict::kTooFewFields] > 0 &&
          counters[Verdict::kTooFewFields] + counters[Verdict::kSkipped] == counters.lines();
 }
@@ -45,28 +46,37 @@ void Findings::addUnsuited(const Place& place, std::exception_ptr error) {
   if (keepIfFirst(firstUnsuited_, place)) unsuitedError_ = std::move(error);
 }
 
-void Findings::conclude(const Query& query, bool seesOnlyAPart, bool hasHistory, Account& account) const {
-  if (unsuitedError_ && !firstSuited_.layout && !hasHistory) std::rethrow_exception(unsuitedError_);
-  if (firstSuited_.layout && !seesOnlyAPart && isFarTooNarrow(query, *firstSuited_.layout, account.counters)) {
+void Findings::conclude(const Query& query, Scope scope, Account& account) const {
+  if (unsuitedError_ && !firstSuited_.layout && !scope.hasHistory) std::rethrow_exception(unsuitedError_);
+  if (firstSuited_.layout && !scope.seesOnlyAPart && isFarTooNarrow(query, *firstSuited_.layout, account.counters)) {
     failNoDefault(query.job, *firstSuited_.layout, firstSuited_.fileName);
   }
-  concludeDoubts(query, seesOnlyAPart, account);
+  concludeDoubts(query, scope, account);
   concludeTimes(account);
 }
 
-void Findings::concludeDoubts(const Query& query, bool seesOnlyAPart, Account& account) const {
+bool Findings::sawField(std::string_view name) const {
+  const auto doubt = doubts_.find(std::string(name));
+  return doubt != doubts_.end() && doubt->second.seen;
+}
+
+void Findings::concludeDoubts(const Query& query, Scope scope, Account& account) const {
   for (const auto& [name, doubt] : doubts_) {
     if (doubt.seen) continue;
     const Layout& layout = *doubt.place.layout;
-    if (isPresetField(query, name) && !seesOnlyAPart) failNoDefault(query.job, layout, doubt.place.fileName);
+    if (isPresetField(query, name) && !scope.seesOnlyAPart) failNoDefault(query.job, layout, doubt.place.fileName);
     if (doubt.presence == Field::Presence::kIfLogged) {
-      account.warnings.push_back(concat("no line logs ", quote(name), ", so it is missing in all of them",
-                                        layout.format == "access" ? "; --log-format reads fields beyond the combined format" : ""));
+      if (scope.expectsGaps) continue;
+      account.warnings.push_back(
+          concat("no line logs ", quote(name), ", so it is missing in all of them",
+                 layout.format == "access" ? "; --log-format reads fields beyond the combined format" : ""));
       continue;
     }
-    const std::string message = concat("unknown field ", quote(name), ": no record holds it", suggestion(name, layout.fieldNames()));
-    if (!seesOnlyAPart) {
-      failUsage(concat(message, "\n", printable(doubt.place.fileName), " is read as ", layout.format, ". ", describeFields(layout)));
+    const std::string message =
+        concat("unknown field ", quote(name), ": no record holds it", suggestion(name, layout.fieldNames()));
+    if (!scope.seesOnlyAPart) {
+      failUsage(concat(message, "\n", printable(doubt.place.fileName), " is read as ", layout.format, ". ",
+                       describeFields(layout)));
     }
     account.warnings.push_back(message);
   }
@@ -74,9 +84,9 @@ void Findings::concludeDoubts(const Query& query, bool seesOnlyAPart, Account& a
 
 void Findings::concludeTimes(Account& account) const {
   if (times_.ambiguous == 0) return;
-  const std::string message =
-      concat("the time ", quote(times_.ambiguousExample), " could have its day or its month first; give its layout, as in ",
-             "--time-format '%d/%m/%Y %H:%M' or --time-format '%m/%d/%Y %H:%M'");
+  const std::string message = concat("the time ", quote(times_.ambiguousExample),
+                                     " could have its day or its month first; give its layout, as in ",
+                                     "--time-format '%d/%m/%Y %H:%M' or --time-format '%m/%d/%Y %H:%M'");
   if (times_.ambiguous > times_.good) failUsage(message);
   account.warnings.push_back(message);
 }

@@ -22,13 +22,21 @@ struct Place {
 // Thread-safe.
 class Findings {
  public:
+  struct Scope {
+    bool seesOnlyAPart;
+    bool hasHistory;
+    bool expectsGaps;  // the caller will ask which of the web fields were logged
+  };
+
   // What the evaluator has seen, when its worker is done with it.
   void add(const Place& place, const Evaluator& evaluator);
   // A file in no known format, whose lines are all dropped because the query cannot be put to them.
   void addUnsuited(const Place& place, std::exception_ptr error);
 
   // Throws a usage error, or adds a warning where the run sees only a part of the logs.
-  void conclude(const Query& query, bool seesOnlyAPart, bool hasHistory, Account& account) const;
+  void conclude(const Query& query, Scope scope, Account& account) const;
+  // Once the workers are done.
+  [[nodiscard]] bool sawField(std::string_view name) const;
 
  private:
   struct Doubt {
@@ -37,7 +45,7 @@ class Findings {
     bool seen = false;
   };
 
-  void concludeDoubts(const Query& query, bool seesOnlyAPart, Account& account) const;
+  void concludeDoubts(const Query& query, Scope scope, Account& account) const;
   void concludeTimes(Account& account) const;
 
   std::mutex mutex_;

@@ -17,7 +17,9 @@ void own(Chunk& chunk, std::string text) {
   chunk.text = {chunk.owned->data(), size};
 }
 
-std::int64_t modifiedSecondsOf(const struct stat& status) { return S_ISREG(status.st_mode) ? status.st_mtime : std::time(nullptr); }
+std::int64_t modifiedSecondsOf(const struct stat& status) {
+  return S_ISREG(status.st_mode) ? status.st_mtime : std::time(nullptr);
+}
 
 }  // namespace
 
@@ -39,7 +41,8 @@ InputFile::InputFile(const Ledger::Task& task, const InputOptions& options)
 }
 
 void InputFile::detectFormat(const InputOptions& options) {
-  for (LineReader::Lines lines = reader_.sample(); lines.kind != Kind::kNone && lines.kind != Kind::kCutOff; lines = reader_.sample()) {
+  for (LineReader::Lines lines = reader_.sample(); lines.kind != Kind::kNone && lines.kind != Kind::kCutOff;
+       lines = reader_.sample()) {
     if (lines.kind == Kind::kTooLong) {
       Buffer buffer;
       if (std::optional<Chunk> chunk = read(buffer)) {
@@ -82,7 +85,8 @@ void InputFile::skipLines(std::size_t size) {
   if (passed_.empty() || passed_.back().verdictForAll) passed_.emplace_back();
   const std::string_view text = reader_.peekBytes(size);
   passed_.back().layout = reading_.layout;
-  passed_.back().skippedLines += static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')) + (text.ends_with('\n') ? 0 : 1);
+  passed_.back().skippedLines +=
+      static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')) + (text.ends_with('\n') ? 0 : 1);
   reader_.skipTo(reader_.offset() + size);
 }
 
@@ -131,7 +135,8 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
 }
 
 std::optional<Chunk> InputFile::remainder() {
-  std::optional<std::string> line = reading_.framer && !mayContinue_ && !reader_.endedEarly() ? reading_.framer->remainder() : std::nullopt;
+  std::optional<std::string> line =
+      reading_.framer && !mayContinue_ && !reader_.endedEarly() ? reading_.framer->remainder() : std::nullopt;
   if (!line) return std::nullopt;
   Chunk chunk{.layout = reading_.layout, .isRemainder = true};
   own(chunk, std::move(*line));

@@ -30,7 +30,7 @@ struct Chunk {
   // The text completes a record whose lines were all counted as skipped in earlier chunks.
   bool isRemainder = false;
   std::uint64_t bytes = 0;
-  std::string_view taken{};             // to be released
+  std::string_view taken{};              // to be released
   std::unique_ptr<std::string> owned{};  // the text, if it is not the file's own
 };
 
@@ -46,6 +46,7 @@ class InputFile {
   // Whether an earlier run read its start.
   [[nodiscard]] bool isResumed() const { return isResumed_; }
   LineReader& reader() { return reader_; }
+  [[nodiscard]] const LineReader& reader() const { return reader_; }
 
   // The chunk's text lasts until `buffer` is used again.
   std::optional<Chunk> next(Buffer& buffer);

@@ -48,8 +48,9 @@ bool addEmptyBuckets(Aggregation& aggregation, const Shape& shape, Span span) {
     }
     return true;
   };
-  return forEachBucket([](Instant) {}) &&
-         forEachBucket([&](Instant start) { aggregation.touch({reinterpret_cast<const char*>(&start), sizeof start}); });
+  return forEachBucket([](Instant) {}) && forEachBucket([&](Instant start) {
+           aggregation.touch({reinterpret_cast<const char*>(&start), sizeof start});
+         });
 }
 
 class Ranker {
@@ -92,7 +93,8 @@ class Ranker {
  private:
   // One thread's tools and totals.
   struct Lane {
-    Lane(const Shape& shape, const Ranking& ranking) : order(shape, ranking), tests(shape, ranking), keys(shape.keys.size()) {}
+    Lane(const Shape& shape, const Ranking& ranking)
+        : order(shape, ranking), tests(shape, ranking), keys(shape.keys.size()) {}
 
     RowOrder order;
     RowTests tests;
@@ -114,15 +116,17 @@ class Ranker {
 
   // A whole group's key has the form of a row's, with the other keys left empty.
   void addWholeGroups() {
-    const std::unique_ptr<Aggregation> wholes = aggregation_.rollUp(rankedAggregate(), [this](std::string_view key, std::string& out) {
-      ByteReader reader(key);
-      for (std::size_t i = 0; i < shape_.keys.size(); ++i) {
-        const bool isLast = i + 1 == shape_.keys.size();
-        const std::string_view value = isLast ? reader.rest() : reader.string();
-        const bool isKept = std::find(ranking_.groupKeys.begin(), ranking_.groupKeys.end(), i) != ranking_.groupKeys.end();
-        appendKeyValue(out, isKept ? value : "", isLast);
-      }
-    });
+    const std::unique_ptr<Aggregation> wholes =
+        aggregation_.rollUp(rankedAggregate(), [this](std::string_view key, std::string& out) {
+          ByteReader reader(key);
+          for (std::size_t i = 0; i < shape_.keys.size(); ++i) {
+            const bool isLast = i + 1 == shape_.keys.size();
+            const std::string_view value = isLast ? reader.rest() : reader.string();
+            const bool isKept =
+                std::find(ranking_.groupKeys.begin(), ranking_.groupKeys.end(), i) != ranking_.groupKeys.end();
+            appendKeyValue(out, isKept ? value : "", isLast);
+          }
+        });
     wholes->settle();
     wholes->visit(0, [&](std::size_t thread, const Groups& groups) {
       Lane& lane = laneOf(thread);
@@ -152,7 +156,8 @@ class Ranker {
     Selection kept;
     lane.failingRows += lane.tests.apply(groups, lane.values, kept);
     lane.keptRows += kept.size();
-    for (const Row row : kept) addRow(thread, lane, groups.keys[row], std::span(lane.values).subspan(row * width, width));
+    for (const Row row : kept)
+      addRow(thread, lane, groups.keys[row], std::span(lane.values).subspan(row * width, width));
   }
 
   void addRow(std::size_t thread, Lane& lane, std::string_view key, std::span<const Value> values) {
@@ -204,7 +209,8 @@ class Ranker {
   [[nodiscard]] ResultHeader header(Decimal total) const {
     ResultHeader header;
     for (const std::size_t key : ranking_.keyOrder) header.columns.push_back({shape_.keys[key].title});
-    for (const AggregateColumn& column : shape_.aggregates) header.columns.push_back({column.title, false, column.unit});
+    for (const AggregateColumn& column : shape_.aggregates)
+      header.columns.push_back({column.title, false, column.unit});
     header.rankedColumn = shape_.keys.size() + rankedAggregate();
     const AggregateKind kind = shape_.aggregates[rankedAggregate()].spec.kind;
     if (kind == AggregateKind::kCount || kind == AggregateKind::kCountIf || kind == AggregateKind::kSum) {
@@ -232,7 +238,8 @@ class Ranker {
         const std::size_t key = ranking_.keyOrder[i];
         cells[i] = keyCell(keys[key], shape_.keys[key].type, shape_.zone, rooms[i]);
       }
-      for (std::size_t i = keys.size(); i < cells.size(); ++i) cells[i] = aggregateCell(readValue(reader), shape_.zone, rooms[i]);
+      for (std::size_t i = keys.size(); i < cells.size(); ++i)
+        cells[i] = aggregateCell(readValue(reader), shape_.zone, rooms[i]);
       writer.row(cells);
       return true;
     });

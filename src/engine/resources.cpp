@@ -51,7 +51,8 @@ void applyCgroup(std::string_view controllers, std::string_view path, Allowance&
     } else if (controllers == "memory") {
       allowance.limitMemory(numberIn(contentOf(folder + "memory.limit_in_bytes")));
     } else if (controllers == "cpu" || controllers == "cpu,cpuacct") {
-      allowance.limitCpus(numberIn(contentOf(folder + "cpu.cfs_quota_us")), numberIn(contentOf(folder + "cpu.cfs_period_us")));
+      allowance.limitCpus(numberIn(contentOf(folder + "cpu.cfs_quota_us")),
+                          numberIn(contentOf(folder + "cpu.cfs_period_us")));
     }
     if (path.size() <= 1 || !contains(path, "/")) return;
   }
@@ -60,7 +61,8 @@ void applyCgroup(std::string_view controllers, std::string_view path, Allowance&
 Allowance allowanceOfProcess() {
   Allowance allowance;
   cpu_set_t cpus;
-  allowance.cpus = static_cast<std::uint64_t>(sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN));
+  allowance.cpus = static_cast<std::uint64_t>(
+      sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN));
   allowance.memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   const std::string memberships = contentOf("/proc/self/cgroup");
   for (std::string_view rest = memberships; !rest.empty();) {

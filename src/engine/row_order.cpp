@@ -20,7 +20,8 @@ void RowOrder::appendKey(std::string& out, Keys keys, std::size_t key, bool reve
   } else if (type == ValueType::kText) {
     appendSortable(out, value.empty() ? "-" : value);
   } else {
-    std::optional<Int128> typed = type == ValueType::kTime ? std::optional<Int128>(times_.parse(value)) : parseNumber(value);
+    std::optional<Int128> typed =
+        type == ValueType::kTime ? std::optional<Int128>(times_.parse(value)) : parseNumber(value);
     out += static_cast<char>(value.empty() ? 0 : (typed ? 1 : 2));
     if (typed) appendSortable(out, *typed);
     appendSortable(out, value);

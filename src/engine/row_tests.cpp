@@ -16,14 +16,16 @@ Operand RowTests::bind(const Expression& subject) {
     std::string room;
     for (std::size_t i = 0; i < groups_->size; ++i) {
       splitKey(groups_->keys[i], keys);
-      const Cell cell = column < keys.size()
-                            ? keyCell(keys[column], shape_.keys[column].type, shape_.zone, room)
-                            : aggregateCell(values_[i * shape_.aggregates.size() + column - keys.size()], shape_.zone, room);
+      const Cell cell =
+          column < keys.size()
+              ? keyCell(keys[column], shape_.keys[column].type, shape_.zone, room)
+              : aggregateCell(values_[i * shape_.aggregates.size() + column - keys.size()], shape_.zone, room);
       out[i] = scratch_.copy(cell.text);
     }
     return out;
   };
-  return {.values = texts, .secondsExponent = 0, .timeOf = [this](std::string_view text) { return times_.parse(text); }};
+  return {
+      .values = texts, .secondsExponent = 0, .timeOf = [this](std::string_view text) { return times_.parse(text); }};
 }
 
 std::size_t RowTests::apply(const Groups& groups, std::span<const Value> values, Selection& kept) {

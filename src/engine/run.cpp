@@ -12,7 +12,8 @@ namespace {
 // Less than this is parsed before a second thread would have started.
 constexpr std::uint64_t kFewestBytesForThreads = 64 * kKiB;
 
-void writeRejects(Sink& sink, std::string_view fileName, std::uint64_t linesBefore, std::span<const DroppedLine> drops) {
+void writeRejects(Sink& sink, std::string_view fileName, std::uint64_t linesBefore,
+                  std::span<const DroppedLine> drops) {
   const bool onTerminal = !drops.empty() && sink.isTerminal();
   for (const auto& [reason, line, text] : drops) {
     std::string& out = sink.buffer();
@@ -80,13 +81,15 @@ void Run::execute(std::span<const Query> queries, const Setup& setup) {
   for (const Query& query : queries) {
     Target& target = targets_.emplace_back();
     target.query = &query;
-    if (query.job != Job::kClean) target.aggregation = std::make_unique<Aggregation>(query.shape.specs(), workspace_.share(queries.size()));
+    if (query.job != Job::kClean)
+      target.aggregation = std::make_unique<Aggregation>(query.shape.specs(), workspace_.share(queries.size()));
   }
-  Findings findings;
-  const Assignment assignment{targets_, findings, setup.clean, setup.rejects != nullptr, setup.hasHistory || feed_.tasks().size() > 1};
+  const bool keepsEveryDrop = setup.rejects != nullptr || setup.observer;
+  const Assignment assignment{targets_, findings_, setup.clean, keepsEveryDrop,
+                              setup.hasHistory || feed_.tasks().size() > 1};
   const bool isTiny = totalBytes() - 1 < kFewestBytesForThreads && options_.reader.chunkBytes == 0;
   const std::size_t threads = isTiny ? 1 : workspace_.threads;
-  const bool keepsOrder = setup.clean != nullptr || setup.rejects != nullptr;
+  const bool keepsOrder = setup.clean != nullptr || keepsEveryDrop;
   feed_.setFilesAtOnce(keepsOrder ? 1 : threads);
   Turnstile turnstile;
   std::vector<Counters> counters(threads);
@@ -103,7 +106,7 @@ void Run::execute(std::span<const Query> queries, const Setup& setup) {
   });
   for (const Counters& ofWorker : counters) account_.counters += ofWorker;
   std::sort(account_.failures.begin(), account_.failures.end());
-  findings.conclude(queries.front(), setup.seesOnlyAPart, setup.hasHistory, account_);
+  findings_.conclude(queries.front(), {setup.seesOnlyAPart, setup.hasHistory, queries.size() > 1}, account_);
 }
 
 void Run::work(Worker& worker, const Setup& setup, Turnstile* turnstile) {
@@ -115,7 +118,9 @@ void Run::work(Worker& worker, const Setup& setup, Turnstile* turnstile) {
     const std::uint64_t linesBefore = feed_.place(*claim, outcome.lines, std::move(outcome.firstDrops));
     if (turnstile == nullptr) continue;
     if (setup.rejects != nullptr) writeRejects(*setup.rejects, claim->origin.name, linesBefore, outcome.everyDrop);
-    if (setup.clean != nullptr && isIntact) setup.clean->deliver(claim->chunk.layout.get(), claim->isResumed, outcome.rendered);
+    if (setup.observer) setup.observer(*claim, linesBefore, outcome.everyDrop);
+    if (setup.clean != nullptr && isIntact)
+      setup.clean->deliver(claim->chunk.layout.get(), claim->isResumed, outcome.rendered);
     turnstile->pass(true);
   }
 }

@@ -16,6 +16,8 @@ class Run {
   struct Setup {
     CleanOutput* clean = nullptr;  // where the records go, if the query is `clean`
     Sink* rejects = nullptr;
+    // Sees each chunk in input order, with the lines that were dropped from it.
+    std::function<void(const Feed::Claim&, std::uint64_t linesBefore, std::span<const DroppedLine>)> observer{};
     // Other runs see the rest of the logs, so a field that no record here holds need not be a mistake.
     bool seesOnlyAPart = false;
     bool hasHistory = false;  // an earlier run has found that the query suits these logs
@@ -27,6 +29,8 @@ class Run {
   // Before `execute`, once: the first file whose layout `suits`, else the first that has any. Its layout is null if
   // the input is empty. Only the first few files are looked at.
   Place scout(const std::function<bool(const Layout&)>& suits);
+  // Or else this, which shows each file that is not empty until `wanted` holds.
+  void scoutFiles(const std::function<bool(const InputFile&)>& wanted) { feed_.scout(wanted); }
 
   // Each query gets the rows that it would get alone, and the account is that of the first, whose options for
   // reading (--extract, --min-fields and how times are read) hold for all. They must outlive the run.
@@ -35,6 +39,8 @@ class Run {
   // After `execute`.
   Aggregation& aggregation(std::size_t query) { return *targets_[query].aggregation; }
   [[nodiscard]] bool isGivenUp(std::size_t query) const { return targets_[query].isGivenUp; }
+  // Whether any record held a field that a query uses.
+  [[nodiscard]] bool sawField(std::string_view name) const { return findings_.sawField(name); }
   Account& account() { return account_; }
   [[nodiscard]] const std::vector<std::optional<Progress>>& results() const { return feed_.results(); }
 
@@ -51,6 +57,7 @@ class Run {
   Workspace workspace_;
   Account account_;
   Feed feed_;
+  Findings findings_;
   std::deque<Target> targets_;
 };
 

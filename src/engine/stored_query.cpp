@@ -1,5 +1,7 @@
 #include "engine/stored_query.h"
 
+#include "base/text.h"
+
 namespace logmill {
 namespace {
 
@@ -8,7 +10,9 @@ void appendChoice(std::string& out, Enum value) {
   appendVarint(out, static_cast<std::uint64_t>(value));
 }
 
-void appendOptional(std::string& out, std::optional<std::uint64_t> value) { appendVarint(out, value ? Uint128{*value} + 1 : 0); }
+void appendOptional(std::string& out, std::optional<std::uint64_t> value) {
+  appendVarint(out, value ? Uint128{*value} + 1 : 0);
+}
 
 std::optional<std::uint64_t> readOptional(ByteReader& in) {
   const auto value = in.varint<Uint128>();
@@ -45,10 +49,13 @@ Shape readShape(ByteReader& in) {
     shape.keys.push_back({std::string(in.string()), std::string(in.string()), in.choice(ValueType::kBucket)});
   }
   for (std::uint64_t count = in.varint(); count > 0; --count) {
-    shape.aggregates.push_back({std::string(in.string()), std::string(in.string()),
+    shape.aggregates.push_back({std::string(in.string()),
+                                std::string(in.string()),
                                 {in.choice(AggregateKind::kDistinct), in.varint(), in.signedVarint()},
-                                in.choice(Unit::kPercent), in.choice(true)});
-    if (const Decimal percent = shape.aggregates.back().spec.percent; percent < 0 || percent > wholeDecimal(100)) throw DamagedBytes();
+                                in.choice(Unit::kPercent),
+                                in.choice(true)});
+    if (const Decimal percent = shape.aggregates.back().spec.percent; percent < 0 || percent > wholeDecimal(100))
+      throw DamagedBytes();
   }
   const std::uint64_t count = in.varint();
   const Span::Unit unit = in.choice(Span::Unit::kMonth);
@@ -80,7 +87,8 @@ std::string StoredQuery::encode() const {
 }
 
 StoredQuery StoredQuery::decode(ByteReader in) {
-  StoredQuery query{std::string(in.string()), in.choice(Variant::kColumns), std::string(in.string()), readShape(in), {}};
+  StoredQuery query{
+      std::string(in.string()), in.choice(Variant::kColumns), std::string(in.string()), readShape(in), {}};
   query.ranking.per = in.string();
   query.ranking.sort = in.string();
   query.ranking.top = readOptional(in);
@@ -92,8 +100,12 @@ StoredQuery StoredQuery::decode(ByteReader in) {
   return query;
 }
 
+std::string StoredQuery::summary() const {
+  return printable(shape.every ? concat(description, " (in ", shape.zone.name(), ")") : description);
+}
+
 bool StoredQuery::agreesWith(const StoredQuery& other) const {
-  return identity == other.identity &&
+  return identity == other.identity && shape.specs() == other.shape.specs() &&
          (variant == other.variant || variant == Variant::kUnknown || other.variant == Variant::kUnknown);
 }
 

@@ -18,6 +18,9 @@ struct StoredQuery {
   // Throws DamagedBytes, or a usage error if this machine does not know the zone.
   static StoredQuery decode(ByteReader in);
 
+  // Printable.
+  [[nodiscard]] std::string summary() const;
+
   // Whether their groups can be merged. A `pv` that saw no input has no variant yet, and no groups.
   [[nodiscard]] bool agreesWith(const StoredQuery& other) const;
 };

@@ -94,11 +94,13 @@ void Worker::run(Pipeline& pipeline) {
   for (auto branch = pipeline.branches.rbegin(); branch != pipeline.branches.rend(); ++branch) {
     if (branch->target.isGivenUp.load(std::memory_order_relaxed)) continue;
     const bool isFirst = branch + 1 == pipeline.branches.rend();
-    const RowStates states = isFirst ? RowStates{batch.verdicts, batch.rows} : RowStates{verdicts = batch.verdicts, rows = batch.rows};
+    const RowStates states =
+        isFirst ? RowStates{batch.verdicts, batch.rows} : RowStates{verdicts = batch.verdicts, rows = batch.rows};
     branch->filter.apply(states);
     if (!branch->combiner) continue;
     branch->combiner->add(states, batch.scratch);
-    if (branch->combiner->span() > branch->target.query->longestSpan.value_or(INT64_MAX)) branch->target.isGivenUp = true;
+    if (branch->combiner->span() > branch->target.query->longestSpan.value_or(INT64_MAX))
+      branch->target.isGivenUp = true;
   }
   if (assignment_.clean == nullptr) return;
   const RowStates states{batch.verdicts, batch.rows};
@@ -129,14 +131,16 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
     ++counters_[verdict];
     if (!isDropped(verdict)) continue;
     const auto dropped = [&](std::size_t most) {
-      return DroppedLine{verdict, firstLine + splitter.lineOf(static_cast<Row>(row)), std::string(batch.lines[row].substr(0, most))};
+      return DroppedLine{verdict, firstLine + splitter.lineOf(static_cast<Row>(row)),
+                         std::string(batch.lines[row].substr(0, most))};
     };
     const auto hasSameReason = [verdict](const DroppedLine& line) { return line.reason == verdict; };
     if (std::none_of(outcome_.firstDrops.begin(), outcome_.firstDrops.end(), hasSameReason)) {
       outcome_.firstDrops.push_back(dropped(LineReader::kKeptOfLongLine));
     }
     if (assignment_.keepsEveryDrop) {
-      outcome_.everyDrop.push_back(dropped(verdict == Verdict::kLineTooLong ? LineReader::kKeptOfLongLine : kMaxLineBytes));
+      outcome_.everyDrop.push_back(
+          dropped(verdict == Verdict::kLineTooLong ? LineReader::kKeptOfLongLine : kMaxLineBytes));
     }
   }
 }

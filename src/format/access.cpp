@@ -134,7 +134,8 @@ class AccessParser final : public Parser {
  public:
   explicit AccessParser(const ParseRequest& request) {
     for (const std::string& native : request.natives) {
-      wanted_.push_back(static_cast<Part>(std::find(kPartNames.begin(), kPartNames.end(), native) - kPartNames.begin()));
+      wanted_.push_back(
+          static_cast<Part>(std::find(kPartNames.begin(), kPartNames.end(), native) - kPartNames.begin()));
     }
   }
 

@@ -123,7 +123,8 @@ Mismatch ColumnLayout::explain(std::string_view line) const {
 CellPicker::CellPicker(const ParseRequest& request) {
   for (const std::string& native : request.natives) wanted.emplace_back(std::stoul(native) - 1, wanted.size());
   std::sort(wanted.begin(), wanted.end());
-  leastColumns = std::max(static_cast<std::uint32_t>(request.leastColumns), wanted.empty() ? 1 : wanted.back().first + 1);
+  leastColumns =
+      std::max(static_cast<std::uint32_t>(request.leastColumns), wanted.empty() ? 1 : wanted.back().first + 1);
 }
 
 void CellPicker::pick(std::span<const std::string_view> cells, Batch& batch, Row row) const {

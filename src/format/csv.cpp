@@ -6,7 +6,9 @@
 namespace logmill {
 namespace {
 
-std::string_view skipSpaces(std::string_view text) { return text.substr(std::min(text.find_first_not_of(' '), text.size())); }
+std::string_view skipSpaces(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
+}
 
 // The first quote that is not doubled.
 std::size_t closingQuote(std::string_view text) {

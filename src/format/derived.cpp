@@ -14,10 +14,10 @@ constexpr std::string_view kFalse(kTruthWords.data() + 4, 5);
 
 // In byte order.
 constexpr auto kAssetEndings = std::to_array<std::string_view>(
-    {"7z",  "apk", "avi", "avif", "bmp", "bz2", "css",  "deb",  "dmg",  "eot",         "exe",  "flv",  "gif",   "gz",
-     "ico", "iso", "jar", "jpeg", "jpg", "js",  "m4a",  "map",  "mjs",  "mov",         "mp3",  "mp4",  "mpeg",  "mpg",
-     "msi", "ogg", "otf", "pdf",  "png", "rar", "rpm",  "svg",  "swf",  "tar",         "tgz",  "tif",  "tiff",  "ttf",
-     "txt", "wasm", "wav", "webm", "webmanifest", "webp", "woff", "woff2", "xbm", "xz", "zip", "zst"});
+    {"7z",  "apk",  "avi", "avif", "bmp",         "bz2",  "css",  "deb",   "dmg", "eot", "exe", "flv", "gif",  "gz",
+     "ico", "iso",  "jar", "jpeg", "jpg",         "js",   "m4a",  "map",   "mjs", "mov", "mp3", "mp4", "mpeg", "mpg",
+     "msi", "ogg",  "otf", "pdf",  "png",         "rar",  "rpm",  "svg",   "swf", "tar", "tgz", "tif", "tiff", "ttf",
+     "txt", "wasm", "wav", "webm", "webmanifest", "webp", "woff", "woff2", "xbm", "xz",  "zip", "zst"});
 static_assert(std::is_sorted(kAssetEndings.begin(), kAssetEndings.end()));
 
 std::string_view isPage(std::string_view path) {
@@ -80,8 +80,8 @@ Transform trait() {
 Transform eachValueCached(std::function<std::string(std::string_view)> function) {
   constexpr std::size_t kCacheBytes = 4 * kMiB;
   constexpr std::size_t kEntryOverhead = 128;
-  return eachValue([function = std::move(function), cache = TextMap<std::string>(), bytes = std::size_t{0}](std::string_view value,
-                                                                                             Arena& scratch) mutable {
+  return eachValue([function = std::move(function), cache = TextMap<std::string>(), bytes = std::size_t{0}](
+                       std::string_view value, Arena& scratch) mutable {
     auto found = cache.find(value);
     if (found == cache.end()) {
       if (bytes > kCacheBytes) {
@@ -98,7 +98,8 @@ Transform eachValueCached(std::function<std::string(std::string_view)> function)
 Field derive(std::string name, Transform transform, std::vector<Field> sources) {
   const Field::Presence presence = sources.front().presence;
   if (sources.front().isNeverLogged()) return {.name = std::move(name), .presence = presence};
-  return {.name = std::move(name), .transform = std::move(transform), .sources = std::move(sources), .presence = presence};
+  return {
+      .name = std::move(name), .transform = std::move(transform), .sources = std::move(sources), .presence = presence};
 }
 
 std::span<const Derivation> derivations() {

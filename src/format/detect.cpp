@@ -128,7 +128,8 @@ Reading detectWrapped(const Sample& sample, const FormatOptions& options) {
   FormatOptions inner = options;
   inner.format.clear();
   inner.needsTime = false;
-  std::erase_if(inner.names, [](const std::string& name) { return name == "time" || name == "stream" || name == "log"; });
+  std::erase_if(inner.names,
+                [](const std::string& name) { return name == "time" || name == "stream" || name == "log"; });
   return inner.delimiter ? detect(sample, inner) : bestReading(sample, inner, true);
 }
 

@@ -12,13 +12,33 @@ namespace logmill {
 namespace {
 
 constexpr auto kApacheLetters = std::to_array<std::pair<char, std::string_view>>({
-    {'a', "remote_addr"},     {'A', "server_addr"},    {'b', "body_bytes_sent"}, {'B', "body_bytes_sent"},
-    {'D', "request_time_us"}, {'f', "request_filename"}, {'h', "remote_addr"},   {'H', "server_protocol"},
-    {'I', "request_length"},  {'k', "connection_requests"}, {'l', "ident"},      {'L', "request_id"},
-    {'m', "request_method"},  {'O', "bytes_sent"},     {'p', "server_port"},     {'P', "pid"},
-    {'q', "args"},            {'r', "request"},        {'R', "handler"},         {'s', "status"},
-    {'S', "bytes_transferred"}, {'T', "request_time"}, {'u', "remote_user"},     {'U', "uri"},
-    {'v', "server_name"},     {'V', "http_host"},      {'X', "connection_status"},
+    {'a', "remote_addr"},
+    {'A', "server_addr"},
+    {'b', "body_bytes_sent"},
+    {'B', "body_bytes_sent"},
+    {'D', "request_time_us"},
+    {'f', "request_filename"},
+    {'h', "remote_addr"},
+    {'H', "server_protocol"},
+    {'I', "request_length"},
+    {'k', "connection_requests"},
+    {'l', "ident"},
+    {'L', "request_id"},
+    {'m', "request_method"},
+    {'O', "bytes_sent"},
+    {'p', "server_port"},
+    {'P', "pid"},
+    {'q', "args"},
+    {'r', "request"},
+    {'R', "handler"},
+    {'s', "status"},
+    {'S', "bytes_transferred"},
+    {'T', "request_time"},
+    {'u', "remote_user"},
+    {'U', "uri"},
+    {'v', "server_name"},
+    {'V', "http_host"},
+    {'X', "connection_status"},
 });
 
 constexpr auto kApachePrefixes = std::to_array<std::pair<char, std::string_view>>(
@@ -78,7 +98,8 @@ std::string formatString(std::string_view pasted, Directive& directive) {
   std::string_view after = rest;
   const std::optional<std::string> strings = takeStrings(after);
   // Without the keyword, "$request" "$status" is a format with quotes in it rather than two strings to join.
-  const bool isOneString = rest.starts_with('\'') || std::count(rest.begin(), rest.end(), '"') == 2 || contains(rest, "\\\"");
+  const bool isOneString =
+      rest.starts_with('\'') || std::count(rest.begin(), rest.end(), '"') == 2 || contains(rest, "\\\"");
   const bool endsThere = after.empty() || after == ";" || std::all_of(after.begin(), after.end(), isNameByte);
   if (strings && (isDirective || (isOneString && endsThere))) return *strings;
   if (isDirective && rest.find_first_of("\"'") == 0) failAt(rest, rest.size(), "expected a closing quote");

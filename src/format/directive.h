@@ -17,7 +17,7 @@ struct DirectivePiece {
 struct Directive {
   std::vector<DirectivePiece> pieces;
   std::vector<std::string> timeLayouts;  // of Apache's %{...}t, whose variables are time_1, time_2 and so on
-  bool escapes = true;     // whether a quote inside a value has a backslash before it
+  bool escapes = true;                   // whether a quote inside a value has a backslash before it
 };
 
 // A mistake is a usage error with a caret.

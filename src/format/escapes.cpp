@@ -20,7 +20,8 @@ std::int32_t takeHex(std::string_view& text, std::string_view prefix, std::size_
 // Half a surrogate pair keeps its own three bytes, so that different texts stay different.
 void appendCharacter(std::string& out, std::int32_t code, std::string_view& rest) {
   std::string_view after = rest;
-  if (const std::int32_t low = takeHex(after, "\\u", 4); (code & 0xfc00) == 0xd800 && low > 0 && (low & 0xfc00) == 0xdc00) {
+  if (const std::int32_t low = takeHex(after, "\\u", 4);
+      (code & 0xfc00) == 0xd800 && low > 0 && (low & 0xfc00) == 0xdc00) {
     code = joinSurrogates(code, low);
     rest = after;
   }

@@ -44,7 +44,7 @@ class Framer {
   };
 
   struct Frame {
-    std::size_t size = 0;                   // of the lines taken; 0 asks for more of them
+    std::size_t size = 0;                    // of the lines taken; 0 asks for more of them
     std::shared_ptr<const Layout> layout{};  // if not the file's
     // Records that span lines, as offset and size.
     std::vector<std::pair<std::size_t, std::size_t>> joins{};
@@ -65,7 +65,7 @@ struct Reading {
   std::shared_ptr<const Layout> layout;
   std::unique_ptr<Framer> framer{};  // null if each line stands alone
   std::size_t preambleBytes = 0;     // titles and the header
-  std::string evidence{};  // why it is read this way, for `inspect`
+  std::string evidence{};            // why it is read this way, for `inspect`
   bool headerIsGuess = false;
 };
 

@@ -33,7 +33,11 @@ class Walk {
  public:
   // `parsed` is the line, or a copy of it of the same length.
   Walk(std::string_view line, const char* parsed, Collector& collector, Arena& scratch, std::string& path)
-      : line_(line), shift_(line.data() - parsed), collector_(collector), scratch_(scratch), path_(path),
+      : line_(line),
+        shift_(line.data() - parsed),
+        collector_(collector),
+        scratch_(scratch),
+        path_(path),
         hasEscapes_(line.find('\\') != kNotFound) {}
 
   bool visitObject(ondemand::object object, std::size_t depth) {

@@ -39,8 +39,10 @@ Reading openCaddy(const Sample& sample, const FormatOptions& /*options*/) {
   auto layout = std::make_shared<JsonLayout>("caddy", sample, "size");
   const auto native = [](const char* name) { return Field{name, name}; };
   std::erase_if(layout->fields, [](const Field& field) { return field.name == "request"; });
-  layout->fields.push_back(derive("client", firstPresent(), {native("request.client_ip"), native("request.remote_ip")}));
-  layout->fields.push_back(derive("request", joinWithSpaces(), {native("request.method"), native("request.uri"), native("request.proto")}));
+  layout->fields.push_back(
+      derive("client", firstPresent(), {native("request.client_ip"), native("request.remote_ip")}));
+  layout->fields.push_back(
+      derive("request", joinWithSpaces(), {native("request.method"), native("request.uri"), native("request.proto")}));
   addFieldsOf({{{"ip", "client"},
                 {"user", "user_id"},
                 {"time", "ts"},

@@ -46,9 +46,8 @@ std::optional<Field> Layout::find(std::string_view name) const {
   if (std::optional<Field> field = derived(name)) return field;
   if (!isOpen) return std::nullopt;
   // Columns that a file names have numbers, so an open layout with columns cannot hold any other name.
-  return Field{.name = std::string(name),
-               .native = columns > 0 ? "" : std::string(name),
-               .presence = Field::Presence::kIfSpelt};
+  return Field{
+      .name = std::string(name), .native = columns > 0 ? "" : std::string(name), .presence = Field::Presence::kIfSpelt};
 }
 
 std::optional<Field> Layout::findLogged(std::string_view name) const {

@@ -76,11 +76,11 @@ class Layout {
   [[nodiscard]] std::string signature() const;
 
   std::string format;
-  std::string details;        // whatever else decides how a line is read
-  std::string header;         // the line that names the columns
-  std::vector<Field> fields;  // the first with a name hides any later one
+  std::string details;                 // whatever else decides how a line is read
+  std::string header;                  // the line that names the columns
+  std::vector<Field> fields;           // the first with a name hides any later one
   std::vector<std::string> nameHints;  // a row that was not taken for the header, for suggestions
-  std::size_t columns = 0;    // the usual number, if the format has columns
+  std::size_t columns = 0;             // the usual number, if the format has columns
   bool isWeb = false;
   bool isOpen = false;          // records name their own fields, so `fields` has only those seen so far
   bool isUnstructured = false;  // no format was recognised

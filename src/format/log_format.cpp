@@ -48,7 +48,8 @@ std::string shapeOf(const DirectivePiece& piece, const DirectivePiece* next, boo
     return concat(item, "(?:(?:, | : )", item, ")*");
   }
   // These may hold the very byte that follows them, so the rest of the line decides where they end.
-  const bool mayHoldSpace = isAmong(name, {"remote_user", "request", "uri", "request_uri"}) || name.starts_with("http_");
+  const bool mayHoldSpace =
+      isAmong(name, {"remote_user", "request", "uri", "request_uri"}) || name.starts_with("http_");
   if (stop.empty()) return mayHoldSpace ? ".*" : "[^ ]*";
   return (stop == " " && mayHoldSpace) || stop == ":" ? concat(without(stop), "*|.*?") : without(stop) + "*";
 }
@@ -72,7 +73,8 @@ std::string patternOf(const Directive& directive) {
 void addApacheTime(const Directive& directive, Layout& layout) {
   if (directive.timeLayouts.empty() || layout.findLogged("time_local") || layout.findLogged("time")) return;
   std::vector<Field> parts;
-  while (parts.size() < directive.timeLayouts.size()) parts.push_back(layout.find(concat("time_", parts.size() + 1)).value());
+  while (parts.size() < directive.timeLayouts.size())
+    parts.push_back(layout.find(concat("time_", parts.size() + 1)).value());
   layout.fields.push_back(derive("time_local", joinWithSpaces(), std::move(parts)));
   layout.timeLayout = join(directive.timeLayouts, " ");
 }

@@ -29,7 +29,8 @@ struct LogfmtSyntax {
       if (consume(rest, "\"")) {
         std::size_t close = 0;
         while (close < rest.size() && rest[close] != '"') close += rest[close] == '\\' ? 2 : 1;
-        if (close >= rest.size()) return Mismatch{between(line.data(), rest.data()).size() - 1, "this quote to be closed"};
+        if (close >= rest.size())
+          return Mismatch{between(line.data(), rest.data()).size() - 1, "this quote to be closed"};
         collector.offer(key, [&] { return unquoted(rest.substr(0, close), scratch); });
         rest.remove_prefix(close + 1);
       } else {

@@ -14,7 +14,8 @@ struct LtsvSyntax {
       if (cell.empty()) continue;
       const std::string_view label = between(cell.data(), std::find_if_not(cell.data(), endOf(cell), inLabel));
       cell.remove_prefix(label.size());
-      if (label.empty() || !consume(cell, ":")) return Mismatch{between(line.data(), cell.data()).size(), "label:value"};
+      if (label.empty() || !consume(cell, ":"))
+        return Mismatch{between(line.data(), cell.data()).size(), "label:value"};
       collector.offer(label, [cell] { return cell; });
     }
     return std::nullopt;

@@ -21,7 +21,7 @@ std::optional<Decimal> parseNumber(std::string_view text, DecimalMark mark = Dec
 
 struct Numbers {
   enum class Kind : std::uint8_t { kAbsent, kNumber, kTime, kBad };  // a time is in seconds since 1970
-  PerRow<Decimal> values;                                             // 0 where missing or bad
+  PerRow<Decimal> values;                                            // 0 where missing or bad
   PerRow<Kind> kinds;
 };
 

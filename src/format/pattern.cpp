@@ -47,7 +47,10 @@ std::shared_ptr<PatternLayout> PatternLayout::ofFormat(std::string formatName, s
 
 PatternLayout::PatternLayout(std::string formatName, std::string pattern, std::vector<std::string> groupNames,
                              Regex::Reads reads)
-    : groupNames_(std::move(groupNames)), reads_(reads), steps_(compileScanSteps(pattern, reads)), regex_(pattern, reads) {
+    : groupNames_(std::move(groupNames)),
+      reads_(reads),
+      steps_(compileScanSteps(pattern, reads)),
+      regex_(pattern, reads) {
   format = std::move(formatName);
   details = std::move(pattern);
   for (const std::string& name : groupNames_) {
@@ -91,7 +94,8 @@ PatternMatcher::PatternMatcher(const PatternLayout& layout, std::span<const std:
 void PatternMatcher::parse(Batch& batch) {
   const std::span<Column> columns = std::span(batch.columns).subspan(firstColumn_, columnCount_);
   captures_.clear();
-  for (const std::size_t column : columnOfGroup_) captures_.push_back(column < columns.size() ? &columns[column] : nullptr);
+  for (const std::size_t column : columnOfGroup_)
+    captures_.push_back(column < columns.size() ? &columns[column] : nullptr);
   PerRow<bool> scanned{};
   if (scanner_) {
     for (Column& column : columns) column.fill(kMissing);

@@ -19,8 +19,7 @@ class PatternLayout final : public Layout {
   // For our own patterns, which read bytes and mark each group with its name as ({name}...).
   static std::shared_ptr<PatternLayout> ofFormat(std::string formatName, std::string_view markedPattern);
 
-  PatternLayout(std::string formatName, std::string pattern, std::vector<std::string> groupNames,
-                Regex::Reads reads);
+  PatternLayout(std::string formatName, std::string pattern, std::vector<std::string> groupNames, Regex::Reads reads);
 
   [[nodiscard]] std::unique_ptr<Parser> parser(const ParseRequest& request) const override;
   [[nodiscard]] Mismatch explain(std::string_view line) const override;

@@ -30,7 +30,7 @@ struct ScanStep {
   std::size_t least = 1;
   std::size_t most = 1;
   bool lazy = false;
-  std::size_t group = 0;             // from 0
+  std::size_t group = 0;              // from 0
   std::vector<ScanSteps> branches{};  // a loop has one
 };
 

@@ -139,7 +139,8 @@ class Compiler {
     const auto [least, most, lazy] = count();
     const bool isLiteral = spelling.size() == 1 ? spelling != "." : spelling[0] == '\\' && !isLetter(spelling[1]);
     if (isLiteral && least == 1 && most == 1) return append(steps, {.text = std::string(1, spelling.back())});
-    ScanStep run{.kind = Kind::kRun, .text = std::string(spelling), .set = setOf(spelling), .least = least, .most = most};
+    ScanStep run{
+        .kind = Kind::kRun, .text = std::string(spelling), .set = setOf(spelling), .least = least, .most = most};
     // Counting bytes is not counting characters, but "any number" and "at least one" come to the same.
     const bool unbounded = most == ScanStep::kUnbounded;
     require(reads_ == Regex::Reads::kBytes || !run.set.hasNonAscii() || (unbounded && least <= 1));

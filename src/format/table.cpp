@@ -202,6 +202,7 @@ const Format kTsvFormat{countTsv, openUnquoted<kTsv, '\t'>};
 const Format kHiveFormat{[](const Sample& sample) { return linesWith(sample, "\x01"); }, openUnquoted<kHive, '\x01'>};
 const Format kCsvFormat{[](const Sample& sample) { return bestCsvFit(sample).lines; }, openCsv};
 const Format kSpaceFormat{countRegularlySpaced, openUnquoted<kSpace, Dialect::kBlanks>};
-const Format kTextFormat{[](const Sample& sample) { return sample.lines.size(); }, openUnquoted<kText, Dialect::kWholeLine>};
+const Format kTextFormat{[](const Sample& sample) { return sample.lines.size(); },
+                         openUnquoted<kText, Dialect::kWholeLine>};
 
 }  // namespace logmill

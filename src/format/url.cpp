@@ -58,7 +58,8 @@ std::string_view urlQuery(std::string_view url) {
 std::string_view urlHost(std::string_view url) {
   if (isAbsoluteUrl(url)) url = afterScheme(url);
   consume(url, "//");
-  url = between(url.data(), std::find_if(url.data(), endOf(url), [](char c) { return c == '/' || c == '?' || c == '#'; }));
+  url = between(url.data(),
+                std::find_if(url.data(), endOf(url), [](char c) { return c == '/' || c == '?' || c == '#'; }));
   if (const std::size_t at = url.rfind('@'); at != kNotFound) url.remove_prefix(at + 1);
   return withoutPort(url);
 }

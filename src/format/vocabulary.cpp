@@ -9,9 +9,9 @@
 namespace logmill {
 namespace {
 
-constexpr auto kWords = std::to_array<std::string_view>({"ip", "user", "time", "request", "method", "url", "path", "query",
-                                                         "protocol", "status", "bytes", "referer", "ua", "host",
-                                                         "duration"});
+constexpr auto kWords =
+    std::to_array<std::string_view>({"ip", "user", "time", "request", "method", "url", "path", "query", "protocol",
+                                     "status", "bytes", "referer", "ua", "host", "duration"});
 
 std::string_view methodOf(std::string_view request) { return splitRequest(request).method; }
 std::string_view urlOf(std::string_view request) { return splitRequest(request).url; }
@@ -73,7 +73,8 @@ class Vocabulary {
       field = derive("duration", toSeconds(*alias.secondsExponent), {field});
       field.secondsExponent = 0;
     }
-    if (alias.word == "status" && alias.field != "status") field = derive("status", eachPart<unlessUnanswered>(), {field});
+    if (alias.word == "status" && alias.field != "status")
+      field = derive("status", eachPart<unlessUnanswered>(), {field});
     if (alias.field != alias.word) borrowed_.push_back(alias.word);
   }
 

@@ -104,7 +104,8 @@ class W3cLayout final : public Layout {
     const std::optional<Field> date = findLogged(timesAreUtc ? "date" : "date-local");
     const std::optional<Field> clock = findLogged(timesAreUtc ? "time" : "time-local");
     if (date) {
-      fields.insert(fields.begin(), derive("time", clock ? joinDateAndClock() : firstPresent(), {*date, clock.value_or(*date)}));
+      fields.insert(fields.begin(),
+                    derive("time", clock ? joinDateAndClock() : firstPresent(), {*date, clock.value_or(*date)}));
     } else if (clock && !day.empty()) {
       details = day;
       const auto onDay = [day](std::string_view time, Arena& scratch) { return scratch.copy(concat(day, " ", time)); };
@@ -117,7 +118,8 @@ class W3cLayout final : public Layout {
 
 class W3cFramer final : public Framer {
  public:
-  explicit W3cFramer(bool isCloudfront) : isCloudfront_(isCloudfront), fields_(isCloudfront ? kUsualCloudfrontFields : "") {}
+  explicit W3cFramer(bool isCloudfront)
+      : isCloudfront_(isCloudfront), fields_(isCloudfront ? kUsualCloudfrontFields : "") {}
 
   // Takes the directives at the start, and the rows up to the next one.
   Frame frame(std::string_view lines, Ending /*ending*/) override {
@@ -177,7 +179,8 @@ class W3cFramer final : public Framer {
 template <bool kIsCloudfront>
 std::size_t count(const Sample& sample) {
   const bool fits = std::any_of(sample.lines.begin(), sample.lines.end(), [](std::string_view line) {
-    return line.starts_with(kFields) && (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
+    return line.starts_with(kFields) &&
+           (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
   });
   return fits ? sample.lines.size() : 0;
 }

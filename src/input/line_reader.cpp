@@ -81,7 +81,8 @@ LineReader::Lines LineReader::peek(std::size_t least) {
       return {text.empty() ? Kind::kNone : Kind::kWhole, text, true};
     }
     const bool cannotGrow = reachesEnd || nextIsTooLong;
-    if (whole >= least || (whole > 0 && cannotGrow)) return {Kind::kWhole, text.substr(0, whole), cannotGrow, awaitsLastLine_ && !nextIsTooLong};
+    if (whole >= least || (whole > 0 && cannotGrow))
+      return {Kind::kWhole, text.substr(0, whole), cannotGrow, awaitsLastLine_ && !nextIsTooLong};
     if (nextIsTooLong) return {Kind::kTooLong, {}, true};
     if (reachesEnd) {
       leftUnfinishedLine_ = !text.empty() && resumable_;

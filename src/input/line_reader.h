@@ -44,7 +44,7 @@ class LineReader {
     };
     Kind kind = Kind::kNone;
     std::string_view text;
-    bool cannotGrow = false;  // asking for more would give the same lines
+    bool cannotGrow = false;    // asking for more would give the same lines
     bool mayGrowLater = false;  // in another run
   };
 

@@ -42,7 +42,7 @@ class Sink {
 
   File file_;
   std::string buffer_;
-  std::string target_;     // the file to replace
+  std::string target_;                      // the file to replace
   std::optional<TransientName> draftName_;  // the new file's name until then, if it has one
 };
 

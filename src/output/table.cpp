@@ -67,7 +67,7 @@ class TableWriter final : public RowWriter {
   void end(std::uint64_t more) override {
     writeHeld();
     if (more == 0) return;
-    const std::string note = concat("… ", withThousands(concat(more)), more == 1 ? " more row" : " more rows");
+    const std::string note = concat("… ", withThousands(more), more == 1 ? " more row" : " more rows");
     sink_.write(styled(note, "2") + "\n");
   }
 

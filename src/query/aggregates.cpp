@@ -11,7 +11,8 @@ using Source = ArgumentSource::Kind;
 
 Unit unitOf(const Expression& expression) {
   const std::string name = lowerCase(expression.field);
-  if (name == "bytes" || name.ends_with("bytes_sent") || name.ends_with("_bytes") || name.ends_with("-bytes")) return Unit::kBytes;
+  if (name == "bytes" || name.ends_with("bytes_sent") || name.ends_with("_bytes") || name.ends_with("-bytes"))
+    return Unit::kBytes;
   const bool isSeconds = name == "duration" || name == "request_time" || name.ends_with("_processing_time") ||
                          (name.starts_with("upstream_") && name.ends_with("_time"));
   return isSeconds ? Unit::kSeconds : Unit::kNone;
@@ -29,7 +30,8 @@ class AggregateParser {
       parseCount();
     } else {
       setKind(name, start);
-      if (!cursor_.accept("(")) cursor_.fail(concat("expected '(', as in ", name, name == "pct" ? "(status=5xx)" : "(bytes)"));
+      if (!cursor_.accept("("))
+        cursor_.fail(concat("expected '(', as in ", name, name == "pct" ? "(status=5xx)" : "(bytes)"));
       parseArgument();
       cursor_.expect(")");
     }
@@ -53,8 +55,8 @@ class AggregateParser {
 
   void setKind(const std::string& name, std::size_t start) {
     static const std::map<std::string, AggregateKind> kKinds = {
-        {"pct", AggregateKind::kPct}, {"sum", AggregateKind::kSum},           {"avg", AggregateKind::kAvg},
-        {"min", AggregateKind::kMin}, {"max", AggregateKind::kMax},           {"median", AggregateKind::kPercentile},
+        {"pct", AggregateKind::kPct},          {"sum", AggregateKind::kSum}, {"avg", AggregateKind::kAvg},
+        {"min", AggregateKind::kMin},          {"max", AggregateKind::kMax}, {"median", AggregateKind::kPercentile},
         {"distinct", AggregateKind::kDistinct}};
     if (const auto known = kKinds.find(name); known != kKinds.end()) {
       column_.spec.kind = known->second;
@@ -68,15 +70,16 @@ class AggregateParser {
                                    suggestion(name == "mean" || name == "average" ? "avg" : name, names),
                                    "\nThe aggregates are ", join(names, ", ")));
     }
-    if (*percent < 0 || *percent > wholeDecimal(100)) cursor_.failAt(start, "a percentile is from p0 to p100, as in p99.9");
+    if (*percent < 0 || *percent > wholeDecimal(100))
+      cursor_.failAt(start, "a percentile is from p0 to p100, as in p99.9");
     column_.spec = {.kind = AggregateKind::kPercentile, .percent = *percent};
   }
 
   void parseArgument() {
     const AggregateKind kind = column_.spec.kind;
     if (kind == AggregateKind::kCountIf || kind == AggregateKind::kPct) {
-      const Condition condition =
-          parseCondition(cursor_, surroundings_, [this](Cursor& c) { return parseExpression(c, surroundings_, false); });
+      const Condition condition = parseCondition(
+          cursor_, surroundings_, [this](Cursor& c) { return parseExpression(c, surroundings_, false); });
       source_ = {.kind = Source::kCondition, .condition = condition, .canonical = condition.canonical};
       if (kind == AggregateKind::kPct) column_.unit = Unit::kPercent;
       return;
@@ -85,7 +88,8 @@ class AggregateParser {
       source_.canonical += source_.expressions.emplace_back(parseExpression(cursor_, surroundings_, true)).canonical;
     } while (kind == AggregateKind::kDistinct && cursor_.accept(","));
     const Expression& first = source_.expressions.front();
-    const bool picksValue = kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
+    const bool picksValue =
+        kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
     column_.mayBeTime = picksValue && (first.type == ValueType::kTime ||
                                        (query_.timeField && query_.timeField->canonical == first.canonical));
     source_.kind = kind == AggregateKind::kDistinct ? Source::kTexts : Source::kNumbers;

@@ -36,7 +36,8 @@ Combiner::Combiner(const Query& query, Evaluator& evaluator, Aggregation& aggreg
     argument.kind = source.kind;
     for (const Expression& expression : source.expressions) argument.operands.push_back(evaluator.bind(expression));
     if (source.condition) {
-      argument.predicate = std::make_unique<Predicate>(*source.condition, [&](const Expression& e) { return evaluator.bind(e); });
+      argument.predicate =
+          std::make_unique<Predicate>(*source.condition, [&](const Expression& e) { return evaluator.bind(e); });
     }
     if (source.kind == Source::kNumbersOrTimes) {
       argument.times = evaluator.bindTimes(source.expressions[0]);
@@ -137,7 +138,8 @@ void Combiner::evaluateTexts(BoundArgument& argument, const RowStates& states, A
       argument.texts[row] = emptyIfMissing((*columns[0])[row]);
     } else {
       const auto lacksIt = [row](const Column* column) { return isMissing((*column)[row]); };
-      argument.texts[row] = std::all_of(columns.begin(), columns.end(), lacksIt) ? kMissing : joined(columns, row, {}, scratch);
+      argument.texts[row] =
+          std::all_of(columns.begin(), columns.end(), lacksIt) ? kMissing : joined(columns, row, {}, scratch);
     }
   }
 }

@@ -38,7 +38,8 @@ class ConditionParser {
       : cursor_(cursor), surroundings_(surroundings), parseSubject_(parseSubject) {}
 
   Condition any() {
-    return chain(Condition::Kind::kAny, "or", [this] { return chain(Condition::Kind::kAll, "and", [this] { return unary(); }); });
+    return chain(Condition::Kind::kAny, "or",
+                 [this] { return chain(Condition::Kind::kAll, "and", [this] { return unary(); }); });
   }
 
  private:
@@ -76,8 +77,8 @@ class ConditionParser {
     const bool isList = !hasSymbol && cursor_.acceptWord("in");
     if (!hasSymbol && negates && !isList) cursor_.fail("expected 'in'");
 
-    TestBuilder builder(hasSymbol ? found->kind : (isList ? Test::Kind::kAmong : Test::Kind::kPresent), subject, cursor_,
-                        surroundings_);
+    TestBuilder builder(hasSymbol ? found->kind : (isList ? Test::Kind::kAmong : Test::Kind::kPresent), subject,
+                        cursor_, surroundings_);
     if (isList && cursor_.accept("(")) {
       do {
         builder.add(literal(true));
@@ -87,7 +88,8 @@ class ConditionParser {
       builder.addFile(literal(false));
     } else if (isList || hasSymbol) {
       const Literal value = literal(false);
-      if (isList && !value.isQuoted && contains(value.text, ",")) cursor_.failAt(value.offset, "a list goes in brackets: in (a,b)");
+      if (isList && !value.isQuoted && contains(value.text, ","))
+        cursor_.failAt(value.offset, "a list goes in brackets: in (a,b)");
       builder.add(value);
     }
     std::string canonical = subject.canonical + builder.canonical();
@@ -113,7 +115,8 @@ class ConditionParser {
     }
     if (size == 0) cursor_.fail("expected a value");
     if (depth > 0) cursor_.fail("a value with a space or an odd bracket in it needs quotes");
-    if (const std::size_t at = rest.substr(0, size).find("&&"); at != kNotFound) cursor_.failAt(start + at, "did you mean 'and'?");
+    if (const std::size_t at = rest.substr(0, size).find("&&"); at != kNotFound)
+      cursor_.failAt(start + at, "did you mean 'and'?");
     return {std::string(cursor_.take(size)), false, start};
   }
 
@@ -125,7 +128,8 @@ class ConditionParser {
 }  // namespace
 
 bool Test::usesSeconds() const {
-  return std::any_of(ranges.begin(), ranges.end(), [](const Range& range) { return range.first.kind == Quantity::Kind::kSeconds; });
+  return std::any_of(ranges.begin(), ranges.end(),
+                     [](const Range& range) { return range.first.kind == Quantity::Kind::kSeconds; });
 }
 
 void Condition::forEachTest(const std::function<void(const Expression&, const Test&)>& visit) const {
@@ -142,8 +146,9 @@ Condition parseWholeCondition(Cursor cursor, Surroundings& surroundings, const S
   if (cursor.rest().starts_with('&') || cursor.rest().starts_with(',')) cursor.fail("did you mean 'and'?");
   if (cursor.rest().starts_with('|')) cursor.fail("did you mean 'or'?");
   if (cursor.rest().starts_with(')')) cursor.fail("this bracket closes nothing");
-  cursor.expectEnd(concat("an operator (= != < <= > >= ~ !~ in), 'and' or 'or'; a value with a space in it needs quotes",
-                          suggestion(Cursor(cursor).word(), std::vector<std::string>{"and", "or", "in", "not"})));
+  cursor.expectEnd(
+      concat("an operator (= != < <= > >= ~ !~ in), 'and' or 'or'; a value with a space in it needs quotes",
+             suggestion(Cursor(cursor).word(), std::vector<std::string>{"and", "or", "in", "not"})));
   return condition;
 }
 

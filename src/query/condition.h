@@ -29,7 +29,7 @@ struct Test {
   std::vector<Range> ranges{};  // for an ordering of numbers, the one bound
   NetworkSet networks{};
 
-  std::string text{};               // a pattern, or the bound of an ordering of text
+  std::string text{};                // a pattern, or the bound of an ordering of text
   std::optional<Instant> instant{};  // the bound of an ordering of times
 
   [[nodiscard]] bool usesSeconds() const;

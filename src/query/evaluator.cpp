@@ -49,11 +49,11 @@ void Evaluator::failUnknown(const std::string& name) const {
   }
   std::string firstRow;
   if (!layout_.nameHints.empty()) {
-    firstRow = concat("\nNo row has all the names that the query uses; the first is ", quote(join(layout_.nameHints, ", ")),
-                      ". --columns can name them");
+    firstRow = concat("\nNo row has all the names that the query uses; the first is ",
+                      quote(join(layout_.nameHints, ", ")), ". --columns can name them");
   }
-  failUsage(concat("unknown field ", quote(name), " in ", printable(fileName_), ", read as ", layout_.format, advice, "\n",
-                   describeFields(layout_), firstRow));
+  failUsage(concat("unknown field ", quote(name), " in ", printable(fileName_), ", read as ", layout_.format, advice,
+                   "\n", describeFields(layout_), firstRow));
 }
 
 Operand Evaluator::bind(const Expression& expression, bool asLogged) {
@@ -75,7 +75,8 @@ Evaluator::Node* Evaluator::nodeOf(const Expression& expression, bool asLogged) 
   Node*& node = known_[expression.canonical];
   const std::string& name = expression.field;
   if (!expression.argument.empty()) {
-    if (node == nullptr) node = computed(expression.transform(layout_.decimalMark), {nodeOf(expression.argument[0], false)});
+    if (node == nullptr)
+      node = computed(expression.transform(layout_.decimalMark), {nodeOf(expression.argument[0], false)});
     return node;
   }
   if (isProvidedField(query_, name)) {
@@ -94,7 +95,8 @@ Evaluator::Node* Evaluator::nodeOf(const Expression& expression, bool asLogged) 
 Evaluator::Node* Evaluator::providedNode(const std::string& name) {
   if (sameName(name, "_line")) return &nodes_.emplace_back(Node{.values = &batch_.lines});
   if (sameName(name, "_file")) {
-    return computed([this](auto, Rows, Column& out, Arena& scratch) { out.fill(scratch.copy(batch_.origin.name)); }, {});
+    return computed([this](auto, Rows, Column& out, Arena& scratch) { out.fill(scratch.copy(batch_.origin.name)); },
+                    {});
   }
   std::vector<std::size_t> places;
   return nodeOf(query_.extract->find(name).value_or(Field()), extracted_, places);
@@ -108,10 +110,12 @@ Evaluator::Node* Evaluator::namedNode(const std::string& name, const Field& fiel
   return node;
 }
 
-Evaluator::Node* Evaluator::nodeOf(const Field& field, std::vector<std::string>& natives, std::vector<std::size_t>& places) {
+Evaluator::Node* Evaluator::nodeOf(const Field& field, std::vector<std::string>& natives,
+                                   std::vector<std::size_t>& places) {
   if (field.isNeverLogged()) return &nodes_.emplace_back(Node{.values = &kAllMissing});
   if (!field.transform) {
-    places.push_back(static_cast<std::size_t>(std::find(natives.begin(), natives.end(), field.native) - natives.begin()));
+    places.push_back(
+        static_cast<std::size_t>(std::find(natives.begin(), natives.end(), field.native) - natives.begin()));
     if (places.back() == natives.size()) natives.push_back(field.native);
     return &nodes_.emplace_back(Node{.natives = &natives, .place = places.back()});
   }
@@ -169,10 +173,12 @@ std::optional<Instant> Evaluator::timeOf(std::string_view text) {
 void Evaluator::start() {
   parser_ = layout_.parser(request_);
   const std::size_t firstExtracted = request_.natives.size() + 1;
-  if (query_.extract) extractor_ = std::make_unique<PatternMatcher>(*query_.extract, extracted_, firstExtracted, Verdict::kFiltered);
+  if (query_.extract)
+    extractor_ = std::make_unique<PatternMatcher>(*query_.extract, extracted_, firstExtracted, Verdict::kFiltered);
   batch_.columns.resize(firstExtracted + extracted_.size());
   for (Node& node : nodes_) {
-    if (node.natives != nullptr) node.values = &batch_.columns[node.place + (node.natives == &extracted_ ? firstExtracted : 0)];
+    if (node.natives != nullptr)
+      node.values = &batch_.columns[node.place + (node.natives == &extracted_ ? firstExtracted : 0)];
     for (const Node* source : node.sources) node.sourceValues.push_back(source->values);
   }
 }

@@ -20,8 +20,9 @@ class CallParser {
     static const std::vector<std::string> kNames = {"int",      "lower", "host",    "param", "urldecode",
                                                     "unescape", "net",   "replace", "lookup"};
     if (std::find(kNames.begin(), kNames.end(), name) == kNames.end()) {
-      cursor_.failAt(nameStart, concat("unknown function ", quote(name), suggestion(name, kNames),
-                                       "\nThe functions are ", join(kNames, ", "), "; a field's odd name goes in `backquotes`"));
+      cursor_.failAt(nameStart,
+                     concat("unknown function ", quote(name), suggestion(name, kNames), "\nThe functions are ",
+                            join(kNames, ", "), "; a field's odd name goes in `backquotes`"));
     }
     call_.argument = {name == "param" ? Expression::ofField("query") : parseExpression(cursor_, surroundings_, true)};
     call_.canFail = name == "int" || call_.argument[0].canFail;
@@ -98,7 +99,8 @@ bool isHeaderField(std::string_view name) { return name == "cs" || name == "sc";
 Expression Expression::ofField(std::string name) {
   if (const std::size_t number = columnNumber(name)) name = concat("c", number);
   Expression expression{.field = name, .canonical = concat("`", name, "`")};
-  if (sameName(name, "status") || sameName(name, "bytes") || sameName(name, "duration")) expression.type = ValueType::kNumber;
+  if (sameName(name, "status") || sameName(name, "bytes") || sameName(name, "duration"))
+    expression.type = ValueType::kNumber;
   if (sameName(name, "time")) expression.type = ValueType::kTime;
   return expression;
 }

@@ -19,7 +19,8 @@ std::string_view integerIn(std::string_view text, DecimalMark mark, Arena& scrat
   if (!negative) consume(text, "+");
   // A spreadsheet may write the integer 3 as 3.0, but nothing tells 3.000 from three thousand.
   const std::size_t point = text.find_first_of(mark == DecimalMark::kPoint ? "." : ".,");
-  if (point != kNotFound && (text.substr(point + 1) == "0" || text.substr(point + 1) == "00")) text = text.substr(0, point);
+  if (point != kNotFound && (text.substr(point + 1) == "0" || text.substr(point + 1) == "00"))
+    text = text.substr(0, point);
   if (!isDigits(text)) return kNotANumber;
   text.remove_prefix(std::min(text.find_first_not_of('0'), text.size() - 1));
   return negative && text != "0" ? scratch.copy(concat("-", text)) : text;
@@ -83,13 +84,16 @@ Transform networkOf(unsigned prefixV4, unsigned prefixV6) {
 Transform replace(const std::string& pattern, const std::string& replacement) {
   Regex regex(pattern);
   regex.checkReplacement(replacement);
-  return eachValueCached([regex, replacement](std::string_view text) mutable { return regex.replaceAll(text, replacement); });
+  return eachValueCached(
+      [regex, replacement](std::string_view text) mutable { return regex.replaceAll(text, replacement); });
 }
 
 Transform lookUp(const std::vector<std::string>& lines, const std::string& path) {
   // A table saved from a spreadsheet has whichever delimiter that uses.
   const auto usedBy = [&](char delimiter) {
-    return std::count_if(lines.begin(), lines.end(), [&](const std::string& line) { return contains(line, {&delimiter, 1}); });
+    return std::count_if(lines.begin(), lines.end(), [&](const std::string& line) {
+      return contains(line, {&delimiter, 1});
+    });
   };
   Dialect dialect;
   for (const char other : {';', ',', '|'}) {

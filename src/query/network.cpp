@@ -34,7 +34,8 @@ std::optional<Address> parseAddress(std::string_view text) {
 std::string networkText(Address address, unsigned prefix) {
   const Uint128 bits = address.bits & ~hostBits(address, prefix);
   std::array<std::uint8_t, 16> bytes{};
-  for (unsigned i = 0; i < address.width() / 8; ++i) bytes[i] = static_cast<std::uint8_t>(bits >> (address.width() - 8 - 8 * i));
+  for (unsigned i = 0; i < address.width() / 8; ++i)
+    bytes[i] = static_cast<std::uint8_t>(bits >> (address.width() - 8 - 8 * i));
   std::array<char, INET6_ADDRSTRLEN> text{};
   inet_ntop(address.isV6 ? AF_INET6 : AF_INET, bytes.data(), text.data(), text.size());
   return concat(text.data(), "/", std::min(prefix, address.width()));
@@ -59,13 +60,15 @@ bool NetworkSet::add(std::string_view text) {
 // Each range is stretched over the ends of those before it, so that the nearest start is the only one to look at.
 void NetworkSet::seal() {
   std::sort(ranges_.begin(), ranges_.end());
-  for (std::size_t i = 1; i < ranges_.size(); ++i) ranges_[i].second = std::max(ranges_[i].second, ranges_[i - 1].second);
+  for (std::size_t i = 1; i < ranges_.size(); ++i)
+    ranges_[i].second = std::max(ranges_[i].second, ranges_[i - 1].second);
 }
 
 bool NetworkSet::has(std::string_view text) const {
   const std::optional<Address> address = parseAddress(text);
   if (!address) return false;
-  const auto after = std::partition_point(ranges_.begin(), ranges_.end(), [&](const auto& range) { return range.first <= *address; });
+  const auto after =
+      std::partition_point(ranges_.begin(), ranges_.end(), [&](const auto& range) { return range.first <= *address; });
   return after != ranges_.begin() && *address <= std::prev(after)->second;
 }
 

@@ -30,13 +30,15 @@ Predicate::Predicate(const Condition& condition, const Binder& bind) : kind_(con
   if (test_->usesSeconds() && !operand_.secondsExponent) failUnknownUnit(condition.subject.baseField());
   for (const auto& [first, last] : test_->ranges) {
     Decimal scaled = first.value;
-    for (int power = operand_.secondsExponent.value_or(0); power < 0 && first.kind == Quantity::Kind::kSeconds; ++power) {
+    for (int power = operand_.secondsExponent.value_or(0); power < 0 && first.kind == Quantity::Kind::kSeconds;
+         ++power) {
       scaled = std::clamp(scaled, -kLargestDecimal / 10, kLargestDecimal / 10) * 10;
     }
     ranges_.emplace_back(scaled, std::max(scaled, first.kind == Quantity::Kind::kSeconds ? scaled : last));
   }
   std::sort(ranges_.begin(), ranges_.end());
-  for (std::size_t i = 1; i < ranges_.size(); ++i) ranges_[i].second = std::max(ranges_[i].second, ranges_[i - 1].second);
+  for (std::size_t i = 1; i < ranges_.size(); ++i)
+    ranges_[i].second = std::max(ranges_[i].second, ranges_[i - 1].second);
   if (!ranges_.empty()) numbers_ = std::make_unique<Numbers>();
 }
 
@@ -45,7 +47,8 @@ void Predicate::evaluate(Rows rows, PerRow<Truth>& truths) {
   if (kind_ != Condition::Kind::kNot) return evaluateChain(rows, truths);
   parts_[0].evaluate(rows, truths);
   for (const Row row : rows) {
-    if (truths[row] == Truth::kTrue || truths[row] == Truth::kFalse) truths[row] = truthOf(truths[row] == Truth::kFalse);
+    if (truths[row] == Truth::kTrue || truths[row] == Truth::kFalse)
+      truths[row] = truthOf(truths[row] == Truth::kFalse);
   }
 }
 
@@ -60,7 +63,8 @@ void Predicate::evaluateChain(Rows rows, PerRow<Truth>& truths) {
     part.evaluate(rows, ofPart);
     open.select(rows, [&](Row row) {
       const Truth truth = ofPart[row];
-      if (truth != neutral) truths[row] = truth == settling || truths[row] == neutral ? truth : std::min(truth, truths[row]);
+      if (truth != neutral)
+        truths[row] = truth == settling || truths[row] == neutral ? truth : std::min(truth, truths[row]);
       return truth != settling;
     });
     rows = open;
@@ -70,7 +74,8 @@ void Predicate::evaluateChain(Rows rows, PerRow<Truth>& truths) {
 void Predicate::evaluateTest(Rows rows, PerRow<Truth>& truths) {
   const Column& values = operand_.values();
   if (test_->kind == Test::Kind::kPresent) {
-    for (const Row row : rows) truths[row] = truthOf(!isMissing(values[row]) && !equalIgnoringCase(values[row], "false"));
+    for (const Row row : rows)
+      truths[row] = truthOf(!isMissing(values[row]) && !equalIgnoringCase(values[row], "false"));
   } else if (test_->kind == Test::Kind::kMatches) {
     for (const Row row : rows) truths[row] = truthOf(!isMissing(values[row]) && regex_->foundIn(values[row]));
   } else if (test_->kind == Test::Kind::kAmong) {
@@ -93,10 +98,13 @@ void Predicate::evaluateAmong(const Column& values, Rows rows, PerRow<Truth>& tr
   for (const Row row : rows) {
     if (numbers_ && numbers_->kinds[row] == Numbers::Kind::kNumber) {
       const Decimal number = numbers_->values[row];
-      const auto after = std::partition_point(ranges_.begin(), ranges_.end(), [number](const auto& r) { return r.first <= number; });
-      truths[row] = truthOf((after != ranges_.begin() && number <= std::prev(after)->second) || isListedText(values[row]));
+      const auto after =
+          std::partition_point(ranges_.begin(), ranges_.end(), [number](const auto& r) { return r.first <= number; });
+      truths[row] =
+          truthOf((after != ranges_.begin() && number <= std::prev(after)->second) || isListedText(values[row]));
     } else {
-      truths[row] = truthOf(isListedText(values[row]) || (!test_->networks.empty() && test_->networks.has(values[row])));
+      truths[row] =
+          truthOf(isListedText(values[row]) || (!test_->networks.empty() && test_->networks.has(values[row])));
     }
   }
 }
@@ -107,7 +115,8 @@ void Predicate::evaluateOrder(const Column& values, Rows rows, PerRow<Truth>& tr
     parseNumbers(values, rows, operand_.decimalMark, *numbers_);
     const auto [first, last] = ranges_.front();
     for (const Row row : rows) {
-      const bool holds = (numbers_->kinds[row] == Numbers::Kind::kNumber) & inOrder(kind, numbers_->values[row], first, last);
+      const bool holds =
+          (numbers_->kinds[row] == Numbers::Kind::kNumber) & inOrder(kind, numbers_->values[row], first, last);
       truths[row] = numbers_->kinds[row] == Numbers::Kind::kBad ? Truth::kBadNumber : truthOf(holds);
     }
     return;

@@ -56,7 +56,8 @@ std::string describeFields(const Layout& layout) {
 void failNoDefault(Job job, const Layout& layout, std::string_view fileName) {
   const std::vector<std::string> names = layout.fieldNames();
   const auto isPlainName = [](const std::string& name) {
-    return std::all_of(name.begin(), name.end(), [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
+    return std::all_of(name.begin(), name.end(),
+                       [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
   };
   const auto plain = std::find_if(names.begin(), names.end(), isPlainName);
   std::string advice = concat("logmill query --by ", plain == names.end() ? "c1" : *plain);

@@ -49,7 +49,9 @@ class QueryBuilder {
     const auto mayHoldTime = [](const std::string& text) {
       return contains(lowerCase(text), "time") || text.find_first_of("<>") != kNotFound;
     };
-    const auto anyMay = [&](const std::vector<std::string>& texts) { return std::any_of(texts.begin(), texts.end(), mayHoldTime); };
+    const auto anyMay = [&](const std::vector<std::string>& texts) {
+      return std::any_of(texts.begin(), texts.end(), mayHoldTime);
+    };
     if (!(text_.tz + text_.since + text_.until + text_.every + text_.timeField).empty() || mayHoldTime(text_.agg) ||
         anyMay(text_.where) || anyMay(text_.ranking.having) || anyMay(text_.ranking.failIf)) {
       surroundings_.zone = query_.shape.zone = Zone::named(text_.tz.empty() ? "local" : text_.tz);
@@ -76,13 +78,15 @@ class QueryBuilder {
   void readFilters() {
     query_.minFields = std::max(text_.minFields, preset_.minFields);
     if (!text_.extract.empty()) query_.extract = PatternLayout::ofUser(text_.extract);
-    for (const std::string& item : listItems("--require", text_.require)) query_.required.push_back(wholeExpression("--require", item));
+    for (const std::string& item : listItems("--require", text_.require))
+      query_.required.push_back(wholeExpression("--require", item));
     const auto addWhere = [this](const std::string& text) {
-      query_.where.push_back(
-          parseWholeCondition({"--where", text}, surroundings_, [this](Cursor& c) { return parseExpression(c, surroundings_, false); }));
+      query_.where.push_back(parseWholeCondition(
+          {"--where", text}, surroundings_, [this](Cursor& c) { return parseExpression(c, surroundings_, false); }));
     };
     std::for_each(text_.where.begin(), text_.where.end(), addWhere);
-    typedFilters_ = concat(" min-fields ", text_.minFields, " require ", canonicalOf(query_.required), " where ", canonicalOf(query_.where));
+    typedFilters_ = concat(" min-fields ", text_.minFields, " require ", canonicalOf(query_.required), " where ",
+                           canonicalOf(query_.where));
     if (!preset_.require.empty()) query_.required.push_back(Expression::ofField(preset_.require));
     std::for_each(preset_.where.begin(), preset_.where.end(), addWhere);
   }
@@ -121,7 +125,8 @@ class QueryBuilder {
       for (const Key& key : *typed) typedKeys_ += key.expression.canonical + ",";
     }
     if (by.empty() && !query_.shape.every) by = defaults;
-    if (text_.job == Job::kWordcount && std::none_of(by.begin(), by.end(), isWord)) by.push_back(parseKeys("--by", "word")[0]);
+    if (text_.job == Job::kWordcount && std::none_of(by.begin(), by.end(), isWord))
+      by.push_back(parseKeys("--by", "word")[0]);
 
     // A key may be named by the title that the command or --by gives it.
     const auto resolve = [](Key& key, const std::vector<Key>& titled) {
@@ -138,8 +143,9 @@ class QueryBuilder {
     if (query_.shape.every) std::erase_if(keys, [](const Key& key) { return key.column.typed == "time"; });
     const auto perCount = std::ssize(keys);
     for (const Key& key : by) {
-      const auto same = std::find_if(keys.begin(), keys.begin() + perCount,
-                                     [&](const Key& other) { return other.expression.canonical == key.expression.canonical; });
+      const auto same = std::find_if(keys.begin(), keys.begin() + perCount, [&](const Key& other) {
+        return other.expression.canonical == key.expression.canonical;
+      });
       if (same == keys.begin() + perCount) {
         keys.push_back(key);
       } else if (key.column.title != key.column.typed) {
@@ -165,14 +171,16 @@ class QueryBuilder {
   }
 
   WordOptions wordOptions() {
-    WordOptions options{wholeExpression("--field", text_.wordField.empty() ? "_line" : text_.wordField), text_.lower, text_.words};
+    WordOptions options{wholeExpression("--field", text_.wordField.empty() ? "_line" : text_.wordField), text_.lower,
+                        text_.words};
     options.keyPlace = query_.shape.keys.size();
     std::vector<std::string> stopwords;
     if (!text_.stopwords.empty()) {
       surroundings_.filesRead.push_back(text_.stopwords);
       for (std::string& line : readLines(text_.stopwords)) {
         std::replace_if(line.begin(), line.end(), isSpace, ' ');
-        for (const std::string_view word : split(line, ' ')) stopwords.emplace_back(text_.lower ? lowerCase(word) : word);
+        for (const std::string_view word : split(line, ' '))
+          stopwords.emplace_back(text_.lower ? lowerCase(word) : word);
       }
       options.stopwords = std::make_shared<TextSet>(stopwords.begin(), stopwords.end());
     }
@@ -186,9 +194,10 @@ class QueryBuilder {
       if (!test.usesSeconds()) return;
       const std::size_t column = std::stoul(subject.field);
       const Shape& shape = query_.shape;
-      query_.inSeconds.push_back(column < shape.keys.size()
-                                     ? Expression::ofField("duration")
-                                     : query_.arguments[shape.aggregates[column - shape.keys.size()].spec.argument].expressions[0]);
+      query_.inSeconds.push_back(
+          column < shape.keys.size()
+              ? Expression::ofField("duration")
+              : query_.arguments[shape.aggregates[column - shape.keys.size()].spec.argument].expressions[0]);
     };
     for (const Condition& condition : query_.ranking.having) condition.forEachTest(note);
     for (const Condition& condition : query_.ranking.failIf) condition.forEachTest(note);
@@ -203,9 +212,11 @@ class QueryBuilder {
       for (const Expression& key : query_.keys) keys += key.canonical + ",";
     }
     const bool hasOwnMeaning = isPv || text_.job == Job::kSitecount || text_.job == Job::kClean;
-    std::string text = concat("job ", hasOwnMeaning ? static_cast<int>(text_.job) : 0, " by ", keys, typedFilters_, " agg ");
+    std::string text =
+        concat("job ", hasOwnMeaning ? static_cast<int>(text_.job) : 0, " by ", keys, typedFilters_, " agg ");
     for (const auto& [title, typed, spec, unit, mayBeTime] : query_.shape.aggregates) {
-      text += concat(static_cast<int>(spec.kind), ":", decimalText(spec.percent), query_.arguments[spec.argument].canonical, ",");
+      text += concat(static_cast<int>(spec.kind), ":", decimalText(spec.percent),
+                     query_.arguments[spec.argument].canonical, ",");
     }
     if (const std::optional<Span> every = query_.shape.every) {
       text += concat(" every ", every->count, ":", static_cast<int>(every->unit), " ", query_.shape.zone.name());
@@ -266,7 +277,8 @@ void addNeeds(const Query& query, FormatOptions& options) {
     }
   });
   if (query.job == Job::kPv) options.wishes = {"page", "status"};
-  if (query.job == Job::kWordcount && !usesField && options.format.empty() && !options.delimiter) options.format = "text";
+  if (query.job == Job::kWordcount && !usesField && options.format.empty() && !options.delimiter)
+    options.format = "text";
 }
 
 }  // namespace logmill

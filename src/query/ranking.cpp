@@ -20,8 +20,8 @@ void takePiece(Cursor& cursor) {
 
 std::string unknownColumn(std::string_view name, const Shape& shape) {
   const std::vector<std::string> titles = shape.titles();
-  return concat("no output column is named ", quote(name), suggestion(name, titles), "\nThe columns are: ",
-                printable(join(titles, ", ")));
+  return concat("no output column is named ", quote(name), suggestion(name, titles),
+                "\nThe columns are: ", printable(join(titles, ", ")));
 }
 
 Expression parseColumn(Cursor& cursor, const Shape& shape) {
@@ -43,15 +43,17 @@ Expression parseColumn(Cursor& cursor, const Shape& shape) {
   return subject;
 }
 
-std::vector<Condition> parseOnColumns(std::string_view option, const std::vector<std::string>& texts, const Shape& shape,
-                                      Surroundings& surroundings) {
+std::vector<Condition> parseOnColumns(std::string_view option, const std::vector<std::string>& texts,
+                                      const Shape& shape, Surroundings& surroundings) {
   std::vector<Condition> conditions;
   for (const std::string& text : texts) {
-    conditions.push_back(parseWholeCondition({option, text}, surroundings, [&](Cursor& c) { return parseColumn(c, shape); }));
+    conditions.push_back(
+        parseWholeCondition({option, text}, surroundings, [&](Cursor& c) { return parseColumn(c, shape); }));
     conditions.back().forEachTest([&](const Expression& subject, const Test& test) {
       const std::size_t column = std::stoul(subject.field);
-      const bool inSeconds = column < shape.keys.size() ? sameName(shape.keys[column].typed, "duration")
-                                                        : shape.aggregates[column - shape.keys.size()].unit == Unit::kSeconds;
+      const bool inSeconds = column < shape.keys.size()
+                                 ? sameName(shape.keys[column].typed, "duration")
+                                 : shape.aggregates[column - shape.keys.size()].unit == Unit::kSeconds;
       if (test.usesSeconds() && !inSeconds) failUnknownUnit(shape.titles()[column]);
     });
   }
@@ -98,7 +100,8 @@ Ranking buildRanking(const RankingText& text, const Shape& shape, Surroundings& 
   if (ranking.inTimeOrder) ranking.groupKeys.push_back(0);
   for (const std::string& item : listItems("--per", text.per)) {
     const std::optional<std::size_t> key = shape.findColumn(withoutAlias(item));
-    if (!key || *key >= shape.keys.size()) failUsage(concat("--per: ", quote(item), " is not one of the result's keys"));
+    if (!key || *key >= shape.keys.size())
+      failUsage(concat("--per: ", quote(item), " is not one of the result's keys"));
     addOnce(ranking.groupKeys, *key);
     addOnce(ranking.keyOrder, *key);
   }
@@ -109,7 +112,8 @@ Ranking buildRanking(const RankingText& text, const Shape& shape, Surroundings& 
     ranking.sortColumn = shape.keys.size();
   } else if (text.sort != "_key") {
     ranking.sortColumn = shape.findColumn(text.sort);
-    if (!ranking.sortColumn) failUsage(concat("--sort: ", unknownColumn(text.sort, shape), ", or _key for all the keys"));
+    if (!ranking.sortColumn)
+      failUsage(concat("--sort: ", unknownColumn(text.sort, shape), ", or _key for all the keys"));
   }
   ranking.having = parseOnColumns("--having", text.having, shape, surroundings);
   ranking.failIf = parseOnColumns("--fail-if", text.failIf, shape, surroundings);

@@ -39,7 +39,8 @@ std::optional<std::size_t> Shape::findColumn(std::string_view name) const {
   typed.reserve(exact.size());
   for (const KeyColumn& key : keys) typed.push_back(key.typed);
   for (const AggregateColumn& aggregate : aggregates) typed.push_back(aggregate.typed);
-  if (const auto found = std::find(exact.begin(), exact.end(), name); found != exact.end()) return found - exact.begin();
+  if (const auto found = std::find(exact.begin(), exact.end(), name); found != exact.end())
+    return found - exact.begin();
   const std::string wanted = loosened(name);
   for (const std::vector<std::string>* names : {&exact, &std::as_const(typed)}) {
     const auto found = std::find_if(names->begin(), names->end(), [&](const auto& n) { return loosened(n) == wanted; });

@@ -80,8 +80,10 @@ void TestBuilder::setBound(const Literal& literal) {
       return;
     }
   }
-  if (!literal.isQuoted && (subject_.type != ValueType::kText || !(isLetter(text[0]) || text[0] == '/' || !isAscii(text[0])))) {
-    fail(literal, "is not a number, a size (1MB), a duration (500ms) or a date; put it in quotes to compare it as text");
+  if (!literal.isQuoted &&
+      (subject_.type != ValueType::kText || !(isLetter(text[0]) || text[0] == '/' || !isAscii(text[0])))) {
+    fail(literal,
+         "is not a number, a size (1MB), a duration (500ms) or a date; put it in quotes to compare it as text");
   }
 }
 

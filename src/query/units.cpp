@@ -28,7 +28,8 @@ constexpr auto kTimeUnits = std::to_array<UnitName>({{"ns", 1},
                                                      {"w", wholeDecimal(7 * kSecondsPerDay)}});
 
 std::optional<Decimal> secondsIn(std::string_view unit) {
-  const auto* found = std::find_if(kTimeUnits.begin(), kTimeUnits.end(), [unit](const UnitName& u) { return u.name == unit; });
+  const auto* found =
+      std::find_if(kTimeUnits.begin(), kTimeUnits.end(), [unit](const UnitName& u) { return u.name == unit; });
   return found == kTimeUnits.end() ? std::nullopt : std::optional(found->size);
 }
 
@@ -108,7 +109,8 @@ Span parseSpan(std::string_view text) {
       return {Span::Unit::kSecond, seconds};
     }
   }
-  failUsage(concat("--every: ", quote(text), " is not a span; use a whole number and a unit, as in 1s, 5m, 1h, 1d, 1w or 1mo"));
+  failUsage(concat("--every: ", quote(text),
+                   " is not a span; use a whole number and a unit, as in 1s, 5m, 1h, 1d, 1w or 1mo"));
 }
 
 TypedTime parseTypedTime(std::string_view option, std::string_view text, const Zone& zone, Instant now) {
@@ -118,8 +120,10 @@ TypedTime parseTypedTime(std::string_view option, std::string_view text, const Z
   if (equalIgnoringCase(text, "today")) return {zone.startOf(today), true};
   if (equalIgnoringCase(text, "yesterday")) return {zone.startOf(today - 1), true};
   if (const std::optional<Instant> instant = TimeParser(zone).parse(text, now / kMicrosPerSecond)) return {*instant};
-  if (const std::optional<Instant> instant = text.empty() ? std::nullopt : ago(text, zone, now)) return {*instant, true};
-  failUsage(concat(option, ": ", quote(text), isAmbiguousDate(text) ? " could have its day or its month first" : " is not a time",
+  if (const std::optional<Instant> instant = text.empty() ? std::nullopt : ago(text, zone, now))
+    return {*instant, true};
+  failUsage(concat(option, ": ", quote(text),
+                   isAmbiguousDate(text) ? " could have its day or its month first" : " is not a time",
                    "; use 2024-03-01, 2024-03-01T10:00, today, yesterday, or an age such as 90m"));
 }
 

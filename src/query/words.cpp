@@ -9,8 +9,8 @@ namespace logmill {
 namespace {
 
 bool isIdeograph(std::int32_t code) {
-  return (code >= 0x3400 && code <= 0x4dbf) || (code >= 0x4e00 && code <= 0x9fff) || (code >= 0xf900 && code <= 0xfaff) ||
-         (code >= 0x20000 && code <= 0x3ffff) || code == 0x3007;
+  return (code >= 0x3400 && code <= 0x4dbf) || (code >= 0x4e00 && code <= 0x9fff) ||
+         (code >= 0xf900 && code <= 0xfaff) || (code >= 0x20000 && code <= 0x3ffff) || code == 0x3007;
 }
 
 // Marks belong to the letter before them. A byte that is not UTF-8 is most likely a letter of another encoding.

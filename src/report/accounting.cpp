@@ -9,7 +9,7 @@ namespace {
 
 std::string line(std::string_view name, std::uint64_t count, std::uint64_t lines, std::string_view remark) {
   const double percent = lines == 0 ? 0 : 100 * static_cast<double>(count) / static_cast<double>(lines);
-  return concat("<tr><th>", name, R"(</th><td data-value=")", count, R"(">)", withThousands(std::to_string(count)),
+  return concat("<tr><th>", name, R"(</th><td data-value=")", count, R"(">)", withThousands(count),
                 R"(</td><td class="share">)", readableNumber(percent, Unit::kPercent), R"(</td><td class="remark">)",
                 remark, "</td></tr>\n");
 }

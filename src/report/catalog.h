@@ -1,7 +1,6 @@
 // The questions that the report asks.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -10,10 +9,6 @@
 #include "report/panel.h"
 
 namespace logmill {
-
-// The fields that a panel or a measure may need.
-inline constexpr std::array<std::string_view, 8> kReportFields = {"time",  "ip",      "path", "status",
-                                                                  "bytes", "referer", "ua",   "duration"};
 
 inline constexpr std::size_t kRowsPerRanking = 50;
 

@@ -64,8 +64,4 @@ std::string axisNumber(double value, Unit unit) {
   return rounded(value, 1) + (unit == Unit::kBytes ? kSizes : kCounts).at(scale);
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return concat(withThousands(std::to_string(count)), " ", noun, count == 1 ? "" : "s");
-}
-
 }  // namespace logmill

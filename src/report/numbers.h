@@ -23,7 +23,4 @@ std::string readableValue(std::string_view value, Unit unit);
 // Shorter still, for an axis: 20k or 1.5 MB.
 std::string axisNumber(double value, Unit unit);
 
-// "1 file" or "1,200 files".
-std::string counted(std::uint64_t count, std::string_view noun);
-
 }  // namespace logmill

@@ -57,7 +57,7 @@ std::string unfolder(const Panel& panel) {
   if (shown <= kUnfoldedRows) return {};
   const std::uint64_t total = panel.totalRows.value_or(shown);
   return concat(R"(<details class="unfold"><summary>)", total > shown ? concat("Top ", shown, " of ") : "All ",
-                withThousands(std::to_string(total)), "</summary></details>");
+                withThousands(total), "</summary></details>");
 }
 
 }  // namespace

@@ -4,13 +4,11 @@
 
 namespace logmill {
 
-std::size_t bucketSizeFor(Instant span) {
-  // A whole day still gets minutes in tens, a fortnight hours and a year days.
-  constexpr std::int64_t kMostSpanned = 370;
-  std::size_t size = 0;
-  while (size + 1 < kBucketSizes.size() && span > kBucketSizes.at(size).seconds * kMicrosPerSecond * kMostSpanned)
-    ++size;
-  return size;
+std::string_view bucketName(std::string_view every) {
+  for (const BucketSize& size : kBucketSizes) {
+    if (size.every == every) return size.name;
+  }
+  return every;
 }
 
 bool keepBusiestStretch(Panel& timeline) {

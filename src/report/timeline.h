@@ -27,8 +27,8 @@ inline constexpr auto kBucketSizes = std::to_array<BucketSize>({{"5s", "5 second
 
 inline constexpr std::int64_t kMostBuckets = 400;
 
-// The smallest size that suits a log of this span, as an index into kBucketSizes.
-std::size_t bucketSizeFor(Instant span);
+// "hour" for 1h.
+std::string_view bucketName(std::string_view every);
 
 // Cuts a timeline of over kMostBuckets to the stretch with the most requests. False if there was no need.
 bool keepBusiestStretch(Panel& timeline);

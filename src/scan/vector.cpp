@@ -200,7 +200,8 @@ HWY_INLINE bool markAccessLine(const char* line, std::size_t size, AccessMarks& 
   const char* const time = line + open + 1;
   const std::uint32_t timeSize = firstBit(maskOf<kHalfBlock>(time, Equal{']'}) | maskOf<kHalfBlock>(time, Equal{'['}));
   const std::uint32_t close = open + 1 + timeSize;
-  if (timeSize >= kHalfBlock || close + 3 > size || !std::string_view(line + close, 3).starts_with("] \"")) return false;
+  if (timeSize >= kHalfBlock || close + 3 > size || !std::string_view(line + close, 3).starts_with("] \""))
+    return false;
 
   std::size_t quote = close + 3;
   Mask quotes = maskOf(line + quote, Equal{'"'});

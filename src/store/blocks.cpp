@@ -11,7 +11,9 @@ namespace {
 constexpr std::uint32_t kVersion = 1;
 constexpr std::size_t kBlockHeadBytes = sizeof(BlockType) + sizeof(std::uint32_t);
 
-std::string_view markOf(StoreKind kind) { return kind == StoreKind::kPartial ? "logmill partial\n" : "logmill state\n"; }
+std::string_view markOf(StoreKind kind) {
+  return kind == StoreKind::kPartial ? "logmill partial\n" : "logmill state\n";
+}
 std::string_view nounOf(StoreKind kind) { return kind == StoreKind::kPartial ? "partial result" : "state file"; }
 
 }  // namespace

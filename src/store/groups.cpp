@@ -70,15 +70,13 @@ void readGroups(BlockReader& reader, Aggregation* aggregation) {
   }
 }
 
-std::string encodeCounters(const Counters& counters) {
-  std::string bytes;
-  appendVarint(bytes, counters.files);
-  appendVarint(bytes, counters.bytes);
-  for (const std::uint64_t count : counters.byVerdict) appendVarint(bytes, count);
-  return bytes;
+void appendCounters(std::string& out, const Counters& counters) {
+  appendVarint(out, counters.files);
+  appendVarint(out, counters.bytes);
+  for (const std::uint64_t count : counters.byVerdict) appendVarint(out, count);
 }
 
-Counters decodeCounters(ByteReader in) {
+Counters readCounters(ByteReader& in) {
   Counters counters;
   counters.files = in.varint();
   counters.bytes = in.varint();

@@ -16,7 +16,7 @@ void writeGroups(Aggregation* aggregation, std::span<BlockWriter> writers);
 // Merges in what `writeGroups` wrote. A null aggregation expects no groups.
 void readGroups(BlockReader& reader, Aggregation* aggregation);
 
-std::string encodeCounters(const Counters& counters);
-Counters decodeCounters(ByteReader in);
+void appendCounters(std::string& out, const Counters& counters);
+Counters readCounters(ByteReader& in);
 
 }  // namespace logmill

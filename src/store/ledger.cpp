@@ -35,7 +35,8 @@ bool passes(const std::string& path, const Bookmark& bookmark) {
 bool isStillThere(const LogMark& mark) {
   struct stat status {};
   try {
-    return stat(mark.path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && passes(mark.path, mark.progress.bookmark);
+    return stat(mark.path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+           passes(mark.path, mark.progress.bookmark);
   } catch (const Error&) {
     return true;
   }

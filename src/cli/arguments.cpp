@@ -1,0 +1,94 @@
+#include "cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+[[noreturn]] void failUnknownOption(std::string_view word) {
+  std::vector<std::string> names;
+  for (const Flag& flag : flags()) names.push_back(concat("--", flag.name));
+  const std::string_view name = takeUntil(word, '=');
+  failUsage(concat("unknown option ", quote(name), name.size() > 2 ? suggestion(name, names) : "",
+                   "\n`logmill COMMAND --help` lists the options"));
+}
+
+const CommandInfo& commandNamed(std::string_view name) {
+  std::vector<std::string> names;
+  for (const CommandInfo& info : commands()) {
+    if (info.name == name) return info;
+    names.emplace_back(info.name);
+  }
+  failUsage(
+      concat("unknown command ", quote(name), suggestion(name, names), "\nThe commands are: ", join(names, ", ")));
+}
+
+void takeOperands(const std::vector<std::string>& words, Arguments& arguments) {
+  bool optionsEnded = false;
+  for (const std::string& word : words) {
+    if (word == "--" && !std::exchange(optionsEnded, true)) continue;
+    if (!optionsEnded && word.size() > 1 && word.starts_with('-')) failUnknownOption(word);
+    if (arguments.command != nullptr) {
+      arguments.operands.push_back(word);
+    } else if (word == "help") {
+      arguments.wantsHelp = true;
+    } else {
+      arguments.command = &commandNamed(word);
+    }
+  }
+}
+
+void takeOption(const Flag& flag, std::vector<std::string> values, Arguments& arguments) {
+  if (arguments.command != nullptr && !arguments.wantsHelp && !flag.commands.has(arguments.command->command)) {
+    std::vector<std::string> takers;
+    for (const CommandInfo& info : commands()) {
+      if (flag.commands.has(info.command)) takers.emplace_back(info.name);
+    }
+    failUsage(concat(arguments.command->name, " does not take --", flag.name, "; it is for ", join(takers, ", ")));
+  }
+  if (flag.value.empty()) values.clear();
+  // Most likely a shell variable that was never set.
+  if (std::find(values.begin(), values.end(), "") != values.end()) failUsage(concat("--", flag.name, " is empty"));
+  if (flag.value == "LIST") values = {join(values, ",")};
+  arguments.options[flag.name] = std::move(values);
+}
+
+}  // namespace
+
+void appendWords(const Arguments& arguments, const Flag& flag, std::vector<std::string>& words) {
+  const std::string name = flag.name == "where" ? "-w" : concat("--", flag.name);
+  if (flag.value.empty() && arguments.has(flag.name)) words.push_back(name);
+  for (const std::string& value : arguments.all(flag.name)) words.insert(words.end(), {name, value});
+}
+
+Arguments parseArguments(int count, const char* const* words) {
+  Arguments arguments;
+  CLI::App app;
+  app.allow_extras();
+  app.set_help_flag();
+  app.add_flag("-h,--help", arguments.wantsHelp);
+  app.add_flag("-V,--version", arguments.wantsVersion);
+  std::vector<const CLI::Option*> options;
+  for (const Flag& flag : flags()) {
+    const std::string names = concat(flag.letter != 0 ? concat("-", flag.letter, ",") : "", "--", flag.name);
+    options.push_back(flag.value.empty() ? app.add_flag(names)->disable_flag_override()
+                                         : app.add_option(names)->type_name(std::string(flag.value))->take_all());
+  }
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    failUsage(printable(error.what()));
+  }
+  takeOperands(app.remaining(), arguments);
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    if (options[i]->count() > 0) takeOption(flags()[i], options[i]->results(), arguments);
+  }
+  return arguments;
+}
+
+}  // namespace logmill

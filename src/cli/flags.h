@@ -1,0 +1,91 @@
+// The commands and their options. The parser, the help, the man page and the completions are all made from these.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace logmill {
+
+enum class Command : std::uint8_t {
+  kClean,
+  kPv,
+  kSitecount,
+  kRespsize,
+  kWordcount,
+  kQuery,
+  kInspect,
+  kMerge,
+  kReport,
+  kGenerate,
+};
+
+struct CommandInfo {
+  Command command;
+  std::string_view name;
+  std::string_view operands;
+  std::string_view summary;
+  std::string_view details;
+  std::array<std::string_view, 3> examples;
+};
+
+std::span<const CommandInfo> commands();
+
+class CommandSet {
+ public:
+  constexpr CommandSet(std::initializer_list<Command> members) {
+    for (const Command member : members) bits_ |= bitOf(member);
+  }
+  constexpr CommandSet operator+(Command member) const {
+    CommandSet larger = *this;
+    larger.bits_ |= bitOf(member);
+    return larger;
+  }
+  [[nodiscard]] constexpr bool has(Command command) const { return (bits_ & bitOf(command)) != 0; }
+
+ private:
+  static constexpr unsigned bitOf(Command command) { return 1U << static_cast<unsigned>(command); }
+  unsigned bits_ = 0;
+};
+
+enum class FlagGroup : std::uint8_t {
+  kColumns,
+  kWords,
+  kFilter,
+  kTime,
+  kOrder,
+  kInput,
+  kOutput,
+  kLines,
+  kStored,
+  kRun
+};
+
+inline constexpr std::array<std::string_view, 10> kFlagGroupTitles = {
+    "Keys and values",        "Words",    "Filters", "Time", "Order and limits", "Input", "Output", "Accounting",
+    "Cron and many machines", "Resources"};
+
+struct Flag {
+  FlagGroup group;
+  char letter;  // or 0
+  std::string_view name;
+  // Empty for a switch. A LIST that is given twice is joined, every COND counts, and of the others the last does.
+  std::string_view value;
+  CommandSet commands;
+  std::string_view help;
+
+  [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
+  // The values that it takes, if they are few.
+  [[nodiscard]] std::vector<std::string> choices() const;
+};
+
+// In the order of their groups.
+std::span<const Flag> flags();
+
+inline constexpr std::array<std::string_view, 4> kManualKinds = {"man", "bash", "zsh", "fish"};
+
+}  // namespace logmill

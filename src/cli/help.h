@@ -1,0 +1,25 @@
+// What the program says of itself.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/flags.h"
+
+namespace logmill {
+
+inline constexpr std::string_view kTagline = "fast, exact answers to questions about logs";
+
+std::string generalHelp();
+std::string commandHelp(const CommandInfo& info);
+std::string versionText();
+
+// "-g, --by LIST"
+std::string synopsisOf(const Flag& flag);
+// Its help, and the values that it takes.
+std::string descriptionOf(const Flag& flag);
+
+// One of kManualKinds; anything else is a usage error.
+std::string generateManual(std::string_view kind);
+
+}  // namespace logmill

@@ -1,0 +1,78 @@
+#include "cli/inputs.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+// The same for any two names of one regular file, whether or not it exists yet. Empty for devices and pipes.
+std::string identityOf(const struct stat& status) {
+  return S_ISREG(status.st_mode) ? concat(status.st_dev, ":", status.st_ino) : "";
+}
+
+std::string identityOf(const std::string& path) {
+  struct stat status {};
+  if (path.empty() || path == "-") return "";
+  if (stat(path.c_str(), &status) == 0) return identityOf(status);
+  std::error_code unresolved;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unresolved), unresolved);
+}
+
+// What each file that will be written is called in a message, by its identity.
+std::map<std::string, std::string> outputsOf(const Settings& settings) {
+  std::vector<std::pair<std::string_view, std::string>> named = {
+      {"--counters", settings.countersPath}, {"--rejects", settings.rejectsPath}, {"--state", settings.statePath}};
+  for (const std::string& path : resultPaths(settings)) named.emplace_back("--output", path);
+  std::map<std::string, std::string> outputs;
+  for (const auto& [option, path] : named) {
+    const std::string identity = path.starts_with("/dev/std") ? "" : identityOf(path);
+    if (!identity.empty() && !outputs.emplace(identity, option).second) {
+      failUsage(concat(outputs[identity], " and ", option, " name the same file, ", printable(path)));
+    }
+  }
+  return outputs;
+}
+
+}  // namespace
+
+std::vector<std::string> resultPaths(const Settings& settings) {
+  if (settings.partitions == 0) return {settings.outputPath};
+  std::vector<std::string> paths;
+  while (paths.size() < settings.partitions) paths.push_back(concat(settings.outputPath, ".", paths.size()));
+  return paths;
+}
+
+Listing checkedInputs(const Settings& settings, std::span<const std::string> filesRead) {
+  Listing listing = listInputs(settings.paths);
+  std::map<std::string, std::string> outputs = outputsOf(settings);
+  struct stat redirected {};
+  if (settings.outputPath.empty() && fstat(STDOUT_FILENO, &redirected) == 0 && S_ISREG(redirected.st_mode)) {
+    if (!outputs.emplace(identityOf(redirected), "standard output").second) {
+      failUsage(concat(outputs[identityOf(redirected)], " names the file that standard output goes to"));
+    }
+    // In `logmill pv . > result`, the shell has only just made that file.
+    std::erase_if(listing.files, [&](const InputPath& file) {
+      return sameFile(file.status, redirected) && redirected.st_size == 0 &&
+             std::find(settings.paths.begin(), settings.paths.end(), file.path) == settings.paths.end();
+    });
+  }
+  const auto check = [&outputs](const std::string& path, const std::string& identity) {
+    if (!outputs.contains(identity)) return;
+    failUsage(concat(path == "-" ? "standard input" : printable(path), " is an input, so ", outputs[identity],
+                     " cannot overwrite it"));
+  };
+  for (const InputPath& file : listing.files) check(file.path, identityOf(file.status));
+  for (const std::span<const std::string> paths : {filesRead, std::span(settings.otherFilesRead)}) {
+    for (const std::string& path : paths) check(path, identityOf(path));
+  }
+  if (!listing.problems.empty() && !settings.input.keepGoing) throw Error(ExitCode::kIo, listing.problems.front());
+  return listing;
+}
+
+}  // namespace logmill

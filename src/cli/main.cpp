@@ -1,0 +1,73 @@
+#include <fcntl.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/messages.h"
+#include "scan/kernels.h"
+
+namespace logmill {
+namespace {
+
+void prepareProcess() {
+  // These then come back from write() as errors.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // If one of the three is closed, no file of ours may take its number. Opened the wrong way round, it still fails.
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+  // Chunk buffers are then reused from file to file, and anything larger goes back to the system when it is freed.
+  mallopt(M_MMAP_THRESHOLD, 2 * kMiB);
+  mallopt(M_TRIM_THRESHOLD, 4 * kMiB);
+}
+
+ExitCode print(std::string_view text, ExitCode code = ExitCode::kDone) {
+  File::standardOutput().write(text);
+  return code;
+}
+
+ExitCode run(const Arguments& arguments) {
+  if (const char* kernel = std::getenv("LOGMILL_SIMD"); kernel != nullptr && *kernel != '\0') useKernels(kernel);
+  if (arguments.wantsVersion) return print(versionText());
+  if (arguments.command == nullptr)
+    return print(generalHelp(), arguments.wantsHelp ? ExitCode::kDone : ExitCode::kUsage);
+  if (arguments.wantsHelp) return print(commandHelp(*arguments.command));
+  const Command command = arguments.command->command;
+  if (command == Command::kGenerate)
+    return print(generateManual(arguments.operands.size() == 1 ? arguments.operands[0] : ""));
+  const Settings settings = settingsFrom(arguments);
+  const bool readsInput = std::find(settings.paths.begin(), settings.paths.end(), "-") != settings.paths.end();
+  if (readsInput && isatty(STDIN_FILENO) != 0) return print(commandHelp(*arguments.command), ExitCode::kUsage);
+  if (command == Command::kInspect) return runInspect(settings);
+  if (command == Command::kMerge) return runMerge(settings);
+  return command == Command::kReport ? runReport(settings, arguments) : runQuery(settings, arguments);
+}
+
+ExitCode runGuarded(int count, const char* const* words) {
+  try {
+    return run(parseArguments(count, words));
+  } catch (const ClosedPipe&) {
+    return ExitCode::kDone;
+  } catch (const Error& error) {
+    sayError(error.what());
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    sayError("out of memory; a lower --max-memory spills to disk sooner");
+  } catch (const std::exception& error) {
+    sayError(error.what());
+  }
+  return ExitCode::kIo;
+}
+
+}  // namespace
+}  // namespace logmill
+
+int main(int count, char** words) {
+  logmill::prepareProcess();
+  return static_cast<int>(logmill::runGuarded(count, words));
+}

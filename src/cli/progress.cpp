@@ -1,0 +1,45 @@
+#include "cli/progress.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdio>
+
+#include "base/text.h"
+
+namespace logmill {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kEraseLine = "\r\x1b[K";
+
+std::string progressText(std::uint64_t read, std::uint64_t total, double seconds) {
+  const auto size = [](std::uint64_t bytes) { return readableSize(static_cast<double>(bytes)); };
+  const std::string share =
+      total == 0 ? "" : concat(" of ", size(total), " (", std::min(read, total) * 100 / total, "%)");
+  return concat("read ", size(read), share, ", ", readableSize(static_cast<double>(read) / seconds), "/s");
+}
+
+void show(const std::stop_token& stop, const Run& run) {
+  const auto started = std::chrono::steady_clock::now();
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  bool isShown = false;
+  while (!sleeper.wait_for(lock, stop, isShown ? 200ms : 1000ms, [&] { return stop.stop_requested(); })) {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - started;
+    std::fputs(concat(kEraseLine, progressText(run.bytesRead(), run.totalBytes(), taken.count())).c_str(), stderr);
+    isShown = true;
+  }
+  if (isShown) std::fputs(kEraseLine, stderr);
+}
+
+}  // namespace
+
+ProgressLine::ProgressLine(const Run& run, bool isWanted) {
+  if (isWanted && isatty(STDERR_FILENO) != 0) thread_ = std::jthread(show, std::cref(run));
+}
+
+}  // namespace logmill

@@ -1,0 +1,143 @@
+"""The report in a real browser."""
+
+import http.server
+import threading
+
+from tests.browser.chromium import Chromium, Tab
+from tests.report.harness import SAMPLES, TIMED, ReportCase, access_line
+
+# Elements and attributes that load, lead or run something. The page's own script and icon are the only ones.
+ACTIVE_PARTS = """[...document.querySelectorAll("*")].filter(e =>
+    e.matches("a, area, base, embed, form, iframe, img, image, link, object, script, use, [href], [src], [style]") ||
+    e.matches("body style, body meta") || e.getAttributeNames().some(name => name.startsWith("on"))
+).map(e => e.localName)"""
+
+
+class Witness(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        self.send_error(404)
+
+    def log_message(self, *_):
+        pass
+
+
+class BrowserCase(ReportCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Chromium()
+        cls.addClassCleanup(cls.browser.close)
+
+    def open(self, **settings):
+        tab = Tab(self.browser, self.output, **settings)
+        self.addCleanup(tab.close)
+        return tab
+
+
+class HostileLogTest(BrowserCase):
+    def setUp(self):
+        super().setUp()
+        self.server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Witness)
+        self.server.asked = []
+        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
+        self.addCleanup(self.server.server_close)
+        self.addCleanup(self.server.shutdown)
+        self.url = f"http://127.0.0.1:{self.server.server_port}/"
+        self.image = f"<img/src='{self.url}'/onerror='ran=1'>"
+
+    def hostile_report(self):
+        texts = [self.image, "<script>ran=1</script>", "</bdi></span></th></table><svg/onload='ran=1'>", "<!--",
+                 f"<a/href='{self.url}'>link</a>", f"<style>@import'{self.url}';</style>", "'\\\"onmouseover='ran=1'",
+                 "javascript:ran=1", "&lt;b&gt;", "{{panels}}", "\u202egnp.exe", "\udcc0<\udcff", "\x1b[2J\x7f"]
+        lines = ["</samp>" + self.image]
+        for at, text in enumerate(texts):
+            for status, ending in [(200, ""), (200, ".png"), (404, ""), (500, "")]:
+                lines.append(access_line(at * 60, path=f"/{text}{ending}", status=status, referer=f"http://{text}",
+                                         agent=f"{text}/1 CFNetwork"))
+            lines.append(access_line(ip=text, referer=self.url, agent=f"{text}bot/1 CFNetwork"))
+        self.report("-w", f'path!="</code>{self.image}"', self.log(lines, "<img src=x onerror=ran=1>.log"))
+
+    def check_inert(self, tab):
+        for selector in [".plot", "#pages summary", "#pages thead button", "#browsers bdi", "#clients bdi", "samp"]:
+            tab.click(selector)
+        for row in range(1, 14):
+            tab.hover(f"#pages tbody tr:nth-child({row}) span")
+        self.assertEqual(tab.evaluate("typeof ran"), "undefined")
+        self.assertEqual(tab.evaluate(ACTIVE_PARTS), ["link", "script"])
+        self.assertEqual([url for url in tab.requested_urls() if url != "data:,"], [self.output.resolve().as_uri()])
+        self.assertEqual(self.server.asked, [])
+        self.assertEqual(tab.complaints(), [])
+        self.assertLessEqual({"/<script>ran=1</script>", "/&lt;b&gt;", "/{{panels}}", "/\\xe2\\x80\\xaegnp.exe",
+                              "/\\xc0<\\xff", "/\\x1b[2J\\x7f"}, set(tab.visible_texts("#pages bdi")))
+        self.assertIn(self.image, tab.evaluate("document.querySelector('#browsers').textContent"))
+
+    def test_log_text_stays_text(self):
+        self.hostile_report()
+        self.check_inert(self.open())
+
+    def test_escaping_holds_without_the_policy(self):
+        self.hostile_report()
+        self.check_inert(self.open(policy=False))
+
+    def test_the_policy_holds_without_escaping(self):
+        self.hostile_report()
+        self.output.write_text(self.output.read_text("utf-8").replace("<main>", "<main>" + self.image), "utf-8")
+        self.assertEqual((self.open().evaluate("typeof ran"), self.server.asked), ("undefined", []))
+        # With neither, these checks do notice.
+        self.assertEqual((self.open(policy=False).evaluate("typeof ran"), self.server.asked), ("number", ["/"]))
+
+    def test_long_text_does_not_widen_a_phone(self):
+        self.hostile_report()
+        self.assertEqual(self.open(width=360).evaluate("document.documentElement.scrollWidth"), 360)
+
+
+class ReadingTest(BrowserCase):
+    def setUp(self):
+        super().setUp()
+        self.page = self.report(*TIMED, SAMPLES / "timed.log")
+
+    def test_a_chart_gives_the_values_under_the_pointer(self):
+        rows = self.page.rows("timeline")
+        busiest = max(range(len(rows)), key=lambda at: int(rows[at][1]))
+        tab = self.open()
+        tab.hover(".wide > div", across=0)
+        self.assertEqual(tab.visible_texts(".tip"), [])
+        tab.hover(".wide line[x2='100%'][y1='50%']", across=(busiest + 0.5) / len(rows))
+        _, requests, visitors, *_ = rows[busiest]
+        self.assertEqual(tab.visible_texts(".tip p")[:2], [f"Requests{requests}", f"Visitors{visitors}"])
+
+    def test_rounded_numbers_and_heat_cells_give_exact_values(self):
+        tab = self.open()
+        tab.hover("dd[data-name=sent]")
+        self.assertEqual(tab.visible_texts(".tip"), [f"{int(self.page.totals()['sent']):,} bytes"])
+        tab.hover(".heat .shade8")
+        self.assertRegex(tab.visible_texts(".tip")[0], r"^\w{3} \d\d:00: \d+ requests$")
+
+    def test_tables_sort_by_exact_value(self):
+        sent = sorted((int(row[2]) for row in self.page.rows("clients")), reverse=True)
+        tab = self.open()
+        for expected in [sent, sent[::-1]]:
+            tab.click("#clients th[data-name=sent] button")
+            cells = "[...document.querySelectorAll('#clients td:nth-child(4)')]"
+            self.assertEqual(tab.evaluate(cells + ".map(e => Number(e.dataset.value))"), expected)
+
+    def test_it_reads_without_scripts(self):
+        tab = self.open(scripts=False)
+        self.assertEqual(len(tab.visible_texts(".plot")), 4)
+        self.assertEqual(tab.visible_texts(".command code"), [self.page.command(panel) for panel in self.page.panels])
+        self.assertEqual(len(tab.visible_texts("#clients tbody tr")), 10)
+        tab.click("#clients summary")
+        self.assertEqual(len(tab.visible_texts("#clients tbody tr")), 50)
+
+    def test_dark_on_screen_and_light_in_print(self):
+        card_colour = "getComputedStyle(document.querySelector('.card')).backgroundColor"
+        light = self.open().evaluate(card_colour)
+        tab = self.open(scheme="dark")
+        self.assertNotEqual(tab.evaluate(card_colour), light)
+        tab.call("Emulation.setEmulatedMedia", media="print",
+                 features=[{"name": "prefers-color-scheme", "value": "dark"}])
+        self.assertEqual(tab.evaluate(card_colour), light)
+
+    def test_it_fits_any_width(self):
+        for width in [320, 390, 768, 1024, 1920]:
+            self.assertEqual(self.open(width=width).evaluate("document.documentElement.scrollWidth"), width)

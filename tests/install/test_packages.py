@@ -1,0 +1,56 @@
+"""`cmake --install`, the tarball and the .deb each hold a whole, working logmill."""
+import gzip
+import os
+import shutil
+import subprocess
+
+from .stranger import BINARY, BUILD, ROOT, StrangerTest
+
+LICENCES = """abseil bzip2 cli11 fmt gcc-runtime glibc highway isa-l re2 simdjson spdlog uap-core utf8proc xxhash xz
+              zstd common-licenses/Apache-2.0 common-licenses/LGPL-2.1""".split()
+
+
+def newest(pattern):
+    return max(BUILD.glob(pattern), key=os.path.getmtime)
+
+
+class PackagesTest(StrangerTest):
+    def check_prefix(self, prefix, man="logmill.1", zsh="site-functions", licence="LICENSE"):
+        binary, share = prefix / "bin/logmill", prefix / "share"
+        self.assert_is_respsize_of_sample(self.run_as_stranger(binary, "respsize", "access.log"))
+
+        generated = {"man": f"man/man1/{man}", "bash": "bash-completion/completions/logmill",
+                     "zsh": f"zsh/{zsh}/_logmill", "fish": "fish/vendor_completions.d/logmill.fish"}
+        for kind, name in generated.items():
+            with (gzip.open if name.endswith(".gz") else open)(share / name, "rb") as file:
+                text = file.read()
+            self.assertIn(b"respsize", text, name)
+            self.assertEqual(text, self.run_ok(BINARY, "generate", kind), name)
+
+        copies = {f"doc/logmill/{licence}": "LICENSE", "logmill/logmill_spark.py": "spark/logmill_spark.py"}
+        for name, original in copies.items():
+            self.assertEqual((share / name).read_bytes(), (ROOT / original).read_bytes())
+        for name in LICENCES:
+            self.assertRegex((share / "doc/logmill/licences" / name).read_bytes(), rb"(?i)licen[sc]e|copyright", name)
+
+    def test_cmake_install(self):
+        self.run_ok("cmake", "--install", BUILD, "--prefix", self.home / "prefix")
+        self.check_prefix(self.home / "prefix")
+
+    def test_tarball(self):
+        self.run_ok("tar", "-xf", newest("logmill-*.tar.gz"), "--strip-components=1", "-C", self.home)
+        self.check_prefix(self.home)
+
+    def test_deb(self):
+        package = newest("logmill_*.deb")
+        self.assertEqual(self.run_ok("dpkg-deb", "--field", package, "Depends").strip(), b"")
+        self.run_ok("dpkg-deb", "--extract", package, self.home / "root")
+        self.check_prefix(self.home / "root/usr", man="logmill.1.gz", zsh="vendor-completions", licence="copyright")
+
+    def test_binary_runs_in_an_empty_chroot(self):
+        enter = ["unshare", *(["--map-root-user"] if os.geteuid() else [])]
+        if subprocess.run([*enter, "--root=/", "true"], capture_output=True).returncode:
+            self.skipTest("this user may not change the root folder")
+        shutil.copy(BINARY, self.home)
+        output = self.run_ok(*enter, f"--root={self.home}", "/logmill", "respsize", "/access.log")
+        self.assert_is_respsize_of_sample(output)
