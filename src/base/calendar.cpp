@@ -20,7 +20,7 @@ std::optional<int> offsetSeconds(const std::string& text) {
   std::string minutes;
   int hours = 0;
   if (!RE2::FullMatch(text, R"(([-+]?)([01]?\d):?([0-5]\d)?)", &sign, &hours, &minutes)) return std::nullopt;
-  return (sign == "-" ? -60 : 60) * (hours * 60 + std::stoi("0" + minutes));
+  return (sign == "-" ? -60 : 60) * (hours * 60 + std::stoi(concat("0", minutes)));
 }
 
 std::int64_t floorTo(std::int64_t value, std::int64_t step) { return floorDivide(value, step) * step; }

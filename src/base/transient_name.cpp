@@ -11,7 +11,7 @@
 namespace logmill {
 namespace {
 
-// One for each output, and the lock.
+// One for each output, and a new state.
 std::array<std::atomic<const char*>, kMaxPartitions + 8> registry;
 
 void removeNamesAndDie(int signal) {
@@ -39,8 +39,13 @@ TransientName::TransientName(std::string path) : path_(std::move(path)) {
 }
 
 TransientName::~TransientName() {
+  if (!isKept_) unlink(path_.c_str());
+  keep();
+}
+
+void TransientName::keep() {
   replaceInRegistry(path_.c_str(), nullptr);
-  unlink(path_.c_str());
+  isKept_ = true;
 }
 
 }  // namespace logmill

@@ -12,10 +12,14 @@ class TransientName {
   TransientName& operator=(const TransientName&) = delete;
   ~TransientName();
 
+  // Leaves the name alone from now on.
+  void keep();
+
   [[nodiscard]] const char* path() const { return path_.c_str(); }
 
  private:
   std::string path_;
+  bool isKept_ = false;
 };
 
 }  // namespace logmill

@@ -1,36 +1,17 @@
 #include "engine/state_file.h"
 
-#include <fcntl.h>
-
-#include <cerrno>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "store/groups.h"
 
 namespace logmill {
-namespace {
-
-const std::string& checkedPath(const std::string& path) {
-  struct stat status {};
-  if (path == "-" || (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) {
-    failUsage(concat("--state: ", printable(path), " is not a regular file"));
-  }
-  return path;
-}
-
-}  // namespace
 
 StateFile::StateFile(const std::string& path, const Query& query, const std::string& description,
                      const Workspace& workspace)
-    : lock_(checkedPath(path)),
-      draft_(path),
-      identity_(query.movingIdentity.empty() ? query.identity : query.movingIdentity) {
+    : lock_(path), draft_(path), identity_(query.movingIdentity.empty() ? query.identity : query.movingIdentity) {
   if (query.job != Job::kClean && query.movingIdentity.empty())
     totals_ = std::make_unique<Aggregation>(query.shape.specs(), workspace);
-  struct stat status {};
-  if (stat(path.c_str(), &status) == 0 ? status.st_size > 0 : errno != ENOENT)
-    read(File::open(path, O_RDONLY), description);
+  if (lock_.file().status().st_size > 0) read(lock_.file(), description);
 }
 
 void StateFile::read(const File& file, const std::string& description) {

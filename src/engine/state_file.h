@@ -26,7 +26,10 @@ class StateFile {
   void draft(StoredQuery query, Aggregation* added, const Counters& counters);
   // Of all runs, after `draft`.
   Aggregation& totals() { return *totals_; }
-  void commit() { draft_.commit(); }
+  void commit() {
+    lock_.keepFile();
+    draft_.commit();
+  }
 
  private:
   void read(const File& file, const std::string& description);

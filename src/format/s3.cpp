@@ -11,8 +11,8 @@ constexpr std::string_view kPattern =
     R"re(^({owner}[^ ]+) ({bucket}[^ ]+) \[({time}[^\]]+)\] ({remote_ip}[^ ]+) ({requester}[^ ]+) ({request_id}[^ ]+) )re"
     R"re(({operation}[^ ]+) ({key}[^ ]+) (?:"({request_uri}.*?)"|-) ({status}\d{3}|-) ({error_code}[^ ]+) )re"
     R"re(({bytes_sent}\d+|-) ({object_size}\d+|-) ({total_time}\d+|-) ({turn_around_time}\d+|-) )re"
-    R"re((?:"({referer}.*?)"|-) (?:"({user_agent}.*?)"|-)(?: ({version_id}[^ ]+)(?: ({host_id}[^ ]+) )re"
-    R"re(({signature_version}[^ ]+) ({cipher_suite}[^ ]+) ({authentication_type}[^ ]+) ({host_header}[^ ]+))?|$))re";
+    R"re((?:"({referer}.*?)"|-) (?:"({user_agent}.*?)"|-)(?: ({version_id}[^ "]+)(?: ({host_id}[^ ]+) )re"
+    R"re(({signature_version}[^ ]+) ({cipher_suite}[^ ]+) ({authentication_type}[^ ]+) ({host_header}[^ ]+))?[^"]*)?$)re";
 
 const std::shared_ptr<PatternLayout>& layout() {
   static const auto shared = [] {

@@ -182,7 +182,11 @@ std::size_t count(const Sample& sample) {
     return line.starts_with(kFields) &&
            (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
   });
-  return fits ? sample.lines.size() : 0;
+  const bool isAllRemarks = std::all_of(sample.lines.begin(), sample.lines.end(), [](std::string_view line) {
+    return line.starts_with("#Remark:") || line.starts_with("#Software:") || line.starts_with("#Version:") ||
+           line.starts_with(kDate);
+  });
+  return fits || (isAllRemarks && !kIsCloudfront) ? sample.lines.size() : 0;
 }
 
 template <bool kIsCloudfront>

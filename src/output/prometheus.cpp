@@ -26,7 +26,7 @@ std::string identifier(std::string_view title) {
 }
 
 std::string unusedName(const std::string& wanted, std::set<std::string>& taken) {
-  const std::string base = isDigit(wanted.front()) ? "c" + wanted : wanted;
+  const std::string base = isDigit(wanted.front()) ? concat("c", wanted) : wanted;
   std::string name = base;
   for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(base, "_", copy);
   return name;

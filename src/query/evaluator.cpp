@@ -144,6 +144,8 @@ Evaluator::Times Evaluator::bindTimes(const std::optional<Expression>& expressio
   } else if (const std::optional<Field> field = layout_.timeField(); field && !field->isNeverLogged()) {
     node = namedNode("time", *field);
     node = known_.try_emplace("record time", node).first->second;
+  } else if (layout_.isOpen && layout_.columns > 0) {
+    node = namedNode("time", {.name = "time", .presence = Field::Presence::kIfSpelt});  // later columns may have it
   } else {
     failUsage(concat("no field of ", printable(fileName_), ", read as ", layout_.format,
                      ", is known to hold the time; name it with --time-field\n", describeFields(layout_)));

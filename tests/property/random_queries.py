@@ -133,7 +133,7 @@ def random_aggregate(rng):
         Aggregate(f"pct({condition.text})", lambda row: decided(condition.of(row)), mean(100)),
         Aggregate(f"distinct({','.join(subject.text for subject in subjects)})",
                   lambda row: tuple(subject.of(row) for subject in subjects),
-                  lambda tuples: len({each for each in tuples if None not in each})),
+                  lambda tuples: len({each for each in tuples if set(each) != {None}})),
         numeric("sum", lambda values: sum(filter(None, values))), numeric("avg", mean(1)),
         numeric("min", of_present(min)), numeric("max", of_present(max)),
         numeric("median", percentile(50)), numeric(f"p{rank}", percentile(rank))])

@@ -53,7 +53,7 @@ class UserAgentTest(ReportCase):
         names = {
             "Mozilla/5.0 (compatible; Googlebot/2.1)": "Googlebot",
             "Mozilla/5.0 (X11; Linux) AppleWebKit/537.36 (Google Web Preview) Chrome/27.0.1453": "Google Web Preview",
-            "my-masscan2 (ports)": "my-masscan2",
+            "my-masscan2 (ports)": "masscan",
             "Mozilla/5.0 (Linux; Android 9; CUBOT X19 Build/PPR1) Chrome/74.0.3729.136 Mobile Safari/537.36": None,
             "curl/8.5.0": None,
         }

@@ -80,7 +80,7 @@ class Query:
         members = {(): []} if width == 0 else {}
         for key, inputs in used:
             members.setdefault(key[:width], []).append(inputs)
-        if self.span and not self.keys and members:
+        if self.span and not self.keys and not self.sort and members:
             for start in buckets.between(min(members)[0], max(members)[0], self.span, ZoneInfo(self.zone)):
                 members.setdefault((start,), [])
         return {key: [each.finish([inputs[number] for inputs in rows]) for number, each in enumerate(self.aggregates)]

@@ -25,7 +25,7 @@ class Unspecified(Exception):
 def split_lines(content):
     content = content.removeprefix(b"\xef\xbb\xbf")
     lines = content.split(b"\n" if b"\n" in content else b"\r")
-    return [line.removesuffix(b"\r") for line in (lines if lines[-1] else lines[:-1])]
+    return [line.rstrip(b"\r").lstrip(b"\0") for line in (lines if lines[-1] else lines[:-1])]
 
 
 def access_record(line):
