@@ -47,6 +47,8 @@ class Selection {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+  Row* data() { return rows_.data(); }
+  void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
   void add(Row row) { rows_[size_++] = row; }
 

@@ -162,6 +162,8 @@ void readResources(const Arguments& arguments, Settings& settings) {
     }
     request.memory = static_cast<std::size_t>(std::min<Decimal>(size->value / kDecimalOne, INT64_MAX));
   }
+  // Better now than on the day when a run first needs it.
+  if (!request.tempDir.empty()) File::temporary(request.tempDir);
   settings.workspace = planResources(request, settings.input.reader);
   settings.workspace.memory = numberVariable("LOGMILL_TABLE_BYTES", 0).value_or(settings.workspace.memory);
 }

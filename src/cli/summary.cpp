@@ -22,10 +22,7 @@ std::string summaryText(const Account& account) {
     if (counters.byVerdict[reason] == 0) continue;
     text += concat("\n  ", kDropReasons[reason], ": ", withThousands(counters.byVerdict[reason]));
     const std::optional<FirstDrop>& first = account.firstDrops[reason];
-    if (!first) continue;
-    constexpr std::size_t kExampleWidth = 40;
-    text += concat(", first at ", printable(first->file), ":", first->dropped.line);
-    if (!first->dropped.text.empty()) text += concat("  ", fitWidth(printable(first->dropped.text), kExampleWidth));
+    if (first) text += concat(", first at ", printable(first->file), ":", first->dropped.line);
   }
   return text;
 }

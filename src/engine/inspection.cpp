@@ -58,6 +58,7 @@ class Inspector {
          sampled_ < kSampledRecords && splitter.next(batch);) {
       evaluator.parse(false);
       batch.rows.narrow([this](Row) { return sampled_++ < kSampledRecords; });
+      if (batch.rows.empty()) continue;
       for (std::size_t i = 0; i < names.size(); ++i) keepValues(names[i], operands[i].values(), batch.rows);
     }
   }

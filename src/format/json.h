@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "format/json_shapes.h"
 #include "format/named_fields.h"
 
 namespace logmill {
@@ -13,6 +14,8 @@ namespace logmill {
 // is empty. Strings may hold bytes that are not UTF-8, as nginx writes them.
 class JsonSyntax {
  public:
+  using Shapes = JsonShapes;
+
   JsonSyntax();
   ~JsonSyntax();
 

@@ -12,6 +12,8 @@ std::string_view unquoted(std::string_view text, Arena& scratch) {
 }
 
 struct LogfmtSyntax {
+  using Shapes = NoShapes;
+
   template <typename Collector>
   std::optional<Mismatch> read(std::string_view line, Collector& collector, Arena& scratch) {
     pairs = bareKeys = 0;

@@ -6,6 +6,8 @@ namespace logmill {
 namespace {
 
 struct LtsvSyntax {
+  using Shapes = NoShapes;
+
   template <typename Collector>
   std::optional<Mismatch> read(std::string_view line, Collector& collector, Arena& /*scratch*/) {
     const auto inLabel = [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '-'; };

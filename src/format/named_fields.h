@@ -79,6 +79,12 @@ struct NoCollector {
   void offer(std::string_view /*name*/, Value /*value*/) {}
 };
 
+// For a syntax that reads every line in full. JsonShapes is the other kind.
+struct NoShapes {
+  void read(const Column& /*lines*/, Selection& /*rows*/, std::span<Column> /*columns*/) {}
+  void learn(const Column& /*lines*/, Rows /*rows*/, std::span<const Column> /*columns*/) {}
+};
+
 // A layout for a Syntax, whose `read(line, collector, scratch)` offers each field and returns an optional Mismatch.
 // A line that lacks the field `required`, if one is named, is some other kind of record, and so malformed.
 template <typename Syntax>
@@ -112,12 +118,18 @@ class NamedFieldLayout final : public Layout {
         : requiredColumn_(natives.size()), hasRequired_(!required.empty()), collector_(withName(natives, required)) {}
 
     void parse(Batch& batch) override {
-      for (const Row row : batch.rows) {
+      const std::span<Column> columns = std::span(batch.columns).first(requiredColumn_ + (hasRequired_ ? 1 : 0));
+      Selection rows = batch.rows;
+      shapes_.read(batch.lines, rows, columns);
+      rows.narrow([&](Row row) {
         collector_.startRecord(batch, row);
-        if (syntax_.read(batch.lines[row], collector_, batch.scratch) ||
-            (hasRequired_ && batch.columns[requiredColumn_][row].empty())) {
-          batch.verdicts[row] = Verdict::kMalformed;
-        }
+        if (syntax_.read(batch.lines[row], collector_, batch.scratch)) batch.verdicts[row] = Verdict::kMalformed;
+        return batch.verdicts[row] == Verdict::kUsed;
+      });
+      shapes_.learn(batch.lines, rows, columns);
+      if (!hasRequired_) return;
+      for (const Row row : batch.rows) {
+        if (columns.back()[row].empty()) batch.verdicts[row] = Verdict::kMalformed;
       }
     }
 
@@ -131,6 +143,7 @@ class NamedFieldLayout final : public Layout {
     bool hasRequired_;
     FieldCollector collector_;
     Syntax syntax_;
+    typename Syntax::Shapes shapes_;
   };
 
   template <typename Collector>

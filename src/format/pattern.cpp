@@ -72,7 +72,7 @@ Mismatch PatternLayout::explain(std::string_view line) const {
     texts[0] = {padded.data(), line.size()};
     Selection rows;
     rows.selectAll(1);
-    Scanner scanner(*steps_);
+    Scanner scanner(*steps_, /*explains=*/true);
     scanner.scan(texts, rows, std::vector<Column*>(groupNames_.size()));
     if (const ScanStep* step = scanner.failedStep()) return {line.size() - scanner.rest(0).size(), describe(*step)};
   }
@@ -105,7 +105,8 @@ void PatternMatcher::parse(Batch& batch) {
     for (const Row row : rows) scanned[row] = true;
   }
   for (const Row row : batch.rows) {
-    if (!scanned[row] && !search(batch.lines[row], row, columns)) batch.verdicts[row] = otherwise_;
+    if (scanned[row] || search(batch.lines[row], row, columns)) continue;
+    batch.verdicts[row] = layout_.skipsIndented && isSpace(batch.lines[row].front()) ? Verdict::kSkipped : otherwise_;
   }
 }
 

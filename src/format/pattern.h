@@ -26,6 +26,8 @@ class PatternLayout final : public Layout {
   // Slow; for detection.
   [[nodiscard]] bool matches(std::string_view line) const;
 
+  bool skipsIndented = false;  // such a line that does not match goes on the record before it
+
  private:
   friend class PatternMatcher;
 

@@ -1,6 +1,7 @@
 #include "format/scanner.h"
 
-#include "base/bytes.h"
+#include <functional>
+
 #include "base/text.h"
 
 namespace logmill {
@@ -15,10 +16,15 @@ const ScanStep* firstTest(const ScanSteps& steps) {
   return found == steps.end() ? nullptr : &*found;
 }
 
+std::string_view literalOf(const ScanStep* step) {
+  if (step == nullptr) return "";
+  return step->kind == Kind::kLiteral ? step->text : step->prefix;
+}
+
 // False only if no path through the step can match here.
 bool canStart(const ScanStep* step, std::string_view text) {
   if (step == nullptr || step->kind == Kind::kLoop || step->kind == Kind::kGiveUp) return true;
-  if (step->kind == Kind::kLiteral) return !text.empty() && text[0] == step->text[0] && text.starts_with(step->text);
+  if (!literalOf(step).empty()) return text.starts_with(literalOf(step));
   if (step->kind == Kind::kRun) return step->least == 0 || (!text.empty() && step->set.has(text[0]));
   if (step->kind == Kind::kEnd) return text.empty();
   return std::any_of(step->branches.begin(), step->branches.end(),
@@ -29,10 +35,37 @@ void addAll(const Selection& rows, Selection& to) {
   for (const Row row : rows) to.add(row);
 }
 
+// Leaves out the groups that nobody wants, and makes one step of a literal, a run, and a group around just that run.
+ScanSteps fused(const ScanSteps& steps, std::span<Column* const> captures) {
+  ScanSteps result;
+  const auto isLast = [&result](std::ptrdiff_t back, Kind kind) {
+    return std::ssize(result) >= back && result.end()[-back].kind == kind;
+  };
+  for (ScanStep step : steps) {
+    for (ScanSteps& branch : step.branches) branch = fused(branch, captures);
+    if ((step.kind == Kind::kOpenGroup || step.kind == Kind::kCloseGroup) && captures[step.group] == nullptr) continue;
+    if (step.kind == Kind::kCloseGroup && isLast(1, Kind::kRun) && isLast(2, Kind::kOpenGroup) &&
+        result.end()[-2].group == step.group && result.back().prefix.empty() && !result.back().isGroup) {
+      const std::size_t group = step.group;
+      step = std::move(result.back());
+      step.isGroup = true;
+      step.group = group;
+      result.resize(result.size() - 2);
+    }
+    if (step.kind == Kind::kRun && isLast(1, Kind::kLiteral) && result.back().text.size() <= ByteRun::kLongestPrefix) {
+      step.prefix = std::move(result.back().text);
+      result.pop_back();
+    }
+    result.push_back(std::move(step));
+  }
+  return result;
+}
+
 }  // namespace
 
 void Scanner::scan(const Column& texts, Selection& rows, std::span<Column* const> captures) {
   captures_ = captures;
+  if (!std::exchange(isPrepared_, true)) steps_ = fused(steps_, captures);
   failedStep_ = nullptr;
   rest_ = texts;
   run(steps_, rows);
@@ -51,7 +84,8 @@ void Scanner::run(const ScanStep& step, Selection& rows) {
     case Kind::kLiteral:
       return matchLiteral(step.text, rows);
     case Kind::kRun:
-      return matchRun(step, rows);
+      return kernels().takeRuns({step.prefix, step.set, step.least, step.most}, rows, rest_,
+                                step.isGroup ? captures_[step.group] : nullptr);
     case Kind::kChoice:
       return choose(step, rows);
     case Kind::kLoop:
@@ -73,44 +107,26 @@ void Scanner::run(const ScanStep& step, Selection& rows) {
 }
 
 void Scanner::matchLiteral(std::string_view literal, Selection& rows) {
-  for (; !literal.empty(); literal.remove_prefix(std::min(literal.size(), sizeof(std::uint64_t)))) {
-    std::uint64_t word = 0;
-    const std::size_t size = literal.copy(reinterpret_cast<char*>(&word), sizeof word);
-    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * size);
-    rows.narrow([this, word, size, mask](Row row) {
-      std::string_view& text = rest_[row];
-      if (text.size() < size || (load<std::uint64_t>(text.data()) & mask) != word) return false;
-      text.remove_prefix(size);
-      return true;
-    });
+  for (; !literal.empty(); literal.remove_prefix(std::min(literal.size(), ByteRun::kLongestPrefix))) {
+    kernels().takeRuns({literal.substr(0, ByteRun::kLongestPrefix)}, rows, rest_, nullptr);
   }
-}
-
-void Scanner::matchRun(const ScanStep& step, Selection& rows) {
-  const bool unbounded = step.most == ScanStep::kUnbounded;
-  // An unbounded run is only checked here for its least length, and then left to the kernel.
-  const std::size_t most = unbounded ? step.least : step.most;
-  if (most > 0) {
-    rows.narrow([this, set = step.set, least = step.least, most](Row row) {
-      std::string_view& text = rest_[row];
-      std::size_t size = 0;
-      while (size < most && size < text.size() && set.has(text[size])) ++size;
-      text.remove_prefix(size);
-      return size >= least;
-    });
-  }
-  if (unbounded) kernels().skipRuns(step.set, rows, rest_);
 }
 
 // Moves the rows at which `steps` can start from `rows` to `starting`.
 void Scanner::divide(const ScanSteps& steps, Selection& rows, Selection& starting) const {
   const ScanStep* const test = firstTest(steps);
-  starting.clear();
-  rows.narrow([&](Row row) {
-    const bool starts = canStart(test, rest_[row]);
-    if (starts) starting.add(row);
-    return !starts;
-  });
+  const auto divideBy = [&](auto starts) {
+    starting.select(rows, starts);
+    if (starting.size() == rows.size()) return rows.clear();
+    if (!starting.empty()) rows.narrow(std::not_fn(starts));
+  };
+  if (test != nullptr && test->kind == Kind::kRun && test->prefix.empty() && test->least > 0) {
+    divideBy([this, set = test->set](Row row) { return !rest_[row].empty() && set.has(rest_[row][0]); });
+  } else if (const std::string_view literal = literalOf(test); !literal.empty()) {
+    divideBy([this, literal](Row row) { return *rest_[row].data() == literal[0] && rest_[row].starts_with(literal); });
+  } else {
+    divideBy([this, test](Row row) { return canStart(test, rest_[row]); });
+  }
 }
 
 void Scanner::choose(const ScanStep& step, Selection& rows) {

@@ -32,6 +32,10 @@ struct ScanStep {
   bool lazy = false;
   std::size_t group = 0;              // from 0
   std::vector<ScanSteps> branches{};  // a loop has one
+
+  // Of a run that has been fused with its neighbours.
+  std::string prefix{};
+  bool isGroup = false;
 };
 
 // Nothing for a pattern that does not start with ^, or that uses more than literals, classes, groups, choices and
@@ -41,11 +45,11 @@ std::optional<ScanSteps> compileScanSteps(std::string_view pattern, Regex::Reads
 // One for each thread.
 class Scanner {
  public:
-  // The steps must outlive it.
-  explicit Scanner(const ScanSteps& steps) : steps_(steps) {}
+  // One that `explains` is slower, and keeps its steps as they are.
+  explicit Scanner(ScanSteps steps, bool explains = false) : steps_(std::move(steps)), isPrepared_(explains) {}
 
   // Narrows `rows` to those that certainly match, in no particular order. `captures` has, for each group, the
-  // column that it goes to or null.
+  // column that it goes to or null; the same groups must be null in every call.
   void scan(const Column& texts, Selection& rows, std::span<Column* const> captures);
 
   // After a scan of one row that failed: the step that it stopped at, and what was left of its text.
@@ -56,12 +60,12 @@ class Scanner {
   void run(const ScanSteps& steps, Selection& rows);
   void run(const ScanStep& step, Selection& rows);
   void matchLiteral(std::string_view literal, Selection& rows);
-  void matchRun(const ScanStep& step, Selection& rows);
   void choose(const ScanStep& step, Selection& rows);
   void repeat(const ScanSteps& body, Selection& rows);
   void divide(const ScanSteps& steps, Selection& rows, Selection& starting) const;
 
-  const ScanSteps& steps_;
+  ScanSteps steps_;
+  bool isPrepared_;
   std::span<Column* const> captures_;
   Column rest_;
   const ScanStep* failedStep_ = nullptr;

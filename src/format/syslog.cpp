@@ -16,6 +16,7 @@ const std::shared_ptr<PatternLayout>& layout() {
   static const auto shared = [] {
     auto syslog = PatternLayout::ofFormat("syslog", kPattern);
     for (Field& field : syslog->fields) field.isTime = field.name == "time";
+    syslog->skipsIndented = true;
     return syslog;
   }();
   return shared;

@@ -115,6 +115,11 @@ struct CsvFit {
   std::size_t width = 0;
 };
 
+bool isSpacedLikeProse(std::string_view text) {
+  const auto isTight = [](char c, char next) { return c == ',' && !isSpace(next) && next != '"'; };
+  return contains(text, ". ") && std::adjacent_find(text.begin(), text.end(), isTight) == text.end();
+}
+
 CsvFit fitOf(const Sample& sample, char delimiter) {
   CsvFit fit{delimiter};
   if (!contains(sample.text, {&delimiter, 1})) return fit;
@@ -130,7 +135,9 @@ CsvFit fitOf(const Sample& sample, char delimiter) {
   }
   // Prose has commas too, but not in most lines, and not the same number in each.
   const bool underTitles = fit.lines + titles == lines && fit.lines >= 2;
-  if (!underTitles && (2 * fit.lines < lines || 3 * fit.regularLines < fit.lines)) fit.lines = fit.regularLines = 0;
+  const bool isProse = delimiter == ',' && isSpacedLikeProse(sample.text) && 4 * fit.regularLines < 3 * lines;
+  if (!underTitles && (isProse || 2 * fit.lines < lines || 3 * fit.regularLines < fit.lines))
+    fit.lines = fit.regularLines = 0;
   return fit;
 }
 

@@ -15,6 +15,7 @@ namespace logmill {
 
 // What one value is tested for. No test but kPresent's opposite holds for a missing value.
 struct Test {
+  // The numbers are stored; add new kinds at the end.
   enum class Kind : std::uint8_t { kPresent, kAmong, kMatches, kBelow, kAtMost, kAbove, kAtLeast };
 
   struct Range {
@@ -28,6 +29,7 @@ struct Test {
   TextSet texts{};
   std::vector<Range> ranges{};  // for an ordering of numbers, the one bound
   NetworkSet networks{};
+  std::vector<Bucket> periods{};  // a time, or all of a day
 
   std::string text{};                // a pattern, or the bound of an ordering of text
   std::optional<Instant> instant{};  // the bound of an ordering of times

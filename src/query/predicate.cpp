@@ -19,7 +19,8 @@ bool inOrder(Test::Kind kind, const Value& value, const Value& first, const Valu
 
 void failUnknownUnit(std::string_view field) {
   failUsage(concat("the unit of ", quote(field), " is not known, so it cannot be compared with a time such as 500ms; ",
-                   "use a bare number in the field's own unit, or quotes if the value is text"));
+                   "use a bare number in the field's own unit, or quotes if the value is text",
+                   sameName(field, "time") ? "; for an age, use --since" : ""));
 }
 
 Predicate::Predicate(const Condition& condition, const Binder& bind) : kind_(condition.kind), test_(condition.test) {
@@ -106,6 +107,12 @@ void Predicate::evaluateAmong(const Column& values, Rows rows, PerRow<Truth>& tr
       truths[row] =
           truthOf(isListedText(values[row]) || (!test_->networks.empty() && test_->networks.has(values[row])));
     }
+  }
+  if (test_->periods.empty()) return;
+  for (const Row row : rows) {
+    const std::optional<Instant> time = operand_.timeOf(values[row]);
+    const auto holdsTime = [&](const Bucket& period) { return time >= period.start && time < period.end; };
+    if (std::any_of(test_->periods.begin(), test_->periods.end(), holdsTime)) truths[row] = Truth::kTrue;
   }
 }
 

@@ -14,6 +14,7 @@
 
 namespace logmill {
 
+// The numbers are stored; add new jobs at the end.
 enum class Job : std::uint8_t { kQuery, kClean, kPv, kSitecount, kRespsize, kWordcount };
 
 // `pv` is one query on a web log and another on columns. The numbers are stored.

@@ -59,6 +59,10 @@ void TestBuilder::addMember(const Literal& literal) {
     if (parseNumber(text)) return;
   } else if (!literal.isQuoted && subject_.type == ValueType::kNumber) {
     fail(literal, "is not a number or a status class; put it in quotes to compare it as text");
+  } else if (const std::optional<Instant> instant = isTime() ? instantIn(text) : std::nullopt) {
+    const Bucket day = bucketOf(*instant, {Span::Unit::kDay}, surroundings_.zone);
+    test_->periods.push_back(day.start == *instant && !contains(text, ":") ? day : Bucket{*instant, *instant + 1});
+    appendSigned(literals_, *instant);
   } else if ((contains(text, "/") || contains(text, ":") || subject_.field == "ip") && !test_->networks.add(text) &&
              !literal.isQuoted && looksLikeNetwork(text)) {
     fail(literal, "is not a network such as 10.0.0.0/8 or 2001:db8::/32");
@@ -73,18 +77,24 @@ void TestBuilder::setBound(const Literal& literal) {
     test_->ranges.push_back(*range);
     return;
   }
-  if (subject_.type == ValueType::kTime || subject_.type == ValueType::kBucket || !literal.isQuoted) {
-    test_->instant = TimeParser(surroundings_.zone).parse(text, surroundings_.now / kMicrosPerSecond);
+  if (isTime() || !literal.isQuoted) {
+    test_->instant = instantIn(text);
     if (test_->instant) {
       appendSigned(literals_, *test_->instant);
       return;
     }
   }
+  if (isTime() && !literal.isQuoted)
+    fail(literal, "is not a date or a time; --since and --until also take today, yesterday and ages");
   if (!literal.isQuoted &&
       (subject_.type != ValueType::kText || !(isLetter(text[0]) || text[0] == '/' || !isAscii(text[0])))) {
     fail(literal,
          "is not a number, a size (1MB), a duration (500ms) or a date; put it in quotes to compare it as text");
   }
+}
+
+std::optional<Instant> TestBuilder::instantIn(std::string_view text) const {
+  return TimeParser(surroundings_.zone).parse(text, surroundings_.now / kMicrosPerSecond);
 }
 
 std::string TestBuilder::canonical() const {

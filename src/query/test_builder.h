@@ -26,6 +26,8 @@ class TestBuilder {
  private:
   void addMember(const Literal& literal);
   void setBound(const Literal& literal);
+  [[nodiscard]] bool isTime() const { return subject_.type == ValueType::kTime || subject_.type == ValueType::kBucket; }
+  [[nodiscard]] std::optional<Instant> instantIn(std::string_view text) const;
   [[noreturn]] void fail(const Literal& literal, std::string_view problem) const;
 
   const Expression& subject_;

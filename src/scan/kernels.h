@@ -50,6 +50,16 @@ class ByteSet {
   bool nonAscii_ = false;
 };
 
+// A literal prefix, and then as many bytes of a set as there are, up to `most`. There must be at least `least`.
+struct ByteRun {
+  static constexpr std::size_t kLongestPrefix = 32;
+
+  std::string_view prefix;
+  ByteSet set{};
+  std::size_t least = 0;
+  std::size_t most = 0;
+};
+
 // A piece of a batch's words, and how far the batch has been split.
 struct Words {
   std::size_t size = 0;
@@ -73,8 +83,9 @@ struct Kernels {
 
   void (*markAccess)(const Batch& batch, PerRow<AccessMarks>& marks);
 
-  // Removes from the front of each row's text the bytes that are in `set`.
-  void (*skipRuns)(const ByteSet& set, Rows rows, Column& texts);
+  // Keeps the rows whose text starts with the run, and removes it from their text. What follows the prefix goes to
+  // `taken`, unless that is null.
+  void (*takeRuns)(const ByteRun& run, Selection& rows, Column& texts, Column* taken);
 };
 
 // The best that this CPU can run, unless `useKernels` has chosen others.

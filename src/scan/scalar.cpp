@@ -46,17 +46,22 @@ void markAccess(const Batch& batch, PerRow<AccessMarks>& marks) {
   for (const Row row : batch.rows) marks[row].sizeEnd = 0;
 }
 
-void skipRuns(const ByteSet& set, Rows rows, Column& texts) {
-  for (const Row row : rows) {
+void takeRuns(const ByteRun& run, Selection& rows, Column& texts, Column* taken) {
+  rows.narrow([&](Row row) {
     std::string_view& text = texts[row];
-    while (!text.empty() && set.has(text.front())) text.remove_prefix(1);
-  }
+    if (!consume(text, run.prefix)) return false;
+    std::size_t size = 0;
+    while (size < run.most && size < text.size() && run.set.has(text[size])) ++size;
+    if (taken != nullptr) (*taken)[row] = text.substr(0, size);
+    text.remove_prefix(size);
+    return size >= run.least;
+  });
 }
 
 }  // namespace
 
 const Kernels& scalarKernels() {
-  static constexpr Kernels kScalar{"scalar", splitLines, splitColumns, splitWords, markAccess, skipRuns};
+  static constexpr Kernels kScalar{"scalar", splitLines, splitColumns, splitWords, markAccess, takeRuns};
   return kScalar;
 }
 

@@ -59,18 +59,37 @@ struct OutsideOf {
   }
 };
 
+template <typename Tag>
+HWY_INLINE auto bytesAt(Tag tag, const char* text) {
+  return hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text));
+}
+
+template <typename Tag>
+HWY_INLINE Mask bitsOf(Tag tag, hn::Mask<Tag> lanes) {
+  Mask bits = 0;
+  hn::StoreMaskBits(tag, lanes, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
 // A bit for each of the `kWidth` bytes at `text` that pass the test.
 template <std::size_t kWidth = kBlock, typename Test>
 HWY_INLINE Mask maskOf(const char* text, Test test) {
   constexpr hn::CappedTag<std::uint8_t, kWidth> kTag;
   Mask mask = 0;
   for (std::size_t at = 0; at < kWidth; at += hn::Lanes(kTag)) {
-    Mask part = 0;
-    const auto bytes = hn::LoadU(kTag, reinterpret_cast<const std::uint8_t*>(text + at));
-    hn::StoreMaskBits(kTag, test(kTag, bytes), reinterpret_cast<std::uint8_t*>(&part));
-    mask |= part << at;
+    mask |= bitsOf(kTag, test(kTag, bytesAt(kTag, text + at))) << at;
   }
   return mask;
+}
+
+// A bit for each of the first kHalfBlock bytes in which two texts differ.
+HWY_INLINE Mask differences(const char* text, const char* other) {
+  constexpr hn::CappedTag<std::uint8_t, kHalfBlock> kTag;
+  Mask same = 0;
+  for (std::size_t at = 0; at < kHalfBlock; at += hn::Lanes(kTag)) {
+    same |= bitsOf(kTag, hn::Eq(bytesAt(kTag, text + at), bytesAt(kTag, other + at))) << at;
+  }
+  return ~same;
 }
 
 // The first set bit, or 64. The lowest `count` bits. The set bit that has `rank` set bits below it.
@@ -120,6 +139,26 @@ std::size_t splitLines(std::string_view& text, Column& lines) {
   return count;
 }
 
+// Splitting lines only waits for memory, and parsing them does not use it. So a parser asks, a few cache lines for
+// each row, for the text of the next batch.
+class ReadAhead {
+ public:
+  HWY_INLINE explicit ReadAhead(const Batch& batch) {
+    constexpr std::size_t kMostBlocksForRow = 8;
+    if (batch.size == 0) return;
+    next_ = endOf(batch.lines[batch.size - 1]);
+    blocks_ = std::min(between(batch.lines[0].data(), next_).size() / (batch.size * kBlock) + 1, kMostBlocksForRow);
+  }
+
+  HWY_INLINE void step() {
+    for (std::size_t block = 0; block < blocks_; ++block, next_ += kBlock) __builtin_prefetch(next_, 0, 2);
+  }
+
+ private:
+  const char* next_ = nullptr;
+  std::size_t blocks_ = 0;
+};
+
 // Moves along a line from delimiter to delimiter, counting a block's worth at a time.
 class DelimiterWalk {
  public:
@@ -149,7 +188,9 @@ class DelimiterWalk {
 void splitColumns(const ColumnRequest& request, Batch& batch) {
   const std::span<const std::uint32_t> wanted = request.wanted;
   const bool lastWantedProvesWidth = request.leastColumns == (wanted.empty() ? 1 : wanted.back() + 1);
+  ReadAhead ahead(batch);
   for (const Row row : batch.rows) {
+    ahead.step();
     const std::string_view line = batch.lines[row];
     DelimiterWalk walk(line, request.delimiter);
     std::size_t start = 0;
@@ -232,27 +273,42 @@ HWY_INLINE bool markAccessLine(const char* line, std::size_t size, AccessMarks& 
 }
 
 void markAccess(const Batch& batch, PerRow<AccessMarks>& marks) {
+  ReadAhead ahead(batch);
   for (const Row row : batch.rows) {
+    ahead.step();
     if (!markAccessLine(batch.lines[row].data(), batch.lines[row].size(), marks[row])) marks[row].sizeEnd = 0;
   }
 }
 
-void skipRuns(const ByteSet& set, Rows rows, Column& texts) {
-  const ByteSet local = set;  // which no store can alias, so that its table stays in a register
-  for (const Row row : rows) {
-    std::string_view& text = texts[row];
-    std::size_t run = 0;
-    Mask stops = maskOf(text.data(), OutsideOf{local});
-    while (stops == 0 && run + kBlock < text.size()) {
-      run += kBlock;
-      stops = maskOf(text.data() + run, OutsideOf{local});
+void takeRuns(const ByteRun& wanted, Selection& rows, Column& texts, Column* taken) {
+  const ByteRun run = wanted;  // which no store can alias, so that it stays in registers
+  std::array<char, ByteRun::kLongestPrefix> prefix{};
+  run.prefix.copy(prefix.data(), prefix.size());
+  Row* const first = rows.data();
+  Row* kept = first;
+  for (const Row row : Rows(rows)) {
+    const std::string_view text = texts[row];
+    if (text.size() < run.prefix.size() || lowBits(differences(text.data(), prefix.data()), run.prefix.size()) != 0)
+      continue;
+    const char* const start = text.data() + run.prefix.size();
+    const std::size_t most = std::min(run.most, text.size() - run.prefix.size());
+    std::size_t size = 0;
+    Mask stops = maskOf(start, OutsideOf{run.set});
+    while (stops == 0 && size + kBlock < most) {
+      size += kBlock;
+      stops = maskOf(start + size, OutsideOf{run.set});
     }
-    text.remove_prefix(std::min(run + firstBit(stops), text.size()));
+    size = std::min(size + firstBit(stops), most);
+    if (taken != nullptr) (*taken)[row] = {start, size};
+    texts[row] = between(start + size, endOf(text));
+    *kept = row;
+    kept += size >= run.least ? 1 : 0;
   }
+  rows.truncate(static_cast<std::size_t>(kept - first));
 }
 
 constexpr Kernels named(std::string_view name) {
-  return {name, splitLines, splitColumns, splitWords, markAccess, skipRuns};
+  return {name, splitLines, splitColumns, splitWords, markAccess, takeRuns};
 }
 
 }  // namespace
