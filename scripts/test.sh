@@ -52,10 +52,19 @@ dev_browser() {
   run_suite browser "$@"
 }
 
+# dev_spark [UNITTEST_OPTION...], or dev_spark bench [OPTION...]
 dev_spark() {
   need_conda "$build/spark" pyspark=4.1 openjdk=17
   dev_build
-  PATH=$build/spark/bin:$PATH run_suite spark "$@"
+  # The suite imports pyspark, so it runs on the environment's Python.
+  local -x PATH=$build/spark/bin:$PATH
+  local spark_python=$build/spark/bin/python3
+  if [[ ${1:-} == bench ]]; then
+    need_packages time
+    "$spark_python" "$root/tests/bench/spark_race.py" --binary "$build/logmill" "${@:2}"
+  else
+    python=$spark_python run_suite spark "$@"
+  fi
 }
 
 dev_installs() {

@@ -20,6 +20,8 @@ std::string tooManyDropped(const Settings& settings, const Counters& counters) {
   return concat(withThousands(counters.dropped()), " of ",
                 counted(counters.lines() - counters[Verdict::kSkipped], "line"), " dropped, and --max-dropped allows ",
                 decimalText(limit.most), limit.isPercent ? "%" : "",
+                counters[Verdict::kBadNumber] > 0 ? "\nA number must be plain, with no thousands marks or units" : "",
+                counters[Verdict::kBadTime] > 0 ? "\n--time-format reads a time in an uncommon layout" : "",
                 "\n`logmill inspect` shows how a file is read, and where its lines fail");
 }
 

@@ -53,6 +53,12 @@ void Findings::conclude(const Query& query, Scope scope, Account& account) const
   }
   concludeDoubts(query, scope, account);
   concludeTimes(account);
+  if (firstSuited_.layout && firstSuited_.layout->decimalMark == DecimalMark::kComma &&
+      account.counters[Verdict::kBadNumber] > 0) {
+    account.warnings.push_back(concat("in ", printable(firstSuited_.fileName),
+                                      ", a point as in 1.234 could mark thousands or a fraction, ",
+                                      "so such a number is not read; save the file without thousands marks"));
+  }
 }
 
 bool Findings::sawField(std::string_view name) const {

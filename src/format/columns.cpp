@@ -20,7 +20,7 @@ class ColumnParser final : public Parser {
     const Selection all = batch.rows;
     batch.rows.narrow([&](Row row) {
       const std::string_view line = batch.lines[row];
-      const bool plain = line.size() < kMaxColumns && line != header_ && !isBlank(line) &&
+      const bool plain = line.size() < kMaxColumns && line != header_ && !isBlank(line) && !dialect_.isSpaced &&
                          !(dialect_.quoted && line.find('"') != kNotFound);
       if (!plain) parseOdd(batch, row);
       return plain;
@@ -83,7 +83,7 @@ class ColumnParser final : public Parser {
 
 std::optional<Mismatch> splitCells(std::string_view record, Dialect dialect, std::vector<std::string_view>& cells,
                                    Arena& scratch) {
-  if (dialect.quoted) return splitCsv(record, dialect.delimiter, cells, scratch);
+  if (dialect.quoted) return splitCsv(record, dialect, cells, scratch);
   const bool atBlanks = dialect.delimiter == Dialect::kBlanks;
   cells.clear();
   for (std::string_view rest = atBlanks ? trim(record) : record;;) {
@@ -99,7 +99,7 @@ std::optional<Mismatch> splitCells(std::string_view record, Dialect dialect, std
 
 ColumnLayout::ColumnLayout(std::string formatName, Dialect dialect, std::size_t width) : dialect_(dialect) {
   format = std::move(formatName);
-  details = concat(dialect.delimiter, dialect.quoted);
+  details = concat(dialect.delimiter, dialect.quoted, dialect.isSpaced);
   columns = std::max<std::size_t>(width, 1);
 }
 

@@ -15,6 +15,7 @@ struct Dialect {
 
   char delimiter = '\t';
   bool quoted = false;
+  bool isSpaced = false;  // a space after the delimiter is a part of it
 };
 
 // The slow way, for samples and unusual lines. `cells` may point into `scratch`.

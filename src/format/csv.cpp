@@ -88,8 +88,9 @@ class CsvFramer final : public Framer {
 
 }  // namespace
 
-std::optional<Mismatch> splitCsv(std::string_view record, char delimiter, std::vector<std::string_view>& cells,
+std::optional<Mismatch> splitCsv(std::string_view record, Dialect dialect, std::vector<std::string_view>& cells,
                                  Arena& scratch) {
+  const char delimiter = dialect.delimiter;
   cells.clear();
   for (std::string_view rest = record;; rest.remove_prefix(1)) {
     if (std::string_view quoted = skipSpaces(rest); consume(quoted, "\"")) {
@@ -98,6 +99,7 @@ std::optional<Mismatch> splitCsv(std::string_view record, char delimiter, std::v
       cells.push_back(undoubled(quoted.substr(0, close), scratch));
       rest = skipSpaces(quoted.substr(close + 1));
     } else {
+      if (dialect.isSpaced && !cells.empty()) consume(rest, " ");
       cells.push_back(rest.substr(0, rest.find(delimiter)));
       rest.remove_prefix(cells.back().size());
     }

@@ -6,12 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "format/columns.h"
 #include "format/format.h"
 
 namespace logmill {
 
 // Fills `cells` with the record's values, their quoting undone.
-std::optional<Mismatch> splitCsv(std::string_view record, char delimiter, std::vector<std::string_view>& cells,
+std::optional<Mismatch> splitCsv(std::string_view record, Dialect dialect, std::vector<std::string_view>& cells,
                                  Arena& scratch);
 
 // Finds the records that span lines. A quote that is not closed properly, or within the limit on a line, joins

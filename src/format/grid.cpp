@@ -1,6 +1,7 @@
 #include "format/grid.h"
 
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "format/csv.h"
@@ -23,7 +24,6 @@ bool isNumberOrTime(std::string_view cell) { return isNumber(cell) || isTime(cel
 Grid::Grid(const Sample& sample, Dialect dialect) {
   Framer::Frame frame;
   if (dialect.quoted) frame = makeCsvFramer(dialect.delimiter)->frame(sample.text, Framer::Ending::kFinal);
-  if (dialect.delimiter == ';') decimalMark_ = DecimalMark::kEither;
   auto join = frame.joins.begin();
   std::map<std::size_t, std::size_t> widths;
   for (std::size_t at = 0; at < sample.text.size();) {
@@ -34,7 +34,6 @@ Grid::Grid(const Sample& sample, Dialect dialect) {
     if (splitCells(record.text, dialect, record.cells, scratch_)) continue;
     for (const std::string_view cell : record.cells) {
       record.filled += trim(cell).empty() ? 0 : 1;
-      if (dialect.delimiter == ';' && contains(cell, ",") && isNumber(cell)) decimalMark_ = DecimalMark::kComma;
     }
     if (record.filled == 0) continue;
     if (joined) record.lines += static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
@@ -45,6 +44,25 @@ Grid::Grid(const Sample& sample, Dialect dialect) {
   for (const auto& [width, count] : widths) {
     if (count >= commonest) std::tie(usualWidth_, commonest) = std::pair(width, count);
   }
+  if (dialect.delimiter == ';') decimalMark_ = usesCommas() ? DecimalMark::kComma : DecimalMark::kEither;
+}
+
+// A decimal comma shows it. So does a column such as 950, 1.204, 87 in a file whose points could all mark thousands.
+bool Grid::usesCommas() const {
+  std::set<std::size_t> withWhole;
+  std::set<std::size_t> withPoint;
+  bool hasDecimalPoint = false;
+  for (const Record& record : records_) {
+    for (std::size_t column = 0; column < record.cells.size(); ++column) {
+      const std::string_view cell = record.cells[column];
+      if (!isNumber(cell)) continue;
+      if (contains(cell, ",")) return true;
+      (contains(cell, ".") ? withPoint : withWhole).insert(column);
+      hasDecimalPoint |= contains(cell, ".") && parseNumber(cell) && parseNumber(cell, DecimalMark::kComma);
+    }
+  }
+  return !hasDecimalPoint && std::any_of(withPoint.begin(), withPoint.end(),
+                                         [&](std::size_t column) { return withWhole.contains(column); });
 }
 
 template <typename Test>

@@ -37,6 +37,7 @@ class Grid {
  private:
   template <typename Test>
   [[nodiscard]] bool mostly(std::size_t column, std::size_t first, Test test) const;
+  [[nodiscard]] bool usesCommas() const;
 
   Arena scratch_;
   std::vector<Record> records_;

@@ -36,7 +36,7 @@ std::string shapeOf(const DirectivePiece& piece, const DirectivePiece* next, boo
   if (stop.empty() && next != nullptr) {
     // Two variables side by side, as in $host$request_uri and %U%q, part where the second must start.
     if (isAmong(next->variable, {"request_uri", "uri"})) return "[^ /]*";
-    return name == "is_args" ? R"(\??)" : R"([^ ?"]*)";
+    return name == "is_args" ? R"(\??)" : R"([^ ?"\\]*|(?:[^?"\\]|\\.)*)";
   }
   if (stop == "\"") {
     if (!escapes) return ".*?";

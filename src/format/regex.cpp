@@ -15,8 +15,9 @@ namespace {
 std::string withPythonGroups(std::string pattern) {
   for (std::size_t at = 0; at < pattern.size(); at += pattern[at] == '\\' ? 2 : 1) {
     const std::string_view rest = std::string_view(pattern).substr(at);
-    if (rest.size() > 3 && rest.starts_with("(?<") && (isLetter(rest[3]) || rest[3] == '_'))
-      pattern.insert(at + 2, "P");
+    if (rest.size() > 3 && rest.starts_with("(?<") && (isLetter(rest[3]) || rest[3] == '_')) {
+      pattern.insert(at + 2, 1, 'P');
+    }
   }
   return pattern;
 }

@@ -177,9 +177,37 @@ std::size_t countRegularlySpaced(const Sample& sample) {
   }));
 }
 
+// As people type it: a, b, c.
+bool isAlwaysSpaced(const Sample& sample, char delimiter) {
+  const std::string spaced = {delimiter, ' '};
+  if (delimiter == Dialect::kBlanks || linesWith(sample, spaced) < 2) return false;
+  const Grid grid(sample, {delimiter, true});
+  return std::all_of(grid.records().begin(), grid.records().end(), [&](const Grid::Record& record) {
+    // A cell that was quoted does not lie in the record just after a delimiter.
+    const auto isTight = [&](std::string_view cell) {
+      return !cell.empty() && cell[0] != ' ' && cell.data() > record.text.data() && cell.data() < endOf(record.text) &&
+             cell.data()[-1] == delimiter;
+    };
+    return std::none_of(record.cells.begin(), record.cells.end(), isTight);
+  });
+}
+
+// TSV has no quoting, but an export that quotes every cell is plain to see.
+Reading openTsv(const Sample& sample, const FormatOptions& options) {
+  const auto isAllQuoted = [](std::string_view line) {
+    const std::vector<std::string_view> cells = split(line, '\t');
+    return std::all_of(cells.begin(), cells.end(), isOneQuotedCell);
+  };
+  const bool quoted = options.format.empty() && !options.delimiter && sample.lines.size() > 1 &&
+                      std::all_of(sample.lines.begin(), sample.lines.end(), isAllQuoted);
+  return TableReading("tsv", {options.delimiter.value_or('\t'), quoted}, sample, options).read();
+}
+
 Reading openCsv(const Sample& sample, const FormatOptions& options) {
   const char delimiter = options.delimiter ? *options.delimiter : bestCsvFit(sample).delimiter;
-  Reading reading = TableReading("csv", {delimiter, delimiter != Dialect::kBlanks}, sample, options).read();
+  Reading reading = TableReading("csv", {delimiter, delimiter != Dialect::kBlanks, isAlwaysSpaced(sample, delimiter)},
+                                 sample, options)
+                        .read();
   if (reading.preambleBytes == 0 && sample.text.starts_with("sep=")) reading.preambleBytes = sample.text.find('\n') + 1;
   return reading;
 }
@@ -190,7 +218,6 @@ Reading openUnquoted(const Sample& sample, const FormatOptions& options) {
   return TableReading(kName, {delimiter}, sample, options).read();
 }
 
-constexpr std::string_view kTsv = "tsv";
 constexpr std::string_view kHive = "hive";
 constexpr std::string_view kSpace = "space";
 constexpr std::string_view kText = "text";
@@ -200,12 +227,12 @@ constexpr std::string_view kText = "text";
 std::string_view formatOfDelimiter(char delimiter) {
   if (contains(kCsvDelimiters, {&delimiter, 1})) return "csv";
   if (delimiter == Dialect::kBlanks) return kSpace;
-  return delimiter == '\x01' ? kHive : kTsv;
+  return delimiter == '\x01' ? kHive : "tsv";
 }
 
 bool hasSeveralWords(const Sample& sample) { return Grid(sample, {Dialect::kBlanks}).usualWidth() > 1; }
 
-const Format kTsvFormat{countTsv, openUnquoted<kTsv, '\t'>};
+const Format kTsvFormat{countTsv, openTsv};
 const Format kHiveFormat{[](const Sample& sample) { return linesWith(sample, "\x01"); }, openUnquoted<kHive, '\x01'>};
 const Format kCsvFormat{[](const Sample& sample) { return bestCsvFit(sample).lines; }, openCsv};
 const Format kSpaceFormat{countRegularlySpaced, openUnquoted<kSpace, Dialect::kBlanks>};

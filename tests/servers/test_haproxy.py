@@ -4,7 +4,7 @@ import signal
 from .harness import ServerTest
 
 CONFIG = """global
-  log stdout format {prefix} local0 info info
+  log stdout {prefix} local0 info info
 defaults
   mode http
   timeout client 30s
@@ -34,13 +34,14 @@ class Haproxy(ServerTest):
         return int(re.search(rf' {exchange.status} (\d+) (- -|"")', line)[1])
 
     def test_bare(self):
-        self.check("raw", "option httplog", ["duration"])
+        self.check("format raw", "option httplog", ["duration"])
 
     def test_syslog_prefix_and_captured_headers(self):
-        self.check("rfc3164", CAPTURES, ["duration"])
+        self.check("format rfc3164", CAPTURES, ["duration"])
 
     def test_rfc5424_prefix(self):
-        self.check("rfc5424", "option httplog", ["duration"])
+        self.check("format rfc5424", "option httplog", ["duration"])
 
     def test_common_log_format(self):
-        self.check("raw", "option httplog clf", [])
+        # In this format the status comes last, so HAProxy must not cut long lines.
+        self.check("len 8192 format raw", "option httplog clf", [])
