@@ -21,6 +21,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -46,8 +47,6 @@ DRIVER_ONLY = ("output", "output-format", "titles", "no-csv-guard", "metric-pref
                "strict", "quiet", "temp-dir")
 PRESET_FIELDS = {"respsize": ("ip", "bytes"), "sitecount": ("site",), "pv": ("path", "page", "status")}
 
-# A piece must not start with what logmill would take for an archive, a byte-order mark, UTF-16 or CR line ends.
-PLAIN_LINE_START = re.compile(rb"\n(?!BZh|PK|7z|\(\xb5|logmill )(?=[\t -~\xc2-\xee][^\0\r\n]*\r?\n)")
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`(?:\\.|[^`\\])*`"""
 QUERY_TOKEN = re.compile(rf"(?P<list>\bin\s*@\s*)(?P<file>{QUOTED}|[^\s)]+)|{QUOTED}|\\.|\w*\s*\(|[,)]", re.I)
 TABLE_ARGUMENT = re.compile(rf"\s*({QUOTED}|[^,)]*[^,)\s])")
@@ -220,14 +219,11 @@ class Work(NamedTuple):
         # The start of an archive is reported as cut off. Any real fault comes up again when the whole is read.
         found = json.loads(done.stdout) if done.returncode == DONE else {}
         splittable = found.get("splittable") and found["format"]
-        first_line = sample.removeprefix(b"\xef\xbb\xbf").lstrip(b"\0").partition(b"\n")[0] + b"\n"
         cuts = set()
         for (_, start, _), window in zip(ranges[1:], contents):
-            for line in PLAIN_LINE_START.finditer(window) if splittable else ():
-                # A piece that starts as the log does would have its titles skipped.
-                if start + line.end() >= len(sample) and not window.startswith(first_line, line.end()):
-                    cuts.add(start + line.end())
-                    break
+            newline = window.find(b"\n", max(0, len(sample) - start))
+            if splittable and 0 <= newline < len(window) - 1:
+                cuts.add(start + newline + 1)
         yield len(sample), sorted(cuts)
 
     def query_pieces(self, number: int, pieces: list[Piece], chunks: Iterator[bytes], partitions: int) -> Iterator[Any]:
@@ -308,17 +304,6 @@ def parse(binary: str, words: list[str]) -> tuple[str, Options, list[str]]:
     return operands[0], options, operands[1:]
 
 
-def with_fixed_time(binary: str, option: tuple[str, str], options: Options, zone: str) -> tuple[str, str]:
-    """An age must be the same instant in every task. The binary names that instant when it refuses an empty span."""
-    name, value = option
-    if name not in ("since", "until"):
-        return option
-    zones = words_of([each for each in options if each[0] == "tz"])
-    refusal = logmill(binary, ["query", *zones, "--since", value, "--until", "0001-01-01"], zone)
-    instant = re.search(r"--since \((\S+)\) is not before", refusal.stderr)
-    return name, instant[1] if instant else value
-
-
 def with_files_renamed(name: str, text: str, rename: Callable[[str], str]) -> str:
     """An option's text, with a new name for each file in it: of `in @FILE`, `lookup(F, FILE)` and the like."""
     if name == "stopwords":
@@ -354,7 +339,7 @@ def inspection_for(command: str, options: Options) -> list[str]:
     if command == "respsize":
         added += [] if given.keys() & {"by", "every"} else ["--by", "ip"]
         added += [] if "agg" in given else ["--agg", "sum(bytes)"]
-    if command == "wordcount" and not options:
+    if command == "wordcount" and given.keys() == {"now"}:
         added += ["--format", "text"]
     return ["inspect", *words_of([("require" if name == "field" else name, value) for name, value in options]), *added]
 
@@ -532,23 +517,18 @@ def work_for(spark: Any, binary: str, command: str, options: Options, zone: str)
     return Work(os.path.basename(binary), zone, files, [command, *words_of(query)], inspection, resources), list(sent)
 
 
-def deliver(spark: Any, binary: str, options: Options, zone: str, scratch: Path, given: dict[str, str],
-            files: int) -> tuple[int, str]:
+def deliver(spark: Any, binary: str, options: Options, zone: str, scratch: Path, given: dict[str, str]) -> tuple[int, str]:
     """Ranks and writes the merged parts, under the user's limit on dropped lines."""
     merging = options_of(binary, "merge").keys() - {"per", "counters"}
     result, counters = scratch / ("result" if "output-dir" in given else "stdout"), scratch / "counters"
     with open(result, "wb") as stdout:
         done = logmill(binary, ["merge", *words_of([each for each in options if each[0] in merging]),
                                 "--counters", str(counters), str(scratch / "parts")], zone, stdout=stdout)
-    # To the binary, every piece was a file.
-    summary = re.sub(r"^logmill: [\d,]+ files?,", f"logmill: {files:,} file{'s' * (files != 1)},", done.stderr)
-    if counters.exists():
-        counters.write_text(re.sub(r'"files":\d+', f'"files":{files}', counters.read_text()))
-        if "counters" in given:
-            Path(given["counters"]).write_text(counters.read_text())
+    if counters.exists() and "counters" in given:
+        shutil.copyfile(counters, given["counters"])
     if "output-dir" in given and done.returncode in (DONE, ALERT):
         upload(spark, given["output-dir"], {"part-00000": result, "_counters.json": counters})
-    return done.returncode, summary
+    return done.returncode, done.stderr
 
 
 def run_job(spark: Any, words: list[str], scratch: Path) -> tuple[int, str]:
@@ -556,7 +536,8 @@ def run_job(spark: Any, words: list[str], scratch: Path) -> tuple[int, str]:
     command, options, operands = parse(binary, words)
     given = dict(options)
     zone = os.environ.get("TZ", spark._jvm.java.util.TimeZone.getDefault().getID().replace("Etc/UTC", "UTC"))
-    options = [with_fixed_time(binary, each, options, zone) for each in options if each[0] not in OWN_OPTIONS]
+    # An age must be the same instant in every task.
+    options = [("now", str(int(time.time()))), *(each for each in options if each[0] not in OWN_OPTIONS)]
     parts = scratch / "parts"
     parts.mkdir()
     check_query(binary, command, options, zone, parts)
@@ -569,7 +550,7 @@ def run_job(spark: Any, words: list[str], scratch: Path) -> tuple[int, str]:
     tasks = plan_tasks(spark, work, logs, int(given.get("split-bytes", 128 * MIB)))
     partitions = min(MOST_PARTITIONS, int(given.get("partitions", max(2, len(tasks) // 8))))
     said = judge(command, count_and_merge(spark, work, tasks, partitions, parts) if tasks else [], "quiet" in given)
-    code, summary = deliver(spark, binary, options, zone, scratch, given, len(logs))
+    code, summary = deliver(spark, binary, options, zone, scratch, given)
     return code, "".join(f"logmill: {message}\n" for message in said) + summary
 
 

@@ -114,6 +114,7 @@ constexpr auto kFlags = std::to_array<Flag>({
 
     {kTime, 0, "every", "SPAN", kCounting + kInspect + kReport, "Count by time: 1s, 5m, 1h, 1d, 1w or 1mo"},
     {kTime, 0, "tz", "ZONE", kReading, "Zone of buckets and typed times (default: local)"},
+    {kTime, 0, "now", "TIME", kReading, "What ages, today and yesterday count from (default: the present)"},
     {kTime, 0, "input-tz", "ZONE", kReading, "Zone of logged times that have no offset"},
     {kTime, 0, "time-field", "FIELD", kReading, "The field that holds the time"},
     {kTime, 0, "time-format", "FMT", kReading, "Its strptime layout, if it is not a common one"},
@@ -154,7 +155,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {kStored, 0, "partitions", "N", kRanking,
      "With --partial and -o FILE, divide the keys among FILE.0, FILE.1 and so on"},
     {kStored, 0, "piece-of", "NAME", kCounting, "The input is the whole or a piece of the log with this name"},
-    {kStored, 0, "sample", "FILE", kCounting, "Take the format and header from this, the start of that log"},
+    {kStored, 0, "sample", "FILE", kCounting, "The input is a later piece of a log that starts with this"},
 
     {kRun, 'j', "threads", "N", kAny, "Default: the CPUs that this process may use"},
     {kRun, 0, "max-memory", "SIZE", kAny, "Spill to disk past this, from 32MiB (default: half of what is allowed)"},

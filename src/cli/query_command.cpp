@@ -77,8 +77,10 @@ ExitCode runQuery(const Settings& settings, const Arguments& arguments) {
                               .seesOnlyAPart = state || settings.isPartial,
                               .hasHistory = state && state->hasHistory()});
   }
-  // A piece does not know the numbers of its lines.
-  if (!options.samplePath.empty()) account.firstDrops = {};
+  if (options.reader.isLaterPiece) {
+    account.firstDrops = {};  // it does not know the numbers of its lines
+    account.counters.files = 0;
+  }
   const StoredQuery stored{query.identity, account.counters[Verdict::kUsed] > 0 ? query.variant : known,
                            describe(arguments), query.shape, settings.query.ranking};
   if (state) {

@@ -1,7 +1,8 @@
 #include "cli/settings.h"
 
+#include <absl/time/clock.h>
+
 #include <charconv>
-#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 
@@ -83,8 +84,14 @@ Job jobOf(Command command) {
   }
 }
 
+Instant presentIn(const Arguments& arguments) {
+  const Instant now = absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond;
+  if (!arguments.has("now")) return now;
+  const Zone zone = Zone::named(arguments.has("tz") ? arguments.text("tz") : "local");
+  return parseTypedTime("--now", arguments.text("now"), zone, now).instant;
+}
+
 QueryText queryTextFrom(const Arguments& arguments) {
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   return {.job = jobOf(arguments.command->command),
           .by = arguments.text("by") + arguments.text("fields"),
           .agg = arguments.text("agg"),
@@ -111,7 +118,7 @@ QueryText queryTextFrom(const Arguments& arguments) {
                       .reverse = arguments.has("reverse"),
                       .having = arguments.all("having"),
                       .failIf = arguments.all("fail-if")},
-          .now = now.time_since_epoch().count() * kMicrosPerSecond};
+          .now = presentIn(arguments)};
 }
 
 char delimiterIn(const std::string& text) {
@@ -145,6 +152,7 @@ void readInputOptions(const Arguments& arguments, Settings& settings) {
   input.keepGoing = arguments.has("keep-going");
   input.name = arguments.text("piece-of");
   input.samplePath = arguments.text("sample");
+  input.reader.isLaterPiece = !input.samplePath.empty();
   if (!input.samplePath.empty()) settings.otherFilesRead.push_back(input.samplePath);
   input.reader.resumable = arguments.has("state");
   input.reader.chunkBytes = numberVariable("LOGMILL_CHUNK_BYTES", 1).value_or(0);

@@ -62,14 +62,10 @@ void InputFile::detectFormat(const InputOptions& options) {
 void InputFile::borrowFormat(const InputOptions& options) {
   InputOptions ofSample = options;
   ofSample.samplePath.clear();
+  ofSample.reader.isLaterPiece = false;
   InputFile sample({{options.samplePath}, {}}, ofSample);
   reading_ = std::move(sample.reading_);
   modifiedSeconds_ = sample.modifiedSeconds_;
-  // Only the first piece has the titles and the header.
-  LineReader start(options.samplePath, {});
-  if (sample.preambleEnd_ > 0 && reader_.peekBytes(sample.preambleEnd_) == start.peekBytes(sample.preambleEnd_)) {
-    preambleEnd_ = sample.preambleEnd_;
-  }
 }
 
 void InputFile::resume(const Progress& from) {

@@ -16,7 +16,7 @@ struct InputOptions {
   FormatOptions format;
   ReaderOptions reader;
   bool keepGoing = false;
-  // For a piece of a larger file: the start of that file, which tells the format, and the name to go by.
+  // For a later piece of a larger file: the start of that file, which tells the format, and the name to go by.
   std::string samplePath;
   std::string name;
 };

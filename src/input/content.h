@@ -15,7 +15,7 @@ struct Content {
   std::unique_ptr<Stream> text;
   std::uint64_t skippedBytes = 0;
   // What was undone, outermost first, such as "gzip". With none, the text is the rest of the file as it stands.
-  std::vector<std::string> encodings;
+  std::vector<std::string> encodings{};
   bool isCompressed = false;
 };
 

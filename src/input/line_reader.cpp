@@ -43,7 +43,7 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
     : file_(File::openInput(path)), status_(file_.status()), startAtOpen_(storedStart()) {
   if (S_ISFIFO(status_.st_mode)) fcntl(file_.descriptor(), F_SETPIPE_SZ, kMiB);
   const auto start = static_cast<std::uint64_t>(lseek(file_.descriptor(), 0, SEEK_CUR));
-  Content content = openContent(file_);
+  Content content = options.isLaterPiece ? Content{std::make_unique<FileStream>(file_)} : openContent(file_);
   encodings_ = std::move(content.encodings);
   skippedBytes_ = content.skippedBytes;
   isCompressed_ = content.isCompressed;

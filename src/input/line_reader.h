@@ -18,6 +18,7 @@ struct ReaderOptions {
   Mapping mapping = Mapping::kLargeFiles;
   // For a log that a later run will take up again: bookmarks are kept, and an unfinished last line is left for then.
   bool resumable = false;
+  bool isLaterPiece = false;  // of a plain text, so that its first bytes say nothing of how it is stored
 };
 
 // A place in a text, with hashes of the text's start and of the bytes before the place. By these the same text is
