@@ -109,9 +109,10 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::size_t home = headers[i] >> shift;
     const bool atHome = (slots[home] & ~kPointerMask) == tagOf(headers[i]);
-    const char* entry = entryIn(slots[(home + (atHome ? 0 : 1)) & lastSlot]);
-    __builtin_prefetch(entry);
-    __builtin_prefetch(entry + keyOffset + kWords * kWord - 1);
+    // The slot may be empty, and nothing may be added to a null pointer.
+    const std::uint64_t slot = slots[(home + (atHome ? 0 : 1)) & lastSlot];
+    __builtin_prefetch(entryIn(slot));
+    __builtin_prefetch(entryIn(slot + keyOffset + kWords * kWord - 1));
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::uint64_t header = headers[i];
