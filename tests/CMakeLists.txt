@@ -4,11 +4,9 @@ find_package(Catch2 REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-if(unit_sources)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE logmill_core Catch2::Catch2WithMain)
 add_test(NAME unit COMMAND unit_tests)
-endif()
 
 set(environment LOGMILL=${PROJECT_BINARY_DIR}/logmill)
 if(LOGMILL_SANITIZE)

@@ -1,0 +1,216 @@
+#include "scan/kernels.h"
+
+#include <catch2/catch.hpp>
+
+#include "base/text.h"
+#include "format/format.h"
+#include "random.h"
+
+namespace logmill {
+namespace {
+
+using namespace std::string_view_literals;
+using Texts = std::vector<std::string>;
+
+constexpr std::size_t kWidestVector = 64;
+constexpr std::size_t kLongestText = 2 * kWidestVector + 2;
+
+// The bytes that kernels look for, with their neighbours and their twins above ASCII.
+constexpr std::string_view kTrickyBytes = "\t\n\v\r ,\"[]\\\0\x08\x0e\x1f!\x7f\x80\x89\x8a\xa0\xac\xff"sv;
+
+// Texts that all start at one offset from a vector's boundary, with bytes between them that a kernel must ignore.
+class PlacedTexts {
+ public:
+  PlacedTexts(const Texts& texts, std::size_t alignment, std::string_view noise) {
+    for (const std::string& text : texts) {
+      const auto next = reinterpret_cast<std::uintptr_t>(arena_.allocate(0));
+      arena_.allocate((alignment - next) % kWidestVector);
+      batch.lines[batch.size++] = arena_.copy(text);
+      arena_.copy(noise.substr(text.size() % kPadding, kPadding));
+    }
+    reset();
+  }
+
+  // Puts most rows in play.
+  void reset() {
+    batch.verdicts.fill(Verdict::kUsed);
+    batch.rows.selectAll(batch.size);
+    batch.rows.narrow([this](Row row) { return row != batch.size / 2; });
+  }
+
+  Batch batch;
+
+ private:
+  Arena arena_;
+};
+
+// One of each length, from dense in tricky bytes to nearly without.
+Texts textsOfEachLength(Random& random) {
+  Texts texts;
+  for (std::size_t size = 0; size <= kLongestText; ++size) {
+    std::string& text = texts.emplace_back(size, 'a');
+    const std::size_t rarity = std::size_t{1} << random.below(6);
+    for (char& byte : text) {
+      if (random.oneIn(rarity)) byte = kTrickyBytes[random.below(kTrickyBytes.size())];
+    }
+  }
+  return texts;
+}
+
+// `results` gives what one set of kernels makes of a batch.
+template <typename MakeTexts, typename Results>
+void compareKernels(MakeTexts makeTexts, Results results) {
+  Random random;
+  for (std::size_t alignment = 0; alignment < kWidestVector; ++alignment) {
+    PlacedTexts placed(makeTexts(random), alignment, random.text(2 * kPadding, kTrickyBytes));
+    const Random choices = random;
+    const std::string expected = results(scalarKernels(), placed.batch, choices);
+    REQUIRE(!expected.empty());
+    for (const Kernels* candidate : vectorKernels()) {
+      CAPTURE(candidate->name, alignment);
+      placed.reset();
+      REQUIRE(results(*candidate, placed.batch, choices) == expected);
+    }
+  }
+}
+
+std::string accessLine(Random& random) {
+  std::string line =
+      concat(random.text(1 + random.below(40), "0123456789.:"), random.among({" - - ", " - - ", " - u "}),
+             "[04/Mar/2024:05:09:46 +0000] \"GET /", random.text(random.below(150), "abc/?"), " HTTP/1.1\" ",
+             random.among({"200", "404", "-"}), " ");
+  line += random.oneIn(5) ? "-" : random.text(1 + random.below(12), "0123456789");
+  if (random.oneIn(2)) line += concat(" \"", random.text(random.below(70), "ab "), "\" \"curl\"");
+  for (std::size_t flaws = random.below(3); flaws > 0; --flaws) {
+    line[random.below(line.size())] = random.text(1, " ,\"[]\\-x\xa2")[0];
+  }
+  if (random.oneIn(8)) line.resize(1 + random.below(line.size()));
+  return line;
+}
+
+TEST_CASE("every kernel splits lines as the scalar one does") {
+  const auto makeTexts = [](Random& random) {
+    Texts texts = textsOfEachLength(random);
+    texts.push_back(random.text(3 * kBatchRows, "\n\na"));
+    return texts;
+  };
+  compareKernels(makeTexts, [](const Kernels& set, const Batch& batch, const Random&) {
+    std::string out;
+    Column lines;
+    for (const Row row : batch.rows) {
+      std::string_view text = batch.lines[row];
+      while (const std::size_t count = set.splitLines(text, lines)) {
+        for (std::size_t i = 0; i < count; ++i) out.append(lines[i]).push_back('\n');
+      }
+      out += '|';
+    }
+    return out;
+  });
+}
+
+TEST_CASE("every kernel splits columns as the scalar one does") {
+  compareKernels(textsOfEachLength, [](const Kernels& set, Batch& batch, Random random) {
+    ColumnRequest request;
+    request.delimiter = random.text(1, "\t,aa")[0];
+    std::vector<Column> columns(random.below(4));
+    std::size_t next = 0;
+    for (Column& column : columns) {
+      next += random.below(request.delimiter == 'a' ? 30 : 2);
+      request.wanted.push_back(static_cast<std::uint32_t>(next++));
+      request.outputs.push_back(&column);
+    }
+    request.leastColumns = static_cast<std::uint32_t>(std::max<std::size_t>(1, next + random.below(3)));
+    set.splitColumns(request, batch);
+    std::string out;
+    for (const Row row : batch.rows) {
+      appendVarint(out, indexOf(batch.verdicts[row]));
+      if (batch.verdicts[row] != Verdict::kUsed) continue;
+      for (const Column& column : columns) appendString(out, column[row]);
+    }
+    return out;
+  });
+}
+
+TEST_CASE("every kernel splits words as the scalar one does") {
+  compareKernels(textsOfEachLength, [](const Kernels& set, const Batch& batch, const Random&) {
+    std::string out;
+    Words words;
+    do {
+      set.splitWords(batch.lines, batch.rows, words);
+      for (std::size_t i = 0; i < words.size; ++i) {
+        appendVarint(out, words.owners[i]);
+        appendString(out, words.texts[i]);
+      }
+    } while (words.size > 0);
+    return out;
+  });
+}
+
+TEST_CASE("every kernel takes runs as the scalar one does") {
+  const auto makeTexts = [](Random& random) {
+    Texts texts = textsOfEachLength(random);
+    // The first text is the prefix, and most of the others start with as much of it as fits.
+    const std::string prefix =
+        random.text(random.oneIn(3) ? 0 : random.below(ByteRun::kLongestPrefix + 1), kTrickyBytes);
+    for (std::string& text : texts) {
+      prefix.copy(text.data(), text.size());
+      if (!text.empty() && random.oneIn(4)) text[random.below(text.size())] = 'x';
+    }
+    texts.front() = prefix;
+    return texts;
+  };
+  compareKernels(makeTexts, [](const Kernels& set, Batch& batch, Random random) {
+    ByteRun run{.prefix = batch.lines[0], .least = random.below(3)};
+    run.most = random.oneIn(2) ? SIZE_MAX : run.least + random.below(kWidestVector + 2);
+    const std::size_t rarityOfGaps = 2 + random.below(20);
+    for (int code = 0; code < 0x80; ++code) {
+      if (code == 'a' || !random.oneIn(rarityOfGaps)) run.set.add(static_cast<char>(code));
+    }
+    if (random.oneIn(2)) run.set.addNonAscii();
+    Column rests = batch.lines;
+    Column taken;
+    set.takeRuns(run, batch.rows, rests, random.oneIn(4) ? nullptr : &taken);
+    std::string out = concat(batch.rows.size(), " rows");
+    for (const Row row : batch.rows) {
+      appendVarint(out, row);
+      appendString(out, taken[row]);
+      appendString(out, rests[row]);
+    }
+    return out;
+  });
+}
+
+// The scalar kernel marks nothing, so it is the parser's two roads that are compared.
+TEST_CASE("an access log reads the same with every kernel") {
+  const Reading reading =
+      kAccessFormat.open(Sample("::1 - - [04/Mar/2024:05:09:46 +0000] \"-\" 200 1 \"-\" \"-\"\n"), {});
+  ParseRequest request;
+  for (const Field& field : reading.layout->fields) {
+    if (!field.native.empty() && std::count(request.natives.begin(), request.natives.end(), field.native) == 0) {
+      request.natives.push_back(field.native);
+    }
+  }
+  REQUIRE(!request.natives.empty());
+  const auto makeLines = [](Random& random) {
+    Texts lines(48);
+    for (std::string& line : lines) line = accessLine(random);
+    return lines;
+  };
+  compareKernels(makeLines, [&](const Kernels& set, Batch& batch, const Random&) {
+    batch.columns.assign(request.natives.size() + 1, {});
+    const std::string_view usual = kernels().name;
+    useKernels(set.name);
+    reading.layout->parser(request)->parse(batch);
+    useKernels(usual);
+    batch.keepUsed();
+    std::string out;
+    for (const Row row : batch.rows) {
+      appendVarint(out, row);
+      for (std::size_t i = 0; i < request.natives.size(); ++i) appendString(out, batch.columns[i][row]);
+    }
+    return out;
+  });
+}
+
+}  // namespace
+}  // namespace logmill
