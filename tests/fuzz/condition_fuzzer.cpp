@@ -1,0 +1,79 @@
+// The input is a query, one option to a line, as in `where status=5xx`. After a blank line comes the log to run it on.
+#include <map>
+
+#include "engine/run.h"
+#include "engine/stored_query.h"
+#include "printing.h"
+
+namespace logmill::fuzz {
+namespace {
+
+constexpr std::string_view kUsualLog =
+    R"(10.0.0.1 - ann [31/Mar/2024:00:59:58 +0000] "GET /a/17?q=%41+b&n=7 HTTP/1.1" 200 512 "https://a.example/" "curl/8"
+2001:db8::1 - - [31/Mar/2024:01:00:03 +0000] "POST /Caf\xC3\xA9.css HTTP/2.0" 503 - "-" "-"
+10.0.0.1 - - [never] "-" 404 99999999999999999999999999999
+)";
+
+QueryText queryTextIn(std::string_view options) {
+  QueryText text;
+  text.tz = "Europe/Berlin";
+  text.now = kNowSeconds * kMicrosPerSecond;
+  const std::map<std::string_view, std::string*> texts = {
+      {"by", &text.by},           {"agg", &text.agg},          {"since", &text.since},
+      {"until", &text.until},     {"every", &text.every},      {"time-field", &text.timeField},
+      {"require", &text.require}, {"extract", &text.extract},  {"field", &text.wordField},
+      {"per", &text.ranking.per}, {"sort", &text.ranking.sort}};
+  while (!options.empty()) {
+    std::string_view value = takeUntil(options, '\n');
+    const std::string_view name = takeUntil(value, ' ');
+    const unsigned digit = value.empty() ? 0 : value[0] & 0xf;
+    if (const auto found = texts.find(name); found != texts.end()) *found->second = value;
+    if (name == "where") text.where.emplace_back(value);
+    if (name == "having") text.ranking.having.emplace_back(value);
+    if (name == "fail-if") text.ranking.failIf.emplace_back(value);
+    if (name == "top") text.ranking.top = digit;
+    if (name == "top-groups") text.ranking.topGroups = digit;
+    if (name == "min-fields") text.minFields = digit;
+    if (name == "reverse") text.ranking.reverse = true;
+    if (name == "lower") text.lower = true;
+    if (name == "words") text.words = true;
+    if (name == "wordcount") text.job = Job::kWordcount;
+    if (name == "sitecount") text.job = Job::kSitecount;
+    if (name == "respsize") text.job = Job::kRespsize;
+    if (name == "pv") text.job = Job::kPv;
+  }
+  return text;
+}
+
+void requireStorable(const Query& query, const RankingText& ranking) {
+  const std::string stored = StoredQuery{query.identity, query.variant, "", query.shape, ranking}.encode();
+  std::string again;
+  require(unlessRefused([&] { again = StoredQuery::decode(ByteReader(stored)).encode(); }) && again == stored,
+          "a query that can be typed can be stored and read back");
+}
+
+void fuzzCondition(std::string_view input) {
+  static const Workspace kWorkspace = roomyWorkspace();
+  const OutputOptions output = outputChosenBy(input.size());
+  const QueryText text = queryTextIn(takeSection(input, "\n\n"));
+  const Query query = buildQuery(text, Variant::kWeb);
+  requireStorable(query, text.ranking);
+
+  const MemoryFile log(input.empty() ? kUsualLog : input);
+  InputOptions options;
+  options.reader.chunkBytes = 8 * kKiB;
+  if (input.empty()) options.format.format = "access";
+  addNeeds(query, options.format);
+  Run run(wholeFiles({log.input()}), options, kWorkspace);
+  run.execute({&query, 1}, {});
+  rankAndPrint(run.aggregation(0), query.shape, query.ranking, output);
+}
+
+}  // namespace
+}  // namespace logmill::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace logmill::fuzz;
+  unlessRefused([&] { fuzzCondition(textOf(data, size)); });
+  return 0;
+}

@@ -1,0 +1,75 @@
+// The input is a log file. If it starts with `!`, the next three bytes choose --format, --delimiter and --header.
+#include "all_fields.h"
+#include "engine/inspection.h"
+#include "format/detect.h"
+#include "printing.h"
+#include "scan/kernels.h"
+
+namespace logmill::fuzz {
+namespace {
+
+FormatOptions takeOptions(std::string_view& input) {
+  constexpr std::size_t kOptionBytes = 4;
+  static const std::vector<std::string> kFormats = formatNames();
+  FormatOptions options;
+  if (input.size() < kOptionBytes || input[0] != '!') return options;
+  if (const auto format = static_cast<std::size_t>(input[1] - 'a'); format < kFormats.size()) {
+    options.format = kFormats[format];
+  }
+  if (contains("\t ,;|:\x01", input.substr(2, 1))) options.delimiter = input[2];
+  if (input[3] == 'y' || input[3] == 'n') options.header = input[3] == 'y';
+  if (input[3] == 'c') options.columns = {"time", "status"};
+  if (input[3] == 'q') options.names = {"time", "status"};
+  input.remove_prefix(kOptionBytes);
+  return options;
+}
+
+Transcript transcribe(const InputPath& log, const InputOptions& options, bool learnsJsonShape) {
+  Transcript transcript;
+  InputFile file({log, {}}, options);
+  std::unique_ptr<AllFields> fields;
+  Buffer buffer;
+  while (const std::optional<Chunk> chunk = file.next(buffer)) {
+    if (!chunk->layout || chunk->verdictForAll) continue;
+    if (!fields || fields->layout() != chunk->layout.get()) fields = std::make_unique<AllFields>(chunk->layout);
+    if (std::string_view text = chunk->text; std::exchange(learnsJsonShape, false) && text.starts_with('{')) {
+      fields->rehearse(takeUntil(text, '\n'));
+    }
+    fields->read(chunk->text, chunk->joins, transcript);
+  }
+  return transcript;
+}
+
+void fuzzLog(std::string_view input) {
+  static const Query kCountAll = buildQuery({});
+  static const Workspace kWorkspace = roomyWorkspace();
+  InputOptions options;
+  options.format = takeOptions(input);
+  const MemoryFile log(input);
+
+  useKernels(availableKernels().front()->name);
+  options.reader.chunkBytes = 8 * kKiB;
+  const Transcript usual = transcribe(log.input(), options, true);
+
+  // Only now and then, since the whole engine costs more than the other two readings together.
+  if (input.size() % 4 == 0) {
+    const Inspection inspection = inspect(log.input(), kCountAll, options, kWorkspace);
+    require(!inspection.problems.empty() || inspection.counters[Verdict::kMalformed] == usual.malformed,
+            "whether a line is malformed does not depend on the query");
+  }
+
+  useKernels(scalarKernels().name);
+  options.reader.chunkBytes = 1 + input.size() % 64;
+  Transcript plain;
+  require(unlessRefused([&] { plain = transcribe(log.input(), options, false); }) && plain.records == usual.records,
+          "kernels, chunk size and learnt shapes do not change what is read");
+}
+
+}  // namespace
+}  // namespace logmill::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace logmill::fuzz;
+  unlessRefused([&] { fuzzLog(textOf(data, size)); });
+  return 0;
+}

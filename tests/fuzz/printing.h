@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+
+#include "engine/cells.h"
+#include "engine/rank.h"
+#include "harness.h"
+#include "output/writers.h"
+
+namespace logmill::fuzz {
+
+inline Workspace roomyWorkspace() { return {1, 256 * kMiB, std::filesystem::temp_directory_path()}; }
+
+// Filling in the empty ones takes as long as thousands of other inputs.
+inline bool spansManyBuckets(Aggregation& aggregation, Span span) {
+  constexpr std::int64_t kMany = 100;
+  Instant first = INT64_MAX;
+  Instant last = INT64_MIN;
+  aggregation.visit(0, [&](std::size_t, const Groups& groups) {
+    for (std::size_t i = 0; i < groups.size; ++i) {
+      first = std::min(first, bucketIn(groups.keys[i]));
+      last = std::max(last, bucketIn(groups.keys[i]));
+    }
+  });
+  const Int128 leastSeconds = span.count * (span.unit == Span::Unit::kSecond ? 1 : kSecondsPerDay);
+  return Int128{last} - first > kMany * leastSeconds * kMicrosPerSecond;
+}
+
+inline OutputOptions outputChosenBy(std::size_t choice) {
+  return {.format = static_cast<OutputFormat>(choice % kOutputFormatNames.size()), .titles = true};
+}
+
+inline void rankAndPrint(Aggregation& aggregation, const Shape& shape, const Ranking& ranking,
+                         const OutputOptions& options) {
+  if (shape.every && ranking.inTimeOrder && shape.keys.size() == 1 && spansManyBuckets(aggregation, *shape.every))
+    return;
+  Sink sink("/dev/null");
+  const RankOutcome outcome = rank(aggregation, shape, ranking, *makeWriter(options, sink));
+  require(outcome.failingRows <= outcome.keptRows, "--fail-if matches only rows that are kept");
+  if (options.format != OutputFormat::kTsv && options.format != OutputFormat::kCsv) {
+    require(isUtf8(sink.buffer()), "output other than TSV and CSV is UTF-8");
+  }
+}
+
+}  // namespace logmill::fuzz

@@ -1,0 +1,123 @@
+// An input that starts with `P` or `S` is the blocks of a partial result or of a state, each its type's letter and its
+// payload, with `<>` between them. They are given valid checksums here. Any other input is a file as it stands.
+#include <fcntl.h>
+
+#include "engine/partial.h"
+#include "engine/run.h"
+#include "engine/state_file.h"
+#include "printing.h"
+
+namespace logmill::fuzz {
+namespace {
+
+// The seeds' states have read all but the last line of one of these, and hold a header or a record left open.
+constexpr std::array<std::string_view, 2> kResumedLogs = {
+    "#Date: 2024-03-04 00:00:00\n#Fields: time cs-uri-stem sc-status sc-bytes\n05:00:00 /a 200 7\n"
+    "05:00:01 /b 404 9\n",
+    "2024-03-04T05:00:00Z stdout F path=/a status=200 bytes=7\n2024-03-04T05:00:01Z stdout P path=/b sta\n"
+    "2024-03-04T05:00:01Z stdout F tus=404 bytes=9\n"};
+
+// A state is locked through a file beside it, so it cannot be a MemoryFile.
+class TemporaryFolder {
+ public:
+  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "logmill-fuzz-XXXXXX") {
+    require(mkdtemp(path_.data()) != nullptr, "the system gives a temporary folder");
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// Each end block begins a new file, as when partial results are concatenated.
+std::string withChecksums(std::string_view blocks, StoreKind kind) {
+  const MemoryFile file;
+  Sink sink(file.path());
+  std::optional<BlockWriter> writer;
+  while (!blocks.empty()) {
+    const std::string_view block = takeSection(blocks, "<>");
+    if (block.empty()) continue;
+    const auto type = static_cast<BlockType>(block[0]);
+    std::string payload(block.substr(1));
+    // With a slash, the name of a zone could be the path of any file.
+    if (type == BlockType::kQuery) std::replace(payload.begin(), payload.end(), '/', '_');
+    if (!writer) writer.emplace(sink, kind);
+    writer->write(type, payload);
+    if (type == BlockType::kEnd) writer.reset();
+  }
+  sink.flush();
+  std::string bytes(static_cast<std::size_t>(file.file().status().st_size), '\0');
+  file.file().readAt(bytes.data(), bytes.size(), 0);
+  return bytes;
+}
+
+void mergeParts(std::string_view blocks, const Workspace& workspace) {
+  const MemoryFile file(withChecksums(blocks, StoreKind::kPartial));
+  MergedParts parts(workspace);
+  parts.add(file.path());
+  if (!parts.query || !parts.aggregation) return;
+  const Shape& shape = parts.query->shape;
+  Surroundings surroundings{shape.zone, kNowSeconds * kMicrosPerSecond};
+  const Ranking ranking = buildRanking(parts.query->ranking, shape, surroundings);
+  rankAndPrint(*parts.aggregation, shape, ranking, outputChosenBy(blocks.size()));
+}
+
+Query stateQuery() {
+  QueryText text;
+  text.by = "path";
+  text.agg = "count,sum(bytes),p50(bytes),distinct(status)";
+  return buildQuery(text);
+}
+
+// The query block is supplied, since a state with any other is refused. Ledger::advance is left out: it opens the
+// paths that the state names.
+void resumeState(std::string_view blocks, const Workspace& workspace) {
+  static const TemporaryFolder kFolder;
+  static const Query kQuery = stateQuery();
+  static const std::array kLogs = {MemoryFile(kResumedLogs[0]), MemoryFile(kResumedLogs[1])};
+  const std::string queryBlock = StoredQuery{kQuery.identity, Variant::kUnknown, "", kQuery.shape, {}}.encode();
+  const std::string path = kFolder.path() + "/state";
+  unlink(path.c_str());  // some file systems answer a truncation with a flush
+  File::open(path, O_WRONLY | O_CREAT).write(withChecksums(concat("Q", queryBlock, "<>", blocks), StoreKind::kState));
+  StateFile state(path, kQuery, "", workspace);
+
+  InputOptions options;
+  options.reader = {.chunkBytes = 8 * kKiB, .resumable = true};
+  addNeeds(kQuery, options.format);
+  Run run(state.ledger().plan({kLogs[0].input(), kLogs[1].input()}), options, workspace);
+  run.execute({&kQuery, 1}, {.seesOnlyAPart = true, .hasHistory = state.hasHistory()});
+  state.totals().absorbAll(run.aggregation(0));
+  rankAndPrint(state.totals(), kQuery.shape, kQuery.ranking, {});
+}
+
+void readBlocks(std::string_view bytes, StoreKind kind) {
+  const MemoryFile file(bytes);
+  PeekStream stream(std::make_unique<FileStream>(file.file()));
+  BlockReader reader(stream, "stored", kind);
+  for (Block block = reader.next(); block.type != BlockType::kEnd; block = reader.next()) {
+    require(contains(bytes, block.payload), "a payload comes from its file");
+  }
+}
+
+void fuzzStored(std::string_view input) {
+  static const Workspace kWorkspace = roomyWorkspace();
+  if (consume(input, "P")) return mergeParts(input, kWorkspace);
+  if (consume(input, "S")) return resumeState(input, kWorkspace);
+  readBlocks(input, input.starts_with("logmill s") ? StoreKind::kState : StoreKind::kPartial);
+}
+
+}  // namespace
+}  // namespace logmill::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace logmill::fuzz;
+  unlessRefused([&] { fuzzStored(textOf(data, size)); });
+  return 0;
+}

@@ -1,0 +1,86 @@
+// The input is a digit that chooses a zone, and then three lines: a time or number, a span, and a strptime layout.
+#include "format/number.h"
+#include "format/timestamp.h"
+#include "harness.h"
+#include "query/units.h"
+
+namespace logmill::fuzz {
+namespace {
+
+const Zone& zoneChosenBy(char choice) {
+  // Clocks that change at midnight, by half an hour, by two hours, and by a whole day.
+  static const std::array kZones = {Zone(),
+                                    Zone::named("+05:45"),
+                                    Zone::named("Europe/Berlin"),
+                                    Zone::named("America/Sao_Paulo"),
+                                    Zone::named("America/St_Johns"),
+                                    Zone::named("Australia/Lord_Howe"),
+                                    Zone::named("Antarctica/Troll"),
+                                    Zone::named("Pacific/Apia")};
+  return kZones[static_cast<std::uint8_t>(choice) % kZones.size()];
+}
+
+void checkNumber(std::string_view text, DecimalMark mark) {
+  const std::optional<Decimal> number = parseNumber(text, mark);
+  if (number) require(parseNumber(decimalText(*number)) == number, "a printed number reads back");
+
+  const PaddedText padded(text);
+  static Column texts;
+  texts[0] = padded.view();
+  const Row row = 0;
+  Numbers numbers;
+  parseNumbers(texts, {&row, 1}, mark, numbers);
+  require((numbers.kinds[0] == Numbers::Kind::kNumber) == number.has_value() && numbers.values[0] == number.value_or(0),
+          "a number reads the same in a batch as alone");
+}
+
+void checkBucket(Instant instant, Span span, const Zone& zone) {
+  const Bucket bucket = bucketOf(instant, span, zone);
+  require(bucket.start <= instant && instant < bucket.end, "a bucket holds its instant");
+  for (const Instant edge : {bucket.start, bucket.end - 1}) {
+    const Bucket same = bucketOf(edge, span, zone);
+    require(same.start == bucket.start && same.end == bucket.end, "a bucket is the same from both its edges");
+  }
+  require(bucketOf(bucket.end, span, zone).start == bucket.end, "a bucket starts where the one before it ends");
+}
+
+void checkInstant(Instant instant, Span span, const Zone& zone) {
+  checkBucket(instant, span, zone);
+  const Zone utc;
+  if (const std::int64_t year = utc.wallClock(instant).year(); year >= 0 && year <= 9999) {
+    require(TimeParser(utc).parse(utc.format(instant)) == instant, "a printed time reads back");
+  }
+}
+
+void fuzzTime(std::string_view input) {
+  if (input.empty()) return;
+  const Zone& zone = zoneChosenBy(input[0]);
+  input.remove_prefix(1);
+  const std::string_view text = takeUntil(input, '\n');
+  const std::string_view spanText = takeUntil(input, '\n');
+  const std::string_view layout = takeUntil(input, '\n');
+
+  for (const DecimalMark mark : {DecimalMark::kPoint, DecimalMark::kEither, DecimalMark::kComma})
+    checkNumber(text, mark);
+  const std::optional<Quantity> quantity = parseQuantity(text);
+  if (const std::optional<Decimal> plain = parseNumber(text)) {
+    require(quantity && quantity->value == *plain, "a number is a quantity");
+  }
+
+  Span span;
+  unlessRefused([&] { span = parseSpan(spanText); });
+  if (const std::optional<Instant> logged = TimeParser(zone, layout).parse(text, kNowSeconds)) {
+    checkInstant(*logged, span, zone);
+  } else {
+    checkInstant(parseTypedTime("--since", text, zone, kNowSeconds * kMicrosPerSecond).instant, span, zone);
+  }
+}
+
+}  // namespace
+}  // namespace logmill::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace logmill::fuzz;
+  unlessRefused([&] { fuzzTime(textOf(data, size)); });
+  return 0;
+}
