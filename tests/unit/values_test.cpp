@@ -168,6 +168,13 @@ TEST_CASE("buckets follow the wall clock through its changes") {
   }
 }
 
+TEST_CASE("a day that has begun goes on when the clocks go back across midnight") {
+  const Zone zone = Zone::named("America/St_Johns");
+  const Instant repeated = Zone().instant(absl::CivilSecond(2010, 11, 7, 2, 45));
+  REQUIRE(zone.format(repeated) == "2010-11-06T23:15:00-03:30");
+  CHECK(zone.format(bucketOf(repeated, {Span::Unit::kDay, 1}, zone).start) == "2010-11-07T00:00:00-02:30");
+}
+
 TEST_CASE("a bucket before 1970 starts before its instant") {
   const Zone utc;
   CHECK(utc.format(bucketOf(-1, {Span::Unit::kSecond, 60}, utc).start) == "1969-12-31T23:59:00+00:00");
