@@ -101,34 +101,49 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   const std::size_t lastSlot = slotCount_ - 1;
   const std::size_t keyOffset = kWord + stateBytes_;
   const std::array<std::uint64_t, 4> secrets = secrets_;
+  char* const noEntry = slots_.data();  // prefetching from null would cost a walk of the page tables
   PerRow<std::uint64_t> headers;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     headers[i] = headerOf<kWords>(keys[i], secrets);
     __builtin_prefetch(slots + (headers[i] >> shift));
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const std::size_t home = headers[i] >> shift;
-    const bool atHome = (slots[home] & ~kPointerMask) == tagOf(headers[i]);
-    // The slot may be empty, and nothing may be added to a null pointer.
-    const std::uint64_t slot = slots[(home + (atHome ? 0 : 1)) & lastSlot];
-    __builtin_prefetch(entryIn(slot));
-    __builtin_prefetch(entryIn(slot + keyOffset + kWords * kWord - 1));
+    const std::uint64_t tag = tagOf(headers[i]);
+    const auto isOthers = [&](std::uint64_t slot) { return ((slot ^ tag) > kPointerMask) & (slot != 0); };
+    // The first step is taken without a branch, which could not be predicted.
+    std::size_t at = headers[i] >> shift;
+    at = (at + (isOthers(slots[at]) ? 1 : 0)) & lastSlot;
+    while (isOthers(slots[at])) [[unlikely]] {
+        at = (at + 1) & lastSlot;
+      }
+    states[i] = slots[at] != 0 ? entryIn(slots[at]) : noEntry;
+    __builtin_prefetch(states[i]);
+    __builtin_prefetch(states[i] + keyOffset + kWords * kWord - 1);
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const std::uint64_t header = headers[i];
-    for (std::size_t at = header >> shift;; at = (at + 1) & lastSlot) {
-      char* entry = entryIn(slots[at]);
-      if (entry == nullptr) [[unlikely]] {
-        entry = add(header, keys[i]);
-        slots[at] = slotFor(header, entry);
-      } else if ((slots[at] & ~kPointerMask) != tagOf(header) || load<std::uint64_t>(entry) != header ||
-                 !holdsKey<kWords>(entry + keyOffset, keys[i])) [[unlikely]] {
-        continue;
-      }
-      states[i] = entry + kWord;
-      break;
+    char* entry = states[i];
+    if (entry == noEntry || load<std::uint64_t>(entry) != headers[i] || !holdsKey<kWords>(entry + keyOffset, keys[i]))
+        [[unlikely]] {
+      entry = findOrAddOne(headers[i], keys[i]);
+    }
+    states[i] = entry + kWord;
+  }
+}
+
+// For a key that is new, was added earlier in this batch, or shares its tag with another.
+char* GroupTable::findOrAddOne(std::uint64_t header, std::string_view key) {
+  auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
+  std::size_t at = header >> shift_;
+  for (; slots[at] != 0; at = (at + 1) & (slotCount_ - 1)) {
+    char* const entry = entryIn(slots[at]);
+    if ((slots[at] ^ tagOf(header)) <= kPointerMask && load<std::uint64_t>(entry) == header &&
+        holdsKey<kShortKeyWords>(entry + kWord + stateBytes_, key)) {
+      return entry;
     }
   }
+  char* const entry = add(header, key);
+  slots[at] = slotFor(header, entry);
+  return entry;
 }
 
 std::size_t GroupTable::entryBytes(std::size_t keySize) const {

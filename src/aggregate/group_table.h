@@ -59,6 +59,7 @@ class GroupTable {
 
   template <std::size_t kWords>
   void findOrAddWith(std::span<const std::string_view> keys, char** states);
+  char* findOrAddOne(std::uint64_t header, std::string_view key);
   char* add(std::uint64_t header, std::string_view key);
   void grow();
   [[nodiscard]] std::size_t entryBytes(std::size_t keySize) const;

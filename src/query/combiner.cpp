@@ -65,7 +65,8 @@ void Combiner::add(const RowStates& states, Arena& scratch) {
   states.keepUsed();
   if (!query_.words) return addRows(states.rows, nullptr);
   keyColumns_.insert(keyColumns_.begin() + static_cast<std::ptrdiff_t>(query_.words->keyPlace), nullptr);
-  forEachWords(*query_.words, wordSource_.values(), states.rows, scratch,
+  const bool onlyCounts = keyColumns_.size() == 1 && bound_.size() == 1 && bound_[0].kind == Source::kNothing;
+  forEachWords(*query_.words, wordSource_.values(), states.rows, !onlyCounts, scratch,
                [this](const Words& words) { addRows(Rows(words.owners).first(words.size), &words.texts); });
 }
 

@@ -36,6 +36,18 @@ std::string_view spacedOut(std::string_view text, Arena& scratch) {
   return between(start, to);
 }
 
+// Texts with only a newline between them become one, which fills the kernel's blocks. Gives the first row of each.
+Rows joinNeighbours(Column& texts, Rows rows, Selection& firsts) {
+  std::string_view* run = nullptr;
+  firsts.select(rows, [&](Row row) {
+    const bool joins = run != nullptr && endOf(*run) + 1 == texts[row].data() && *endOf(*run) == '\n';
+    if (!joins) run = &texts[row];
+    *run = between(run->data(), endOf(texts[row]));
+    return !joins;
+  });
+  return firsts;
+}
+
 void removeStopwords(const TextSet& stopwords, Words& words) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < words.size; ++i) {
@@ -48,7 +60,7 @@ void removeStopwords(const TextSet& stopwords, Words& words) {
 
 }  // namespace
 
-void forEachWords(const WordOptions& options, const Column& texts, Rows rows, Arena& scratch,
+void forEachWords(const WordOptions& options, const Column& texts, Rows rows, bool needsOwners, Arena& scratch,
                   const std::function<void(const Words&)>& take) {
   const bool isWholeLine = options.source.field == "_line";
   Column prepared;
@@ -57,6 +69,8 @@ void forEachWords(const WordOptions& options, const Column& texts, Rows rows, Ar
     if (options.lower) text = lowerCased(text, scratch);
     if (options.unicodeWords) text = spacedOut(text, scratch);
   }
+  Selection joined;
+  if (!needsOwners) rows = joinNeighbours(prepared, rows, joined);
   Words words;
   while (words.nextRow < rows.size()) {
     kernels().splitWords(prepared, rows, words);

@@ -185,21 +185,30 @@ void splitColumns(const ColumnRequest& request, Batch& batch) {
 HWY_INLINE Mask spacesAt(const char* text) { return maskOf(text, Equal{' '}) | maskOf(text, InRange{'\t', '\r'}); }
 
 void splitWords(const Column& texts, Rows rows, Words& words) {
+  constexpr std::size_t kWordsInSet = 12;
   std::size_t count = 0;
   std::size_t index = words.nextRow;
   std::size_t at = words.nextOffset;
-  while (index < rows.size() && count + kHalfBlock <= kBatchRows) {
+  while (index < rows.size() && count + kHalfBlock + kWordsInSet <= kBatchRows) {
     const Row row = rows[index];
     const char* const block = texts[row].data() + at;
     const std::size_t left = texts[row].size() - at;
     const Mask letters = lowBits(~spacesAt(block), left);
     Mask starts = letters & ~(letters << 1);
-    for (Mask ends = ~letters & (letters << 1); ends != 0; ends &= ends - 1, starts &= starts - 1) {
-      words.texts[count] = between(block + firstBit(starts), block + firstBit(ends));
-      words.owners[count++] = row;
-    }
+    Mask ends = ~letters & (letters << 1);
+    const std::size_t whole = bitCount(ends);
     // A word that runs past the block starts the next one, unless it fills this one.
-    std::size_t done = firstBit(starts);
+    std::size_t done = nthBit(starts, static_cast<std::uint32_t>(whole));
+    // Words are written in sets whether or not they exist, since a branch on each could not be predicted.
+    for (std::size_t set = 0; set < whole; set += kWordsInSet) {
+      std::fill_n(&words.owners[count + set], kWordsInSet, row);
+      for (std::size_t word = 0; word < kWordsInSet; ++word) {
+        words.texts[count + set + word] = {block + firstBit(starts), firstBit(ends) - firstBit(starts)};
+        starts &= starts - 1;
+        ends &= ends - 1;
+      }
+    }
+    count += whole;
     if (done == 0) {
       while (done < left && !isSpace(block[done])) ++done;
       words.texts[count] = {block, done};
