@@ -53,7 +53,7 @@ Aggregation::Aggregation(std::vector<AggregateSpec> specs, const Workspace& work
 void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys, Rows rows,
                       std::span<const Argument> arguments) {
   PerRow<char*> states;
-  tallies_[0]->table(worker).findOrAdd(keys, states.data());
+  if (!valuesMakeGroups(rows, arguments)) tallies_[0]->table(worker).findOrAdd(keys, states.data());
   for (std::size_t i = 0; i < specs_.size(); ++i) {
     const auto& [function, offset] = layoutOf(0).parts()[i];
     if (tallyOfAggregate_[i] == 0) function->update({states.data(), offset}, rows, arguments[specs_[i].argument]);
@@ -62,6 +62,13 @@ void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys
     addValues(tally, worker, keys, rows, arguments[specOfTally_[tally].argument]);
   }
   spillOver(worker, memoryForEachWorker_);
+}
+
+// Whether the main tally has nothing to add for these rows, and `settle` will make their groups in any case.
+bool Aggregation::valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const {
+  if (specs_.size() > 1 || specs_[0].kind != AggregateKind::kDistinct) return false;
+  const Column& texts = *arguments[specs_[0].argument].texts;
+  return std::none_of(rows.begin(), rows.end(), [&](Row row) { return texts[row].empty(); });
 }
 
 // A percentile's tally also counts each group's values, under an empty value, which sorts first.

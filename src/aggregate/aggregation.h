@@ -64,6 +64,7 @@ class Aggregation {
   };
 
   [[nodiscard]] std::size_t heldBy(std::size_t worker) const;
+  [[nodiscard]] bool valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const;
   void spillOver(std::size_t worker, std::size_t allowed);
   void addValues(std::size_t tally, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
                  const Argument& argument);

@@ -157,14 +157,14 @@ char* GroupTable::add(std::uint64_t header, std::string_view key) {
     if (partition.start != nullptr) partition.fullBlocks.push_back(between(partition.start, partition.next));
     const std::size_t blockBytes =
         std::max(size, kFirstBlockBytes << std::min(partition.fullBlocks.size(), kMostBlockDoublings));
-    partition.start = partition.next = arena_.allocate(blockBytes);
+    partition.start = partition.next = arena_.allocate(blockBytes + kPadding);
     partition.end = partition.start + blockBytes;
   }
   char* const entry = std::exchange(partition.next, partition.next + size);
   __builtin_prefetch(partition.next + kPadding, 1);
   store(entry, header);
-  std::memset(entry + kWord, 0, stateBytes_);
-  std::memcpy(entry + kWord + stateBytes_, key.data(), size - kWord - stateBytes_);
+  for (std::size_t at = 0; at < stateBytes_; at += 4 * kWord) std::memset(entry + kWord + at, 0, 4 * kWord);
+  copyPadded(key, entry + kWord + stateBytes_);
   ++size_;
   return entry;
 }

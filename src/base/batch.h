@@ -34,7 +34,8 @@ inline constexpr std::string_view kNotANumber(kNoBytes.data() + 1, 0);
 inline bool isNotANumber(std::string_view value) { return value.data() == kNotANumber.data(); }
 
 inline bool isMissing(std::string_view value) {
-  return value.size() <= 2 && (value.empty() || (value.size() == 1 ? value[0] == '-' : value == "\\N"));
+  // The first byte is tested before the size, because it is far easier to predict.
+  return value.empty() || (value[0] == '-' ? value.size() == 1 : value[0] == '\\' && value == "\\N");
 }
 
 // Row numbers in rising order.
@@ -90,6 +91,7 @@ struct Batch {
   PerRow<Verdict> verdicts;
   Selection rows;               // those still in play
   std::vector<Column> columns;  // one for each field that the parser was asked for
+  std::string_view upcoming;    // about the next batch's text, which a parser may prefetch
   Origin origin;
   Arena scratch;  // values that are not a part of their line
 

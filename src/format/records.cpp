@@ -4,6 +4,19 @@
 #include "scan/kernels.h"
 
 namespace logmill {
+namespace {
+
+constexpr std::size_t kMostUpcoming = 128 * kKiB;
+
+// A prefetch does not bring in a page that is not mapped yet. A read does, and the kernel maps the 64 KiB around it.
+std::string_view mappedIn(std::string_view text) {
+  for (std::size_t end = text.size(); end > 0; end -= std::min(end, 64 * kKiB)) {
+    [[maybe_unused]] const volatile char last = text[end - 1];
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string_view withoutDebris(std::string_view line) {
   while (line.ends_with('\r')) line.remove_suffix(1);
@@ -13,10 +26,12 @@ std::string_view withoutDebris(std::string_view line) {
 }
 
 bool RecordSplitter::next(Batch& batch) {
+  const std::size_t sizeBefore = rest_.size();
   firstLine_ = lineCount_;
   joined_ = !joins_.empty();
   batch.size = joined_ ? splitWithJoins(batch.lines) : kernels().splitLines(rest_, batch.lines);
   if (!joined_) lineCount_ += batch.size;
+  batch.upcoming = mappedIn(rest_.substr(0, std::min(sizeBefore - rest_.size(), kMostUpcoming)));
   batch.scratch.clear();
   batch.verdicts.fill(Verdict::kUsed);
   batch.rows.selectAll(batch.size);

@@ -127,7 +127,7 @@ Expression parseExpression(Cursor& cursor, Surroundings& surroundings, bool spac
     }
     for (Cursor ahead = cursor; spacedNames && !ahead.acceptWord("as") && !ahead.word().empty();) cursor = ahead;
     name = cursor.since(start);
-    if (isDigits(*name)) name->insert(0, "c");
+    if (isDigits(*name)) name = concat("c", *name);
   }
   if (name->empty()) cursor.failAt(start, "expected a name between the backquotes");
   if (name->starts_with('c') && isDigits(name->substr(1)) && columnNumber(*name) - 1 >= kMaxColumns) {

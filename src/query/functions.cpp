@@ -29,8 +29,10 @@ std::string_view integerIn(std::string_view text, DecimalMark mark, Arena& scrat
 // One or two digits without a leading zero, or a single zero; tested with no branch on the length.
 bool isSmallInteger(std::string_view text) {
   const bool one = text.size() == 1;
-  const bool two = (text.size() == 2) & (text.data()[0] != '0') & isDigit(text.data()[1]);
-  return (one | two) & isDigit(text.data()[0]);
+  const bool firstIsDigit = isDigit(text.data()[0]);
+  const bool secondIsDigit = isDigit(text.data()[1]);
+  const bool two = (text.size() == 2) & (text.data()[0] != '0') & secondIsDigit;
+  return (one | two) & firstIsDigit;
 }
 
 }  // namespace

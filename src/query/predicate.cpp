@@ -122,8 +122,8 @@ void Predicate::evaluateOrder(const Column& values, Rows rows, PerRow<Truth>& tr
     parseNumbers(values, rows, operand_.decimalMark, *numbers_);
     const auto [first, last] = ranges_.front();
     for (const Row row : rows) {
-      const bool holds =
-          (numbers_->kinds[row] == Numbers::Kind::kNumber) & inOrder(kind, numbers_->values[row], first, last);
+      const bool isInOrder = inOrder(kind, numbers_->values[row], first, last);
+      const bool holds = (numbers_->kinds[row] == Numbers::Kind::kNumber) & isInOrder;
       truths[row] = numbers_->kinds[row] == Numbers::Kind::kBad ? Truth::kBadNumber : truthOf(holds);
     }
     return;

@@ -139,6 +139,23 @@ std::size_t splitLines(std::string_view& text, Column& lines) {
   return count;
 }
 
+// Splitting lines only waits for memory, and parsing them does not use it. So a parser asks, a few cache lines for
+// each row, for the text of the next batch.
+class ReadAhead {
+ public:
+  HWY_INLINE explicit ReadAhead(const Batch& batch)
+      : next_(batch.upcoming.data()),
+        blocks_((batch.upcoming.size() + kBatchRows * kBlock - 1) / (kBatchRows * kBlock)) {}
+
+  HWY_INLINE void step() {
+    for (std::size_t block = 0; block < blocks_; ++block, next_ += kBlock) __builtin_prefetch(next_, 0, 2);
+  }
+
+ private:
+  const char* next_;
+  std::size_t blocks_;
+};
+
 // Moves along a line from delimiter to delimiter, counting a block's worth at a time.
 class DelimiterWalk {
  public:
@@ -168,7 +185,9 @@ class DelimiterWalk {
 void splitColumns(const ColumnRequest& request, Batch& batch) {
   const std::span<const std::uint32_t> wanted = request.wanted;
   const bool lastWantedProvesWidth = request.leastColumns == (wanted.empty() ? 1 : wanted.back() + 1);
+  ReadAhead ahead(batch);
   for (const Row row : batch.rows) {
+    ahead.step();
     const std::string_view line = batch.lines[row];
     DelimiterWalk walk(line, request.delimiter);
     std::size_t start = 0;
@@ -260,7 +279,9 @@ HWY_INLINE bool markAccessLine(const char* line, std::size_t size, AccessMarks& 
 }
 
 void markAccess(const Batch& batch, PerRow<AccessMarks>& marks) {
+  ReadAhead ahead(batch);
   for (const Row row : batch.rows) {
+    ahead.step();
     if (!markAccessLine(batch.lines[row].data(), batch.lines[row].size(), marks[row])) marks[row].sizeEnd = 0;
   }
 }
