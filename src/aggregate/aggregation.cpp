@@ -117,10 +117,28 @@ void Aggregation::absorb(std::size_t tally, std::size_t worker, const Groups& gr
   spillOver(worker, memoryForEachWorker_);
 }
 
-void Aggregation::absorbAll(Aggregation& other) {
-  for (std::size_t tally = 0; tally < tallies_.size(); ++tally) {
-    other.visit(tally, [&](std::size_t thread, const Groups& groups) { absorb(tally, thread, groups); });
-  }
+void Aggregation::absorbAll(Aggregation& other, const KeyProjection& project) {
+  for (std::size_t tally = 0; tally < tallies_.size(); ++tally) absorbTally(other, tally, tally, 0, project);
+}
+
+void Aggregation::absorbTally(Aggregation& other, std::size_t from, std::size_t into, std::size_t stateOffset,
+                              const KeyProjection& project) {
+  other.visit(from, [&](std::size_t thread, const Groups& groups) {
+    if (!project) return absorb(into, thread, groups);
+    auto& [arena, key] = scratch_[thread];
+    arena.clear();
+    Groups larger;
+    larger.size = groups.size;
+    for (std::size_t i = 0; i < groups.size; ++i) {
+      const std::string_view group = groupOf(from, groups.keys[i]);
+      key.clear();
+      project(group, key);
+      larger.keys[i] = arena.copy(key);
+      if (from > 0) larger.keys[i] = pairKey(larger.keys[i], between(endOf(group), endOf(groups.keys[i])), arena);
+      larger.states[i] = groups.states[i] + stateOffset;
+    }
+    absorb(into, thread, larger);
+  });
 }
 
 std::size_t Aggregation::heldBy(std::size_t worker) const {
@@ -145,25 +163,8 @@ void Aggregation::visit(std::size_t tally, const Tally::Visitor& visitor) {
 
 std::unique_ptr<Aggregation> Aggregation::rollUp(std::size_t aggregate, const KeyProjection& project) {
   auto result = std::make_unique<Aggregation>(std::vector{specs_[aggregate]}, workspace_.share(2 * kVisitShares));
-  const auto rollUpTally = [&](std::size_t from, std::size_t into, std::size_t stateOffset) {
-    visit(from, [&](std::size_t thread, const Groups& groups) {
-      auto& [arena, key] = scratch_[thread];
-      arena.clear();
-      Groups larger;
-      larger.size = groups.size;
-      for (std::size_t i = 0; i < groups.size; ++i) {
-        const std::string_view group = groupOf(from, groups.keys[i]);
-        key.clear();
-        project(group, key);
-        larger.keys[i] = arena.copy(key);
-        if (from > 0) larger.keys[i] = pairKey(larger.keys[i], between(endOf(group), endOf(groups.keys[i])), arena);
-        larger.states[i] = groups.states[i] + stateOffset;
-      }
-      result->absorb(into, thread, larger);
-    });
-  };
-  rollUpTally(0, 0, layoutOf(0).parts()[aggregate].offset);
-  if (tallyOfAggregate_[aggregate] > 0) rollUpTally(tallyOfAggregate_[aggregate], 1, 0);
+  result->absorbTally(*this, 0, 0, layoutOf(0).parts()[aggregate].offset, project);
+  if (tallyOfAggregate_[aggregate] > 0) result->absorbTally(*this, tallyOfAggregate_[aggregate], 1, 0, project);
   return result;
 }
 

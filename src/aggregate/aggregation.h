@@ -44,7 +44,7 @@ class Aggregation {
   [[nodiscard]] static std::string_view groupOf(std::size_t tally, std::string_view key);
   void absorb(std::size_t tally, std::size_t worker, const Groups& groups);
   // Of an aggregation with the same aggregates and threads, which stays as it is.
-  void absorbAll(Aggregation& other);
+  void absorbAll(Aggregation& other, const KeyProjection& project = {});
   void visit(std::size_t tally, const Tally::Visitor& visitor);
 
   // One of the aggregates over larger groups. Call it before `settle`.
@@ -65,6 +65,8 @@ class Aggregation {
 
   [[nodiscard]] std::size_t heldBy(std::size_t worker) const;
   [[nodiscard]] bool valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const;
+  void absorbTally(Aggregation& other, std::size_t from, std::size_t into, std::size_t stateOffset,
+                   const KeyProjection& project);
   void spillOver(std::size_t worker, std::size_t allowed);
   void addValues(std::size_t tally, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
                  const Argument& argument);

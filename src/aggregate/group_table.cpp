@@ -85,8 +85,8 @@ void GroupTable::findOrAdd(std::span<const std::string_view> keys, char** states
   if (keys.empty()) return;
   if (mayOverfill()) grow();
   std::size_t sizeBits = 0;
-  for (const std::string_view key : keys) sizeBits |= key.size();
-  if (sizeBits < 2 * kWord) {
+  for (const std::string_view key : keys) sizeBits |= key.size() + 2 * kWord - 1;
+  if (sizeBits < 4 * kWord) {
     findOrAddWith<2>(keys, states);
   } else {
     findOrAddWith<kShortKeyWords>(keys, states);

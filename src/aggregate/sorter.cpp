@@ -35,6 +35,8 @@ std::uint64_t wordAt(std::string_view key, std::size_t offset) {
 
 }  // namespace
 
+const Sorter::Item Sorter::Item::kPastEnd = {UINT64_MAX, UINT64_MAX, nullptr};
+
 Sorter::Item Sorter::Item::of(const char* record) {
   return {wordAt(keyOf(record), 0), wordAt(keyOf(record), 8), record};
 }
@@ -42,7 +44,10 @@ Sorter::Item Sorter::Item::of(const char* record) {
 inline bool Sorter::Item::operator<(const Item& other) const {
   const Uint128 mine = Uint128{high} << 64 | low;
   const Uint128 theirs = Uint128{other.high} << 64 | other.low;
-  return mine != theirs ? mine < theirs : keyOf(record) < keyOf(other.record);
+  if (mine != theirs) [[likely]] {
+    return mine < theirs;
+  }
+  return record != nullptr && (other.record == nullptr || keyOf(record) < keyOf(other.record));
 }
 
 // Walks a sorted bin or a run.
@@ -184,18 +189,27 @@ void Sorter::mergeRunsDownTo(std::size_t most) {
 }
 
 void Sorter::merge(std::vector<Cursor>& cursors, const std::function<bool(const char* record)>& take) {
-  const auto later = [](const Cursor* a, const Cursor* b) { return b->item() < a->item(); };
-  std::vector<Cursor*> heap;
-  for (Cursor& cursor : cursors) {
-    if (cursor.advance()) heap.push_back(&cursor);
-  }
-  std::make_heap(heap.begin(), heap.end(), later);
-  while (!heap.empty() && take(heap.front()->item().record)) {
-    std::pop_heap(heap.begin(), heap.end(), later);
-    if (heap.back()->advance()) {
-      std::push_heap(heap.begin(), heap.end(), later);
-    } else {
-      heap.pop_back();
+  if (cursors.empty()) return;
+  std::vector<Item> heads(cursors.size());
+  const auto advance = [&](std::size_t i) { heads[i] = cursors[i].advance() ? cursors[i].item() : Item::kPastEnd; };
+  // A tournament in which each node keeps its loser. Cursor i stands below node (size + i) / 2.
+  std::vector<std::size_t> losers(cursors.size());
+  const std::function<std::size_t(std::size_t)> play = [&](std::size_t node) {
+    if (node >= cursors.size()) return node - cursors.size();
+    const std::size_t left = play(2 * node);
+    const std::size_t right = play(2 * node + 1);
+    losers[node] = heads[left] < heads[right] ? right : left;
+    return left ^ right ^ losers[node];
+  };
+  for (std::size_t i = 0; i < cursors.size(); ++i) advance(i);
+  for (std::size_t winner = play(1); heads[winner].record != nullptr && take(heads[winner].record);) {
+    advance(winner);
+    for (std::size_t node = (cursors.size() + winner) / 2; node > 0; node /= 2) {
+      // They change places without a branch, which could not be predicted.
+      const std::size_t change =
+          (winner ^ losers[node]) & -static_cast<std::size_t>(heads[losers[node]] < heads[winner]);
+      winner ^= change;
+      losers[node] ^= change;
     }
   }
 }

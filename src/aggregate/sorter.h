@@ -41,6 +41,7 @@ class Sorter {
     std::uint64_t low;
     const char* record;
 
+    static const Item kPastEnd;
     static Item of(const char* record);
     bool operator<(const Item& other) const;
   };

@@ -74,6 +74,12 @@ class Selection {
     select(*this, keep);
   }
 
+  void remove(Rows others) {
+    PerRow<bool> isOther{};
+    for (const Row row : others) isOther[row] = true;
+    narrow([&](Row row) { return !isOther[row]; });
+  }
+
  private:
   PerRow<Row> rows_;
   std::size_t size_ = 0;

@@ -94,8 +94,15 @@ class ByteReader {
 
   template <typename Value = std::uint64_t>
   Value varint() {
-    Value value = 0;
-    for (unsigned shift = 0; shift < 8 * sizeof(Value); shift += 7) {
+    // Most end within a word, whose shifts are far cheaper than those of 128 bits.
+    std::uint64_t low = 0;
+    unsigned shift = 0;
+    for (; shift < 63; shift += 7) {
+      const auto byte = fixed<std::uint8_t>();
+      low |= static_cast<std::uint64_t>(byte & 0x7f) << shift;
+      if (byte < 0x80) return low;
+    }
+    for (Value value = low; shift < 8 * sizeof(Value); shift += 7) {
       const auto byte = fixed<std::uint8_t>();
       value |= static_cast<Value>(byte & 0x7f) << shift;
       if (byte < 0x80) return value;

@@ -4,6 +4,18 @@
 #include "engine/partial.h"
 
 namespace logmill {
+namespace {
+
+// A part may come from a machine that should not be able to name our files.
+void checkReadsNoFiles(const StoredQuery& query, const RankingText& typed, Surroundings surroundings) {
+  RankingText kept;
+  if (typed.having.empty()) kept.having = query.ranking.having;
+  if (typed.failIf.empty()) kept.failIf = query.ranking.failIf;
+  surroundings.mayReadFiles = false;
+  buildRanking(kept, query.shape, surroundings);
+}
+
+}  // namespace
 
 ExitCode runMerge(const Settings& settings) {
   const Listing inputs = checkedInputs(settings, {});
@@ -12,8 +24,9 @@ ExitCode runMerge(const Settings& settings) {
   for (const InputPath& file : inputs.files) parts.add(file.path);
   if (!parts.query) throw Error(ExitCode::kIo, "there is no partial result to merge");
   StoredQuery& query = *parts.query;
-  query.ranking.overrideWith(settings.query.ranking);
   Surroundings surroundings{query.shape.zone, settings.query.now};
+  if (!settings.isPartial) checkReadsNoFiles(query, settings.query.ranking, surroundings);
+  query.ranking.overrideWith(settings.query.ranking);
   const Ranking ranking = settings.isPartial ? Ranking() : buildRanking(query.ranking, query.shape, surroundings);
   delivery.writeResult(*parts.aggregation, query, ranking, parts.account);
   return delivery.finish(parts.account);

@@ -26,6 +26,21 @@ Value readValue(ByteReader& in) {
   return {kind, in.signedVarint()};
 }
 
+// A lone text key also ends the row's sort key, but for two bytes, and then only its size is stored again.
+constexpr std::size_t kTextEndBytes = 2;
+
+void appendGroupKey(std::string& payload, std::string_view key, std::string_view sortKey) {
+  const bool isInSortKey =
+      sortKey.size() >= kTextEndBytes && sortKey.substr(0, sortKey.size() - kTextEndBytes).ends_with(key);
+  appendVarint(payload, 2 * key.size() + (isInSortKey ? 1 : 0));
+  if (!isInSortKey) payload += key;
+}
+
+std::string_view readGroupKey(ByteReader& payload, std::string_view sortKey) {
+  const std::uint64_t code = payload.varint();
+  return code % 2 == 0 ? payload.bytes(code / 2) : sortKey.substr(sortKey.size() - kTextEndBytes - code / 2, code / 2);
+}
+
 // Makes the buckets between the first and the last exist. False if that would take too many.
 bool addEmptyBuckets(Aggregation& aggregation, const Shape& shape, Span span) {
   std::mutex mutex;
@@ -173,7 +188,7 @@ class Ranker {
     if (sorter_.excludes(thread, lane.sortKey)) return;
     lane.order.appendTies(lane.sortKey, lane.keys);
     lane.payload.assign(needsWholeGroups_ ? 1 : 0, kRowMark);
-    appendString(lane.payload, key);
+    appendGroupKey(lane.payload, key, needsWholeGroups_ ? std::string_view() : lane.sortKey);
     for (const Value& value : values) appendValue(lane.payload, value);
     (needsWholeGroups_ ? joining_ : sorter_).add(thread, lane.sortKey, lane.payload);
   }
@@ -197,7 +212,7 @@ class Ranker {
         groupKeySize = sortKey.size();
         rowsInGroup = 0;
       } else if (rowsInGroup++ < ranking_.top.value_or(UINT64_MAX)) {
-        splitKey(reader.string(), lane.keys);
+        splitKey(readGroupKey(reader, sortKey), lane.keys);
         lane.sortKey.clear();
         appendGroup(lane, whole);
         sorter_.add(0, lane.sortKey.append(sortKey.substr(groupKeySize)), payload.substr(1));
@@ -229,9 +244,9 @@ class Ranker {
     std::vector<Cell> cells(keys.size() + shape_.aggregates.size());
     std::vector<std::string> rooms(cells.size());
     std::uint64_t rows = 0;
-    sorter_.drain([&](std::string_view /*sortKey*/, std::string_view payload) {
+    sorter_.drain([&](std::string_view sortKey, std::string_view payload) {
       ByteReader reader(payload);
-      splitKey(reader.string(), keys);
+      splitKey(readGroupKey(reader, sortKey), keys);
       if (!limits.admit(keys)) return !limits.admitNoMore();
       if (rows++ >= shownRows_.value_or(UINT64_MAX)) return isGrouped_;
       for (std::size_t i = 0; i < keys.size(); ++i) {

@@ -1,5 +1,6 @@
 #include "engine/stored_query.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace logmill {
@@ -62,7 +63,13 @@ Shape readShape(ByteReader& in) {
   if (count > (unit == Span::Unit::kSecond ? kLargestSpanCount : kLargestSpanCount / 300)) throw DamagedBytes();
   if (count > 0) shape.every = Span{unit, static_cast<std::int64_t>(count)};
   if (shape.every && (shape.keys.empty() || shape.keys[0].type != ValueType::kBucket)) throw DamagedBytes();
-  shape.zone = Zone::named(std::string(in.string()));
+  const std::string zone(in.string());
+  // Only a name or an offset, or the path that a machine's own zone has if it has no name.
+  if (zone != "/etc/localtime" && (zone.starts_with('/') || zone.starts_with("file:") || contains(zone, ".."))) {
+    failUsage(
+        concat("a stored result names the file ", quote(zone), " as its zone; make it with --tz and a zone's name"));
+  }
+  shape.zone = Zone::named(zone);
   return shape;
 }
 

@@ -26,10 +26,24 @@ struct Worker::Pipeline {
     evaluator.start();
   }
 
+  // Those that get the next batch. The first goes last, since it gives the batch its verdicts; the others work on
+  // copies.
+  std::span<Branch* const> chooseBranches() {
+    chosen.clear();
+    bool waits = false;
+    for (Branch& branch : branches) {
+      const bool isOpen = !branch.target.isGivenUp.load(std::memory_order_relaxed);
+      if (isOpen && !waits) chosen.insert(chosen.begin(), &branch);
+      waits = branch.target.query->longestSpan && (waits || isOpen);
+    }
+    return chosen;
+  }
+
   Place place;
   Batch batch;
   Evaluator evaluator;
   std::vector<Branch> branches;
+  std::vector<Branch*> chosen;
   std::vector<Operand> fields;  // of `clean`
 };
 
@@ -88,12 +102,10 @@ Worker::Outcome& Worker::process(const Feed::Claim& claim) {
 void Worker::run(Pipeline& pipeline) {
   Batch& batch = pipeline.batch;
   pipeline.evaluator.parse(pipeline.branches.size() > 1);
-  // The first branch goes last, since it gives the batch its verdicts; the others work on copies.
   PerRow<Verdict> verdicts;
   Selection rows;
-  for (auto branch = pipeline.branches.rbegin(); branch != pipeline.branches.rend(); ++branch) {
-    if (branch->target.isGivenUp.load(std::memory_order_relaxed)) continue;
-    const bool isFirst = branch + 1 == pipeline.branches.rend();
+  for (Pipeline::Branch* branch : pipeline.chooseBranches()) {
+    const bool isFirst = branch == pipeline.branches.data();
     const RowStates states =
         isFirst ? RowStates{batch.verdicts, batch.rows} : RowStates{verdicts = batch.verdicts, rows = batch.rows};
     branch->filter.apply(states);

@@ -114,7 +114,8 @@ std::optional<Mismatch> splitLine(std::string_view line, Parts& parts) {
   if (open == kNotFound) return Mismatch{line.size(), "a time in [brackets]"};
   if (!splitTaggedHead(line.substr(0, open), parts)) return Mismatch{0, "a client, an ident and a user"};
   const std::string_view rest = line.substr(open + 2);
-  parts[kTime] = rest.substr(0, rest.substr(0, kLongestTime).find_first_of("[]"));
+  const std::string_view reach = rest.substr(0, kLongestTime);
+  parts[kTime] = rest.substr(0, std::min(reach.find('['), reach.find(']')));
   const std::size_t close = open + 2 + parts[kTime].size();
   if (!line.substr(close).starts_with("] \"")) return Mismatch{close, "'] \"' after the time"};
   if (!splitRequestOnward(line.substr(close + 3), parts)) {
@@ -125,9 +126,10 @@ std::optional<Mismatch> splitLine(std::string_view line, Parts& parts) {
 }
 
 bool isAccessLine(std::string_view line) {
+  const auto isOfOtherSyntax = [](char c) { return c == '"' || c == '{' || c == '=' || c == ';'; };
   Parts parts;
   return !splitLine(line, parts) && !contains(between(line.data(), parts[kTime].data()), "\t") &&
-         parts[kIp].find_first_of("\"{=;") == kNotFound && !line.starts_with('{');
+         std::none_of(parts[kIp].begin(), parts[kIp].end(), isOfOtherSyntax) && !line.starts_with('{');
 }
 
 class AccessParser final : public Parser {

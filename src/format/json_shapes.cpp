@@ -74,7 +74,7 @@ ScanSteps stepsLike(std::string_view line, std::span<const std::string_view> val
 
 }  // namespace
 
-void JsonShapes::read(const Column& lines, Selection& rows, std::span<Column> columns) {
+void JsonShapes::read(const Batch& batch, Selection& rows, std::span<Column> columns) {
   std::vector<Column*> captures;
   for (Shape& shape : shapes_) {
     if (rows.empty()) return;
@@ -84,12 +84,10 @@ void JsonShapes::read(const Column& lines, Selection& rows, std::span<Column> co
     captures.clear();
     for (const std::size_t column : shape.columnOfGroup) captures.push_back(&columns[column]);
     Selection matched = rows;
-    shape.scanner.scan(lines, matched, captures);
+    shape.scanner.scan(batch.lines, matched, captures, batch.upcoming);
     shape.recentRows += matched.size();
     if (matched.size() == rows.size()) return rows.clear();
-    PerRow<bool> isMatched{};
-    for (const Row row : matched) isMatched[row] = true;
-    rows.narrow([&](Row row) { return !isMatched[row]; });
+    rows.remove(matched);
   }
 }
 

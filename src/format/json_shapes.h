@@ -18,7 +18,7 @@ namespace logmill {
 class JsonShapes {
  public:
   // Fills `columns` for the rows that have a known shape, and takes those out of `rows`.
-  void read(const Column& lines, Selection& rows, std::span<Column> columns);
+  void read(const Batch& batch, Selection& rows, std::span<Column> columns);
   // From one of the rows that were left, which have since been read in full and are valid. It is sparing, in case
   // the lines have no shapes in common.
   void learn(const Column& lines, Rows rows, std::span<const Column> columns);

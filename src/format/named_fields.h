@@ -81,7 +81,7 @@ struct NoCollector {
 
 // For a syntax that reads every line in full. JsonShapes is the other kind.
 struct NoShapes {
-  void read(const Column& /*lines*/, Selection& /*rows*/, std::span<Column> /*columns*/) {}
+  void read(const Batch& /*batch*/, Selection& /*rows*/, std::span<Column> /*columns*/) {}
   void learn(const Column& /*lines*/, Rows /*rows*/, std::span<const Column> /*columns*/) {}
 };
 
@@ -120,7 +120,7 @@ class NamedFieldLayout final : public Layout {
     void parse(Batch& batch) override {
       const std::span<Column> columns = std::span(batch.columns).first(requiredColumn_ + (hasRequired_ ? 1 : 0));
       Selection rows = batch.rows;
-      shapes_.read(batch.lines, rows, columns);
+      shapes_.read(batch, rows, columns);
       rows.narrow([&](Row row) {
         collector_.startRecord(batch, row);
         if (syntax_.read(batch.lines[row], collector_, batch.scratch)) batch.verdicts[row] = Verdict::kMalformed;

@@ -96,16 +96,16 @@ void PatternMatcher::parse(Batch& batch) {
   captures_.clear();
   for (const std::size_t column : columnOfGroup_)
     captures_.push_back(column < columns.size() ? &columns[column] : nullptr);
-  PerRow<bool> scanned{};
+  Selection unsure = batch.rows;
   if (scanner_) {
     for (Column& column : columns) column.fill(kMissing);
-    Selection rows = batch.rows;
-    scanner_->scan(batch.lines, rows, captures_);
-    if (rows.size() == batch.rows.size()) return;
-    for (const Row row : rows) scanned[row] = true;
+    Selection matched = batch.rows;
+    scanner_->scan(batch.lines, matched, captures_, batch.upcoming);
+    if (matched.size() == unsure.size()) return;
+    unsure.remove(matched);
   }
-  for (const Row row : batch.rows) {
-    if (scanned[row] || search(batch.lines[row], row, columns)) continue;
+  for (const Row row : unsure) {
+    if (search(batch.lines[row], row, columns)) continue;
     batch.verdicts[row] = layout_.skipsIndented && isSpace(batch.lines[row].front()) ? Verdict::kSkipped : otherwise_;
   }
 }

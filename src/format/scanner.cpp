@@ -9,7 +9,7 @@ namespace {
 
 using Kind = ScanStep::Kind;
 
-const ScanStep* firstTest(const ScanSteps& steps) {
+const ScanStep* firstTest(std::span<const ScanStep> steps) {
   const auto found = std::find_if(steps.begin(), steps.end(), [](const ScanStep& step) {
     return step.kind != Kind::kOpenGroup && step.kind != Kind::kCloseGroup;
   });
@@ -33,6 +33,25 @@ bool canStart(const ScanStep* step, std::string_view text) {
 
 void addAll(const Selection& rows, Selection& to) {
   for (const Row row : rows) to.add(row);
+}
+
+void appendFirstBranches(const ScanSteps& steps, ScanSteps& to) {
+  for (const ScanStep& step : steps) {
+    step.kind == Kind::kChoice ? appendFirstBranches(step.branches.front(), to) : to.push_back(step);
+  }
+}
+
+// The first path of a text that takes every choice's first branch and enters no loop that could be told at one byte.
+ScanSteps straightened(const ScanSteps& steps) {
+  ScanSteps straight;
+  appendFirstBranches(steps, straight);
+  for (auto step = straight.end(); step != straight.begin();) {
+    if ((--step)->kind != Kind::kLoop) continue;
+    const std::string_view inside = literalOf(firstTest(step->branches.front()));
+    const std::string_view after = literalOf(firstTest({step + 1, straight.end()}));
+    if (!inside.empty() && !after.empty() && inside[0] != after[0]) step = straight.erase(step);
+  }
+  return straight;
 }
 
 // Leaves out the groups that nobody wants, and makes one step of a literal, a run, and a group around just that run.
@@ -63,12 +82,35 @@ ScanSteps fused(const ScanSteps& steps, std::span<Column* const> captures) {
 
 }  // namespace
 
-void Scanner::scan(const Column& texts, Selection& rows, std::span<Column* const> captures) {
+void Scanner::scan(const Column& texts, Selection& rows, std::span<Column* const> captures, std::string_view upcoming) {
   captures_ = captures;
-  if (!std::exchange(isPrepared_, true)) steps_ = fused(steps_, captures);
+  upcoming_ = upcoming;
+  if (!std::exchange(isPrepared_, true)) {
+    const auto branches = [](const ScanStep& step) { return !step.branches.empty(); };
+    if (std::any_of(steps_.begin(), steps_.end(), branches)) straight_ = fused(straightened(steps_), captures);
+    steps_ = fused(steps_, captures);
+  }
   failedStep_ = nullptr;
   rest_ = texts;
+  Selection matched;
+  if (!straight_.empty() && scans_++ >= nextStraightScan_) tryStraight(texts, rows, matched);
   run(steps_, rows);
+  addAll(matched, rows);
+}
+
+// Moves the rows that the straight steps match from `rows` to `matched`.
+void Scanner::tryStraight(const Column& texts, Selection& rows, Selection& matched) {
+  constexpr std::size_t kScansToRest = 32;
+  matched = rows;
+  run(straight_, matched);
+  if (4 * matched.size() < 3 * rows.size()) nextStraightScan_ = scans_ + kScansToRest;
+  if (matched.size() == rows.size()) return rows.clear();
+  rows.remove(matched);
+  for (const Row row : rows) rest_[row] = texts[row];
+  for (Column* const capture : captures_) {
+    if (capture == nullptr) continue;
+    for (const Row row : rows) (*capture)[row] = kMissing;
+  }
 }
 
 void Scanner::run(const ScanSteps& steps, Selection& rows) {
@@ -84,8 +126,7 @@ void Scanner::run(const ScanStep& step, Selection& rows) {
     case Kind::kLiteral:
       return matchLiteral(step.text, rows);
     case Kind::kRun:
-      return kernels().takeRuns({step.prefix, step.set, step.least, step.most}, rows, rest_,
-                                step.isGroup ? captures_[step.group] : nullptr);
+      return matchRun(step, rows);
     case Kind::kChoice:
       return choose(step, rows);
     case Kind::kLoop:
@@ -104,6 +145,12 @@ void Scanner::run(const ScanStep& step, Selection& rows) {
     std::string_view& value = (*capture)[row];
     value = between(step.kind == Kind::kOpenGroup ? rest_[row].data() : value.data(), rest_[row].data());
   }
+}
+
+void Scanner::matchRun(const ScanStep& step, Selection& rows) {
+  kernels().takeRuns({step.prefix, step.set, step.least, step.most, upcoming_.empty() ? nullptr : upcoming_.data()},
+                     rows, rest_, step.isGroup ? captures_[step.group] : nullptr);
+  upcoming_.remove_prefix(std::min(upcoming_.size(), kBatchRows * kPadding));
 }
 
 void Scanner::matchLiteral(std::string_view literal, Selection& rows) {

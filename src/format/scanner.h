@@ -49,25 +49,32 @@ class Scanner {
   explicit Scanner(ScanSteps steps, bool explains = false) : steps_(std::move(steps)), isPrepared_(explains) {}
 
   // Narrows `rows` to those that certainly match, in no particular order. `captures` has, for each group, the
-  // column that it goes to or null; the same groups must be null in every call.
-  void scan(const Column& texts, Selection& rows, std::span<Column* const> captures);
+  // column that it goes to or null; the same groups must be null in every call. The columns must hold kMissing, which a
+  // group that takes no part keeps.
+  void scan(const Column& texts, Selection& rows, std::span<Column* const> captures, std::string_view upcoming = {});
 
   // After a scan of one row that failed: the step that it stopped at, and what was left of its text.
   [[nodiscard]] const ScanStep* failedStep() const { return failedStep_; }
   [[nodiscard]] std::string_view rest(Row row) const { return rest_[row]; }
 
  private:
+  void tryStraight(const Column& texts, Selection& rows, Selection& matched);
   void run(const ScanSteps& steps, Selection& rows);
   void run(const ScanStep& step, Selection& rows);
+  void matchRun(const ScanStep& step, Selection& rows);
   void matchLiteral(std::string_view literal, Selection& rows);
   void choose(const ScanStep& step, Selection& rows);
   void repeat(const ScanSteps& body, Selection& rows);
   void divide(const ScanSteps& steps, Selection& rows, Selection& starting) const;
 
   ScanSteps steps_;
+  ScanSteps straight_;  // the same without choices, which most texts need not be asked about
+  std::size_t scans_ = 0;
+  std::size_t nextStraightScan_ = 0;
   bool isPrepared_;
   std::span<Column* const> captures_;
   Column rest_;
+  std::string_view upcoming_;
   const ScanStep* failedStep_ = nullptr;
 };
 

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kMappedChunkBytes = 4 * kMiB;
 constexpr std::size_t kReadChunkBytes = 256 * kKiB;
 constexpr std::size_t kDecodedChunkBytes = kMiB;
-constexpr std::size_t kSmallestMappedFile = 64 * kKiB;
+constexpr std::size_t kSmallestMappedFile = kMiB;  // unmapping interrupts every other thread
 
 constexpr std::size_t kSampleLines = 128;
 constexpr std::size_t kSampleBytes = kMiB;

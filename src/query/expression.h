@@ -15,6 +15,7 @@ struct Surroundings {
   Zone zone;
   Instant now = 0;
   std::vector<std::string> filesRead{};
+  bool mayReadFiles = true;  // not for text that came from another machine
 };
 
 // How values sort and print. The numbers are stored; add new types at the end.

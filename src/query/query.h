@@ -87,8 +87,8 @@ struct Query {
   Ranking ranking;
   std::vector<Expression> inSeconds;  // those that --having or --fail-if takes to be
 
-  // For one of several series that are tried at once: it is given up, and must not be ranked, when its buckets
-  // turn out to span more than this.
+  // For a series in a run of several queries: once its buckets span more than this it is given up, and the next query,
+  // which gets no rows until then, takes over.
   std::optional<Instant> longestSpan;
 
   // Equal for queries whose unfinished results may be merged.

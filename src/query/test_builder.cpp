@@ -41,6 +41,7 @@ void TestBuilder::add(const Literal& literal) {
 }
 
 void TestBuilder::addFile(const Literal& path) {
+  if (!surroundings_.mayReadFiles) fail(path, "is named by a stored result, so it is not read; give this option again");
   surroundings_.filesRead.push_back(path.text);
   for (const std::string& line : readLines(path.text)) {
     const std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/cells.h"
 #include "engine/rank.h"
 #include "query/presets.h"
 #include "report/catalog.h"
@@ -26,6 +27,19 @@ class PanelWriter final : public RowWriter {
  private:
   Panel& panel_;
 };
+
+void addSeries(Aggregation& finer, Aggregation& coarser, const Shape& shape) {
+  std::mutex mutex;
+  std::map<Instant, Instant> starts;
+  finer.visit(0, [&](std::size_t, const Groups& groups) {
+    const std::lock_guard lock(mutex);
+    for (const std::string_view key : std::span(groups.keys).first(groups.size)) {
+      starts[bucketIn(key)] = bucketOf(bucketIn(key), shape.every.value(), shape.zone).start;
+    }
+  });
+  coarser.absorbAll(finer, [&](std::string_view key, std::string& out) { appendFixed(out, starts.at(bucketIn(key))); });
+  finer.release();
+}
 
 QueryText withZone(QueryText text) {
   if (text.tz.empty()) text.tz = "local";
@@ -77,7 +91,7 @@ void Report::askAll(bool hasTime) {
   if (!request_.query.every.empty()) return ask(timelinePanel(request_.query.every), hasTime);
   for (const BucketSize& size : kBucketSizes) {
     ask(timelinePanel(std::string(size.every)), hasTime);
-    if (hasTime && size.seconds > 0) queries_.back().longestSpan = size.seconds * kMicrosPerSecond * kMostBuckets;
+    if (hasTime && size.seconds > 0) queries_.back().longestSpan = size.seconds * kMicrosPerSecond * kMostSpanned;
   }
 }
 
@@ -88,17 +102,27 @@ Panel Report::answer(Run& run, std::size_t number) const {
   return panel;
 }
 
-// The finest series that was not given up, and is not too long for a chart.
+// Each row is in one of the series, whichever was open when it came. The finer ones add up to the one that is shown.
 void Report::addTimeline(Run& run, ReportContent& content) const {
-  for (std::size_t number = 0; number < panels_.size(); ++number) {
-    if (panels_[number].id != "timeline" || run.isGivenUp(number)) continue;
-    Panel timeline = answer(run, number);
-    if (number + 1 < panels_.size() && std::ssize(timeline.rows) > kMostBuckets) continue;
-    content.timelineNote = concat("For each ", bucketName(timeline.every));
-    if (keepBusiestStretch(timeline)) content.timelineNote += concat("; only the busiest ", kMostBuckets, " in a row");
-    content.panels.push_back(std::move(timeline));
-    return;
+  const auto isTimeline = [](const Panel& panel) { return panel.id == "timeline"; };
+  const auto finest =
+      static_cast<std::size_t>(std::find_if(panels_.begin(), panels_.end(), isTimeline) - panels_.begin());
+  if (finest == panels_.size()) return;
+  const auto timeIn = [&](std::string_view name) {
+    return TimeParser(Zone())
+        .parse(content.totals.rows.front().values[content.totals.column(name).value()])
+        .value_or(0);
+  };
+  const Instant span = timeIn("last") - timeIn("first");
+  std::size_t shown = finest;
+  while (run.isGivenUp(shown) || span > queries_[shown].longestSpan.value_or(span)) ++shown;
+
+  for (std::size_t finer = finest; finer < shown; ++finer) {
+    addSeries(run.aggregation(finer), run.aggregation(shown), queries_[shown].shape);
   }
+  Panel& timeline = content.panels.emplace_back(answer(run, shown));
+  content.timelineNote = concat("For each ", bucketName(timeline.every));
+  if (keepBusiestStretch(timeline)) content.timelineNote += concat("; only the busiest ", kMostBuckets, " in a row");
 }
 
 std::string Report::commandEnding() const {

@@ -1,7 +1,7 @@
 // Chooses the bucket of the charts over time.
 //
-// The span of a log is known only after the pass, and visitors cannot be added up from smaller buckets. So the pass
-// counts by every size at once, and gives up a size as soon as the log proves too long for it.
+// The span of a log is known only after the pass. So the pass counts by the smallest size, and moves on to the next
+// whenever the log proves too long for it.
 #pragma once
 
 #include <array>
@@ -26,6 +26,8 @@ inline constexpr auto kBucketSizes = std::to_array<BucketSize>({{"5s", "5 second
                                                                 {"1mo", "month", 0}});
 
 inline constexpr std::int64_t kMostBuckets = 400;
+// A size suits a log of up to this many: a whole day still gets minutes in tens, a fortnight hours and a year days.
+inline constexpr std::int64_t kMostSpanned = 370;
 
 // "hour" for 1h.
 std::string_view bucketName(std::string_view every);

@@ -58,6 +58,7 @@ struct ByteRun {
   ByteSet set{};
   std::size_t least = 0;
   std::size_t most = 0;
+  const char* upcoming = nullptr;  // text to prefetch meanwhile, 64 bytes for each row
 };
 
 // A piece of a batch's words, and how far the batch has been split.

@@ -293,6 +293,7 @@ void takeRuns(const ByteRun& wanted, Selection& rows, Column& texts, Column* tak
   Row* const first = rows.data();
   Row* kept = first;
   for (const Row row : Rows(rows)) {
+    if (run.upcoming != nullptr) __builtin_prefetch(run.upcoming + row * kBlock, 0, 2);
     const std::string_view text = texts[row];
     if (text.size() < run.prefix.size() || lowBits(differences(text.data(), prefix.data()), run.prefix.size()) != 0)
       continue;

@@ -19,6 +19,7 @@ void compareScannerWithRe2(const std::string& pattern, Regex::Reads reads, std::
   const std::size_t unwanted = lines.size() % 2 == 0 ? 0 : lines.size() / 2;
   for (Column& column : columns) captures.push_back((unwanted >> captures.size() % 4 & 1) != 0 ? nullptr : &column);
 
+  for (Column& column : columns) column.fill(kMissing);
   const PaddedText padded(lines);
   std::string_view rest = padded.view();
   Column texts;
@@ -30,8 +31,8 @@ void compareScannerWithRe2(const std::string& pattern, Regex::Reads reads, std::
     for (std::size_t group = 1; group < groups.size(); ++group) {
       if (captures[group - 1] == nullptr) continue;
       const std::string_view scanned = columns[group - 1][row];
-      require(scanned.data() == groups[group].data() && scanned.size() == groups[group].size(),
-              "the scanner captures what RE2 does");
+      const std::string_view wanted = groups[group].data() != nullptr ? groups[group] : kMissing;
+      require(scanned.data() == wanted.data() && scanned.size() == wanted.size(), "the scanner captures what RE2 does");
     }
   }
 }

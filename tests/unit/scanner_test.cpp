@@ -22,6 +22,8 @@ std::size_t agreedMatches(const std::string& pattern, Reads reads, const std::ve
   captures.reserve(columns.size());
   for (Column& column : columns) captures.push_back((unwanted >> captures.size() % 8 & 1) != 0 ? nullptr : &column);
 
+  for (Column& column : columns) column.fill(kMissing);
+
   Arena arena;
   Column texts;
   for (std::size_t row = 0; row < lines.size(); ++row) texts[row] = arena.copy(lines[row]);
@@ -33,7 +35,8 @@ std::size_t agreedMatches(const std::string& pattern, Reads reads, const std::ve
     for (std::size_t group = 1; group < groups.size(); ++group) {
       if (captures[group - 1] == nullptr) continue;
       const std::string_view scanned = columns[group - 1][row];
-      agrees &= scanned.data() == groups[group].data() && scanned.size() == groups[group].size();
+      const std::string_view wanted = groups[group].data() != nullptr ? groups[group] : kMissing;
+      agrees &= scanned.data() == wanted.data() && scanned.size() == wanted.size();
     }
     if (!agrees) FAIL(concat("RE2 reads ", quote(texts[row]), " otherwise with ", pattern));
   }
