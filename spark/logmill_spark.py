@@ -517,7 +517,8 @@ def work_for(spark: Any, binary: str, command: str, options: Options, zone: str)
     return Work(os.path.basename(binary), zone, files, [command, *words_of(query)], inspection, resources), list(sent)
 
 
-def deliver(spark: Any, binary: str, options: Options, zone: str, scratch: Path, given: dict[str, str]) -> tuple[int, str]:
+def deliver(spark: Any, binary: str, options: Options, zone: str, scratch: Path,
+            given: dict[str, str]) -> tuple[int, str]:
     """Ranks and writes the merged parts, under the user's limit on dropped lines."""
     merging = options_of(binary, "merge").keys() - {"per", "counters"}
     result, counters = scratch / ("result" if "output-dir" in given else "stdout"), scratch / "counters"

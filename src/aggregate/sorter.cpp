@@ -5,11 +5,13 @@
 
 #include "base/bytes.h"
 #include "base/parallel.h"
+#include "base/text.h"
 
 namespace logmill {
 namespace {
 
 constexpr std::size_t kRunBufferBytes = 64 * kKiB;
+constexpr std::size_t kBlockBytes = 256 * kKiB;
 constexpr std::size_t kLeastBinMemory = 192 * kKiB;
 constexpr std::size_t kFewestItemsForThreads = 8192;
 
@@ -99,6 +101,48 @@ class Sorter::Cursor {
   std::size_t end_ = 0;
 };
 
+// Merges cursors by a tournament in which each node keeps its loser. Cursor i stands below node (size + i) / 2.
+class Sorter::Merger {
+ public:
+  explicit Merger(std::vector<Cursor> cursors)
+      : cursors_(std::move(cursors)), heads_(cursors_.size()), losers_(cursors_.size()) {
+    for (std::size_t i = 0; i < cursors_.size(); ++i) advance(i);
+    winner_ = play(1);
+  }
+
+  // Null at the end. It lasts until `pop`.
+  [[nodiscard]] const char* front() const { return heads_[winner_].record; }
+
+  void pop() {
+    std::size_t winner = winner_;
+    advance(winner);
+    for (std::size_t node = (cursors_.size() + winner) / 2; node > 0; node /= 2) {
+      // They change places without a branch, which could not be predicted.
+      const std::size_t change =
+          (winner ^ losers_[node]) & -static_cast<std::size_t>(heads_[losers_[node]] < heads_[winner]);
+      winner ^= change;
+      losers_[node] ^= change;
+    }
+    winner_ = winner;
+  }
+
+ private:
+  void advance(std::size_t i) { heads_[i] = cursors_[i].advance() ? cursors_[i].item() : Item::kPastEnd; }
+
+  std::size_t play(std::size_t node) {
+    if (node >= cursors_.size()) return node - cursors_.size();
+    const std::size_t left = play(2 * node);
+    const std::size_t right = play(2 * node + 1);
+    losers_[node] = heads_[left] < heads_[right] ? right : left;
+    return left ^ right ^ losers_[node];
+  }
+
+  std::vector<Cursor> cursors_;
+  std::vector<Item> heads_;
+  std::vector<std::size_t> losers_;
+  std::size_t winner_ = 0;
+};
+
 Sorter::Sorter(const Workspace& workspace, std::optional<std::uint64_t> limit)
     : memory_(workspace.memory), limit_(limit), bins_(workspace.threads), file_(workspace.tempDir) {}
 
@@ -165,9 +209,37 @@ void Sorter::drain(const Reader& reader) {
   cursors.reserve(bins_.size() + runs_.size());
   for (const Bin& bin : bins_) cursors.emplace_back(bin.items);
   for (const SpillFile::Range run : runs_) cursors.emplace_back(file_, run);
-  merge(cursors, [&](const char* record) { return reader(keyOf(record), payloadOf(record)); });
+  Merger merger(std::move(cursors));
+  deliver(merger, onDisk || items >= kFewestItemsForThreads ? std::min<std::size_t>(bins_.size(), 2) : 1, reader);
   bins_.clear();
   file_.clear();
+}
+
+// One thread merges a block of records while another reads the block before. Each holds on to the merger until it has
+// the reader, which keeps the blocks in order.
+void Sorter::deliver(Merger& merger, std::size_t threads, const Reader& reader) {
+  std::mutex merging;
+  std::mutex reading;
+  // Each is false during its step, so that it stays false if the step throws.
+  bool canMerge = true;
+  bool wantsMore = true;
+  inParallel(threads, [&](std::size_t) {
+    for (std::string block;; block.clear()) {
+      std::unique_lock mergerLock(merging);
+      if (!std::exchange(canMerge, false)) return;
+      for (; merger.front() != nullptr && block.size() < kBlockBytes; merger.pop()) block += wholeOf(merger.front());
+      canMerge = true;
+      const std::size_t size = block.size();
+      block.append(kPadding, '\0');
+      const std::lock_guard readerLock(reading);
+      mergerLock.unlock();
+      if (size == 0 || !std::exchange(wantsMore, false)) return;
+      for (const char* record = block.data(); record != block.data() + size; record = endOf(wholeOf(record))) {
+        if (!reader(keyOf(record), payloadOf(record))) return;
+      }
+      wantsMore = true;
+    }
+  });
 }
 
 void Sorter::mergeRunsDownTo(std::size_t most) {
@@ -180,37 +252,9 @@ void Sorter::mergeRunsDownTo(std::size_t most) {
     }
     runs_.erase(runs_.begin(), runs_.begin() + static_cast<std::ptrdiff_t>(most));
     SpillFile::Writer writer(file_, runs_.emplace_back(file_.claim(size)));
-    merge(cursors, [&](const char* record) {
-      writer.write(wholeOf(record));
-      return true;
-    });
+    for (Merger merger(std::move(cursors)); merger.front() != nullptr; merger.pop())
+      writer.write(wholeOf(merger.front()));
     writer.flush();
-  }
-}
-
-void Sorter::merge(std::vector<Cursor>& cursors, const std::function<bool(const char* record)>& take) {
-  if (cursors.empty()) return;
-  std::vector<Item> heads(cursors.size());
-  const auto advance = [&](std::size_t i) { heads[i] = cursors[i].advance() ? cursors[i].item() : Item::kPastEnd; };
-  // A tournament in which each node keeps its loser. Cursor i stands below node (size + i) / 2.
-  std::vector<std::size_t> losers(cursors.size());
-  const std::function<std::size_t(std::size_t)> play = [&](std::size_t node) {
-    if (node >= cursors.size()) return node - cursors.size();
-    const std::size_t left = play(2 * node);
-    const std::size_t right = play(2 * node + 1);
-    losers[node] = heads[left] < heads[right] ? right : left;
-    return left ^ right ^ losers[node];
-  };
-  for (std::size_t i = 0; i < cursors.size(); ++i) advance(i);
-  for (std::size_t winner = play(1); heads[winner].record != nullptr && take(heads[winner].record);) {
-    advance(winner);
-    for (std::size_t node = (cursors.size() + winner) / 2; node > 0; node /= 2) {
-      // They change places without a branch, which could not be predicted.
-      const std::size_t change =
-          (winner ^ losers[node]) & -static_cast<std::size_t>(heads[losers[node]] < heads[winner]);
-      winner ^= change;
-      losers[node] ^= change;
-    }
   }
 }
 

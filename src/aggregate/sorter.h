@@ -31,7 +31,7 @@ class Sorter {
 
   void add(std::size_t thread, std::string_view key, std::string_view payload);
 
-  // Gives the records in order. Call it once, after all have been added.
+  // Gives the records in order, one at a time but from any thread. Call it once, after all have been added.
   void drain(const Reader& reader);
 
  private:
@@ -55,11 +55,12 @@ class Sorter {
   };
 
   class Cursor;
+  class Merger;
 
   void forgetPastLimit(Bin& bin) const;
   void spill(Bin& bin);
   void mergeRunsDownTo(std::size_t most);
-  static void merge(std::vector<Cursor>& cursors, const std::function<bool(const char* record)>& take);
+  static void deliver(Merger& merger, std::size_t threads, const Reader& reader);
 
   std::size_t memory_;
   std::optional<std::uint64_t> limit_;

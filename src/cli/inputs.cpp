@@ -51,17 +51,23 @@ std::vector<std::string> resultPaths(const Settings& settings) {
 Listing checkedInputs(const Settings& settings, std::span<const std::string> filesRead) {
   Listing listing = listInputs(settings.paths);
   std::map<std::string, std::string> outputs = outputsOf(settings);
+  const auto passOver = [&](const struct stat& output) {
+    std::erase_if(listing.files, [&](const InputPath& file) {
+      const auto isNamed = [&] {
+        return std::find(settings.paths.begin(), settings.paths.end(), file.path) != settings.paths.end();
+      };
+      return sameFile(file.status, output) && !isNamed();
+    });
+  };
   struct stat redirected {};
   if (settings.outputPath.empty() && fstat(STDOUT_FILENO, &redirected) == 0 && S_ISREG(redirected.st_mode)) {
     if (!outputs.emplace(identityOf(redirected), "standard output").second) {
       failUsage(concat(outputs[identityOf(redirected)], " names the file that standard output goes to"));
     }
     // In `logmill pv . > result`, the shell has only just made that file.
-    std::erase_if(listing.files, [&](const InputPath& file) {
-      return sameFile(file.status, redirected) && redirected.st_size == 0 &&
-             std::find(settings.paths.begin(), settings.paths.end(), file.path) == settings.paths.end();
-    });
+    if (redirected.st_size == 0) passOver(redirected);
   }
+  if (struct stat state{}; stat(settings.statePath.c_str(), &state) == 0) passOver(state);
   const auto check = [&outputs](const std::string& path, const std::string& identity) {
     if (!outputs.contains(identity)) return;
     failUsage(concat(path == "-" ? "standard input" : printable(path), " is an input, so ", outputs[identity],

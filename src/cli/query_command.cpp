@@ -12,8 +12,8 @@ namespace {
 std::string describe(const Arguments& arguments) {
   std::vector<std::string> words = {std::string(arguments.command->name)};
   for (const Flag& flag : flags()) {
-    if (flag.group > FlagGroup::kTime && flag.name != "per" && flag.name != "regex" && flag.name != "extract") continue;
-    appendWords(arguments, flag, words);
+    const bool namesFields = flag.name == "regex" || flag.name == "extract" || flag.name == "columns";
+    if (flag.group <= FlagGroup::kTime || flag.name == "per" || namesFields) appendWords(arguments, flag, words);
   }
   return join(words, " ");
 }

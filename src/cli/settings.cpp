@@ -62,6 +62,7 @@ void checkCombinations(const Arguments& arguments) {
   for (const auto& [one, needed] : {Pair{"delta", "state"}, {"partitions", "partial"}, {"partitions", "output"}}) {
     if (arguments.has(one) && !arguments.has(needed)) failUsage(concat("--", one, " needs --", needed));
   }
+  if (arguments.all("extract").size() > 1) failUsage("--extract is given twice; put all the groups in one pattern");
   if (arguments.has("state") && arguments.has("top") && arguments.command->command == Command::kClean) {
     failUsage("clean cannot take --top with --state, since the lines after those would never be delivered");
   }
@@ -106,6 +107,7 @@ QueryText queryTextFrom(const Arguments& arguments) {
           .minFields = numberOption(arguments, "min-fields", 0, kMaxColumns).value_or(0),
           .require = arguments.text("require"),
           .regex = arguments.text("regex"),
+          .columns = arguments.text("columns"),
           .extract = arguments.text("extract"),
           .wordField = arguments.text("field"),
           .stopwords = arguments.text("stopwords"),

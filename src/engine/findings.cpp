@@ -13,6 +13,12 @@ bool keepIfFirst(Place& first, const Place& place) {
   return true;
 }
 
+bool usesField(const Query& query, const std::string& name) {
+  bool uses = false;
+  query.forEachExpression([&](const Expression& expression) { uses |= expression.baseField() == name; });
+  return uses;
+}
+
 // Whether a command that reads a far column by default has been given a file with nowhere near that many.
 bool isFarTooNarrow(const Query& query, const Layout& layout, const Counters& counters) {
   constexpr std::size_t kFewColumns = 3;
@@ -68,11 +74,10 @@ bool Findings::sawField(std::string_view name) const {
 
 void Findings::concludeDoubts(const Query& query, Scope scope, Account& account) const {
   for (const auto& [name, doubt] : doubts_) {
-    if (doubt.seen) continue;
+    if (doubt.seen || (scope.typed != nullptr && !usesField(*scope.typed, name))) continue;
     const Layout& layout = *doubt.place.layout;
     if (isPresetField(query, name) && !scope.seesOnlyAPart) failNoDefault(query.job, layout, doubt.place.fileName);
     if (doubt.presence == Field::Presence::kIfLogged) {
-      if (scope.expectsGaps) continue;
       account.warnings.push_back(
           concat("no line logs ", quote(name), ", so it is missing in all of them",
                  layout.format == "access" ? "; --log-format reads fields beyond the combined format" : ""));

@@ -25,7 +25,7 @@ class Findings {
   struct Scope {
     bool seesOnlyAPart;
     bool hasHistory;
-    bool expectsGaps;  // the caller will ask which of the web fields were logged
+    const Query* typed;  // if not null, only its fields must be there
   };
 
   // What the evaluator has seen, when its worker is done with it.

@@ -106,7 +106,7 @@ void Run::execute(std::span<const Query> queries, const Setup& setup) {
   });
   for (const Counters& ofWorker : counters) account_.counters += ofWorker;
   std::sort(account_.failures.begin(), account_.failures.end());
-  findings_.conclude(queries.front(), {setup.seesOnlyAPart, setup.hasHistory, queries.size() > 1}, account_);
+  findings_.conclude(queries.front(), {setup.seesOnlyAPart, setup.hasHistory, setup.typed}, account_);
 }
 
 void Run::work(Worker& worker, const Setup& setup, Turnstile* turnstile) {

@@ -21,6 +21,8 @@ class Run {
     // Other runs see the rest of the logs, so a field that no record here holds need not be a mistake.
     bool seesOnlyAPart = false;
     bool hasHistory = false;  // an earlier run has found that the query suits these logs
+    // Where the queries are a report's own: the part that the user typed. Other fields may be absent.
+    const Query* typed = nullptr;
   };
 
   // `options.format` must already have the queries' needs (see addNeeds).

@@ -62,7 +62,12 @@ Worker::Pipeline* Worker::pipelineFor(const Feed::Claim& claim) {
       auto pipeline = std::make_unique<Pipeline>(place, assignment_.targets, number_);
       pipelines_[signature] = std::move(pipeline);
     } catch (const Error&) {
-      if (!layout->isUnstructured || !assignment_.toleratesUnsuited) throw;
+      const Query& query = *assignment_.targets.front().query;
+      // Such as error.log beside access.log, which may well look like CSV or syslog.
+      const bool isNoWebLog =
+          !layout->isWeb && layout->header.empty() &&
+          (query.job == Job::kRespsize || query.variant == Variant::kWeb || assignment_.targets.size() > 1);
+      if (!assignment_.toleratesUnsuited || !(layout->isUnstructured || isNoWebLog)) throw;
       assignment_.findings.addUnsuited(place, std::current_exception());
     }
   }

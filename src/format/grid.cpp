@@ -105,6 +105,17 @@ std::optional<std::size_t> Grid::textAboveNumbers() const {
   return std::nullopt;
 }
 
+bool Grid::holdsClocks(std::size_t column, std::size_t first) const {
+  const auto isClock = [](std::string_view cell) { return cell.find(':') <= 2 && isTime(concat("2000-01-01 ", cell)); };
+  return mostly(column, first, isClock) &&
+         !mostly(column - 1, first, [](std::string_view cell) { return contains(cell, ":"); });
+}
+
+bool Grid::isDataBelowRow(std::size_t record) const {
+  const std::vector<std::string_view>& cells = records_[record].cells;
+  return record > 0 && records_[record - 1].filled >= cells.size() && std::any_of(cells.begin(), cells.end(), isNumber);
+}
+
 std::optional<std::size_t> Grid::onlyTimeColumn(std::size_t first) const {
   std::optional<std::size_t> found;
   for (std::size_t column = 0; column < usualWidth_; ++column) {

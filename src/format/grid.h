@@ -33,6 +33,10 @@ class Grid {
   [[nodiscard]] std::optional<std::size_t> textAboveNumbers() const;
   // The column, from 0, that holds times from record `first` on, if just one does.
   [[nodiscard]] std::optional<std::size_t> onlyTimeColumn(std::size_t first) const;
+  // Whether the column holds times of day, and the one before it dates alone.
+  [[nodiscard]] bool holdsClocks(std::size_t column, std::size_t first) const;
+  // Whether the record has a number, and the one above it is too full to be a title.
+  [[nodiscard]] bool isDataBelowRow(std::size_t record) const;
 
  private:
   template <typename Test>

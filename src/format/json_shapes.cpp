@@ -15,7 +15,7 @@ ScanStep runOf(ByteSet set, std::size_t least) {
   return {.kind = ScanStep::Kind::kRun, .set = set, .least = least, .most = ScanStep::kUnbounded};
 }
 
-ByteSet bytesFrom(char first, char last) {
+ByteSet bytesFrom(int first, int last) {
   ByteSet set;
   for (int byte = first; byte <= last; ++byte) set.add(static_cast<char>(byte));
   return set;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "format/csv.h"
+#include "format/derived.h"
 #include "format/grid.h"
 #include "format/vocabulary.h"
 
@@ -72,7 +73,9 @@ class TableReading {
         return std::all_of(names.begin(), names.end(), [&](const std::string& name) { return layout->find(name); });
       };
     };
-    if (!options_.names.empty()) return firstRecord(holdsAll(options_.names));
+    if (!options_.names.empty()) {
+      return firstRecord([&](std::size_t i) { return !grid_.isDataBelowRow(i) && holdsAll(options_.names)(i); });
+    }
     // Nothing obliges a wished-for name to be there, so it counts only where a header would stand.
     const std::optional<std::size_t> first = grid_.firstFullRecord();
     if (!first || grid_.usualWidth() == 1) return std::nullopt;
@@ -83,7 +86,13 @@ class TableReading {
   void addTimeColumn(Layout& layout, std::size_t firstRecord) const {
     if (layout.timeField() || dialect_.delimiter == Dialect::kBlanks) return;
     if (const std::optional<std::size_t> column = grid_.onlyTimeColumn(firstRecord)) {
-      layout.fields.push_back({.name = "time", .native = concat(*column + 1), .isTime = true});
+      Field time{.name = "time", .native = concat(*column + 1)};
+      if (grid_.holdsClocks(*column + 1, firstRecord)) {
+        time = derive("time", joinDateAndClock(), {time, {.name = "clock", .native = concat(*column + 2)}});
+        layout.details += " clock";
+      }
+      time.isTime = true;
+      layout.fields.push_back(std::move(time));
       layout.details += concat(" time ", *column);
     }
   }
@@ -115,9 +124,10 @@ struct CsvFit {
   std::size_t width = 0;
 };
 
-bool isSpacedLikeProse(std::string_view text) {
-  const auto isTight = [](char c, char next) { return c == ',' && !isSpace(next) && next != '"'; };
-  return contains(text, ". ") && std::adjacent_find(text.begin(), text.end(), isTight) == text.end();
+// Whether the delimiter ever stands with no space or quote after it, as it does not in prose.
+bool hasTight(std::string_view text, char delimiter) {
+  const auto isTight = [delimiter](char c, char next) { return c == delimiter && !isSpace(next) && next != '"'; };
+  return std::adjacent_find(text.begin(), text.end(), isTight) != text.end();
 }
 
 CsvFit fitOf(const Sample& sample, char delimiter) {
@@ -135,7 +145,8 @@ CsvFit fitOf(const Sample& sample, char delimiter) {
   }
   // Prose has commas too, but not in most lines, and not the same number in each.
   const bool underTitles = fit.lines + titles == lines && fit.lines >= 2;
-  const bool isProse = delimiter == ',' && isSpacedLikeProse(sample.text) && 4 * fit.regularLines < 3 * lines;
+  const bool isProse = delimiter == ',' && contains(sample.text, ". ") && !hasTight(sample.text, delimiter) &&
+                       4 * fit.regularLines < 3 * lines;
   if (!underTitles && (isProse || 2 * fit.lines < lines || 3 * fit.regularLines < fit.lines))
     fit.lines = fit.regularLines = 0;
   return fit;
@@ -161,7 +172,10 @@ CsvFit bestCsvFit(const Sample& sample) {
     if (delimiter == ',' && best.delimiter == ';' && everyCommaIsDecimal(sample.text)) break;
     const CsvFit fit = fitOf(sample, delimiter);
     const auto merit = [](const CsvFit& f) { return std::pair(f.lines + f.regularLines, f.width); };
-    if (fit.lines > 0 && merit(fit) > merit(best)) best = fit;
+    // A user agent has "; " in it, which in a few lines can look as regular as the real delimiter.
+    const bool beatsProse = best.delimiter == ';' && !hasTight(sample.text, ';') && hasTight(sample.text, delimiter) &&
+                            merit(fit).first >= merit(best).first;
+    if (fit.lines > 0 && (merit(fit) >= merit(best) || beatsProse)) best = fit;
   }
   if (best.lines == 0) {  // a single column shows itself only by its quotes
     best.lines = countLines<isOneQuotedCell>(sample);

@@ -52,7 +52,7 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
 
   const auto size = static_cast<std::uint64_t>(status_.st_size);
   if (encodings_.empty() && S_ISREG(status_.st_mode) && options.mapping != Mapping::kNever &&
-      size >= (options.mapping == Mapping::kAlways ? 1 : kSmallestMappedFile)) {
+      size >= (options.mapping == Mapping::kAlways || resumable_ ? 1 : kSmallestMappedFile)) {
     source_ = mappedSource(file_, start + skippedBytes_, size);
   }
   isMapped_ = source_ != nullptr;

@@ -33,6 +33,17 @@ std::optional<Field> Evaluator::fieldNamed(const std::string& name) const {
 
 void Evaluator::failUnknown(const std::string& name) const {
   if (isPresetField(query_, name)) failNoDefault(query_.job, layout_, fileName_);
+  // Then the header was passed over for the sake of another name.
+  const auto isHinted = [this](const std::string& field) {
+    return std::any_of(layout_.nameHints.begin(), layout_.nameHints.end(),
+                       [&](const auto& hint) { return sameName(hint, field); });
+  };
+  if (isHinted(name)) {
+    query_.forEachExpression([&](const Expression& other) {
+      const std::string& field = other.baseField();
+      if (!isHinted(field) && !isProvidedField(query_, field) && !fieldNamed(field)) failUnknown(field);
+    });
+  }
   std::string advice;
   if (columnNumber(name) > 0) {
     advice = "; this format has names, not columns (-d space would cut its lines at blanks)";

@@ -31,7 +31,8 @@ bool isSmallInteger(std::string_view text) {
   const bool one = text.size() == 1;
   const bool firstIsDigit = isDigit(text.data()[0]);
   const bool secondIsDigit = isDigit(text.data()[1]);
-  const bool two = (text.size() == 2) & (text.data()[0] != '0') & secondIsDigit;
+  const bool startsWithZero = text.data()[0] == '0';
+  const bool two = (text.size() == 2) & !startsWithZero & secondIsDigit;
   return (one | two) & firstIsDigit;
 }
 

@@ -16,7 +16,8 @@ struct Address {
   Uint128 bits = 0;
 
   [[nodiscard]] unsigned width() const { return isV6 ? 128 : 32; }
-  auto operator<=>(const Address&) const = default;
+  auto operator<=>(const Address&) const =
+      default;  // NOLINT(modernize-use-nullptr): it misreads the 0 that <=> implies
 };
 
 std::optional<Address> parseAddress(std::string_view text);

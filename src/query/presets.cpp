@@ -62,12 +62,14 @@ void failNoDefault(Job job, const Layout& layout, std::string_view fileName) {
   const auto plain = std::find_if(names.begin(), names.end(), isPlainName);
   std::string advice = concat("logmill query --by ", plain == names.end() ? "c1" : *plain);
   std::string_view need = "pv needs a web log, or a track log of over 30 columns";
-  if (job == Job::kRespsize) {
+  if (job == Job::kPv && pvVariantFor(layout)) {
+    need = "pv cannot count web logs and track logs together";
+  } else if (job == Job::kRespsize) {
     need = "respsize needs a web log that has the client and the size";
     advice += " --agg 'sum(FIELD)'";
   } else if (job == Job::kSitecount) {
     need = "sitecount needs a logged host, a site in column 13, or a single column";
-    if (layout.isWeb) advice = "logmill sitecount --by 'host(referer)'";
+    if (layout.findLogged("referer")) advice = "logmill sitecount --by 'host(referer)'";
   }
   failUsage(concat(printable(fileName), ", read as ", layout.format, ", does not suit this command: ", need, "\n",
                    describeFields(layout), "\nTry: ", advice, "\n`logmill inspect` shows how the file is read"));

@@ -225,6 +225,7 @@ class QueryBuilder {
                                     text_.timeFormat, query_.inputZone ? query_.inputZone->name() : ""}) {
       text += concat(" ", part.size(), ":", part);
     }
+    if (!text_.columns.empty()) text += concat(" columns ", text_.columns);
     const auto instant = [](std::optional<Instant> time) { return time ? concat(*time) : ""; };
     query_.identity = concat(text, " since ", instant(query_.since), " until ", instant(query_.until));
     if (moves_) query_.movingIdentity = concat(text, " since ", text_.since, " until ", text_.until);

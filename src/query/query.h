@@ -35,7 +35,9 @@ struct QueryText {
   std::string timeFormat;
   std::size_t minFields = 0;
   std::string require;
-  std::string regex;  // here only because it gives names their meaning
+  // These two are here only because they give names their meaning.
+  std::string regex;
+  std::string columns;
   std::string extract;
   std::string wordField;
   std::string stopwords;

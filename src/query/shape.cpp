@@ -8,10 +8,10 @@ namespace {
 // Without spaces and backquotes, in lower case, and with column 2 as c2.
 std::string loosened(std::string_view name) {
   std::string text;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    const bool startsNumber = isDigit(name[at]) && (text.empty() || text.ends_with('(') || text.ends_with(','));
+  for (const char c : name) {
+    const bool startsNumber = isDigit(c) && (text.empty() || text.ends_with('(') || text.ends_with(','));
     if (startsNumber) text += 'c';
-    if (!isSpace(name[at]) && name[at] != '`') text += name[at];
+    if (!isSpace(c) && c != '`') text += c;
   }
   return lowerCase(text);
 }

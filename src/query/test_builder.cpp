@@ -46,10 +46,25 @@ void TestBuilder::addFile(const Literal& path) {
   for (const std::string& line : readLines(path.text)) {
     const std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
     if (isMissing(value) || value.starts_with('#')) continue;
+    if (addAddresses(value, path)) continue;
     // A line such as 5m is a name here, since it has no way to be quoted.
     const std::optional<Quantity> quantity = parseQuantity(value);
     add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset});
   }
+}
+
+// A line of a list may hold several addresses, or one with a label after it.
+bool TestBuilder::addAddresses(std::string_view line, const Literal& path) {
+  std::string spaced(line);
+  std::replace_if(
+      spaced.begin(), spaced.end(), [](char c) { return isSpace(c) || c == ',' || c == ';'; }, ' ');
+  std::vector<std::string_view> words = split(spaced, ' ');
+  if (words.size() == 1 || !NetworkSet().add(words.front())) return false;
+  for (const std::string_view word : words) {
+    if (NetworkSet().add(word)) add({std::string(word), false, path.offset});
+  }
+  add({std::string(line), true, path.offset});
+  return true;
 }
 
 void TestBuilder::addMember(const Literal& literal) {

@@ -24,6 +24,7 @@ class TestBuilder {
   std::shared_ptr<const Test> finish();
 
  private:
+  bool addAddresses(std::string_view line, const Literal& path);
   void addMember(const Literal& literal);
   void setBound(const Literal& literal);
   [[nodiscard]] bool isTime() const { return subject_.type == ValueType::kTime || subject_.type == ValueType::kBucket; }

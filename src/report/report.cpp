@@ -138,7 +138,7 @@ std::string Report::make(Run& run, Sink* rejects) {
                      "\n", describeFields(*first.layout), "\n--log-format reads a web log in a format of your own"));
   }
   askAll(first.layout && first.layout->findLogged("time"));
-  run.execute(queries_, {.rejects = rejects});
+  run.execute(queries_, {.rejects = rejects, .typed = &base_});
 
   ReportContent content;
   content.source = request_.files == std::vector<std::string>{"-"} ? "standard input" : shellFiles(request_.files);

@@ -13,6 +13,8 @@ namespace {
 // A file can be missed for a run or two, as when a shell expands its pattern in the middle of a rotation.
 constexpr std::uint64_t kRunsToRemember = 8;
 
+constexpr std::size_t kMostHeadBytes = 64 * kMiB;
+
 constexpr ReaderOptions kResumable{.resumable = true};
 
 // The size and both ends of the file as stored. An archive's end holds the checksum of its content.
@@ -66,6 +68,7 @@ struct Ledger::Survey {
   std::optional<Bookmark> end{};      // found only when needed
   bool isCut = false;
   bool isCopy = false;
+  bool hasClaimed = false;
 
   const Bookmark& findEnd() {
     if (!end) {
@@ -112,6 +115,7 @@ void Ledger::findMark(Survey& file) const {
   std::map<std::size_t, std::uint64_t> headHashes;  // by size
   for (std::size_t i = 0; i < marks_.size(); ++i) {
     const Bookmark& bookmark = marks_[i].progress.bookmark;
+    if (matched_[i]) continue;
     if (file.fingerprint != 0 && marks_[i].fingerprint == file.fingerprint) {
       file.mark = i;
       file.end = bookmark;
@@ -123,14 +127,20 @@ void Ledger::findMark(Survey& file) const {
     if (isNew) hash->second = checksum(std::string_view(file.head).substr(0, size));
     if (hash->second == bookmark.headHash) candidates.push_back(i);
   }
+  // In one pass over the file, and with a mark of its own before one of a copy.
   const auto reach = [this](std::size_t i) { return std::pair(marks_[i].progress.bookmark.offset, !marks_[i].isCopy); };
-  std::sort(candidates.begin(), candidates.end(), [&](std::size_t a, std::size_t b) { return reach(a) > reach(b); });
+  std::sort(candidates.begin(), candidates.end(), [&](std::size_t a, std::size_t b) { return reach(a) < reach(b); });
+  std::optional<LineReader> reader;
+  Bookmark reached;
   for (const std::size_t i : candidates) {
     const Bookmark& bookmark = marks_[i].progress.bookmark;
-    if (marks_[i].isCopy ? file.findEnd() == bookmark : passes(file.input->path, bookmark)) {
-      file.mark = i;
-      return;
+    if (!reader) reader.emplace(file.input->path, kResumable);
+    if (reached.offset < bookmark.offset) {
+      reader->skipTo(bookmark.offset);
+      reached = reader->bookmark();
     }
+    if (reached.offset < bookmark.offset) return;
+    if (reached == bookmark && (!marks_[i].isCopy || reader->peekBytes(1).empty())) file.mark = i;
   }
 }
 
@@ -140,7 +150,17 @@ void Ledger::findCopies(std::vector<Survey>& files) {
   for (Survey& file : files) {
     if (file.isReadable && !file.head.empty()) byHead.push_back(&file);
   }
-  std::stable_sort(byHead.begin(), byHead.end(), [](const Survey* a, const Survey* b) { return a->head < b->head; });
+  // Files that share a long header are told apart by reading further, so that few pairs are left to compare.
+  for (std::size_t size = Bookmark::kHashedBytes;; size *= 2) {
+    std::stable_sort(byHead.begin(), byHead.end(), [](const Survey* a, const Survey* b) { return a->head < b->head; });
+    std::set<Survey*> alike;
+    for (std::size_t i = 1; i < byHead.size(); ++i) {
+      if (byHead[i]->head.size() == size && byHead[i]->head == byHead[i - 1]->head)
+        alike.insert({byHead[i - 1], byHead[i]});
+    }
+    if (alike.size() <= 2 || 2 * size * alike.size() > kMostHeadBytes) break;
+    for (Survey* file : alike) file->head = LineReader(file->input->path, kResumable).peekBytes(2 * size);
+  }
   // Of equal texts a whole archive is kept, since its last line need not wait.
   const auto merit = [](Survey& file) {
     const std::uint64_t size = file.findEnd().offset;
@@ -163,7 +183,24 @@ void Ledger::findCopies(std::vector<Survey>& files) {
   }
 }
 
+// Texts that start alike and then part are different logs, and what was read before was the start of only one.
+void Ledger::claimMarks(std::vector<Survey>& files) {
+  // An archive that has not changed is sure of its mark, so those go first.
+  for (const bool isUnchanged : {true, false}) {
+    for (Survey& file : files) {
+      if (!file.mark || file.isCopy || marks_[*file.mark].isCopy || file.hasClaimed) continue;
+      if (isUnchanged && (file.fingerprint == 0 || file.fingerprint != marks_[*file.mark].fingerprint)) continue;
+      if (matched_[*file.mark]) {
+        file.mark.reset();
+        findMark(file);
+      }
+      if (file.mark) matched_[*file.mark] = file.hasClaimed = true;
+    }
+  }
+}
+
 std::vector<Ledger::Task> Ledger::plan(const std::vector<InputPath>& inputs) {
+  matched_.assign(marks_.size(), false);
   std::vector<Survey> files;
   std::set<std::string> plainPaths;
   for (const InputPath& input : inputs) {
@@ -182,10 +219,10 @@ std::vector<Ledger::Task> Ledger::plan(const std::vector<InputPath>& inputs) {
     }
   }
   findCopies(files);
+  claimMarks(files);
 
   const auto newest = std::max_element(inputs.begin(), inputs.end(),
                                        [](const auto& a, const auto& b) { return modifiedAt(a) < modifiedAt(b); });
-  matched_.assign(marks_.size(), false);
   std::vector<Task> tasks;
   for (const Survey& file : files) {
     const std::string& path = file.input->path;

@@ -57,6 +57,7 @@ class Ledger {
   struct Survey;
 
   void findMark(Survey& file) const;
+  void claimMarks(std::vector<Survey>& files);
   static void findCopies(std::vector<Survey>& files);
 
   std::vector<LogMark> marks_;

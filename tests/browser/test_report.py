@@ -9,7 +9,8 @@ from tests.report.harness import SAMPLES, TIMED, ReportCase, access_line
 # Elements and attributes that load, lead or run something. The page's own script and icon are the only ones.
 ACTIVE_PARTS = """[...document.querySelectorAll("*")].filter(e =>
     e.matches("a, area, base, embed, form, iframe, img, image, link, object, script, use, [href], [src]") ||
-    e.matches("[style]:not(body > .tip), body style, body meta") || e.getAttributeNames().some(name => name.startsWith("on"))
+    e.matches("[style]:not(body > .tip), body style, body meta") ||
+    e.getAttributeNames().some(name => name.startsWith("on"))
 ).map(e => e.localName)"""
 
 

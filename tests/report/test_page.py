@@ -54,6 +54,11 @@ class ContentTest(ReportCase):
         self.assertFalse({"timeline", "hours"} & set(page.panels))
         self.assertEqual(page.columns("clients"), ["requests", "pct_errors"])
 
+    def test_json_log_without_agents_or_durations(self):
+        page = self.report(self.log(['{"remote_addr":"::1","request":"GET /a HTTP/1.1","status":200}']))
+        self.assertEqual(page.rows("pages"), [["/a", "1", "1"]])
+        self.assertFalse({"latency", "bots"} & set(page.panels))
+
     def test_empty_input(self):
         page = self.report(self.log([]))
         self.assertEqual(page.totals(), {"requests": "0"})
