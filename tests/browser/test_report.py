@@ -49,7 +49,7 @@ class HostileLogTest(BrowserCase):
     def hostile_report(self):
         texts = [self.image, "<script>ran=1</script>", "</bdi></span></th></table><svg/onload='ran=1'>", "<!--",
                  f"<a/href='{self.url}'>link</a>", f"<style>@import'{self.url}';</style>", "'\\\"onmouseover='ran=1'",
-                 "javascript:ran=1", "&lt;b&gt;", "{{panels}}", "\u202egnp.exe", "\udcc0<\udcff", "\x1b[2J\x7f"]
+                 "javascript:ran=1", "&lt;b&gt;", "{{panels}}", "\u202egnp.php", "\udcc0<\udcff", "\x1b[2J\x7f"]
         lines = ["</samp>" + self.image]
         for at, text in enumerate(texts):
             for status, ending in [(200, ""), (200, ".png"), (404, ""), (500, "")]:
@@ -68,7 +68,7 @@ class HostileLogTest(BrowserCase):
         self.assertEqual([url for url in tab.requested_urls() if url != "data:,"], [self.output.resolve().as_uri()])
         self.assertEqual(self.server.asked, [])
         self.assertEqual(tab.complaints(), [])
-        self.assertLessEqual({"/<script>ran=1</script>", "/&lt;b&gt;", "/{{panels}}", "/\\xe2\\x80\\xaegnp.exe",
+        self.assertLessEqual({"/<script>ran=1</script>", "/&lt;b&gt;", "/{{panels}}", "/\\xe2\\x80\\xaegnp.php",
                               "/\\xc0<\\xff", "/\\x1b[2J\\x7f"}, set(tab.visible_texts("#pages bdi")))
         self.assertIn(self.image, tab.evaluate("document.querySelector('#browsers').textContent"))
 
