@@ -18,11 +18,6 @@ if(NOT CMAKE_BUILD_TYPE AND NOT LOGMILL_SANITIZE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-find_program(CCACHE ccache)
-if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
-endif()
-
 add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -4,14 +4,11 @@
 
 LIBRARY_PACKAGES=(libcli11-dev libspdlog-dev libfmt-dev libre2-dev libhwy-dev libxxhash-dev libabsl-dev
   libutf8proc-dev libzstd-dev libbz2-dev liblzma-dev libisal-dev libsimdjson-dev)
-BUILD_PACKAGES=(g++ cmake ninja-build pkgconf ccache python3 python3-yaml uap-core "${LIBRARY_PACKAGES[@]}")
+BUILD_PACKAGES=(g++ cmake ninja-build pkgconf python3 python3-yaml uap-core "${LIBRARY_PACKAGES[@]}")
 ARCHIVE_PACKAGES=(dpkg-dev make nasm)
 
 # The distribution's Python, because the modules come from the distribution too.
 python=/usr/bin/python3
-
-# Lets another checkout of the same files use the same cached objects.
-export CCACHE_BASEDIR=$root CCACHE_SLOPPINESS=pch_defines,time_macros
 
 # configure FOLDER CMAKE_OPTION...: does nothing if the options are those of last time.
 configure() {

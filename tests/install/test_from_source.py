@@ -1,6 +1,5 @@
 """The two ways to build from a fresh clone. They test what is committed, not the working tree."""
 import os
-import shutil
 import unittest
 
 from .stranger import ROOT, StrangerTest
@@ -12,12 +11,8 @@ class FromSourceTest(StrangerTest):
         super().setUp()
         self.clone = self.home / "logmill"
         self.run_ok("git", "clone", "--quiet", ROOT.as_uri(), self.clone)
-        # With the objects of an earlier build, these take seconds and not minutes.
-        cache = self.home / "ccache"
-        if os.path.isdir(os.environ.get("CCACHE_DIR", "")):
-            shutil.copytree(os.environ["CCACHE_DIR"], cache)
-        self.variables = {"CCACHE_DIR": str(cache), "CCACHE_BASEDIR": str(self.clone),
-                          "LOGMILL_WERROR": os.environ.get("LOGMILL_WERROR", "OFF")}
+        # No build type, as packagers have it. Without optimisation it also builds in half the time.
+        self.variables = {"CMAKE_BUILD_TYPE": "None", "LOGMILL_WERROR": os.environ.get("LOGMILL_WERROR", "OFF")}
 
     def test_dev_run_prints_only_the_result(self):
         output = self.run_as_stranger(self.clone / "dev", "run", "respsize", "access.log", **self.variables)
@@ -25,8 +20,7 @@ class FromSourceTest(StrangerTest):
 
     def test_plain_cmake_links_shared_libraries_and_passes_the_cases(self):
         build = self.clone / "build"
-        # No build type, as packagers have it. With no optimisation it also builds in half the time.
-        self.run_as_stranger("cmake", "-S", self.clone, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None",
+        self.run_as_stranger("cmake", "-S", self.clone, "-B", build, "-G", "Ninja",
                              f"-DLOGMILL_WERROR={self.variables['LOGMILL_WERROR']}", **self.variables)
         self.run_as_stranger("cmake", "--build", build, "--target", "logmill", **self.variables)
         libraries = self.run_as_stranger("ldd", build / "logmill")
