@@ -101,6 +101,7 @@ std::optional<Chunk> InputFile::next(Buffer& buffer) {
 }
 
 std::optional<Chunk> InputFile::read(Buffer& buffer) {
+  reader_.borrow(buffer);
   for (std::size_t least = 1; !awaitsRecord_;) {
     const LineReader::Lines lines = reader_.peek(least);
     Chunk chunk{reading_.layout};

@@ -114,7 +114,7 @@ void Worker::run(Pipeline& pipeline) {
     const RowStates states =
         isFirst ? RowStates{batch.verdicts, batch.rows} : RowStates{verdicts = batch.verdicts, rows = batch.rows};
     branch->filter.apply(states);
-    if (!branch->combiner) continue;
+    if (!branch->combiner || states.rows.empty()) continue;
     branch->combiner->add(states, batch.scratch);
     if (branch->combiner->span() > branch->target.query->longestSpan.value_or(INT64_MAX))
       branch->target.isGivenUp = true;

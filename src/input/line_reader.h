@@ -61,6 +61,8 @@ class LineReader {
   Lines peek(std::size_t least);
   // The next lines for detection. They are the same for any chunk size and however a pipe delivers them.
   Lines sample();
+  // Before a `peek`: the holder for the next `take`.
+  void borrow(Buffer& holder) { source_->borrow(holder); }
   // Moves past peeked lines and returns them. They last until `holder` is used again.
   std::string_view take(std::size_t size, Buffer& holder);
   // Returns the start of the line, or nothing if its end is still awaited.

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <mutex>
+#include <set>
 
 #include "base/text.h"
 #include "input/source.h"
@@ -76,6 +77,7 @@ class MappedSource final : public Source {
     if (area == MAP_FAILED) return false;
     guard_.begin = static_cast<char*>(area);
     rest_ = {guard_.begin + start, end - start};
+    swept_ = guard_.begin;
     return mmap(area, end, PROT_READ, MAP_SHARED | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
   }
 
@@ -87,27 +89,47 @@ class MappedSource final : public Source {
   std::string_view take(std::size_t size, Buffer& /*holder*/) override {
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(taken.size());
+    const std::lock_guard lock(mutex_);
+    inUse_.insert(taken.data());
     return taken;
   }
 
   std::uint64_t skip(std::uint64_t size) override {
     const std::string_view skipped = rest_.substr(0, size);
     rest_.remove_prefix(skipped.size());
-    if (skipped.size() >= kMiB / 16) release(skipped);
+    if (skipped.size() >= kMiB / 16) dropPages(skipped.data(), endOf(skipped));
     return skipped.size();
   }
 
-  // Pages that have been read would otherwise count as resident until the file is closed.
+  // The kernel maps the neighbours of a page that is touched, up to a huge page's worth, and they may be some that
+  // were dropped already. So whatever lies well behind all chunks in use is dropped once more.
   bool release(std::string_view taken) override {
-    char* const from = pageStart(taken.data());
-    char* const to = pageStart(endOf(taken));
-    if (to > from) madvise(from, between(from, to).size(), MADV_DONTNEED);
+    dropPages(taken.data(), endOf(taken));
+    std::unique_lock lock(mutex_);
+    if (inUse_.erase(taken.data()) == 0) return !guard_.faulted;
+    const char* const firstInUse = inUse_.empty() ? endOf(taken) : *inUse_.begin();
+    if (firstInUse - swept_ >= 2 * kFaultReach) {
+      const char* const from = std::exchange(swept_, firstInUse - kFaultReach);
+      lock.unlock();
+      dropPages(from, firstInUse - kFaultReach);
+    }
     return !guard_.faulted;
   }
 
  private:
+  static constexpr std::ptrdiff_t kFaultReach = 2 * kMiB;
+
+  // Pages that have been read would otherwise count as resident until the file is closed.
+  static void dropPages(const char* from, const char* to) {
+    if (pageStart(to) > pageStart(from))
+      madvise(pageStart(from), between(pageStart(from), pageStart(to)).size(), MADV_DONTNEED);
+  }
+
   Guard& guard_;
   std::string_view rest_;
+  std::mutex mutex_;             // for the next two
+  std::set<const char*> inUse_;  // where each chunk starts
+  const char* swept_ = nullptr;
 };
 
 }  // namespace

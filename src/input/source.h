@@ -37,6 +37,8 @@ class Source {
 
   // The next bytes: no more than `most`, and no fewer than `least` unless the text ends.
   virtual Window peek(std::size_t least, std::size_t most) = 0;
+  // Offers the buffer that the next `take` will be given, so that a thread reads into memory that is in its own cache.
+  virtual void borrow(Buffer& /*holder*/) {}
   // Moves past bytes that were peeked, and returns them. They last until `holder` is used again.
   virtual std::string_view take(std::size_t size, Buffer& holder) = 0;
   // Moves on by `size` bytes, or to the end. Returns how far it went.

@@ -42,10 +42,12 @@ class StreamSource final : public Source {
       holder.reset(size, taken);
       return {holder.data(), size};
     }
-    holder.reset(held().size(), held());
-    end_ -= std::exchange(begin_, 0);
-    std::swap(holder, buffer_);
+    changeBuffers(holder);
     return taken;
+  }
+
+  void borrow(Buffer& holder) override {
+    if (16 * held().size() < holder.capacity()) changeBuffers(holder);
   }
 
   std::uint64_t skip(std::uint64_t size) override {
@@ -61,6 +63,12 @@ class StreamSource final : public Source {
 
  private:
   [[nodiscard]] std::string_view held() const { return {buffer_.data() + begin_, end_ - begin_}; }
+
+  void changeBuffers(Buffer& other) {
+    other.reset(held().size(), held());
+    end_ -= std::exchange(begin_, 0);
+    std::swap(other, buffer_);
+  }
 
   void readMore(std::size_t room) {
     std::size_t got = 0;
