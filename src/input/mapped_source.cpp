@@ -6,8 +6,8 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "base/text.h"
 #include "input/source.h"
@@ -77,7 +77,6 @@ class MappedSource final : public Source {
     if (area == MAP_FAILED) return false;
     guard_.begin = static_cast<char*>(area);
     rest_ = {guard_.begin + start, end - start};
-    swept_ = guard_.begin;
     return mmap(area, end, PROT_READ, MAP_SHARED | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
   }
 
@@ -90,7 +89,7 @@ class MappedSource final : public Source {
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(taken.size());
     const std::lock_guard lock(mutex_);
-    inUse_.insert(taken.data());
+    inUse_[taken.data()] = takenEnd_ = endOf(taken);
     return taken;
   }
 
@@ -102,16 +101,16 @@ class MappedSource final : public Source {
   }
 
   // The kernel maps the neighbours of a page that is touched, up to a huge page's worth, and they may be some that
-  // were dropped already. So whatever lies well behind all chunks in use is dropped once more.
+  // were dropped already. So those go too, as far as no other chunk is using them.
   bool release(std::string_view taken) override {
-    dropPages(taken.data(), endOf(taken));
     std::unique_lock lock(mutex_);
-    if (inUse_.erase(taken.data()) == 0) return !guard_.faulted;
-    const char* const firstInUse = inUse_.empty() ? endOf(taken) : *inUse_.begin();
-    if (firstInUse - swept_ >= 2 * kFaultReach) {
-      const char* const from = std::exchange(swept_, firstInUse - kFaultReach);
+    if (const auto chunk = inUse_.find(taken.data()); chunk != inUse_.end()) {
+      const char* const from = chunk == inUse_.begin() ? guard_.begin.load() : std::prev(chunk)->second;
+      const char* const to = std::next(chunk) == inUse_.end() ? takenEnd_ : std::next(chunk)->first;
+      inUse_.erase(chunk);
       lock.unlock();
-      dropPages(from, firstInUse - kFaultReach);
+      dropPages(taken.data() - std::min(taken.data() - from, kFaultReach),
+                endOf(taken) + std::min(to - endOf(taken), kFaultReach));
     }
     return !guard_.faulted;
   }
@@ -127,9 +126,9 @@ class MappedSource final : public Source {
 
   Guard& guard_;
   std::string_view rest_;
-  std::mutex mutex_;             // for the next two
-  std::set<const char*> inUse_;  // where each chunk starts
-  const char* swept_ = nullptr;
+  std::mutex mutex_;                          // for the next two
+  std::map<const char*, const char*> inUse_;  // where each chunk starts and ends
+  const char* takenEnd_ = nullptr;
 };
 
 }  // namespace
