@@ -23,7 +23,7 @@ include(cmake/user_agents.cmake)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_DEFINITIONS LOGMILL_VERSION="${PROJECT_VERSION}")
 # These run once, and optimising CLI11 and spdlog takes long.
-set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
+set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 add_executable(logmill src/cli/main.cpp)
 target_link_libraries(logmill PRIVATE logmill_core)

@@ -158,7 +158,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {kStored, 0, "sample", "FILE", kCounting, "The input is a later piece of a log that starts with this"},
 
     {kRun, 'j', "threads", "N", kAny, "Default: the CPUs that this process may use"},
-    {kRun, 0, "max-memory", "SIZE", kAny, "Spill to disk past this, from 32MiB (default: half of what is allowed)"},
+    {kRun, 0, "max-memory", "SIZE", kAny, "Spill to disk past this (default: half of what is allowed)"},
     {kRun, 0, "temp-dir", "DIR", kAny, "Where to spill (default: TMPDIR)"},
 });
 

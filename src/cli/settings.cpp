@@ -168,7 +168,7 @@ void readResources(const Arguments& arguments, Settings& settings) {
   if (const std::string text = arguments.text("max-memory"); !text.empty()) {
     const std::optional<Quantity> size = parseQuantity(text);
     if (!size || size->kind == Quantity::Kind::kSeconds || size->value < wholeDecimal(kLeastMemory)) {
-      failUsage(concat("--max-memory: ", quote(text), " is not a size of 32MiB or more, such as 512MiB or 2GB"));
+      failUsage(concat("--max-memory: ", quote(text), " is not a size of 1MB or more, such as 512MiB or 2GB"));
     }
     request.memory = static_cast<std::size_t>(std::min<Decimal>(size->value / kDecimalOne, INT64_MAX));
   }

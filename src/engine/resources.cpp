@@ -17,6 +17,7 @@ constexpr std::size_t kProgramMemory = 8 * kMiB;
 // A chunk, the pages that the kernel maps around it, and buffers.
 constexpr std::size_t kThreadMemory = 12 * kMiB;
 constexpr std::size_t kFrugalThreadMemory = 4 * kMiB;
+constexpr std::size_t kLeastTableMemory = 2 * kMiB;
 constexpr std::size_t kFrugalChunkBytes = 256 * kKiB;
 
 std::string contentOf(const std::string& path) {
@@ -85,7 +86,7 @@ Workspace planResources(const ResourceRequest& request, ReaderOptions& reader) {
     allowance.limitMemory(limit.rlim_cur / 2);
     if (reader.mapping == Mapping::kLargeFiles) reader.mapping = Mapping::kNever;
   }
-  const std::size_t memory = request.memory.value_or(std::max(allowance.memory / 2, kLeastMemory));
+  const std::size_t memory = request.memory.value_or(allowance.memory / 2);
   std::size_t threads = std::min(request.threads.value_or(allowance.cpus), kMaxThreads);
   threads = std::clamp<std::size_t>(memory / (4 * kFrugalThreadMemory), 1, threads);
   const bool isFrugal = memory < 8 * threads * kThreadMemory;
@@ -93,7 +94,8 @@ Workspace planResources(const ResourceRequest& request, ReaderOptions& reader) {
   const char* const usualTempDir = std::getenv("TMPDIR");
   std::string tempDir = request.tempDir;
   if (tempDir.empty()) tempDir = usualTempDir != nullptr && *usualTempDir != '\0' ? usualTempDir : "/tmp";
-  return {threads, memory - kProgramMemory - threads * (isFrugal ? kFrugalThreadMemory : kThreadMemory), tempDir};
+  const std::size_t reserved = kProgramMemory + threads * (isFrugal ? kFrugalThreadMemory : kThreadMemory);
+  return {threads, std::max(memory - std::min(memory, reserved), kLeastTableMemory), tempDir};
 }
 
 }  // namespace logmill
