@@ -146,11 +146,17 @@ std::optional<Mismatch> JsonSyntax::read(std::string_view line, Collector& colle
   };
   if (!trim(line).starts_with('{')) return Mismatch{0, "a JSON object"};
   ondemand::document document;
-  const char* parsed = line.data();
+  // Where brackets are left open, simdjson takes the byte after the text for the next token.
+  const auto endedCopy = [&] {
+    char* const copy = scratch.allocate(line.size() + 1);
+    *std::copy(line.begin(), line.end(), copy) = '\n';
+    return copy;
+  };
+  const char* parsed = isSpace(*endOf(line)) ? line.data() : endedCopy();
   simdjson::error_code error = start(parsed, document);
   if (error == simdjson::UTF8_ERROR) {
-    char* const masked = scratch.allocate(line.size());
-    std::replace_copy_if(line.begin(), line.end(), masked, std::not_fn(isAscii), '?');
+    char* const masked = endedCopy();
+    std::replace_if(masked, masked + line.size(), std::not_fn(isAscii), '?');
     parsed = masked;
     error = start(parsed, document);
   }

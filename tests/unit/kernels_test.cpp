@@ -212,5 +212,23 @@ TEST_CASE("an access log reads the same with every kernel") {
   });
 }
 
+TEST_CASE("what follows a JSON line does not close its brackets") {
+  for (const std::string_view line : {R"({"o":{"b":1})", "{\"o\":{\"b\":\"\xff\"}"}) {
+    Batch batch;
+    const std::string braces(2 * kPadding, '}');
+    batch.scratch.copy(braces);
+    batch.scratch.clear();
+    const std::string text = concat(line, braces);
+    batch.size = 1;
+    batch.lines[0] = {text.data(), line.size()};
+    batch.verdicts[0] = Verdict::kUsed;
+    batch.rows.selectAll(1);
+    batch.columns.resize(1);
+    const Reading reading = kJsonLinesFormat.open(Sample("{}"), {});
+    reading.layout->parser({})->parse(batch);
+    CHECK(batch.verdicts[0] == Verdict::kMalformed);
+  }
+}
+
 }  // namespace
 }  // namespace logmill
