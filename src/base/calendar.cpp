@@ -72,7 +72,10 @@ Bucket calendarBucket(Instant instant, CivilUnit origin, std::int64_t count, con
 }  // namespace
 
 Zone Zone::named(const std::string& name) {
-  if (name == "local") return local();
+  if (name == "local") {
+    static const Zone ofProcess = local();
+    return ofProcess;
+  }
   for (const std::string_view utc : {"UTC", "Etc/UTC", "Z", "GMT", "Etc/GMT"}) {
     if (equalIgnoringCase(name, utc)) return {};
   }
