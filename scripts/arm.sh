@@ -29,5 +29,6 @@ dev_arm() {
   printf '#!/usr/bin/env bash\nexec qemu-aarch64 %q "$@"\n' "$folder/logmill" >"$folder/logmill-under-qemu"
   chmod +x "$folder/logmill-under-qemu"
   "$folder/logmill-under-qemu" --version
-  "$python" "$root/tests/cases/run.py" "$folder/logmill-under-qemu" "$root"/tests/cases/*.txt
+  # As with a sanitizer, peak memory says nothing of logmill here.
+  LOGMILL_SANITIZED=1 "$python" "$root/tests/cases/run.py" "$folder/logmill-under-qemu" "$root"/tests/cases/*.txt
 }
