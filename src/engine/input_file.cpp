@@ -103,7 +103,9 @@ std::optional<Chunk> InputFile::next(Buffer& buffer) {
 std::optional<Chunk> InputFile::read(Buffer& buffer) {
   reader_.borrow(buffer);
   for (std::size_t least = 1; !awaitsRecord_;) {
+    const std::uint64_t before = reader_.offset();
     const LineReader::Lines lines = reader_.peek(least);
+    if (reading_.framer) reading_.framer->skip(reader_.offset() - before);
     Chunk chunk{reading_.layout};
     if (lines.kind == Kind::kNone) return remainder();
     if (lines.kind == Kind::kTooLong) {

@@ -74,6 +74,8 @@ class CsvFramer final : public Framer {
     return frame;
   }
 
+  void skip(std::uint64_t size) override { taken_ += size; }
+
  private:
   LineEnd nextLine(std::string_view& rest, bool inside) const {
     return followQuotes(withoutDebris(takeUntil(rest, '\n')), delimiter_, inside);

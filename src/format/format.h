@@ -53,6 +53,8 @@ class Framer {
 
   virtual ~Framer() = default;
   virtual Frame frame(std::string_view lines, Ending ending) = 0;
+  // The reader has passed over this many NULs at the start of a line.
+  virtual void skip(std::uint64_t /*size*/) {}
   // At the end of the file: one more rewritten line for a record that was left open, until there is none.
   virtual std::optional<std::string> remainder() { return std::nullopt; }
   // For a later run that resumes here.
