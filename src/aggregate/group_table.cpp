@@ -29,6 +29,7 @@ constexpr unsigned kPointerBits = 48;
 constexpr std::uint64_t kPointerMask = (std::uint64_t{1} << kPointerBits) - 1;
 
 constexpr std::size_t kFirstSlotCount = 4 * kBatchRows;
+constexpr std::size_t kFewGroups = kFirstSlotCount / 8;
 // Not a power of two, so that the busy first entries of the partitions do not compete for the same cache sets.
 constexpr std::size_t kFirstBlockBytes = 320;
 constexpr std::size_t kMostBlockDoublings = 6;
@@ -110,10 +111,27 @@ void GroupTable::findOrAdd(std::span<const std::string_view> keys, char** states
   if (mayOverfill()) grow();
   std::size_t sizeBits = 0;
   for (const std::string_view key : keys) sizeBits |= key.size() + 2 * kWord - 1;
-  if (sizeBits < 4 * kWord) {
+  if (sizeBits < 4 * kWord && size_ <= kFewGroups) {
+    findOrAddAmongFew(keys, states);
+  } else if (sizeBits < 4 * kWord) {
     findOrAddWith<2>(keys, states);
   } else {
     findOrAddWith<kShortKeyWords>(keys, states);
+  }
+}
+
+// One pass, for keys of up to two words: so few entries are all in cache, and nearly all in their home slots.
+void GroupTable::findOrAddAmongFew(std::span<const std::string_view> keys, char** states) {
+  const auto* const slots = reinterpret_cast<const std::uint64_t*>(slots_.data());
+  const unsigned shift = shift_;
+  const std::size_t keyOffset = kWord + stateBytes_;
+  const std::array<std::uint64_t, 4> secrets = secrets_;
+  for (const std::string_view key : keys) {
+    const std::uint64_t header = headerOf<2>(key, secrets);
+    char* entry = entryIn(slots[header >> shift]);
+    if (entry == nullptr || load<std::uint64_t>(entry) != header || !holdsKey<2>(entry + keyOffset, key)) [[unlikely]]
+      entry = findOrAddOne(header, key);
+    *states++ = entry + kWord;
   }
 }
 

@@ -66,6 +66,7 @@ class GroupTable {
     std::vector<std::string_view> fullBlocks;
   };
 
+  void findOrAddAmongFew(std::span<const std::string_view> keys, char** states);
   template <std::size_t kWords>
   void findOrAddWith(std::span<const std::string_view> keys, char** states);
   char* findOrAddOne(std::uint64_t header, std::string_view key);

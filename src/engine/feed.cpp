@@ -13,6 +13,7 @@
 #include <cassert>
 #include <condition_variable>
 #include <string_view>
+#include <thread>
 
 #include "base/counters.h"
 #include "base/error.h"
@@ -39,6 +40,7 @@ struct Feed::OpenFile {
   bool hasFailed = false;
   bool isRetired = false;
   std::size_t users = 0;
+  std::thread::id lastReader;
   std::uint64_t chunksPlaced = 0;
   std::uint64_t lines = 0;
   bool hasRecord = false;
@@ -155,19 +157,24 @@ std::shared_ptr<Feed::OpenFile> Feed::nextUnopened() {
   return file;
 }
 
-// Picks a file to read from, and locks it.
+// Picks a file to read from, and locks it. A worker first tries the one that it read last, whose decoder is in its
+// core's cache, unless the earliest is needed soonest.
 std::shared_ptr<Feed::OpenFile> Feed::enter(std::unique_lock<std::mutex>& reading) {
+  const std::thread::id self = std::this_thread::get_id();
+  const auto tryToEnter = [&](const std::shared_ptr<OpenFile>& file) {
+    reading = std::unique_lock(file->reading, std::try_to_lock);
+    if (!reading) return false;
+    ++file->users;
+    file->lastReader = self;
+    return true;
+  };
   std::unique_lock lock(mutex_);
-  for (std::size_t i = 0; i <= active_.size(); ++i) {
-    if (i == active_.size()) {
-      std::shared_ptr<OpenFile> fresh = i < filesAtOnce_ ? nextUnopened() : nullptr;
-      if (!fresh) break;
-      active_.push_back(std::move(fresh));
-    }
-    reading = std::unique_lock(active_[i]->reading, std::try_to_lock);
-    if (!reading) continue;
-    ++active_[i]->users;
-    return active_[i];
+  for (const std::shared_ptr<OpenFile>& file : active_) {
+    if (!isSequenced_ && file->lastReader == self && tryToEnter(file)) return file;
+  }
+  if (const auto idle = std::ranges::find_if(active_, tryToEnter); idle != active_.end()) return *idle;
+  if (std::shared_ptr<OpenFile> fresh = active_.size() < filesAtOnce_ ? nextUnopened() : nullptr) {
+    if (tryToEnter(active_.emplace_back(fresh))) return fresh;
   }
   if (active_.empty()) return nullptr;
   std::shared_ptr<OpenFile> file = *std::min_element(active_.begin(), active_.end(),

@@ -10,6 +10,11 @@
 namespace logmill {
 namespace {
 
+// The first byte nearly always settles it.
+bool isBlankValue(std::string_view text) {
+  return (text.empty() || text[0] <= '-' || text[0] == '\\') && isMissing(trim(text));
+}
+
 // A record with no time is bad here, though it would simply fail a comparison.
 Node& bindTimeRange(const FilterOptions& options, Binder& binder) {
   const Decimal since = secondsOf(options.since.value_or(INT64_MIN));
@@ -54,7 +59,7 @@ void Filter::require(std::span<Node* const> nodes, RowStates& states) {
     const Column& values = valuesOrDrop(*node, states);
     states.rows.narrow([&](Row row) {
       const bool isBlank =
-          values.tags[row] == Tag::kMissing || (values.tags[row] == Tag::kText && isMissing(trim(values.texts[row])));
+          values.tags[row] == Tag::kMissing || (values.tags[row] == Tag::kText && isBlankValue(values.texts[row]));
       if (isBlank) {
         states.drop(row, Verdict::kBlankField);
         binder_.note({row, Verdict::kBlankField, node, ""});

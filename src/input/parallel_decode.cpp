@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/pages.h"
+#include "input/ahead_stream.h"
 #include "input/codecs.h"
 #include "input/cutters.h"
 #include "input/decompress.h"
@@ -109,7 +110,7 @@ class ParallelStream final : public Stream {
     jobs_.clear();
     current_.reset();
     archive_.reset();
-    plain_ = decompress(compression_, reopen(), file_.name(), &helpers_);
+    plain_ = readAheadIfShared(decompress(compression_, reopen(), file_.name(), &helpers_), helpers_);
   }
 
   // Nothing if something has gone wrong.

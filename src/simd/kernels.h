@@ -95,7 +95,8 @@ struct Kernels {
   std::size_t (*splitLines)(std::string_view& text, Texts& lines);
 
   // Fills the request's outputs. Gives kTooManyFields or kTooFewFields to rows of the wrong width. With `hasQuotes` it
-  // gives kMalformed to those that have a quote elsewhere than around a cell or doubled within one.
+  // gives kMalformed to those that have a quote elsewhere than around a cell or doubled within one. Lines must be
+  // shorter than kMaxColumns.
   void (*splitColumns)(const ColumnRequest& request, Batch& batch);
 
   // Finds the first line of CSV that opens a quote within a cell or leaves one open. Returns a place in that line, or

@@ -9,22 +9,24 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/vector.cpp"
-#define HWY_DISABLE_PCLMUL_AES
 #if defined(__x86_64__)
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_AVX3 | HWY_SCALAR | HWY_EMU128))
+#define HWY_WANT_AVX3_DL
+#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_AVX3 | HWY_AVX3_DL | HWY_SCALAR | HWY_EMU128))
 #else
 #define HWY_COMPILE_ONLY_STATIC
 #endif
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 || defined(__aarch64__)
+#if (HWY_TARGET & (HWY_AVX2 | HWY_AVX3 | HWY_AVX3_DL)) || defined(__aarch64__)
 HWY_BEFORE_NAMESPACE();
 namespace logmill::HWY_NAMESPACE {
 namespace {
 
 #include "simd/vector/masks.h"
-// These rest on it.
+// Each of these groups rests on those above it.
+#include "simd/vector/delimiters.h"
+// The kernels.
 #include "simd/vector/access.h"
 #include "simd/vector/columns.h"
 #include "simd/vector/json.h"
@@ -48,13 +50,20 @@ std::vector<const Kernels*> vectorKernels() {
   std::vector<const Kernels*> available;
 #if defined(__x86_64__)
   const bool hasAvx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+                       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma") &&
+                       __builtin_cpu_supports("pclmul");
+  [[maybe_unused]] const bool hasAvx512 = hasAvx2 && __builtin_cpu_supports("avx512bw") &&
+                                          __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+#if HWY_TARGETS & HWY_AVX3_DL
+  static constexpr Kernels kVbmi2 = N_AVX3_DL::named("avx512vbmi2");
+  if (hasAvx512 && __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") &&
+      __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("avx512vpopcntdq")) {
+    available.push_back(&kVbmi2);
+  }
+#endif
 #if HWY_TARGETS & HWY_AVX3
   static constexpr Kernels kAvx512 = N_AVX3::named("avx512");
-  if (hasAvx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-      __builtin_cpu_supports("avx512dq")) {
-    available.push_back(&kAvx512);
-  }
+  if (hasAvx512) available.push_back(&kAvx512);
 #endif
 #if HWY_TARGETS & HWY_AVX2
   static constexpr Kernels kAvx2 = N_AVX2::named("avx2");

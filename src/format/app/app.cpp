@@ -110,7 +110,7 @@ class AppParser final : public Parser {
       const std::optional<std::string_view> plain = plainFormOf(record, batch.scratch);
       if ((plain && read(*plain, row) != Found::kNothing) || found != Found::kNothing) continue;
       if (const std::optional<Gist> gist = objects_.read(record, batch.scratch)) {
-        fill(row, *gist);
+        fill(row, gist->time, gist->level, gist->message);
       } else {
         batch.verdicts[row] = Verdict::kMalformed;
       }
@@ -130,15 +130,15 @@ class AppParser final : public Parser {
     if (start == nullptr) return Found::kNothing;
     if (!wantsAny_) return Found::kAll;
     const Heading heading = headings_.read(record, *start);
-    fill(row, {heading.time, heading.level ? nameOf(*heading.level) : kEmpty,
-               columns_[kMessage] != nullptr ? heading.message() : kEmpty});
+    fill(row, heading.time, heading.level ? nameOf(*heading.level) : kEmpty,
+         columns_[kMessage] != nullptr ? heading.message() : kEmpty);
     return heading.level ? Found::kAll : Found::kNoLevel;
   }
 
-  void fill(Row row, const Gist& gist) {
-    if (columns_[kTime] != nullptr) (*columns_[kTime])[row] = gist.time;
-    if (columns_[kLevel] != nullptr) (*columns_[kLevel])[row] = gist.level;
-    if (columns_[kMessage] != nullptr) (*columns_[kMessage])[row] = gist.message;
+  void fill(Row row, std::string_view time, std::string_view level, std::string_view message) {
+    if (columns_[kTime] != nullptr) (*columns_[kTime])[row] = time;
+    if (columns_[kLevel] != nullptr) (*columns_[kLevel])[row] = level;
+    if (columns_[kMessage] != nullptr) (*columns_[kMessage])[row] = message;
   }
 
   RecordStarts starts_;

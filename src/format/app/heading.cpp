@@ -47,8 +47,7 @@ std::optional<Level> levelOfRedisMark(std::string_view text) {
 
 }  // namespace
 
-std::string_view Heading::message() const {
-  std::string_view text = afterLevel;
+std::string_view withoutLeadingMarks(std::string_view text) {
   const auto skip = [&text](std::string_view bytes) {
     text.remove_prefix(std::min(text.find_first_not_of(bytes), text.size()));
   };

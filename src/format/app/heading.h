@@ -12,13 +12,16 @@
 
 namespace logmill {
 
+// Without the brackets, colons and dashes that part a message from its level.
+std::string_view withoutLeadingMarks(std::string_view text);
+
 struct Heading {
   std::string_view time;
   std::optional<Level> level;
   std::string_view afterTime;
   std::string_view afterLevel;  // or after the time, if it has none there
 
-  [[nodiscard]] std::string_view message() const;
+  [[nodiscard]] std::string_view message() const { return withoutLeadingMarks(afterLevel); }
 };
 
 // One for each thread.

@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
+#include "base/bytes.h"
 #include "base/text/text.h"
 
 namespace logmill {
@@ -17,14 +16,17 @@ template <typename Answer>
 class ShapeMemo {
  public:
   // Null if no shape fits. The result lasts until the next `remember`.
-  [[nodiscard]] const Answer* find(std::string_view text) const {
+  const Answer* find(std::string_view text) {
     if (text.size() < kWordBytes) return nullptr;
-    // Which shape comes next cannot be predicted, so the first word of each is tried without a branch.
-    unsigned likely = 0;
-    for (std::size_t i = 0; i < count_; ++i) likely |= (shapes_[i].words[0].wrongBitsIn(text) == 0 ? 1U : 0U) << i;
-    for (; likely != 0; likely &= likely - 1) {
-      if (const Shape& shape = shapes_[std::countr_zero(likely)]; shape.fitsFurther(text)) return &shape.answer;
+    // Which shape comes next cannot be predicted. The high bits of a text's first bytes, alike in all digits, hint it.
+    const std::uint64_t highBits = load<std::uint64_t>(text.data()) & 0xf0f0f0f0f0f0f0f0;
+    std::uint8_t& hint = hints_[highBits * 0x9e3779b97f4a7c15 >> 56];
+    if (shapes_[hint].fits(text)) [[likely]]
+      return &shapes_[hint].answer;
+    for (hint = 0; hint < count_; ++hint) {
+      if (shapes_[hint].fits(text)) return &shapes_[hint].answer;
     }
+    hint = 0;
     return nullptr;
   }
 
@@ -61,31 +63,30 @@ class ShapeMemo {
     std::uint64_t sixes;
     std::uint64_t fixedBits;
 
-    [[nodiscard]] std::uint64_t wrongBitsIn(std::string_view text) const {
-      std::uint64_t difference = 0;
-      std::memcpy(&difference, text.data() + offset, sizeof difference);
-      difference ^= bytes;
-      return (difference | (difference + sixes)) & fixedBits;
+    [[nodiscard]] bool fits(std::string_view text) const {
+      const std::uint64_t difference = load<std::uint64_t>(text.data() + offset) ^ bytes;
+      return ((difference | (difference + sixes)) & fixedBits) == 0;
     }
   };
 
   struct Shape {
-    std::size_t size = 0;
+    std::size_t size = SIZE_MAX;  // so that an unused one fits nothing
     std::size_t wordCount = 0;
     std::array<Word, kMostWords> words{};
     Answer answer{};
 
-    [[nodiscard]] bool fitsFurther(std::string_view text) const {
+    [[nodiscard]] bool fits(std::string_view text) const {
       if (text.size() < size) return false;
-      std::uint64_t wrong = 0;
-      for (std::size_t i = 1; i < wordCount; ++i) wrong |= words[i].wrongBitsIn(text);
-      return wrong == 0;
+      for (std::size_t i = 0; i < wordCount; ++i) {
+        if (!words[i].fits(text)) return false;
+      }
+      return true;
     }
   };
 
   std::array<Shape, 8> shapes_{};
   std::size_t count_ = 0;
-
+  std::array<std::uint8_t, 256> hints_{};
   std::size_t misses_ = 0;
 };
 

@@ -1,0 +1,106 @@
+#include "input/ahead_stream.h"
+
+#include <array>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <stop_token>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/pages.h"
+
+namespace logmill {
+namespace {
+
+class AheadStream final : public Stream {
+ public:
+  AheadStream(std::unique_ptr<Stream> inner, Gate& helpers) : inner_(std::move(inner)), helpers_(helpers) {}
+
+  std::size_t read(char* to, std::size_t size) override {
+    const std::thread::id reader = std::this_thread::get_id();
+    if (std::exchange(lastReader_, reader) != reader && ++turns_ == kTurnsForHelper) startHelper();
+    if (!helper_.joinable()) return inner_->read(to, size);
+
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return taken_ < filled_ || hasEnded_; });
+    if (taken_ == filled_ && failure_) std::rethrow_exception(failure_);
+    if (taken_ == filled_) return 0;
+    lock.unlock();
+    std::string_view& block = blocks_[taken_ % kBlocks];
+    const std::size_t copied = block.copy(to, size);
+    block.remove_prefix(copied);
+    if (block.empty()) change([this] { ++taken_; });
+    return copied;
+  }
+
+ private:
+  static constexpr std::size_t kBlocks = 16;
+  static constexpr std::size_t kBlockBytes = 256 * kKiB;
+  // Even where there is a file for each thread, one may change hands a few times.
+  static constexpr std::size_t kTurnsForHelper = 8;
+
+  void startHelper() {
+    pass_ = helpers_.tryEnter();
+    if (!pass_) return;
+    room_ = Pages(kBlocks * kBlockBytes, Pages::Content::kAny);
+    try {
+      helper_ = std::jthread([this](const std::stop_token& stop) { fill(stop); });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+      // The readers go on taking turns.
+    }
+  }
+
+  void fill(const std::stop_token& stop) {
+    try {
+      while (awaitRoom(stop)) {
+        char* const block = room_.data() + filled_ % kBlocks * kBlockBytes;
+        const std::size_t size = inner_->read(block, kBlockBytes);
+        if (size == 0) break;
+        change([&] { blocks_[filled_++ % kBlocks] = {block, size}; });
+      }
+    } catch (...) {
+      change([this] { failure_ = std::current_exception(); });
+    }
+    change([this] { hasEnded_ = true; });
+  }
+
+  bool awaitRoom(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait(lock, stop, [this] { return filled_ - taken_ < kBlocks; }) && !stop.stop_requested();
+  }
+
+  template <typename Action>
+  void change(Action action) {
+    const std::lock_guard lock(mutex_);
+    action();
+    changed_.notify_all();
+  }
+
+  std::unique_ptr<Stream> inner_;
+  Gate& helpers_;
+  std::thread::id lastReader_;
+  std::size_t turns_ = 0;
+  Gate::Pass pass_;
+  Pages room_;
+  std::array<std::string_view, kBlocks> blocks_;  // what is left of each that has been filled
+
+  std::mutex mutex_;  // for changes to the next four
+  std::size_t filled_ = 0;
+  std::size_t taken_ = 0;
+  bool hasEnded_ = false;
+  std::exception_ptr failure_;
+  std::condition_variable_any changed_;
+
+  std::jthread helper_;  // last, so that it stops first
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> readAheadIfShared(std::unique_ptr<Stream> inner, Gate& helpers) {
+  return std::make_unique<AheadStream>(std::move(inner), helpers);
+}
+
+}  // namespace logmill
