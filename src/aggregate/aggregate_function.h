@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/bytes.h"
+#include "base/rows.h"
 #include "value/column.h"
 
 namespace logmill {

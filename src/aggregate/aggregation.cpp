@@ -30,24 +30,23 @@ Aggregation::Aggregation(std::vector<AggregateSpec> specs, const Workspace& work
     : specs_(std::move(specs)),
       workspace_(workspace),
       memoryForEachWorker_(workspace.memory / workspace.threads),
-      specOfTally_(1),
-      percentilesOfTally_(1),
+      valuesOfTally_(1),
       scratch_(workspace.threads) {
   StateLayout main;
   for (const AggregateSpec& spec : specs_) main.add(spec.kind);
   tallies_.push_back(std::make_unique<Tally>(main, workspace));
   for (const AggregateSpec& spec : specs_) {
-    const auto shared = std::find_if(specOfTally_.begin(), specOfTally_.end(), [&](const AggregateSpec& other) {
+    const auto shared = std::ranges::find_if(valuesOfTally_, [&](const ValuesOfArgument& other) {
       return other.kind == spec.kind && other.argument == spec.argument;
     });
-    tallyOfAggregate_.push_back(needsValues(spec.kind) ? static_cast<std::size_t>(shared - specOfTally_.begin()) : 0);
+    tallyOfAggregate_.push_back(needsValues(spec.kind) ? static_cast<std::size_t>(shared - valuesOfTally_.begin()) : 0);
     if (tallyOfAggregate_.back() < tallies_.size()) continue;
     StateLayout values;
     if (spec.kind == AggregateKind::kPercentile) values.add(AggregateKind::kCount);
     tallies_.push_back(std::make_unique<Tally>(values, workspace));
-    specOfTally_.push_back(spec);
-    percentilesOfTally_.push_back(
-        spec.kind == AggregateKind::kPercentile ? std::make_unique<Percentiles>(*tallies_.back(), workspace) : nullptr);
+    valuesOfTally_.push_back({spec.kind, spec.argument});
+    if (spec.kind == AggregateKind::kPercentile)
+      valuesOfTally_.back().percentiles = std::make_unique<Percentiles>(*tallies_.back(), workspace);
   }
 }
 
@@ -68,9 +67,9 @@ void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys
       function->update({states.data(), offset, &table.room()}, rows, arguments[specs_[i].argument]);
   }
   for (std::size_t tally = 1; tally < tallies_.size(); ++tally) {
-    const Argument argument = arguments[specOfTally_[tally].argument];
-    percentilesOfTally_[tally] ? percentilesOfTally_[tally]->add(worker, keys, rows, *argument)
-                               : addDistinct(tally, worker, keys, rows, argument);
+    const auto& [kind, argument, percentiles] = valuesOfTally_[tally];
+    percentiles ? percentiles->add(worker, keys, rows, *arguments[argument])
+                : addDistinct(tally, worker, keys, rows, arguments[argument]);
   }
   spillOver(worker, memoryForEachWorker_);
 }
@@ -110,7 +109,7 @@ std::string_view Aggregation::groupOf(std::size_t tally, std::string_view key) {
 }
 
 void Aggregation::absorb(std::size_t tally, std::size_t worker, const Groups& groups) {
-  if (percentilesOfTally_[tally]) percentilesOfTally_[tally]->noteOtherCounts();
+  if (const auto& percentiles = valuesOfTally_[tally].percentiles) percentiles->noteOtherCounts();
   tallies_[tally]->absorb(worker, groups);
   spillOver(worker, memoryForEachWorker_);
 }
@@ -155,10 +154,11 @@ std::size_t Aggregation::heldBy(std::size_t worker) const {
 // Lists may have half of the memory, which leaves room to count them.
 void Aggregation::spillOver(std::size_t worker, std::size_t allowed) {
   std::size_t listed = 0;
-  for (const auto& percentiles : percentilesOfTally_) listed += percentiles ? percentiles->listedBytes(worker) : 0;
+  for (const auto& [kind, argument, percentiles] : valuesOfTally_)
+    listed += percentiles ? percentiles->listedBytes(worker) : 0;
   if (listed > allowed / 2) {
     spillTablesOver(worker, allowed / 4);
-    for (const auto& percentiles : percentilesOfTally_) {
+    for (const auto& [kind, argument, percentiles] : valuesOfTally_) {
       if (percentiles) percentiles->countListed(worker, allowed / 4);
     }
     listed = 0;
@@ -179,7 +179,7 @@ void Aggregation::spillDownTo(std::size_t memory) {
 }
 
 void Aggregation::countListed(std::size_t tally) {
-  Percentiles* const percentiles = percentilesOfTally_[tally].get();
+  Percentiles* const percentiles = valuesOfTally_[tally].percentiles.get();
   std::size_t listed = 0;
   for (std::size_t worker = 0; percentiles != nullptr && worker < workspace_.threads; ++worker)
     listed += percentiles->listedBytes(worker);
@@ -213,7 +213,7 @@ std::unique_ptr<Aggregation> Aggregation::rollUp(std::span<const std::size_t> ne
 
 void Aggregation::settle() {
   for (std::size_t tally = 1; tally < tallies_.size(); ++tally) {
-    if (specOfTally_[tally].kind == AggregateKind::kDistinct) {
+    if (valuesOfTally_[tally].kind == AggregateKind::kDistinct) {
       settleDistinct(tally);
     } else {
       settlePercentiles(tally);
@@ -260,7 +260,7 @@ void Aggregation::settlePercentiles(std::size_t tally) {
         parts[i].function->update({states, parts[i].offset}, firstRows(groups.size()), &columns[i]);
     });
   };
-  percentilesOfTally_[tally]->settle(percents, workspace_.share(kVisitShares), take);
+  valuesOfTally_[tally].percentiles->settle(percents, workspace_.share(kVisitShares), take);
 }
 
 void Aggregation::release() {

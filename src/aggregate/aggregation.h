@@ -18,8 +18,8 @@
 #include "aggregate/tally.h"
 #include "aggregate/workspace.h"
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -84,6 +84,13 @@ class Aggregation {
     std::string key;
   };
 
+  // What a tally other than the main one holds the values for.
+  struct ValuesOfArgument {
+    AggregateKind kind = AggregateKind::kCount;
+    std::size_t argument = 0;
+    std::unique_ptr<Percentiles> percentiles{};  // null for `distinct`
+  };
+
   [[nodiscard]] std::size_t heldBy(std::size_t worker) const;
   [[nodiscard]] bool valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const;
   void absorbTally(Aggregation& other, std::size_t tally, const KeyProjection& project);
@@ -102,8 +109,7 @@ class Aggregation {
   std::size_t memoryForEachWorker_;
   std::vector<std::unique_ptr<Tally>> tallies_;
   std::vector<std::size_t> tallyOfAggregate_;  // 0 for one that needs no other
-  std::vector<AggregateSpec> specOfTally_;
-  std::vector<std::unique_ptr<Percentiles>> percentilesOfTally_;  // null for the others
+  std::vector<ValuesOfArgument> valuesOfTally_;
   std::vector<Scratch> scratch_;
 };
 

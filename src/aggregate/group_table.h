@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/limits.h"
 #include "base/pages.h"
+#include "base/rows.h"
 
 namespace logmill {
 

@@ -17,8 +17,8 @@
 #include "aggregate/value_lists.h"
 #include "aggregate/workspace.h"
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "value/column.h"
 #include "value/decimal.h"
 

@@ -203,14 +203,7 @@ void Sorter::drain(const Renderer& render, const Taker& take) {
       } while (!merger.isDone());
     }
   };
-  inParallel(threadsForDrain(), [&](std::size_t thread) {
-    try {
-      work(thread);
-    } catch (...) {
-      turnstile.close();
-      throw;
-    }
-  });
+  inParallel(threadsForDrain(), work, [&] { turnstile.close(); });
   bins_.clear();
   file_.clear();
 }

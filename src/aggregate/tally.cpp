@@ -5,8 +5,8 @@
 #include <span>
 #include <utility>
 
-#include "base/batch.h"
 #include "base/parallel.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 
 namespace logmill {
@@ -21,11 +21,11 @@ constexpr std::size_t kDeepestMerge = 4;
 }  // namespace
 
 Tally::Tally(StateLayout layout, const Workspace& workspace, std::size_t depth)
-    : layout_(std::move(layout)), tempDir_(workspace.tempDir), depth_(depth), spillFile_(tempDir_) {
-  tables_.reserve(workspace.threads);
-  for (const std::uint64_t seed = newSeed(); tables_.size() < workspace.threads;)
-    tables_.push_back({GroupTable(layout_.bytes(), seed)});
-}
+    : layout_(std::move(layout)),
+      tempDir_(workspace.tempDir),
+      depth_(depth),
+      tables_(makeWorkerTables(workspace.threads, layout_.bytes())),
+      spillFile_(tempDir_) {}
 
 void Tally::absorb(std::size_t worker, const Groups& groups) {
   PerRow<char*> states;
@@ -80,13 +80,13 @@ void Tally::spill(std::size_t worker) {
 
 std::size_t Tally::threadsForVisit() const {
   std::size_t held = 0;
-  for (const auto& [table] : tables_) held += table.size();
+  for (const GroupTable& table : tables_) held += table.size();
   return spills_.empty() && held < kFewestGroupsForThreads ? 1 : tables_.size();
 }
 
 void Tally::visit(std::size_t memory, const Visitor& visitor) {
   std::size_t pieces = spills_.size();
-  for (const auto& [table] : tables_) pieces += table.size() > 0 ? 1 : 0;
+  for (const GroupTable& table : tables_) pieces += table.size() > 0 ? 1 : 0;
   const std::size_t threads = threadsForVisit();
   const std::size_t memoryEach = std::max(memory / threads, kLeastMergeMemory);
   std::vector<std::unique_ptr<Tally>> mergers(threads);
@@ -137,7 +137,7 @@ void Tally::forEachPiece(std::size_t partition, const Taker& take) {
     if (groups.size > 0) take(groups);
     groups.size = 0;
   };
-  for (const auto& [table] : tables_) {
+  for (const GroupTable& table : tables_) {
     for (const std::string_view block : table.blocks(partition)) feed(block, groups, take);
   }
   takeRest();
@@ -166,7 +166,7 @@ void Tally::clearForReuse() {
 }
 
 void Tally::release() {
-  for (auto& [table] : tables_) table.release();
+  for (GroupTable& table : tables_) table.release();
   clearForReuse();
 }
 

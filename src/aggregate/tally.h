@@ -16,8 +16,8 @@
 #include "aggregate/aggregate_function.h"
 #include "aggregate/group_table.h"
 #include "aggregate/spill_file.h"
+#include "aggregate/worker_tables.h"
 #include "aggregate/workspace.h"
-#include "base/limits.h"
 
 namespace logmill {
 
@@ -29,7 +29,7 @@ class Tally {
   Tally(StateLayout layout, const Workspace& workspace, std::size_t depth = 0);
 
   [[nodiscard]] const StateLayout& layout() const { return layout_; }
-  GroupTable& table(std::size_t worker) { return tables_[worker].table; }
+  GroupTable& table(std::size_t worker) { return tables_[worker]; }
 
   // Merges in states of this layout.
   void absorb(std::size_t worker, const Groups& groups);
@@ -50,9 +50,6 @@ class Tally {
     std::uint64_t textBytes = 0;
   };
   using SpilledTable = std::array<SpilledPartition, GroupTable::kPartitions>;
-  struct alignas(kPadding) OwnCacheLines {
-    GroupTable table;
-  };
 
   using Taker = std::function<void(const Groups&)>;
 
@@ -68,7 +65,7 @@ class Tally {
   StateLayout layout_;
   std::string tempDir_;
   std::size_t depth_;
-  std::vector<OwnCacheLines> tables_;
+  std::vector<WorkerTable> tables_;
   SpillFile spillFile_;
   std::mutex mutex_;
   std::vector<std::uint64_t> spills_;  // where each starts

@@ -83,15 +83,11 @@ struct Gathered {
 
 }  // namespace
 
-ValueLists::ValueLists(std::size_t threads) {
-  tables_.reserve(threads);
-  for (const std::uint64_t seed = newSeed(); tables_.size() < threads;)
-    tables_.push_back({GroupTable(sizeof(List), seed)});
-}
+ValueLists::ValueLists(std::size_t threads) : tables_(makeWorkerTables(threads, sizeof(List))) {}
 
 void ValueLists::add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, const Column& values,
                      Selection& toCount) {
-  GroupTable& table = tables_[worker].table;
+  GroupTable& table = tables_[worker];
   PerRow<char*> states;
   table.findOrAdd(keys, states.data());
   if (keys.size() < rows.size()) states.fill(states[0]);
@@ -114,7 +110,7 @@ void ValueLists::add(std::size_t worker, std::span<const std::string_view> keys,
 }
 
 void ValueLists::takeOut(std::size_t worker, const Visitor& count) {
-  GroupTable& table = tables_[worker].table;
+  GroupTable& table = tables_[worker];
   for (std::size_t partition = 0; partition < GroupTable::kPartitions; ++partition) {
     forEachBatch(table, partition, [&](const Groups& groups) {
       for (std::size_t i = 0; i < groups.size; ++i) {
@@ -128,15 +124,14 @@ void ValueLists::takeOut(std::size_t worker, const Visitor& count) {
 
 void ValueLists::finish(const Visitor& whole, const Visitor& count) {
   std::size_t held = 0;
-  for (const auto& [table] : tables_) held += table.bytes();
+  for (const GroupTable& table : tables_) held += table.bytes();
   const std::size_t threads = held < kMiB ? 1 : tables_.size();
-  std::vector<OwnCacheLines> mergers;
+  std::vector<WorkerTable> mergers = makeWorkerTables(threads, sizeof(Gathered));
   std::vector<std::vector<std::int64_t>> buffers(threads);
-  while (mergers.size() < threads) mergers.push_back({GroupTable(sizeof(Gathered), newSeed())});
 
   forEachInParallel(threads, held > 0 ? GroupTable::kPartitions : 0, [&](std::size_t thread, std::size_t partition) {
-    GroupTable& merger = mergers[thread].table;
-    for (const auto& [table] : tables_) {
+    GroupTable& merger = mergers[thread];
+    for (const GroupTable& table : tables_) {
       forEachBatch(table, partition, [&](const Groups& groups) {
         PerRow<char*> states;
         merger.findOrAdd(std::span(groups.keys).first(groups.size), states.data());
@@ -166,7 +161,7 @@ void ValueLists::finish(const Visitor& whole, const Visitor& count) {
     }
     merger.clear();
   });
-  for (auto& [table] : tables_) table.release();
+  for (GroupTable& table : tables_) table.release();
 }
 
 }  // namespace logmill

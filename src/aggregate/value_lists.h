@@ -11,9 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "aggregate/group_table.h"
-#include "base/batch.h"
-#include "base/limits.h"
+#include "aggregate/worker_tables.h"
+#include "base/rows.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -30,7 +29,7 @@ class ValueLists {
   void add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, const Column& values,
            Selection& toCount);
 
-  [[nodiscard]] std::size_t bytes(std::size_t worker) const { return tables_[worker].table.bytes(); }
+  [[nodiscard]] std::size_t bytes(std::size_t worker) const { return tables_[worker].bytes(); }
 
   // Empties one worker's lists. It forgets which groups were counted, so `finish` will not do after this.
   void takeOut(std::size_t worker, const Visitor& count);
@@ -39,11 +38,7 @@ class ValueLists {
   void finish(const Visitor& whole, const Visitor& count);
 
  private:
-  struct alignas(kPadding) OwnCacheLines {
-    GroupTable table;
-  };
-
-  std::vector<OwnCacheLines> tables_;
+  std::vector<WorkerTable> tables_;
 };
 
 }  // namespace logmill

@@ -10,15 +10,16 @@
 
 namespace logmill {
 
-void inParallel(std::size_t threads, const std::function<void(std::size_t)>& work) {
+void inParallel(std::size_t threads, const std::function<void(std::size_t)>& work,
+                const std::function<void()>& onFailure) {
   std::mutex mutex;
   std::exception_ptr failure;
   const auto guarded = [&](std::size_t thread) {
     try {
       work(thread);
     } catch (...) {
-      const std::lock_guard lock(mutex);
-      if (!failure) failure = std::current_exception();
+      if (const std::lock_guard lock(mutex); !failure) failure = std::current_exception();
+      if (onFailure) onFailure();
     }
   };
   {
@@ -37,14 +38,10 @@ void inParallel(std::size_t threads, const std::function<void(std::size_t)>& wor
 void forEachInParallel(std::size_t threads, std::size_t items,
                        const std::function<void(std::size_t, std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
-  inParallel(std::min(threads, items), [&](std::size_t thread) {
-    try {
-      for (std::size_t item = next++; item < items; item = next++) work(thread, item);
-    } catch (...) {
-      next = items;
-      throw;
-    }
-  });
+  const auto takeItems = [&](std::size_t thread) {
+    for (std::size_t item = next++; item < items; item = next++) work(thread, item);
+  };
+  inParallel(std::min(threads, items), takeItems, [&] { next = items; });
 }
 
 }  // namespace logmill

@@ -47,8 +47,7 @@ class LiveRecords final : public LiveAnswer {
     delivery_.checkpoint(pass_.account());
     if (pass_.state() == nullptr) return Next::kOnChange;
     delivery_.sink().sync();
-    pass_.draftState(nullptr);
-    pass_.state()->commit();
+    pass_.saveState(nullptr);
     return Next::kOnChange;
   }
 

@@ -34,10 +34,7 @@ class LivePage final : public LiveAnswer {
     if (delivery_.sink().replacesFile())
       delivery_.sink().write(report_.page(pass_, pass_.remarks(/*isEnd=*/false), /*isLast=*/false));
     delivery_.checkpoint(pass_.account());
-    if (pass_.state() != nullptr && !settings_.dropLimit.excessIn(pass_.account().counters)) {
-      pass_.draftState(nullptr);
-      pass_.state()->commit();
-    }
+    if (pass_.state() != nullptr && !settings_.dropLimit.excessIn(pass_.account().counters)) pass_.saveState(nullptr);
     return Next::kOnChange;
   }
 

@@ -172,4 +172,9 @@ void Pass::draftState(Aggregation* added) {
   state_->draft(queryOfState(), added, account().counters);
 }
 
+void Pass::saveState(Aggregation* added) {
+  draftState(added);
+  state_->commit();
+}
+
 }  // namespace logmill

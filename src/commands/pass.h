@@ -84,6 +84,8 @@ class Pass {
 
   // Adds the groups, if there are any, to the state, and has it ready to commit. The intake must be caught up.
   void draftState(Aggregation* added);
+  // The same, and commits it.
+  void saveState(Aggregation* added);
 
  private:
   const Recipe::Variant& pickVariant();

@@ -129,6 +129,10 @@ std::vector<std::string> warningsOn(const RecordBinder::Oddities& oddities, cons
                               " could be for thousands or for a fraction, so such a number is not read; ",
                               "--decimal-mark . or --decimal-mark , says which the input uses for a fraction"));
   }
+  if (!oddities.withoutTotals.empty()) {
+    warnings.push_back(concat("a row that looks like the total of the others was counted too; -w ",
+                              quote(oddities.withoutTotals), " leaves it out"));
+  }
   return warnings;
 }
 
@@ -136,6 +140,8 @@ Lack lackOf(const std::string& field, const Findings::FieldUse& use) {
   const Schema& schema = *use.place.schema;
   if (use.presence == Field::Presence::kIfLogged && placeFieldNamed(field))
     return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
+  if (use.presence == Field::Presence::kIfLogged && sameName(field, "_source"))
+    return {field, "no line has a prefix that names its source, so '_source' is missing in all of them", ""};
   if (use.presence == Field::Presence::kIfLogged) {
     return {field,
             concat("no line logs ", quote(field), ", so it is missing in all of them",
@@ -188,11 +194,11 @@ std::string unknownTimeText(const Place& place) {
 
 std::string unsuitedText(const Recipe& recipe, const Place& place, std::string_view problem) {
   const std::vector<std::string> names = place.schema->fieldNames();
-  const auto isPlainName = [](const std::string& name) {
-    return std::all_of(name.begin(), name.end(),
-                       [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
+  const auto isPlainKey = [](const std::string& name) {
+    return name != "time" && std::all_of(name.begin(), name.end(),
+                                         [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
   };
-  const auto plain = std::find_if(names.begin(), names.end(), isPlainName);
+  const auto plain = std::find_if(names.begin(), names.end(), isPlainKey);
   const std::string query = concat("logmill query --by ", plain == names.end() ? "c1" : *plain);
   return concat(readAs(place), ", does not suit this command: ", recipe.name, " ",
                 problem.empty() ? concat("needs ", recipe.need) : problem, "\n", describeFields(*place.schema),

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <condition_variable>
 #include <string_view>
 #include <thread>
 
@@ -32,9 +31,6 @@ struct Feed::OpenFile {
   bool isExhausted = false;
   std::uint64_t chunksGiven = 0;
   std::uint64_t storedOffset = 0;
-  std::uint64_t stretchesGiven = 0;
-  std::uint64_t stretchesDone = 0;
-  std::condition_variable stretchDone;
 
   // Under the feed's mutex.
   bool hasFailed = false;
@@ -115,15 +111,8 @@ void Feed::setWorkers(std::size_t count, bool isSequenced) {
 }
 
 void Feed::open(OpenFile& file) {
-  InputOptions options = options_;
-  if (options.reader.awaitLongLine) {
-    // A long line waits for its file's turn, so that nothing as large is held meanwhile.
-    options.reader.awaitLongLine = [this, number = file.number] {
-      awaitTurn(number, 0);
-      return options_.reader.awaitLongLine();
-    };
-  }
-  file.isExhausted = !attempt(file, 0, [&] { file.input.emplace(tasks_[file.number], options); });
+  const auto awaitOwnTurn = [this, number = file.number] { awaitTurn(number, 0); };
+  file.isExhausted = !attempt(file, 0, [&] { file.input.emplace(tasks_[file.number], options_, awaitOwnTurn); });
   if (!file.input) return;
   const Task& task = tasks_[file.number];
   file.lines = file.input->isResumed() ? task.from.lines : 0;
@@ -185,29 +174,12 @@ std::shared_ptr<Feed::OpenFile> Feed::enter(std::unique_lock<std::mutex>& readin
   return file;
 }
 
-// The worker lets go of the file while it looks over a stretch of lines ahead. It then waits for the workers that have
-// the earlier stretches, so that the findings are noted in order, and its chunk is likely to be the lines in its cache.
-void Feed::lookAhead(OpenFile& file, std::unique_lock<std::mutex>& reading) {
-  if (file.isExhausted || !file.input) return;
-  InputFile& input = *file.input;
-  const std::optional<InputFile::Stretch> stretch = input.nextStretch(file.stretchesGiven - file.stretchesDone);
-  if (!stretch) return;
-  const std::uint64_t turn = file.stretchesGiven++;
-  reading.unlock();
-  const InputFile::Stretch plain = input.plainStartOf(*stretch);
-  reading.lock();
-  file.stretchDone.wait(reading, [&] { return file.stretchesDone == turn; });
-  input.notePlain(plain);
-  ++file.stretchesDone;
-  file.stretchDone.notify_all();
-}
-
 std::optional<Feed::Claim> Feed::next(Buffer& buffer) {
   while (!stopped_ && std::chrono::steady_clock::now() < pauseAt_) {
     std::shared_ptr<OpenFile> file;
     std::unique_lock<std::mutex> reading;
     if (file = enter(reading); !file) break;
-    lookAhead(*file, reading);
+    if (!file->isExhausted && file->input) file->input->lookAhead(reading);
     // Should this throw, whoever waits for the file finds nothing more in it.
     if (!std::exchange(file->isExhausted, true)) {
       if (!file->input) open(*file);

@@ -103,7 +103,6 @@ class Feed {
   std::shared_ptr<OpenFile> enter(std::unique_lock<std::mutex>& reading);
   std::shared_ptr<OpenFile> nextUnopened();
   void open(OpenFile& file);
-  static void lookAhead(OpenFile& file, std::unique_lock<std::mutex>& reading);
   void passOver(OpenFile& file);
   void leave(OpenFile& file);
   bool attempt(OpenFile& file, std::uint64_t chunk, const std::function<void()>& action);

@@ -18,6 +18,7 @@ void Findings::add(const Place& place, const RecordBinder& binder) {
   if (oddities.ambiguousTime.empty()) oddities.ambiguousTime = more.ambiguousTime;
   if (oddities.unclearNumber.empty()) oddities.unclearNumber = more.unclearNumber;
 
+  if (oddities.withoutTotals.empty()) oddities.withoutTotals = more.withoutTotals;
   oddities.hasUnsureSeconds |= more.hasUnsureSeconds;
   if (!binder.sawRecord()) return;
   sawRecord = true;

@@ -1,5 +1,7 @@
 #include "engine/input_file.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <ctime>
 #include <utility>
@@ -28,7 +30,14 @@ std::int64_t modifiedSecondsOf(const struct stat& status) {
   return S_ISREG(status.st_mode) ? status.st_mtime : std::time(nullptr);
 }
 
-LineReader readerFor(const Task& task, ReaderOptions options) {
+LineReader readerFor(const Task& task, ReaderOptions options, std::function<void()> awaitTurn) {
+  // A long line waits for its file's turn, so that nothing as large is held meanwhile.
+  if (options.awaitLongLine) {
+    options.awaitLongLine = [awaitTurn = std::move(awaitTurn), awaitRoom = std::move(options.awaitLongLine)] {
+      awaitTurn();
+      return awaitRoom();
+    };
+  }
   if (options.name.empty()) options.name = task.input.alias;
   options.mayGrow = task.mayGrow;
   try {
@@ -41,9 +50,9 @@ LineReader readerFor(const Task& task, ReaderOptions options) {
 
 }  // namespace
 
-InputFile::InputFile(const Task& task, const InputOptions& options)
+InputFile::InputFile(const Task& task, const InputOptions& options, std::function<void()> awaitTurn)
     : name_(options.reader.name.empty() ? task.input.name() : options.reader.name),
-      reader_(readerFor(task, options.reader)),
+      reader_(readerFor(task, options.reader, std::move(awaitTurn))),
       modifiedSeconds_(modifiedSecondsOf(reader_.status())),
       from_(task.from),
       mayContinue_(isResumable(options.reader.scope) && task.mayGrow) {
@@ -134,38 +143,21 @@ void InputFile::skipLines(std::size_t size) {
 }
 
 std::optional<Chunk> InputFile::next(Buffer& buffer) {
+  // A long line's pass goes with its chunk, or else back at once.
+  const absl::Cleanup givePassBack = [this] { reader_.takePass(); };
   std::optional<Chunk> chunk;
   if (passed_.empty()) {
-    try {
-      chunk = read(buffer);
-    } catch (...) {
-      reader_.takePass();
-      throw;
-    }
+    chunk = read(buffer);
   } else {
     chunk = std::move(passed_.front());
     passed_.pop_front();
   }
   const std::uint64_t bytes = reader_.skippedBytes() + reader_.offset();
   if (!chunk && bytes > countedBytes_) chunk.emplace();
-  Gate::Pass pass = reader_.takePass();
   if (!chunk) return chunk;
   chunk->bytes = bytes - std::exchange(countedBytes_, bytes);
-  chunk->pass = std::move(pass);
+  chunk->pass = reader_.takePass();
   return chunk;
-}
-
-std::optional<InputFile::Stretch> InputFile::nextStretch(std::size_t others) {
-  if (!framer_ || !framer_->passesOverLines()) return std::nullopt;
-  const std::uint64_t offset = std::max(stretchesEnd_, reader_.offset());
-  const std::string_view lines = reader_.linesAhead(offset - reader_.offset(), others + 1);
-  stretchesEnd_ = offset + lines.size();
-  return lines.empty() ? std::nullopt : std::optional(Stretch{offset, lines});
-}
-
-void InputFile::notePlain(const Stretch& plain) {
-  if (plain.offset != plainEnd_) plainStart_ = plain.offset;
-  plainEnd_ = plain.offset + plain.lines.size();
 }
 
 std::optional<Chunk> InputFile::read(Buffer& buffer) {
@@ -187,8 +179,7 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
       chunk.verdictForAll = Verdict::kMalformed;
     } else if (framer_) {
       const auto atEnd = lines.mayGrowLater ? Framer::Ending::kMoreMayCome : Framer::Ending::kFinal;
-      const std::uint64_t at = reader_.offset();
-      const std::uint64_t plain = plainStart_ <= at && at < plainEnd_ ? plainEnd_ - at : 0;
+      const std::uint64_t plain = lookAhead_.plainSizeAt(reader_.offset());
       frame = framer_->frame(lines.text, std::min<std::uint64_t>(plain, lines.text.size()),
                              lines.cannotGrow ? atEnd : Framer::Ending::kMoreFollows);
     }

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +14,7 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/gate.h"
+#include "engine/look_ahead.h"
 #include "format/format.h"
 #include "format/framer.h"
 #include "format/reading.h"
@@ -49,8 +52,9 @@ struct Chunk {
 class InputFile {
  public:
   // Opens the file, finds its reading, and moves to where the task starts. Throws MovedMeanwhile if the file is no
-  // longer what the task was planned for.
-  InputFile(const Task& task, const InputOptions& options);
+  // longer what the task was planned for. `awaitTurn` is called before a long line is read.
+  InputFile(
+      const Task& task, const InputOptions& options, std::function<void()> awaitTurn = [] {});
 
   // Null if the file holds nothing but blank lines.
   [[nodiscard]] const std::shared_ptr<const Reading>& reading() const { return reading_; }
@@ -66,19 +70,10 @@ class InputFile {
   // The chunk's text lasts until `buffer` is used again. A live pipe gives an empty one rather than wait long.
   std::optional<Chunk> next(Buffer& buffer);
 
-  // Lines beyond those that have been given, whose framer would be spared most of its work if they were looked over.
-  struct Stretch {
-    std::uint64_t offset = 0;
-    std::string_view lines;
-  };
-  // `others` are being looked over now.
-  std::optional<Stretch> nextStretch(std::size_t others);
-  // Any thread may call it at any time.
-  [[nodiscard]] Stretch plainStartOf(const Stretch& stretch) const {
-    return {stretch.offset, stretch.lines.substr(0, framer_->plainSize(stretch.lines))};
+  // Before `next`, by a worker that has the file's lock. It may let go of that meanwhile.
+  void lookAhead(std::unique_lock<std::mutex>& reading) {
+    if (framer_ && framer_->passesOverLines()) lookAhead_.lookOverNextStretch(reader_, *framer_, reading);
   }
-  // In the order of the stretches.
-  void notePlain(const Stretch& plain);
 
   // At the end.
   [[nodiscard]] Position position(std::uint64_t lines, bool hasRecord) const;
@@ -104,9 +99,7 @@ class InputFile {
   std::uint64_t preambleEnd_ = 0;
   std::deque<Chunk> passed_;  // what was read on the way to the first record
   std::uint64_t countedBytes_ = 0;
-  std::uint64_t stretchesEnd_ = 0;
-  std::uint64_t plainStart_ = 0;
-  std::uint64_t plainEnd_ = 0;
+  LookAhead lookAhead_;
   bool isResumed_ = false;
   bool awaitsRecord_ = false;
   bool gaveRemainder_ = false;

@@ -1,7 +1,6 @@
 #include "engine/run.h"
 
 #include <cstdint>
-#include <exception>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -28,17 +27,8 @@ void Run::read(Feed& feed) {
   const bool isTiny = feed.totalBytes() - 1 < kFewestBytesForThreads && feed.options().reader.chunkBytes == 0;
   const std::size_t threads = isTiny ? 1 : threads_;
   feed.setWorkers(threads, /*isSequenced=*/!assignment_.observers.empty());
-  std::exception_ptr firstFailure;
-  inParallel(threads, [&](std::size_t thread) {
-    try {
-      work(feed, thread);
-    } catch (...) {
-      // Before the others are woken, which may have later errors of their own.
-      if (const std::lock_guard lock(mutex_); !firstFailure) firstFailure = std::current_exception();
-      feed.stop();
-    }
-  });
-  if (firstFailure) std::rethrow_exception(firstFailure);
+  inParallel(
+      threads, [&](std::size_t thread) { work(feed, thread); }, [&] { feed.stop(); });
   add(feed.takeAccount());
 }
 

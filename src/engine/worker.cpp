@@ -41,6 +41,7 @@ struct Worker::Pipeline {
       stages[i]->take(copy, batch.scratch);
     }
     stages[0]->take(batch, batch.scratch);
+    binder.noteRowsOfTotals();
   }
 
   // What one record would add to the result, or nothing if it would not be used.

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/counters.h"
+#include "base/rows.h"
 #include "exec/node.h"
 #include "functions/catalog.h"
 #include "query/comparison.h"

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/counters.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "exec/binder.h"

@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "base/text/text_map.h"
 #include "exec/list_items.h"
 #include "exec/relations.h"
 #include "functions/mask.h"
+#include "functions/mask_words.h"
 #include "pattern/matcher.h"
 #include "query/comparison.h"
 #include "query/syntax/units.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "exec/conditions.h"
 #include "value/calendar.h"

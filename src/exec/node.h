@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "value/column.h"
 #include "value/number.h"
 

@@ -7,6 +7,8 @@
 #include "base/arena.h"
 #include "base/text/utf8.h"
 #include "exec/causes.h"
+#include "format/delimited/columns.h"
+#include "format/delimited/totals.h"
 #include "format/formats.h"
 #include "format/line_pattern.h"
 #include "functions/catalog.h"
@@ -275,6 +277,20 @@ void RecordBinder::parse(Sharing sharing) {
     const Column& values = use.deciding->values(batch_.rows);
     use.hadValue =
         std::any_of(batch_.rows.begin(), batch_.rows.end(), [&](Row row) { return values.tags[row] != Tag::kMissing; });
+  }
+}
+
+void RecordBinder::noteRowsOfTotals() {
+  const Reading& reading = schema_.reading();
+  if (reading.totals != Reading::Totals::kInDoubt || !oddities_.withoutTotals.empty()) return;
+  std::vector<std::string_view> cells;
+  for (const Row row : batch_.rows) {
+    const std::string_view line = batch_.lines[row];
+    if (!mayBeRowOfTotals(line, reading.dialect.delimiter) || batch_.verdicts[row] != Verdict::kUsed ||
+        splitCells(line, reading.dialect, cells, batch_.scratch))
+      continue;
+    if (const std::optional<std::size_t> label = labelOfLikelyTotalsIn(cells))
+      oddities_.withoutTotals = concat("c", *label + 1, "!=\"", cells[*label], "\"");
   }
 }
 

@@ -58,8 +58,10 @@ class RecordBinder final : public Binder {
   struct Oddities {
     std::uint64_t goodTimes = 0;
     std::uint64_t ambiguousTimes = 0;
-    std::string ambiguousTime;      // the first
-    std::string unclearNumber;      // the first
+    std::string ambiguousTime;  // the first
+    std::string unclearNumber;  // the first
+    std::string
+        withoutTotals;  // a condition that leaves out a row which was used, and looks like the sum of the others
     bool hasUnsureSeconds = false;  // a field with a duration's name, whose unit is not known
   };
 
@@ -89,6 +91,8 @@ class RecordBinder final : public Binder {
   [[nodiscard]] const logmill::Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
+  // Once the batch has its verdicts.
+  void noteRowsOfTotals();
   [[nodiscard]] const Oddities& oddities() const { return oddities_; }
 
  private:

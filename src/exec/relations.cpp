@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "query/comparison.h"
 #include "query/declared.h"
 #include "value/column.h"

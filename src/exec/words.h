@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "query/question.h"
 #include "simd/kernels.h"
 #include "value/column.h"

@@ -28,6 +28,9 @@ struct Dialect {
 };
 
 struct Reading {
+  // What becomes of a row that starts with a label such as Total.
+  enum class Totals : std::uint8_t { kNotLookedFor, kSkipped, kInDoubt };
+
   std::string encoding{};                // that the text was turned from; empty if its bytes are as they were
   std::vector<std::string> envelopes{};  // outermost first
   std::vector<std::string> labels{};     // that the envelopes of the first records have
@@ -41,7 +44,8 @@ struct Reading {
   // Of a table.
   std::size_t width = 0;  // its usual number of columns; 0 if this is no table
   Dialect dialect{};
-  std::size_t mostColumns = 0;              // that a row may fill, as its own header has; 0 for any number
+  std::size_t mostColumns = 0;  // that a row may fill, as its own header has; 0 for any number
+  Totals totals = Totals::kNotLookedFor;
   std::vector<DecimalMark> columnMarks{};   // which overrule `decimalMark`
   std::optional<std::size_t> timeColumn{};  // from 0, where no name says which it is
   bool hasClockColumn = false;              // after that one, which then holds the date
@@ -52,6 +56,7 @@ struct Reading {
 
   // Of an application's log.
   bool hasLevels = false;               // in most records
+  bool hasCapitalLevels = false;        // in most of those
   bool hasYears = true;                 // in its times
   bool startsWithYear = false;          // in dates such as 24/03/01
   std::optional<char> wordDelimiter{};  // where its parts have no blanks between them, but this

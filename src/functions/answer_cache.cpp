@@ -49,7 +49,7 @@ class AnswerCache::Generation {
     ++taken;
   }
 
-  std::string_view answerFor(std::string_view text, std::uint64_t hash, const Function& function) {
+  std::string_view answerFor(std::string_view text, std::uint64_t hash, const Answerer& function) {
     for (std::uint64_t place = hash;; ++place) {
       const char* entry = slotAt(place).load(std::memory_order_acquire);
       if (entry == nullptr) insert(entry = makeEntry(text, hash, function(text)));
@@ -92,7 +92,7 @@ std::shared_ptr<AnswerCache::Generation> AnswerCache::withRoomFor(std::size_t co
 }
 
 // In passes, so that the cache misses of a batch overlap.
-std::shared_ptr<const AnswerCache::Generation> AnswerCache::apply(const Function& function, const Column& in, Rows rows,
+std::shared_ptr<const AnswerCache::Generation> AnswerCache::apply(const Answerer& function, const Column& in, Rows rows,
                                                                   Column& out) {
   std::shared_ptr<Generation> table = withRoomFor(rows.size());
   const std::uint64_t seed = processSeed();

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/batch.h"
+#include "base/rows.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -16,11 +16,11 @@ namespace logmill {
 // Thread-safe.
 class AnswerCache {
  public:
-  using Function = std::function<std::string(std::string_view)>;
+  using Answerer = std::function<std::string(std::string_view)>;
   class Generation;
 
   // Gives each text its answer. A missing or bad value stays so. The answers last as long as the result is held.
-  std::shared_ptr<const Generation> apply(const Function& function, const Column& in, Rows rows, Column& out);
+  std::shared_ptr<const Generation> apply(const Answerer& function, const Column& in, Rows rows, Column& out);
 
  private:
   std::shared_ptr<Generation> withRoomFor(std::size_t count);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "value/column.h"
 
 namespace logmill {

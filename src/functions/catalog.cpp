@@ -4,7 +4,6 @@
 #include <cassert>
 #include <optional>
 
-#include "base/batch.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/arithmetic.h"

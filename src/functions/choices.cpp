@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "value/column.h"
 
 namespace logmill {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -16,8 +16,6 @@ namespace logmill {
 namespace {
 
 constexpr bool isCapital(char c) { return c >= 'A' && c <= 'Z'; }
-
-bool isAmong(char c, std::string_view bytes) { return std::find(bytes.begin(), bytes.end(), c) != bytes.end(); }
 
 // A word of a text, and what stands around it.
 struct Word {
@@ -57,7 +55,7 @@ struct Word {
   }
 
   [[nodiscard]] std::optional<Level> level(LevelPlace place) const {
-    const bool isExpected = place == LevelPlace::kFirstWords;
+    const bool isExpected = place != LevelPlace::kFirstWord;
     if (letters.size() == 1) {
       const bool fits = isFirst && isExpected && isAmong(letters[0], "VDINWEFC") && isAmong(previous(), " [") &&
                         isAmong(next(), " /]!");
@@ -103,10 +101,13 @@ std::optional<FoundLevel> findLevel(std::string_view text, LevelPlace place) {
     if (const std::optional<Level> level = word.level(place)) {
       // In Python's "TIME - alert - INFO - ...", the first is the logger.
       const bool mayBeLogger = !isCapital(c) && word.after.starts_with(" - ");
-      const std::optional<FoundLevel> later =
-          mayBeLogger ? findLevel(word.after.substr(0, 16), LevelPlace::kFirstWord) : std::nullopt;
-      if (later) return FoundLevel{later->level, at + later->end, at + later->seen};
-      return FoundLevel{*level, at, at + (mayBeLogger ? 16 : word.seenAfter())};
+      const bool mayBeThread = place == LevelPlace::kFirstWordsInCapitals && word.isInBrackets && !word.isInCapitals();
+      if (!mayBeLogger && !mayBeThread) return FoundLevel{*level, at, at + word.seenAfter()};
+      const std::size_t reach = mayBeThread ? 32 : 16;
+      const std::optional<FoundLevel> later = findLevel(word.after.substr(0, reach), LevelPlace::kFirstWord);
+      if (later && (mayBeLogger || word.after[later->end - 1] <= 'Z'))
+        return FoundLevel{later->level, at + later->end, at + later->seen};
+      return FoundLevel{*level, at, at + reach};
     }
     // PostgreSQL's DETAIL: and STATEMENT: stand where a level would.
     if (place == LevelPlace::kFirstWord || (isCapital(c) && word.after.starts_with(":  "))) break;

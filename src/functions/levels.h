@@ -17,8 +17,9 @@ struct FoundLevel {
 };
 
 enum class LevelPlace : std::uint8_t {
-  kFirstWord,   // and only if it is set off as a level is, as in ERROR, [error] or error:
-  kFirstWords,  // for a log that is known to have levels, behind which a thread or a logger may stand
+  kFirstWord,             // and only if it is set off as a level is, as in ERROR, [error] or error:
+  kFirstWords,            // for a log that is known to have levels, behind which a thread or a logger may stand
+  kFirstWordsInCapitals,  // the same where those are in capitals, so that [alert] INFO has a thread's name first
 };
 
 std::optional<FoundLevel> findLevel(std::string_view text, LevelPlace place);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "value/column.h"

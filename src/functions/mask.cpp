@@ -7,54 +7,21 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <initializer_list>
-#include <string>
 #include <utility>
 
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "base/text/byte_tests.h"
 #include "base/text/text.h"
-#include "base/text/text_map.h"
-#include "base/text/utf8.h"
+#include "functions/mask_syntax.h"
 
 namespace logmill {
 namespace {
 
+using namespace mask_syntax;
+
 constexpr std::size_t kLongestMask = 1000;
 constexpr std::size_t kLongestWord = 100;
-
-// What a byte is. The first few go on within a word, and a word has the union of its bytes' kinds.
-enum Kind : std::uint8_t {
-  kLetter = 0,
-  kDigit = 1,
-  kDot = 2,
-  kColon = 4,
-  kPathMark = 8,
-  kBlank = 16,
-  kMark = 32,
-  kIdeograph = 64,  // the first byte of one, or of a kana or a syllable of Hangul
-  kLineEnd = 128,
-};
-constexpr unsigned kEndsWord = kBlank | kMark | kIdeograph | kLineEnd;
-
-constexpr std::array<std::uint8_t, 256> kKinds = [] {
-  std::array<std::uint8_t, 256> kinds{};
-  const auto set = [&kinds](std::string_view bytes, Kind kind) {
-    for (const char byte : bytes) kinds[static_cast<unsigned char>(byte)] = kind;
-  };
-  set("0123456789", kDigit);
-  set(".", kDot);
-  set(":", kColon);
-  set("/\\@", kPathMark);
-  set(" \t\r\v\f", kBlank);
-  set("=,;()[]{}<>|\"'`\x1b", kMark);
-  set("\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed\xef", kIdeograph);
-  set("\n", kLineEnd);
-  return kinds;
-}();
-
-unsigned kindOf(char byte) { return kKinds[static_cast<unsigned char>(byte)]; }
 
 // Most of a message is such letters, so they are taken eight at a time, with no branch for each that could be
 // mispredicted.
@@ -67,10 +34,6 @@ const char* pastSmallLetters(const char* at, const char* end) {
     if (others != 0) return std::min(end, at + std::countr_zero(others) / 8);
   }
   return end;
-}
-
-bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
 }
 
 // As a date or a program's flag prints them.
@@ -101,20 +64,6 @@ bool isPathOrAddress(std::string_view word) {
   return std::ranges::count(word, '/') > 1 || contains(word, "\\") ||
          (at != kNotFound && at > 0 && at + 1 < word.size());
 }
-
-bool saysWhatHappened(std::string_view word) {
-  static const TextSet kOutcomes = {
-      "start", "stop",     "begin", "end",     "open",    "close",      "up",      "down",    "on",     "off",
-      "ok",    "done",     "error", "failure", "success", "successful", "timeout", "reset",   "lost",   "sent",
-      "found", "complete", "ready", "enable",  "disable", "add",        "remove",  "create",  "delete", "update",
-      "read",  "write",    "get",   "set",     "put",     "post",       "send",    "receive", "enter",  "exit"};
-  const std::string lower = lowerCase(word);
-  return (word.size() > 4 && (lower.ends_with("ed") || lower.ends_with("ing")) &&
-          std::ranges::all_of(word, isLetter)) ||
-         kOutcomes.contains(lower);
-}
-
-bool endsSentence(char c) { return c == '.' || c == ':' || c == '!' || c == '?'; }
 
 bool isHostName(std::string_view word) {
   const std::size_t dot = word.rfind('.');
@@ -330,39 +279,5 @@ class Masker {
 }  // namespace
 
 std::string_view maskOf(std::string_view message, Arena& scratch) { return scratch.copy(Masker(message).run()); }
-
-bool MaskWords::Word::mayVary() const { return !text.empty() && !namesEvent && !saysWhatHappened(text); }
-
-MaskWords::Word MaskWords::next() {
-  const std::string_view mask = rest_;
-  const auto parts = [](char byte) { return (kindOf(byte) & (kBlank | kMark | kColon)) != 0; };
-  const char* start = mask.data();
-  while (start < endOf(mask) && (parts(*start) || *start == '.') && !between(start, endOf(mask)).starts_with(kWildcard))
-    ++start;
-  std::string_view word = between(start, endOf(mask));
-  if (word.starts_with(kWildcard)) {
-    word = word.substr(0, kWildcard.size());
-  } else {
-    word = between(start, std::find_if(start, endOf(mask), parts));
-    // A name may have a number of its own, as in cpu(3).
-    if (between(endOf(word), endOf(mask)).starts_with("(<*>)") && !word.empty())
-      word = {start, word.size() + kWildcard.size() + 2};
-    while (word.size() > 1 && endsSentence(word.back())) word.remove_suffix(1);
-  }
-  rest_ = between(endOf(word), endOf(mask));
-  const std::string_view marks = between(mask.data(), start);
-  const bool isPlain = !word.empty() && word != kWildcard && !marks.ends_with('[') && !marks.ends_with('(');
-  return {marks, word, isPlain && !std::exchange(hasNamedEvent_, true)};
-}
-
-bool fitsPattern(std::string_view mask, std::string_view pattern) {
-  for (MaskWords ofMask(mask), ofPattern(pattern);;) {
-    const MaskWords::Word own = ofMask.next();
-    const MaskWords::Word wanted = ofPattern.next();
-    if (own.marks != wanted.marks || (own.text != wanted.text && (wanted.text != kWildcard || !own.mayVary())))
-      return false;
-    if (own.text.empty()) return true;
-  }
-}
 
 }  // namespace logmill

@@ -8,9 +8,9 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/bytes.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "value/calendar.h"
 #include "value/column.h"

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "value/decimal.h"
 

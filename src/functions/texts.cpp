@@ -6,9 +6,9 @@
 #include <span>
 #include <utility>
 
-#include "base/batch.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/escapes.h"

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "value/column.h"
 #include "value/decimal.h"

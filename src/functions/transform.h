@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "functions/answer_cache.h"
 #include "value/column.h"
 
@@ -43,7 +43,7 @@ Transform eachPart() {
 
 // Applies a costly function, and remembers its recent answers. Workers whose functions are the same may share the
 // cache.
-inline Transform eachTextCached(AnswerCache::Function function,
+inline Transform eachTextCached(AnswerCache::Answerer function,
                                 std::shared_ptr<AnswerCache> cache = std::make_shared<AnswerCache>()) {
   return [function = std::move(function), cache = std::move(cache),
           held = std::shared_ptr<const AnswerCache::Generation>()](std::span<const Column* const> arguments, Rows rows,

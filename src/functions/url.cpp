@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/batch.h"
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "value/address.h"

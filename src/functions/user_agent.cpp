@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/batch.h"
 #include "base/text/text.h"
 #include "functions/program_signs.h"
 #include "functions/url.h"

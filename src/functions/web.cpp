@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "functions/escapes.h"
 #include "value/address.h"
 #include "value/column.h"

@@ -7,6 +7,7 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,54 +34,61 @@ auto withBuffers(State& state, std::string_view& in, std::span<char>& out, Call 
   return result;
 }
 
+// ISA-L's decoder, for a member with the header that `kReadHeader` reads.
+template <typename Header, auto kReadHeader>
+struct Inflater {
+  void start(std::uint32_t checksumKind) {
+    isal_inflate_init(&state);
+    state.crc_flag = checksumKind;
+    inHeader = true;
+  }
+
+  Step inflate(std::string_view& in, std::span<char>& out) {
+    // Left to itself, isal_inflate loses its place in a header that arrives in pieces.
+    const int result =
+        withBuffers(state, in, out, [this] { return inHeader ? kReadHeader(&state, &header) : isal_inflate(&state); });
+    if (result == ISAL_END_INPUT) return Step::kMore;
+    if (result != ISAL_DECOMP_OK) return Step::kCorrupt;
+    inHeader = false;
+    return state.block_state == ISAL_BLOCK_FINISH ? Step::kMemberDone : Step::kMore;
+  }
+
+  inflate_state state{};
+  Header header{};
+  bool inHeader = true;
+};
+
 class Gzip final : public Codec {
  public:
   void startMember() override {
-    isal_inflate_init(&state_);
-    isal_gzip_header_init(&header_);
-    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
-    inHeader_ = true;
+    inflater_.start(ISAL_GZIP_NO_HDR_VER);
+    isal_gzip_header_init(&inflater_.header);
   }
 
-  Step decode(std::string_view& in, std::span<char>& out) override {
-    // Left to itself, isal_inflate loses its place in a header that arrives in pieces.
-    const int result = withBuffers(state_, in, out, [this] {
-      return inHeader_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
-    });
-    if (result == ISAL_END_INPUT) return Step::kMore;
-    if (result != ISAL_DECOMP_OK) return Step::kCorrupt;
-    inHeader_ = false;
-    return state_.block_state == ISAL_BLOCK_FINISH ? Step::kMemberDone : Step::kMore;
-  }
+  Step decode(std::string_view& in, std::span<char>& out) override { return inflater_.inflate(in, out); }
 
  private:
-  inflate_state state_{};
-  isal_gzip_header header_{};
-  bool inHeader_ = true;
+  Inflater<isal_gzip_header, isal_read_gzip_header> inflater_;
 };
 
 // zlib's wrapping of the same compression, which is Hadoop's default codec.
 class Zlib final : public Codec {
  public:
-  void startMember() override {
-    isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_ZLIB_NO_HDR_VER;
-    inHeader_ = true;
-  }
+  void startMember() override { inflater_.start(ISAL_ZLIB_NO_HDR_VER); }
 
   Step decode(std::string_view& in, std::span<char>& out) override {
     while (!readAhead_.empty()) {
       std::string_view ahead = readAhead_;
-      if (inflate(ahead, out) == Step::kCorrupt) return Step::kCorrupt;
+      if (inflater_.inflate(ahead, out) == Step::kCorrupt) return Step::kCorrupt;
       if (ahead.size() == readAhead_.size()) return Step::kMore;
       readAhead_.erase(0, readAhead_.size() - ahead.size());
     }
-    const Step step = inflate(in, out);
+    const Step step = inflater_.inflate(in, out);
     if (step != Step::kMemberDone) return step;
 
     // ISA-L loads eight bytes at a time and the checksum has four, so it may hold the start of the next member.
-    readAhead_.assign(reinterpret_cast<const char*>(&state_.read_in),
-                      static_cast<std::size_t>(state_.read_in_length) / 8);
+    readAhead_.assign(reinterpret_cast<const char*>(&inflater_.state.read_in),
+                      static_cast<std::size_t>(inflater_.state.read_in_length) / 8);
     readAhead_.erase(0, readAhead_.find_first_not_of('\0'));
     if (readAhead_.empty()) return step;
     startMember();
@@ -92,26 +100,15 @@ class Zlib final : public Codec {
   [[nodiscard]] bool hasPassedChecksum() const { return hasPassedChecksum_; }
 
  private:
-  Step inflate(std::string_view& in, std::span<char>& out) {
-    const int result = withBuffers(state_, in, out, [this] {
-      return inHeader_ ? isal_read_zlib_header(&state_, &header_) : isal_inflate(&state_);
-    });
-    if (result == ISAL_END_INPUT) return Step::kMore;
-    if (result != ISAL_DECOMP_OK) return Step::kCorrupt;
-    inHeader_ = false;
-    return state_.block_state == ISAL_BLOCK_FINISH ? Step::kMemberDone : Step::kMore;
-  }
-
+  Inflater<isal_zlib_header, isal_read_zlib_header> inflater_;
   std::string readAhead_;
   bool hasPassedChecksum_ = false;
-  inflate_state state_{};
-  isal_zlib_header header_{};
-  bool inHeader_ = true;
 };
 
 // zlib's mark is two bytes that text can start with, such as x^. So its start must decode too: to its checksum, or
 // for a few hundred bytes, which text does not.
-bool startsLikeZlib(std::string_view start) {
+// Nothing if it has too few bytes to tell.
+std::optional<bool> startsLikeZlib(std::string_view start) {
   constexpr std::size_t kEnoughBytes = 256;
   if (start.size() < 2 || start[0] != 'x' || !contains("\x01\x5e\x9c\xda", start.substr(1, 1))) return false;
   const bool isProof = start.size() >= kEnoughBytes || start[1] == '\x9c';
@@ -124,7 +121,7 @@ bool startsLikeZlib(std::string_view start) {
     const Step step = codec->decode(in, out);
     if (step == Step::kMemberDone || codec->hasPassedChecksum()) return true;
     if (step != Step::kMore) return false;
-    if (in.size() == offered && out.size() == room.size()) return isProof;
+    if (in.size() == offered && out.size() == room.size()) return isProof ? std::optional(true) : std::nullopt;
   }
 }
 
@@ -209,8 +206,9 @@ class Xz final : public Codec {
   }
 
   Step decode(std::string_view& in, std::span<char>& out) override {
-    const lzma_ret result =
-        withBuffers(state_, in, out, [&] { return lzma_code(&state_, in.empty() ? LZMA_FINISH : LZMA_RUN); });
+    // Threads are waited for only at the end. They are for files, which never pause.
+    const lzma_action action = in.empty() && !passes_.empty() ? LZMA_FINISH : LZMA_RUN;
+    const lzma_ret result = withBuffers(state_, in, out, [&] { return lzma_code(&state_, action); });
     if (result == LZMA_MEM_ERROR) return Step::kOutOfMemory;
     if (result == LZMA_STREAM_END) return Step::kMemberDone;
     return result == LZMA_OK || result == LZMA_BUF_ERROR ? Step::kMore : Step::kCorrupt;
@@ -241,7 +239,9 @@ std::string_view compressionOf(std::string_view start) {
     const std::string_view mark = start.substr(4, 6);
     if ("1AY&SY"sv.starts_with(mark) || "\x17rE8P\x90"sv.starts_with(mark)) return "bzip2";
   }
-  return startsLikeZlib(start) ? "deflate" : "";
+  return startsLikeZlib(start).value_or(false) ? "deflate" : "";
 }
+
+bool mayProveCompressed(std::string_view start) { return startsLikeZlib(start).value_or(true); }
 
 }  // namespace logmill

@@ -30,6 +30,8 @@ class Codec {
 
 // "gzip", "deflate", "zstd", "bzip2" or "xz", from the first few hundred bytes; empty for anything else.
 std::string_view compressionOf(std::string_view start);
+// Whether more bytes could change that answer for a start that has a whole line.
+bool mayProveCompressed(std::string_view start);
 
 // A library that has threads of its own takes one for each pass that it can get from `helpers`, which may be null.
 std::unique_ptr<Codec> makeCodec(std::string_view compression, Gate* helpers);

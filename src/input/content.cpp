@@ -103,6 +103,31 @@ std::string encodingOf(std::string_view start, const std::string& given, const s
   return given == "UTF-8" ? "" : given;
 }
 
+// How a text is stored shows in its first line, or its first bytes. False if the run is stopped before those come.
+bool awaitStart(PeekStream& stream) {
+  for (std::string_view start;;) {
+    try {
+      start = stream.peek(kMarkBytes);
+    } catch (const Paused&) {
+      start = {};
+    }
+    if (start.size() >= kMarkBytes || stream.hasEnded() || !compressionOf(start).empty() ||
+        (contains(start, "\n") && !mayProveCompressed(start)))
+      return true;
+    if (isStopRequested()) return false;
+  }
+}
+
+// Counts the NULs that it passes over. False as above.
+bool awaitStartPastNuls(PeekStream& stream, std::uint64_t& nuls) {
+  while (awaitStart(stream)) {
+    const std::size_t run = stream.dropHeldNuls();
+    if (run == 0) return true;
+    nuls += run;
+  }
+  return false;
+}
+
 Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const Decoding& decoding,
                   const ReaderLimits& limits = {}) {
   Gate* const helpers = limits.helpers;
@@ -113,7 +138,14 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
     content.encodings.emplace_back(name);
     stream = std::make_unique<PeekStream>(std::move(decoded));
   };
-  for (std::string_view kind; !(kind = compressionOf(stream->peek(kMarkBytes))).empty();) {
+  const auto finish = [&] {
+    content.text = std::move(stream);
+    return std::move(content);
+  };
+  for (;;) {
+    if (!awaitStart(*stream)) return finish();
+    const std::string_view kind = compressionOf(stream->peek(kMarkBytes));
+    if (kind.empty()) break;
     if (content.encodings.size() == kMostNestedArchives) failFile(file.name(), "it is compressed too many times over");
     content.isCompressed = true;
     undo(kind, helpers != nullptr && content.encodings.empty()
@@ -121,11 +153,12 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
                    : decompress(kind, std::exchange(stream, nullptr), file.name()));
   }
   // A big-endian text starts with NULs of its own.
-  if (!encoding.ends_with("BE") && !stream->peek(kMarkBytes).starts_with(kBigEndian32Mark))
-    content.skippedBytes += stream->dropNuls();
+  const bool isBigEndian = encoding.ends_with("BE") || stream->peek(kMarkBytes).starts_with(kBigEndian32Mark);
+  if (!isBigEndian && !awaitStartPastNuls(*stream, content.skippedBytes)) return finish();
   content.encoding = encodingOf(stream->peek(kMarkBytes), encoding, file.name());
   if (!content.encoding.starts_with("UTF-")) refuseKnownKind(stream->peek(kMarkBytes), file.name());
   if (!content.encoding.empty()) undo(content.encoding, transcode(content.encoding, std::exchange(stream, nullptr)));
+  if (!awaitStart(*stream)) return finish();
   if (constexpr std::string_view kMark = "\xef\xbb\xbf"; stream->peek(kMark.size()).starts_with(kMark)) {
     stream->drop(kMark.size());
     content.skippedBytes += kMark.size();
@@ -135,8 +168,7 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
   } else if (endsLinesWithReturn(*stream, limits)) {
     undo("CR line ends", std::make_unique<CarriageReturnStream>(std::exchange(stream, nullptr)));
   }
-  content.text = std::move(stream);
-  return content;
+  return finish();
 }
 
 }  // namespace
@@ -149,20 +181,7 @@ Content openContent(const File& file, const Decoding& decoding, const ReaderLimi
 }
 
 Content openLiveContent(const File& file, const Decoding& decoding, std::size_t firstLines) {
-  auto owned = std::make_unique<LiveStream>(file, firstLines);
-  LiveStream& live = *owned;
-  auto stream = std::make_unique<PeekStream>(std::move(owned));
-  // How it is stored shows in its first line, or its first bytes.
-  for (std::string_view start; !contains(start, "\n") && start.size() < kMarkBytes && !stream->hasEnded();) {
-    if (isStopRequested()) return {std::move(stream)};
-    try {
-      start = stream->peek(kMarkBytes);
-    } catch (const Paused&) {
-      continue;
-    }
-    if (!compressionOf(start).empty()) live.neverPause();
-  }
-  return contentOf(std::move(stream), file, decoding);
+  return contentOf(std::make_unique<PeekStream>(std::make_unique<LiveStream>(file, firstLines)), file, decoding);
 }
 
 }  // namespace logmill

@@ -21,7 +21,15 @@ class DecodedStream final : public Stream {
 
   std::size_t read(char* to, std::size_t size) override {
     std::span<char> out(to, size);
-    while (!out.empty() && problem_.empty() && (inMember_ || startMember())) decodeSome(out);
+    try {
+      while (!out.empty() && problem_.empty() && (inMember_ || startMember())) {
+        const std::string_view offered = archive_->peek(1);
+        if (!decodeSome(offered, out)) problem_ = offered.empty() ? "is cut off" : "is corrupt";
+      }
+    } catch (const Paused&) {
+      if (inMember_ && mayHoldText_) decodeSome({}, out);
+      if (out.size() == size && problem_.empty()) throw;
+    }
     if (out.size() == size) {
       archive_->checkEnd();
       if (!problem_.empty()) failFile(fileName_, concat("the ", compression_, " data ", problem_));
@@ -32,27 +40,27 @@ class DecodedStream final : public Stream {
  private:
   // False at the end of the archive.
   bool startMember() {
-    archive_->dropNuls();
+    while (archive_->peek(1).starts_with('\0')) archive_->dropHeldNuls();
     inMember_ = !archive_->peek(1).empty();
     if (inMember_) codec_->startMember();
     return inMember_;
   }
 
-  void decodeSome(std::span<char>& out) {
-    const std::string_view offered = archive_->peek(1);
+  // False if nothing comes of it.
+  bool decodeSome(std::string_view offered, std::span<char>& out) {
     const std::size_t room = out.size();
     std::string_view in = offered;
     const Step step = codec_->decode(in, out);
     archive_->drop(offered.size() - in.size());
+    mayHoldText_ = out.empty();
     if (step == Step::kMemberDone) {
       inMember_ = false;
     } else if (step == Step::kCorrupt) {
       problem_ = "is corrupt";
     } else if (step == Step::kOutOfMemory) {
       problem_ = "needs more memory for its window than this process can get";
-    } else if (in.size() == offered.size() && out.size() == room) {
-      problem_ = offered.empty() ? "is cut off" : "is corrupt";
     }
+    return step != Step::kMore || in.size() < offered.size() || out.size() < room;
   }
 
   std::string_view compression_;
@@ -60,6 +68,7 @@ class DecodedStream final : public Stream {
   std::unique_ptr<PeekStream> archive_;
   std::unique_ptr<Codec> codec_;
   bool inMember_ = false;
+  bool mayHoldText_ = false;  // that the codec had no room for
   std::string_view problem_;
 };
 

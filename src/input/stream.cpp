@@ -14,7 +14,7 @@ std::size_t LiveStream::read(char* to, std::size_t size) {
   constexpr auto kLeastWait = 100ms;  // so that asking again and again costs little
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(pauseAt_.value_or(Clock::now()) - Clock::now());
   const auto wait = awaitedLines_ > 0 && pauseAt_ ? std::max(left, 0ms) : std::max(left, kLeastWait);
-  if (pollfd input{file_.descriptor(), POLLIN, 0}; mayPause_ && poll(&input, 1, static_cast<int>(wait.count())) <= 0) {
+  if (pollfd input{file_.descriptor(), POLLIN, 0}; poll(&input, 1, static_cast<int>(wait.count())) <= 0) {
     if (pauseAt_) awaitedLines_ = 0;
     throw Paused();
   }
@@ -48,14 +48,9 @@ std::string_view PeekStream::peek(std::size_t least) {
   return std::string_view(held_).substr(dropped_);
 }
 
-std::uint64_t PeekStream::dropNuls() {
-  std::uint64_t total = 0;
-  for (std::string_view next = peek(1); next.starts_with('\0'); next = peek(1)) {
-    const std::size_t run = std::min(next.find_first_not_of('\0'), next.size());
-    drop(run);
-    total += run;
-  }
-  return total;
+std::size_t PeekStream::dropHeldNuls() {
+  const std::size_t end = std::min(held_.find_first_not_of('\0', dropped_), held_.size());
+  return end - std::exchange(dropped_, end);
 }
 
 void PeekStream::checkEnd() const {

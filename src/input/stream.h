@@ -1,3 +1,4 @@
+// Bytes in order, from a file, a pipe or a decoder.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +18,7 @@ namespace logmill {
 // Thrown by a live stream in place of waiting longer. It may be read again.
 class Paused : public std::exception {};
 
-// Bytes in order. A stream gives all the good bytes that it has before it throws Error.
+// A stream gives all the good bytes that it has before it throws Error.
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -61,14 +62,10 @@ class LiveStream final : public Stream {
 
   std::size_t read(char* to, std::size_t size) override;
 
-  // For a reader that cannot take a pause.
-  void neverPause() { mayPause_ = false; }
-
  private:
   const File& file_;
   std::size_t awaitedLines_;
   std::optional<std::chrono::steady_clock::time_point> pauseAt_;  // none before the first byte
-  bool mayPause_ = true;
 };
 
 // A stream whose next bytes can be looked at.
@@ -80,8 +77,8 @@ class PeekStream final : public Stream {
   // The view lasts until the next call.
   std::string_view peek(std::size_t least);
   void drop(std::size_t size) { dropped_ += size; }
-  // Passes over the NULs that come next, and returns their number.
-  std::uint64_t dropNuls();
+  // Passes over the NULs that come next among the bytes that have been looked at, and returns their number.
+  std::size_t dropHeldNuls();
   // Throws the failure, if any, that cut `peek` short.
   void checkEnd() const;
   [[nodiscard]] bool hasEnded() const { return ended_; }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +13,7 @@
 
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "base/text/text_map.h"
 #include "output/escape.h"
 #include "output/result.h"
 #include "output/sink.h"
@@ -40,11 +40,8 @@ std::string identifier(std::string_view title) {
   return name.empty() ? "column" : name;
 }
 
-std::string unusedName(const std::string& wanted, std::set<std::string>& taken) {
-  const std::string base = isDigit(wanted.front()) ? concat("c", wanted) : wanted;
-  std::string name = base;
-  for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(base, "_", copy);
-  return name;
+std::string unusedName(const std::string& wanted, TextSet& taken) {
+  return takeUnusedName(isDigit(wanted.front()) ? concat("c", wanted) : wanted, taken);
 }
 
 void appendEscaped(std::string& out, std::string_view text) {
@@ -65,8 +62,8 @@ class PrometheusWriter final : public RowWriter {
 
   void begin(const ResultHeader& header) override {
     zone_ = header.zone;
-    std::set<std::string> labelNames;
-    std::set<std::string> metricNames;
+    TextSet labelNames;
+    TextSet metricNames;
     for (const ResultColumn& column : header.columns) {
       if (column.isKey) {
         labels_.push_back(unusedName(identifier(column.title), labelNames));

@@ -1,7 +1,6 @@
 #include "output/writers.h"
 
 #include <algorithm>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "base/text/byte_tests.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "base/text/text_map.h"
 #include "output/escape.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -166,12 +166,10 @@ class JsonWriter final : public LineWriter {
 
   void begin(const ResultHeader& header) override {
     zone_ = header.zone;
-    std::set<std::string> taken;
+    TextSet taken;
     for (const ResultColumn& column : header.columns) {
-      std::string name = column.title;
-      for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(column.title, "_", copy);
       std::string& label = labels_.emplace_back(labels_.empty() ? "{" : ",");
-      appendJson(label, name);
+      appendJson(label, takeUnusedName(column.title, taken));
       label += ':';
     }
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/batch.h"
+#include "base/rows.h"
 #include "pattern/backtracker.h"
 #include "pattern/prefilter.h"
 #include "pattern/regex.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/batch.h"
+#include "base/rows.h"
 
 namespace logmill {
 

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/batch.h"
+#include "base/rows.h"
 #include "pattern/steps.h"
 
 namespace logmill {

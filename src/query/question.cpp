@@ -12,7 +12,6 @@
 #include "format/field.h"
 #include "format/formats.h"
 #include "functions/catalog.h"
-#include "input/folder_fields.h"
 #include "query/calls.h"
 #include "query/declared.h"
 #include "query/syntax/aggregates.h"
@@ -161,26 +160,6 @@ WordOptions parseWordOptions(const QueryText& text, ParseContext& context) {
 }
 
 }  // namespace
-
-bool RecordOptions::provides(std::string_view name) const {
-  return sameName(name, "_line") || sameName(name, "_file") ||
-         (extract && fieldNamed(extract->fields(), name) != nullptr);
-}
-
-bool RecordOptions::hasPlace(std::string_view name, const Schema& schema) const {
-  return placeFieldNamed(name) && !schema.logs(name) && (schema.logs("ip") || provides("ip")) && places &&
-         !places->empty();
-}
-
-Schema RecordOptions::schemaFor(const Reading& reading, std::string_view path) const {
-  Schema schema = schemaOf(reading);
-  schema.addFolders(folderNamesIn(path));
-  if (isTakenAsWebLog && isTakenAsWebLog(schema)) schema.addWebWords();
-  std::vector<std::string> made = definitions.names();
-  if (timeField || provides("time")) made.emplace_back("time");
-  schema.addMade(made);
-  return schema;
-}
 
 // After a start that names its own time of day, --until 14:30 is the next 14:30.
 TimeWindow Question::windowAt(Instant now) const {

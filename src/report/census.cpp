@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t kSizeOfDay = kBucketSizes.size() - 2;
 static_assert(kBucketSizes[kSizeOfDay].every == "1d");
 
-Panel inBuckets(Panel timeline, std::string_view every) {
+PanelSpec inBuckets(PanelSpec timeline, std::string_view every) {
   timeline.every = every;
   return timeline;
 }
@@ -40,9 +40,10 @@ class Ignoring final : public Stage {
   void take(RowStates& /*states*/, Arena& /*scratch*/) override {}
 };
 
-Panel daysOf(const Panel& timeline) {
-  Panel days = inBuckets(timeline, "1d");
+PanelSpec daysOf(const PanelSpec& timeline) {
+  PanelSpec days = inBuckets(timeline, "1d");
   days.id = "days";
+  days.view = PanelSpec::View::kTable;
   days.title = "Days";
   days.keyTitle = "Day";
   return days;
@@ -65,9 +66,9 @@ Census::Census(const ReportQuestions& questions, Catalog catalog, std::string ev
   const bool slides = window == Grouping::Window::kSliding;
   if (every_.empty() && slides)
     every_ = bucketFor(period_.present - period_.since.value_or(period_.present - kSecondsPerDay * kMicrosPerSecond));
-  std::vector<Panel> panels = {catalog_.totals, fieldsPanel(catalog_)};
+  std::vector<PanelSpec> panels = {catalog_.totals, fieldsPanel(catalog_)};
   std::ranges::copy_if(catalog_.others, std::back_inserter(panels),
-                       [](const Panel& panel) { return !panel.isOfVisits || !panel.by.empty(); });
+                       [](const PanelSpec& panel) { return !panel.isOfVisits || !panel.by.empty(); });
   // A duration that the user has set is in seconds.
   if (!questions.ofRecords.records.definitions.find("duration"))
     panels.push_back({.id = kWithoutUnit, .measures = {{"count(duration?)", "duration"}}});
@@ -78,7 +79,7 @@ Census::Census(const ReportQuestions& questions, Catalog catalog, std::string ev
   constexpr std::size_t kLeastTableMemory = 768 * kKiB;
   Workspace share = workspace.share(panels.size() + kBucketSizes.size());
   share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, workspace.memory / 8));
-  for (const Panel& panel : panels) counted_.emplace_back(panel, queryOf(panel), share, window);
+  for (const PanelSpec& panel : panels) counted_.emplace_back(panel, queryOf(panel), share, window);
   if (Counted* const counted = find(kWithoutUnit)) withoutUnit_.emplace(counted->grouping);
   if (!hasTime || slides) return;
   TimelineCounter& counter = bySize_.emplace();
@@ -87,7 +88,7 @@ Census::Census(const ReportQuestions& questions, Catalog catalog, std::string ev
 }
 
 // A panel's command has a time in place of an age.
-Query Census::queryOf(const Panel& panel) const {
+Query Census::queryOf(const PanelSpec& panel) const {
   Preset preset = panel.isOfVisits ? visitsRecipe().variants.front().preset : Preset{.where = panel.where};
   preset.key = panel.by;
   preset.agg = aggregateList(panel);
@@ -132,10 +133,10 @@ Panel Census::answer(Counted& counted, bool isLast) {
 
 // The fragments that are kept for the entry pages have all that the other panels of visits need.
 void Census::addVisits(Answers& answers) {
-  std::vector<const Panel*> panels;
+  std::vector<const PanelSpec*> panels;
   std::deque<Query> queries;
   std::vector<const Shape*> shapes;
-  for (const Panel& panel : catalog_.others) {
+  for (const PanelSpec& panel : catalog_.others) {
     if (panel.isOfVisits) shapes.push_back(&queries.emplace_back(queryOf(*panels.emplace_back(&panel))).shape);
   }
   if (panels.empty()) return;
@@ -144,19 +145,20 @@ void Census::addVisits(Answers& answers) {
     answers.panels.push_back(answered(*panels[each], visits[each].shape, queries[each].ranking, *visits[each].groups));
 }
 
-std::unique_ptr<Aggregation> Census::bucketsOf(const Panel& panel, std::optional<Bucket> period) {
+std::unique_ptr<Aggregation> Census::bucketsOf(const PanelSpec& panel, std::optional<Bucket> period) {
   const Shape shape = queryOf(panel).shape;
   if (Counted* const own = find(panel.id)) return within(period, *own->grouping.snapshot(), shape);
   const auto size = std::ranges::find(kBucketSizes, panel.every, &BucketSize::every) - kBucketSizes.begin();
   return bySize_.value().snapshot(static_cast<std::size_t>(size), shape, period.value_or(kAllTime));
 }
 
-Panel Census::series(Panel panel, std::optional<Bucket> period, Aggregation& buckets, bool hasEmptyOnes) const {
+Panel Census::series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets, bool hasEmptyOnes) const {
   Query query = queryOf(panel);
   if (period) query.shape.period = {period->start, period->end, INT64_MAX};
   query.ranking.inTimeOrder = hasEmptyOnes;
-  panel.period = period;
-  return answered(std::move(panel), query.shape, query.ranking, buckets);
+  Panel withRows = answered(std::move(panel), query.shape, query.ranking, buckets);
+  withRows.period = period;
+  return withRows;
 }
 
 Panel Census::timeline(std::optional<Bucket> period, Instant span) {
@@ -168,18 +170,18 @@ Panel Census::timeline(std::optional<Bucket> period, Instant span) {
   } else if (const Bucket any = bucketOf(0, parseSpan(every), Zone()); any.end - any.start > kLeastStrayPause) {
     period.reset();  // one bucket could have both strays and traffic
   }
-  Panel panel = inBuckets(catalog_.timeline, every);
-  panel = series(panel, period, *bucketsOf(panel, period));
+  const PanelSpec spec = inBuckets(catalog_.timeline, every);
+  Panel panel = series(spec, period, *bucketsOf(spec, period));
   panel.note = concat("For each ", bucketName(every));
   if (keepBusiestStretch(panel)) panel.note += concat("; only the busiest ", kMostBuckets, " in a row");
   return panel;
 }
 
 void Census::addSeries(Answers& answers) {
-  Panel days = daysOf(catalog_.timeline);
-  const std::unique_ptr<Aggregation> ofDays = bucketsOf(days, std::nullopt);
+  const PanelSpec byDay = daysOf(catalog_.timeline);
+  const std::unique_ptr<Aggregation> ofDays = bucketsOf(byDay, std::nullopt);
   ofDays->settle();
-  std::vector<PanelRow> allDays = series(days, std::nullopt, *ofDays->copy(), /*hasEmptyOnes=*/false).rows;
+  std::vector<PanelRow> allDays = series(byDay, std::nullopt, *ofDays->copy(), /*hasEmptyOnes=*/false).rows;
   std::ranges::sort(allDays, {}, [](const PanelRow& day) { return day.key.number; });
   const std::span<const PanelRow> traffic = daysOfTraffic(allDays);
   const Bucket whole = periodOf(traffic);
@@ -197,7 +199,7 @@ void Census::addSeries(Answers& answers) {
     return concat(readableTime(row.key.wallClock, layout), ", with ",
                   counted(wholeCountOf(row.values.front().number), catalog_.record));
   };
-  days = series(days, period, *within(period, *ofDays, queryOf(days).shape));
+  Panel days = series(byDay, period, *within(period, *ofDays, queryOf(byDay).shape));
   days.finding = concat("The busiest day was ", inWords(busiestOf(traffic), "%A %-d %B %Y"),
                         ". The busiest hour began at ", inWords(busiestOf(hours.rows), "%H:%M on %A %-d %B"), ".");
   days.note = keepLatestStretch(days) ? concat("The latest ", kMostBuckets) : "The latest first";
@@ -212,7 +214,7 @@ Answers Census::answers(bool isLast) {
   if (Counted* const counted = find(kWithoutUnit))
     answers.hasDurationsWithoutUnit = answer(*counted, isLast).total("duration").number > 0;
   if (answers.totals.column("first")) addSeries(answers);
-  for (const Panel& panel : catalog_.others) {
+  for (const PanelSpec& panel : catalog_.others) {
     if (!panel.isOfVisits && panel.every.empty()) answers.panels.push_back(answer(*find(panel.id), isLast));
   }
   addVisits(answers);

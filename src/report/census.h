@@ -57,10 +57,10 @@ class Census {
 
  private:
   struct Counted {
-    Counted(Panel own, Query ofPanel, const Workspace& workspace, Grouping::Window window)
+    Counted(PanelSpec own, Query ofPanel, const Workspace& workspace, Grouping::Window window)
         : panel(std::move(own)), query(std::move(ofPanel)), grouping(query, workspace, window) {}
 
-    Panel panel;
+    PanelSpec panel;
     Query query;
     Grouping grouping;
   };
@@ -75,12 +75,12 @@ class Census {
     Consumer& inner_;
   };
 
-  [[nodiscard]] Query queryOf(const Panel& panel) const;
+  [[nodiscard]] Query queryOf(const PanelSpec& panel) const;
   Counted* find(std::string_view id);
   Panel answer(Counted& counted, bool isLast);
   void addVisits(Answers& answers);
-  std::unique_ptr<Aggregation> bucketsOf(const Panel& panel, std::optional<Bucket> period);
-  [[nodiscard]] Panel series(Panel panel, std::optional<Bucket> period, Aggregation& buckets,
+  std::unique_ptr<Aggregation> bucketsOf(const PanelSpec& panel, std::optional<Bucket> period);
+  [[nodiscard]] Panel series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets,
                              bool hasEmptyOnes = true) const;
   void addSeries(Answers& answers);
   Panel timeline(std::optional<Bucket> period, Instant span);

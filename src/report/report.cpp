@@ -92,8 +92,8 @@ std::vector<std::string> sitesIn(std::string_view list) {
 void fitToLackOfTime(Catalog& catalog) {
   const auto hasField = [](std::string_view field) { return field != "time"; };
   catalog.totals.fitToFields(hasField);
-  std::vector<Panel> all = std::exchange(catalog.others, {});
-  for (Panel& panel : all) {
+  std::vector<PanelSpec> all = std::exchange(catalog.others, {});
+  for (PanelSpec& panel : all) {
     if (panel.fitToFields(hasField)) catalog.others.push_back(std::move(panel));
   }
   std::erase_if(catalog.requirements, [](const auto& requirement) { return requirement.second == "time"; });
@@ -176,8 +176,8 @@ void Report::addCommands(ReportContent& content) const {
   content.accountCommand =
       concat(panelCommand(content.totals), " -o /dev/null --counters /dev/stdout", endingOf(content.totals));
   for (Panel& panel : content.panels)
-    panel.command =
-        concat(panelCommand(panel), endingOf(panel), panel.id == "hours" ? meansCommand(question().context.zone) : "");
+    panel.command = concat(panelCommand(panel), endingOf(panel),
+                           panel.view == Panel::View::kHeatMap ? meansCommand(question().context.zone) : "");
 }
 
 std::string Report::page(Pass& pass, const Remarks& remarks, bool isLast) {
@@ -202,9 +202,9 @@ std::string Report::page(Pass& pass, const Remarks& remarks, bool isLast) {
       .warnings = remarks.warnings};
   if (pass.state() != nullptr) content.account.counters += pass.state()->earlierCounters();
   for (const Lack& lack : remarks.lacks) content.warnings.push_back(lack.warning);
-  content.totals.fitToFields(hasField);
+  content.totals.fitAnswerToFields(hasField);
   for (Panel& panel : answers.panels) {
-    if (!panel.fitToFields(hasField)) continue;
+    if (!panel.fitAnswerToFields(hasField)) continue;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
       panel.note = "Links that brought people to a page. The log has no host, so give --site to leave out your own";
     if (panel.id == "countries" || panel.id == "networks") content.credits = question().records.places->credits();

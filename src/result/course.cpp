@@ -31,7 +31,8 @@ CourseWriter::CourseWriter(Aggregation& groups, Shape shape, std::size_t screenW
     : shape_(std::move(shape)), writer_(writer) {
   const std::size_t trend = shape_.placeOf(AggregateKind::kTrend).value_or(1);
   rowsOf(*wholesOf(groups, shape_, {}, {}), shape_)([&](std::size_t, const RowBatch& whole) {
-    hasLevels_ = whole.slots[trend - 1].tag == Tag::kNumber;
+    hasLevels_ =
+        whole.slots[trend - 1].tag == Tag::kNumber && std::ranges::count(shape_.keys, "level", &KeyColumn::title) == 0;
     ofAll_ = trendIn(whole.slots[trend]);
   });
   for (const std::size_t place : {trend - 1, trend}) shape_.values.push_back({"", "", shape_.aggregateAt(place)});

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "base/text/printable.h"
 #include "base/text/text_map.h"
 #include "output/cell_style.h"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "query/group_key.h"
 #include "result/row_binder.h"
 #include "value/column.h"

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "aggregate/sorter.h"
-#include "base/batch.h"
 #include "base/bytes.h"
+#include "base/rows.h"
 #include "exec/node.h"
 #include "query/expression.h"
 #include "query/group_key.h"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "query/expression.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/batch.h"
+#include "base/rows.h"
 #include "query/ranking.h"
 #include "query/shape.h"
 #include "result/row_binder.h"

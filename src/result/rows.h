@@ -12,7 +12,7 @@
 #include "aggregate/sorter.h"
 #include "aggregate/workspace.h"
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "query/expression.h"
 #include "query/shape.h"
 #include "value/column.h"

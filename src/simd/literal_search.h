@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/batch.h"
+#include "base/rows.h"
 
 namespace logmill {
 

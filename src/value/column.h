@@ -7,9 +7,10 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/bytes.h"
 #include "base/counters.h"
+#include "base/rows.h"
+#include "base/text/text.h"
 #include "value/calendar.h"
 #include "value/decimal.h"
 

@@ -1,12 +1,12 @@
-"""How well `logmill patterns` agrees with labels: python3 tests/bench/score_patterns.py BINARY FILE...
+"""How well `logmill patterns` agrees with labels.
 
 Each line of a file is a JSON object with a `message` and its `kind`. A pattern is right if its messages are just those
 of one kind. GA is the share of the messages that are in right patterns, and FGA is the harmonic mean of the share of
 the patterns that are right and the share of the kinds that have one.
 """
+import argparse
 import json
 import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -19,7 +19,11 @@ def scores(binary: str, file: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    table = {Path(name).stem: scores(sys.argv[1], Path(name)) for name in sys.argv[2:]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary")
+    parser.add_argument("files", nargs="+", type=Path, metavar="file")
+    options = parser.parse_args()
+    table = {file.stem: scores(options.binary, file) for file in options.files}
     means = [sum(column) / len(table) for column in zip(*table.values())]
     print("| log | GA | FGA |\n|---|--:|--:|")
     for name, (messages, kinds) in [*table.items(), ("mean", (means[0], means[1]))]:

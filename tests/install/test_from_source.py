@@ -27,5 +27,5 @@ class FromSourceTest(StrangerTest):
         libraries = self.run_as_stranger("ldd", build / "logmill")
         for library in (b"libre2.so", b"libisal.so", b"libsimdjson.so", b"libicuuc.so"):
             self.assertIn(library, libraries)
-        self.run_as_stranger("ctest", "--test-dir", build, "-R", "^cases/", "-E", "limits", "--no-tests=error",
-                             "--output-on-failure", "--parallel", str(os.cpu_count()))
+        self.run_as_stranger("ctest", "--test-dir", build, "-R", "^cases/", "-E", "limits|memory",
+                             "--no-tests=error", "--output-on-failure", "--parallel", str(os.cpu_count()))

@@ -45,6 +45,19 @@ class ManyCores(BinaryTest):
                             self.assertTrue(four.stdout and content.startswith(four.stdout))
         self.for_seeds(2, check)
 
+    def test_an_archive_that_a_thread_decodes_ahead(self):
+        def check(rng):
+            content = numbered_lines(rng, 120000)
+            archive = gzip.compress(content, 1)
+            place = rng.randrange(len(archive) * 3 // 4, len(archive) - 20)
+            for stored, code in [(archive, 0), (archive[:place], 1), (archive[:-5] + b"wrong", 1)]:
+                one, four = (self.attempt("clean", "--keep-going", "--format", "text", "-j", threads,
+                                          self.write("archive", stored), env={"LOGMILL_CHUNK_BYTES": 3000})
+                             for threads in (1, 4))
+                self.assertEqual([one.returncode, four.returncode], [code] * 2)
+                self.assert_same_output(four.stdout, one.stdout if code else content)
+        self.for_seeds(2, check)
+
     def test_clean_and_rejects_keep_the_order_of_many_files(self):
         def check(rng):
             names, kept, rejected = [], b"", []

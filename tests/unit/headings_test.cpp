@@ -111,6 +111,7 @@ TEST_CASE("a memo knows a text by its start, with any digits there") {
 TEST_CASE("the lines that came before never change a start or a heading") {
   const std::vector<Reading> readings = {
       {.pattern = datedStartPattern(0), .hasLevels = true},
+      {.pattern = datedStartPattern(0), .hasLevels = true, .hasCapitalLevels = true},
       {.pattern = datedStartPattern(0)},
       {.pattern = datedStartPattern(1), .hasLevels = true},
       {.pattern = looseStartPattern(), .hasLevels = true},

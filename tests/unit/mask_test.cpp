@@ -1,4 +1,5 @@
 #include "functions/mask.h"
+#include "functions/mask_words.h"
 
 #include <catch2/catch.hpp>
 

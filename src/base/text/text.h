@@ -2,16 +2,37 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
-#include "base/batch.h"
+#include "base/limits.h"
+#include "base/rows.h"
 
 namespace logmill {
 
 inline constexpr std::size_t kNotFound = std::string_view::npos;
+
+inline constexpr std::array<char, 2 * kPadding> kNoBytes{};
+// An empty text that has its padding.
+inline constexpr std::string_view kEmpty(kNoBytes.data(), 0);
+
+// Reads the last byte of a text's padding where assertions are on, so that a sanitizer sees if it is not there.
+inline void assertPadded([[maybe_unused]] std::string_view text) {
+#ifndef NDEBUG
+  assert(text.data() != nullptr);
+  [[maybe_unused]] const volatile char last = text.data()[text.size() + kPadding - 1];
+#endif
+}
+
+// How logs spell a missing value.
+inline bool isMissing(std::string_view value) {
+  // The first byte is tested before the size, because it is far easier to predict.
+  return value.empty() || (value[0] == '-' ? value.size() == 1 : value[0] == '\\' && value == "\\N");
+}
 
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isLetter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
@@ -25,6 +46,11 @@ constexpr bool isDigits(std::string_view text) {
 }
 
 constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNotFound; }
+
+constexpr bool isAmong(char c, std::string_view bytes) { return std::ranges::find(bytes, c) != bytes.end(); }
+constexpr bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 constexpr bool equalIgnoringCase(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "base/checksum.h"
+#include "base/text/text.h"
 
 namespace logmill {
 
@@ -18,5 +19,12 @@ struct TextHash {
 template <typename Value>
 using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
 using TextSet = std::unordered_set<std::string, TextHash, std::equal_to<>>;
+
+// Adds the name to `taken`, with the first of _2, _3 and so on that it needs to be new there, and returns that.
+inline std::string takeUnusedName(std::string_view wanted, TextSet& taken) {
+  std::string name(wanted);
+  for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(wanted, "_", copy);
+  return name;
+}
 
 }  // namespace logmill

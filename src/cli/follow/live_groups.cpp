@@ -81,8 +81,7 @@ std::unique_ptr<Aggregation> LiveGroups::snapshot() {
 // With --delta the lines have not been delivered until the end, so the state must not pass them before.
 void LiveGroups::saveState() {
   if (!printsTotals() || settings_.dropLimit.excessIn(pass_.account().counters)) return;
-  pass_.draftState(grouping_.take().get());
-  pass_.state()->commit();
+  pass_.saveState(grouping_.take().get());
 }
 
 bool LiveGroups::matchesFailIf(Bucket buckets) {
@@ -144,9 +143,9 @@ void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before
   std::atomic<bool> isEmpty = true;
   const std::unique_ptr<Aggregation> some = groups.copy([&](std::string_view key, std::string& out) {
     const Instant bucket = bucketOfKey(out = key, shape);
-    const bool isAmong = bucket >= firstUnwritten_ && bucket < before.value_or(INT64_MAX);
-    if (isAmong) isEmpty = false;
-    return isAmong || (needsEarlierBuckets_ && bucket < firstUnwritten_);
+    const bool isInRange = bucket >= firstUnwritten_ && bucket < before.value_or(INT64_MAX);
+    if (isInRange) isEmpty = false;
+    return isInRange || (needsEarlierBuckets_ && bucket < firstUnwritten_);
   });
   // Empty buckets are filled only between those that there are.
   if (before && shape.keys.size() == 1 && !isEmpty) {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "format/app/heading.h"
 #include "format/app/record_starts.h"
 #include "format/structured/json.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "functions/levels.h"
 #include "value/written_time.h"
 
 namespace logmill {
@@ -65,8 +64,7 @@ HeadingReader::AfterClock HeadingReader::readAnew(std::string_view text, const R
   if (start.level && !rest.starts_with(" #")) return {zoneEnd, start.level, zoneEnd};
   if (const std::optional<Level> level = start.isOfRedis ? levelOfRedisMark(rest) : std::nullopt)
     return {zoneEnd, level, zoneEnd + 2};
-  if (const std::optional<FoundLevel> found =
-          findLevel(rest, hasLevels_ ? LevelPlace::kFirstWords : LevelPlace::kFirstWord)) {
+  if (const std::optional<FoundLevel> found = findLevel(rest, hasLevels_ ? levelPlace_ : LevelPlace::kFirstWord)) {
     const AfterClock after{zoneEnd, found->level, zoneEnd + found->end};
     memo_.remember(text, zoneEnd + found->seen, after);
     return after;

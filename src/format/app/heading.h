@@ -8,6 +8,7 @@
 #include "format/app/record_starts.h"
 #include "format/app/shape_memo.h"
 #include "format/reading.h"
+#include "functions/levels.h"
 #include "value/level.h"
 
 namespace logmill {
@@ -28,7 +29,9 @@ struct Heading {
 class HeadingReader {
  public:
   explicit HeadingReader(const Reading& reading)
-      : hasLevels_(reading.hasLevels), isLayoutGiven_(reading.isLayoutGiven) {}
+      : hasLevels_(reading.hasLevels),
+        levelPlace_(reading.hasCapitalLevels ? LevelPlace::kFirstWordsInCapitals : LevelPlace::kFirstWords),
+        isLayoutGiven_(reading.isLayoutGiven) {}
 
   // `record` is all of its lines.
   Heading read(std::string_view record, const RecordStart& start) {
@@ -50,6 +53,7 @@ class HeadingReader {
   AfterClock readAnew(std::string_view text, const RecordStart& start);
 
   bool hasLevels_;
+  LevelPlace levelPlace_;  // if it has
   bool isLayoutGiven_;
   ShapeMemo<AfterClock> memo_;
 };

@@ -71,11 +71,16 @@ class Trial {
     fit_.reading.isLayoutGiven = isLayoutGiven;
     RecordStarts starts(fit_.reading.pattern);
     HeadingReader headings(fit_.reading);
+    HeadingReader pastThreads({.hasLevels = true, .hasCapitalLevels = true, .isLayoutGiven = isLayoutGiven});
     for (const std::string_view& line : sample_.lines) {
       // With the line below it, where its level may be.
       const std::string_view record = &line == &sample_.lines.back() ? line : between(line.data(), endOf((&line)[1]));
       if (const RecordStart* start = starts.find(line)) {
-        addRecord(headings.read(record, *start));
+        const Heading heading = headings.read(record, *start);
+        addRecord(heading);
+        // A line such as "[alert] INFO" reads either way, and so shows nothing.
+        if (heading.level && pastThreads.read(record, *start).afterLevel.size() == heading.afterLevel.size())
+          ++(heading.afterLevel.data()[-1] <= 'Z' ? levelsInCapitals_ : otherLevels_);
       } else if (records_ > 0) {
         ++(isIndented(line) ? indented_ : (line.starts_with("{\"") ? objects_ : others_));
       } else {
@@ -102,6 +107,7 @@ class Trial {
 
   void score() {
     fit_.reading.hasLevels = 2 * levelled_ >= records_;
+    fit_.reading.hasCapitalLevels = levelsInCapitals_ >= otherLevels_;
     fit_.reading.hasYears = 2 * withYears_ >= records_;
     fit_.reading.startsWithYear = 2 * ofHadoop_ > records_;
     if (records_ == 0 || (records_ + 1 >= sample_.lines.size() && isHeader(sample_.lines.front()))) return;
@@ -115,6 +121,8 @@ class Trial {
   AppFit fit_;
   std::size_t records_ = 0;
   std::size_t levelled_ = 0;
+  std::size_t levelsInCapitals_ = 0;
+  std::size_t otherLevels_ = 0;
   std::size_t withYears_ = 0;
   std::size_t ofHadoop_ = 0;
   // Lines below a record. Those that are JSON may as well be the records of another log.

@@ -9,6 +9,7 @@
 #include "base/counters.h"
 #include "base/limits.h"
 #include "format/delimited/csv.h"
+#include "format/delimited/totals.h"
 
 namespace logmill {
 namespace {
@@ -70,6 +71,7 @@ class ColumnParser final : public Parser {
   ColumnParser(const Reading& reading, const ParseRequest& request)
       : dialect_(reading.dialect),
         header_(reading.width > 1 ? reading.header : ""),
+        skipsRowsOfTotals_(reading.totals == Reading::Totals::kSkipped),
         request_(requestFor(reading, request)),
         words_(request_) {
     for (std::size_t byte = '!'; byte < isText_.size(); ++byte)
@@ -86,7 +88,7 @@ class ColumnParser final : public Parser {
     batch.rows.narrow([&](Row row) {
       const std::string_view line = batch.lines[row];
       const auto hasTextAt = [&](std::size_t at) { return isText_[static_cast<unsigned char>(line.data()[at])]; };
-      const bool plain = line.size() < kMaxColumns && line != header && suitsKernel &&
+      const bool plain = line.size() < kMaxColumns && line != header && suitsKernel && !mayBeSkippedTotals(line) &&
                          (hasTextAt(0) || (line.size() > 1 && hasTextAt(1)) || !mayHaveNoCells(line));
       if (!plain) [[unlikely]]
         parseOdd(batch, row);
@@ -111,6 +113,10 @@ class ColumnParser final : public Parser {
   }
 
  private:
+  [[nodiscard]] bool mayBeSkippedTotals(std::string_view line) const {
+    return skipsRowsOfTotals_ && mayBeRowOfTotals(line, dialect_.delimiter);
+  }
+
   [[nodiscard]] bool mayHaveNoCells(std::string_view line) const {
     const auto isNoText = [this](char c) { return c == dialect_.delimiter || c == '"' || isSpace(c); };
     return std::ranges::all_of(line, isNoText) || isRuler(line, dialect_);
@@ -127,7 +133,8 @@ class ColumnParser final : public Parser {
     if (splitCells(batch.lines[row], dialect_, cells_, batch.scratch)) {
       batch.verdicts[row] = Verdict::kMalformed;
     } else if (batch.lines[row] == header_ || isRuler(batch.lines[row], dialect_) ||
-               std::all_of(cells_.begin(), cells_.end(), isBlankCell)) {
+               std::all_of(cells_.begin(), cells_.end(), isBlankCell) ||
+               (mayBeSkippedTotals(batch.lines[row]) && labelOfTotalsIn(cells_))) {
       batch.verdicts[row] = Verdict::kSkipped;
     } else {
       pickCells(request_, cells_, batch, row);
@@ -136,6 +143,7 @@ class ColumnParser final : public Parser {
 
   Dialect dialect_;
   std::string header_;
+  bool skipsRowsOfTotals_;
   ColumnRequest request_;
   WordParser words_;
   std::array<bool, 256> isText_{};  // by byte: a line that has it is neither blank nor a ruler

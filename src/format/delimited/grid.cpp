@@ -5,7 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "base/batch.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/csv.h"

@@ -17,6 +17,7 @@
 #include "format/delimited/delimiters.h"
 #include "format/delimited/grid.h"
 #include "format/delimited/header.h"
+#include "format/delimited/totals.h"
 #include "format/field.h"
 #include "format/format.h"
 #include "format/framer.h"
@@ -62,6 +63,7 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
     reading.header = record.text;
     reading.names = cellsOf(*header);
     if (options.columns.empty() && dialect.delimiter != Dialect::kWholeLine) reading.mostColumns = record.cells.size();
+    if (record.cells.size() > 1) reading.totals = totalsOf(grid, *header + 1);
     if (grid.isAligned(*header)) {
       reading.dialect.alignedWidth = reading.mostColumns;
       reading.dialect.hasWideGaps = joinedAtNarrowGaps(record.cells).size() == record.cells.size();

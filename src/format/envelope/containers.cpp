@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"

@@ -1,8 +1,7 @@
 #include "format/envelope/envelope.h"
 
 #include <algorithm>
-
-#include "base/batch.h"
+#include "base/text/text.h"
 
 namespace logmill {
 

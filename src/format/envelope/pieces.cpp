@@ -12,9 +12,9 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/bytes.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "format/envelope/envelope.h"
 #include "simd/kernels.h"

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/text/text.h"
 #include "format/envelope/envelope.h"
 #include "format/folding.h"

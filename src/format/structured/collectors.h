@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "format/field.h"
 #include "format/parser.h"

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string_view>
 
-#include "base/batch.h"
 #include "base/text/text.h"
 
 namespace logmill {

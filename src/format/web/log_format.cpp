@@ -21,10 +21,6 @@
 namespace logmill {
 namespace {
 
-bool isAmong(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 bool isHeader(std::string_view variable) {
   return contains(variable, "http_") || contains(variable, "cookie_") || contains(variable, "trailer_");
 }

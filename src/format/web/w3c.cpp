@@ -6,34 +6,24 @@
 #include <utility>
 #include <vector>
 
-#include "base/arena.h"
 #include "base/batch.h"
-#include "base/bytes.h"
 #include "base/counters.h"
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
-#include "format/envelope/envelope.h"
 #include "format/field.h"
 #include "format/format.h"
-#include "format/framer.h"
 #include "format/parser.h"
 #include "format/reading.h"
 #include "format/schema.h"
 #include "format/vocabulary.h"
+#include "format/web/w3c_directives.h"
 #include "functions/catalog.h"
 #include "simd/kernels.h"
 #include "simd/literal_search.h"
 
 namespace logmill {
 namespace {
-
-constexpr std::string_view kFields = "#Fields:";
-constexpr std::string_view kDate = "#Date:";
-
-constexpr std::string_view kUsualCloudfrontFields =
-    "date time x-edge-location sc-bytes c-ip cs-method cs(Host) cs-uri-stem sc-status cs(Referer) cs(User-Agent) "
-    "cs-uri-query cs(Cookie) x-edge-result-type x-edge-request-id x-host-header cs-protocol cs-bytes time-taken";
 
 // A row with a tab is cut at tabs. Any other is cut at blanks, except inside a quoted value.
 void splitRow(std::string_view line, std::vector<std::string_view>& cells) {
@@ -53,6 +43,18 @@ void splitRow(std::string_view line, std::vector<std::string_view>& cells) {
   if (line.ends_with('\t')) cells.push_back(kEmpty);
 }
 
+// For a row that has too many cells without it. Some servers quote so, but in others' logs these quotes are just text.
+void joinSingleQuoted(std::vector<std::string_view>& cells) {
+  std::vector<std::string_view> joined;
+  bool isOpen = false;
+  for (const std::string_view cell : cells) {
+    std::string_view& last = isOpen ? joined.back() : joined.emplace_back(cell);
+    last = between(last.data(), endOf(cell));
+    isOpen = last.starts_with('\'') && (last.size() == 1 || !last.ends_with('\''));
+  }
+  if (!isOpen) cells = std::move(joined);
+}
+
 // Whether cutting at each delimiter will do, unless two blanks stand together.
 bool isPlainRow(std::string_view line, char delimiter) {
   return contains(line, "\t") == (delimiter == '\t') && !contains(line, "\"") && !line.empty() &&
@@ -62,7 +64,9 @@ bool isPlainRow(std::string_view line, char delimiter) {
 class W3cParser final : public Parser {
  public:
   W3cParser(const Reading& reading, const ParseRequest& request)
-      : request_(columnRequestOf(request)), knowsFields_(!reading.names.empty()) {}
+      : request_(columnRequestOf(request)), knowsFields_(!reading.names.empty()) {
+    request_.mostColumns = static_cast<std::uint32_t>(reading.mostColumns);
+  }
 
   void parse(Batch& batch) override {
     const Selection all = batch.rows;
@@ -75,6 +79,7 @@ class W3cParser final : public Parser {
       }
       request_.delimiter = delimiter;
       kernels().splitColumns(request_, batch);
+      batch.rows.narrow([&](Row row) { return std::exchange(batch.verdicts[row], Verdict::kUsed) == Verdict::kUsed; });
       odd.remove(batch.rows);
     }
     batch.rows = all;
@@ -85,6 +90,8 @@ class W3cParser final : public Parser {
       } else if (!knowsFields_ || cells_.size() > kMaxColumns) {
         batch.verdicts[row] = Verdict::kMalformed;
       } else {
+        if (request_.mostColumns > 0 && cells_.size() > request_.mostColumns && !contains(batch.lines[row], "\t"))
+          joinSingleQuoted(cells_);
         pickCells(request_, cells_, batch, row);
       }
     }
@@ -136,132 +143,31 @@ Schema w3cSchema(const Reading& reading) {
                              {"duration", "TimeTakenMS", -3}}});
 }
 
-class W3cFramer final : public Framer {
- public:
-  explicit W3cFramer(const Reading& first)
-      : first_(first),
-        unwrapper_(first.envelopes),
-        fields_(first.format == "cloudfront" ? kUsualCloudfrontFields : "") {}
-
-  [[nodiscard]] bool passesOverLines() const override { return true; }
-
-  [[nodiscard]] std::size_t plainSize(std::string_view lines) const override {
-    const std::size_t mark = lines.find('#');
-    return mark == kNotFound ? lines.size() : lines.rfind('\n', mark) + 1;
-  }
-
-  // Takes the directives at the start, and the rows up to the next one.
-  Frame frame(std::string_view lines, std::size_t knownPlain, Ending /*ending*/) override {
-    std::string_view rest = lines;
-    while (isDirective(rest)) obey(contentOf(takeUntil(rest, '\n')));
-    std::size_t end = lines.size();
-    for (std::size_t at = lines.find('#', std::max(knownPlain, lines.size() - rest.size())); at != kNotFound;
-         at = lines.find('#', at)) {
-      const std::size_t start = lines.rfind('\n', at) + 1;
-      if (isDirective(lines.substr(start))) {
-        end = start;
-        break;
-      }
-      at = lines.find('\n', at);
-    }
-    if (!current_) current_ = std::make_shared<Reading>(currentReading());
-    return {.size = end, .reading = current_};
-  }
-
-  [[nodiscard]] std::string state() const override {
-    std::string bytes;
-    appendString(bytes, fields_);
-    appendString(bytes, day_);
-    return bytes;
-  }
-
-  void restore(ByteReader state) override {
-    fields_ = state.string();
-    day_ = state.string();
-    current_ = nullptr;
-  }
-
-  [[nodiscard]] bool knowsFields() const { return sawFields_; }
-
- private:
-  std::string_view contentOf(std::string_view line) {
-    scratch_.clear();
-    const Wrapped* const wrapped = unwrapper_.unwrap(scratch_.copy(bareLine(line)), scratch_);
-    return wrapped != nullptr ? wrapped->content() : "";
-  }
-
-  bool isDirective(std::string_view lines) { return contentOf(takeUntil(lines, '\n')).starts_with('#'); }
-
-  [[nodiscard]] Reading currentReading() const {
-    Reading reading = first_;
-    std::vector<std::string_view> names;
-    Arena unused;
-    if (!fields_.empty()) splitCells(fields_, {Dialect::kBlanks}, names, unused);
-    reading.names.assign(names.begin(), names.end());
-    reading.header = fields_.empty() ? "" : concat(kFields, " ", fields_);
-    reading.width = std::max<std::size_t>(names.size(), 1);
-    const bool hasDates =
-        std::any_of(names.begin(), names.end(), [](std::string_view name) { return sameName(name, "date"); });
-    reading.day = hasDates ? "" : day_;
-    return reading;
-  }
-
-  void obey(std::string_view line) {
-    if (consume(line, kFields)) {
-      fields_ = trim(line);
-      sawFields_ = true;
-    } else if (consume(line, kDate)) {
-      line = trim(line);
-      day_ = takeUntil(line, ' ');
-    } else {
-      return;
-    }
-    current_ = nullptr;
-  }
-
-  Reading first_;
-  Unwrapper unwrapper_;
-  Arena scratch_;
-  bool sawFields_ = false;
-  std::string fields_;
-  std::string day_;
-  std::shared_ptr<const Reading> current_;
-};
-
 template <bool kIsCloudfront>
 std::size_t count(const Sample& sample, const FormatOptions& /*options*/) {
   const bool fits = std::any_of(sample.lines.begin(), sample.lines.end(), [](std::string_view line) {
-    return line.starts_with(kFields) &&
+    return line.starts_with(kW3cFields) &&
            (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
   });
   const bool isAllRemarks = std::all_of(sample.lines.begin(), sample.lines.end(), [](std::string_view line) {
     return line.starts_with("#Remark:") || line.starts_with("#Software:") || line.starts_with("#Version:") ||
-           line.starts_with(kDate);
+           line.starts_with(kW3cDate);
   });
   return fits || (isAllRemarks && !kIsCloudfront) ? sample.lines.size() : 0;
 }
 
 void study(const Sample& sample, const FormatOptions& /*options*/, Detection& detection) {
   detection.reading.isByTomcat = contains(sample.text, "#Software: Apache Tomcat");
-  W3cFramer scout(detection.reading);
-  Framer::Frame frame;
-  std::string_view rest = sample.text;
-  do {
-    frame = scout.frame(rest, 0, Framer::Ending::kFinal);
-    rest.remove_prefix(frame.size);
-  } while (!rest.empty() && !scout.knowsFields());
-  detection.reading = *frame.reading;
+  detection.reading = firstW3cReading(detection.reading, sample.text);
 }
 
 std::unique_ptr<Parser> w3cParser(const Reading& reading, const ParseRequest& request) {
   return std::make_unique<W3cParser>(reading, request);
 }
 
-std::unique_ptr<Framer> w3cFramer(const Reading& reading) { return std::make_unique<W3cFramer>(reading); }
-
 }  // namespace
 
-const Format kW3cFormat{count<false>, study, w3cSchema, w3cParser, w3cFramer};
-const Format kCloudfrontFormat{count<true>, study, w3cSchema, w3cParser, w3cFramer};
+const Format kW3cFormat{count<false>, study, w3cSchema, w3cParser, makeW3cFramer};
+const Format kCloudfrontFormat{count<true>, study, w3cSchema, w3cParser, makeW3cFramer};
 
 }  // namespace logmill

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/batch.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/text/printable.h"

@@ -71,10 +71,10 @@ std::string straysText(const ReportContent& content) {
 }
 
 std::string panelCard(const Panel& panel, const ReportContent& content) {
-  if (panel.id == "visits") return figures(panel);
-  if (panel.id == "timeline")
+  if (panel.view == Panel::View::kFigures) return figures(panel);
+  if (panel.view == Panel::View::kTimeline)
     return card(panel.id, panel.title, panel.note, timelineCharts(panel) + timelineTable(panel), panel.command);
-  if (panel.id == "hours") {
+  if (panel.view == Panel::View::kHeatMap) {
     return card(panel.id, panel.title, concat("Mean ", content.record, "s in an hour, by weekday"),
                 heatMap(panel, content.record), panel.command);
   }

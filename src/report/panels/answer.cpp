@@ -48,7 +48,8 @@ class RowKeeper final : public RowWriter {
 
 }  // namespace
 
-Panel answered(Panel panel, const Shape& shape, const Ranking& ranking, Aggregation& groups) {
+Panel answered(PanelSpec spec, const Shape& shape, const Ranking& ranking, Aggregation& groups) {
+  Panel panel{std::move(spec)};
   const std::unique_ptr<Aggregation> merged = shape.hasPatterns() ? withPatterns(groups, shape) : nullptr;
   const auto rankInto = [&](std::vector<PanelRow>& rows, const Ranking& order) {
     RowKeeper keeper(panel, rows, shape.zone);

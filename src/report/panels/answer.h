@@ -11,6 +11,6 @@ namespace logmill {
 inline constexpr std::size_t kMostRanked = 1000;
 
 // The groups are spent, and are of the shape that the ranking is for.
-Panel answered(Panel panel, const Shape& shape, const Ranking& ranking, Aggregation& groups);
+Panel answered(PanelSpec spec, const Shape& shape, const Ranking& ranking, Aggregation& groups);
 
 }  // namespace logmill

@@ -11,6 +11,7 @@ namespace logmill {
 namespace {
 
 using Part = Measure::Part;
+using View = PanelSpec::View;
 
 Measure requests() { return {"count", "requests", "Requests"}; }
 Measure records() { return {"count", "records", "Records"}; }
@@ -38,33 +39,42 @@ Measure duration(std::string aggregate, std::string_view name, std::string_view 
   return {std::move(aggregate), name, title, Unit::kSeconds, {"duration"}};
 }
 
-Panel timelineOf(std::vector<Measure> measures) {
+PanelSpec timelineOf(std::vector<Measure> measures) {
   measures.insert(measures.end(), {firstSeen(Part::kBound), lastSeen(Part::kBound)});
-  return {
-      .id = "timeline", .title = "Over time", .keyTitle = "From", .needs = {"time"}, .measures = std::move(measures)};
+  return {.id = "timeline",
+          .view = View::kTimeline,
+          .title = "Over time",
+          .keyTitle = "From",
+          .needs = {"time"},
+          .measures = std::move(measures)};
 }
 
-Panel hoursOf(Measure count) {
-  return {.id = "hours", .title = "Busy hours", .needs = {"time"}, .every = "1h", .measures = {std::move(count)}};
+PanelSpec hoursOf(Measure count) {
+  return {.id = "hours",
+          .view = View::kHeatMap,
+          .title = "Busy hours",
+          .needs = {"time"},
+          .every = "1h",
+          .measures = {std::move(count)}};
 }
 
-Panel ofPaths(Panel panel) {
+PanelSpec ofPaths(PanelSpec panel) {
   panel.keyTitle = "Path";
   panel.by = "path";
   panel.needs = {"path", "status"};
   return panel;
 }
 
-Panel referrersPanel(std::span<const std::string> sites) {
-  Panel panel{.id = "referrers",
-              .title = "Referring sites",
-              .note = "Other sites whose links brought people to a page",
-              .whenEmpty = "No other site's link brought anyone.",
-              .keyTitle = "Site",
-              .needs = {"referer", "path", "status"},
-              .by = "site(referer)",
-              .where = {"referer", isViewByPerson(), "site(referer)!=(site(host?))"},
-              .measures = {views()}};
+PanelSpec referrersPanel(std::span<const std::string> sites) {
+  PanelSpec panel{.id = "referrers",
+                  .title = "Referring sites",
+                  .note = "Other sites whose links brought people to a page",
+                  .whenEmpty = "No other site's link brought anyone.",
+                  .keyTitle = "Site",
+                  .needs = {"referer", "path", "status"},
+                  .by = "site(referer)",
+                  .where = {"referer", isViewByPerson(), "site(referer)!=(site(host?))"},
+                  .measures = {views()}};
   std::vector<std::string> patterns;
   for (const std::string& site : sites) {
     std::string& pattern = patterns.emplace_back();
@@ -74,7 +84,7 @@ Panel referrersPanel(std::span<const std::string> sites) {
   return panel;
 }
 
-Panel ofPeopleBy(std::string_view field, std::string_view id, std::string_view title, std::string_view keyTitle) {
+PanelSpec ofPeopleBy(std::string_view field, std::string_view id, std::string_view title, std::string_view keyTitle) {
   return {.id = id,
           .title = title,
           .note = "Requests, without bots",
@@ -86,7 +96,7 @@ Panel ofPeopleBy(std::string_view field, std::string_view id, std::string_view t
           .measures = {requests()}};
 }
 
-Panel ofRecordsBy(std::string_view field, std::string_view id, std::string_view title, std::string_view keyTitle) {
+PanelSpec ofRecordsBy(std::string_view field, std::string_view id, std::string_view title, std::string_view keyTitle) {
   return {.id = id,
           .title = title,
           .keyTitle = keyTitle,
@@ -95,7 +105,7 @@ Panel ofRecordsBy(std::string_view field, std::string_view id, std::string_view 
           .measures = {records(), warnings(), errors()}};
 }
 
-std::vector<Panel> webPanels(std::span<const std::string> sites) {
+std::vector<PanelSpec> webPanels(std::span<const std::string> sites) {
   const std::vector<std::string_view> ofVisits = {"ip", "time", "path", "status"};
   return {
       hoursOf(requests()),
@@ -110,6 +120,7 @@ std::vector<Panel> webPanels(std::span<const std::string> sites) {
        .by = "entry",
        .measures = {visits(), bounces()}},
       {.id = "visits",
+       .view = View::kFigures,
        .needs = ofVisits,
        .isOfVisits = true,
        .measures = {visits(),
@@ -261,16 +272,16 @@ Catalog applicationCatalog() {
           .requirements = {{"hour(time)", "time"}}};
 }
 
-Panel fieldsPanel(const Catalog& catalog) {
+PanelSpec fieldsPanel(const Catalog& catalog) {
   std::set<std::string_view> fields = {"host"};
-  const auto addThoseOf = [&fields](const Panel& panel) {
+  const auto addThoseOf = [&fields](const PanelSpec& panel) {
     fields.insert(panel.needs.begin(), panel.needs.end());
     for (const Measure& measure : panel.measures) fields.insert(measure.needs.begin(), measure.needs.end());
   };
   addThoseOf(catalog.totals);
   std::ranges::for_each(catalog.others, addThoseOf);
   fields.erase("time");
-  Panel panel{.id = "fields"};
+  PanelSpec panel{.id = "fields"};
   // A size that is not logged counts as 0.
   for (const std::string_view field : fields)
     panel.measures.push_back({concat("count(", field, field == "bytes" ? ">0)" : "?)"), field});

@@ -8,16 +8,16 @@
 #include <utility>
 #include <vector>
 
-#include "report/panels/panel.h"
+#include "report/panels/spec.h"
 
 namespace logmill {
 
 struct Catalog {
   std::string_view kind;    // for the heading
   std::string_view record;  // what one is called
-  Panel totals;
-  Panel timeline;  // with no size of bucket yet. That of a day gives the daily totals.
-  std::vector<Panel> others;
+  PanelSpec totals;
+  PanelSpec timeline;  // with no size of bucket yet. That of a day gives the daily totals.
+  std::vector<PanelSpec> others;
   // What a record must have for every panel to be able to count it, as --require takes it, and the field in it.
   std::vector<std::pair<std::string, std::string_view>> requirements;
 };
@@ -27,6 +27,6 @@ Catalog webCatalog(std::span<const std::string> sites);
 Catalog applicationCatalog();
 
 // For each field that a panel or a measure needs, a measure of that name which counts the records that have it.
-Panel fieldsPanel(const Catalog& catalog);
+PanelSpec fieldsPanel(const Catalog& catalog);
 
 }  // namespace logmill

@@ -7,7 +7,7 @@
 
 namespace logmill {
 
-std::string aggregateList(const Panel& panel) {
+std::string aggregateList(const PanelSpec& panel) {
   std::vector<std::string> aggregates;
   aggregates.reserve(panel.measures.size());
   for (const Measure& measure : panel.measures) aggregates.push_back(concat(measure.aggregate, " as ", measure.name));
@@ -22,7 +22,7 @@ std::string panelCommand(const Panel& panel) {
   add("--by", panel.by);
   add("--every", panel.every);
   for (const std::string_view condition : panel.where) add("-w", condition);
-  Panel shown{.id = panel.id, .measures = panel.measures};
+  PanelSpec shown{.id = panel.id, .measures = panel.measures};
   std::erase_if(shown.measures, [](const Measure& measure) { return measure.part == Measure::Part::kBound; });
   add("--agg", aggregateList(shown));
   if (panel.rows.size() < panel.totalRows && !panel.by.empty()) add("--top", std::to_string(panel.rows.size()));

@@ -9,7 +9,7 @@
 namespace logmill {
 
 // The panel's aggregates, as `--agg` takes them.
-std::string aggregateList(const Panel& panel);
+std::string aggregateList(const PanelSpec& panel);
 
 // The command and the panel's own options.
 std::string panelCommand(const Panel& panel);

@@ -43,9 +43,7 @@ void findJoins(Survey& survey) {
   for (Survey::Entry& entry : survey.entries) {
     if (byHead.empty() || !entry.mark) continue;
     const LogMark& own = survey.marks[*entry.mark];
-    if (own.isCopy || own.position.endsInRecord ||
-        (own.fingerprint != 0 && own.fingerprint == entry.file.fingerprint()))
-      continue;
+    if (own.isCopy || own.position.endsInRecord || own.isOfArchive(entry.file.fingerprint())) continue;
     while (const std::optional<std::size_t> mark = nextIn(entry)) {
       entry.appended.push_back(*mark);
       survey.isFound[*mark] = true;

@@ -56,6 +56,8 @@ struct LogMark {
   std::uint64_t signature = 0;
   FileTime goneSince = 0;  // 0 if the last run found it
 
+  // Whether it is of an archive that was read whole, and had this fingerprint.
+  [[nodiscard]] bool isOfArchive(std::uint64_t other) const { return fingerprint != 0 && fingerprint == other; }
   [[nodiscard]] bool isFromVersionOne() const { return identity.inode == 0; }
 };
 

@@ -92,7 +92,7 @@ class Matcher {
   }
 
   static bool passes(Entry& entry, const LogMark& mark) {
-    if (mark.fingerprint != 0 && entry.file.fingerprint() == mark.fingerprint) return true;
+    if (mark.isOfArchive(entry.file.fingerprint())) return true;
     return mark.isCopy ? entry.file.end() == mark.position.bookmark : entry.file.passes(mark.position.bookmark);
   }
 
@@ -119,7 +119,7 @@ class Matcher {
       return isSameTime(entry.file.modified(), mark.modified) && !isInPlace(mark);
     };
     const auto isSameArchive = [&](const LogMark& mark) {
-      return mark.fingerprint != 0 && mark.fingerprint == entry.file.fingerprint() && mark.isFromVersionOne();
+      return mark.isOfArchive(entry.file.fingerprint()) && mark.isFromVersionOne();
     };
     const std::string& name = entry.file.input().name();
     if (bindToFirst(entry, freeMarks(byPath_, name),

@@ -119,9 +119,7 @@ class OverlapFinder {
     for (Entry& entry : survey_.entries) {
       if (entry.isNew() && entry.doubt.empty()) compareStart(entry);
       const LogMark* mark = entry.mark ? &survey_.marks[*entry.mark] : nullptr;
-      const bool isWhollyRead =
-          mark != nullptr &&
-          (mark->isCopy || (mark->fingerprint != 0 && mark->fingerprint == entry.file.fingerprint()));
+      const bool isWhollyRead = mark != nullptr && (mark->isCopy || mark->isOfArchive(entry.file.fingerprint()));
       if (entry.doubt.empty() && (entry.isNew() || (mark != nullptr && !isWhollyRead)))
         search(entry, survey_.countedIn(entry));
     }

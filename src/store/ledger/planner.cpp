@@ -212,8 +212,7 @@ class Ledger::Planner {
     change.next.isCopy = entry.isCounted || (known != nullptr && known->isCopy);
     if (entry.isCounted) change.next.position = file.positionAt(file.end().offset);
     if (change.next.isCopy) copiedFamilies_.insert(file.name().family);
-    const bool isWhollyRead = known != nullptr && !known->isFromVersionOne() && known->fingerprint != 0 &&
-                              known->fingerprint == file.fingerprint();
+    const bool isWhollyRead = known != nullptr && !known->isFromVersionOne() && known->isOfArchive(file.fingerprint());
     if (change.next.isCopy || isWhollyRead) return;
 
     Task task{file.input(), change.next.position, mayGrow(file.input()) && !file.isCompressed()};

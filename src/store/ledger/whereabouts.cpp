@@ -38,7 +38,7 @@ std::optional<Whereabouts::Found> Whereabouts::check(const InputPath& input, con
   try {
     const LogFile file(input, options_);
     const Bookmark& bookmark = mark.position.bookmark;
-    if (mark.fingerprint != 0 && file.fingerprint() == mark.fingerprint) return Found{input.path, isAtPath};
+    if (mark.isOfArchive(file.fingerprint())) return Found{input.path, isAtPath};
     if (!file.passes(bookmark)) return std::nullopt;
     return Found{input.path, isAtPath, !file.textAt(bookmark.offset, 1).empty()};
   } catch (const Error&) {

@@ -1,0 +1,21 @@
+// The lines of a W3C log that start with #, which say how the rows below them are read.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "format/framer.h"
+#include "format/reading.h"
+
+namespace logmill {
+
+inline constexpr std::string_view kW3cFields = "#Fields:";
+inline constexpr std::string_view kW3cDate = "#Date:";
+
+// It ends a piece before each directive, and gives each piece its reading.
+std::unique_ptr<Framer> makeW3cFramer(const Reading& first);
+
+// What the directives make of a reading, up to the first rows that have their fields named.
+Reading firstW3cReading(const Reading& first, std::string_view lines);
+
+}  // namespace logmill

@@ -1,0 +1,31 @@
+#include "query/record_options.h"
+
+#include <vector>
+
+#include "format/field.h"
+#include "format/formats.h"
+#include "input/folder_fields.h"
+
+namespace logmill {
+
+bool RecordOptions::provides(std::string_view name) const {
+  return sameName(name, "_line") || sameName(name, "_file") ||
+         (extract && fieldNamed(extract->fields(), name) != nullptr);
+}
+
+bool RecordOptions::hasPlace(std::string_view name, const Schema& schema) const {
+  return placeFieldNamed(name) && !schema.logs(name) && (schema.logs("ip") || provides("ip")) && places &&
+         !places->empty();
+}
+
+Schema RecordOptions::schemaFor(const Reading& reading, std::string_view path) const {
+  Schema schema = schemaOf(reading);
+  schema.addFolders(folderNamesIn(path));
+  if (isTakenAsWebLog && isTakenAsWebLog(schema)) schema.addWebWords();
+  std::vector<std::string> made = definitions.names();
+  if (timeField || provides("time")) made.emplace_back("time");
+  schema.addMade(made);
+  return schema;
+}
+
+}  // namespace logmill

@@ -1,0 +1,52 @@
+// What makes a line a record with fields, beyond its reading.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "format/line_pattern.h"
+#include "format/reading.h"
+#include "format/schema.h"
+#include "functions/places.h"
+#include "query/definitions.h"
+#include "query/expression.h"
+#include "value/calendar.h"
+
+namespace logmill {
+
+// A name that stands for whichever field suits a file, or for none.
+struct Role {
+  std::string_view name;
+  std::optional<std::string> (*fieldIn)(const Schema& schema);
+};
+
+// All queries of a run share these.
+struct RecordOptions {
+  std::size_t minFields = 0;
+  std::shared_ptr<const LinePattern> extract{};
+  std::optional<Role> role{};
+  Definitions definitions{};
+  // For a log that is none by its format, but has web fields of its own or from the definitions.
+  std::function<bool(const Schema& schema)> isTakenAsWebLog{};
+
+  std::shared_ptr<const PlaceDatabases> places{};
+
+  // Where a record's time is, and how to read it.
+  std::optional<Expression> timeField{};
+  std::string timeFormat{};
+  std::optional<Zone> inputZone{};
+
+  // Whether the name is one that every record has, or that --extract gives.
+  [[nodiscard]] bool provides(std::string_view name) const;
+
+  // Whether the name is of a place that is looked up from `ip`.
+  [[nodiscard]] bool hasPlace(std::string_view name, const Schema& schema) const;
+
+  // With the fields that the path and these options add.
+  [[nodiscard]] Schema schemaFor(const Reading& reading, std::string_view path) const;
+};
+
+}  // namespace logmill
