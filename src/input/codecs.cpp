@@ -29,7 +29,8 @@ auto withBuffers(State& state, std::string_view& in, std::span<char>& out, Call 
   state.next_out = reinterpret_cast<decltype(state.next_out)>(out.data());
   state.avail_out = static_cast<decltype(state.avail_out)>(out.size());
   const auto result = call();
-  in.remove_prefix(in.size() - state.avail_in);
+  // On corrupt data, ISA-L may say that more is left than it was given.
+  in.remove_prefix(in.size() - std::min<std::size_t>(state.avail_in, in.size()));
   out = out.last(state.avail_out);
   return result;
 }
