@@ -120,14 +120,15 @@ std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& req
 
 std::unique_ptr<Folding> foldingOf(const Reading& reading) {
   const Format& format = formatNamed(reading.format).format;
+  // Its own framer would cut a folded record in two.
+  if (format.framer != nullptr && format.framer(reading)) return nullptr;
   return foldingInEnvelopes(reading, format.folding != nullptr ? format.folding(reading) : nullptr);
 }
 
 std::unique_ptr<Framer> framerOf(const Reading& reading) {
   const Format& format = formatNamed(reading.format).format;
   std::unique_ptr<Framer> framer = format.framer != nullptr ? format.framer(reading) : nullptr;
-  if (std::unique_ptr<Folding> folding = framer ? nullptr : foldingOf(reading))
-    framer = makeFoldingFramer(std::move(folding));
+  if (std::unique_ptr<Folding> folding = foldingOf(reading)) framer = makeFoldingFramer(std::move(folding));
   return joiningPieces(reading, std::move(framer));
 }
 

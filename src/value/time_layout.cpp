@@ -68,7 +68,7 @@ std::string clockLayoutOf(std::string_view text) {
 
 TimeLayout::TimeLayout(std::string_view layout) {
   while (!layout.empty()) {
-    const std::size_t letter = layout.starts_with('%') ? layout.find_first_not_of("_-0^#EO:", 1) : 0;
+    const std::size_t letter = layout.starts_with('%') ? layout.find_first_not_of("_-^#EO:0123456789", 1) : 0;
     if (letter == kNotFound) break;
     const std::string& item = items_.emplace_back(letter == 0 ? concat(layout[0]) : concat('%', layout[letter]));
     hasYear_ |= letter > 0 && contains("YyFDscxC", item.substr(1));
