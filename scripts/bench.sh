@@ -10,7 +10,11 @@ dev_bench() {
   fi
   tools=$("${bench[@]}" --list-tools)
   need_packages mawk time gzip bzip2 xz-utils zstd
-  [[ $tools != *ripgrep* ]] || command -v rg >/dev/null || need_packages ripgrep
+  # Debian's ripgrep 13 takes three times as long on this search as later ones.
+  if [[ $tools == *ripgrep* ]]; then
+    need_conda "$build/ripgrep" ripgrep
+    PATH=$build/ripgrep/bin:$PATH
+  fi
   # ClickHouse as a library, from its makers.
   if [[ $tools == *clickhouse* ]] && ! node -e "require('chdb')" 2>/dev/null; then
     command -v npm >/dev/null || need_packages nodejs npm

@@ -29,9 +29,7 @@ RequestParts splitRequest(std::string_view request) {
   constexpr std::string_view kUsualEnding = " HTTP/1.1";
   constexpr std::size_t kVersionSize = 3;
   std::size_t size = request.starts_with("GET ") ? 3 : 0;
-  while (size < request.size() && (isLetter(request[size]) || (size > 0 && contains("-_", request.substr(size, 1))))) {
-    ++size;
-  }
+  while (size < request.size() && (isLetter(request[size]) || (size > 0 && isAmong(request[size], "-_")))) ++size;
   if (size == 0 || size == request.size() || request[size] != ' ') return {kEmpty, kEmpty, kEmpty};
   std::string_view rest = request.substr(size);
   while (rest.ends_with(' ')) rest.remove_suffix(1);

@@ -37,8 +37,9 @@ class AheadStream final : public Stream {
   }
 
  private:
-  static constexpr std::size_t kBlocks = 16;
-  static constexpr std::size_t kBlockBytes = 256 * kKiB;
+  static constexpr std::size_t kBlocks = 4;
+  // A little under a chunk, so that one read takes a whole block.
+  static constexpr std::size_t kBlockBytes = 960 * kKiB;
   // Even where there is a file for each thread, one may change hands a few times.
   static constexpr std::size_t kTurnsForHelper = 8;
 
