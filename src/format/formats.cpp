@@ -40,6 +40,12 @@ std::unique_ptr<Parser> envelopedParser(const Reading& reading, const ParseReque
       {std::move(parser), ofFormat.captures, foldingOf(reading) != nullptr, allowsText ? format.isPlainText : nullptr});
 }
 
+// Null if the format itself has no state across lines.
+std::unique_ptr<Framer> ownFramerOf(const Reading& reading) {
+  const Format& format = formatNamed(reading.format).format;
+  return format.framer != nullptr ? format.framer(reading) : nullptr;
+}
+
 }  // namespace
 
 std::span<const FormatEntry> formatTable() {
@@ -119,22 +125,19 @@ std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& req
 }
 
 std::unique_ptr<Folding> foldingOf(const Reading& reading) {
-  const Format& format = formatNamed(reading.format).format;
   // Its own framer would cut a folded record in two.
-  if (format.framer != nullptr && format.framer(reading)) return nullptr;
+  if (ownFramerOf(reading)) return nullptr;
+  const Format& format = formatNamed(reading.format).format;
   return foldingInEnvelopes(reading, format.folding != nullptr ? format.folding(reading) : nullptr);
 }
 
 std::unique_ptr<Framer> framerOf(const Reading& reading) {
-  const Format& format = formatNamed(reading.format).format;
-  std::unique_ptr<Framer> framer = format.framer != nullptr ? format.framer(reading) : nullptr;
-  if (std::unique_ptr<Folding> folding = foldingOf(reading)) framer = makeFoldingFramer(std::move(folding));
-  return joiningPieces(reading, std::move(framer));
+  std::unique_ptr<Folding> folding = foldingOf(reading);
+  return joiningPieces(reading, folding ? makeFoldingFramer(std::move(folding)) : ownFramerOf(reading));
 }
 
 std::optional<std::string> cutPatternOf(const Reading& reading) {
-  const Format& format = formatNamed(reading.format).format;
-  if (joiningPieces(reading, nullptr) || (format.framer != nullptr && format.framer(reading))) return std::nullopt;
+  if (joiningPieces(reading, nullptr) || ownFramerOf(reading)) return std::nullopt;
   const std::unique_ptr<Folding> folding = foldingOf(reading);
   return folding ? folding->openingPattern() : "";
 }

@@ -24,7 +24,7 @@ class Codec {
   virtual ~Codec() = default;
 
   virtual void startMember() = 0;
-  // Moves `in` and `out` past what it read and wrote. `in` is empty only at the end of the archive.
+  // Moves `in` and `out` past what it read and wrote. `in` is empty at the end of the archive, or when a pipe pauses.
   virtual Step decode(std::string_view& in, std::span<char>& out) = 0;
 };
 

@@ -157,8 +157,10 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
   if (!isBigEndian && !awaitStartPastNuls(*stream, content.skippedBytes)) return finish();
   content.encoding = encodingOf(stream->peek(kMarkBytes), encoding, file.name());
   if (!content.encoding.starts_with("UTF-")) refuseKnownKind(stream->peek(kMarkBytes), file.name());
-  if (!content.encoding.empty()) undo(content.encoding, transcode(content.encoding, std::exchange(stream, nullptr)));
-  if (!awaitStart(*stream)) return finish();
+  if (!content.encoding.empty()) {
+    undo(content.encoding, transcode(content.encoding, std::exchange(stream, nullptr)));
+    if (!awaitStart(*stream)) return finish();
+  }
   if (constexpr std::string_view kMark = "\xef\xbb\xbf"; stream->peek(kMark.size()).starts_with(kMark)) {
     stream->drop(kMark.size());
     content.skippedBytes += kMark.size();

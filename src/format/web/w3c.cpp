@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
+#include "format/delimited/csv.h"
 #include "format/field.h"
 #include "format/format.h"
 #include "format/parser.h"
@@ -31,11 +32,11 @@ void splitRow(std::string_view line, std::vector<std::string_view>& cells) {
   cells.clear();
   for (std::string_view rest = line; !rest.empty() && cells.size() <= kMaxColumns;) {
     if (delimiter == ' ' && consume(rest, " ")) continue;
-    std::size_t close = rest.starts_with('"') ? rest.find('"', 1) : kNotFound;
-    while (close != kNotFound && rest.substr(close).starts_with("\"\"")) close = rest.find('"', close + 2);
-    if (close != kNotFound && (close + 1 == rest.size() || rest[close + 1] == delimiter)) {
-      cells.push_back(rest.substr(1, close - 1));
-      rest.remove_prefix(std::min(close + 2, rest.size()));
+    const std::string_view inside = rest.substr(1);
+    const std::size_t close = rest.starts_with('"') ? closingQuote(inside) : kNotFound;
+    if (close != kNotFound && (close + 1 == inside.size() || inside[close + 1] == delimiter)) {
+      cells.push_back(inside.substr(0, close));
+      rest = inside.substr(std::min(close + 2, inside.size()));
     } else {
       cells.push_back(takeUntil(rest, delimiter));
     }
