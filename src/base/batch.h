@@ -55,6 +55,8 @@ struct RowStates {
 struct Batch : RowStates {
   std::size_t size = 0;
   Texts lines;
+  // Where records span lines, one with no header of its own has here the last header line of its source, if any.
+  Texts headersAbove;
   std::string_view upcoming;  // about the next batch's text, which a parser may prefetch
   Origin origin;
   Arena scratch;  // values that are not a part of their line

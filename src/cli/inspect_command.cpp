@@ -89,7 +89,7 @@ std::string timesText(const Inspection& file, const Zone& zone) {
   std::vector<std::string> options =
       isAmbiguousDate(file.unreadTime) ? layoutsFor(file.unreadTime) : std::vector<std::string>();
   for (std::string& layout : options) layout = concat("--time-format ", quote(layout));
-  if (!parser.foreignZone().empty()) options = {"--input-tz with a zone that uses " + parser.foreignZone()};
+  if (!parser.unknownZone().empty()) options = {"--input-tz with a zone that uses " + parser.unknownZone()};
   return concat(text, file.times ? "             " : "  times      ", quote(file.unreadTime), " is not read",
                 options.empty() ? "" : "; give ", join(options, " or "), "\n");
 }

@@ -52,12 +52,14 @@ std::string countersJson(const Counters& counters) {
 std::string remarksJson(const Remarks& remarks) {
   std::vector<std::string> lacks;
   lacks.reserve(remarks.lacks.size());
-  for (const auto& [field, warning, mistake] : remarks.lacks) {
+  for (const auto& [field, warning, mistake, format] : remarks.lacks) {
     lacks.push_back(jsonObject({{"field", jsonText(field)},
                                 {"message", jsonText(mistake.empty() ? warning : mistake)},
-                                {"is_mistake", jsonFlag(!mistake.empty())}}));
+                                {"is_mistake", jsonFlag(!mistake.empty())},
+                                {"format", jsonText(format)}}));
   }
   return jsonObject({{"has_records", jsonFlag(remarks.sawRecord)},
+                     {"format", jsonText(remarks.format)},
                      {"lacks", jsonArray(lacks)},
                      {"notes", jsonTexts(remarks.notes)},
                      {"warnings", jsonTexts(remarks.warnings)}});

@@ -104,15 +104,19 @@ class Inspector {
     const Reading& reading = *file.reading();
     result_.detection = file.detection();
     result_.fieldNames = query_.records.schemaFor(reading, file.origin().name).fieldNames();
-    if (result_.encodings.empty()) result_.cutPattern = cutPatternOf(reading);
+    if (result_.encodings.empty()) result_.cutPattern = cutPatternOf(file.detection());
     result_.sampleBytes = file.sampleBytes();
   }
 
   Handover observe(const ChunkReport& report) {
     const Feed::Claim& claim = report.claim;
     const bool isParsed = claim.chunk.reading && !claim.chunk.verdictForAll;
-    Seen seen{isParsed ? claim.chunk.reading : nullptr, std::string(claim.origin.name), claim.origin.modifiedSeconds,
-              std::string(isParsed && sampled_ < kSampledRecords ? claim.chunk.text : ""), claim.chunk.joins};
+    Seen seen{isParsed ? claim.chunk.reading : nullptr,
+              std::string(claim.origin.name),
+              claim.origin.modifiedSeconds,
+              std::string(isParsed && sampled_ < kSampledRecords ? claim.chunk.text : ""),
+              claim.chunk.joins,
+              claim.chunk.context};
     for (const DroppedLine& line : report.drops) {
       if (std::ranges::count(seen.drops, line.reason, &DroppedLine::reason) < kFailuresPerReason)
         seen.drops.push_back(line);
@@ -129,6 +133,7 @@ class Inspector {
     std::int64_t modifiedSeconds;
     std::string text;
     std::vector<Join> joins;
+    std::string context;
     std::vector<DroppedLine> drops{};
   };
 
@@ -172,7 +177,7 @@ class Inspector {
     Arena padded;
     batch.origin = {seen.fileName, seen.modifiedSeconds};
     const std::unique_ptr<Folding> folding = foldingOf(schema.reading());
-    for (RecordSplitter splitter(padded.copy(seen.text), seen.joins, folding.get());
+    for (RecordSplitter splitter(padded.copy(seen.text), seen.joins, folding.get(), seen.context);
          sampled_ < kSampledRecords && splitter.next(batch);) {
       binder.parse(RecordBinder::Sharing::kOneQuery);
       batch.rows.narrow([this](Row) { return sampled_++ < kSampledRecords; });

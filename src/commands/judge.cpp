@@ -72,19 +72,33 @@ Remarks Judge::conclude(const Findings& findings, const Counters& counters, bool
   Remarks remarks{findings.sawRecord};
   if (fitsNoFile) remarks.lacks.push_back({"", firstMisfitText_, firstMisfitText_});
   const std::vector<std::string> typed = question_.fieldNames();
-  for (const auto& [field, use] : findings.fields) {
-    if (use.isHeld || (recipe_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) continue;
-    Lack& lack = remarks.lacks.emplace_back(lackOf(field, use));
+  const auto addLack = [&](const std::string& field, const Findings::FieldUse& use) {
+    if (use.isHeld || (recipe_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
+    Lack& lack = remarks.lacks.emplace_back(lackOf(field, use, findings.isHeld(field)));
     if (isOfPreset(field)) lack.mistake = unsuitedText(recipe_, use.place);
     if (hasSeenAll && !lack.mistake.empty()) failUsage(lack.mistake);
+  };
+  // A name that could be any word must be in some record of each format. One that a log need not have may be in any.
+  for (const auto& [key, use] : findings.fieldsByFormat) {
+    if (use.presence == Field::Presence::kIfSpelt) addLack(key.first, use);
   }
-  remarks.warnings = warningsOn(findings.oddities, counters);
+  for (const auto& [field, use] : findings.fields) {
+    if (use.presence != Field::Presence::kIfSpelt) addLack(field, use);
+  }
+  if (bound.schema) remarks.format = bound.schema->reading().format;
+
+  Diagnostics diagnostics = findings.diagnostics;
+  diagnostics.countedRepeats &= !query_.shape.aggregates.empty();
+  remarks.warnings = warningsOn(diagnostics, counters);
+  if (!diagnostics.skippedTotals.empty())
+    remarks.notes.push_back(
+        concat("skipped the row labelled ", quote(diagnostics.skippedTotals), " as the total of the others"));
   for (const LookupTable* table : hasSeenAll ? question_.lookupTables() : std::set<const LookupTable*>()) {
     if (table->isUnmatched())
       remarks.notes.push_back(concat("no key was found in the first column of ", printable(table->path())));
   }
   std::ranges::sort(remarks.notes);
-  if (findings.oddities.ambiguousTimes > findings.oddities.goodTimes && !isPiece(scope_))
+  if (findings.diagnostics.ambiguousTimes > findings.diagnostics.goodTimes && !isPiece(scope_))
     failUsage(remarks.warnings.front());
   return remarks;
 }

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "base/counters.h"
@@ -20,6 +21,22 @@ namespace {
 
 InputOptions withScopeOf(const StateFile* state, InputOptions options) {
   if (state != nullptr) options.reader.scope = state->hasHistory() ? Scope::kContinuation : Scope::kBeginning;
+  return options;
+}
+
+// Among files of which one fits the user's patterns, another may be a different kind of log. If none fits, a pattern
+// is more likely to have a mistake in it, which the dropped lines will show.
+InputOptions withOtherFormats(std::span<const InputPath> inputs, InputOptions options) {
+  if (options.format.patterns.empty() || inputs.size() < 2) return options;
+  options.format.allowsOtherFormats = std::ranges::any_of(inputs, [&options](const InputPath& input) {
+    if (input.isStream()) return false;
+    try {
+      const InputFile file({input}, options);
+      return file.reading() && !file.detection().fitsNoPattern;
+    } catch (const Error&) {
+      return false;  // the run says so when it comes to that file
+    }
+  });
   return options;
 }
 
@@ -79,11 +96,13 @@ Pass::Pass(const Recipe& recipe, const Question& question, PassOptions options)
       furtherIdentity_(options.furtherIdentity),
       workspace_(workspaceOf(options, question)),
       state_(options.statePath.empty() ? nullptr : std::make_unique<StateFile>(options.statePath)),
-      input_(withScopeOf(state_.get(), inputOptionsFor(recipe, question, options.input))),
+      input_(withScopeOf(state_.get(),
+                         withOtherFormats(options.inputs.files, inputOptionsFor(recipe, question, options.input)))),
       intake_(sourceOf(options, state_.get()), input_),
       variant_(pickVariant()),
       query_(composeQuery(question, variant_.preset)),
       judge_(recipe, variant_, question, query_, input_.reader.scope, intake_.inputCount()) {
+  query_.records.needsWebLog = variant_.needsWebLog;
   if (state_) state_->checkIsOf(queryOfState(), query_.respellings);
   intake_.checkPlan();
 }
@@ -139,7 +158,7 @@ Account Pass::account() const {
   return account;
 }
 
-bool Pass::knowsSeconds() const { return findings().sawRecord && !findings().oddities.hasUnsureSeconds; }
+bool Pass::knowsSeconds() const { return findings().sawRecord && !findings().diagnostics.hasUnsureSeconds; }
 
 Remarks Pass::remarks(bool isEnd) const {
   Remarks remarks = judge_.conclude(findings(), run_->account().counters, isEnd);

@@ -104,6 +104,8 @@ std::vector<std::string> notesOn(const Feed::NotableFile& file) {
     add(concat("skipped ", join(titles, " and "), titles.size() == 1 ? " as a title" : " as titles",
                detection.reading.header.empty() ? "" : " above the header"));
   }
+  if (detection.fitsNoPattern && detection.reading.pattern.empty())
+    add(concat("fits no format that was given, so it is read as ", detection.reading.title()));
   if (detection.header == Detection::Header::kTakenUnasked) {
     add(concat("took ", quote(detection.reading.header),
                " as the header; --no-header counts it as a row, and --header silences this"));
@@ -115,28 +117,44 @@ std::vector<std::string> notesOn(const Feed::NotableFile& file) {
   return notes;
 }
 
-std::vector<std::string> warningsOn(const RecordBinder::Oddities& oddities, const Counters& counters) {
+std::vector<std::string> warningsOn(const Diagnostics& diagnostics, const Counters& counters) {
   std::vector<std::string> warnings;
-  if (oddities.ambiguousTimes > 0) {
-    std::vector<std::string> options = layoutsFor(oddities.ambiguousTime);
+  if (diagnostics.ambiguousTimes > 0) {
+    std::vector<std::string> options = layoutsFor(diagnostics.ambiguousTime);
     for (std::string& layout : options) layout = concat("--time-format ", quote(layout));
-    warnings.push_back(concat("the time ", quote(oddities.ambiguousTime),
+    warnings.push_back(concat("the time ", quote(diagnostics.ambiguousTime),
                               " could have its day or its month first; give its layout",
                               options.empty() ? " with --time-format" : concat(", as in ", join(options, " or "))));
   }
-  if (!oddities.unclearNumber.empty() && counters[Verdict::kBadNumber] > 0) {
-    warnings.push_back(concat("the mark in ", quote(oddities.unclearNumber),
+  if (!diagnostics.unclearNumber.empty() && counters[Verdict::kBadNumber] > 0) {
+    warnings.push_back(concat("the mark in ", quote(diagnostics.unclearNumber),
                               " could be for thousands or for a fraction, so such a number is not read; ",
                               "--decimal-mark . or --decimal-mark , says which the input uses for a fraction"));
   }
-  if (!oddities.withoutTotals.empty()) {
+  if (!diagnostics.withoutTotals.empty()) {
     warnings.push_back(concat("a row that looks like the total of the others was counted too; -w ",
-                              quote(oddities.withoutTotals), " leaves it out"));
+                              quote(diagnostics.withoutTotals), " leaves it out"));
+  }
+  const LevelDiagnostics& levels = diagnostics.levels;
+  if (!levels.unknownValue.empty()) {
+    warnings.push_back(concat(
+        "some records have a level that is not known, such as ", quote(levels.unknownValue),
+        ", so they pass no test of levels; --by level lists the values, and level=NUMBER or level~TEXT tests one"));
+  }
+  if (levels.missing > levels.known) {
+    warnings.emplace_back("most records have no level, so they pass no test of levels; level? allows for that");
+  } else if (!levels.unknownWord.empty()) {
+    warnings.push_back(concat("some records have no level, but a word such as ", quote(levels.unknownWord),
+                              " in its place, so they pass no test of levels; level? allows for that"));
+  }
+  if (diagnostics.countedRepeats) {
+    warnings.emplace_back(
+        "a line that says 'message repeated N times' was counted once; sum(repeats) counts it N times");
   }
   return warnings;
 }
 
-Lack lackOf(const std::string& field, const Findings::FieldUse& use) {
+Lack lackOf(const std::string& field, const Findings::FieldUse& use, bool isHeldElsewhere) {
   const Schema& schema = *use.place.schema;
   if (use.presence == Field::Presence::kIfLogged && placeFieldNamed(field))
     return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
@@ -152,12 +170,15 @@ Lack lackOf(const std::string& field, const Findings::FieldUse& use) {
   const bool isOfOther = derived && !derived->sources.empty() && !sameName(derived->sources[0].name, field);
   std::vector<std::string> names = schema.fieldNames();
   std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
-  const std::string text = concat("unknown field ", quote(field), ": no record holds ",
+  const std::string& format = schema.reading().format;
+  const std::string text = concat("unknown field ", quote(field), ": no record ",
+                                  isHeldElsewhere ? concat("in the format ", format, " ") : "", "holds ",
                                   isOfOther ? concat(quote(derived->sources[0].name), ", from which it is made")
                                             : "it" + adviceOnField(field, names));
   return {field, text,
           concat(text, "\n", printable(use.place.fileName), " is read as ", schema.reading().title(), ". ",
-                 describeFields(schema))};
+                 describeFields(schema), "\nIf records may lack it, write ", printable(field), "?"),
+          format};
 }
 
 std::string unknownFieldText(const std::string& field, const Place& place, const Query& query) {

@@ -18,7 +18,8 @@ namespace logmill {
 struct Lack {
   std::string field;
   std::string warning;
-  std::string mistake;  // if it is one, once all of the logs have been seen
+  std::string mistake;   // if it is one, once all of the logs have been seen
+  std::string format{};  // whose records lack it, if it is a mistake whatever those of other formats hold
 };
 
 struct Remarks {
@@ -26,16 +27,18 @@ struct Remarks {
   std::vector<std::string> notes{};
   std::vector<Lack> lacks{};
   std::vector<std::string> warnings{};
+  std::string format{};  // of the first file
 };
 
 // Of a file's header and titles.
 std::vector<std::string> notesOn(const Feed::NotableFile& file);
 
-// Of times and numbers that could be read in two ways. That of times comes first.
-std::vector<std::string> warningsOn(const RecordBinder::Oddities& oddities, const Counters& counters);
+// Of values that could be read in two ways, or not at all. That of times comes first.
+std::vector<std::string> warningsOn(const Diagnostics& diagnostics, const Counters& counters);
 
-// `mistake` is left empty for a field that a log of this kind need not have.
-Lack lackOf(const std::string& field, const Findings::FieldUse& use);
+// `mistake` is left empty for a field that a log of this kind need not have. `isHeldElsewhere` says that the records of
+// another format hold it.
+Lack lackOf(const std::string& field, const Findings::FieldUse& use, bool isHeldElsewhere);
 
 // These three are for usage errors.
 std::string unknownFieldText(const std::string& field, const Place& place, const Query& query);

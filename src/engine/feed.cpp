@@ -121,9 +121,13 @@ void Feed::open(OpenFile& file) {
 
   const std::lock_guard lock(mutex_);
   const Detection& detection = file.input->detection();
-  if (file.input->isResumed() || (detection.header == Detection::Header::kNoDoubt && detection.titles.empty())) return;
+  const bool isPlain =
+      detection.header == Detection::Header::kNoDoubt && detection.titles.empty() && !detection.fitsNoPattern;
+  if (file.input->isResumed() || isPlain) return;
   const NotableFile notable{file.number, std::string(file.input->origin().name), detection};
-  NotableFile& first = notable_.try_emplace({detection.header, detection.titles.empty()}, notable).first->second;
+  NotableFile& first =
+      notable_.try_emplace({detection.header, detection.titles.empty(), detection.fitsNoPattern}, notable)
+          .first->second;
   if (file.number < first.number) first = notable;
 }
 

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -122,7 +123,8 @@ class Feed {
   std::deque<std::shared_ptr<OpenFile>> scouted_;
   std::vector<std::shared_ptr<OpenFile>> active_;
   std::vector<std::optional<Position>> results_;
-  std::map<std::pair<Detection::Header, bool>, NotableFile> notable_;  // by that, and by whether it has titles
+  // The first file with each kind of header, by whether it has titles and whether it fits the given patterns.
+  std::map<std::tuple<Detection::Header, bool, bool>, NotableFile> notable_;
 };
 
 }  // namespace logmill

@@ -12,21 +12,16 @@ bool Place::keepFirst(const Place& other) {
 
 void Findings::add(const Place& place, const RecordBinder& binder) {
   firstBound.keepFirst(place);
-  const RecordBinder::Oddities& more = binder.oddities();
-  oddities.goodTimes += more.goodTimes;
-  oddities.ambiguousTimes += more.ambiguousTimes;
-  if (oddities.ambiguousTime.empty()) oddities.ambiguousTime = more.ambiguousTime;
-  if (oddities.unclearNumber.empty()) oddities.unclearNumber = more.unclearNumber;
-
-  if (oddities.withoutTotals.empty()) oddities.withoutTotals = more.withoutTotals;
-  oddities.hasUnsureSeconds |= more.hasUnsureSeconds;
+  diagnostics += binder.diagnostics();
   if (!binder.sawRecord()) return;
   sawRecord = true;
   for (const RecordBinder::FieldUse& ofBinder : binder.fieldUses()) {
-    FieldUse& use = fields[ofBinder.name];
-    use.place.keepFirst(place);
-    use.presence = std::max(use.presence, ofBinder.presence);
-    use.isHeld |= ofBinder.isHeld;
+    for (FieldUse* const use :
+         {&fields[ofBinder.name], &fieldsByFormat[{ofBinder.name, place.schema->reading().format}]}) {
+      use->place.keepFirst(place);
+      use->presence = std::max(use->presence, ofBinder.presence);
+      use->isHeld |= ofBinder.isHeld;
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "exec/record_binder.h"
@@ -34,7 +35,9 @@ struct Findings {
   Place firstBound;
   bool sawRecord = false;
   std::map<std::string, FieldUse> fields;  // by the query's name for them
-  RecordBinder::Oddities oddities;
+  // The same for each format alone, by that name and the format's.
+  std::map<std::pair<std::string, std::string>, FieldUse> fieldsByFormat;
+  Diagnostics diagnostics;
 
   // What a binder has seen, when its worker is done with it.
   void add(const Place& place, const RecordBinder& binder);

@@ -61,7 +61,7 @@ InputFile::InputFile(const Task& task, const InputOptions& options, std::functio
       (!sameFile(reader_.status(), planned) || reader_.status().st_size < planned.st_size))
     throw MovedMeanwhile(name_);
   options.reader.scope == Scope::kLaterPiece ? borrowReading(options) : detectReading(options);
-  if (reading_) framer_ = framerOf(*reading_);
+  if (reading_) framer_ = framerOf(*reading_, /*seesWholeFile=*/!isPiece(options.reader.scope));
   if (from_.bookmark.offset > 0) resume();
   if (preambleEnd_ > reader_.offset()) skipLines(preambleEnd_ - reader_.offset());
 }
@@ -183,9 +183,11 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
       frame = framer_->frame(lines.text, std::min<std::uint64_t>(plain, lines.text.size()),
                              lines.cannotGrow ? atEnd : Framer::Ending::kMoreFollows);
     }
+    if (frame.isRemainder) return remainderChunk(std::move(*frame.rewritten));
     if (frame.size > 0) {
       chunk.text = chunk.taken = reader_.take(frame.size, buffer);
       chunk.joins = std::move(frame.joins);
+      chunk.context = std::move(frame.context);
       chunk.recordAbove = std::move(frame.recordAbove);
       if (frame.isSkipped) chunk.verdictForAll = Verdict::kSkipped;
       if (frame.reading) chunk.reading = frame.reading;
@@ -204,8 +206,12 @@ std::optional<Chunk> InputFile::remainder() {
       framer_ && !mayContinue_ && !reader_.endedEarly() ? framer_->remainder() : std::nullopt;
   if (!line) return std::nullopt;
   gaveRemainder_ = true;
+  return remainderChunk(std::move(*line));
+}
+
+Chunk InputFile::remainderChunk(std::string line) const {
   Chunk chunk{.reading = reading_, .isRemainder = true};
-  own(chunk, std::move(*line));
+  own(chunk, std::move(line));
   return chunk;
 }
 

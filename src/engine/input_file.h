@@ -37,6 +37,7 @@ struct Chunk {
   std::string_view text{};                   // whole lines, with their padding
   std::vector<Join> joins{};
   std::optional<Verdict> verdictForAll{};  // instead of parsing
+  std::string context{};                   // as a frame has it
   std::string recordAbove{};               // that the text goes on with, and that an earlier chunk ended with
   std::uint64_t skippedLines = 0;          // that stood before the text
   // The text completes a record whose lines were all counted as skipped in earlier chunks.
@@ -87,6 +88,7 @@ class InputFile {
   void skipLines(std::size_t size);
   std::optional<Chunk> read(Buffer& buffer);
   std::optional<Chunk> remainder();
+  [[nodiscard]] Chunk remainderChunk(std::string line) const;
 
   std::string name_;
   LineReader reader_;

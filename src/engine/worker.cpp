@@ -41,12 +41,12 @@ struct Worker::Pipeline {
       stages[i]->take(copy, batch.scratch);
     }
     stages[0]->take(batch, batch.scratch);
-    binder.noteRowsOfTotals();
+    binder.noteVerdicts();
   }
 
   // What one record would add to the result, or nothing if it would not be used.
-  std::optional<std::string> shareOf(std::string_view record) {
-    RecordSplitter(record, {}, folding.get()).next(batch);
+  std::optional<std::string> shareOf(std::string_view record, std::string_view context) {
+    RecordSplitter(record, {}, folding.get(), context).next(batch);
     binder.parse(RecordBinder::Sharing::kOneQuery);
     if (required) required->apply(batch);
     std::string share = stages[0]->share(batch, batch.scratch);
@@ -108,7 +108,8 @@ Worker::Outcome& Worker::process(const Feed::Claim& claim) {
     return outcome_;
   }
 
-  RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->folding.get() : nullptr);
+  RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->folding.get() : nullptr,
+                          chunk.context);
   std::uint64_t records = 0;
   for (; splitter.next(batch); records += batch.size) {
     if (pipeline != nullptr) {
@@ -133,11 +134,11 @@ Worker::Outcome& Worker::process(const Feed::Claim& claim) {
 void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
   Arena room;
   const std::string_view whole = room.copy(concat(chunk.recordAbove, chunk.text));
-  const std::optional<std::string> before = pipeline.shareOf(whole.substr(0, chunk.recordAbove.size()));
-  const std::optional<std::string> after = pipeline.shareOf(whole);
+  const std::optional<std::string> before = pipeline.shareOf(whole.substr(0, chunk.recordAbove.size()), chunk.context);
+  const std::optional<std::string> after = pipeline.shareOf(whole, chunk.context);
   const bool isLost = before && !(after && pipeline.stages[0]->amend(*before, *after));
   if (!before && after) {
-    RecordSplitter(whole, {}, pipeline.folding.get()).next(pipeline.batch);
+    RecordSplitter(whole, {}, pipeline.folding.get(), chunk.context).next(pipeline.batch);
     pipeline.run();
   }
 

@@ -15,6 +15,7 @@
 #include "base/arena.h"
 #include "base/counters.h"
 #include "base/rows.h"
+#include "exec/diagnostics.h"
 #include "exec/node.h"
 #include "functions/catalog.h"
 #include "query/comparison.h"
@@ -60,6 +61,11 @@ class Binder {
 
   // A usage error if these rows have all of its fields.
   virtual void refuseIfMeant(const Comparison& /*comparison*/) const {}
+
+  // Where a test of levels tells what it could not place, and the words that stand in a level's place in records that
+  // have none. Either is null where these rows have no such thing.
+  virtual LevelDiagnostics* levelDiagnostics() { return nullptr; }
+  virtual Node* bindUnknownLevel() { return nullptr; }
 
   // For the nodes of conditions, which see only the rows that they are asked about until a second user shares them.
   Node& addCondition(bool canFail, Node::Compute compute);

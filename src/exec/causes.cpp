@@ -4,6 +4,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "value/number.h"
+#include "value/time_layout.h"
 #include "value/written_time.h"
 
 namespace logmill {
@@ -23,6 +24,8 @@ std::string whyNoNumber(std::string_view text) {
 }
 
 std::string whyNoTime(std::string_view text, std::string_view layout) {
+  if (!layout.empty() && !TimeLayout(layout).hasDate())
+    return concat("has no whole date in the layout ", quote(layout));
   if (!layout.empty()) return concat("does not fit the layout ", quote(layout));
   if (isAmbiguousDate(text)) return "could have its day or its month first";
   if (readWrittenTime(trim(text))) return "is in no calendar";

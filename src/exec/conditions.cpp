@@ -31,6 +31,8 @@ namespace {
 
 using Range = std::pair<Decimal, Decimal>;
 
+constexpr std::size_t kLongestExample = 80;
+
 // In the subject's own unit, and by their start. Each reaches as far as any before it.
 std::vector<Range> rangesOf(const Comparison& comparison, int secondsExponent) {
   std::vector<Range> ranges;
@@ -141,6 +143,37 @@ bool listsNumber(const Comparison& list, std::string_view text) {
          });
 }
 
+// A record whose level is missing or not known fails the test, which is noted since it may well have been an error.
+Node& bindLevelTest(const Expression& test, Node& levels, Binder& binder) {
+  const Expression& subject = test.arguments[0];
+  LevelDiagnostics* const diagnostics = binder.levelDiagnostics();
+  const bool countsMissing = diagnostics != nullptr && subject.kind == Expression::Kind::kField && !subject.isOptional;
+  Node* const unknownWords = countsMissing ? binder.bindUnknownLevel() : nullptr;
+  return binder.addCondition(levels.traits().canFail, [=, &levels, list = test.comparison](Rows rows, Column& out,
+                                                                                           Arena&) {
+    const Column& in = levels.values(rows);
+    const bool listsOthers = list->texts.size() + list->ranges.size() > 1;
+    std::uint64_t known = 0;
+    for (const Row row : rows) {
+      const Tag tag = in.tags[row];
+      const std::string_view text = in.texts[row];
+      const std::optional<Level> level = tag == Tag::kText ? levelOf(text) : std::nullopt;
+      const bool isListed =
+          listsOthers && tag == Tag::kText && (list->texts.contains(text) || listsNumber(*list, text));
+      out.tags[row] = isBad(tag) ? tag : tagOf(isListed || (level && (bitOf(*level) & list->levels.value_or(0)) != 0));
+      if (level || isListed) [[likely]] {
+        ++known;
+      } else if (tag == Tag::kText && diagnostics != nullptr) {
+        keepExample(diagnostics->unknownValue, text.substr(0, kLongestExample));
+      } else if (tag == Tag::kMissing && countsMissing) {
+        ++diagnostics->missing;
+        if (unknownWords != nullptr) keepExample(diagnostics->unknownWord, unknownWords->values(rows).texts[row]);
+      }
+    }
+    if (diagnostics != nullptr) diagnostics->known += known;
+  });
+}
+
 Node& bindOrder(const Comparison& comparison, Node& subject, const std::vector<Range>& ranges, Binder& binder) {
   const Comparison::Kind kind = comparison.kind;
   if (ranges.empty() && !comparison.instant) {
@@ -223,15 +256,7 @@ Node& bindComparisonOf(Node& value, Node* other, const Expression& expression, B
   const std::optional<int> secondsExponent = subject.traits().secondsExponent;
   if (comparison.usesSeconds() && !secondsExponent) failUnknownUnit(expression.baseName());
   std::vector<Range> ranges = rangesOf(comparison, secondsExponent.value_or(0));
-  if (comparison.levels) {
-    return eachPresent(binder.asText(subject), binder,
-                       [list = expression.comparison, isMixed = comparison.texts.size() + ranges.size() > 1](
-                           const Column& in, Row row) {
-                         const std::optional<Level> level = levelOf(in.texts[row]);
-                         return (level && (bitOf(*level) & list->levels.value_or(0)) != 0) ||
-                                (isMixed && (list->texts.contains(in.texts[row]) || listsNumber(*list, in.texts[row])));
-                       });
-  }
+  if (comparison.levels) return bindLevelTest(expression, binder.asText(subject), binder);
   if (comparison.kind != Comparison::Kind::kAmong) return bindOrder(comparison, subject, ranges, binder);
   const bool canFail = subject.traits().canFail || !ranges.empty();
   return binder.addCondition(canFail, Membership(expression.comparison, subject, std::move(ranges), binder));

@@ -19,6 +19,7 @@
 #include "value/column.h"
 #include "value/number.h"
 #include "value/written_time.h"
+#include "value/zone_names.h"
 
 namespace logmill {
 namespace {
@@ -51,11 +52,12 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
     if (const std::optional<Expression> made = options_.definitions.find(name)) return bind(*made);
   }
   if (options_.hasPlace(expression.name, schema_)) return bindPlace(expression);
+  usesRepeats_ |= sameName(expression.name, "repeats");
   const std::optional<Field> field = fieldFor(expression);
   if (!field && !expression.isOptional) throw UnknownField(expression.name);
   if (expression.declared.unit == Unit::kSeconds && field && field->secondsExponent != 0)
-    oddities_.hasUnsureSeconds = true;
-  std::vector<const Captured*> unused;
+    diagnostics_.hasUnsureSeconds = true;
+  std::vector<Captured*> unused;
   return expression.isOptional ? bindField(field.value_or(Field{.name = expression.name}), Origin::kFormat, unused)
                                : bindUsed(expression.name, *field);
 }
@@ -91,7 +93,7 @@ Node& RecordBinder::bindPlace(const Expression& field) {
   Node* node = &call(key, Function::kPlace, {.numbers = {static_cast<int>(number)}, .places = options_.places},
                      {&bind(options_.definitions.find("ip").value_or(Expression::ofField("ip")))}, traits);
   if (const std::optional<Field> own = schema_.find(field.name)) {
-    std::vector<const Captured*> unused;
+    std::vector<Captured*> unused;
     node = &call(concat(key, " or ", field.name), Function::kFirstPresent, {},
                  {&bindField(*own, Origin::kFormat, unused), node}, traits);
   }
@@ -120,18 +122,19 @@ Node& RecordBinder::bindProvided(const std::string& name) {
       for (const Row row : rows) out.setText(row, file);
     });
   }
-  std::vector<const Captured*> unused;
+  std::vector<Captured*> unused;
   return bindField(*fieldNamed(options_.extract->fields(), name), Origin::kExtract, unused);
 }
 
 Node& RecordBinder::bindUsed(const std::string& name, const Field& field) {
-  std::vector<const Captured*> captures;
+  std::vector<Captured*> captures;
   Node& node = bindField(field, Origin::kFormat, captures);
+  for (Captured* const captured : captures) captured->isOptional = false;
   uses_.push_back({name, field.presence, std::move(captures), field.isHeldByValue ? &node : nullptr});
   return node;
 }
 
-Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<const Captured*>& captures) {
+Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<Captured*>& captures) {
   const Node::Traits traits{.decimalMark = schema_.decimalMarkOf(field.slot),
                             .secondsExponent = field.secondsExponent,
                             .isTime = field.isTime,
@@ -161,6 +164,12 @@ Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<con
   return meansTheSame ? node : call(meaning, Function::kFirstPresent, {}, {&node}, traits);
 }
 
+Node* RecordBinder::bindHidden(std::string_view name) {
+  const Field* const field = fieldNamed(schema_.fields(), name);
+  std::vector<Captured*> unused;
+  return field != nullptr ? &bindField(*field, Origin::kFormat, unused) : nullptr;
+}
+
 Node& RecordBinder::bindRecordTime() { return asTime(bindLoggedTime()); }
 
 Node& RecordBinder::bindLoggedTime() {
@@ -169,7 +178,7 @@ Node& RecordBinder::bindLoggedTime() {
 
 Node& RecordBinder::bindFilesTime() {
   if (options_.provides("time")) return bindProvided("time");
-  if (const std::optional<Field> field = schema_.timeField(); field && !field->isNeverLogged())
+  if (const std::optional<Field> field = schema_.zonedTimeField(); field && !field->isNeverLogged())
     return bindUsed("time", *field);
   // A later header may bring one.
   if (schema_.traits().isOpen && schema_.reading().isTable())
@@ -200,11 +209,14 @@ const std::string& RecordBinder::timeLayout() const {
 
 // A time that an envelope fills in is in the envelope's own layout, and so is that of another logger's line.
 TimeParser RecordBinder::timeParser() const {
-  const Zone zone =
-      options_.inputZone ? *options_.inputZone : Zone::named(schema_.traits().timesAreUtc ? "UTC" : "local");
-  return TimeParser(zone, timeLayout(),
-                    schema_.reading().envelopes.empty() && !options_.timeFormat.empty() ? TimeParser::Others::kRefused
-                                                                                        : TimeParser::Others::kRead);
+  const Reading& reading = schema_.reading();
+  const std::string ofFile = !reading.zone.empty() ? reading.zone : (schema_.traits().timesAreUtc ? "UTC" : "local");
+  const bool isOnlyLayout = reading.envelopes.empty() && !options_.timeFormat.empty();
+  return TimeParser(options_.inputZone ? *options_.inputZone : Zone::named(ofFile),
+                    {.layout = timeLayout(),
+                     .others = isOnlyLayout ? TimeParser::Others::kRefused : TimeParser::Others::kRead,
+                     .dateOrder = reading.dateOrder,
+                     .isZoneGiven = options_.inputZone.has_value()});
 }
 
 std::string RecordBinder::causeOf(Row row, Verdict reason) const {
@@ -217,15 +229,16 @@ std::string RecordBinder::causeOf(Row row, Verdict reason) const {
 std::optional<Instant> RecordBinder::readTime(std::string_view text) {
   if (!timeParser_) timeParser_ = timeParser();
   const std::optional<Instant> time = timeParser_->parse(text, batch_.origin.modifiedSeconds);
-  if (const std::string& zone = timeParser_->foreignZone(); !zone.empty()) {
-    failUsage(
-        concat("the time ", quote(text), " in ", printable(batch_.origin.name), " is in ", zone,
-               ", which the input's zone does not use; name a zone that does, as in --input-tz Europe/Paris for CET"));
-  }
-  if (time) {
-    ++oddities_.goodTimes;
-  } else if (options_.timeFormat.empty() && isAmbiguousDate(text) && oddities_.ambiguousTimes++ == 0) {
-    oddities_.ambiguousTime = text;
+  if (time) [[likely]] {
+    ++diagnostics_.goodTimes;
+  } else if (const std::string& zone = timeParser_->unknownZone(); !zone.empty()) {
+    failUsage(concat("the time ", quote(text), " in ", printable(batch_.origin.name), " is in the zone ", quote(zone),
+                     isZoneAbbreviation(zone)
+                         ? ", which could be one of several; name the one that is meant, as in "
+                           "--input-tz America/Chicago for CST"
+                         : ", which is not known; name its zone with --input-tz, as in --input-tz +03:00"));
+  } else if (options_.timeFormat.empty() && isAmbiguousDate(text) && diagnostics_.ambiguousTimes++ == 0) {
+    diagnostics_.ambiguousTime = text;
   }
   return time;
 }
@@ -233,19 +246,21 @@ std::optional<Instant> RecordBinder::readTime(std::string_view text) {
 void RecordBinder::noteUnclearNumber(std::string_view text) {
   const DecimalMark mark = schema_.reading().decimalMark;
   const bool isMarkGiven = mark == DecimalMark::kPoint || mark == DecimalMark::kComma;
-  if (oddities_.unclearNumber.empty() && !isMarkGiven) oddities_.unclearNumber = text;
+  if (diagnostics_.unclearNumber.empty() && !isMarkGiven) diagnostics_.unclearNumber = text;
 }
 
 ParseRequest RecordBinder::requestFor(Origin origin) {
   ParseRequest request{.captures = {}, .leastColumns = options_.minFields};
   for (Captured& captured : captured_) {
     if (captured.origin == origin)
-      request.captures.push_back({captured.slot, &captured.node->column().texts, &captured.isHeld});
+      request.captures.push_back(
+          {captured.slot, &captured.node->column().texts, &captured.isHeld, captured.isOptional});
   }
   return request;
 }
 
 void RecordBinder::start() {
+  if (!usesRepeats_) repeats_ = bindHidden(kRepeatsField);
   parser_ = parserOf(schema_.reading(), requestFor(Origin::kFormat));
   if (options_.extract)
     extractor_ = std::make_unique<PatternParser>(options_.extract, requestFor(Origin::kExtract), Verdict::kFiltered);
@@ -255,6 +270,8 @@ void RecordBinder::parse(Sharing sharing) {
   assert(parser_ != nullptr);
   parser_->parse(batch_);
   batch_.keepUsed();
+  if (batch_.rows.size() < batch_.size && schema_.reading().totals == Reading::Totals::kSkipped)
+    noteTotals(firstRows(batch_.size), Verdict::kSkipped);
   sawRecord_ |= !batch_.rows.empty();
   for (Captured& captured : captured_) {
     if (captured.isHeld || captured.origin != Origin::kFormat) continue;
@@ -280,17 +297,28 @@ void RecordBinder::parse(Sharing sharing) {
   }
 }
 
-void RecordBinder::noteRowsOfTotals() {
-  const Reading& reading = schema_.reading();
-  if (reading.totals != Reading::Totals::kInDoubt || !oddities_.withoutTotals.empty()) return;
+void RecordBinder::noteVerdicts() {
+  if (schema_.reading().totals == Reading::Totals::kInDoubt) noteTotals(batch_.rows, Verdict::kUsed);
+  if (repeats_ == nullptr || diagnostics_.countedRepeats) return;
+  diagnostics_.countedRepeats = std::ranges::any_of(batch_.rows, [this](Row row) {
+    const std::string_view count = repeats_->column().texts[row];
+    return !count.empty() && count != "1" && batch_.verdicts[row] == Verdict::kUsed;
+  });
+}
+
+void RecordBinder::noteTotals(Rows rows, Verdict verdict) {
+  const Dialect dialect = schema_.reading().dialect;
   std::vector<std::string_view> cells;
-  for (const Row row : batch_.rows) {
+  for (const Row row : rows) {
     const std::string_view line = batch_.lines[row];
-    if (!mayBeRowOfTotals(line, reading.dialect.delimiter) || batch_.verdicts[row] != Verdict::kUsed ||
-        splitCells(line, reading.dialect, cells, batch_.scratch))
+    if (!mayBeRowOfTotals(line, dialect.delimiter) || batch_.verdicts[row] != verdict ||
+        line == schema_.reading().header || splitCells(line, dialect, cells, batch_.scratch))
       continue;
-    if (const std::optional<std::size_t> label = labelOfLikelyTotalsIn(cells))
-      oddities_.withoutTotals = concat("c", *label + 1, "!=\"", cells[*label], "\"");
+    const bool isUsed = verdict == Verdict::kUsed;
+    if (const std::optional<std::size_t> label = isUsed ? labelOfLikelyTotalsIn(cells) : labelOfTotalsIn(cells)) {
+      isUsed ? keepExample(diagnostics_.withoutTotals, concat("c", *label + 1, "!=\"", cells[*label], "\""))
+             : keepExample(diagnostics_.skippedTotals, cells[*label]);
+    }
   }
 }
 

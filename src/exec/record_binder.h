@@ -15,6 +15,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/binder.h"
+#include "exec/diagnostics.h"
 #include "exec/node.h"
 #include "format/field.h"
 #include "format/parser.h"
@@ -54,17 +55,6 @@ class RecordBinder final : public Binder {
     bool isHeld;  // by any record so far
   };
 
-  // How the values that were asked for have read.
-  struct Oddities {
-    std::uint64_t goodTimes = 0;
-    std::uint64_t ambiguousTimes = 0;
-    std::string ambiguousTime;  // the first
-    std::string unclearNumber;  // the first
-    std::string
-        withoutTotals;  // a condition that leaves out a row which was used, and looks like the sum of the others
-    bool hasUnsureSeconds = false;  // a field with a duration's name, whose unit is not known
-  };
-
   enum class Sharing : std::uint8_t {
     kOneQuery,  // values are computed for the rows that it has left in play
     kSeveral,   // and here for all records
@@ -75,6 +65,8 @@ class RecordBinder final : public Binder {
 
   Node& bindAsLogged(const Expression& expression) override;
   Node& bindRecordTime() override;
+  LevelDiagnostics* levelDiagnostics() override { return &diagnostics_.levels; }
+  Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
 
   // For one who reads the record's time without a say in its verdict: that time as logged, and a parser for it.
   Node& bindLoggedTime();
@@ -92,8 +84,8 @@ class RecordBinder final : public Binder {
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
   // Once the batch has its verdicts.
-  void noteRowsOfTotals();
-  [[nodiscard]] const Oddities& oddities() const { return oddities_; }
+  void noteVerdicts();
+  [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
 
  private:
   enum class Origin : std::uint8_t { kFormat, kExtract };
@@ -103,12 +95,13 @@ class RecordBinder final : public Binder {
     Slot slot;
     Node* node;
     bool isHeld = false;
+    bool isOptional = true;  // every use of it is as NAME?
   };
 
   struct Use {
     std::string name;
     Field::Presence presence;
-    std::vector<const Captured*> captures;
+    std::vector<Captured*> captures;
     Node* deciding = nullptr;  // in place of those, whether it is held
     bool hadValue = false;
   };
@@ -127,7 +120,9 @@ class RecordBinder final : public Binder {
   Node& bindFolder(const std::string& name, const Node::Traits& traits);
   Node& bindProvided(const std::string& name);
   Node& bindUsed(const std::string& name, const Field& field);
-  Node& bindField(const Field& field, Origin origin, std::vector<const Captured*>& captures);
+  Node& bindField(const Field& field, Origin origin, std::vector<Captured*>& captures);
+  Node* bindHidden(std::string_view name);
+  void noteTotals(Rows rows, Verdict verdict);
   [[nodiscard]] ParseRequest requestFor(Origin origin);
   [[nodiscard]] const std::string& timeLayout() const;
 
@@ -141,9 +136,12 @@ class RecordBinder final : public Binder {
   std::unique_ptr<Parser> extractor_;
   std::optional<TimeParser> timeParser_;
 
+  bool usesRepeats_ = false;
+  Node* repeats_ = nullptr;  // if lines may stand for several, and the query does not allow for that
+
   Selection records_;
   bool sawRecord_ = false;
-  Oddities oddities_;
+  Diagnostics diagnostics_;
 };
 
 }  // namespace logmill

@@ -1,13 +1,12 @@
-// Each format counts the sample's lines that fit it, and the best score wins. A line of a format that no text has by
-// chance counts three times, so that a web log with much junk in it is still one.
-//
-// An envelope that most lines have is taken off if what it holds is more surely a log than the lines as they stand.
+// Each format probes the sample, and the most confident wins. Then each envelope that most lines have is taken off, and
+// the formats probe what it held. The envelope stays off if its own evidence and that of its content add up to more.
 // So a time in front of a web log is an envelope, and a time in front of a level is not.
 #include "format/detect.h"
 
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -20,105 +19,81 @@
 #include "format/folding.h"
 #include "format/formats.h"
 #include "format/framer.h"
+#include "format/inference.h"
 
 namespace logmill {
 namespace {
 
+// A way to read a sample.
 struct Candidate {
-  const FormatEntry* entry = nullptr;
-  std::size_t lines = 0;
-  std::size_t score = 0;
+  Detection detection;
+  std::size_t confidence = 0;
+  bool fitsMostLines = false;
+  bool isSurelyLog = false;
 };
 
-// --header and --columns say that the file is a table, which settles it where the evidence is weak.
-bool isRuledOut(const FormatEntry& entry, const FormatOptions& options) {
-  const bool isSaidToBeTable = options.header == true || !options.columns.empty();
-  return isSaidToBeTable && entry.evidence == Evidence::kWeak && entry.name != "jsonl";
-}
-
-Candidate bestCandidate(const Sample& sample, const FormatOptions& options) {
-  constexpr std::size_t kStrongWeight = 3;
-  constexpr std::size_t kLeastWeakShare = 4;  // one line in this many
+std::pair<const FormatEntry*, Probe> mostConfident(const Sample& sample, const FormatOptions& options) {
   const std::size_t total = sample.lines.size();
-  Candidate best;
+  std::pair<const FormatEntry*, Probe> best = {nullptr, {}};
   for (const FormatEntry& entry : formatTable()) {
-    if (entry.evidence >= Evidence::kNone || isRuledOut(entry, options)) continue;
-    const std::size_t lines = entry.format.count(sample, options);
-    const bool isWeak = entry.evidence != Evidence::kStrong;
-    if (lines == 0 || (isWeak && lines * kLeastWeakShare < total)) continue;
-    // Most lines of a strong format, or every line of a weak one, leave nothing to weigh.
-    if (isWeak ? lines >= total && best.score <= total : 2 * lines > total) return {&entry, lines};
-    const std::size_t score = isWeak ? lines : lines * kStrongWeight;
-    if (score > best.score) best = {&entry, lines, score};
+    // A format that cannot win is not asked, which spares most files the costlier probes.
+    if (entry.mostEvidence * total <= best.second.confidence) continue;
+    if (Probe probe = entry.format.probe(sample, options); probe.confidence > best.second.confidence)
+      best = {&entry, std::move(probe)};
+    if (2 * best.second.confidence > Evidence::kCertain * total) break;
   }
   return best;
 }
 
-Detection detectFormat(const Sample& sample, const FormatOptions& options) {
-  Detection detection{{.format = options.format, .pattern = options.pattern}, "given"};
-  Reading& reading = detection.reading;
-  if (reading.format.empty() && options.delimiter) reading.format = formatOfDelimiter(*options.delimiter);
-  if (reading.format.empty()) {
-    const auto [entry, lines, score] = bestCandidate(sample, options);
-    reading.format = entry != nullptr ? entry->name : formatOfPlainLines(sample, options);
-    detection.evidence = entry != nullptr ? concat(lines, " of the first ", sample.lines.size(), " lines fit it")
-                                          : "no other format fits";
-  }
+const FormatEntry* givenFormatOf(const FormatOptions& options) {
+  if (!options.format.empty()) return &formatNamed(options.format);
+  return options.delimiter ? &formatNamed(formatOfDelimiter(*options.delimiter)) : nullptr;
+}
 
-  const Format& format = formatNamed(reading.format).format;
-  if (format.study != nullptr) format.study(sample, options, detection);
+Candidate detectFormat(const Sample& sample, const FormatOptions& options) {
+  const std::size_t total = sample.lines.size();
+  const FormatEntry* entry = givenFormatOf(options);
+  Probe probe;
+  std::string evidence = "given";
+  if (entry == nullptr) {
+    std::tie(entry, probe) = mostConfident(sample, options);
+    evidence = entry != nullptr && entry->mostEvidence > Evidence::kAligned
+                   ? concat(probe.lines, " of the first ", total, " lines fit it")
+                   : "no other format fits";
+  }
+  if (entry == nullptr) entry = &formatNamed("text");
+  if (probe.confidence == 0) probe = entry->format.probe(sample, options);
+
+  Candidate candidate{{{.format = std::string(entry->name), .timeLayout = options.timeFormat}, std::move(evidence)},
+                      probe.confidence,
+                      2 * probe.lines > total,
+                      probe.confidence >= Evidence::kLikely * total};
+  if (probe.complete) probe.complete(candidate.detection);
   if (options.decimalMark) {
-    reading.decimalMark = *options.decimalMark;
-    reading.columnMarks.clear();
+    candidate.detection.reading.decimalMark = *options.decimalMark;
+    candidate.detection.reading.columnMarks.clear();
   }
-  return detection;
+  return candidate;
 }
 
-// What one line adds to the weight of a detection. A line of a table or of text adds nothing.
-constexpr std::size_t kPossibleLine = 2;  // of a format that other text may fit
-constexpr std::size_t kEvidentEnvelope = 3;
-constexpr std::size_t kSureLine = 6;
-constexpr std::size_t kSureEnvelope = 8;
-
-// A detection, and how surely it has found a log.
-struct Weighed {
-  Detection detection;
-  std::size_t weight = 0;
-};
-
-std::size_t weightOf(const Reading& reading, const Sample& sample, const FormatOptions& options) {
-  const auto& [name, format, evidence] = formatNamed(reading.format);
-  if (evidence == Evidence::kTable || evidence == Evidence::kNone) return 0;
-  const std::size_t lines = format.count(sample, options);
-  if (evidence != Evidence::kWeak) return kSureLine * lines;
-  return kPossibleLine * lines +
-         (kSureLine - kPossibleLine) * (format.countSure ? format.countSure(sample, options) : 0);
+// What an envelope adds by its own looks.
+std::size_t confidenceIn(const Envelope& envelope, const Opened& opened, Format::Envelopes sought) {
+  using enum Format::Envelopes;
+  if (sought == kIfMoreLinesFit || (sought == kContainers && envelope.container == nullptr)) return 0;
+  if (envelope.isEvident == nullptr) return Evidence::kCertain * opened.lines;
+  return 2 * opened.evidentLines > opened.wrappedLines ? Evidence::kWrapped * opened.wrappedLines : 0;
 }
 
-// What an envelope adds by its own looks. With --regex, which is written for the lines as one sees them, or with a
-// format that the lines fit as they stand, it is taken off only if more of them then fit.
-std::size_t weightOf(const Envelope& envelope, const Opened& opened, const FormatOptions& options) {
-  const bool isTableGiven =
-      options.delimiter ||
-      (!options.format.empty() && formatNamed(options.format).evidence > Evidence::kWeak && options.pattern.empty());
-  if (options.format == "regex" || options.format == "jsonl" || (isTableGiven && envelope.container == nullptr))
-    return 0;
-  if (envelope.isEvident == nullptr) return kSureEnvelope * opened.lines;
-  // Around plain text, syslog is a format of its own. But a directive's loose values may take in its words.
-  if (&envelope == &kSyslogEnvelope && options.format != "log-format") return 0;
-  return 2 * opened.evidentLines > opened.wrappedLines ? kEvidentEnvelope * opened.wrappedLines : 0;
-}
+Candidate detectLayers(const Sample& sample, const FormatOptions& options, const std::vector<std::string>& outer);
 
-Weighed detectLayers(const Sample& sample, const FormatOptions& options, std::vector<std::string> outer);
-
-Weighed detectInside(const Envelope& envelope, const Opened& opened, FormatOptions options,
-                     std::vector<std::string> outer) {
+Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOptions options,
+                       std::vector<std::string> outer) {
   outer.emplace_back(envelope.name);
   const Sample contents(opened.contents);
-  Weighed inside = detectLayers(contents, options, outer);
+  Candidate inside = detectLayers(contents, options, outer);
   // In here a header can be passed over only by knowing its line, which in spaced words or one column may be data too.
   // And where the line is kept whole, its words are better left to be counted from its start.
-  const Reading& reading = inside.detection.reading;
+  Reading& reading = inside.detection.reading;
   if (reading.isTable() && (reading.width == 1 || reading.dialect.delimiter == Dialect::kBlanks)) {
     options.header = false;
     if (!envelope.replacesLine && options.format.empty() && options.columns.empty()) options.format = "text";
@@ -126,36 +101,67 @@ Weighed detectInside(const Envelope& envelope, const Opened& opened, FormatOptio
     inside = detectLayers(contents, options, outer);
     inside.detection.evidence = std::move(evidence);
   }
+  // Any text is still a table with its first word cut off, so that says nothing for an envelope.
+  if (reading.isTable() && !schemaOf(reading).isWeb() && reading.envelopes.size() == outer.size())
+    inside.confidence = 0;
   inside.detection.preambleBytes = 0;
   inside.detection.titles.clear();
-  inside.detection.reading.keepsEnvelopeTime |= opened.linesInUtc > 0 && 8 * opened.linesInUtc >= opened.wrappedLines;
-  inside.detection.reading.labels.insert(reading.labels.end(), opened.labels.begin(), opened.labels.end());
+  if (opened.linesInUtc > 0 && 8 * opened.linesInUtc >= opened.wrappedLines) reading.zone = "UTC";
+  reading.labels.insert(reading.labels.end(), opened.labels.begin(), opened.labels.end());
   return inside;
 }
 
-Weighed detectLayers(const Sample& sample, const FormatOptions& options, std::vector<std::string> outer) {
+Candidate detectLayers(const Sample& sample, const FormatOptions& options, const std::vector<std::string>& outer) {
   constexpr std::size_t kMostEnvelopes = 5;
-  Weighed best{detectFormat(sample, options)};
-  // A quoted cell may hold any bytes and span lines, which inside an envelope it could not.
-  const bool hasQuotedCells =
-      best.detection.reading.dialect.quoted && !best.detection.reading.header.empty() && contains(sample.text, "\"");
-  bool isWeighed = false;
-  const auto weigh = [&] {
-    if (!std::exchange(isWeighed, true)) best.weight = weightOf(best.detection.reading, sample, options);
-  };
+  Candidate best = detectFormat(sample, options);
   best.detection.reading.envelopes = outer;
-  if (!outer.empty()) weigh();
+  const FormatEntry* const given = givenFormatOf(options);
+  const Format::Envelopes sought = given != nullptr ? given->format.envelopes : Format::Envelopes::kAny;
+  if (sought == Format::Envelopes::kNone || outer.size() == kMostEnvelopes) return best;
+  // A quoted cell may hold any bytes and span lines, which inside an envelope it could not.
+  const Reading& reading = best.detection.reading;
+  const bool hasQuotedCells = reading.dialect.quoted && !reading.header.empty() && contains(sample.text, "\"");
   for (const Envelope* envelope : envelopeTable()) {
-    if (options.format == "text" || outer.size() == kMostEnvelopes || !envelope->mayFollow(outer)) continue;
-    if (envelope == &kColourEnvelope && hasQuotedCells) continue;
+    if (!envelope->mayFollow(outer) || (envelope->isMarkup && hasQuotedCells)) continue;
     const std::optional<Opened> opened = openSample(*envelope, sample);
     if (!opened) continue;
-    weigh();
-    Weighed inside = detectInside(*envelope, *opened, options, outer);
-    inside.weight += weightOf(*envelope, *opened, options);
-    if (inside.weight > best.weight) best = std::move(inside);
+    Candidate inside = detectInside(*envelope, *opened, options, outer);
+    inside.confidence += confidenceIn(*envelope, *opened, sought);
+    if (inside.confidence > best.confidence) best = std::move(inside);
   }
   return best;
+}
+
+Candidate detectWithFormat(const Sample& sample, const FormatOptions& options) {
+  const Envelope* const given = envelopeNamed(options.format);
+  if (given == nullptr || given->container == nullptr) return detectLayers(sample, options, {});
+  FormatOptions ofContent = options;
+  ofContent.format.clear();
+  return detectInside(*given, openSample(*given, sample, /*isGiven=*/true).value(), ofContent, {});
+}
+
+// The first pattern that fits most lines wins. But one that fits only their starts gives way to a later one that has
+// more fields and fits them better, as a server's `combined` does to a longer format.
+Candidate detectWithPatterns(const Sample& sample, const FormatOptions& options) {
+  const auto fieldCount = [](const Candidate& each) { return schemaOf(each.detection.reading).fieldNames().size(); };
+  FormatOptions ofOne = options;
+  std::optional<Candidate> best;
+  for (const std::string& pattern : options.patterns) {
+    ofOne.patterns = {pattern};
+    Candidate next = detectLayers(sample, ofOne, {});
+    const bool isBetter =
+        !best || (next.fitsMostLines >= best->fitsMostLines && next.confidence > best->confidence &&
+                  (!best->fitsMostLines || (options.format == "log-format" && fieldCount(next) > fieldCount(*best))));
+    if (isBetter || next.fitsMostLines > best->fitsMostLines) best = std::move(next);
+  }
+  best->detection.fitsNoPattern = !best->fitsMostLines;
+  if (best->fitsMostLines || !options.allowsOtherFormats) return std::move(*best);
+
+  ofOne.format.clear();
+  ofOne.patterns.clear();
+  Candidate other = detectLayers(sample, ofOne, {});
+  other.detection.fitsNoPattern = true;
+  return other.isSurelyLog ? std::move(other) : std::move(*best);
 }
 
 }  // namespace
@@ -173,11 +179,10 @@ bool needsLongerSample(std::string_view wholeLines) {
 }
 
 Detection detect(const Sample& sample, const FormatOptions& options) {
-  const Envelope* const given = envelopeNamed(options.format);
-  if (given == nullptr || given->container == nullptr) return detectLayers(sample, options, {}).detection;
-  FormatOptions ofContent = options;
-  ofContent.format.clear();
-  return detectInside(*given, openSample(*given, sample, /*isGiven=*/true).value(), ofContent, {}).detection;
+  Detection detection =
+      (options.patterns.empty() ? detectWithFormat(sample, options) : detectWithPatterns(sample, options)).detection;
+  inferFromValues(sample.text.substr(std::min(detection.preambleBytes, sample.text.size())), detection.reading);
+  return detection;
 }
 
 }  // namespace logmill

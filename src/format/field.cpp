@@ -11,6 +11,8 @@ namespace logmill {
 
 Field namedField(const std::string& name) { return {name, {.kind = Slot::Kind::kNamed, .name = name}}; }
 
+Field pairField(const std::string& name) { return {name, {.kind = Slot::Kind::kPair, .name = name}}; }
+
 Field numberedField(std::string name, std::size_t number) { return {std::move(name), {Slot::Kind::kNumbered, number}}; }
 
 Field derive(std::string name, Function function, Fields sources, Constants constants) {

@@ -36,13 +36,20 @@ struct Field {
   [[nodiscard]] bool isNeverLogged() const { return slot.kind == Slot::Kind::kNone && !function; }
 };
 
-// What is left of a line after the fields that its format knows. It is in no list of fields.
+// These three are in no list of fields.
+
+// What is left of a line after the fields that its format knows.
 inline constexpr std::string_view kRestField = "_rest";
+// In a record that has no level, a word that stands where one would.
+inline constexpr std::string_view kUnknownLevelField = "_unknown_level";
+// In a line of syslog that stands for several, their number.
+inline constexpr std::string_view kRepeatsField = "_repeats";
 
 // The first with a name hides any later one.
 using Fields = std::vector<Field>;
 
 Field namedField(const std::string& name);
+Field pairField(const std::string& name);
 Field numberedField(std::string name, std::size_t number);
 
 // It is as sure to be there as the first of its sources.

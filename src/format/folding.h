@@ -1,38 +1,44 @@
 // Records that run on over the lines below them, as a stack trace does.
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "format/framer.h"
-
 namespace logmill {
 
-// Which lines belong together. One for each thread. A line that neither opens a record nor goes on with one stands
-// alone.
+// A format's rules for which lines belong together. One for each thread. Every line that it is given is bare, is not
+// blank, and has its padding.
 class Folding {
  public:
+  // Whether a line starts a record.
+  enum class Start : std::uint8_t {
+    kAlways,
+    kUnlessItCompletes,  // the header on the line just above it
+    kUnlessItContinues,  // the last record of its source
+  };
+
+  // The source of a line that names none, and so can only go on with the line just above it.
+  static constexpr std::uint64_t kNoSource = 0;
+
   virtual ~Folding() = default;
 
-  // These two take bare lines, with their padding. The second is asked only of one that is not blank and opens nothing.
-  virtual bool opens(std::string_view line) = 0;
-  virtual bool continues(std::string_view /*opening*/, std::string_view /*line*/) { return true; }
+  virtual Start startOf(std::string_view line) = 0;
+  virtual bool completes(std::string_view /*lineAbove*/, std::string_view /*line*/) { return false; }
+  // `header` is the line of the record that has its level.
+  virtual bool continues(std::string_view header, std::string_view line) = 0;
 
-  // A regular expression for the starts of lines that surely open a record, if there is one.
-  [[nodiscard]] virtual std::optional<std::string> openingPattern() const = 0;
+  // Where several programs or streams write to one log: how far below a record's last line its next one may stand. It
+  // is 0 for a log with one source, where `sourceOf` is not asked.
+  [[nodiscard]] virtual std::size_t reach() const { return 0; }
+  virtual std::uint64_t sourceOf(std::string_view /*line*/) { return kNoSource; }
 
-  // The whole lines at the start of `below` that go on with a record, blank ones included.
-  std::string_view restOf(std::string_view opening, std::string_view below);
+  // For a record of one line that nothing can continue, a line that gives no more than its time, or an empty one. A
+  // state then need not hold the record's text. Nothing for any other record.
+  virtual std::optional<std::string> standInFor(std::string_view /*line*/) { return std::nullopt; }
 };
 
 constexpr bool isIndented(std::string_view line) { return line.starts_with(' ') || line.starts_with('\t'); }
-
-// Indented lines belong to the record above.
-std::unique_ptr<Folding> makeIndentFolding();
-
-// It ends each piece before a record's first line.
-std::unique_ptr<Framer> makeFoldingFramer(std::unique_ptr<Folding> folding);
 
 }  // namespace logmill

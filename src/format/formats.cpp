@@ -4,40 +4,47 @@
 #include <cassert>
 #include <utility>
 
-#include "base/batch.h"
-#include "base/counters.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
+#include "format/delimited/totals.h"
 #include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
 #include "format/envelope/pieces.h"
+#include "format/envelope/syslog.h"
+#include "format/folding_framer.h"
+#include "format/line_parsers.h"
 #include "format/parser_chain.h"
+#include "format/structured/pairs.h"
 #include "format/web/servers.h"
-#include "input/transcode.h"
 
 namespace logmill {
 namespace {
 
-// Drops the records that held bytes which mean nothing in their encoding.
-class DecodingCheck final : public Parser {
- public:
-  void parse(Batch& batch) override {
-    for (const Row row : batch.rows) {
-      if (batch.lines[row].find(kUndecodable) != kNotFound) batch.verdicts[row] = Verdict::kBadText;
-    }
-  }
-};
+// Removes the captures of that kind from a request, and returns them.
+ParseRequest takeCaptures(ParseRequest& request, Slot::Kind kind) {
+  const auto isOfKind = [kind](const Capture& capture) { return capture.slot.kind == kind; };
+  ParseRequest taken;
+  std::ranges::copy_if(request.captures, std::back_inserter(taken.captures), isOfKind);
+  std::erase_if(request.captures, isOfKind);
+  return taken;
+}
 
-// Text that is no record of the format is still a record, except where a record is a request.
-std::unique_ptr<Parser> envelopedParser(const Reading& reading, const ParseRequest& ofEnvelope,
-                                        const ParseRequest& ofFormat) {
+// The parser of what the envelopes hold.
+std::unique_ptr<Parser> contentParserOf(const Reading& reading, ParseRequest request) {
   const Format& format = formatNamed(reading.format).format;
-  std::unique_ptr<Parser> parser = format.parser(reading, ofFormat);
-  if (reading.envelopes.empty()) return parser;
-  const bool allowsText = format.isPlainText != nullptr && !reading.isTable() && !format.schema(reading).isWeb();
-  return makeEnvelopeParser(
-      reading, ofEnvelope,
-      {std::move(parser), ofFormat.captures, foldingOf(reading) != nullptr, allowsText ? format.isPlainText : nullptr});
+  const auto own = [&](const ParseRequest& ofFormat) { return format.parser(reading, ofFormat); };
+  if (format.pairsIn) return nestParsers(request, own, *format.pairsIn, Slot::Kind::kPair, makePairParser);
+  const ParseRequest ofPairs = takeCaptures(request, Slot::Kind::kPair);
+  if (ofPairs.captures.empty()) return own(request);
+  std::vector<std::unique_ptr<Parser>> parsers;
+  parsers.push_back(own(request));
+  parsers.push_back(makePairParser(ofPairs));
+  return chainParsers(std::move(parsers));
+}
+
+std::unique_ptr<Folding> ownFoldingOf(const Reading& reading) {
+  const Format& format = formatNamed(reading.format).format;
+  return format.folding != nullptr ? format.folding(reading) : nullptr;
 }
 
 // Null if the format itself has no state across lines.
@@ -49,31 +56,32 @@ std::unique_ptr<Framer> ownFramerOf(const Reading& reading) {
 }  // namespace
 
 std::span<const FormatEntry> formatTable() {
-  using enum Evidence;
   static const std::vector<FormatEntry> kFormats = [] {
-    std::vector<FormatEntry> formats = {{"cloudfront", kCloudfrontFormat, kStrong}, {"w3c", kW3cFormat, kStrong}};
+    std::vector<FormatEntry> formats = {{"cloudfront", kCloudfrontFormat, Evidence::kCertain},
+                                        {"w3c", kW3cFormat, Evidence::kCertain}};
     const auto addServers = [&formats](bool extendAccess) {
       for (const ServerLog& log : serverLogs()) {
         if ((log.syntax == ServerLog::Syntax::kAfterCombined) == extendAccess)
-          formats.push_back({log.name, formatOf(log), kStrong});
+          formats.push_back({log.name, formatOf(log), Evidence::kCertain});
       }
     };
     addServers(/*extendAccess=*/true);
-    formats.push_back({"access", kAccessFormat, kStrong});
+    formats.push_back({"access", kAccessFormat, Evidence::kCertain});
     addServers(/*extendAccess=*/false);
     formats.insert(formats.end(), {
-                                      {"jsonl", kJsonLinesFormat, kWeak},
-                                      {"hive", kHiveFormat, kTable},
-                                      {"syslog", kSyslogFormat, kWeak},
-                                      {"app", kAppFormat, kWeak},
-                                      {"ltsv", kLtsvFormat, kWeak},
-                                      {"logfmt", kLogfmtFormat, kWeak},
-                                      {"tsv", kTsvFormat, kTable},
-                                      {"csv", kCsvFormat, kTable},
-                                      {"space", kSpaceFormat, kNone},
-                                      {"text", kTextFormat, kNone},
-                                      {"regex", kRegexFormat, kGiven},
-                                      {"log-format", kDirectiveFormat, kGiven},
+                                      {"jsonl", kJsonLinesFormat, Evidence::kSure},
+                                      {"hive", kHiveFormat, Evidence::kSure},
+                                      {"syslog", kSyslogFormat, Evidence::kSyslog},
+                                      {"app", kAppFormat, Evidence::kSure},
+                                      {"ltsv", kLtsvFormat, Evidence::kSure},
+                                      {"logfmt", kLogfmtFormat, Evidence::kSure},
+                                      {"tsv", kTsvFormat, Evidence::kRow},
+                                      {"csv", kCsvFormat, Evidence::kRow},
+                                      {"space", kSpaceFormat, Evidence::kAligned},
+                                      {"tsv", kOneColumnFormat, Evidence::kAligned, /*isNamedByOption=*/false},
+                                      {"text", kTextFormat, 0},
+                                      {"regex", kRegexFormat, 0, /*isNamedByOption=*/false},
+                                      {"log-format", kDirectiveFormat, 0, /*isNamedByOption=*/false},
                                   });
     return formats;
   }();
@@ -89,7 +97,7 @@ const FormatEntry& formatNamed(std::string_view name) {
 std::vector<std::string> formatNames() {
   std::vector<std::string> names;
   for (const FormatEntry& entry : formatTable()) {
-    if (entry.evidence != Evidence::kGiven) names.emplace_back(entry.name);
+    if (entry.isNamedByOption) names.emplace_back(entry.name);
   }
   for (const Envelope* envelope : envelopeTable()) {
     if (envelope->container != nullptr) names.emplace_back(envelope->name);
@@ -104,42 +112,46 @@ Schema schemaOf(const Reading& reading) {
 }
 
 std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& request) {
-  ParseRequest ofEnvelope;
-  ParseRequest ofFormat;
-  ParseRequest ofWords;
-  (reading.isTable() ? ofFormat : ofWords).leastColumns = request.leastColumns;
-  for (const Capture& capture : request.captures) {
-    const Slot::Kind kind = capture.slot.kind;
-    assert(kind != Slot::Kind::kNone);
-    (kind == Slot::Kind::kEnvelope ? ofEnvelope : (kind == Slot::Kind::kWord ? ofWords : ofFormat))
-        .captures.push_back(capture);
-  }
+  ParseRequest ofContent = request;
+  const ParseRequest ofEnvelope = takeCaptures(ofContent, Slot::Kind::kEnvelope);
+  const ParseRequest ofFirstTime = takeCaptures(ofContent, Slot::Kind::kFirstTime);
+  ParseRequest ofWords = takeCaptures(ofContent, Slot::Kind::kWord);
+  if (!reading.isTable()) ofWords.leastColumns = std::exchange(ofContent.leastColumns, 0);
 
   std::vector<std::unique_ptr<Parser>> parsers;
-  if (!reading.encoding.empty()) parsers.push_back(std::make_unique<DecodingCheck>());
-  parsers.push_back(envelopedParser(reading, ofEnvelope, ofFormat));
+  if (!reading.encoding.empty()) parsers.push_back(makeDecodingCheck());
+  const bool keepsEveryLine = formatNamed(reading.format).format.envelopes == Format::Envelopes::kNone;
+  if (!keepsEveryLine || !reading.envelopes.empty()) parsers.push_back(makeBannerSkipper());
+  std::unique_ptr<Parser> content = contentParserOf(reading, ofContent);
+  parsers.push_back(reading.envelopes.empty()
+                        ? std::move(content)
+                        : makeEnvelopeParser(reading, ofEnvelope, std::move(content), foldingOf(reading) != nullptr));
   if (!ofWords.captures.empty() || ofWords.leastColumns > 1)
     parsers.push_back(reading.wordDelimiter ? makeColumnParser({.dialect = {*reading.wordDelimiter}}, ofWords)
                                             : makeWordParser(ofWords));
+  for (const Capture& capture : ofFirstTime.captures) parsers.push_back(makeFirstTimeParser(*capture.texts));
   return chainParsers(std::move(parsers));
 }
 
 std::unique_ptr<Folding> foldingOf(const Reading& reading) {
   // Its own framer would cut a folded record in two.
-  if (ownFramerOf(reading)) return nullptr;
-  const Format& format = formatNamed(reading.format).format;
-  return foldingInEnvelopes(reading, format.folding != nullptr ? format.folding(reading) : nullptr);
+  return ownFramerOf(reading) ? nullptr : foldingInEnvelopes(reading, ownFoldingOf(reading));
 }
 
-std::unique_ptr<Framer> framerOf(const Reading& reading) {
+std::unique_ptr<Framer> framerOf(const Reading& reading, bool seesWholeFile) {
   std::unique_ptr<Folding> folding = foldingOf(reading);
-  return joiningPieces(reading, folding ? makeFoldingFramer(std::move(folding)) : ownFramerOf(reading));
+  std::unique_ptr<Framer> framer = folding ? makeFoldingFramer(std::move(folding)) : ownFramerOf(reading);
+  return joiningPieces(reading, seesWholeFile ? skippingLastTotals(reading, std::move(framer)) : std::move(framer));
 }
 
-std::optional<std::string> cutPatternOf(const Reading& reading) {
+std::optional<std::string> cutPatternOf(const Detection& detection) {
+  const Reading& reading = detection.reading;
   if (joiningPieces(reading, nullptr) || ownFramerOf(reading)) return std::nullopt;
-  const std::unique_ptr<Folding> folding = foldingOf(reading);
-  return folding ? folding->openingPattern() : "";
+  if (!foldingOf(reading)) return "";
+  if (reading.envelopes.empty()) return detection.recordStart;
+  // Inside envelopes, no pattern can tell which lines start a record, unless only syslog's own rule folds them.
+  const bool isFoldedBySyslog = !ownFoldingOf(reading) && reading.envelopes.front() == kSyslogEnvelope.name;
+  return isFoldedBySyslog ? std::optional(std::string(kSyslogRecordStart)) : std::nullopt;
 }
 
 }  // namespace logmill

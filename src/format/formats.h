@@ -18,19 +18,12 @@
 
 namespace logmill {
 
-// What it means that a line fits a format.
-enum class Evidence : std::uint8_t {
-  kStrong,  // no line has this shape by chance
-  kWeak,    // other text may have it, so a line counts for less
-  kTable,   // the same, and it says nothing of what the line is
-  kNone,    // what is left when nothing else fits
-  kGiven,   // never detected, and it has an option of its own
-};
-
 struct FormatEntry {
   std::string_view name;
   Format format;
-  Evidence evidence;
+  // The most that its probe gives for one line. It is 0 for a format that is never detected.
+  std::size_t mostEvidence;
+  bool isNamedByOption = true;  // --format takes its name
 };
 
 // On equal evidence the earlier wins, so a format stands before any that it is a special case of.
@@ -47,12 +40,12 @@ Schema schemaOf(const Reading& reading);
 // The request may hold any slots of the reading's schema.
 std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& request);
 
-// These two are null if each line stands alone.
+// These two are null if each line stands alone. Only in a whole file is the last row known to be the last.
 std::unique_ptr<Folding> foldingOf(const Reading& reading);
-std::unique_ptr<Framer> framerOf(const Reading& reading);
+std::unique_ptr<Framer> framerOf(const Reading& reading, bool seesWholeFile = true);
 
 // A regular expression for the start of a line before which a file can be cut, and each side read alone. It is empty
 // if any line will do, and there is none if the file must be read from its start.
-std::optional<std::string> cutPatternOf(const Reading& reading);
+std::optional<std::string> cutPatternOf(const Detection& detection);
 
 }  // namespace logmill

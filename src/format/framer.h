@@ -23,6 +23,13 @@ constexpr std::string_view bareLine(std::string_view line) {
   return line;
 }
 
+// Removes the last of some whole lines, and returns it bare.
+constexpr std::string_view takeLastLine(std::string_view& lines) {
+  std::string_view line = lines.substr(lines.size() < 2 ? 0 : lines.rfind('\n', lines.size() - 2) + 1);
+  lines.remove_suffix(line.size());
+  return bareLine(takeUntil(line, '\n'));
+}
+
 // A record that spans lines, by its place in a piece.
 struct Join {
   std::size_t offset;
@@ -45,9 +52,13 @@ class Framer {
     std::shared_ptr<const Reading> reading{};  // if not the file's
     std::vector<Join> joins{};
     std::optional<std::string> rewritten{};  // one line for each taken, to parse in their place
+    // Whole lines from earlier pieces, which the first records here may depend on, as a crash does for its time.
+    std::string context{};
     // The lines came after a pause, and are the rest of this record, which an earlier piece ended with.
     std::string recordAbove{};
     bool isSkipped = false;  // they are the rest of a record that was too long
+    // No line was taken. `rewritten` is a record whose lines were all skipped in earlier pieces.
+    bool isRemainder = false;
   };
 
   virtual ~Framer() = default;

@@ -39,17 +39,20 @@ std::unique_ptr<Parser> regexParser(const Reading& reading, const ParseRequest& 
 
 }  // namespace
 
-const Format kRegexFormat{
-    .count = [](const Sample& sample,
-                const FormatOptions& options) { return countMatches(*LinePattern::ofUser(options.pattern), sample); },
-    .schema = regexSchema,
-    .parser = regexParser};
+const Format kRegexFormat{.probe =
+                              [](const Sample& sample, const FormatOptions& options) {
+                                return probePattern(*LinePattern::ofUser(options.patterns.front()), sample, options);
+                              },
+                          .schema = regexSchema,
+                          .parser = regexParser,
+                          .envelopes = Format::Envelopes::kIfMoreLinesFit};
 
 std::string withRest(std::string_view markedPattern) { return concat(markedPattern, "({", kRestField, "}.*)"); }
 
-std::size_t countMatches(const LinePattern& pattern, const Sample& sample) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(sample.lines, [&](std::string_view line) { return pattern.matches(line); }));
+Probe probePattern(const LinePattern& pattern, const Sample& sample, const FormatOptions& options) {
+  Probe probe = probeLines(sample, Evidence::kCertain, [&](std::string_view line) { return pattern.matches(line); });
+  probe.complete = [&options](Detection& detection) { detection.reading.pattern = options.patterns.front(); };
+  return probe;
 }
 
 std::shared_ptr<const LinePattern> LinePattern::ofUser(const std::string& pattern) {

@@ -68,7 +68,7 @@ class PatternParser final : public Parser {
 // A marked pattern with one more group, for whatever follows its match.
 std::string withRest(std::string_view markedPattern);
 
-// How many of the sample's lines a pattern matches.
-std::size_t countMatches(const LinePattern& pattern, const Sample& sample);
+// For a format that the user's pattern describes. `pattern` is what the first of the options' patterns compiles to.
+Probe probePattern(const LinePattern& pattern, const Sample& sample, const FormatOptions& options);
 
 }  // namespace logmill

@@ -13,12 +13,14 @@ namespace logmill {
 // Where in a record a text lies.
 struct Slot {
   enum class Kind : std::uint8_t {
-    kNone,      // nowhere: the field is never logged
-    kNumbered,  // a column of a table, or a part of a fixed layout
-    kNamed,     // a member, key or group
-    kEnvelope,  // a part of what is wrapped around the record
-    kWord,      // between blanks, in any line
-    kFolder,    // in the path of the file, where no parser looks
+    kNone,       // nowhere: the field is never logged
+    kNumbered,   // a column of a table, or a part of a fixed layout
+    kNamed,      // a member, key or group
+    kPair,       // NAME=value in a record's text, or a member of a JSON object that ends its line
+    kEnvelope,   // a part of what is wrapped around the record
+    kWord,       // between blanks, in any line
+    kFirstTime,  // the first date and clock, in any line
+    kFolder,     // in the path of the file, where no parser looks
   };
 
   Kind kind = Kind::kNone;
@@ -35,6 +37,7 @@ struct Capture {
   Texts* texts = nullptr;
   // A format whose records name their fields sets it when one names this, whatever the value.
   bool* isNamed = nullptr;
+  bool isOptional = false;  // a row that is too short for this column is still a record
 };
 
 struct ParseRequest {

@@ -75,11 +75,11 @@ std::unique_ptr<Parser> chainParsers(std::vector<std::unique_ptr<Parser>> parser
 }
 
 std::unique_ptr<Parser> nestParsers(const ParseRequest& request, const MakeParser& outer, const Slot& part,
-                                    const MakeParser& inner) {
+                                    Slot::Kind innerKind, const MakeParser& inner) {
   ParseRequest ofOuter;
   ParseRequest ofInner;
   for (const Capture& capture : request.captures)
-    (capture.slot.kind == Slot::Kind::kNamed ? ofInner : ofOuter).captures.push_back(capture);
+    (capture.slot.kind == innerKind ? ofInner : ofOuter).captures.push_back(capture);
   if (ofInner.captures.empty()) return outer(ofOuter);
   return std::make_unique<NestedParser>(std::move(ofOuter), ofInner, outer, part, inner);
 }

@@ -14,9 +14,9 @@ std::unique_ptr<Parser> chainParsers(std::vector<std::unique_ptr<Parser>> parser
 
 using MakeParser = std::function<std::unique_ptr<Parser>(const ParseRequest& request)>;
 
-// The outer parser reads the numbered slots, and the inner one finds the named slots in the text of one of those. A
+// The inner parser finds the slots of `innerKind` in the text of `part`, and the outer one reads that and all others. A
 // record whose text does not fit the inner one lacks its fields, and is still a record.
 std::unique_ptr<Parser> nestParsers(const ParseRequest& request, const MakeParser& outer, const Slot& part,
-                                    const MakeParser& inner);
+                                    Slot::Kind innerKind, const MakeParser& inner);
 
 }  // namespace logmill

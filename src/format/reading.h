@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "base/text/text.h"
+#include "format/parser.h"
 #include "value/number.h"
+#include "value/written_time.h"
 
 namespace logmill {
 
@@ -19,7 +21,6 @@ struct Dialect {
 
   char delimiter = '\t';
   bool quoted = false;
-  bool isSpaced = false;  // spaces around the delimiter are a part of it
   // Between blanks: columns are lined up under a header of so many, so a cell may hold a space. Otherwise 0.
   std::size_t alignedWidth = 0;
   bool hasWideGaps = false;  // of two spaces or more, between all of that header's names
@@ -35,32 +36,34 @@ struct Reading {
   std::vector<std::string> envelopes{};  // outermost first
   std::vector<std::string> labels{};     // that the envelopes of the first records have
   std::string format{};
-  std::string pattern{};  // of --regex or --log-format, or of the start of an application's records
+  std::string pattern{};  // of --regex or --log-format
 
   std::vector<std::string> names{};  // of the columns, or the fields that the first records have
   std::string header{};              // the line that names the columns
   DecimalMark decimalMark = DecimalMark::kUnsaid;
+
+  // Of times.
+  std::string timeLayout{};  // the user's own, with which an application's records may start
+  std::string zone{};        // that the file shows its times to be in, as Zone::named takes it; or empty
+  DateOrder dateOrder = DateOrder::kUnknown;
+  // Where no usual name says which fields these are, and their values do.
+  std::optional<Slot> timeSlot{};
+  std::optional<Slot> levelSlot{};
 
   // Of a table.
   std::size_t width = 0;  // its usual number of columns; 0 if this is no table
   Dialect dialect{};
   std::size_t mostColumns = 0;  // that a row may fill, as its own header has; 0 for any number
   Totals totals = Totals::kNotLookedFor;
-  std::vector<DecimalMark> columnMarks{};   // which overrule `decimalMark`
-  std::optional<std::size_t> timeColumn{};  // from 0, where no name says which it is
-  bool hasClockColumn = false;              // after that one, which then holds the date
-  std::string day{};                        // for rows that hold only the time of day
+  std::vector<DecimalMark> columnMarks{};  // which overrule `decimalMark`
+  bool hasClockColumn = false;             // after that of `timeSlot`, which then holds the date
 
-  bool keepsEnvelopeTime = false;  // the content's clock shows the same as its envelope's, which is in UTC
-  bool isByTomcat = false;         // whose W3C log has its own unit of time
+  // Of a W3C log.
+  std::string day{};          // for rows that hold only the time of day
+  int durationExponent = -3;  // the power of ten that makes its time-taken seconds
 
-  // Of an application's log.
-  bool hasLevels = false;               // in most records
-  bool hasCapitalLevels = false;        // in most of those
-  bool hasYears = true;                 // in its times
-  bool startsWithYear = false;          // in dates such as 24/03/01
-  std::optional<char> wordDelimiter{};  // where its parts have no blanks between them, but this
-  bool isLayoutGiven = false;           // so the pattern takes in all of a time
+  // Of an application's log whose parts have no blanks between them, but this.
+  std::optional<char> wordDelimiter{};
 
   bool operator==(const Reading&) const = default;
 
@@ -87,6 +90,9 @@ struct Detection {
   // The sample is a header, or one row that may prove to be one, with nothing under it.
   bool isPremature = false;
   std::vector<std::string> firstRow{};  // of a table's data
+  bool fitsNoPattern = false;           // of those that --regex or --log-format gave
+  // Where records span lines: a regular expression for the starts of lines that surely begin one, if there is one.
+  std::optional<std::string> recordStart{};
 };
 
 }  // namespace logmill

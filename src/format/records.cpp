@@ -22,7 +22,6 @@ std::string_view mappedIn(std::string_view text) {
 }
 
 std::string_view withPlainLineEnds(std::string_view record, Arena& scratch) {
-  if (!contains(record, "\r\n")) return record;
   std::string plain;
   while (!record.empty()) plain.append(bareLine(takeUntil(record, '\n'))).append(record.empty() ? "" : "\n");
   return scratch.copy(plain);
@@ -30,13 +29,23 @@ std::string_view withPlainLineEnds(std::string_view record, Arena& scratch) {
 
 }  // namespace
 
+RecordSplitter::RecordSplitter(std::string_view lines, std::span<const Join> joins, Folding* folding,
+                               std::string_view context)
+    : start_(lines.data()), rest_(lines), joins_(joins), context_(context) {
+  if (folding == nullptr) return;
+  if (!context_.empty()) context_.reserve(context_.size() + kPadding);
+  assembler_.emplace(*folding).addLines(context_);
+  contextLines_ = assembler_->lineCount();
+  nextRecord_ = assembler_->size();
+}
+
 bool RecordSplitter::next(Batch& batch) {
   const std::size_t sizeBefore = rest_.size();
   batch.scratch.clear();
   firstLine_ = lineCount_;
-  spansLines_ = !joins_.empty() || folding_ != nullptr;
+  spansLines_ = !joins_.empty() || assembler_;
   if (spansLines_) {
-    batch.size = folding_ != nullptr ? splitAndFold(batch.lines, batch.scratch) : splitAtJoins(batch.lines);
+    batch.size = assembler_ ? splitAndFold(batch) : splitAtJoins(batch.lines);
   } else {
     lineCount_ += batch.size = kernels().splitLines(rest_, batch.lines);
   }
@@ -63,7 +72,7 @@ bool RecordSplitter::next(Batch& batch) {
 std::size_t RecordSplitter::splitAtJoins(Texts& records) {
   std::size_t count = 0;
   for (; count < kBatchRows && !rest_.empty(); ++count) {
-    lineOffsets_[count] = static_cast<std::uint32_t>(lineCount_++ - firstLine_);
+    firstLines_[count] = static_cast<std::uint32_t>(lineCount_++);
     std::string_view& record = records[count];
     if (!joins_.empty() && start_ + joins_.front().offset == rest_.data()) {
       record = rest_.substr(0, joins_.front().size);
@@ -77,34 +86,32 @@ std::size_t RecordSplitter::splitAtJoins(Texts& records) {
   return count;
 }
 
-std::size_t RecordSplitter::splitAndFold(Texts& records, Arena& scratch) {
-  const std::size_t lines = kernels().splitLines(rest_, records);
-  lineCount_ += lines;
-  std::size_t count = 0;
-  std::string_view opening;
-  bool hasReturns = false;
-  // Blank lines at a record's end are no part of its text.
-  const auto extendOver = [&](std::string_view line) {
-    hasReturns |= records[count - 1].ends_with('\r') || line.ends_with('\r');
-    if (!trim(bareLine(line)).empty()) records[count - 1] = between(records[count - 1].data(), endOf(line));
-  };
-  for (std::size_t number = 0; number < lines; ++number) {
-    const std::string_view line = bareLine(records[number]);
-    if (folding_->opens(line)) {
-      opening = line;
-    } else if (!opening.empty() && (trim(line).empty() || folding_->continues(opening, line))) {
-      extendOver(records[number]);
-      continue;
-    } else {
-      opening = "";
-    }
-    lineOffsets_[count] = static_cast<std::uint32_t>(number);
-    records[count++] = records[number];
+// A record is handed on once no later line can continue it.
+std::size_t RecordSplitter::splitAndFold(Batch& batch) {
+  RecordAssembler& records = *assembler_;
+  const auto readyEnd = [&] { return rest_.empty() ? records.size() : std::max(records.firstOpen(), nextRecord_); };
+  for (bool needsMore = readyEnd() < nextRecord_ + kBatchRows; needsMore && !rest_.empty();
+       needsMore = readyEnd() == nextRecord_) {
+    const std::size_t lines = kernels().splitLines(rest_, batch.lines);
+    lineCount_ += lines;
+    for (std::size_t line = 0; line < lines; ++line) records.add(batch.lines[line]);
   }
-  std::string_view more = opening.empty() ? "" : folding_->restOf(opening, rest_);
-  for (rest_.remove_prefix(more.size()); !more.empty(); ++lineCount_) extendOver(takeUntil(more, '\n'));
-  for (std::string_view& record : std::span(records).first(hasReturns ? count : 0))
-    record = withPlainLineEnds(record, scratch);
+
+  const std::size_t count = std::min(readyEnd() - nextRecord_, kBatchRows);
+  for (std::size_t row = 0; row < count; ++row, ++nextRecord_) {
+    std::string_view& text = batch.lines[row] = records.textOf(nextRecord_);
+    firstLines_[row] = static_cast<std::uint32_t>(records.firstLineOf(nextRecord_) - contextLines_);
+    batch.headersAbove[row] = kEmpty;
+    if (records.isPlain(nextRecord_)) [[likely]]
+      continue;
+    batch.headersAbove[row] = batch.scratch.copy(records.headerAbove(nextRecord_));
+    if (contains(text, "\r\n")) {
+      text = withPlainLineEnds(text, batch.scratch);
+    } else if (records.isCopied(nextRecord_)) {
+      text = batch.scratch.copy(text);
+    }
+  }
+  if (!rest_.empty()) records.forgetBefore(std::min(nextRecord_, records.firstOpen()));
   return count;
 }
 

@@ -79,9 +79,15 @@ std::optional<Field> Schema::find(std::string_view name) const {
     return Field{std::string(name), {reading_.isTable() ? Slot::Kind::kNumbered : Slot::Kind::kWord, number - 1}};
   }
   if (sameName(name, "_source")) return Field{.name = "_source", .presence = Field::Presence::kIfLogged};
-  if (!traits_.isOpen) return std::nullopt;
+  if (sameName(name, "repeats")) {
+    const Field* const logged = fieldNamed(fields_, kRepeatsField);
+    return Field{
+        .name = "repeats", .function = Function::kOneIfMissing, .sources = {logged != nullptr ? *logged : Field()}};
+  }
+  if (!traits_.isOpen && !traits_.hasPairs) return std::nullopt;
+  Field field = traits_.hasPairs ? pairField(std::string(name)) : namedField(std::string(name));
   // A table gets new fields only with a new header, and so a new reading.
-  Field field = reading_.isTable() ? Field{std::string(name)} : namedField(std::string(name));
+  if (reading_.isTable()) field.slot = {};
   field.presence = Field::Presence::kIfSpelt;
   return field;
 }
@@ -106,11 +112,28 @@ std::optional<Field> Schema::timeField() const {
   return std::nullopt;
 }
 
+// A table of people may give each one's zone beside the time at which they joined, which is then not in that zone.
+std::optional<Field> Schema::zonedTimeField() const {
+  const std::optional<Field> time = timeField();
+  if (!time || time->isNeverLogged() || reading_.timeSlot || sameName(time->name, "created_at") ||
+      time->slot.name == "created_at")
+    return time;
+  for (const std::string_view name : {"tz", "timezone", "time_zone", "utc_offset"}) {
+    const Field* const zone = fieldNamed(fields_, name);
+    if (zone == nullptr || zone->slot.kind == Slot::Kind::kPair) continue;
+    Field zoned = derive(time->name, Function::kJoinTimeAndZone, {*time, *zone});
+    zoned.isTime = time->isTime;
+    return zoned;
+  }
+  return time;
+}
+
 std::vector<std::string> Schema::fieldNames() const {
   std::vector<std::string> names;
   for (std::size_t number = 1; reading_.names.empty() && number <= reading_.width; ++number)
     names.push_back(concat("c", number));
-  std::set<std::string> seen = {"", std::string(kRestField)};
+  std::set<std::string> seen = {"", std::string(kRestField), std::string(kUnknownLevelField),
+                                std::string(kRepeatsField)};
   const auto add = [&](const Field& field) {
     if (!field.isNeverLogged() && field.presence != Field::Presence::kIfSpelt && seen.insert(field.name).second)
       names.push_back(field.name);

@@ -23,6 +23,7 @@ class Schema {
     bool isOpen = false;  // later records may bring fields that the first ones lack
     bool timesAreUtc = false;
     std::string timeLayout{};  // for strptime, if the format has its own
+    bool hasPairs = false;     // a name that it lacks is looked for in the text of each record
   };
 
   Schema(Reading reading, Fields fields, Traits traits)
@@ -39,6 +40,9 @@ class Schema {
 
   [[nodiscard]] bool isMade(std::string_view name) const;
 
+  // Leaves it only the pairs that its first records have.
+  void closePairs() { traits_.hasPairs = false; }
+
   // Makes it a web log, in which the words that it lacks are missing.
   void addWebWords();
 
@@ -52,6 +56,8 @@ class Schema {
   [[nodiscard]] bool logs(std::string_view name) const;
   // The time of a record, where the query does not say which field holds it.
   [[nodiscard]] std::optional<Field> timeField() const;
+  // The same, with the zone that another field of the record states for it.
+  [[nodiscard]] std::optional<Field> zonedTimeField() const;
 
   // Those that the file is known to have, for people.
   [[nodiscard]] std::vector<std::string> fieldNames() const;

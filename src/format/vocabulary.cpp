@@ -39,6 +39,10 @@ class Vocabulary {
       if (!has(word) && schema.traits().isOpen && !schema.reading().isTable() && !schema.logs(word)) {
         field = schema.find(word).value();
       }
+      if (word == "duration" && !has(word) && schema.traits().hasPairs) {
+        field = inSeconds(name, pairField(name), 0);
+        field.presence = Field::Presence::kIfLogged;
+      }
       if (word == "host" && field.presence != Field::Presence::kAlways && has("url")) field = orOfAbsoluteUrl(field);
       if (word == "client_ip" && !has(word)) field = clientAmong(result);
       field.name = name;
@@ -66,6 +70,11 @@ class Vocabulary {
     Field field = isOneField ? sources.front()
                              : derive(name, alias.through.value_or(Function::kFirstPresent), std::move(sources));
     if (alias.secondsExponent) field.secondsExponent = alias.secondsExponent;
+    // Two times may both be logged and still give no duration.
+    if (alias.through == Function::kSecondsBetween) {
+      field.presence = Field::Presence::kIfLogged;
+      field.isHeldByValue = true;
+    }
     if (isOneField || !isWord(name)) setField(fields_, field);
     if (!isWord(name) || has(alias.word)) return;
     if (alias.secondsExponent && !alias.through) field = inSeconds(name, field, *alias.secondsExponent);

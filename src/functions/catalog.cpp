@@ -164,23 +164,27 @@ const std::vector<FunctionInfo>& catalog() {
       {kWithoutPort, kPartOf<withoutPort>},
       {kBeforeLastColon, kPartOf<beforeLastColon>},
       {kFirstOfList, kPartOf<firstClientIn>},
+      {kLastOfList, kPartOf<lastClientIn>},
       {kFirstAddress, kPartOf<firstAddressIn>},
       {kUnlessUnanswered, kPartOf<unlessUnanswered>},
       {kStatus, kPartOf<answeredStatus>},
       {kStemBeforeArgs, plain<stemBeforeArgs>},
-      {kLevel, plain<levelName>},
+      {kLevel, [](Given c, Notation) { return levelAmong(c.numbers); }},
 
       {kPriorityLevel, plain<priorityLevel>},
       {kBytesAsText, plain<bytesAsText>},
       {kFirstPresent, plain<firstPresent>},
       {kJoinWithSpaces, plain<joinWithSpaces>},
       {kJoinDateAndClock, plain<joinDateAndClock>},
+      {kJoinTimeAndZone, plain<joinTimeAndZone>},
       {kJoinStemAndArgs, plain<joinStemAndArgs>},
       {kOnDay, [](Given c, Notation) { return withPrefix(c.texts[0] + " "); }},
       {.function = kSeconds, .make = [](Given c, Notation) { return toSeconds(c.numbers[0]); }, .gives = Type::kAny},
       {.function = kTotalSeconds, .make = plain<totalSeconds>, .gives = Type::kNumber},
       {.function = kSecondsBetween, .make = plain<secondsBetween>, .gives = Type::kNumber},
+      {.function = kMillisOrMicros, .make = plain<millisOrMicros>, .gives = Type::kNumber},
       {kZeroIfMissing, plain<zeroIfMissing>},
+      {kOneIfMissing, plain<oneIfMissing>},
   };
   return kCatalog;
 }

@@ -70,6 +70,7 @@ enum class Function : std::uint8_t {
   kWithoutPort,
   kBeforeLastColon,
   kFirstOfList,
+  kLastOfList,
   kFirstAddress,
   kUnlessUnanswered,
   kStatus,
@@ -80,12 +81,15 @@ enum class Function : std::uint8_t {
   kFirstPresent,
   kJoinWithSpaces,
   kJoinDateAndClock,
+  kJoinTimeAndZone,
   kJoinStemAndArgs,
   kOnDay,
   kSeconds,
   kTotalSeconds,
   kSecondsBetween,
+  kMillisOrMicros,
   kZeroIfMissing,
+  kOneIfMissing,
 };
 
 // What stands between a function's brackets.

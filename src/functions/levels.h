@@ -1,31 +1,18 @@
-// Levels in fields, and in the text of a message.
+// Levels in fields.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string_view>
+#include <span>
 
 #include "functions/transform.h"
-#include "value/level.h"
 
 namespace logmill {
 
-struct FoundLevel {
-  Level level;
-  std::size_t end;   // of its word
-  std::size_t seen;  // bytes that decide it, of which digits count only as digits
-};
+// For `levelAmong`, besides the place of a scale in `levelScales()`.
+inline constexpr int kNoLevelScale = -1;
 
-enum class LevelPlace : std::uint8_t {
-  kFirstWord,             // and only if it is set off as a level is, as in ERROR, [error] or error:
-  kFirstWords,            // for a log that is known to have levels, behind which a thread or a logger may stand
-  kFirstWordsInCapitals,  // the same where those are in capitals, so that [alert] INFO has a thread's name first
-};
-
-std::optional<FoundLevel> findLevel(std::string_view text, LevelPlace place);
-
-// Our name for a level. Any other value stays as it is.
-Transform levelName();
+// The level that its arguments give, as `chooseLevel` decides it. `scales` has the scale of each, or is empty if none
+// has one. In the first case, the first argument is the log's own field `level`.
+Transform levelAmong(std::span<const int> scales);
 
 // The level in syslog's priority, which is a number or facility.level.
 Transform priorityLevel();

@@ -21,7 +21,22 @@
 namespace logmill {
 namespace {
 
-constexpr std::array<char, 1 + kPadding> kZeroDigit = {'0'};
+template <char kDigit>
+Transform digitIfMissing() {
+  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+    static constexpr std::array<char, 1 + kPadding> kText = {kDigit};
+    const Column& in = *arguments[0];
+    for (const Row row : rows) {
+      out.tags[row] = Tag::kText;
+      out.texts[row] = in.tags[row] == Tag::kMissing ? std::string_view(kText.data(), 1) : in.texts[row];
+    }
+  };
+}
+
+bool hasOnlyWholeSeconds(std::string_view time) {
+  constexpr std::size_t kDigitsOfSeconds = 10;
+  return isDigits(time) ? time.size() <= kDigitsOfSeconds : !contains(time, ".");
+}
 
 std::optional<Decimal> integerIn(std::string_view text, DecimalMark mark) {
   text = trim(text);
@@ -151,19 +166,26 @@ Transform secondsBetween() {
         for (const Row row : rows) {
           const std::optional<Instant> start = parser.parse(arguments[0]->texts[row]);
           const std::optional<Instant> end = parser.parse(arguments[1]->texts[row]);
-          start&& end ? out.setNumber(row, secondsOf(*end - *start)) : out.set(row, Tag::kMissing);
+          const bool isKnown =
+              start && end &&
+              !(hasOnlyWholeSeconds(arguments[0]->texts[row]) && hasOnlyWholeSeconds(arguments[1]->texts[row]));
+          isKnown ? out.setNumber(row, secondsOf(*end - *start)) : out.set(row, Tag::kMissing);
         }
       };
 }
 
-Transform zeroIfMissing() {
+Transform millisOrMicros() {
   return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-    const Column& in = *arguments[0];
     for (const Row row : rows) {
-      out.tags[row] = Tag::kText;
-      out.texts[row] = in.tags[row] == Tag::kMissing ? std::string_view(kZeroDigit.data(), 1) : in.texts[row];
+      const bool isInMillis = arguments[0]->tags[row] == Tag::kText;
+      const std::optional<Decimal> number = parseNumber(arguments[isInMillis ? 0 : 1]->texts[row]);
+      number ? out.setNumber(row, *number / (isInMillis ? 1'000 : 1'000'000)) : out.set(row, Tag::kMissing);
     }
   };
 }
+
+Transform zeroIfMissing() { return digitIfMissing<'0'>(); }
+
+Transform oneIfMissing() { return digitIfMissing<'1'>(); }
 
 }  // namespace logmill

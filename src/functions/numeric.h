@@ -19,10 +19,17 @@ Transform durationInSeconds(DecimalMark mark, int exponent);
 // The sum of the stages of a request. One that never came is logged as -1, and then the whole is missing.
 Transform totalSeconds();
 
-// From the time in the first argument to that in the second. It is missing unless both can be read.
+// From the time in the first argument to that in the second. It is missing unless both can be read, and
+// one has a fraction: whole seconds say too little of how long a request took.
 Transform secondsBetween();
+
+// Seconds, from the milliseconds in the first argument or else the microseconds in the second.
+Transform millisOrMicros();
 
 // A missing size is 0.
 Transform zeroIfMissing();
+
+// A line that gives no count of repeats stands for one record.
+Transform oneIfMissing();
 
 }  // namespace logmill

@@ -12,6 +12,7 @@
 #include "base/text/text.h"
 #include "value/column.h"
 #include "value/decimal.h"
+#include "value/written_time.h"
 
 namespace logmill {
 namespace {
@@ -89,6 +90,18 @@ Transform isoTimeIn(const Zone& zone) {
         text = zone.format(instant);
         return Value{Tag::kText};
       });
+}
+
+Transform joinTimeAndZone() {
+  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+    for (const Row row : rows) {
+      const std::string_view text = arguments[0]->texts[row];
+      const std::optional<WrittenTime> time =
+          arguments[1]->tags[row] == Tag::kText && contains(text, ":") ? readWrittenTime(trim(text)) : std::nullopt;
+      const bool needsZone = time && !time->hasZone();
+      out.setText(row, needsZone ? scratch.copy(concat(trim(text), " ", arguments[1]->texts[row])) : text);
+    }
+  };
 }
 
 }  // namespace logmill

@@ -27,4 +27,7 @@ Transform weekdayIn(const Zone& zone);
 // As `Zone::format` writes it.
 Transform isoTimeIn(const Zone& zone);
 
+// The text of a time with that of a zone after it, if the time has a clock and no zone of its own.
+Transform joinTimeAndZone();
+
 }  // namespace logmill

@@ -91,6 +91,8 @@ std::string_view firstClientIn(std::string_view list) {
   return client.starts_with('[') && client.ends_with(']') ? client.substr(1, client.size() - 2) : client;
 }
 
+std::string_view lastClientIn(std::string_view list) { return firstClientIn(list.substr(list.rfind(',') + 1)); }
+
 std::string_view firstAddressIn(std::string_view list) {
   while (!list.empty()) {
     if (const std::string_view client = firstClientIn(takeUntil(list, ',')); parseAddress(client)) return client;

@@ -29,8 +29,9 @@ std::string_view withoutPort(std::string_view host);
 // The address in address:port, where IPv6 need not have brackets.
 std::string_view beforeLastColon(std::string_view endpoint);
 
-// Of a list such as X-Forwarded-For, and without a port: its first item, and the first that is an address.
+// Of a list such as X-Forwarded-For, and without a port: its first item, its last, and the first that is an address.
 std::string_view firstClientIn(std::string_view list);
+std::string_view lastClientIn(std::string_view list);
 std::string_view firstAddressIn(std::string_view list);
 
 }  // namespace logmill

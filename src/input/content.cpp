@@ -13,6 +13,7 @@
 #include "base/text/text.h"
 #include "input/decompress.h"
 #include "input/json_array.h"
+#include "input/json_wrappers.h"
 #include "input/not_text.h"
 #include "input/parallel_decode.h"
 #include "input/transcode.h"
@@ -75,7 +76,8 @@ bool endsLinesWithReturn(PeekStream& stream, const ReaderLimits& limits) {
 bool holdsJsonArray(PeekStream& stream) {
   constexpr std::size_t kTellingBytes = 128;
   const std::string_view start = trim(stream.peek(1));
-  return (start.starts_with('[') || start.starts_with('{')) && startsJsonArray(stream.peek(kTellingBytes));
+  if (!start.starts_with('[') && !start.starts_with('{')) return false;
+  return startsJsonArray(stream.peek(mayBeWrapper(stream.peek(kTellingBytes)) ? kWrapperBytes : kTellingBytes));
 }
 
 // Jumps over a hole in a sparse file, which may be as large as yesterday's log. Returns its size.
@@ -166,7 +168,7 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
     content.skippedBytes += kMark.size();
   }
   if (decoding.splitsJsonArrays && holdsJsonArray(*stream)) {
-    undo("JSON array", splitJsonArray(std::exchange(stream, nullptr)));
+    undo("JSON array", splitJsonArray(std::exchange(stream, nullptr), file.name(), decoding.mayGrow));
   } else if (endsLinesWithReturn(*stream, limits)) {
     undo("CR line ends", std::make_unique<CarriageReturnStream>(std::exchange(stream, nullptr)));
   }

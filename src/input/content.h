@@ -27,6 +27,7 @@ struct Content {
 struct Decoding {
   std::string encoding{};  // from `checkedEncoding`, or empty for UTF-8. A byte-order mark overrules it.
   bool splitsJsonArrays = true;
+  bool mayGrow = false;  // so an array that is not closed yet is no error. The reader sets it.
 };
 
 // How a reader keeps within what all readers may use.

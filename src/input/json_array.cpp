@@ -3,11 +3,15 @@
 #include "input/json_array.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "input/json_wrappers.h"
 
 namespace logmill {
 namespace {
@@ -23,11 +27,10 @@ bool consumeTokens(std::string_view& text, std::initializer_list<std::string_vie
   return true;
 }
 
-bool consumeWrapper(std::string_view& text) { return consumeTokens(text, {"{", "\"Records\"", ":", "["}); }
-
 class JsonArrayStream final : public Stream {
  public:
-  explicit JsonArrayStream(std::unique_ptr<Stream> text) : text_(std::move(text)) {}
+  JsonArrayStream(std::unique_ptr<Stream> text, std::string fileName, bool mayGrow)
+      : text_(std::move(text)), fileName_(std::move(fileName)), mayGrow_(mayGrow) {}
 
   std::size_t read(char* to, std::size_t size) override {
     while (given_ == lines_.size()) {
@@ -42,35 +45,90 @@ class JsonArrayStream final : public Stream {
 
  private:
   bool convertMore() {
-    constexpr std::size_t kLongestWrapper = 256;
-    const std::string_view text = text_.peek(2 * kLongestWrapper);
-    if (text.empty()) text_.checkEnd();
+    const std::string_view text = text_.peek(std::exchange(wanted_, 2 * kLookahead));
+    if (text.empty()) checkEnd();
     std::string_view rest = text;
-    // A wrapper is told from a record by what follows its brace, which has to be in sight.
-    while (!rest.empty() && (!open_.empty() || rest.size() >= kLongestWrapper || rest.size() == text.size())) {
-      open_.empty() ? takeBetween(rest) : takeInside(rest);
+    // What a brace or a name starts is told by what follows it, which has to be in sight.
+    while (!rest.empty()) {
+      const bool seesAll = rest.size() == text.size();
+      if (!open_.empty()) {
+        takeInside(rest);
+      } else if (!seesAll && rest.size() < kLookahead) {
+        break;
+      } else if (!isInWrapper_ && rest[0] == '{' && rest.size() < kWrapperBytes && !hasWaited_ && !text_.hasEnded() &&
+                 mayBeWrapper(rest)) {
+        wanted_ = kWrapperBytes + kRefillBytes;
+        hasWaited_ = true;
+        break;
+      } else {
+        hasWaited_ = false;
+        !outer_.empty() && outer_.back() == '{' ? takeMember(rest) : takeItem(rest);
+      }
     }
     text_.drop(text.size() - rest.size());
     return !text.empty();
   }
 
-  void takeBetween(std::string_view& rest) {
-    if (const char c = rest.front(); isSpace(c) || c == ',' || c == '[' || c == ']' || c == '}') {
-      rest.remove_prefix(1);
-    } else if (!consumeWrapper(rest)) {
-      open_ += c == '{' ? '{' : '?';
-      isInString_ = c == '"';
-      last_ = c;
-      lines_ += c;
-      rest.remove_prefix(1);
+  void checkEnd() const {
+    text_.checkEnd();
+    if (!outer_.empty() && !mayGrow_) failFile(fileName_, "its JSON array is cut off");
+  }
+
+  // In an array, or outside any.
+  void takeItem(std::string_view& rest) {
+    const char c = rest.front();
+    if (c == '{' && (isInWrapper_ ? step_ < path_.size() : startWrapper(rest))) {
+      outer_ += c;
+    } else if (c == '[') {
+      if (outer_.size() <= kMaxNesting) outer_ += c;
+    } else if (c == ']') {
+      if (!outer_.empty()) outer_.pop_back();
+      if (isInWrapper_ && outer_.ends_with('{')) --step_;
+    } else if (!isSpace(c) && c != ',' && c != '}') {
+      return startValue(rest, /*isKept=*/true);
     }
+    rest.remove_prefix(1);
+  }
+
+  bool startWrapper(std::string_view text) {
+    std::optional<std::vector<std::string>> path = pathOfWrapper(text);
+    if (!path) return false;
+    path_ = std::move(*path);
+    // One that holds no records stands as a blank line, so that it is accounted for.
+    if (path_.empty()) lines_ += '\n';
+    return isInWrapper_ = true;
+  }
+
+  // In an object that wraps the records. It goes into the next array of the path, and passes over any other member.
+  void takeMember(std::string_view& rest) {
+    const char c = rest.front();
+    if (step_ < path_.size() && consumeTokens(rest, {concat('"', path_[step_], '"'), ":", "["})) {
+      outer_ += '[';
+      ++step_;
+    } else if (isSpace(c) || c == ',' || c == ':' || c == ']' || c == '}') {
+      rest.remove_prefix(1);
+      if (c == '}') outer_.pop_back();
+      isInWrapper_ = contains(outer_, "{");
+    } else {
+      startValue(rest, /*isKept=*/false);
+    }
+  }
+
+  void startValue(std::string_view& rest, bool isKept) {
+    const char c = last_ = rest.front();
+    rest.remove_prefix(1);
+    open_ += c == '{' || c == '[' ? c : '?';
+    isInString_ = c == '"';
+    isKept_ = isKept;
+    if (isKept) lines_ += c;
   }
 
   void takeInside(std::string_view& rest) {
     const char c = rest.front();
     const bool isInObject = open_.back() == '{';
-    if (isInString_ ? c == '\n'
-                    : (open_ == "?" && contains(",]}\n", {&c, 1})) || (c == '{' && isInObject && last_ != ':'))
+    if (isInString_
+            ? c == '\n'
+            : (open_ == "?" && isAmong(c, isKept_ ? ",]}\n" : ",]}\n:")) || (c == '{' && isInObject && last_ != ':'))
       return endLine();
     rest.remove_prefix(1);
     if (isInString_) {
@@ -87,21 +145,34 @@ class JsonArrayStream final : public Stream {
     }
     isIndent_ = false;
     if (!isSpace(c)) last_ = c;
-    lines_ += c;
+    if (isKept_) lines_ += c;
     if (open_.empty()) endLine();
   }
 
   void endLine() {
-    lines_ += '\n';
+    if (isKept_) lines_ += '\n';
     open_.clear();
     isInString_ = isEscaped_ = isIndent_ = false;
   }
 
+  static constexpr std::size_t kLookahead = 256;
+  static constexpr std::size_t kRefillBytes = 256 * kKiB;
+
   PeekStream text_;
+  std::string fileName_;
+  bool mayGrow_;
+  std::size_t wanted_ = 2 * kLookahead;
+  bool hasWaited_ = false;  // for enough of an object that may be a wrapper
   std::string lines_;
   std::size_t given_ = 0;
 
-  // Of the value that is being copied.
+  std::string outer_;  // the brackets that are open around the records
+  bool isInWrapper_ = false;
+  std::vector<std::string> path_;
+  std::size_t step_ = 0;  // how many of its arrays are open
+
+  // Of the value that is being copied or passed over.
+  bool isKept_ = true;
   std::string open_;  // its brackets, after a ? if it is no object
   char last_ = 0;     // that is not white space
   bool isInString_ = false;
@@ -113,14 +184,14 @@ class JsonArrayStream final : public Stream {
 
 bool startsJsonArray(std::string_view start) {
   std::string_view rest = start;
-  if (consumeWrapper(rest) || consumeTokens(rest, {"[", "{", "\""})) return true;
+  if (pathOfWrapper(start) || consumeTokens(rest, {"[", "{", "\""})) return true;
   if (consumeTokens(rest, {"[", "]"})) return trim(rest).empty();
   return consumeTokens(rest, {"{"}) && (rest.starts_with('\n') || rest.starts_with("\r\n")) &&
          consumeTokens(rest, {"\""});
 }
 
-std::unique_ptr<Stream> splitJsonArray(std::unique_ptr<Stream> text) {
-  return std::make_unique<JsonArrayStream>(std::move(text));
+std::unique_ptr<Stream> splitJsonArray(std::unique_ptr<Stream> text, std::string fileName, bool mayGrow) {
+  return std::make_unique<JsonArrayStream>(std::move(text), std::move(fileName), mayGrow);
 }
 
 }  // namespace logmill

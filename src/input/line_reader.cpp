@@ -54,15 +54,17 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
       startAtOpen_(storedStart()) {
   if (S_ISFIFO(status_.st_mode)) fcntl(file_.descriptor(), F_SETPIPE_SZ, kMiB);
   const auto start = static_cast<std::uint64_t>(lseek(file_.descriptor(), 0, SEEK_CUR));
+  Decoding decoding = options.decoding;
+  decoding.mayGrow = isResumable(options.scope) && options.mayGrow && S_ISREG(status_.st_mode);
   Content content;
   if (options.scope == Scope::kLaterPiece) {
     content.text = std::make_unique<FileStream>(file_);
   } else if (options.isLive && !S_ISREG(status_.st_mode)) {
-    content = openLiveContent(file_, options.decoding, kSampleLines);
+    content = openLiveContent(file_, decoding, kSampleLines);
   } else {
     const bool isWorthHelp =
         S_ISREG(status_.st_mode) && (status_.st_size >= kSmallestHelpedArchive || options.mapping == Mapping::kAlways);
-    content = openContent(file_, options.decoding, {isWorthHelp ? helpers_.get() : nullptr, [this] { awaitPass(); }});
+    content = openContent(file_, decoding, {isWorthHelp ? helpers_.get() : nullptr, [this] { awaitPass(); }});
   }
   encoding_ = std::move(content.encoding);
   encodings_ = std::move(content.encodings);

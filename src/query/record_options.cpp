@@ -21,6 +21,7 @@ bool RecordOptions::hasPlace(std::string_view name, const Schema& schema) const 
 Schema RecordOptions::schemaFor(const Reading& reading, std::string_view path) const {
   Schema schema = schemaOf(reading);
   schema.addFolders(folderNamesIn(path));
+  if (needsWebLog && !schema.isWeb()) schema.closePairs();
   if (isTakenAsWebLog && isTakenAsWebLog(schema)) schema.addWebWords();
   std::vector<std::string> made = definitions.names();
   if (timeField || provides("time")) made.emplace_back("time");

@@ -32,6 +32,9 @@ struct RecordOptions {
   // For a log that is none by its format, but has web fields of its own or from the definitions.
   std::function<bool(const Schema& schema)> isTakenAsWebLog{};
 
+  // The command is for web logs, so it does not search the text of any other log for the fields that it lacks.
+  bool needsWebLog = false;
+
   std::shared_ptr<const PlaceDatabases> places{};
 
   // Where a record's time is, and how to read it.

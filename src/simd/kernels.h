@@ -19,6 +19,7 @@ struct ColumnRequest {
   std::vector<Texts*> outputs;        // one for each
   std::uint32_t leastColumns = 1;     // at least enough for the last one wanted
   std::uint32_t mostColumns = 0;      // that may be filled; 0 for any number
+  std::uint32_t neededColumns = 1;    // for whoever reads a short row again: so many are not optional
   bool hasQuotes = false;             // as in CSV; the cells keep them
 };
 

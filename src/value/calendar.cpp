@@ -73,23 +73,25 @@ Bucket calendarBucket(Instant instant, CivilUnit origin, std::int64_t count, con
 }  // namespace
 
 Zone Zone::named(const std::string& name) {
+  if (std::optional<Zone> zone = find(name)) return std::move(*zone);
+  failUsage(concat("unknown time zone ", quote(name),
+                   "; use a name from the tzdata package, such as Europe/Berlin, or an offset such as +08:00"));
+}
+
+std::optional<Zone> Zone::find(const std::string& name) {
   if (name == "local") {
     static const Zone ofProcess = local();
     return ofProcess;
   }
   for (const std::string_view utc : {"UTC", "Etc/UTC", "Z", "GMT", "Etc/GMT"}) {
-    if (equalIgnoringCase(name, utc)) return {};
+    if (equalIgnoringCase(name, utc)) return Zone();
   }
   if (name.starts_with('+') || name.starts_with('-')) {
-    if (const auto offset = offsetSeconds(name)) return {name, absl::FixedTimeZone(*offset)};
+    if (const auto offset = offsetSeconds(name)) return Zone(name, absl::FixedTimeZone(*offset));
   }
-  if (const std::optional<absl::TimeZone> rules = zoneOfPosixRule(name)) return {name, *rules};
+  if (const std::optional<absl::TimeZone> rules = zoneOfPosixRule(name)) return Zone(name, *rules);
   absl::TimeZone rules;
-  if (!absl::LoadTimeZone(name, &rules)) {
-    failUsage(concat("unknown time zone ", quote(name),
-                     "; use a name from the tzdata package, such as Europe/Berlin, or an offset such as +08:00"));
-  }
-  return {name, rules};
+  return absl::LoadTimeZone(name, &rules) ? std::optional(Zone(name, rules)) : std::nullopt;
 }
 
 Zone Zone::local() {
@@ -124,6 +126,10 @@ std::optional<int> Zone::offsetNamed(std::string_view abbreviation, absl::CivilS
     if (abbreviation == then.zone_abbr) return then.offset;
   }
   return std::nullopt;
+}
+
+bool Zone::hasAbbreviationAt(absl::CivilSecond wallClock) const {
+  return isLetter(*rules_.At(rules_.At(wallClock).pre).zone_abbr);
 }
 
 Instant Zone::startOf(absl::CivilDay day) const { return absl::ToUnixMicros(absl::FromCivil(day, rules_)); }

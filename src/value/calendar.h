@@ -26,6 +26,8 @@ class Zone {
 
   // An IANA name, an offset such as +08:00, a POSIX rule or `local`. Anything else is a usage error.
   static Zone named(const std::string& name);
+  // The same, but nothing for a name that is not known.
+  static std::optional<Zone> find(const std::string& name);
 
   // A name that `named` accepts.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -36,6 +38,8 @@ class Zone {
   [[nodiscard]] absl::CivilSecond wallClock(Instant instant) const;
   // In seconds, of UTC or GMT, or of an abbreviation that the zone uses within half a year of that time.
   [[nodiscard]] std::optional<int> offsetNamed(std::string_view abbreviation, absl::CivilSecond wallClock) const;
+  // Whether it has letters of its own for that time. UTC has, and a fixed offset and many zones have only numbers.
+  [[nodiscard]] bool hasAbbreviationAt(absl::CivilSecond wallClock) const;
 
   // The first instant at which the clocks show this day.
   [[nodiscard]] Instant startOf(absl::CivilDay day) const;

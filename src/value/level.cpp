@@ -8,24 +8,34 @@ namespace logmill {
 namespace {
 
 using enum Level;
-
-struct Spelling {
-  std::string_view word;
-  Level level;
-};
+using enum LevelSpelling::Doubt;
 
 // The commonest come first.
-constexpr auto kSpellings = std::to_array<Spelling>({
-    {"info", kInfo},     {"debug", kDebug},      {"warn", kWarn},          {"error", kError},     {"warning", kWarn},
-    {"trace", kTrace},   {"notice", kNotice},    {"fatal", kFatal},        {"critical", kFatal},  {"severe", kError},
-    {"crit", kFatal},    {"alert", kFatal},      {"emerg", kFatal},        {"emergency", kFatal}, {"panic", kFatal},
-    {"dpanic", kFatal},  {"information", kInfo}, {"informational", kInfo}, {"log", kInfo},        {"note", kInfo},
-    {"system", kNotice}, {"success", kInfo},     {"config", kDebug},       {"fine", kDebug},      {"finer", kTrace},
-    {"finest", kTrace},  {"verbose", kTrace},    {"silly", kTrace},        {"inf", kInfo},        {"dbg", kDebug},
-    {"wrn", kWarn},      {"err", kError},        {"trc", kTrace},          {"vrb", kTrace},       {"ftl", kFatal},
-    {"dbug", kDebug},    {"debu", kDebug},       {"trac", kTrace},         {"trce", kTrace},      {"erro", kError},
-    {"eror", kError},    {"fata", kFatal},       {"pani", kFatal},
+// clang-format off
+constexpr auto kSpellings = std::to_array<LevelSpelling>({
+    {"info", kInfo}, {"debug", kDebug, kName}, {"warn", kWarn}, {"error", kError}, {"warning", kWarn},
+    {"trace", kTrace, kName}, {"notice", kNotice}, {"fatal", kFatal, kName}, {"critical", kFatal, kName},
+
+    {"finer", kTrace}, {"finest", kTrace}, {"verbose", kTrace, kName}, {"silly", kTrace}, {"trc", kTrace},
+    {"vrb", kTrace}, {"verb", kTrace, kOrdinary}, {"trac", kTrace}, {"trce", kTrace}, {"blat", kTrace},
+
+    {"config", kDebug, kOrdinary}, {"fine", kDebug, kOrdinary}, {"dbg", kDebug}, {"dbug", kDebug}, {"debu", kDebug},
+    {"debg", kDebug}, {"ddebug", kDebug}, {"subdebug", kDebug},
+
+    {"information", kInfo}, {"informational", kInfo}, {"inf", kInfo}, {"log", kInfo, kOrdinary},
+    {"note", kInfo, kOrdinary}, {"success", kInfo, kOrdinary}, {"mil", kInfo, kOrdinary},
+
+    {"system", kNotice, kOrdinary}, {"noti", kNotice}, {"notc", kNotice},
+
+    {"wrn", kWarn}, {"warni", kWarn}, {"war", kWarn, kOrdinary},
+
+    {"severe", kError}, {"err", kError}, {"erro", kError}, {"eror", kError}, {"fail", kError, kName},
+
+    {"crit", kFatal}, {"criti", kFatal}, {"crt", kFatal, kOrdinary}, {"alert", kFatal, kOrdinary}, {"emerg", kFatal},
+    {"emergency", kFatal, kOrdinary}, {"panic", kFatal, kName}, {"dpanic", kFatal}, {"ftl", kFatal}, {"fata", kFatal},
+    {"fatl", kFatal}, {"pani", kFatal},
 });
+// clang-format on
 
 // The first eight letters in lower case, which tell words of one length apart.
 constexpr std::uint64_t packed(std::string_view word) {
@@ -36,57 +46,64 @@ constexpr std::uint64_t packed(std::string_view word) {
 
 constexpr auto kPacked = [] {
   std::array<std::uint64_t, kSpellings.size()> all{};
-  std::ranges::transform(kSpellings, all.begin(), [](const Spelling& each) { return packed(each.word); });
+  std::ranges::transform(kSpellings, all.begin(), [](const LevelSpelling& each) { return packed(each.word); });
   return all;
 }();
 
-// syslog counts down from 7, pino and Bunyan up in tens, and Monolog in hundreds.
-std::optional<Level> levelOfNumber(unsigned number) {
-  constexpr std::array kByTens = {kTrace, kDebug, kInfo, kWarn, kError, kFatal};
-  constexpr std::array kByFifties = {kDebug, kDebug, kInfo,  kNotice, kWarn, kWarn,
-                                     kError, kError, kFatal, kFatal,  kFatal};
-  if (number < 8) return levelOfPriority(number);
-  if (number >= 10 && number < 70) return kByTens.at(number / 10 - 1);
-  if (number >= 100 && number <= 600) return kByFifties.at(number / 50 - 2);
-  return std::nullopt;
-}
-
 }  // namespace
 
-std::optional<Level> levelOfWord(std::string_view word) {
-  // PostgreSQL and Apache number their finest levels.
-  if (word.size() == 6 && isDigit(word.back())) word.remove_suffix(1);
+const LevelSpelling* spellingOf(std::string_view word) {
+  // PostgreSQL, Apache and OpenTelemetry number the steps within a level, as in DEBUG1 and WARN2.
+  if (word.size() > 4 && isDigit(word.back())) word.remove_suffix(1);
   const std::uint64_t bits = packed(word);
   for (std::size_t i = 0; i < kPacked.size(); ++i) {
     if (kPacked[i] != bits) continue;
-    if (word.size() < sizeof bits || equalIgnoringCase(word, kSpellings[i].word)) return kSpellings[i].level;
+    if (word.size() < sizeof bits || equalIgnoringCase(word, kSpellings[i].word)) return &kSpellings[i];
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::optional<Level> levelOfWord(std::string_view word) {
+  const LevelSpelling* const spelling = spellingOf(word);
+  return spelling != nullptr ? std::optional(spelling->level) : std::nullopt;
 }
 
 std::vector<std::string> levelWords() {
   std::vector<std::string> words;
   words.reserve(kSpellings.size());
-  for (const Spelling& spelling : kSpellings) words.emplace_back(spelling.word);
+  for (const LevelSpelling& spelling : kSpellings) words.emplace_back(spelling.word);
   return words;
 }
 
-std::optional<Level> levelOf(std::string_view value) {
+std::optional<Level> levelOfName(std::string_view value) {
   value = trim(value);
-  if (unsigned number = 0; isDigits(value) && value.size() <= 3) {
-    std::from_chars(value.data(), endOf(value), number);
-    return levelOfNumber(number);
-  }
+  // MongoDB numbers its debug levels, from D1 to D5.
+  if (value.size() == 2 && value[0] == 'D' && isDigit(value[1])) return kDebug;
   // Go's slog has levels between its own, such as ERROR+4.
-  if (value.size() != 1) return levelOfWord(value.substr(0, value.find('+')));
+  if (value.size() != 1) return levelOfWord(value.size() > 5 ? value.substr(0, value.find('+')) : value);
   constexpr std::array kByLetter = {kTrace, kTrace, kDebug, kInfo, kNotice, kWarn, kError, kFatal, kFatal};
   const std::size_t place = std::string_view("tvdinwefc").find(lowerAscii(value[0]));
   return place == kNotFound ? std::nullopt : std::optional(kByLetter.at(place));
 }
 
+std::optional<Level> levelOf(std::string_view value) {
+  constexpr std::array kByTens = {kTrace, kDebug, kInfo, kWarn, kError, kFatal};
+  value = trim(value);
+  const bool isOfPino = value.size() == 2 && value[0] >= '1' && value[0] <= '6' && value[1] == '0';
+  return isOfPino ? kByTens.at(value[0] - '1') : levelOfName(value);
+}
+
 Level levelOfPriority(unsigned priority) {
   constexpr std::array kBySeverity = {kFatal, kFatal, kFatal, kError, kWarn, kNotice, kInfo, kDebug};
   return kBySeverity.at(priority % kBySeverity.size());
+}
+
+std::optional<Level> levelOnScale(std::string_view value, std::span<const LevelRange> scale) {
+  unsigned number = 0;
+  if (!isDigits(value) || std::from_chars(value.data(), endOf(value), number).ec != std::errc()) return std::nullopt;
+  const auto range = std::ranges::find_if(
+      scale, [number](const LevelRange& each) { return each.first <= number && number <= each.last; });
+  return range == scale.end() ? std::nullopt : std::optional(range->level);
 }
 
 }  // namespace logmill

@@ -33,13 +33,26 @@ std::string_view takeLetters(std::string_view& text) {
 // many bytes the conversion takes, or 0 if it does not fit.
 std::size_t readOwnConversion(char letter, std::string_view text, WrittenTime& time,
                               std::optional<std::int64_t>& seconds) {
-  const std::string_view taken = letter == 'Z' ? takeLetters(text) : takeAll(text, kDigits);
+  std::size_t bytesSeen = 0;
+  const std::string_view taken = letter == 'Z' ? peekZoneWord({text, bytesSeen}) : takeAll(text, kDigits);
   if (letter == 'Z') time.zoneName = taken;
   if (taken.empty()) return 0;
-  if (letter == 'f') std::from_chars(taken.data(), endOf(taken.substr(0, 6)), time.micros);
-  for (std::size_t place = taken.size(); letter == 'f' && place < 6; ++place) time.micros *= 10;
+  if (letter == 'f') time.micros = microsOf(taken);
   if (letter == 's' && taken.size() <= 11) std::from_chars(taken.data(), endOf(taken), seconds.emplace());
   return letter == 's' && !seconds ? 0 : taken.size();
+}
+
+// Reads what a layout left of a text, which must be nothing, or else what may follow a clock.
+bool readSuffix(std::string_view rest, WrittenTime& time) {
+  std::size_t bytesSeen = 0;
+  Cursor cursor(rest, bytesSeen);
+  if (isAmong(cursor.peek(), ".,") && isDigit(cursor.peek(1))) {
+    cursor.advance(1);
+    time.micros = microsOf(cursor.takeWhile(isDigit));
+  }
+  time.form.hasClock = true;
+  if (!time.hasZone()) takeTimeSuffix(cursor, time);
+  return trim(rest.substr(cursor.position())).empty();
 }
 
 // The layout of what follows a date: a clock, and perhaps a zone.
@@ -67,17 +80,23 @@ std::string clockLayoutOf(std::string_view text) {
 }  // namespace
 
 TimeLayout::TimeLayout(std::string_view layout) {
+  std::string letters;
   while (!layout.empty()) {
     const std::size_t letter = layout.starts_with('%') ? layout.find_first_not_of("_-^#EO:0123456789", 1) : 0;
     if (letter == kNotFound) break;
-    const std::string& item = items_.emplace_back(letter == 0 ? concat(layout[0]) : concat('%', layout[letter]));
-    hasYear_ |= letter > 0 && contains("YyFDscxC", item.substr(1));
+    items_.push_back(letter == 0 ? concat(layout[0]) : concat('%', layout[letter]));
+    if (letter > 0) letters += layout[letter];
     layout.remove_prefix(letter + 1);
   }
+  const auto has = [&letters](std::string_view any) { return letters.find_first_of(any) != kNotFound; };
+  hasYear_ = has("YyFDscxC");
+  const bool hasDay = has("FDscxj") || (has("mbBh") && has("de")) || (has("UW") && has("aAuw"));
+  hasDate_ = hasDay || (hasYear_ && !has("deHIklMSTRrXaAuwUWV"));
 }
 
 std::optional<WrittenTime> TimeLayout::read(std::string_view text, int year) const {
   constexpr long kNoOffset = 1L << 30;
+  if (!hasDate_) return std::nullopt;
   WrittenTime time;
   std::optional<std::int64_t> seconds;
   // What strptime is given: the layout and the text, each without the conversions that are read here.
@@ -105,11 +124,19 @@ std::optional<WrittenTime> TimeLayout::read(std::string_view text, int year) con
     layout += '|';
   }
   const std::optional<std::size_t> size = parsedSize();
-  if (!size || !trim(std::string_view(plain).substr(*size)).empty()) return std::nullopt;
+  if (!size) return std::nullopt;
   if (const std::time_t since1970 = seconds.value_or(0); seconds) gmtime_r(&since1970, &parts);
   if (parts.tm_gmtoff != kNoOffset) time.offsetSeconds = static_cast<int>(parts.tm_gmtoff);
-  return WrittenTime{parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,      parts.tm_hour, parts.tm_min,
-                     parts.tm_sec,         time.micros,      time.offsetSeconds, time.zoneName};
+  time.year = parts.tm_year + 1900;
+  time.month = parts.tm_mon + 1;
+  time.day = parts.tm_mday;
+  time.hour = parts.tm_hour;
+  time.minute = parts.tm_min;
+  time.second = parts.tm_sec;
+  // strptime takes the 24 of 01/03/24 for the year 24 if the layout has %Y.
+  constexpr int kLeastYear = 1000;
+  const std::string_view rest = text.substr(text.size() - std::min(plain.size() - *size, text.size()));
+  return time.year >= kLeastYear && readSuffix(rest, time) ? std::optional(time) : std::nullopt;
 }
 
 std::string TimeLayout::pattern() const {
@@ -147,14 +174,15 @@ std::vector<std::string> layoutsFor(std::string_view text) {
   takeAll(rest, kDigits);
   const std::string_view first = takeAll(rest, "/.-");
   takeAll(rest, kDigits);
-  const std::string_view second = takeAll(rest, "/.-");
-  const bool endsInYear = takeAll(rest, kDigits).size() == 4;
+  const std::string_view second = rest.starts_with(first) ? takeAll(rest, "/.-") : "";
+  const std::size_t lastDigits = takeAll(rest, kDigits).size();
   std::vector<std::string> layouts;
-  for (const std::string_view order : {"dmY", "mdY", "ymd", "dmy", "mdy"}) {
-    std::string layout = concat('%', order[0], first, '%', order[1], second, '%', order[2], clockLayoutOf(rest));
+  for (const std::string_view order :
+       split(lastDigits == 4 ? "dmY mdY" : (second.empty() ? "dm md" : "ymd dmy mdy"), ' ')) {
+    std::string layout = concat('%', order[0], first, '%', order[1],
+                                second.empty() ? "" : concat(second, '%', order[2]), clockLayoutOf(rest));
     TimeParser parser(Zone(), layout);
-    if (endsInYear == (order[2] == 'Y') && (parser.parse(text) || !parser.foreignZone().empty()))
-      layouts.push_back(std::move(layout));
+    if (parser.parse(text) || !parser.unknownZone().empty()) layouts.push_back(std::move(layout));
   }
   return layouts;
 }

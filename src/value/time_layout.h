@@ -16,8 +16,11 @@ class TimeLayout {
   explicit TimeLayout(std::string_view layout);
 
   [[nodiscard]] bool hasYear() const { return hasYear_; }
+  // Whether it tells the day, or else a whole month or year. One that does not reads nothing.
+  [[nodiscard]] bool hasDate() const { return hasDate_; }
 
-  // Of a whole text. `year` is for a layout that has none.
+  // Of a whole text, which may end in a fraction and a zone that the layout leaves out. `year` is for a layout that
+  // has none.
   [[nodiscard]] std::optional<WrittenTime> read(std::string_view text, int year) const;
 
   // A regular expression, with no groups, for the texts that it may read.
@@ -26,6 +29,7 @@ class TimeLayout {
  private:
   std::vector<std::string> items_;  // each a conversion or one byte
   bool hasYear_ = false;
+  bool hasDate_ = false;
 };
 
 // The layouts that read an ambiguous date, with whatever clock follows it.

@@ -1,13 +1,16 @@
 #include "value/timestamp.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <ctime>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/text/text.h"
-#include "value/column.h"
 #include "value/decimal.h"
 #include "value/number.h"
+#include "value/zone_names.h"
 
 namespace logmill {
 namespace {
@@ -23,9 +26,8 @@ std::optional<Instant> inLatestYear(std::int64_t writtenBy, InYear inYear) {
   return std::nullopt;
 }
 
-// Seconds, or thousandths, millionths or billionths of one, whichever falls between 1973 and 2286. A smaller
-// number is more likely a spreadsheet's count of days than a time.
-std::optional<Instant> epochTime(std::string_view text) {
+// A number below the range is more likely a spreadsheet's count of days than a time.
+std::optional<Instant> readEpochNumber(std::string_view text) {
   std::optional<Decimal> value = contains(text, ",") ? readNumber(text, DecimalMark::kComma) : parseNumber(text);
   for (int step = 0; value && step < 4; ++step, *value /= 1000) {
     if (*value >= wholeDecimal(100'000'000) && *value < wholeDecimal(10'000'000'000)) {
@@ -33,6 +35,33 @@ std::optional<Instant> epochTime(std::string_view text) {
     }
   }
   return std::nullopt;
+}
+
+// The TAI64N labels of daemontools count from 2^62, and ten seconds ahead of the system's clock.
+std::optional<Instant> readTai64(std::string_view text) {
+  std::uint32_t seconds = 0;
+  std::uint32_t nanos = 0;
+  if (!consume(text, "@40000000") || text.size() != 16 || !std::ranges::all_of(text, isHexDigit)) return std::nullopt;
+  std::from_chars(text.data(), text.data() + 8, seconds, 16);
+  std::from_chars(text.data() + 8, endOf(text), nanos, 16);
+  return (Instant{seconds} - 10) * kMicrosPerSecond + nanos / 1000;
+}
+
+// The digits that are the value of a member of a small JSON object, with or without quotes.
+std::string_view digitsOfMember(std::string_view object, std::string_view name) {
+  const std::size_t at = object.find(name);
+  if (at == kNotFound) return "";
+  object.remove_prefix(std::min(object.find_first_not_of("\": ", at + name.size()), object.size()));
+  return between(object.data(), std::find_if_not(object.data(), endOf(object), isDigit));
+}
+
+// The Timestamp of Protocol Buffers: {"seconds":1709287200,"nanos":5}.
+std::optional<Instant> readSecondsAndNanos(std::string_view object) {
+  const std::optional<Instant> seconds = readEpochNumber(digitsOfMember(object, "\"seconds\""));
+  const std::string_view digits = digitsOfMember(object, "\"nanos\"");
+  std::uint32_t nanos = 0;
+  std::from_chars(digits.data(), endOf(digits), nanos);
+  return seconds ? std::optional(*seconds + nanos / 1000) : std::nullopt;
 }
 
 // Digits alone are a date only if they start like one of our time, as 20240301100000 does. Ten of them are an hour
@@ -45,10 +74,99 @@ bool spellsDate(std::string_view text, const WrittenTime& time) {
   return (time.year / 100 == 19 || time.year / 100 == 20) && (text.size() != 10 || seconds > kNow);
 }
 
+// For texts of one size that are a few words long, where a call of memcmp would cost more than the comparing.
+bool areEqual(const char* a, const char* b, std::size_t size) {
+  using Word = std::uint64_t;
+  if (size < sizeof(Word)) return std::equal(a, a + size, b, [](char x, char y) { return x == y; });
+  Word difference = load<Word>(a + size - sizeof(Word)) ^ load<Word>(b + size - sizeof(Word));
+  for (std::size_t at = 0; at + sizeof(Word) < size; at += sizeof(Word))
+    difference |= load<Word>(a + at) ^ load<Word>(b + at);
+  return difference == 0;
+}
+
 }  // namespace
 
-TimeParser::TimeParser(Zone zone, std::string_view layout, Others others) : zone_(std::move(zone)), others_(others) {
-  if (!layout.empty()) layout_.emplace(layout);
+std::optional<Instant> readEpochTime(std::string_view text) {
+  if (text.starts_with('@')) return readTai64(text);
+  if (text.starts_with('{')) return readSecondsAndNanos(text);
+  // .NET may put the writer's offset after the count, and auditd a serial number. Neither changes the instant.
+  if (consume(text, "/Date(") || consume(text, "audit(")) text = text.substr(0, text.find_first_of("+-:)"));
+  return readEpochNumber(text);
+}
+
+TimeParser::TimeParser(Zone zone, const Options& options)
+    : zone_(std::move(zone)),
+      others_(options.others),
+      dateOrder_(options.dateOrder),
+      isZoneGiven_(options.isZoneGiven) {
+  if (!options.layout.empty()) layout_.emplace(options.layout);
+}
+
+std::int64_t TimeParser::microsInLastMinute(std::string_view text) const {
+  const std::size_t tail = lastText_.size() - secondsEnd_;
+  if (secondsBegin_ == 0 || text.size() < secondsBegin_ + 2 + tail) return -1;
+  if (!areEqual(text.data(), lastText_.data(), secondsBegin_) ||
+      !areEqual(endOf(text) - tail, lastText_.data() + secondsEnd_, tail))
+    return -1;
+  const std::string_view seconds = between(text.data() + secondsBegin_, endOf(text) - tail);
+  if (seconds[0] < '0' || seconds[0] > '5' || !isDigit(seconds[1])) return -1;
+  const std::int64_t whole = ((seconds[0] - '0') * 10 + seconds[1] - '0') * kMicrosPerSecond;
+  // The tail could be read as a fraction after bare seconds, so both texts must have one, or neither.
+  if (secondsEnd_ == secondsBegin_ + 2) return seconds.size() == 2 ? whole : -1;
+  if (seconds.size() < 4 || seconds[2] != lastText_[secondsBegin_ + 2] || !isDigits(seconds.substr(3))) return -1;
+  return whole + microsOf(seconds.substr(3));
+}
+
+std::optional<Instant> TimeParser::parseAndRemember(std::string_view text, std::int64_t writtenBy) {
+  lastText_ = text;
+  lastWrittenBy_ = writtenBy;
+  secondsBegin_ = secondsEnd_ = 0;
+  unknownZone_.clear();
+  last_ = layout_ ? parseByLayout(text, writtenBy) : std::nullopt;
+  if (!last_ && (!layout_ || others_ == Others::kRead)) last_ = parseCommon(text, writtenBy);
+  return last_;
+}
+
+std::optional<Instant> TimeParser::parseByLayout(std::string_view text, std::int64_t writtenBy) {
+  const auto inYear = [&](std::int64_t year) {
+    const std::optional<WrittenTime> time = layout_->read(text, static_cast<int>(year));
+    return time ? instantOf(*time) : std::nullopt;
+  };
+  return layout_->hasYear() ? inYear(0) : inLatestYear(writtenBy, inYear);
+}
+
+std::optional<Instant> TimeParser::parseCommon(std::string_view text, std::int64_t writtenBy) {
+  std::string_view bare = trim(text);
+  if (bare.starts_with('[') && bare.ends_with(']')) bare = bare.substr(1, bare.size() - 2);
+  std::optional<WrittenTime> time = readWrittenTime(bare);
+  if (!time || !spellsDate(bare, *time)) return readEpochTime(bare);
+  if (time->form.isAmbiguous) time = time->inOrder(dateOrder_);
+  const std::optional<Instant> instant = time ? instantIn(*time, writtenBy) : std::nullopt;
+  if (!instant) return bare.size() == 10 ? readEpochTime(bare) : std::nullopt;
+  if (time->secondsBegin == 0 || layout_) return instant;
+
+  // The year that is assumed, or the offset of a zone, may change within a minute, though hardly ever.
+  minuteStart_ = *instant - time->second * kMicrosPerSecond - time->micros;
+  const auto isInMinute = [&](int second, int micros) {
+    time->second = second;
+    time->micros = micros;
+    return instantIn(*time, writtenBy) == minuteStart_ + second * kMicrosPerSecond + micros;
+  };
+  const bool isSteady = time->form.hasYear && (time->offsetSeconds || time->year > 1972);
+  if (time->second < 60 && (isSteady || (isInMinute(0, 0) && isInMinute(59, kMicrosPerSecond - 1)))) {
+    secondsBegin_ = between(text.data(), bare.data()).size() + time->secondsBegin;
+    secondsEnd_ = secondsBegin_ + time->secondsEnd - time->secondsBegin;
+  }
+  unknownZone_.clear();
+  return instant;
+}
+
+std::optional<Instant> TimeParser::instantIn(WrittenTime time, std::int64_t writtenBy) {
+  if (time.year != WrittenTime::kNoYear) return instantOf(time);
+  return inLatestYear(writtenBy, [&](std::int64_t year) {
+    time.year = static_cast<int>(year);
+    return instantOf(time);
+  });
 }
 
 std::optional<Instant> TimeParser::instantOf(const WrittenTime& time) {
@@ -57,35 +175,35 @@ std::optional<Instant> TimeParser::instantOf(const WrittenTime& time) {
     return std::nullopt;
   }
   const absl::CivilSecond wallClock(time.year, time.month, time.day, time.hour, time.minute, time.second);
-  if (!time.offsetSeconds && time.zoneName.empty()) return zone_.instant(wallClock) + time.micros;
-  const std::optional<int> offset =
-      time.offsetSeconds ? time.offsetSeconds : zone_.offsetNamed(time.zoneName, wallClock);
-  if (offset) return (wallClock - absl::CivilSecond(1970) - *offset) * kMicrosPerSecond + time.micros;
-  if (isZoneAbbreviation(time.zoneName)) foreignZone_ = time.zoneName;
-  return std::nullopt;
+  if (time.offsetSeconds)
+    return (wallClock - absl::CivilSecond(1970) - *time.offsetSeconds) * kMicrosPerSecond + time.micros;
+  const std::optional<Instant> instant =
+      time.zoneName.empty() ? zone_.instant(wallClock) : instantInNamedZone(time.zoneName, wallClock);
+  if (!instant) unknownZone_ = time.zoneName;
+  return instant ? std::optional(*instant + time.micros) : std::nullopt;
 }
 
-std::optional<Instant> TimeParser::parseAnew(std::string_view text, std::int64_t writtenBy) {
-  if (layout_) {
-    const auto inYear = [&](std::int64_t year) {
-      const std::optional<WrittenTime> time = layout_->read(text, static_cast<int>(year));
-      return time ? instantOf(*time) : std::nullopt;
-    };
-    const std::optional<Instant> instant = layout_->hasYear() ? inYear(0) : inLatestYear(writtenBy, inYear);
-    if (instant || others_ == Others::kRefused) return instant;
+// The input's zone comes first, since it tells which of the zones that share an abbreviation is meant.
+std::optional<Instant> TimeParser::instantInNamedZone(std::string_view name, absl::CivilSecond wallClock) {
+  const auto byAbbreviation = [&](const Zone& zone) -> std::optional<Instant> {
+    const std::optional<int> offset = zone.offsetNamed(name, wallClock);
+    if (!offset) return std::nullopt;
+    return (wallClock - absl::CivilSecond(1970) - *offset) * kMicrosPerSecond;
+  };
+  if (const std::optional<Instant> instant = byAbbreviation(zone_)) return instant;
+
+  auto known = namedZones_.find(name);
+  if (known == namedZones_.end()) {
+    constexpr std::size_t kMostZones = 1000;
+    if (namedZones_.size() == kMostZones) namedZones_.clear();
+    const std::string_view zone = isZoneArea(name.substr(0, name.find('/'))) ? name : zoneOfAbbreviation(name);
+    known = namedZones_.emplace(name, zone.empty() ? std::nullopt : Zone::find(std::string(zone))).first;
   }
-  text = trim(text);
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  std::optional<WrittenTime> time = readWrittenTime(text);
-  if (!time || !spellsDate(text, *time)) return epochTime(text);
-  if (time->year == WrittenTime::kNoYear) {
-    return inLatestYear(writtenBy, [&](std::int64_t year) {
-      time->year = static_cast<int>(year);
-      return instantOf(*time);
-    });
-  }
-  const std::optional<Instant> instant = instantOf(*time);
-  return instant || text.size() != 10 ? instant : epochTime(text);
+  if (const std::optional<Zone>& zone = known->second) return byAbbreviation(*zone).value_or(zone->instant(wallClock));
+
+  // A zone with abbreviations of its own contradicts another zone's. Most zones have only numbers for theirs.
+  const bool isContradicted = isZoneAbbreviation(name) && zone_.hasAbbreviationAt(wallClock);
+  return isZoneGiven_ && !isContradicted ? std::optional(zone_.instant(wallClock)) : std::nullopt;
 }
 
 }  // namespace logmill

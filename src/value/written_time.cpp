@@ -1,175 +1,428 @@
 #include "value/written_time.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
 
 #include "base/text/text.h"
+#include "value/zone_names.h"
 
 namespace logmill {
 namespace {
 
-// Each method moves past what it matches. After a failure the place is no longer meaningful.
+constexpr auto kMonthNames =
+    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
+                                     "september", "october", "november", "december"});
+constexpr auto kWeekdayNames =
+    std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
+
+// No clock has this hour, so a time that is given it is refused when it is read.
+constexpr int kImpossibleHour = 99;
+
+// As POSIX has it, two digits are a year from 1969 to 2068.
+int fullYear(int twoDigits) { return twoDigits + (twoDigits < 69 ? 2000 : 1900); }
+
+// Each method moves past what it matches. After a failure the position and the time are no longer meaningful, so a
+// caller that has another spelling to try works on a copy.
 class TimeLexer {
  public:
-  explicit TimeLexer(std::string_view text) : rest_(text) {}
+  // A whole value may have shorter forms than a line's header, where they could be any numbers.
+  enum class Place : std::uint8_t { kWholeValue, kInLine };
 
-  std::optional<WrittenTime> read() {
-    if (name({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}) > 0) skip(", ");
-    if (!date()) return std::nullopt;
-    // After a dash, only a clock with seconds cannot be an offset.
-    const bool isParted = (rest_.size() > 8 && consume(rest_, "-")) || skip("Tt:_, ");
-    if ((isParted || !rest_.empty()) && !(isParted && clock() && offset())) return std::nullopt;
-    if (time_.year == WrittenTime::kNoYear && skip(" ") && !(number(4, 4, time_.year) && offset())) return std::nullopt;
-    return rest_.empty() ? std::optional(time_) : std::nullopt;
+  TimeLexer(const Cursor& start, const WrittenTime& known, Place place) : cursor(start), time(known), place_(place) {}
+
+  bool dateAndClock() {
+    return attempt([](TimeLexer& ahead) { return ahead.dateFirst(); }) || clockFirst();
   }
 
-  bool isAmbiguousDate() {
-    int part = 0;
-    return number(1, 2, part) && skip("/.-") && number(1, 2, part) && skip("/.-") && digitsAhead() != 3 &&
-           number(2, 4, part) && !rest_.starts_with('.') && digitsAhead() == 0;
+  void suffix() {
+    if (!time.form.hasClock) return;
+    halfOfDay();
+    zone();
+    if (!time.form.hasYear && attempt([](TimeLexer& ahead) { return ahead.lateYear(); }) && !time.hasZone()) zone();
   }
+
+  Cursor cursor;
+  WrittenTime time;
 
  private:
-  [[nodiscard]] std::size_t digitsAhead() const {
-    return between(rest_.data(), std::find_if_not(rest_.data(), endOf(rest_), isDigit)).size();
+  // Keeps what `read` took only if it succeeds.
+  template <typename Read>
+  bool attempt(Read read) {
+    TimeLexer ahead = *this;
+    if (!read(ahead)) return false;
+    *this = ahead;
+    return true;
   }
 
-  bool skip(std::string_view bytes) {
-    const std::size_t count = std::min(rest_.find_first_not_of(bytes), rest_.size());
-    rest_.remove_prefix(count);
-    return count > 0;
-  }
+  [[nodiscard]] bool isWhole() const { return place_ == Place::kWholeValue; }
+  [[nodiscard]] std::size_t digitsAhead() const { return cursor.peekWhile(isDigit).size(); }
 
-  bool number(std::size_t least, std::size_t most, int& value) {
-    std::size_t count = 0;
-    for (value = 0; count < most && count < rest_.size() && isDigit(rest_[count]); ++count) {
-      value = value * 10 + (rest_[count] - '0');
+  // Recent versions of Java and of browsers put a narrow no-break space before AM and PM.
+  bool spaces() {
+    const std::size_t start = cursor.position();
+    while (cursor.take(" ") || cursor.take("\xc2\xa0") || cursor.take("\xe2\x80\xaf")) {
     }
-    rest_.remove_prefix(count);
-    return count >= least;
+    return cursor.position() > start;
+  }
+
+  int digits(std::size_t count) {
+    int value = 0;
+    for (; count > 0; --count, cursor.advance(1)) value = value * 10 + (cursor.peek() - '0');
+    return value;
+  }
+
+  // Takes a whole run of digits, if its length is in that range.
+  bool number(std::size_t least, std::size_t most, int& value) {
+    const std::size_t count = digitsAhead();
+    if (count < least || count > most) return false;
+    value = digits(count);
+    return true;
   }
 
   // The place from 1 of the name that the next word is, whole or cut to three letters or more; otherwise 0.
-  int name(std::initializer_list<std::string_view> names) {
-    const std::string_view word = between(rest_.data(), std::find_if_not(rest_.data(), endOf(rest_), isLetter));
-    if (word.empty()) return 0;
-    const auto* found = std::find_if(names.begin(), names.end(), [word](std::string_view candidate) {
-      return equalIgnoringCase(word, candidate.substr(0, std::max<std::size_t>(word.size(), 3)));
-    });
+  int name(std::span<const std::string_view> names) {
+    const std::string_view word = cursor.peekWhile(isLetter);
+    if (word.size() < 3) return 0;
+    const auto found = std::ranges::find_if(
+        names, [word](std::string_view each) { return equalIgnoringCase(word, each.substr(0, word.size())); });
     if (found == names.end()) return 0;
-    rest_.remove_prefix(word.size());
+    cursor.advance(word.size());
     return static_cast<int>(found - names.begin()) + 1;
   }
 
-  bool monthName() {
-    time_.month = name({"january", "february", "march", "april", "may", "june", "july", "august", "september",
-                        "october", "november", "december"});
-    return time_.month > 0;
+  bool monthName() { return time.form.hasMonthName = (time.month = name(kMonthNames)) > 0; }
+
+  bool day() {
+    if (!number(1, 2, time.day)) return false;
+    if (isAmong(cursor.peek(), "snrt") && isAmong(cursor.peekWhile(isLetter), {"st", "nd", "rd", "th"}))
+      cursor.advance(2);
+    return true;
   }
 
-  // Before a whole clock, as glog, Android, Hadoop and MySQL write them: 0301, 03-01 and 240301.
-  [[nodiscard]] bool isShortDate(std::size_t digits) const {
-    const std::size_t size = digits == 2 && rest_.size() > 4 && rest_[2] == '-' && isDigit(rest_[3]) ? 5 : digits;
-    return size >= 4 && size <= 6 && digits != 5 && rest_.size() > size + 6 && rest_[size] == ' ';
+  bool dateFirst() {
+    time.form.hasWeekday = name(kWeekdayNames) > 0;
+    if (time.form.hasWeekday) cursor.skipAll("., ");
+    if (digitsAhead() > 8) return joinedDigits();
+    const std::size_t start = cursor.position();
+    if (!date()) return false;
+    if (attempt([](TimeLexer& ahead) { return ahead.separator() && ahead.clock(); })) return true;
+    // Without a clock, 03-01 could be any numbers, and in a line so could 20240301.
+    const bool isDigitsOnly = isDigits(cursor.since(start));
+    return time.form.hasYear && (!isDigitsOnly || (isWhole() && cursor.position() - start == 8));
+  }
+
+  bool clockFirst() {
+    if (digitsAhead() > 2 || !clock() || time.secondsBegin == 0 || time.form.hasDottedClock) return false;
+    time.form.hasDate = time.form.hasYear = false;
+    attempt([](TimeLexer& ahead) {
+      ahead.halfOfDay();
+      ahead.time.form.hasDate = ahead.cursor.skipAll(", ") && ahead.digitsAhead() <= 4 && ahead.date();
+      return ahead.time.form.hasDate && ahead.time.form.hasYear;
+    });
+    return true;
+  }
+
+  // 20240301100000, perhaps with milliseconds. A whole value may stop after the hour or the minute.
+  bool joinedDigits() {
+    const std::size_t count = digitsAhead();
+    if (count != 14 && count != 17 && !(isWhole() && (count == 10 || count == 12))) return false;
+    time.form.hasClock = true;
+    time.year = digits(4);
+    for (int* const part : {&time.month, &time.day, &time.hour, &time.minute, &time.second}) {
+      if (isDigit(cursor.peek())) *part = digits(2);
+    }
+    if (count == 17) time.micros = digits(3) * 1000;
+    if (count == 14) fraction();
+    return true;
   }
 
   bool date() {
-    const std::size_t digits = digitsAhead();
-    if (digits >= 8) {  // 20240301, perhaps with the clock straight after it
-      return number(4, 4, time_.year) && number(2, 2, time_.month) && number(2, 2, time_.day) &&
-             (digits == 8 || (digits == 10 ? number(2, 2, time_.hour) && rest_.empty() : clock() && offset()));
+    const std::size_t count = digitsAhead();
+    time.year = WrittenTime::kNoYear;
+    const bool isRead = count == 0 ? monthFirst() : (count <= 2 ? shortNumberFirst() : longNumberFirst(count));
+    time.form.hasYear = time.year != WrittenTime::kNoYear;
+    return isRead;
+  }
+
+  // Mar 1, 2024 and Mar-01.
+  bool monthFirst() {
+    if (!monthName() || !cursor.skipAll("-/. ") || !day()) return false;
+    attempt([](TimeLexer& ahead) { return ahead.cursor.skipAll("-/, ") && ahead.number(4, 4, ahead.time.year); });
+    return true;
+  }
+
+  // 2024-03-01, 2024 Mar 1 and 2024年3月1日; and 20240301, 240301 and 0301, as glog, Hadoop and MySQL write them.
+  bool longNumberFirst(std::size_t count) {
+    if (count == 4 && attempt([](TimeLexer& ahead) { return ahead.yearFirst(); })) return true;
+    if (count != 4 && count != 6 && count != 8) return false;
+    if (count > 4) time.year = count == 8 ? digits(4) : fullYear(digits(2));
+    time.month = digits(2);
+    time.day = digits(2);
+    return count == 8 || cursor.peek() == ' ';
+  }
+
+  bool yearFirst() {
+    time.year = digits(4);
+    if (cursor.take("年"))
+      return number(1, 2, time.month) && cursor.take("月") && number(1, 2, time.day) && cursor.take("日");
+    if (cursor.take(" ")) return monthName() && spaces() && day();
+    return cursor.takeOneOf("-/.") && (monthName() || number(1, 2, time.month)) && cursor.takeOneOf("-/.") &&
+           number(1, 2, time.day);
+  }
+
+  // 01/Mar/2024, 1 Mar and 01-Mar-24; and dates of numbers alone, which are mostly ambiguous.
+  bool shortNumberFirst() {
+    const bool isPadded = digitsAhead() == 2;
+    day();
+    const char mark = cursor.peek();
+    if (!cursor.takeOneOf("-/. ")) return false;
+    if (mark == '.') cursor.take(" ");
+    if (monthName()) {
+      attempt([mark](TimeLexer& ahead) { return ahead.yearAfterMonthName(mark); });
+      return true;
     }
-    if (isShortDate(digits)) {
-      if (digits == 6 && number(2, 2, time_.year)) time_.year += 2000;
-      return number(2, 2, time_.month) && (digits > 2 || skip("-")) && number(2, 2, time_.day);
+    const bool areBothPadded = isPadded && digitsAhead() == 2;
+    time.month = time.day;
+    if (mark == ' ' || !number(1, 2, time.day)) return false;
+    if (cursor.peek() != mark) {
+      // Android and vLLM write 03-01, with the month first. With other marks, both orders are in use.
+      time.form.isAmbiguous = mark != '-';
+      return areBothPadded;
     }
-    if (digits == 4) {
-      return number(4, 4, time_.year) && skip("-/.") && (monthName() || number(1, 2, time_.month)) && skip("-/.") &&
-             number(1, 2, time_.day);
+    cursor.advance(1);
+    const std::size_t yearDigits = digitsAhead();
+    if (yearDigits != 2 && yearDigits != 4) return false;
+    time.year = digits(yearDigits);
+    // Wherever dates have dots and a whole year at their end, the day comes first.
+    time.form.isAmbiguous = mark != '.' || yearDigits != 4;
+    if (!time.form.isAmbiguous) std::swap(time.month, time.day);
+    return cursor.peek() != '.' || !isDigit(cursor.peek(1));
+  }
+
+  bool yearAfterMonthName(char mark) {
+    const bool isJoined = mark != ' ' && cursor.peek() == mark;
+    if (!cursor.skipAll("-/., ")) return false;
+    if (isJoined && digitsAhead() == 2 && !(cursor.peek(2) == ':' && cursor.peek(5) == ':' && cursor.peek(8) != ':')) {
+      time.year = fullYear(digits(2));
+      return true;
     }
-    if (digits > 0) {
-      if (!number(1, 2, time_.day)) return false;
-      const bool hasDots = rest_.starts_with('.');
-      if (!skip("-/. ")) return false;
-      return (monthName() ? skip("-/., ") : hasDots && number(1, 2, time_.month) && skip(".")) &&
-             number(4, 4, time_.year);
-    }
-    if (!monthName() || !skip("-/. ") || !number(1, 2, time_.day)) return false;
-    TimeLexer ahead = *this;
-    if (ahead.skip("-/, ") && ahead.number(4, 4, ahead.time_.year)) *this = ahead;
-    return time_.year != WrittenTime::kNoYear || !rest_.empty();
+    return number(4, 4, time.year);
+  }
+
+  // What stands between a date and its clock.
+  bool separator() {
+    if (isDigit(cursor.peek())) return true;
+    // After a dash, only a clock with seconds cannot be an offset.
+    if (cursor.take("-")) return digitsAhead() == 6 || (digitsAhead() == 2 && isAmong(cursor.peek(5), ":.-"));
+    if (cursor.takeOneOf("Tt_") || cursor.skipAll(":") || cursor.take("][") || cursor.take("] [")) return true;
+    const bool hasComma = cursor.take(",");
+    if (!spaces()) return hasComma && isWhole();
+    if (cursor.take("- ") || cursor.take("at ") || cursor.take("@ ")) spaces();
+    return true;
   }
 
   bool clock() {
-    const bool compact = digitsAhead() >= 4;
-    if (!number(1, 2, time_.hour)) return false;
-    const std::string_view colon = rest_.size() > 5 && rest_[0] == '.' && rest_[3] == '.' ? "." : ":";
-    if (!(compact || consume(rest_, colon)) || !number(2, 2, time_.minute)) return false;
-    const bool hasSeconds = compact ? digitsAhead() > 0 : consume(rest_, colon);
-    if (hasSeconds && !number(2, 2, time_.second)) return false;
-    if (consume(rest_, ".") || consume(rest_, ",") || (hasSeconds && consume(rest_, ":"))) {
-      const std::size_t places = digitsAhead();
-      if (!number(1, 6, time_.micros)) return false;
-      for (std::size_t place = places; place < 6; ++place) time_.micros *= 10;
-      skip("0123456789");
+    time.form.hasClock = true;
+    const std::size_t count = digitsAhead();
+    if (count == 6 || (isWhole() && count == 4)) {
+      time.hour = digits(2);
+      time.minute = digits(2);
+      if (count == 6) time.second = digits(2);
+      fraction();
+      return true;
     }
-    TimeLexer ahead = *this;
-    ahead.skip(" ");
-    if (const int half = ahead.name({"am", "pm"}); half > 0) {
-      if (time_.hour < 1 || time_.hour > 12) return false;
-      rest_ = ahead.rest_;
-      time_.hour = time_.hour % 12 + (half - 1) * 12;
-    }
+    if (!number(1, 2, time.hour)) return false;
+    const char mark = cursor.peek();
+    if (!cursor.takeOneOf(":.-") || !number(2, 2, time.minute)) return false;
+    if (cursor.peek() != mark || !isDigit(cursor.peek(1))) return mark == ':';
+    cursor.advance(1);
+    time.secondsBegin = cursor.position();
+    time.form.hasDottedClock = mark != ':';
+    if (!number(2, 2, time.second)) return false;
+    fraction();
+    time.secondsEnd = cursor.position();
     return true;
   }
 
-  // Succeeds where there is none.
-  bool offset() {
-    TimeLexer ahead = *this;
-    ahead.skip(" ");
-    if (ahead.name({"z", "utc", "gmt"}) > 0) ahead.time_.offsetSeconds = 0;
-    if (const bool west = consume(ahead.rest_, "-"); west || consume(ahead.rest_, "+")) {
-      int hours = 0;
-      int minutes = 0;
-      if (!ahead.number(2, 2, hours)) return false;
-      if ((consume(ahead.rest_, ":") || ahead.digitsAhead() > 0) && !ahead.number(2, 2, minutes)) return false;
-      if (hours > 23 || minutes > 59) return false;
-      ahead.time_.offsetSeconds = (west ? -60 : 60) * (hours * 60 + minutes);
-      // Go and `date` name the zone after its offset.
-      if (ahead.rest_.size() > 1 && ahead.rest_[0] == ' ' && isLetter(ahead.rest_[1])) {
-        ahead.skip(" ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-      }
+  void fraction() {
+    if (!isAmong(cursor.peek(), ".,:") || !isDigit(cursor.peek(1))) return;
+    cursor.advance(1);
+    time.micros = microsOf(cursor.takeWhile(isDigit));
+  }
+
+  void halfOfDay() {
+    attempt([](TimeLexer& ahead) {
+      Cursor& at = ahead.cursor;
+      ahead.spaces();
+      const char half = lowerAscii(at.peek());
+      if (!at.takeOneOf("AaPp") || !(at.takeOneOf("Mm") || at.take(".m.") || at.take(".M."))) return false;
+      int& hour = ahead.time.hour;
+      hour = hour < 1 || hour > 12 ? kImpossibleHour : hour % 12 + (half == 'p' ? 12 : 0);
+      return !isAlphanumeric(at.peek()) && at.peek() != '_';
+    });
+  }
+
+  // ctime puts the year after the clock. Without its weekday, four digits there are more often a process's number.
+  bool lateYear() {
+    if (!time.form.hasMonthName || !spaces() || !number(4, 4, time.year) || isAlphanumeric(cursor.peek())) return false;
+    time.form.hasYear = true;
+    if (time.form.hasWeekday || isWhole()) return true;
+    cursor.forbidCaching();
+    return time.year >= 1970 && time.year < 2070;
+  }
+
+  void zone() {
+    if (attempt([](TimeLexer& ahead) { return ahead.offset(/*isSpaced=*/ahead.spaces()); })) return nameAfterOffset();
+    attempt([](TimeLexer& ahead) {
+      const bool isSpaced = ahead.spaces();
+      const char bracket = ahead.cursor.peek();
+      if (!ahead.cursor.takeOneOf("([")) return ahead.zoneName(isSpaced);
+      return ahead.zoneName(/*isSpaced=*/true) && ahead.cursor.take(bracket == '(' ? ")" : "]");
+    });
+  }
+
+  // +01:00, +0100, +01 and +1. After a space, a number that goes on into a word belongs to the message.
+  bool offset(bool isSpaced) {
+    const std::size_t start = cursor.position();
+    const int sign = cursor.peek() == '-' ? -1 : 1;
+    if (!cursor.takeOneOf("+-")) return false;
+    const std::size_t count = digitsAhead();
+    int hours = 0;
+    int minutes = 0;
+    if (count == 3 && time.form.hasDottedClock) {  // Db2 counts minutes
+      time.offsetSeconds = sign * 60 * digits(3);
+      return true;
     }
-    const std::string_view word = ahead.rest_.substr(0, ahead.rest_.find(' '));
-    if (!ahead.time_.offsetSeconds && isZoneAbbreviation(word)) {
-      ahead.time_.zoneName = word;
-      ahead.rest_.remove_prefix(word.size());
+    if (count == 4) {
+      hours = digits(2);
+      minutes = digits(2);
+    } else if (!number(1, 2, hours)) {
+      return false;
+    } else if (cursor.peek() == ':' && isDigit(cursor.peek(1))) {
+      cursor.advance(1);
+      if (!number(2, 2, minutes)) return false;
+    } else if (isSpaced && count == 1 && !isWhole()) {
+      // It may be a zone or a number in the message, so the user is asked.
+      time.zoneName = cursor.since(start);
+      return sign > 0 && (cursor.isAtLineEnd() || isAmong(cursor.peek(), " ]"));
     }
-    if (ahead.time_.offsetSeconds || !ahead.time_.zoneName.empty()) *this = ahead;
+    const bool goesOn =
+        isLetter(cursor.peek()) || cursor.peek() == '%' || (cursor.peek() == '.' && isDigit(cursor.peek(1)));
+    if (isSpaced && goesOn) return false;
+    if (hours > 23 || minutes > 59) time.hour = kImpossibleHour;
+    time.offsetSeconds = sign * 60 * (hours * 60 + minutes);
     return true;
   }
 
-  std::string_view rest_;
-  WrittenTime time_;
+  // Go, Java, JavaScript and `date` name the zone after its offset. The offset decides.
+  void nameAfterOffset() {
+    const WrittenTime decided = time;
+    attempt([](TimeLexer& ahead) {
+      const bool isSpaced = ahead.spaces();
+      const bool isEnclosed = ahead.cursor.takeOneOf("([");
+      const bool isNamed = ahead.zoneName(/*isSpaced=*/true) || (isSpaced && ahead.offset(/*isSpaced=*/true));
+      return isNamed && (!isEnclosed || ahead.cursor.takeOneOf(")]"));
+    });
+    time = decided;
+  }
+
+  bool zoneName(bool isSpaced) {
+    if (!isCapital(cursor.peek()) && !isAmong(cursor.peek(), "zug")) return false;
+    const std::size_t start = cursor.position();
+    const std::string_view letters = cursor.peekWhile(isLetter);
+    if (equalIgnoringCase(letters, "utc") || equalIgnoringCase(letters, "gmt") || letters == "Z" ||
+        (letters == "z" && !isSpaced) || (letters == "UT" && isWhole())) {
+      cursor.advance(letters.size());
+      time.offsetSeconds = 0;
+      if (letters.size() == 3 && attempt([](TimeLexer& ahead) { return ahead.offset(/*isSpaced=*/false); }))
+        nameAfterOffset();
+      return !isSpaced || !(isDigit(cursor.peek()) || isAmong(cursor.peek(), "_="));
+    }
+    if (cursor.peek(letters.size()) == '/' && isZoneArea(letters)) {
+      cursor.advance(peekZoneWord(cursor).size());
+    } else if (isZoneAbbreviation(letters)) {
+      cursor.advance(letters.size());
+      if (isDigit(cursor.peek()) || isAmong(cursor.peek(), "_=/")) return false;
+    } else if (!longZoneName()) {
+      return false;
+    }
+    time.zoneName = cursor.since(start);
+    return true;
+  }
+
+  // As Windows and JavaScript name zones: Central European Summer Time.
+  bool longZoneName() {
+    constexpr int kMostWords = 4;
+    for (int words = 0; words < kMostWords && isCapital(cursor.peek()); ++words) {
+      if (!isSmallLetter(cursor.peek(1)) && cursor.peek(1) != '.') return false;
+      const std::string_view word = cursor.takeWhile([](char c) { return isLetter(c) || c == '.'; });
+      if (!cursor.take(" ")) return false;
+      if (words > 0 && isListed(word, "Standard Daylight Summer Mean Universal")) return cursor.take("Time");
+    }
+    return false;
+  }
+
+  Place place_;
 };
 
 }  // namespace
 
-std::optional<WrittenTime> readWrittenTime(std::string_view text) { return TimeLexer(text).read(); }
-
-bool isAmbiguousDate(std::string_view text) { return TimeLexer(trim(text)).isAmbiguousDate(); }
-
-// Those of the tz database, and some that Java and older systems print.
-bool isZoneAbbreviation(std::string_view word) {
-  constexpr std::string_view kAll =
-      " ACDT ACST ADT AEDT AEST AKDT AKST ART AST AWST BRST BRT BST CAT CDT CEST CET CLST CLT COT CST ChST EAT EDT EEST"
-      " EET EST GMT GST HDT HKT HST ICT IDT IRST IST JST KST MDT MEST MESZ MET MEZ MSD MSK MST MYT NDT NPT NST NZDT "
-      "NZST"
-      " PDT PHT PKT PST SAST SGT SST TRT UTC WAT WEST WET WIB WIT WITA ";
-  if (word.size() < 3 || word.size() > 4 || !contains("TZKDCBA", word.substr(word.size() - 1))) return false;
-  for (std::size_t at = kAll.find(word); at != kNotFound; at = kAll.find(word, at + 1)) {
-    if (kAll[at - 1] == ' ' && kAll[at + word.size()] == ' ') return true;
+std::optional<WrittenTime> WrittenTime::inOrder(DateOrder order) const {
+  constexpr int kLeastFullYear = 100;
+  WrittenTime time = *this;
+  time.form.isAmbiguous = false;
+  if (order == DateOrder::kDayFirst) std::swap(time.month, time.day);
+  if (order == DateOrder::kYearFirst && form.hasYear) {
+    if (year >= kLeastFullYear) return std::nullopt;
+    time.year = month;
+    time.month = day;
+    time.day = year;
   }
-  return false;
+  if (form.hasYear && time.year < kLeastFullYear) time.year = fullYear(time.year);
+  const bool isPossible = time.month >= 1 && time.month <= 12 && time.day >= 1 && time.day <= 31;
+  return order != DateOrder::kUnknown && isPossible ? std::optional(time) : std::nullopt;
+}
+
+std::optional<WrittenTime> readWrittenTime(std::string_view text) {
+  std::size_t bytesSeen = 0;
+  TimeLexer lexer({text, bytesSeen}, {}, TimeLexer::Place::kWholeValue);
+  if (!lexer.dateAndClock() || !lexer.time.form.hasDate) return std::nullopt;
+  lexer.suffix();
+  if (lexer.time.form.hasClock && !lexer.time.hasZone() && lexer.cursor.take(" ") &&
+      isSpeltLikeZone(peekZoneWord(lexer.cursor))) {
+    lexer.time.zoneName = peekZoneWord(lexer.cursor);
+    lexer.cursor.advance(lexer.time.zoneName.size());
+    lexer.suffix();
+  }
+  return lexer.cursor.position() == text.size() && !text.ends_with(' ') ? std::optional(lexer.time) : std::nullopt;
+}
+
+bool isAmbiguousDate(std::string_view text) {
+  const std::optional<WrittenTime> time = readWrittenTime(trim(text));
+  return time && time->form.isAmbiguous;
+}
+
+bool takeDateAndClock(Cursor& cursor, WrittenTime& time) {
+  TimeLexer lexer(cursor, {}, TimeLexer::Place::kInLine);
+  if (!lexer.dateAndClock()) return false;
+  cursor = lexer.cursor;
+  time = lexer.time;
+  return true;
+}
+
+void takeTimeSuffix(Cursor& cursor, WrittenTime& time) {
+  TimeLexer lexer(cursor, time, TimeLexer::Place::kInLine);
+  lexer.suffix();
+  cursor = lexer.cursor;
+  time = lexer.time;
+}
+
+std::string_view peekZoneWord(const Cursor& cursor) {
+  const bool hasArea = cursor.peek(cursor.peekWhile(isLetter).size()) == '/';
+  return hasArea ? cursor.peekWhile([](char c) { return isAlphanumeric(c) || isAmong(c, "/_+-"); })
+                 : cursor.peekWhile(isLetter);
 }
 
 }  // namespace logmill

@@ -74,7 +74,7 @@ void checkLayouts(std::string_view text, std::string_view layout) {
   if (!isAmbiguousDate(text)) return;
   for (const std::string& offered : layoutsFor(text)) {
     TimeParser parser(Zone(), offered);
-    require(parser.parse(text, kNowSeconds) || !parser.foreignZone().empty(),
+    require(parser.parse(text, kNowSeconds) || !parser.unknownZone().empty(),
             "a layout that is offered reads the value");
   }
 }

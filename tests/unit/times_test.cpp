@@ -121,9 +121,9 @@ TEST_CASE("a zone's abbreviation holds if the input zone uses it") {
                          {"2024-10-27 02:30 CEST", "2024-10-27T00:30:00"},  // the hour that the clocks repeat
                          {"2024-10-27 02:30 CET", "2024-10-27T01:30:00"}});
   CHECK_FALSE(parser.parse("2024-07-15 12:00 PDT").has_value());
-  CHECK(parser.foreignZone() == "PDT");
+  CHECK(parser.unknownZone() == "PDT");
   CHECK_FALSE(parser.parse("2024-07-15 12:00 INFO").has_value());
-  CHECK(parser.foreignZone().empty());
+  CHECK(parser.unknownZone().empty());
 }
 
 TEST_CASE("an abbreviation that zones share means what the input zone means by it") {

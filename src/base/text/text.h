@@ -36,6 +36,9 @@ inline bool isMissing(std::string_view value) {
 
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isLetter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
+constexpr bool isCapital(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool isSmallLetter(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool isAlphanumeric(char c) { return isLetter(c) || isDigit(c); }
 constexpr bool isHexDigit(char c) { return isDigit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'f'); }
 constexpr bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -50,6 +53,15 @@ constexpr bool contains(std::string_view text, std::string_view part) { return t
 constexpr bool isAmong(char c, std::string_view bytes) { return std::ranges::find(bytes, c) != bytes.end(); }
 constexpr bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
+}
+
+// Whether a list of words with a space between each two has this one.
+constexpr bool isListed(std::string_view word, std::string_view list) {
+  for (std::size_t at = word.empty() ? kNotFound : list.find(word); at != kNotFound; at = list.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
 }
 
 constexpr bool equalIgnoringCase(std::string_view a, std::string_view b) {

@@ -21,6 +21,7 @@
 #include "format/delimited/columns.h"
 #include "format/format.h"
 #include "format/formats.h"
+#include "format/web/directive.h"
 #include "functions/escapes.h"
 #include "input/line_reader.h"
 #include "input/option_files.h"
@@ -200,13 +201,16 @@ void readFormatOptions(const Arguments& arguments, Settings& settings) {
   }
   if (arguments.has("decimal-mark")) format.decimalMark = decimalMarkIn(arguments.text("decimal-mark"));
 
-  format.pattern = arguments.text("regex") + arguments.text("log-format");
-  if (format.pattern.empty()) return;
-  format.format = arguments.has("regex") ? "regex" : "log-format";
-  if (arguments.has("log-format") && format.pattern.starts_with('@')) {
-    format.pattern = join(settings.query.files.readLines(format.pattern.substr(1)), "\n");
+  format.patterns = arguments.all("regex");
+  for (const std::string& value : arguments.all("log-format")) {
+    const std::string text =
+        value.starts_with('@') ? join(settings.query.files.readLines(value.substr(1)), "\n") : value;
+    for (std::string& directive : directivesIn(text)) format.patterns.push_back(std::move(directive));
   }
-  schemaOf({.format = format.format, .pattern = format.pattern});  // to find a mistake in it now
+  if (format.patterns.empty()) return;
+  format.format = arguments.has("regex") ? "regex" : "log-format";
+  // A mistake in one is found now, and not when a file comes to need it.
+  for (const std::string& pattern : format.patterns) schemaOf({.format = format.format, .pattern = pattern});
 }
 
 void readInputOptions(const Arguments& arguments, Settings& settings) {

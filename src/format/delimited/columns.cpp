@@ -8,6 +8,7 @@
 
 #include "base/counters.h"
 #include "base/limits.h"
+#include "format/delimited/comments.h"
 #include "format/delimited/csv.h"
 #include "format/delimited/totals.h"
 
@@ -47,7 +48,8 @@ class WordParser final : public Parser {
       }
     }
     for (const Row row : batch.rows) {
-      if (seen[row] < request_.leastColumns) batch.verdicts[row] = Verdict::kTooFewFields;
+      for (std::size_t i = found[row]; i < request_.wanted.size(); ++i) (*request_.outputs[i])[row] = kEmpty;
+      if (seen[row] < request_.neededColumns) batch.verdicts[row] = Verdict::kTooFewFields;
       if (request_.mostColumns > 0 && seen[row] > request_.mostColumns) batch.verdicts[row] = Verdict::kTooManyFields;
     }
   }
@@ -71,6 +73,8 @@ class ColumnParser final : public Parser {
   ColumnParser(const Reading& reading, const ParseRequest& request)
       : dialect_(reading.dialect),
         header_(reading.width > 1 ? reading.header : ""),
+        width_(reading.dialect.delimiter == Dialect::kWholeLine ? 0 : reading.width),
+        hasFieldsLine_(namesInFieldsLine(reading.header).has_value()),
         skipsRowsOfTotals_(reading.totals == Reading::Totals::kSkipped),
         request_(requestFor(reading, request)),
         words_(request_) {
@@ -83,12 +87,12 @@ class ColumnParser final : public Parser {
     const Selection all = batch.rows;
     const Dialect dialect = dialect_;
     const std::string_view header = header_;
-    const bool suitsKernel =
-        !dialect.isSpaced && !(dialect.quoted && (dialect.delimiter == ' ' || dialect.delimiter == '"'));
+    const bool suitsKernel = !(dialect.quoted && (dialect.delimiter == ' ' || dialect.delimiter == '"'));
     batch.rows.narrow([&](Row row) {
       const std::string_view line = batch.lines[row];
       const auto hasTextAt = [&](std::size_t at) { return isText_[static_cast<unsigned char>(line.data()[at])]; };
-      const bool plain = line.size() < kMaxColumns && line != header && suitsKernel && !mayBeSkippedTotals(line) &&
+      const bool plain = line.size() < kMaxColumns && line != header && line.data()[0] != '#' && suitsKernel &&
+                         !mayBeSkippedTotals(line) &&
                          (hasTextAt(0) || (line.size() > 1 && hasTextAt(1)) || !mayHaveNoCells(line));
       if (!plain) [[unlikely]]
         parseOdd(batch, row);
@@ -97,7 +101,9 @@ class ColumnParser final : public Parser {
     if (request_.leastColumns > 1 || request_.mostColumns > 0 || !request_.wanted.empty() || dialect.quoted) {
       dialect_.delimiter == Dialect::kBlanks ? words_.parse(batch) : kernels().splitColumns(request_, batch);
     }
-    for (const Row row : dialect.alignedWidth > 0 || dialect.quoted ? Rows(batch.rows) : Rows()) {
+    const bool mayPassAgain =
+        dialect.alignedWidth > 0 || dialect.quoted || request_.neededColumns < request_.leastColumns;
+    for (const Row row : mayPassAgain ? Rows(batch.rows) : Rows()) {
       if (std::exchange(batch.verdicts[row], Verdict::kUsed) != Verdict::kUsed) {
         parseOdd(batch, row);
       } else if (dialect.quoted) {
@@ -125,12 +131,21 @@ class ColumnParser final : public Parser {
   void unquoteCells(Batch& batch, Row row) const {
     for (Texts* const column : request_.outputs) {
       std::string_view& cell = (*column)[row];
-      if (cell.starts_with('"')) cell = undoubled(cell.substr(1, cell.size() - 2), batch.scratch);
+      if (cell.starts_with('"')) {
+        cell = undoubled(cell.substr(1, cell.size() - 2), batch.scratch);
+      } else if (cell.starts_with(' ') || cell.ends_with(' ')) {
+        cell = withoutOuterSpaces(cell);
+      }
     }
   }
 
   void parseOdd(Batch& batch, Row row) {
-    if (splitCells(batch.lines[row], dialect_, cells_, batch.scratch)) {
+    const std::string_view line = batch.lines[row];
+    const bool isMalformed = splitCells(line, dialect_, cells_, batch.scratch).has_value();
+    // Under a #fields line, every line that starts with # is a directive.
+    if (width_ > 0 && isComment(line, hasFieldsLine_ ? 0 : (isMalformed ? width_ : cells_.size()), width_)) {
+      batch.verdicts[row] = Verdict::kSkipped;
+    } else if (isMalformed) {
       batch.verdicts[row] = Verdict::kMalformed;
     } else if (batch.lines[row] == header_ || isRuler(batch.lines[row], dialect_) ||
                std::all_of(cells_.begin(), cells_.end(), isBlankCell) ||
@@ -143,6 +158,8 @@ class ColumnParser final : public Parser {
 
   Dialect dialect_;
   std::string header_;
+  std::size_t width_;  // 0 for lines that are not the rows of a table, and so have no comments
+  bool hasFieldsLine_;
   bool skipsRowsOfTotals_;
   ColumnRequest request_;
   WordParser words_;
@@ -192,7 +209,10 @@ ColumnRequest columnRequestOf(const ParseRequest& request) {
   std::sort(captures.begin(), captures.end(),
             [](const Capture& a, const Capture& b) { return a.slot.number < b.slot.number; });
   ColumnRequest columns;
+  columns.neededColumns = std::max<std::uint32_t>(request.leastColumns, 1);
   for (const Capture& capture : captures) {
+    if (!capture.isOptional)
+      columns.neededColumns = std::max<std::uint32_t>(columns.neededColumns, capture.slot.number + 1);
     columns.wanted.push_back(static_cast<std::uint32_t>(capture.slot.number));
     columns.outputs.push_back(capture.texts);
   }
@@ -205,10 +225,11 @@ void pickCells(const ColumnRequest& request, std::span<const std::string_view> c
   const std::size_t most = request.mostColumns;
   if (most > 0 && cells.size() > most && !std::all_of(cells.begin() + request.mostColumns, cells.end(), isBlankCell)) {
     batch.verdicts[row] = Verdict::kTooManyFields;
-  } else if (cells.size() < request.leastColumns) {
+  } else if (cells.size() < request.neededColumns) {
     batch.verdicts[row] = Verdict::kTooFewFields;
   } else {
-    for (std::size_t i = 0; i < request.wanted.size(); ++i) (*request.outputs[i])[row] = cells[request.wanted[i]];
+    for (std::size_t i = 0; i < request.wanted.size(); ++i)
+      (*request.outputs[i])[row] = request.wanted[i] < cells.size() ? cells[request.wanted[i]] : kEmpty;
   }
 }
 

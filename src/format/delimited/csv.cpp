@@ -12,6 +12,11 @@ std::string_view skipSpaces(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(' '), text.size()));
 }
 
+std::string_view withoutOuterSpaces(std::string_view cell) {
+  cell = skipSpaces(cell);
+  return cell.substr(0, cell.find_last_not_of(' ') + 1);
+}
+
 std::size_t closingQuote(std::string_view text) {
   std::size_t at = text.find('"');
   while (at != kNotFound && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
@@ -38,7 +43,7 @@ std::optional<Mismatch> splitCsv(std::string_view record, Dialect dialect, std::
       rest = skipSpaces(quoted.substr(close + 1));
     } else {
       const std::string_view cell = rest.substr(0, rest.find(delimiter));
-      cells.push_back(dialect.isSpaced ? trim(cell) : cell);
+      cells.push_back(withoutOuterSpaces(cell));
       rest.remove_prefix(cell.size());
     }
     if (rest.empty()) return std::nullopt;

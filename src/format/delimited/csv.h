@@ -16,6 +16,9 @@ inline constexpr std::string_view kCsvDelimiters = ";|,";
 
 std::string_view skipSpaces(std::string_view text);
 
+// The value of a cell that has no quotes.
+std::string_view withoutOuterSpaces(std::string_view cell);
+
 // The first quote that is not doubled.
 std::size_t closingQuote(std::string_view text);
 

@@ -20,6 +20,11 @@ std::size_t linesWith(const Sample& sample, std::string_view part) {
                                                 [part](std::string_view line) { return contains(line, part); }));
 }
 
+// Of a cell that lies in its record's text, which one with doubled quotes does not.
+bool followsSpace(std::string_view cell, const Grid::Record& record) {
+  return cell.data() > record.text.data() && cell.data() < endOf(record.text) && cell.data()[-1] == ' ';
+}
+
 struct CsvFit {
   char delimiter = ',';
   std::size_t lines = 0;
@@ -46,10 +51,11 @@ bool isLogMessage(const Grid::Record& record) {
   if (!hasClock || record.text.starts_with('"') || record.cells.size() < 2) return false;
   const std::string_view second = record.cells[1];
   if (colon + 6 == first.size()) {
-    const bool hasMillis = second.size() > 4 && isDigits(second.substr(0, 3)) && contains(" ]:", second.substr(3, 1));
-    const bool goesOnAsTable = record.cells.size() > 2 && !record.cells[2].starts_with(' ') &&
+    const bool hasMillis = !followsSpace(second, record) && second.size() > 4 && isDigits(second.substr(0, 3)) &&
+                           contains(" ]:", second.substr(3, 1));
+    const bool goesOnAsTable = record.cells.size() > 2 && !followsSpace(record.cells[2], record) &&
                                std::count(second.begin(), second.end(), ' ') == 1;
-    return (hasMillis && !goesOnAsTable) || (second.starts_with(' ') && contains(trim(second), "  "));
+    return (hasMillis && !goesOnAsTable) || (followsSpace(second, record) && contains(trim(second), "  "));
   }
   const std::string_view afterClock = trim(first.substr(colon));
   return std::count(afterClock.begin(), afterClock.end(), ' ') >= 2 && kindOfCell(first) != CellKind::kTime;
@@ -75,7 +81,7 @@ CsvFit fitOf(const Sample& sample, char delimiter) {
     if (record.cells.size() == grid.usualWidth()) fit.regularLines += record.lines;
     if (record.cells.size() == grid.usualWidth() && record.extent > 1) filledLines += record.lines;
     for (const std::string_view cell : std::span(record.cells).subspan(1)) {
-      if (!cell.empty()) ++(cell.front() == ' ' ? spacedCells : tightCells);
+      if (!cell.empty()) ++(followsSpace(cell, record) ? spacedCells : tightCells);
     }
   }
   const bool isUnderTitles = fit.lines + titles == lines && fit.lines >= 2 && titles <= kMostTitles;
@@ -85,6 +91,7 @@ CsvFit fitOf(const Sample& sample, char delimiter) {
   const bool fits = mayBeProse ? fit.regularLines >= 2 && 10 * fit.regularLines >= 9 * rows &&
                                      (2 * filledLines > rows || !contains(sample.text, " "))
                                : isUnderTitles || (2 * fit.lines >= rows && 3 * fit.regularLines >= fit.lines);
+  if (fit.lines > 0) fit.lines += grid.commentLines();
   return fits ? fit : CsvFit{delimiter};
 }
 
@@ -128,25 +135,29 @@ CsvFit bestCsvFit(const Sample& sample) {
     if (fit.lines > 0 && (merit(fit) >= merit(best) || beatsProse)) best = fit;
   }
   if (best.lines == 0) {  // a single column shows itself only by its quotes
-    best.lines = countLines<isOneQuotedCell>(sample);
+    best.lines = static_cast<std::size_t>(std::ranges::count_if(sample.lines, isOneQuotedCell));
     if (2 * best.lines <= sample.lines.size()) best.lines = 0;
   }
   return best;
 }
 
-// As people type it: a, b, c.
-bool isAlwaysSpaced(const Sample& sample, char delimiter) {
-  const std::string spaced = {delimiter, ' '};
-  if (delimiter == Dialect::kBlanks || linesWith(sample, spaced) < 2) return false;
-  const Grid grid(sample, {delimiter, /*quoted=*/true});
-  return std::all_of(grid.records().begin(), grid.records().end(), [&](const Grid::Record& record) {
-    // A cell that was quoted does not lie in the record just after a delimiter.
-    const auto isTight = [&](std::string_view cell) {
-      return !cell.empty() && cell[0] != ' ' && cell.data() > record.text.data() && cell.data() < endOf(record.text) &&
-             cell.data()[-1] == delimiter;
-    };
-    return std::none_of(record.cells.begin(), record.cells.end(), isTight);
-  });
+std::size_t regularRowsOf(const Grid& grid) {
+  return static_cast<std::size_t>(std::ranges::count(grid.records(), grid.usualWidth(), &Grid::Record::extent));
+}
+
+bool standInColumns(const Sample& sample, const FormatOptions& options) {
+  const Grid grid(sample, {Dialect::kBlanks});
+  const std::vector<Grid::Record>& records = grid.records();
+  if (options.columns.size() > 1 || (options.header == true && !records.empty() && records.front().extent > 1))
+    return true;
+  if (grid.usualWidth() == 1) return false;
+  const auto [header, firstRow, remark] = chooseHeader(grid, options);
+  if (!header && isFirstLineNamed(sample, options)) return false;
+  if (header && grid.isAligned(*header) && records[*header].extent <= grid.usualWidth()) return true;
+  if (remark == Detection::Header::kTakenUnasked && endsInSentences(grid, header.value_or(0))) return false;
+  const std::size_t regular = regularRowsOf(grid);
+  const std::size_t titles = header.value_or(0);
+  return 4 * regular >= 3 * (records.size() - (regular > titles ? titles : 0));
 }
 
 }  // namespace
@@ -157,21 +168,13 @@ std::string_view formatOfDelimiter(char delimiter) {
   return delimiter == '\x01' ? "hive" : "tsv";
 }
 
-std::string_view formatOfPlainLines(const Sample& sample, const FormatOptions& options) {
+std::size_t countSpaced(const Sample& sample, const FormatOptions& options) {
+  return standInColumns(sample, options) ? sample.lines.size() : 0;
+}
+
+std::size_t countOneColumn(const Sample& sample, const FormatOptions& /*options*/) {
   const Grid grid(sample, {Dialect::kBlanks});
-  const std::vector<Grid::Record>& records = grid.records();
-  if (options.columns.size() > 1 || (options.header == true && !records.empty() && records.front().extent > 1))
-    return "space";
-  const auto isRegular = [&](const Grid::Record& record) { return record.extent == grid.usualWidth(); };
-  const auto regular = static_cast<std::size_t>(std::count_if(records.begin(), records.end(), isRegular));
-  if (grid.usualWidth() == 1) return 2 * regular > records.size() ? "tsv" : "text";
-  const auto [header, firstRow, remark] = chooseHeader(grid, options);
-  if (!header && isFirstLineNamed(sample, options)) return "text";
-  if (header && grid.isAligned(*header) && records[*header].extent <= grid.usualWidth()) return "space";
-  if (remark == Detection::Header::kTakenUnasked && endsInSentences(grid, header.value_or(0))) return "text";
-  const std::size_t titles = header.value_or(0);
-  const std::size_t rows = records.size() - (regular > titles ? titles : 0);
-  return 4 * regular >= 3 * rows ? "space" : "text";
+  return grid.usualWidth() == 1 && 2 * regularRowsOf(grid) > grid.records().size() ? sample.lines.size() : 0;
 }
 
 // Tabs that only indent some lines, as in a stack trace, part no columns.
@@ -179,8 +182,11 @@ std::size_t countTsv(const Sample& sample, const FormatOptions& /*options*/) {
   const std::size_t tabbed = linesWith(sample, "\t");
   std::size_t withColumns = 0;
   std::size_t without = 0;
+  std::size_t comments = 0;
   for (const std::string_view line : sample.lines) {
-    if (isIndented(line)) continue;
+    const bool isRemark = line.starts_with('#') && !contains(line, "\t");
+    comments += isRemark ? 1 : 0;
+    if (isIndented(line) || isRemark) continue;
     const bool isTitle = withColumns == 0 && tabbed >= 2;
     if (contains(line, "\t")) {
       ++withColumns;
@@ -188,7 +194,7 @@ std::size_t countTsv(const Sample& sample, const FormatOptions& /*options*/) {
       ++without;
     }
   }
-  return tabbed == sample.lines.size() || (withColumns > 0 && withColumns >= without) ? tabbed : 0;
+  return tabbed == sample.lines.size() || (withColumns > 0 && withColumns >= without) ? tabbed + comments : 0;
 }
 
 std::size_t countHive(const Sample& sample, const FormatOptions& /*options*/) { return linesWith(sample, "\x01"); }
@@ -208,7 +214,7 @@ Dialect tsvDialectOf(const Sample& sample, const FormatOptions& options) {
 
 Dialect csvDialectOf(const Sample& sample, const FormatOptions& options) {
   const char delimiter = options.delimiter ? *options.delimiter : bestCsvFit(sample).delimiter;
-  return {delimiter, delimiter != Dialect::kBlanks, isAlwaysSpaced(sample, delimiter)};
+  return {delimiter, delimiter != Dialect::kBlanks};
 }
 
 bool startsWithSeparatorLine(const Sample& sample) {

@@ -11,13 +11,13 @@ namespace logmill {
 // The format that --delimiter alone asks for.
 std::string_view formatOfDelimiter(char delimiter);
 
-// For lines that fit no format: `space` if their words stand in columns, `tsv` if they are one column, else `text`.
-std::string_view formatOfPlainLines(const Sample& sample, const FormatOptions& options);
-
 // How many lines are rows of such a table.
 std::size_t countTsv(const Sample& sample, const FormatOptions& options);
 std::size_t countHive(const Sample& sample, const FormatOptions& options);
 std::size_t countCsv(const Sample& sample, const FormatOptions& options);
+// These two are for lines with no delimiter, whose words stand in columns or are one to a line. All count, or none.
+std::size_t countSpaced(const Sample& sample, const FormatOptions& options);
+std::size_t countOneColumn(const Sample& sample, const FormatOptions& options);
 
 Dialect tsvDialectOf(const Sample& sample, const FormatOptions& options);
 Dialect csvDialectOf(const Sample& sample, const FormatOptions& options);

@@ -25,15 +25,10 @@ bool isPlaceholder(std::string_view cell) {
 
 bool isTime(std::string_view cell) {
   TimeParser parser{Zone()};
-  return isAmbiguousDate(cell) || parser.parse(cell) || !parser.foreignZone().empty();
+  return isAmbiguousDate(cell) || parser.parse(cell) || !parser.unknownZone().empty();
 }
 
 bool isClock(std::string_view cell) { return cell.find(':') <= 2 && isTime(concat("2000-01-01 ", cell)); }
-
-template <typename Holds>
-bool holdsForHalf(const std::vector<std::string_view>& values, Holds holds) {
-  return !values.empty() && 2 * std::count_if(values.begin(), values.end(), holds) >= std::ssize(values);
-}
 
 std::size_t commonest(const std::map<std::size_t, std::size_t>& counts) {
   const auto found = std::max_element(counts.rbegin(), counts.rend(),
@@ -60,12 +55,11 @@ Grid::Grid(const Sample& sample, Dialect dialect) : dialect_(dialect) {
   const std::vector<Join> joins = dialect.quoted ? joinsFor(0) : std::vector<Join>();
   cut(sample, joins);
   if (!joins.empty()) cut(sample, joinsFor(usualWidth_));
+  if (dialect.delimiter != Dialect::kWholeLine) dropComments();
 }
 
 void Grid::cut(const Sample& sample, std::span<const Join> joins) {
   records_.clear();
-  std::map<std::size_t, std::size_t> widths;
-  std::map<std::size_t, std::size_t> extents;
   auto join = joins.begin();
   for (std::size_t at = 0; at < sample.text.size();) {
     const bool isJoined = join != joins.end() && join->offset == at;
@@ -77,12 +71,61 @@ void Grid::cut(const Sample& sample, std::span<const Join> joins) {
       --record.extent;
     if (record.extent == 0) continue;
     if (isJoined) record.lines += static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+    records_.push_back(std::move(record));
+  }
+  measure();
+}
+
+void Grid::measure() {
+  const auto mayBeComment = [](const Record& record) { return record.text.starts_with('#'); };
+  const bool hasOthers = !std::ranges::all_of(records_, mayBeComment);
+  std::map<std::size_t, std::size_t> widths;
+  std::map<std::size_t, std::size_t> extents;
+  for (const Record& record : records_) {
+    if (hasOthers && mayBeComment(record)) continue;
     ++widths[record.cells.size()];
     ++extents[record.extent];
-    records_.push_back(std::move(record));
   }
   usualWidth_ = commonest(widths);
   usualExtent_ = commonest(extents);
+}
+
+void Grid::dropComments() {
+  const auto isFieldsLine = [](const Record& record) { return namesInFieldsLine(record.text).has_value(); };
+  const bool hasFieldsLine = std::ranges::any_of(records_, isFieldsLine);
+  const auto isOne = [&](const Record& record) {
+    return isComment(record.text, hasFieldsLine ? 0 : record.cells.size(), usualWidth_);
+  };
+  const auto firstRow = static_cast<std::size_t>(std::ranges::find_if_not(records_, isOne) - records_.begin());
+  const std::optional<Record> header = headerInComments(firstRow);
+  commentLines_ = std::erase_if(records_, isOne) - (header ? 1 : 0);
+  if (!header) return;
+  if (records_.empty()) usualWidth_ = usualExtent_ = header->cells.size();
+  records_.insert(records_.begin(), *header);
+}
+
+// The last #fields line above the first row; or else the comment just above it, if that has the table's width and the
+// row does not look like a header itself.
+std::optional<Grid::Record> Grid::headerInComments(std::size_t firstRow) {
+  const auto withCellsOf = [this](Record record, std::string_view names) {
+    const bool isRead = !names.empty() && !splitCells(names, dialect_, record.cells, scratch_);
+    record.extent = record.cells.size();
+    return isRead ? std::optional(std::move(record)) : std::nullopt;
+  };
+  for (std::size_t row = firstRow; row-- > 0;) {
+    if (const std::optional<std::string_view> names = namesInFieldsLine(records_[row].text))
+      return withCellsOf(records_[row], *names);
+  }
+  if (firstRow == 0 || firstRow == records_.size() || usualWidth_ == 1) return std::nullopt;
+  const auto isTyped = [](const Record& record) {
+    return std::ranges::any_of(record.cells, [](std::string_view cell) { return kindOfCell(cell) > CellKind::kText; });
+  };
+  if (!isTyped(records_[firstRow]) && firstRow + 1 < records_.size() && isTyped(records_[firstRow + 1]))
+    return std::nullopt;
+  const std::string_view comment = records_[firstRow - 1].text;
+  std::optional<Record> header = withCellsOf(
+      records_[firstRow - 1], trim(comment.substr(std::min(comment.find_first_not_of('#'), comment.size()))));
+  return header && header->cells.size() == usualWidth_ ? header : std::nullopt;
 }
 
 bool Grid::isAligned(std::size_t record) const {
@@ -118,22 +161,6 @@ CellKind Grid::kindOfColumn(std::size_t column, std::size_t first) const {
     if (2 * counts[kind] > values.size()) return kind;
   }
   return values.empty() ? CellKind::kNothing : CellKind::kText;
-}
-
-std::optional<std::size_t> Grid::onlyTimeColumn(std::size_t first) const {
-  const auto hasDate = [](std::string_view cell) { return kindOfCell(cell) == CellKind::kTime && isTime(cell); };
-  std::optional<std::size_t> found;
-  for (std::size_t column = 0; column < usualWidth_; ++column) {
-    if (!holdsForHalf(firstValues(column, first), hasDate)) continue;
-    if (found) return std::nullopt;
-    found = column;
-  }
-  return found;
-}
-
-bool Grid::holdsClocks(std::size_t column, std::size_t first) const {
-  return holdsForHalf(firstValues(column, first), isClock) &&
-         !holdsForHalf(firstValues(column - 1, first), [](std::string_view cell) { return contains(cell, ":"); });
 }
 
 // A number shows its mark if it has it and cannot be read with the other, as 0,5 and 1.204,50 do and 1,204 does not.

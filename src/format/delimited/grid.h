@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "format/delimited/comments.h"
 #include "format/format.h"
 #include "format/framer.h"
 #include "format/reading.h"
@@ -30,7 +31,8 @@ class Grid {
     std::size_t end = 0;  // in the sample, past the line end
   };
 
-  // The sample must outlive it. Rulers, and blank and malformed records, are left out.
+  // The sample must outlive it. Rulers, comments, and blank and malformed records are left out. But a #fields line is
+  // kept, and so is a comment above the first row that could be its header, each without its mark.
   Grid(const Sample& sample, Dialect dialect);
 
   [[nodiscard]] Dialect dialect() const { return dialect_; }
@@ -38,6 +40,8 @@ class Grid {
   // The commonest number of cells, and the commonest extent. Of two that are equally common, the larger.
   [[nodiscard]] std::size_t usualWidth() const { return usualWidth_; }
   [[nodiscard]] std::size_t usualExtent() const { return usualExtent_; }
+  [[nodiscard]] std::size_t commentLines() const { return commentLines_; }
+  [[nodiscard]] bool startsWithFieldsLine() const { return !records_.empty() && namesInFieldsLine(records_[0].text); }
 
   // Between blanks: whether the record is padded so that its second word lines up with that of most below it.
   [[nodiscard]] bool isAligned(std::size_t record) const;
@@ -46,15 +50,14 @@ class Grid {
 
   // What most of the column's first values are.
   [[nodiscard]] CellKind kindOfColumn(std::size_t column, std::size_t first) const;
-  // The column that holds times, if just one does.
-  [[nodiscard]] std::optional<std::size_t> onlyTimeColumn(std::size_t first) const;
-  // Whether the column holds times of day, and the one before it dates alone.
-  [[nodiscard]] bool holdsClocks(std::size_t column, std::size_t first) const;
   // The mark that the column's own numbers show, or else `otherwise`.
   [[nodiscard]] DecimalMark decimalMarkOf(std::size_t column, std::size_t first, DecimalMark otherwise) const;
 
  private:
   void cut(const Sample& sample, std::span<const Join> joins);
+  void measure();
+  void dropComments();
+  [[nodiscard]] std::optional<Record> headerInComments(std::size_t firstRow);
   [[nodiscard]] std::vector<std::string_view> firstValues(std::size_t column, std::size_t first) const;
 
   Dialect dialect_;
@@ -62,6 +65,7 @@ class Grid {
   std::vector<Record> records_;
   std::size_t usualWidth_ = 1;
   std::size_t usualExtent_ = 1;
+  std::size_t commentLines_ = 0;
 };
 
 }  // namespace logmill

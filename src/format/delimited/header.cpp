@@ -17,15 +17,23 @@
 namespace logmill {
 namespace {
 
+// A name is a few words with no sign of a value in them.
+bool looksLikeName(std::string_view cell) {
+  constexpr std::ptrdiff_t kMostSpaces = 4;
+  return cell.empty() || (!isDigit(cell[0]) && cell.find_first_of("=:[{<") == kNotFound &&
+                          std::ranges::count(cell, ' ') <= kMostSpaces);
+}
+
 class HeaderJudge {
  public:
   HeaderJudge(const Grid& grid, std::size_t row) : grid_(grid), row_(row), record_(grid.records()[row]) {}
 
   [[nodiscard]] bool isShownByFile() const {
     if (!isAllText() || anyColumn(&HeaderJudge::comesAgain)) return false;
-    // An export with no rows yet. Prose has a space after its commas.
+    // An export with no rows yet.
     const bool isLoneRow = row_ + 1 == grid_.records().size() && record_.extent <= grid_.usualWidth() &&
-                           grid_.dialect().quoted && record_.extent > 1;
+                           grid_.dialect().quoted && record_.extent > 1 &&
+                           std::ranges::all_of(record_.cells, looksLikeName);
     return isLoneRow || anyColumn(&HeaderJudge::namesTypedColumn);
   }
 
@@ -123,7 +131,8 @@ std::vector<std::size_t> firstFullRows(const Grid& grid) {
   if (!rows.empty() && rows.back() > 0) {
     // A header may leave its last columns unnamed, and between blanks one name may be two words.
     const std::size_t above = records[rows.back() - 1].extent;
-    if (atBlanks ? above == grid.usualWidth() + 1 : above > 1 && 2 * above > grid.usualWidth())
+    const bool isAtTop = rows.back() == 1 && !contains(records[0].text, ", ");
+    if (atBlanks ? above == grid.usualWidth() + 1 : above > 1 && (isAtTop || 2 * above > grid.usualWidth()))
       rows.push_back(rows.back() - 1);
   }
   if (records.empty()) return rows;
@@ -141,6 +150,7 @@ bool isFirstLineNamed(const Sample& sample, const FormatOptions& options) {
 }
 
 HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options) {
+  if (grid.startsWithFieldsLine()) return {.header = 0, .firstRow = 0};
   std::vector<std::size_t> rows = firstFullRows(grid);
   if (rows.empty() && options.header == true && !grid.records().empty()) rows = {0};
   if (rows.empty()) return {};

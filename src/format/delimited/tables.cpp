@@ -12,6 +12,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
+#include "format/delimited/comments.h"
 #include "format/delimited/csv.h"
 #include "format/delimited/csv_framer.h"
 #include "format/delimited/delimiters.h"
@@ -24,7 +25,9 @@
 #include "format/parser.h"
 #include "format/reading.h"
 #include "format/schema.h"
+#include "format/structured/common_fields.h"
 #include "format/vocabulary.h"
+#include "format/web/w3c_directives.h"
 #include "functions/catalog.h"
 #include "simd/kernels.h"
 #include "value/number.h"
@@ -41,9 +44,25 @@ void studyColumns(const Grid& grid, std::size_t firstData, Reading& reading) {
   if (std::find(marks.begin(), marks.end(), DecimalMark::kComma) != marks.end()) {
     std::replace(marks.begin(), marks.end(), DecimalMark::kUnsaid, DecimalMark::kEither);
   }
-  if (reading.dialect.delimiter == Dialect::kBlanks) return;
-  reading.timeColumn = grid.onlyTimeColumn(firstData);
-  reading.hasClockColumn = reading.timeColumn && grid.holdsClocks(*reading.timeColumn + 1, firstData);
+}
+
+// A number such as 4,50 or 1,200 that is cut in two at its comma.
+bool endsInSplitNumber(const Grid::Record& row) {
+  const std::string_view whole = row.cells[row.cells.size() - 2];
+  const std::string_view rest = row.cells.back();
+  return isDigits(whole) && isDigits(rest) && (rest.size() == 2 || (rest.size() == 3 && whole.size() <= 3));
+}
+
+// How many cells a row may fill: as many as the header has, unless all rows have the same greater number.
+std::size_t mostColumnsUnder(const Grid& grid, std::size_t header) {
+  const std::size_t named = grid.records()[header].cells.size();
+  const std::span<const Grid::Record> rows = std::span(grid.records()).subspan(header + 1);
+  const auto isUsual = [&](const Grid::Record& row) { return row.cells.size() == grid.usualWidth(); };
+  if (rows.empty() || grid.usualWidth() <= named || grid.dialect().delimiter == Dialect::kBlanks ||
+      !std::ranges::all_of(rows, isUsual))
+    return named;
+  const bool mayBeSplit = grid.dialect().delimiter == ',' && std::ranges::all_of(rows, endsInSplitNumber);
+  return mayBeSplit ? named : grid.usualWidth();
 }
 
 void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& options, Detection& detection) {
@@ -62,7 +81,8 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
     const Grid::Record& record = grid.records()[*header];
     reading.header = record.text;
     reading.names = cellsOf(*header);
-    if (options.columns.empty() && dialect.delimiter != Dialect::kWholeLine) reading.mostColumns = record.cells.size();
+    if (options.columns.empty() && dialect.delimiter != Dialect::kWholeLine)
+      reading.mostColumns = mostColumnsUnder(grid, *header);
     if (record.cells.size() > 1) reading.totals = totalsOf(grid, *header + 1);
     if (grid.isAligned(*header)) {
       reading.dialect.alignedWidth = reading.mostColumns;
@@ -71,7 +91,8 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
     detection.preambleBytes = record.end;
     const Sample above(between(sample.text.data(), record.text.data()));
     for (const std::string_view line : above.lines) {
-      if (!isBlankRow(line, dialect.delimiter) && !isRuler(line, dialect)) detection.titles.emplace_back(line);
+      if (!isBlankRow(line, dialect.delimiter) && !isRuler(line, dialect) && !line.starts_with('#'))
+        detection.titles.emplace_back(line);
     }
   }
   if (const std::optional<std::size_t> data = header ? *header + 1 : firstRow; data && *data < grid.records().size()) {
@@ -112,21 +133,32 @@ void studyText(const Sample& sample, const FormatOptions& options, Detection& de
   }
 }
 
+// A format's probe, from a count of its lines and what completes its reading.
+template <std::size_t (*kCount)(const Sample&, const FormatOptions&), std::size_t kEvidence,
+          void (*kStudy)(const Sample&, const FormatOptions&, Detection&)>
+Probe probeTable(const Sample& sample, const FormatOptions& options) {
+  const std::size_t lines = kCount(sample, options);
+  return Probe{lines, lines * kEvidence, [&](Detection& detection) { kStudy(sample, options, detection); }}.ifCommonIn(
+      sample);
+}
+
 Schema tableSchema(const Reading& reading) {
   Fields fields;
   for (const std::string& name : reading.names) fields.push_back(numberedField(name, fields.size()));
-  Schema named = withVocabularyIfNginx({reading, fields, {}});
-  if (named.timeField() || !reading.timeColumn) return named;
+  const Schema named = withLevelOfTable(withVocabularyIfNginx({reading, fields, {}}));
+  if (named.timeField() || !reading.timeSlot) return named;
 
-  Field time = numberedField("time", *reading.timeColumn);
+  Field time{"time", *reading.timeSlot};
   if (reading.hasClockColumn)
-    time = derive("time", Function::kJoinDateAndClock, {time, numberedField("clock", *reading.timeColumn + 1)});
+    time = derive("time", Function::kJoinDateAndClock, {time, numberedField("clock", reading.timeSlot->number + 1)});
   time.isTime = true;
+  fields = named.fields();
   fields.push_back(std::move(time));
   return {reading, std::move(fields), {}};
 }
 
 std::unique_ptr<Framer> tableFramer(const Reading& reading) {
+  if (namesInFieldsLine(reading.header)) return makeW3cFramer(reading);
   return reading.dialect.quoted && reading.envelopes.empty() ? makeCsvFramer(reading.dialect.delimiter, reading.width)
                                                              : nullptr;
 }
@@ -140,15 +172,28 @@ std::unique_ptr<Parser> textParser(const Reading& reading, const ParseRequest& r
   return reading.isTable() ? makeColumnParser(reading, request) : std::make_unique<TextParser>();
 }
 
+Format tableFormat(Probe (*probe)(const Sample&, const FormatOptions&)) {
+  return {.probe = probe,
+          .schema = tableSchema,
+          .parser = makeColumnParser,
+          .framer = tableFramer,
+          .envelopes = Format::Envelopes::kContainers};
+}
+
 }  // namespace
 
-const Format kTsvFormat{countTsv, studyTsv, tableSchema, makeColumnParser, tableFramer};
-const Format kCsvFormat{countCsv, studyCsv, tableSchema, makeColumnParser, tableFramer};
-const Format kHiveFormat{countHive, studyUnquoted<'\x01'>, tableSchema, makeColumnParser};
-const Format kSpaceFormat{nullptr, studyUnquoted<Dialect::kBlanks>, tableSchema, makeColumnParser};
+const Format kTsvFormat = tableFormat(probeTable<countTsv, Evidence::kRow, studyTsv>);
+const Format kCsvFormat = tableFormat(probeTable<countCsv, Evidence::kRow, studyCsv>);
+const Format kHiveFormat = tableFormat(probeTable<countHive, Evidence::kSure, studyUnquoted<'\x01'>>);
+const Format kSpaceFormat = tableFormat(probeTable<countSpaced, Evidence::kAligned, studyUnquoted<Dialect::kBlanks>>);
+const Format kOneColumnFormat = tableFormat(probeTable<countOneColumn, Evidence::kAligned, studyTsv>);
 const Format kTextFormat{
-    .study = studyText, .schema = tableSchema, .parser = textParser, .isPlainText = [](std::string_view, Verdict) {
-      return true;
-    }};
+    .probe =
+        [](const Sample& sample, const FormatOptions& options) {
+          return Probe{.complete = [&](Detection& detection) { studyText(sample, options, detection); }};
+        },
+    .schema = tableSchema,
+    .parser = textParser,
+    .envelopes = Format::Envelopes::kNone};
 
 }  // namespace logmill

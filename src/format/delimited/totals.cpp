@@ -1,8 +1,14 @@
 #include "format/delimited/totals.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
+#include "base/arena.h"
 #include "base/text/utf8.h"
+#include "format/delimited/columns.h"
+#include "format/delimited/comments.h"
+#include "simd/kernels.h"
 
 namespace logmill {
 namespace {
@@ -12,20 +18,72 @@ std::size_t firstFilledOf(std::span<const std::string_view> cells) {
   return static_cast<std::size_t>(std::ranges::find_if(cells, isFilled) - cells.begin());
 }
 
+class LastTotalsFramer final : public Framer {
+ public:
+  LastTotalsFramer(const Reading& reading, std::unique_ptr<Framer> inner)
+      : skipping_(std::make_shared<Reading>(reading)), inner_(std::move(inner)) {
+    skipping_->totals = Reading::Totals::kSkipped;
+  }
+
+  // A row with the label waits until it is known whether any follows it.
+  Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) override {
+    const std::size_t last = ending == Ending::kMoreMayCome ? kNotFound : lastRowOfTotalsIn(lines);
+    if (last == 0) return ending == Ending::kFinal ? Frame{.size = lines.size(), .reading = skipping_} : Frame();
+    lines = lines.substr(0, last);
+    return inner_ ? inner_->frame(lines, std::min(knownPlain, lines.size()), ending) : Frame{.size = lines.size()};
+  }
+
+  [[nodiscard]] bool passesOverLines() const override { return inner_ && inner_->passesOverLines(); }
+  [[nodiscard]] std::size_t plainSize(std::string_view lines) const override { return inner_->plainSize(lines); }
+
+  void skip(std::uint64_t size) override {
+    if (inner_) inner_->skip(size);
+  }
+
+ private:
+  // The offset of the last line that is neither blank nor a ruler, if it is such a row and has a number. With no
+  // header, the table may be a count of words, so there the label must have a capital.
+  std::size_t lastRowOfTotalsIn(std::string_view lines) {
+    const Dialect dialect = skipping_->dialect;
+    std::string_view row;
+    while (!lines.empty() && (isBlankRow(row, dialect.delimiter) || isRuler(row, dialect))) row = takeLastLine(lines);
+    Arena scratch;
+    if (!mayBeRowOfTotals(row, dialect.delimiter) || (dialect.quoted && std::ranges::count(row, '"') % 2 == 1) ||
+        splitCells(row, dialect, cells_, scratch))
+      return kNotFound;
+    const auto isNumber = [](std::string_view cell) { return kindOfCell(cell) == CellKind::kNumber; };
+    const bool hasLabel =
+        skipping_->header.empty() ? labelOfLikelyTotalsIn(cells_).has_value() : labelOfTotalsIn(cells_).has_value();
+    return hasLabel && std::ranges::any_of(cells_, isNumber) ? lines.size() : kNotFound;
+  }
+
+  std::shared_ptr<Reading> skipping_;
+  std::unique_ptr<Framer> inner_;
+  std::vector<std::string_view> cells_;
+};
+
 }  // namespace
+
+std::unique_ptr<Framer> skippingLastTotals(const Reading& reading, std::unique_ptr<Framer> inner) {
+  const bool mayHaveOne = reading.width > 1 && reading.totals != Reading::Totals::kSkipped &&
+                          reading.envelopes.empty() && !namesInFieldsLine(reading.header);
+  return mayHaveOne ? std::make_unique<LastTotalsFramer>(reading, std::move(inner)) : std::move(inner);
+}
 
 std::optional<std::size_t> labelOfTotalsIn(std::span<const std::string_view> cells) {
   const std::size_t first = firstFilledOf(cells);
   std::string_view label = first < cells.size() ? trim(cells[first]) : "";
   if (label.ends_with(':')) label.remove_suffix(1);
-  return isAmong(lowerCase(label), {"total", "totals", "subtotal", "grand total"}) ? std::optional(first)
-                                                                                   : std::nullopt;
+  const bool isLabel =
+      isAmong(lowerCase(label), {"total", "totals", "subtotal", "grand total", "sum", "sum total", "summe", "gesamt",
+                                 "totaal", "totale", "somme", "suma", "итого", "合计", "总计", "合計"});
+  return isLabel ? std::optional(first) : std::nullopt;
 }
 
 std::optional<std::size_t> labelOfLikelyTotalsIn(std::span<const std::string_view> cells) {
   const std::optional<std::size_t> label = labelOfTotalsIn(cells);
   const auto hasLetters = [](std::string_view cell) { return std::ranges::any_of(cell, isLetter); };
-  return label && trim(cells[*label])[0] <= 'Z' && std::ranges::none_of(cells.subspan(*label + 1), hasLetters)
+  return label && !isSmallLetter(trim(cells[*label])[0]) && std::ranges::none_of(cells.subspan(*label + 1), hasLetters)
              ? label
              : std::nullopt;
 }

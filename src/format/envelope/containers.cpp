@@ -155,7 +155,7 @@ std::string wrapCri(const Wrapped& wrapped) {
 
 constexpr std::array<Envelope::NamedPart, 3> kFields = {{{"time", kTime}, {"stream", kStream}, {"log", kContent}}};
 constexpr Envelope::Container kDocker{R"({"log":...,"stream":...,"time":...})", /*lastPieceIsWhole=*/true,
-                                      isWholeDockerLine, wrapDocker};
+                                      isWholeDockerLine, wrapDocker, R"({"log":"{\")"};
 constexpr Envelope::Container kCri{"TIME STREAM F CONTENT", /*lastPieceIsWhole=*/false, isWholeCriLine, wrapCri};
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "format/envelope/contents.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,72 +9,32 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/text/text.h"
-#include "format/app/gist.h"
+#include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
 #include "format/framer.h"
 #include "format/structured/json.h"
 #include "format/structured/named_fields.h"
-#include "value/calendar.h"
-#include "value/timestamp.h"
 
 namespace logmill {
 namespace {
 
-// A stack trace is written at once, so what comes minutes later is something else, such as a crash.
-bool areCloseInTime(std::string_view earlier, std::string_view later) {
-  constexpr std::size_t kUpToTheMinute = 16;
-  constexpr Instant kLongestWait = 60 * kMicrosPerSecond;
-  if (earlier.substr(0, kUpToTheMinute) == later.substr(0, kUpToTheMinute)) return true;
-  TimeParser parser{Zone()};
-  const std::optional<Instant> first = parser.parse(earlier);
-  const std::optional<Instant> second = parser.parse(later);
-  return !first || !second || *second - *first <= kLongestWait;
-}
-
-// A line goes on with a record only if it comes from the same program at the same time, or is indented and has lost
-// its envelope on the way.
-class EnvelopeFolding final : public Folding {
- public:
-  EnvelopeFolding(std::span<const std::string> envelopes, std::unique_ptr<Folding> ofContent)
-      : unwrapper_(envelopes), ofContent_(std::move(ofContent)) {}
-
-  bool opens(std::string_view line) override {
-    scratch_.clear();
-    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
-    return wrapped != nullptr && ofContent_->opens(wrapped->content());
-  }
-
-  bool continues(std::string_view opening, std::string_view line) override {
-    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
-    if (wrapped == nullptr) return false;
-    const Wrapped below = *wrapped;
-    const Wrapped* const above = unwrapper_.unwrap(opening, scratch_);
-    if (above == nullptr || !ofContent_->continues(above->content(), below.content())) return false;
-    if (!below.hasEnvelope) return isIndented(below.content()) || (!above->hasEnvelope && !isRemark(line));
-    const auto isSame = [&](Wrapped::Part part) { return above->parts[part] == below.parts[part]; };
-    return std::ranges::all_of(std::array{Wrapped::kSource, Wrapped::kContainer, Wrapped::kApp, Wrapped::kPid},
-                               isSame) &&
-           areCloseInTime(above->parts[Wrapped::kTime], below.parts[Wrapped::kTime]);
-  }
-
-  [[nodiscard]] std::optional<std::string> openingPattern() const override { return std::nullopt; }
-
- private:
-  Unwrapper unwrapper_;
-  std::unique_ptr<Folding> ofContent_;
-  Arena scratch_;
-};
-
 class EnvelopeParser final : public Parser {
  public:
-  EnvelopeParser(const Reading& reading, const ParseRequest& request, ContentParser content)
-      : envelopes_(reading.envelopes), unwrapper_(reading.envelopes), content_(std::move(content)) {
+  EnvelopeParser(const Reading& reading, const ParseRequest& request, std::unique_ptr<Parser> ofContent,
+                 bool spansLines)
+      : envelopes_(reading.envelopes),
+        unwrapper_(reading.envelopes),
+        ofContent_(std::move(ofContent)),
+        spansLines_(spansLines) {
     std::vector<Capture> labels;
     for (const Capture& capture : request.captures) {
-      const bool isOfGist = capture.slot.number >= Wrapped::kPartCount;
-      (isOfGist ? ofGist_ : (capture.slot.name.empty() ? captures_ : labels)).push_back(capture);
+      if (capture.slot.number == Wrapped::kLevelOfContent) {
+        levels_ = capture.texts;
+        headers_.emplace("", LevelPlace::kInMessage);
+      } else {
+        (capture.slot.name.empty() ? captures_ : labels).push_back(capture);
+      }
     }
-    if (!ofGist_.empty()) gists_ = std::make_unique<GistReader>();
     if (!labels.empty()) labels_.emplace(labels);
     for (const std::string& name : envelopes_) {
       const Envelope& envelope = *envelopeNamed(name);
@@ -88,18 +47,9 @@ class EnvelopeParser final : public Parser {
     const Selection rows = batch.rows;
     for (const Row row : rows) unwrap(batch, row);
     batch.keepUsed();
-    const Selection wrapped = batch.rows;
-    content_.parser->parse(batch);
-    for (const Row row : content_.isPlainText != nullptr || gists_ ? Rows(wrapped) : Rows()) {
-      const bool isText = content_.isPlainText != nullptr && hasEnvelope_[row] &&
-                          content_.isPlainText(batch.lines[row], batch.verdicts[row]);
-      const Gist gist = isText && gists_ ? gists_->read(batch.lines[row], batch.scratch) : Gist();
-      for (const Capture& capture : ofGist_)
-        (*capture.texts)[row] = capture.slot.number == Wrapped::kGistTime ? gist.time : gist.level;
-      if (!isText) continue;
-      batch.verdicts[row] = Verdict::kUsed;
-      for (const Capture& capture : content_.captures) (*capture.texts)[row] = kEmpty;
-    }
+    for (const Row row : levels_ != nullptr ? Rows(batch.rows) : Rows())
+      (*levels_)[row] = headers_->read(batch.lines[row], batch.scratch).level;
+    ofContent_->parse(batch);
     for (const Row row : rows) batch.lines[row] = lines_[row];
   }
 
@@ -110,7 +60,7 @@ class EnvelopeParser final : public Parser {
     Unwrapper inner(
         std::span(std::find_if(envelopes_.rbegin(), envelopes_.rend(), isContainer).base(), envelopes_.end()));
     const Wrapped& wrapped = *inner.unwrap(line, scratch);
-    Mismatch mismatch = content_.parser->explain(wrapped.content());
+    Mismatch mismatch = ofContent_->explain(wrapped.content());
     mismatch.offset += line.size() - wrapped.content().size();
     if (container_ == nullptr) return mismatch;
     if (mismatch.expected.empty()) return {0, std::string(container_->expected)};
@@ -120,20 +70,28 @@ class EnvelopeParser final : public Parser {
  private:
   void unwrap(Batch& batch, Row row) {
     std::string_view below = lines_[row] = batch.lines[row];
-    const Wrapped* const wrapped = unwrapper_.unwrap(
-        content_.hasSeveralLines ? bareLine(takeUntil(below, '\n')) : std::exchange(below, ""), batch.scratch);
+    const Wrapped* const wrapped =
+        unwrapper_.unwrap(spansLines_ ? bareLine(takeUntil(below, '\n')) : std::exchange(below, ""), batch.scratch);
     if (wrapped == nullptr || (wrapped->isPiece && !container_->lastPieceIsWhole)) {
       batch.verdicts[row] = Verdict::kMalformed;
       return;
     }
     for (const Capture& capture : captures_) (*capture.texts)[row] = wrapped->parts[capture.slot.number];
     if (labels_) readLabels(wrapped->parts[Wrapped::kLabels], row, batch.scratch);
-    hasEnvelope_[row] = wrapped->hasEnvelope;
+    const bool hasEnvelope = wrapped->hasEnvelope;
     batch.lines[row] = wrapped->content();
     if (replacesLines_) lines_[row] = wrapped->line;
+    if (!batch.headersAbove[row].empty()) unwrapHeaderAbove(wrapped->parts[Wrapped::kTime], batch, row);
     if (!below.empty()) addLines(below, batch, row);
-    if (trim(batch.lines[row]).empty() || (!hasEnvelope_[row] && isRemark(batch.lines[row])))
+    if (trim(batch.lines[row]).empty() || (!hasEnvelope && isRemark(batch.lines[row])))
       batch.verdicts[row] = Verdict::kSkipped;
+  }
+
+  // If that line came long before, the envelope's own time is the better one.
+  void unwrapHeaderAbove(std::string_view time, Batch& batch, Row row) {
+    const Wrapped* const above = unwrapper_.unwrap(batch.headersAbove[row], batch.scratch);
+    const bool isRecent = above != nullptr && areCloseInTime(above->parts[Wrapped::kTime], time, kLongestPauseInRecord);
+    batch.headersAbove[row] = isRecent ? above->content() : kEmpty;
   }
 
   void addLines(std::string_view below, Batch& batch, Row row) {
@@ -162,34 +120,24 @@ class EnvelopeParser final : public Parser {
 
   std::vector<std::string> envelopes_;
   Unwrapper unwrapper_;
-  ContentParser content_;
+  std::unique_ptr<Parser> ofContent_;
+  bool spansLines_;
   std::vector<Capture> captures_;
-  std::vector<Capture> ofGist_;
-  std::unique_ptr<GistReader> gists_;
+  Texts* levels_ = nullptr;  // of plain text, if they are wanted
+  std::optional<HeaderReader> headers_;
   std::optional<FieldCollector> labels_;
   JsonSyntax json_;
   const Envelope::Container* container_ = nullptr;
   bool replacesLines_ = false;
 
   Texts lines_;
-  PerRow<bool> hasEnvelope_{};
 };
 
 }  // namespace
 
-std::unique_ptr<Folding> foldingInEnvelopes(const Reading& reading, std::unique_ptr<Folding> ofContent) {
-  std::span<const std::string> envelopes = reading.envelopes;
-  // syslog's own rule holds whatever it carries.
-  if (const auto syslog = std::ranges::find(envelopes, "syslog"); !ofContent && syslog != envelopes.end()) {
-    ofContent = makeIndentFolding();
-    envelopes = {envelopes.begin(), syslog};
-  }
-  if (!ofContent || envelopes.empty()) return ofContent;
-  return std::make_unique<EnvelopeFolding>(envelopes, std::move(ofContent));
-}
-
-std::unique_ptr<Parser> makeEnvelopeParser(const Reading& reading, const ParseRequest& request, ContentParser content) {
-  return std::make_unique<EnvelopeParser>(reading, request, std::move(content));
+std::unique_ptr<Parser> makeEnvelopeParser(const Reading& reading, const ParseRequest& request,
+                                           std::unique_ptr<Parser> ofContent, bool spansLines) {
+  return std::make_unique<EnvelopeParser>(reading, request, std::move(ofContent), spansLines);
 }
 
 }  // namespace logmill

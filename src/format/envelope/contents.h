@@ -1,11 +1,9 @@
 // A format's schema, folding and parser, as they are inside envelopes.
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <string_view>
-#include <vector>
 
-#include "base/counters.h"
 #include "format/folding.h"
 #include "format/parser.h"
 #include "format/reading.h"
@@ -16,17 +14,14 @@ namespace logmill {
 // The envelopes' fields fill in those that the content lacks.
 Schema withEnvelopeFields(const Schema& content);
 
+// A stack trace is written at once, so what comes more than a minute later is something else, such as a crash.
+inline constexpr std::int64_t kLongestPauseInRecord = 60'000'000;
+
 // `ofContent` may be null, and so may the result.
 std::unique_ptr<Folding> foldingInEnvelopes(const Reading& reading, std::unique_ptr<Folding> ofContent);
 
-struct ContentParser {
-  std::unique_ptr<Parser> parser;
-  std::vector<Capture> captures;
-  bool hasSeveralLines;  // in a record
-  // Where it holds, a line in an envelope is a record with none of those. It may be null.
-  bool (*isPlainText)(std::string_view line, Verdict verdict);
-};
-
-std::unique_ptr<Parser> makeEnvelopeParser(const Reading& reading, const ParseRequest& request, ContentParser content);
+// The request is for the envelopes' own parts. `spansLines` says that a record may have several lines.
+std::unique_ptr<Parser> makeEnvelopeParser(const Reading& reading, const ParseRequest& request,
+                                           std::unique_ptr<Parser> ofContent, bool spansLines);
 
 }  // namespace logmill

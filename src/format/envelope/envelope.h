@@ -29,10 +29,9 @@ struct Wrapped {
     kPid,
     kMsgid,
     kData,
+    kRepeats,
     kPartCount,
-    // Of a content that is no record of the log's format. They are found only when they are wanted.
-    kGistTime = kPartCount,
-    kGistLevel,
+    kLevelOfContent = kPartCount,  // if that is plain text. It is found only when it is wanted.
   };
 
   std::array<std::string_view, kPartCount> parts;
@@ -57,6 +56,7 @@ struct Envelope {
     // A quick look, which may say no of a line that is.
     bool (*isSurelyWhole)(std::string_view line);
     std::string (*wrap)(const Wrapped& wrapped);
+    std::string_view startOfObject{};  // of a line whose content starts as a JSON object, if that is a fixed text
   };
 
   struct NamedPart {
@@ -72,6 +72,7 @@ struct Envelope {
   bool (*isEvident)(const Wrapped& wrapped) = nullptr;
   bool replacesLine = false;  // by its content, since it is not meant for people to read
   const Container* container = nullptr;
+  bool isMarkup = false;  // it says nothing of a line, and may be on only a few
 
   // Whether it can lie inside these.
   [[nodiscard]] bool mayFollow(std::span<const std::string> outer) const;
@@ -83,15 +84,24 @@ std::span<const Envelope* const> envelopeTable();
 // Null if there is none.
 const Envelope* envelopeNamed(std::string_view name);
 
+// Whether one of the envelopes with these names gives each line a time.
+bool givesTime(std::span<const std::string> envelopes);
+
+// Whether two times from envelopes are within so many microseconds of each other, or cannot be read.
+bool areCloseInTime(std::string_view earlier, std::string_view later, std::int64_t micros);
+
 extern const Envelope kColourEnvelope, kDockerEnvelope, kCriEnvelope, kKubectlEnvelope, kComposeEnvelope, kGrepEnvelope,
-    kNumberedGrepEnvelope, kTimestampsEnvelope, kSyslogEnvelope, kPriorityEnvelope;
+    kNumberedGrepEnvelope, kTimestampsEnvelope, kSyslogEnvelope, kPriorityEnvelope, kWordsEnvelope;
 
 // The text without its ANSI colour codes, which may lie in `scratch`.
 std::string_view withoutColours(std::string_view text, Arena& scratch);
 
+// Whether the line is how `tail` and `head` name each of several files: ==> a.log <==
+constexpr bool isFileBanner(std::string_view line) { return line.starts_with("==> ") && line.ends_with(" <=="); }
+
 // Whether the line is a remark by the command that printed the log, such as journalctl's "-- Reboot --" or grep's "--".
 constexpr bool isRemark(std::string_view line) {
-  return line == "--" || (line.starts_with("-- ") && line.ends_with(" --"));
+  return line == "--" || (line.starts_with("-- ") && line.ends_with(" --")) || isFileBanner(line);
 }
 
 // Takes envelopes off lines. A line may lack any but a container's.

@@ -44,9 +44,7 @@ class FieldFiller {
   Fields finish() {
     if (!isPerRecord_ || added_.empty()) return std::move(fields_);
     const Field text = partField("message", Wrapped::kContent);
-    fill(partField("level", Wrapped::kGistLevel));
-    if (const std::optional<Field> time = content_.timeField(); time && !added_.contains("time"))
-      setField(fields_, filledIn(*time, partField("time", Wrapped::kGistTime)));
+    if (content_.isUnstructured()) fill(partField("level", Wrapped::kLevelOfContent));
     if (added_.contains("pri")) fill(levelOfSyslog(Slot::Kind::kEnvelope));
     fill(text);
     return std::move(fields_);
@@ -57,7 +55,7 @@ class FieldFiller {
     Field time = partField("time", Wrapped::kTime);
     time.isTime = true;
     const std::optional<Field> own = content_.timeField();
-    if (!own || own->isNeverLogged() || own->presence == Field::Presence::kIfSpelt || !content_.reading().hasYears) {
+    if (!own || own->isNeverLogged() || own->presence == Field::Presence::kIfSpelt) {
       std::erase_if(fields_, [](const Field& field) { return field.name == "time"; });
       fields_.insert(fields_.begin(), std::move(time));
     } else if (isPerRecord_) {
@@ -88,9 +86,7 @@ Schema withEnvelopeFields(const Schema& content) {
   FieldFiller filler(content);
   for (const std::string& name : content.reading().envelopes) filler.add(*envelopeNamed(name));
   for (const std::string& label : content.reading().labels) filler.addLabel(label);
-  Schema::Traits traits = content.traits();
-  traits.timesAreUtc |= content.reading().keepsEnvelopeTime;
-  return {content.reading(), filler.finish(), std::move(traits)};
+  return {content.reading(), filler.finish(), content.traits()};
 }
 
 }  // namespace logmill

@@ -37,7 +37,12 @@ std::string wholeMessagesOf(const Reading& reading, const Sample& sample) {
   const std::string_view lines = sample.text;
   const std::unique_ptr<Framer> joiner = joiningPieces(reading, nullptr);
   if (!joiner) return std::string(lines);
-  std::string whole = joiner->frame(lines, 0, Framer::Ending::kFinal).rewritten.value_or(std::string(lines));
+  std::string whole;
+  for (std::string_view rest = lines; !rest.empty();) {
+    const Framer::Frame frame = joiner->frame(rest, 0, Framer::Ending::kFinal);
+    whole += concat(frame.rewritten.value_or(std::string(rest.substr(0, frame.size))), "\n");
+    rest.remove_prefix(frame.size);
+  }
   while (const std::optional<std::string> line = joiner->remainder()) whole += concat("\n", *line);
   return whole;
 }
@@ -45,8 +50,8 @@ std::string wholeMessagesOf(const Reading& reading, const Sample& sample) {
 }  // namespace
 
 std::optional<Opened> openSample(const Envelope& envelope, const Sample& sample, bool isGiven) {
-  const bool isColours = &envelope == &kColourEnvelope;
-  if (!isGiven && !(isColours ? contains(sample.text, "\x1b[") : isOnMostLines(envelope, sample))) return std::nullopt;
+  if (!isGiven && !(envelope.isMarkup ? contains(sample.text, "\x1b[") : isOnMostLines(envelope, sample)))
+    return std::nullopt;
 
   const Reading reading{.envelopes = {std::string(envelope.name)}};
   const Sample whole(wholeMessagesOf(reading, sample));

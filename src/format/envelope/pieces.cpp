@@ -47,7 +47,10 @@ class PieceJoiner final : public Framer {
 
   Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) override {
     const Messages before = open_;
+    const std::size_t size = lines.size();
     std::optional<std::string> joined = join(lines, open_.empty() ? knownPlain : 0);
+    if (lines.empty() && size > 0) return {.rewritten = takeMessage(abandoned_), .isRemainder = true};
+    if (lines.size() < size) ending = Ending::kMoreMayCome;
     Frame frame = inner_ ? inner_->frame(joined ? *joined : lines, 0, ending)
                          : Frame{.size = joined ? joined->size() : lines.size()};
     if (!joined) return frame;
@@ -62,11 +65,7 @@ class PieceJoiner final : public Framer {
   }
 
   std::optional<std::string> remainder() override {
-    if (open_.empty()) return std::nullopt;
-    const auto message = open_.extract(open_.begin());
-    Wrapped last;
-    last.isPiece = true;
-    return lineOf(message.key(), message.mapped(), last);
+    return open_.empty() ? std::nullopt : std::optional(takeMessage(open_.begin()->first));
   }
 
   [[nodiscard]] bool holdsPieces() const override { return !open_.empty(); }
@@ -95,8 +94,27 @@ class PieceJoiner final : public Framer {
   // By any outer envelopes and the stream, as "+TIME STREAM CONTENT".
   using Messages = std::map<std::string, std::string>;
 
-  // One line for each, or nothing if they can stay as they are.
-  std::optional<std::string> join(std::string_view lines, std::size_t from) {
+  std::string takeMessage(const std::string& key) {
+    const auto message = open_.extract(key);
+    Wrapped last;
+    last.isPiece = true;
+    return lineOf(message.key(), message.mapped(), last);
+  }
+
+  // Docker cuts a message only after 16 KiB, and gives all of its pieces one time. So a short piece that a later line
+  // follows was the last output of a container that has since been started again.
+  [[nodiscard]] bool isAbandoned(std::string_view message, std::string_view nextTime) const {
+    constexpr std::size_t kPieceBytes = 16 * kKiB;
+    constexpr std::size_t kSizeWithNanoseconds = 28;
+    if (!envelope_.container->lastPieceIsWhole || message.size() > kPieceBytes) return false;
+    const std::string_view time = message.substr(1, message.find(' ') - 1);
+    return !areCloseInTime(time, nextTime, time.size() >= kSizeWithNanoseconds ? 50'000 : 2'000'000);
+  }
+
+  // One line for each, or nothing if they can stay as they are. It cuts `lines` off before one that shows a message to
+  // have been abandoned.
+  std::optional<std::string> join(std::string_view& lines, std::size_t from) {
+    abandoned_.clear();
     std::optional<std::string> joined;
     const char* copied = lines.data();
     for (std::string_view rest = lines.substr(from); !rest.empty();) {
@@ -106,6 +124,10 @@ class PieceJoiner final : public Framer {
           (joined ? *joined : joined.emplace()).append(between(copied, line.data())).append(*replacement).append("\n");
           copied = std::min(endOf(line) + 1, endOf(lines));
         }
+        if (abandoned_.empty()) continue;
+        lines = between(lines.data(), line.data());
+        rest = "";
+        break;
       }
     }
     if (!joined) return joined;
@@ -121,7 +143,12 @@ class PieceJoiner final : public Framer {
     const std::string_view prefix = wrapped.line.substr(0, wrapped.line.size() - wrapped.content().size());
     if (!envelope_.unwrap(wrapped, scratch_) || (open_.empty() && !wrapped.isPiece)) return std::nullopt;
     const std::string key = concat(prefix, wrapped.parts[Wrapped::kStream]);
-    if (!wrapped.isPiece && !open_.contains(key)) return std::nullopt;
+    const auto open = open_.find(key);
+    if (!wrapped.isPiece && open == open_.end()) return std::nullopt;
+    if (open != open_.end() && isAbandoned(open->second, wrapped.parts[Wrapped::kTime])) {
+      abandoned_ = key;
+      return std::nullopt;
+    }
 
     std::string& message =
         open_.try_emplace(key, concat("+", wrapped.parts[Wrapped::kTime], " ", wrapped.parts[Wrapped::kStream], " "))
@@ -144,6 +171,7 @@ class PieceJoiner final : public Framer {
   const Envelope& envelope_;
   std::unique_ptr<Framer> inner_;
   Messages open_;
+  std::string abandoned_;  // the key of the message that the last `join` stopped for
   Texts split_;
   Arena scratch_;
 };

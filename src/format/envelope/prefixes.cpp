@@ -8,6 +8,7 @@
 #include "format/envelope/envelope.h"
 #include "format/folding.h"
 #include "value/address.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {
@@ -132,6 +133,26 @@ bool hasNanoseconds(const Wrapped& wrapped) {
   return time.size() > 27 && isDigits(time.substr(20, 7));
 }
 
+// NAME [NAME [NAME]] {JSON}, as stern and awslogs print it. A time or a level in front makes it a record instead.
+bool unwrapWords(Wrapped& wrapped, Arena& /*scratch*/) {
+  constexpr int kMostWords = 3;
+  std::string_view rest = wrapped.content();
+  const std::string_view first = rest.substr(0, rest.find(' '));
+  if (!rest.ends_with('}')) return false;
+  for (int words = 0; words < kMostWords; ++words) {
+    const std::string_view word = takeUntil(rest, ' ');
+    const auto isInName = [](char c) { return isAlphanumeric(c) || isAmong(c, "-_./@[]$"); };
+    if (std::ranges::none_of(word, isLetter) || !std::ranges::all_of(word, isInName) ||
+        levelOfWord(word.starts_with('[') ? word.substr(1, word.size() - 2) : word))
+      return false;
+    if (!rest.starts_with("{\"")) continue;
+    wrapped.nameSource(first);
+    wrapped.parts[kContent] = rest;
+    return true;
+  }
+  return false;
+}
+
 constexpr std::array<Envelope::NamedPart, 2> kKubectlFields = {{{"_source", kSource}, {"container", kContainer}}};
 constexpr std::array<Envelope::NamedPart, 1> kSourceField = {{{"_source", kSource}}};
 constexpr std::array<Envelope::NamedPart, 1> kTimeField = {{{"time", kTime}}};
@@ -154,11 +175,12 @@ std::string_view withoutColours(std::string_view text, Arena& scratch) {
   return between(start, to);
 }
 
-const Envelope kColourEnvelope{.name = "colours", .unwrap = unwrapColours, .replacesLine = true};
+const Envelope kColourEnvelope{.name = "colours", .unwrap = unwrapColours, .replacesLine = true, .isMarkup = true};
 const Envelope kKubectlEnvelope{"kubectl", unwrapKubectl, kKubectlFields};
 const Envelope kComposeEnvelope{"compose", unwrapCompose, kSourceField, isOfCompose};
 const Envelope kGrepEnvelope{"grep", unwrapGrep<false>, kSourceField, isOfGrep};
 const Envelope kNumberedGrepEnvelope{"grep -n", unwrapGrep<true>, kSourceField, isOfGrep};
 const Envelope kTimestampsEnvelope{"timestamps", unwrapTimestamp, kTimeField, hasNanoseconds};
+const Envelope kWordsEnvelope{"words", unwrapWords, kSourceField, [](const Wrapped&) { return false; }};
 
 }  // namespace logmill

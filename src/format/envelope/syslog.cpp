@@ -15,32 +15,48 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/counters.h"
+#include "base/text/cursor.h"
 #include "base/text/text.h"
-#include "format/app/gist.h"
+#include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
 #include "format/folding.h"
 #include "format/format.h"
 #include "format/reading.h"
 #include "format/schema.h"
+#include "format/structured/pairs.h"
 #include "functions/catalog.h"
-#include "functions/levels.h"
 #include "value/level.h"
+#include "value/written_time.h"
 
 namespace logmill {
 namespace {
 
 using enum Wrapped::Part;
 
+// The count in the line by which BSD's syslog says that it has left out repeats of the line above. Empty for any other.
+std::string_view repeatsOfLineAbove(std::string_view text) {
+  if (!text.ends_with('s') && !text.ends_with('e') && !text.ends_with('-')) return kEmpty;
+  consume(text, "--- ");
+  if (!consume(text, "last message repeated ")) return kEmpty;
+  const std::string_view count = takeUntil(text, ' ');
+  return isDigits(count) && text.starts_with("time") ? count : kEmpty;
+}
+
 // Each method moves past what it matches. After a failure the place is no longer meaningful.
-class HeaderReader {
+class SyslogHeader {
  public:
-  explicit HeaderReader(Wrapped& wrapped) : parts_(wrapped.parts), rest_(wrapped.content()) {}
+  explicit SyslogHeader(Wrapped& wrapped) : parts_(wrapped.parts), rest_(wrapped.content()) {}
 
   bool read() {
     priority();
     const bool isStructured = rest_.starts_with("1 ");
     if (!(isStructured ? structured() : time())) return false;
-    if (!isStructured) origin();
+    if (!isStructured && repeatsOfLineAbove(rest_).empty()) origin();
+    // An application's line may start with a time too, but no machine or program is named as a level is.
+    const bool isOfApplication =
+        levelOfWord(parts_[kHost]) || (levelOfWord(parts_[kApp]) && isCapital(parts_[kApp][0]));
+    if (isOfApplication && parts_[kPri].empty() && parts_[kPid].empty()) return false;
+    repeats();
     parts_[kContent] = rest_;
     // Heroku names no machine, and has the dyno for a process's number.
     if (parts_[kSource].empty())
@@ -129,8 +145,32 @@ class HeaderReader {
       skip("0123456789.");
       if (hasWeekday && !take(" 9999")) return false;
     }
+    if (rest_.size() > 1 && !isSmallLetter(rest_[1]) && !isDigit(*start)) zoneAndYear(between(start, endOf(rest_)));
     parts_[kTime] = between(start, rest_.data());
-    return consume(rest_, " ");
+    return consume(rest_, " ") || (!parts_[kPri].empty() && consume(rest_, ": "));
+  }
+
+  // Network devices put those after the clock.
+  void zoneAndYear(std::string_view fromTime) {
+    std::size_t bytesSeen = 0;
+    Cursor cursor(fromTime, bytesSeen);
+    WrittenTime time;
+    if (!takeDateAndClock(cursor, time)) return;
+    takeTimeSuffix(cursor, time);
+    if (fromTime.data() + cursor.position() > rest_.data() && isAmong(cursor.peek(), " :"))
+      rest_ = fromTime.substr(cursor.position());
+  }
+
+  // rsyslog writes "message repeated 5 times: [ TEXT]", of which the text is the content.
+  void repeats() {
+    parts_[kRepeats] = repeatsOfLineAbove(rest_);
+    std::string_view rest = rest_;
+    if (!consume(rest, "message repeated ")) return;
+    const std::string_view count = takeUntil(rest, ' ');
+    if (!isDigits(count) || !consume(rest, "times: [")) return;
+    consume(rest, " ");
+    parts_[kRepeats] = count;
+    rest_ = rest.substr(0, rest.size() - (rest.ends_with(']') ? 1 : 0));
   }
 
   // The machine, BusyBox's facility.level, and the tag. Any of them may be left out.
@@ -139,8 +179,8 @@ class HeaderReader {
       const std::string_view start = rest_;
       const std::string_view word = takeUntilAny(" [");
       const bool isLevel = isFacilityAndLevel(word);
-      if (word.empty() || word.starts_with(':') || word.ends_with(':') || !consume(rest_, " ") ||
-          (part != kHost && !isLevel)) {
+      if (word.empty() || word.starts_with(':') || word.starts_with('{') || word.ends_with(':') ||
+          !consume(rest_, " ") || (part != kHost && !isLevel)) {
         rest_ = start;
         break;
       }
@@ -165,7 +205,12 @@ class HeaderReader {
   // NAME:, NAME[PID]: or NAME[PID] (OTHER):. A name may hold spaces, as on macOS, if a process's number follows it.
   bool tag() {
     constexpr std::ptrdiff_t kMostSpaces = 4;
-    const std::string_view name = parts_[kApp] = takeUntilAny(":[");
+    const std::string_view name = parts_[kApp] = takeUntilAny(":[{");
+    // Some writers leave out the colon before JSON.
+    if (rest_.starts_with("{\"") && name.find(' ') + 1 == name.size() && name.size() > 1) {
+      parts_[kApp].remove_suffix(1);
+      return true;
+    }
     if (name.empty() || name.ends_with(' ')) return false;
     if (consume(rest_, "[")) {
       parts_[kPid] = takeUntilAny("]");
@@ -182,51 +227,78 @@ class HeaderReader {
 
 bool unwrapSyslog(Wrapped& wrapped, Arena& /*scratch*/) {
   Wrapped read = wrapped;
-  if (!HeaderReader(read).read()) return false;
+  if (!SyslogHeader(read).read()) return false;
 
   wrapped = read;
   return true;
 }
 
-bool unwrapPriority(Wrapped& wrapped, Arena& /*scratch*/) { return HeaderReader(wrapped).priority(); }
+bool unwrapPriority(Wrapped& wrapped, Arena& /*scratch*/) { return SyslogHeader(wrapped).priority(); }
 
 std::optional<Wrapped> headerOf(std::string_view line) {
   Wrapped wrapped;
   wrapped.parts.fill(kEmpty);
   wrapped.parts[kContent] = line;
-  return HeaderReader(wrapped).read() ? std::optional(wrapped) : std::nullopt;
+  return SyslogHeader(wrapped).read() ? std::optional(wrapped) : std::nullopt;
 }
 
-// Applications start their lines with a time too, but then a level follows, or no machine and tag.
-bool isSyslogLine(std::string_view line) {
-  const std::optional<Wrapped> header = headerOf(line);
-  if (!header || !header->parts[kPri].empty()) return header.has_value();
-  const auto& parts = header->parts;
-  if (levelOfWord(parts[kHost]) || (levelOfWord(parts[kApp]) && parts[kApp][0] <= 'Z')) return false;
-  if (parts[kTime].size() < 20 && !isDigit(parts[kTime][0]) && parts[kApp].empty())
-    return !parts[kHost].empty() || !findLevel(header->content(), LevelPlace::kFirstWord);
+// Applications start their lines with a time too, so a line is surely syslog's only by its priority or its tag. With a
+// time in ISO 8601 it needs a machine or a process as well.
+std::size_t evidenceOf(const Wrapped& header) {
+  const auto& parts = header.parts;
+  if (!parts[kPri].empty()) return Evidence::kSyslog;
+  const bool hasMonthName = !isDigit(parts[kTime][0]);
+  if (parts[kApp].empty()) return hasMonthName && parts[kTime].size() < 20 ? Evidence::kLikely : 0;
   const bool isNamed = !parts[kHost].empty() || !parts[kPid].empty() || !parts[kFacilityAndLevel].empty();
-  return !parts[kApp].empty() && (isNamed || !isDigit(parts[kTime][0]));
+  return isNamed || hasMonthName ? Evidence::kSyslog : 0;
 }
 
-std::size_t countSyslog(const Sample& sample, const FormatOptions& /*options*/) {
-  std::size_t count = 0;
-  bool isInRecord = false;
+// Where few lines are syslog's, they are more likely one logger's among an application's records.
+Probe probeSyslog(const Sample& sample, const FormatOptions& options) {
+  Probe probe;
+  std::size_t evidence = 0;
+  std::vector<std::string_view> messages;
   for (const std::string_view line : sample.lines) {
-    if (!isIndented(line)) isInRecord = isSyslogLine(line);
-    count += isInRecord || (count > 0 && isRemark(line)) ? 1 : 0;
+    if (!isIndented(line) && !isRemark(line)) {
+      const std::optional<Wrapped> header = headerOf(line);
+      evidence = header ? evidenceOf(*header) : 0;
+      if (header) messages.push_back(header->content());
+    }
+    probe.lines += evidence > 0 ? 1 : 0;
+    probe.confidence += evidence;
   }
-  return count;
+  if (2 * probe.lines <= sample.lines.size()) probe.confidence = probe.lines * Evidence::kPossible;
+  if (options.saysTable()) probe.confidence = 0;
+  probe.complete = [messages = std::move(messages)](Detection& detection) {
+    detection.reading.names = usualPairNamesIn(messages);
+    detection.recordStart = kSyslogRecordStart;
+  };
+  return probe.ifCommonIn(sample);
 }
 
-constexpr std::array<Envelope::NamedPart, 8> kFields = {{{"pri", kPri},
+class SyslogFolding final : public Folding {
+ public:
+  // A line that repeats the one above continues nothing, but has to be told what that one was.
+  Start startOf(std::string_view line) override {
+    const bool mayRepeat = (line.ends_with(" times") || line.ends_with(" time") || line.ends_with(" ---")) &&
+                           contains(line, "last message repeated ");
+    return isIndented(line) || mayRepeat ? Start::kUnlessItContinues : Start::kAlways;
+  }
+
+  bool continues(std::string_view header, std::string_view line) override {
+    return isIndented(line) && !isIndented(header);
+  }
+};
+
+constexpr std::array<Envelope::NamedPart, 9> kFields = {{{"pri", kPri},
                                                          {"time", kTime},
                                                          {"host", kHost},
                                                          {"app", kApp},
                                                          {"pid", kPid},
                                                          {"msgid", kMsgid},
                                                          {"data", kData},
-                                                         {"_source", kSource}}};
+                                                         {"_source", kSource},
+                                                         {kRepeatsField, kRepeats}}};
 
 Schema syslogSchema(const Reading& reading) {
   Fields fields;
@@ -235,9 +307,10 @@ Schema syslogSchema(const Reading& reading) {
     fields.push_back(numberedField(std::string(name), part));
     fields.back().isTime = part == kTime;
   }
-  fields.push_back(filledIn(levelOfSyslog(Slot::Kind::kNumbered), numberedField("level", kGistLevel)));
+  fields.push_back(filledIn(levelOfSyslog(Slot::Kind::kNumbered), numberedField("level", kLevelOfContent)));
   fields.push_back(numberedField("message", kContent));
-  return {reading, std::move(fields), {}};
+  for (const std::string& name : reading.names) fields.push_back(pairField(name));
+  return {reading, std::move(fields), {.hasPairs = true}};
 }
 
 class SyslogParser final : public Parser {
@@ -246,7 +319,8 @@ class SyslogParser final : public Parser {
 
   void parse(Batch& batch) override {
     for (const Row row : batch.rows) {
-      if (const std::optional<Wrapped> header = headerOf(batch.lines[row])) {
+      if (std::optional<Wrapped> header = headerOf(batch.lines[row])) {
+        if (!header->parts[kRepeats].empty()) takeRepeatedParts(batch.headersAbove[row], *header);
         for (const Capture& capture : captures_)
           (*capture.texts)[row] = partOf(*header, capture.slot.number, batch.scratch);
       } else {
@@ -261,14 +335,20 @@ class SyslogParser final : public Parser {
 
  private:
   std::string_view partOf(const Wrapped& header, std::size_t part, Arena& scratch) {
-    if (part != kGistLevel) return header.parts[part];
+    if (part != kLevelOfContent) return header.parts[part];
     if (!header.parts[kPri].empty()) return kEmpty;
-    if (!gists_) gists_ = std::make_unique<GistReader>();
-    return gists_->read(header.content(), scratch).level;
+    return headers_.read(header.content(), scratch).level;
+  }
+
+  static void takeRepeatedParts(std::string_view lineAbove, Wrapped& header) {
+    std::optional<Wrapped> above = lineAbove.empty() ? std::nullopt : headerOf(lineAbove);
+    if (!above || repeatsOfLineAbove(header.content()).empty()) return;
+    for (const Wrapped::Part part : {kTime, kRepeats}) above->parts[part] = header.parts[part];
+    header = *above;
   }
 
   std::vector<Capture> captures_;
-  std::unique_ptr<GistReader> gists_;
+  HeaderReader headers_{"", LevelPlace::kInMessage};
 };
 
 }  // namespace
@@ -278,16 +358,19 @@ Field levelOfSyslog(Slot::Kind kind) {
                 {filledIn({"pri", {kind, kPri}}, {"pri", {kind, kFacilityAndLevel}})});
 }
 
-const Envelope kSyslogEnvelope{"syslog", unwrapSyslog, kFields,
-                               [](const Wrapped& wrapped) { return !wrapped.parts[kApp].empty(); }};
-const Envelope kPriorityEnvelope{"priority", unwrapPriority, std::span(kFields).first(1),
-                                 [](const Wrapped&) { return false; }};
+std::unique_ptr<Folding> makeSyslogFolding() { return std::make_unique<SyslogFolding>(); }
 
-const Format kSyslogFormat{.count = countSyslog,
+const Envelope kSyslogEnvelope{"syslog", unwrapSyslog, kFields,
+                               [](const Wrapped& wrapped) { return evidenceOf(wrapped) == Evidence::kSyslog; }};
+// Before the rest of syslog's header, the priority is a part of that.
+const Envelope kPriorityEnvelope{"priority", unwrapPriority, std::span(kFields).first(1),
+                                 [](const Wrapped& wrapped) { return !headerOf(wrapped.content()); }};
+
+const Format kSyslogFormat{.probe = probeSyslog,
                            .schema = syslogSchema,
                            .parser = [](const Reading&, const ParseRequest& request) -> std::unique_ptr<Parser> {
                              return std::make_unique<SyslogParser>(request);
                            },
-                           .folding = [](const Reading&) { return makeIndentFolding(); }};
+                           .folding = [](const Reading&) { return makeSyslogFolding(); }};
 
 }  // namespace logmill

@@ -1,6 +1,7 @@
 #include "format/structured/collectors.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace logmill {
 
@@ -15,10 +16,14 @@ FieldCollector::FieldCollector(const std::vector<Capture>& captures) {
         // Another letter case may have another length.
         dots_ |= std::ranges::all_of(bare, isAscii) && bare == names[i] ? std::uint64_t{1} << dot % 64 : UINT64_MAX;
       }
+      areNamesPlain_ &= std::ranges::all_of(bare, isAscii) && bare == names[i];
       names_.push_back({names[i], wanted_.size(), 2 * i});
     }
     wanted_.push_back({capture.texts, capture.isNamed});
   }
+  std::ranges::stable_sort(names_, {}, [](const Name& name) { return name.text.size() % 64; });
+  for (const Name& name : names_) ++firstOfSize_[name.text.size() % 64 + 1];
+  std::partial_sum(firstOfSize_.begin(), firstOfSize_.end(), firstOfSize_.begin());
 }
 
 void NameCollector::add(std::string_view name) {

@@ -1,7 +1,9 @@
 // What a syntax with named fields offers them to.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,7 +49,12 @@ class FieldCollector {
   template <typename MakeText>
   void offer(std::string_view name, MakeText value) {
     if (!mayWant(name)) return;
-    for (const auto& [text, column, rank] : names_) {
+    // Only a name with outer spaces, or with letters beyond ASCII, can match one of another size.
+    const bool isPlain = areNamesPlain_ && !name.empty() && name.front() != ' ' && name.back() != ' ';
+    const std::size_t size = name.size() % 64;
+    const std::span all(names_);
+    for (const auto& [text, column, rank] :
+         isPlain ? all.subspan(firstOfSize_[size], firstOfSize_[size + 1] - firstOfSize_[size]) : all) {
       const bool isExact = name.size() == text.size() && (name.empty() || name[0] == text[0]) && name == text;
       Wanted& wanted = wanted_[column];
       if (rank + (isExact ? 0 : 1) > wanted.rank || !(isExact || (mayDiffer(name, text) && sameName(name, text))))
@@ -77,7 +84,9 @@ class FieldCollector {
     return a.empty() || b.empty() || (a[0] | ' ') == (b[0] | ' ') || !isAscii(a[0]) || isSpace(a[0]) || isSpace(b[0]);
   }
 
-  std::vector<Name> names_;
+  std::vector<Name> names_;  // by their size, modulo 64
+  std::array<std::uint32_t, 65> firstOfSize_{};
+  bool areNamesPlain_ = true;
 
   std::vector<Wanted> wanted_;
   std::uint64_t sizes_ = 0;  // a bit for the length of each name

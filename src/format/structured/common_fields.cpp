@@ -1,11 +1,14 @@
 #include "format/structured/common_fields.h"
 
+#include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
-#include <vector>
 
+#include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
+#include "functions/levels.h"
 
 namespace logmill {
 namespace {
@@ -21,14 +24,21 @@ const Names kTimes = {
     {"timestamp", "@timestamp", "ts", "__REALTIME_TIMESTAMP", "@t", "asctime", "timeMillis", "timeUnixNano"},
     {"t.$date", "start_time", "eventTime", "event_time", "log_time", "logtime", "instant.epochSecond",
      "record.time.timestamp", "t", "T"}};
-const Names kLevels = {
-    {"severity", "lvl", "levelname", "level_name", "log.level", "loglevel", "log_level", "@level", "@l", "severityText",
-     "severity_text"},
-    {"PRIORITY", "error_severity", "fields.level", "@fields.level", "@fields.lvl", "record.level.name", "s", "L"}};
-const Names kMessages = {
-    {"msg", "@message", "@m", "@mt", "short_message", "textPayload", "jsonPayload.message", "RenderedMessage"},
-    {"fields.message", "fields.msg", "@fields.message", "@fields.msg", "record.message", "MessageTemplate", "event",
-     "body", "Body", "log", "M"}};
+// The names of fields that hold a word come before those that may hold a number.
+const Names kLevels = {{"levelname", "level_name", "severityText", "severity_text", "LevelDisplayName", "severity",
+                        "lvl", "log.level", "loglevel", "log_level", "@level", "@l"},
+                       {"PRIORITY", "error_severity", "fields.level", "@fields.level", "@fields.lvl",
+                        "record.level.name", "jsonPayload.level", "s", "L"}};
+const Names kMessages = {{"msg", "@message", "@m", "@mt", "short_message", "textPayload", "jsonPayload.message",
+                          "RenderedMessage", "body.stringValue"},
+                         {"fields.message", "fields.msg", "@fields.message", "@fields.msg", "record.message",
+                          "MessageTemplate", "event", "body", "Body", "log", "M"}};
+
+Field firstOf(const std::string& name, std::span<const std::string> names, Field::Presence presence) {
+  return {.name = name,
+          .slot = {Slot::Kind::kNamed, 0, names.front(), {names.begin() + 1, names.end()}},
+          .presence = presence};
+}
 
 // Of the names that the log may use besides `name`.
 Field otherFieldFor(const std::string& name, const Names& names, const Schema& schema) {
@@ -38,10 +48,7 @@ Field otherFieldFor(const std::string& name, const Names& names, const Schema& s
   std::stable_partition(wanted.begin(), wanted.end(), isSeen);
   const auto other = std::find_first_of(names.others.begin(), names.others.end(), seen.begin(), seen.end());
   if (!isSeen(name) && !isSeen(wanted.front()) && other != names.others.end()) wanted.insert(wanted.begin(), *other);
-
-  Field field{name, {Slot::Kind::kNamed, 0, wanted.front(), {wanted.begin() + 1, wanted.end()}}};
-  if (!isSeen(wanted.front())) field.presence = Field::Presence::kIfSpelt;
-  return field;
+  return firstOf(name, wanted, isSeen(wanted.front()) ? Field::Presence::kAlways : Field::Presence::kIfSpelt);
 }
 
 // A field that the log calls `time` stays what it is, though it may be how long something took.
@@ -51,9 +58,10 @@ void addTime(const Schema& schema, Fields& fields) {
   Field time = otherFieldFor("time", kTimes, schema);
   if (own != nullptr && (own->isTime || known->name != own->name)) return;
   if (known && known->function) return;
-  if (known && known->name != time.slot.name) {
-    time.slot.otherNames.insert(time.slot.otherNames.begin(), std::exchange(time.slot.name, known->slot.name));
-    time.presence = known->presence;
+  const std::optional<Slot> first = known ? known->slot : schema.reading().timeSlot;
+  if (first && first->name != time.slot.name) {
+    time.slot.otherNames.insert(time.slot.otherNames.begin(), std::exchange(time.slot.name, first->name));
+    time.presence = known ? known->presence : Field::Presence::kAlways;
   }
   if (time.presence == Field::Presence::kIfSpelt) return;
   if (own != nullptr) {
@@ -65,26 +73,106 @@ void addTime(const Schema& schema, Fields& fields) {
   setField(fields, std::move(time));
 }
 
+// The fields that a record's level is chosen from, each with its scale. The first is the log's own `level`.
+class LevelCandidates {
+ public:
+  explicit LevelCandidates(const Schema& schema) : schema_(schema) {
+    const bool isTable = schema.reading().isTable();
+    add(schema.find("level").value_or(Field{.name = "level"}));
+    std::vector<std::string> unseen;
+    for (const std::string& name : kLevels.sure) {
+      seen(name) != nullptr ? add(*seen(name)) : void(unseen.push_back(name));
+    }
+    if (const Field other = otherFieldFor("level", kLevels, schema);
+        !isTable && std::ranges::count(kLevels.others, other.slot.name) > 0)
+      add(*seen(other.slot.name));
+    if (const std::optional<Slot>& slot = schema.reading().levelSlot) add({"level", *slot});
+    if (!isTable && !unseen.empty()) add(firstOf("level", unseen, Field::Presence::kIfSpelt));
+    for (std::size_t scale = 0; scale < levelScales().size(); ++scale) addScale(static_cast<int>(scale));
+  }
+
+  [[nodiscard]] bool hasJustOwn() const { return fields.size() == 1 && scales[0] == kNoLevelScale; }
+
+  [[nodiscard]] Field level() const {
+    Field field{
+        .name = fields[0].name, .function = Function::kLevel, .sources = fields, .constants = {.numbers = scales}};
+    field.presence = Field::Presence::kIfSpelt;
+    for (const Field& source : fields) {
+      if (!source.isNeverLogged()) field.presence = std::min(field.presence, source.presence);
+    }
+    return field;
+  }
+
+  Fields fields;
+  std::vector<int> scales;
+
+ private:
+  [[nodiscard]] const Field* seen(std::string_view name) const { return fieldNamed(schema_.fields(), name); }
+
+  void add(const Field& field) {
+    fields.push_back(field);
+    scales.push_back(kNoLevelScale);
+  }
+
+  void addScale(int number) {
+    const LevelScale& scale = levelScales()[number];
+    const auto hasAll = [this](std::string_view keys) {
+      return std::ranges::all_of(split(keys, ' '), [this](std::string_view key) { return seen(key) != nullptr; });
+    };
+    if (!scale.keys.empty() && std::ranges::none_of(split(scale.keys, '|'), hasAll)) return;
+    const std::vector<std::string_view> names = split(scale.fields, ' ');
+    const auto name = std::ranges::find_if(names, [this](std::string_view each) { return seen(each) != nullptr; });
+    if (name == names.end() && (!scale.keys.empty() || schema_.reading().isTable())) return;
+    const Field field = name != names.end() ? *seen(*name)
+                                            : firstOf("level", std::vector<std::string>(names.begin(), names.end()),
+                                                      Field::Presence::kIfSpelt);
+    const auto place =
+        std::ranges::find_if(fields, [&](const Field& each) { return identityOf(each) == identityOf(field); }) -
+        fields.begin();
+    if (place == std::ssize(fields)) add(field);
+    if (scales[place] == kNoLevelScale) scales[place] = number;
+  }
+
+  const Schema& schema_;
+};
+
 }  // namespace
 
-Slot commonSlot(const std::string& name) {
-  Slot slot{Slot::Kind::kNamed, 0, name, (name == "time" ? kTimes : (name == "level" ? kLevels : kMessages)).sure};
-  if (name == "time") {
-    slot.otherNames.insert(slot.otherNames.end(), {name, "t"});
-    slot.name = "timestamp";
-  }
+Slot timeSlotOfAnyLog() {
+  Slot slot = firstOf("time", kTimes.sure, {}).slot;
+  slot.otherNames.insert(slot.otherNames.end(), {"time", "t", "datetime"});
   return slot;
+}
+
+Slot messageSlotOfAnyLog() { return {Slot::Kind::kNamed, 0, "message", kMessages.sure}; }
+
+LevelFields levelFieldsOfAnyLog() {
+  const Schema anyLog({}, {}, {.isOpen = true});
+  const LevelCandidates candidates(anyLog);
+  LevelFields levels;
+  for (std::size_t i = 0; i < candidates.fields.size(); ++i) {
+    levels.slots.push_back(candidates.fields[i].slot);
+    levels.sources.push_back({candidates.scales[i] == kNoLevelScale ? nullptr : &levelScales()[candidates.scales[i]]});
+  }
+  return levels;
 }
 
 Schema withCommonFields(const Schema& schema) {
   Fields fields = schema.fields();
   addTime(schema, fields);
-  setField(fields, filledIn(schema.find("level").value(),
-                            derive("level", Function::kLevel, {otherFieldFor("level", kLevels, schema)})));
+  setField(fields, LevelCandidates(schema).level());
 
   Field message = schema.find("message").value();
   if (message.name == "MESSAGE") message = derive(message.name, Function::kBytesAsText, {message});
   setField(fields, filledIn(message, otherFieldFor("message", kMessages, schema)));
+  return {schema.reading(), std::move(fields), schema.traits()};
+}
+
+Schema withLevelOfTable(const Schema& schema) {
+  const LevelCandidates candidates(schema);
+  if (candidates.hasJustOwn()) return schema;
+  Fields fields = schema.fields();
+  setField(fields, candidates.level());
   return {schema.reading(), std::move(fields), schema.traits()};
 }
 

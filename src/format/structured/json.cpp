@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "format/format.h"
+#include "format/structured/mixed_records.h"
 #include "format/structured/named_fields.h"
 #include "functions/escapes.h"
 
@@ -200,13 +201,18 @@ bool isJsonLine(std::string_view line) {
   return consume(line, "{") && (trim(line).starts_with('"') || trim(line) == "}");
 }
 
-const Format kJsonLinesFormat{.count = countLines<isJsonLine>,
-                              .study = studyNames<JsonSyntax>,
-                              .schema = logSchema,
-                              .parser = namedFieldParser<JsonSyntax>,
-                              .countSure = countLines<isJsonLine>,
-                              .isPlainText = [](std::string_view line, Verdict verdict) {
-                                return verdict == Verdict::kMalformed && !isJsonLine(line);
-                              }};
+const Format kJsonLinesFormat{
+    .probe =
+        [](const Sample& sample, const FormatOptions&) {
+          return withNames<JsonSyntax>(withOtherRecords(probeLines(sample, Evidence::kSure, isJsonLine), sample),
+                                       sample, R"(\{)");
+        },
+    .schema = logSchema,
+    .parser =
+        [](const Reading& reading, const ParseRequest& request) {
+          return makeMixedParser(reading, request, namedFieldParser<JsonSyntax>(reading, request));
+        },
+    .folding = makeMixedFolding,
+    .envelopes = Format::Envelopes::kIfMoreLinesFit};
 
 }  // namespace logmill

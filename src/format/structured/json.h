@@ -26,6 +26,8 @@ class JsonSyntax {
   JsonSyntax();
   ~JsonSyntax();
 
+  static bool mayBeRecord(std::string_view /*line*/) { return true; }
+
   // Defined for the collectors in collectors.h.
   template <typename Collector>
   std::optional<Mismatch> readInFull(std::string_view line, Collector& collector, Arena& scratch);

@@ -1,57 +1,65 @@
 #include "format/structured/logfmt.h"
 
-#include "base/counters.h"
+#include "format/app/header_scanner.h"
 #include "format/folding.h"
 #include "format/format.h"
+#include "format/structured/mixed_records.h"
 
 namespace logmill {
 namespace {
 
-struct LineCounts {
-  std::size_t pure = 0;
-  std::size_t mixed = 0;
+struct WordCounts {
+  std::size_t pairs = 0;
+  std::size_t bareKeys = 0;
 };
 
-LineCounts countsOf(const Sample& sample) {
-  LineCounts counts;
-  LogfmtSyntax syntax;
+// Both are 0 for a line that does not parse.
+WordCounts wordsIn(std::string_view line) {
+  thread_local LogfmtSyntax syntax;
   NoCollector nothing;
   Arena unused;
+  return !contains(line, "=") || syntax.read(line, nothing, unused) ? WordCounts()
+                                                                    : WordCounts{syntax.pairs, syntax.bareKeys};
+}
+
+// A lone pair could be a cell of a table. A sentence may hold a few pairs, and so may an indented detail, so such lines
+// count only if most lines fit.
+Probe probeLogfmt(const Sample& sample, const FormatOptions& options) {
+  Probe probe;
+  std::size_t mixed = 0;
   for (const std::string_view line : sample.lines) {
-    if (!contains(line, "=") || contains(line, "\t") || syntax.read(line, nothing, unused)) continue;
-    if (syntax.bareKeys == 0) {
-      ++(isIndented(line) ? counts.mixed : counts.pure);
-    } else if (syntax.pairs >= std::max<std::size_t>(syntax.bareKeys, 2)) {
-      ++counts.mixed;
+    const auto [pairs, bareKeys] = contains(line, "\t") || options.saysTable() ? WordCounts() : wordsIn(line);
+    if (pairs > 0 && bareKeys == 0 && !isIndented(line)) {
+      ++probe.lines;
+      probe.confidence += pairs > 1 ? Evidence::kSure : Evidence::kLikely;
+    } else if (pairs > 0 && (bareKeys == 0 || pairs >= std::max<std::size_t>(bareKeys, 2)) &&
+               LogfmtSyntax::mayBeRecord(line)) {
+      ++mixed;
     }
   }
-  return counts;
-}
-
-// A sentence may hold a few pairs too. So may an indented detail. Such lines count only if most lines fit.
-std::size_t countLogfmt(const Sample& sample, const FormatOptions& /*options*/) {
-  const auto [pure, mixed] = countsOf(sample);
-  return 2 * (pure + mixed) > sample.lines.size() ? pure + mixed : pure;
-}
-
-bool isSentence(std::string_view line, Verdict verdict) {
-  if (verdict == Verdict::kMalformed || contains(line.substr(0, line.find(' ')), "="))
-    return verdict == Verdict::kMalformed;
-  LogfmtSyntax syntax;
-  NoCollector nothing;
-  Arena unused;
-  syntax.read(line, nothing, unused);
-  return syntax.bareKeys > syntax.pairs;
+  if (2 * (probe.lines + mixed) > sample.lines.size()) {
+    probe.lines += mixed;
+    probe.confidence += mixed * (Evidence::kRow + 1);
+  }
+  return withNames<LogfmtSyntax>(withOtherRecords(probe, sample), sample, R"([-.\w]+=)");
 }
 
 }  // namespace
 
-const Format kLogfmtFormat{
-    .count = countLogfmt,
-    .study = studyNames<LogfmtSyntax>,
-    .schema = logSchema,
-    .parser = namedFieldParser<LogfmtSyntax>,
-    .countSure = [](const Sample& sample, const FormatOptions&) { return countsOf(sample).pure; },
-    .isPlainText = isSentence};
+bool LogfmtSyntax::isMostlyPairs(std::string_view line) {
+  thread_local HeaderScanner headers;
+  if (trim(line).starts_with('{') || headers.kindOf(line) != LineKind::kText) return false;
+  const WordCounts words = wordsIn(line);
+  return words.pairs > 0 && words.pairs >= words.bareKeys;
+}
+
+const Format kLogfmtFormat{.probe = probeLogfmt,
+                           .schema = logSchema,
+                           .parser =
+                               [](const Reading& reading, const ParseRequest& request) {
+                                 return makeMixedParser(reading, request,
+                                                        namedFieldParser<LogfmtSyntax>(reading, request));
+                               },
+                           .folding = makeMixedFolding};
 
 }  // namespace logmill

@@ -18,8 +18,20 @@
 
 namespace logmill {
 
+constexpr bool isInPairName(char c) { return isAlphanumeric(c) || !isAscii(c) || isAmong(c, "_.-@#"); }
+
+// Whether the text starts with NAME=.
+constexpr bool startsWithPair(std::string_view text) {
+  const char* const end = std::find_if_not(text.data(), endOf(text), [](char c) { return isInPairName(c); });
+  return end != text.data() && end != endOf(text) && *end == '=';
+}
+
 struct LogfmtSyntax {
   using Shape = NoShape;
+
+  // A sentence, an application's record and JSON may all hold pairs too.
+  static bool mayBeRecord(std::string_view line) { return startsWithPair(line) || isMostlyPairs(line); }
+  static bool isMostlyPairs(std::string_view line);
 
   template <typename Collector>
   std::optional<Mismatch> read(std::string_view line, Collector& collector, Arena& scratch) {
@@ -43,6 +55,7 @@ struct LogfmtSyntax {
       const std::string_view key = upTo(rest, [](char c) { return c != '"' && c != '\\'; });
       rest.remove_prefix(key.size());
       if (!consume(rest, "=")) {
+        if (key == ",") continue;
         ++bareKeys;
         collector.offer(key, [&] { return scratch.copy("true"); });
         continue;
@@ -66,17 +79,18 @@ struct LogfmtSyntax {
         collector.offer(key, [rest] { return rest; });
       } else {
         const std::string_view value = upTo(rest, isGap);
-        collector.offer(key, [value] { return value; });
         rest.remove_prefix(value.size());
+        // Some writers put a comma and a space between their pairs.
+        collector.offer(key, [&] {
+          const bool endsInSeparator = value.ends_with(',') && startsWithPair(trim(rest));
+          return value.substr(0, value.size() - (endsInSeparator ? 1 : 0));
+        });
       }
     }
     return pairs > 0 ? std::nullopt : std::optional(Mismatch{0, "key=value"});
   }
 
-  static bool isName(std::string_view key) {
-    const auto inName = [](char c) { return isLetter(c) || isDigit(c) || !isAscii(c) || contains("_.-@#", {&c, 1}); };
-    return !key.empty() && std::all_of(key.begin(), key.end(), inName);
-  }
+  static bool isName(std::string_view key) { return !key.empty() && std::ranges::all_of(key, isInPairName); }
 
   // The escapes of a Go string, which is what most writers of logfmt use.
   static std::string_view unquoted(std::string_view text, Arena& scratch) {

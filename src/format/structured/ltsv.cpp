@@ -18,6 +18,8 @@ namespace {
 struct LtsvSyntax {
   using Shape = NoShape;
 
+  static bool mayBeRecord(std::string_view /*line*/) { return true; }
+
   template <typename Collector>
   std::optional<Mismatch> read(std::string_view line, Collector& collector, Arena& /*scratch*/) {
     const auto inLabel = [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '-'; };
@@ -40,6 +42,13 @@ bool isLtsvLine(std::string_view line) {
          !mismatchIn<LtsvSyntax>(line);
 }
 
+// A few rows of a table may fit by chance.
+Probe probeLtsv(const Sample& sample, const FormatOptions& options) {
+  Probe probe = options.saysTable() ? Probe() : probeLines(sample, Evidence::kSure, isLtsvLine);
+  if (2 * probe.lines <= sample.lines.size()) probe.confidence = probe.lines * Evidence::kPossible;
+  return withNames<LtsvSyntax>(probe.ifCommonIn(sample), sample);
+}
+
 Schema ltsvSchema(const Reading& reading) {
   const Schema schema = namedSchema(reading);
   const bool hasWebLabels = schema.logs("status") && (schema.logs("req") || schema.logs("uri"));
@@ -58,10 +67,6 @@ Schema ltsvSchema(const Reading& reading) {
 
 }  // namespace
 
-const Format kLtsvFormat{.count = countLines<isLtsvLine>,
-                         .study = studyNames<LtsvSyntax>,
-                         .schema = ltsvSchema,
-                         .parser = namedFieldParser<LtsvSyntax>,
-                         .countSure = countLines<isLtsvLine>};
+const Format kLtsvFormat{.probe = probeLtsv, .schema = ltsvSchema, .parser = namedFieldParser<LtsvSyntax>};
 
 }  // namespace logmill

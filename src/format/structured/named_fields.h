@@ -29,7 +29,8 @@ struct NoShape {
   void learn(const Texts& /*lines*/, Rows /*rows*/, std::span<Texts* const> /*columns*/) {}
 };
 
-// A Syntax has `read(line, collector, scratch)`, which offers each field and returns an optional Mismatch. Its line
+// A Syntax has `read(line, collector, scratch)`, which offers each field and returns an optional Mismatch, and
+// `mayBeRecord(line)`, which is false for a line that it would read though it is of another kind. The line for `read`
 // must have its padding, which this gives it.
 template <typename Syntax, typename Collector>
 std::optional<Mismatch> readUnpadded(std::string_view line, Collector& collector) {
@@ -47,10 +48,17 @@ std::optional<Mismatch> mismatchIn(std::string_view line) {
   return readUnpadded<Syntax>(line, nothing);
 }
 
+// Makes a probe give the reading the names that the sample's own records have.
 template <typename Syntax>
-void studyNames(const Sample& sample, const FormatOptions& /*options*/, Detection& detection) {
-  NameCollector names(detection.reading.names);
-  for (const std::string_view line : sample.lines) readUnpadded<Syntax>(line, names);
+Probe withNames(Probe probe, const Sample& sample, std::optional<std::string> recordStart = std::nullopt) {
+  probe.complete = [&sample, recordStart = std::move(recordStart)](Detection& detection) {
+    NameCollector names(detection.reading.names);
+    for (const std::string_view line : sample.lines) {
+      if (Syntax::mayBeRecord(line)) readUnpadded<Syntax>(line, names);
+    }
+    detection.recordStart = recordStart;
+  };
+  return probe;
 }
 
 Schema namedSchema(const Reading& reading);
@@ -77,7 +85,8 @@ class NamedFieldParser final : public Parser {
     rows.narrow([&](Row row) {
       ahead.step();
       collector_.startRecord(row);
-      if (!syntax_.read(batch.lines[row], collector_, batch.scratch)) return true;
+      if (Syntax::mayBeRecord(batch.lines[row]) && !syntax_.read(batch.lines[row], collector_, batch.scratch))
+        return true;
       collector_.dropRecord();
       batch.verdicts[row] = Verdict::kMalformed;
       return false;

@@ -208,7 +208,7 @@ Schema accessSchema(const Reading& reading) {
   Fields fields;
   std::vector<Alias> aliases;
   addCombinedFields(fields, aliases);
-  return withWebVocabulary({reading, std::move(fields), {}}, aliases);
+  return withWebVocabulary({reading, std::move(fields), {.hasPairs = true}}, aliases);
 }
 
 std::unique_ptr<Parser> accessParser(const Reading& /*reading*/, const ParseRequest& request) {
@@ -244,6 +244,11 @@ void addCombinedFields(Fields& fields, std::vector<Alias>& aliases) {
   aliases.insert(aliases.end(), {{"host", "vhost"}, {.word = "status", .fields = "status", .isTidy = true}});
 }
 
-const Format kAccessFormat{.count = countLines<isAccessLine>, .schema = accessSchema, .parser = accessParser};
+const Format kAccessFormat{
+    .probe = [](const Sample& sample,
+                const FormatOptions&) { return probeLines(sample, Evidence::kCertain, isAccessLine); },
+    .schema = accessSchema,
+    .parser = accessParser,
+    .pairsIn = slotAfterCombinedFields()};
 
 }  // namespace logmill

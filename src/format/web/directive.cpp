@@ -220,7 +220,43 @@ void parseApache(std::string_view text, Directive& directive) {
   }
 }
 
+// Takes one statement of either server's configuration. nginx ends one with ; { or }, and Apache with its line.
+std::string_view takeStatement(std::string_view& text, bool endsWithLine) {
+  std::size_t at = 0;
+  for (char quote = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\\') {
+      ++at;
+    } else if (c == '\n' && endsWithLine) {
+      break;
+    } else if (quote != 0 || c == '"' || c == '\'') {
+      quote = quote == 0 ? c : (c == quote ? '\0' : quote);
+    } else if (c == '#' && isSpace(text[at - 1])) {
+      at = std::min(text.find('\n', at), text.size()) - 1;
+    } else if (c == ';' || (isAmong(c, "{}") && endsWithLine && (at == 0 || isSpace(text[at - 1])))) {
+      break;
+    }
+  }
+  const std::string_view statement = text.substr(0, at);
+  text.remove_prefix(std::min(at + 1, text.size()));
+  return statement;
+}
+
 }  // namespace
+
+std::vector<std::string> directivesIn(std::string_view configuration) {
+  std::vector<std::string> directives;
+  std::string_view rest = configuration;
+  for (skipSpaceAndComments(rest); !rest.empty(); skipSpaceAndComments(rest)) {
+    std::string_view words = rest;
+    const std::string_view keyword = takeWord(words);
+    const std::string_view statement = takeStatement(rest, /*endsWithLine=*/keyword != "log_format");
+    if (keyword == "log_format" || equalIgnoringCase(keyword, "LogFormat")) directives.emplace_back(statement);
+  }
+  if (directives.size() > 1)
+    std::erase_if(directives, [](const std::string& each) { return parseDirective(each).pieces.size() <= 2; });
+  return directives.empty() ? std::vector{std::string(configuration)} : directives;
+}
 
 Directive parseDirective(std::string_view pasted) {
   Directive directive;

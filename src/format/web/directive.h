@@ -26,4 +26,8 @@ struct Directive {
 // A mistake is a usage error with a caret.
 Directive parseDirective(std::string_view pasted);
 
+// Every log_format or LogFormat in a server's configuration, or else the whole text. Among several, those that log a
+// single value are left out, since any line would fit them.
+std::vector<std::string> directivesIn(std::string_view configuration);
+
 }  // namespace logmill

@@ -103,6 +103,16 @@ std::shared_ptr<const LinePattern> compiled(std::string_view pasted) {
   return LinePattern::ofFormat(patternOf(parseDirective(pasted)));
 }
 
+// A line with nothing after the directive's fields counts for a little more, so that the fuller of two formats wins.
+Probe probeDirective(const Sample& sample, const FormatOptions& options) {
+  const std::string pattern = patternOf(parseDirective(options.patterns.front()));
+  Probe probe = probePattern(*LinePattern::ofFormat(pattern), sample, options);
+  if (probe.lines == 0) return probe;
+  const auto whole = LinePattern::ofFormat(pattern.substr(0, pattern.size() - withRest("").size()) + "$");
+  probe.confidence += probeLines(sample, 1, [&](std::string_view line) { return whole->matches(line); }).confidence;
+  return probe;
+}
+
 Schema directiveSchema(const Reading& reading) {
   const Directive directive = parseDirective(reading.pattern);
   Fields fields = LinePattern::ofFormat(patternOf(directive))->fields();
@@ -154,10 +164,6 @@ std::string patternOf(const Directive& directive) {
                       : pattern);
 }
 
-const Format kDirectiveFormat{
-    .count = [](const Sample& sample,
-                const FormatOptions& options) { return countMatches(*compiled(options.pattern), sample); },
-    .schema = directiveSchema,
-    .parser = directiveParser};
+const Format kDirectiveFormat{.probe = probeDirective, .schema = directiveSchema, .parser = directiveParser};
 
 }  // namespace logmill

@@ -68,10 +68,11 @@ bool fits(const ServerLog& log, std::string_view line) {
   return contains(line, log.hint) && !line.starts_with('{') && patternOf(log)->matches(line);
 }
 
-void study(const Sample& sample, const FormatOptions& options, Detection& detection) {
-  const Syntax syntax = logOf(detection.reading).syntax;
-  if (syntax == Syntax::kJson) studyNames<JsonSyntax>(sample, options, detection);
-  if (syntax == Syntax::kLogfmt) studyNames<LogfmtSyntax>(sample, options, detection);
+Probe probe(const ServerLog& log, const Sample& sample) {
+  const Probe own = probeLines(sample, Evidence::kCertain, std::bind_front(fits, std::cref(log)));
+  if (log.syntax == Syntax::kJson) return withNames<JsonSyntax>(own, sample);
+  if (log.syntax == Syntax::kLogfmt) return withNames<LogfmtSyntax>(own, sample);
+  return own;
 }
 
 Schema schema(const Reading& reading) {
@@ -85,7 +86,12 @@ Schema schema(const Reading& reading) {
       if (std::ranges::count(fields, name, &Field::name) == 0) fields.push_back(namedField(std::string(name)));
     }
   }
-  const Schema web = withWebVocabulary({reading, std::move(fields), {namesItsFields(log), log.timesAreUtc}}, aliases);
+  const Schema web = withWebVocabulary({reading,
+                                        std::move(fields),
+                                        {.isOpen = namesItsFields(log),
+                                         .timesAreUtc = log.timesAreUtc,
+                                         .hasPairs = log.syntax == Syntax::kAfterCombined}},
+                                       aliases);
   return namesItsFields(log) ? withCommonFields(web) : web;
 }
 
@@ -97,16 +103,17 @@ std::unique_ptr<Parser> parser(const Reading& reading, const ParseRequest& reque
     return std::make_unique<NamedFieldParser<LogfmtSyntax>>(request.captures, required);
   const auto byPattern = [&](const ParseRequest& own) { return std::make_unique<PatternParser>(patternOf(log), own); };
   if (log.syntax == Syntax::kLine) return byPattern(request);
-  return nestParsers(request, std::bind_front(kAccessFormat.parser, reading), slotAfterCombinedFields(), byPattern);
+  return nestParsers(request, std::bind_front(kAccessFormat.parser, reading), slotAfterCombinedFields(),
+                     Slot::Kind::kNamed, byPattern);
 }
 
 }  // namespace
 
 Format formatOf(const ServerLog& log) {
-  return {[&log](const Sample& sample, const FormatOptions&) {
-            return static_cast<std::size_t>(std::ranges::count_if(sample.lines, std::bind_front(fits, std::cref(log))));
-          },
-          study, schema, parser};
+  return {.probe = [&log](const Sample& sample, const FormatOptions&) { return probe(log, sample); },
+          .schema = schema,
+          .parser = parser,
+          .pairsIn = log.syntax == Syntax::kAfterCombined ? std::optional(slotAfterCombinedFields()) : std::nullopt};
 }
 
 }  // namespace logmill

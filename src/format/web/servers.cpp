@@ -143,7 +143,7 @@ std::span<const ServerLog> serverLogs() {
                  {"duration", "request_processing_time target_processing_time response_processing_time", 0, kTotalSeconds}},
      .samples = {R"(https 2024-03-01T10:00:00.250000Z app/shop/9c1d 192.0.2.1:5000 10.0.0.5:80 0.25 1.0 0.25 503 503 90 )"
                  R"(10 "GET https://www.example.com:443/a?x=1 HTTP/1.1" "curl/8.5.0" - - - "Root=1-9c1d" "-")"},
-     .hint = "Z "},
+     .hint = "\" \""},
 
     {.name = "elb",
      .syntax = kLine,
@@ -158,7 +158,7 @@ std::span<const ServerLog> serverLogs() {
                  {"duration", "request_processing_time backend_processing_time response_processing_time", 0, kTotalSeconds}},
      .samples = {R"(2024-03-01T10:00:00.250000Z shop 192.0.2.1:5000 10.0.0.5:80 0.25 1.0 0.25 503 503 0 10 )"
                  R"("GET http://www.example.com:80/a?x=1 HTTP/1.1" "curl/8.5.0" - -)"},
-     .hint = "Z "},
+     .hint = " \""},
 
     // Quotes inside a value are not escaped, and a quoted field may be a bare dash.
     {.name = "s3",
@@ -179,7 +179,7 @@ std::span<const ServerLog> serverLogs() {
                  {"turn_around_time", "turn_around_time", -3}},
      .samples = {R"(9c1d shop [01/Mar/2024:10:00:00 +0000] 192.0.2.1 - 7A52 REST.GET.OBJECT a "GET /a?x=1 HTTP/1.1" 503 )"
                  R"(SlowDown 10 - 1500 - "-" "curl/8.5.0" - 9c1d= SigV4 - AuthHeader www.example.com TLSv1.3)"},
-     .hint = "000] "},
+     .hint = "] "},
 
     // A TCP line has three timers, and no status, cookies or request.
     {.name = "haproxy",
@@ -214,12 +214,66 @@ std::span<const ServerLog> serverLogs() {
                  {"duration", "elapsed", -3}},
      .samples = {"1709287200.250   1500 192.0.2.1 TCP_MISS/503 10 GET http://www.example.com/a?x=1 - "
                  "HIER_DIRECT/10.0.0.5 text/html"},
-     .hint = "_"},
+     .hint = "/"},
 
+    {.name = "npm",
+     .syntax = kLine,
+     .shape = R"re(^\[({time}\d\d/[^\]]+)\] (?:({upstream_cache_status}[^ ]+) ({upstream_status}[-\d]+(?:(?:, | : )[-\d]+)*) )?)re"
+              R"re(({status}\d{3}) - ({method}[^ ]+) ({scheme}[a-z]+) ({host}[^ ]+) "({url}[^"]*)" \[Client ({client}[^\]]+)\] )re"
+              R"re(\[Length ({bytes}\d+)\] \[Gzip ({gzip_ratio}[^\]]*)\] (?:\[Sent-to ({server}[^\]]*)\] )?)re"
+              R"re("({ua}[^"]*)" "({referer}[^"]*)")re",
+     .aliases = {{"ip", "client"}},
+     .samples = {R"([01/Mar/2024:10:00:00 +0000] - 503 503 - GET https www.example.com "/a?x=1" [Client 192.0.2.1] )"
+                 R"([Length 10] [Gzip -] [Sent-to 10.0.0.5] "curl/8.5.0" "-")",
+                 R"([01/Mar/2024:11:00:00 +0100] 503 - GET http www.example.com "/a?x=1" [Client 192.0.2.1] [Length 10] )"
+                 R"([Gzip 1.5] "curl/8.5.0" "-")"},
+     .hint = "[Client "},
+
+    {.name = "uwsgi",
+     .syntax = kLine,
+     .shape = R"re(^(?:({host}[^ \[]+) )?\[pid: ({pid}\d+)\|app: ({app}[-\d]+)\|req: [-\d]+/\d+\] ({client}[^ ]*) \(({user}[^)]*)\) )re"
+              R"re(\{\d+ vars in \d+ bytes\} \[({time}[^\]]+)\] ({method}[^ ]+) ({url}.*?) => generated ({bytes}\d+) bytes )re"
+              R"re(in (?:({msecs}\d+) msecs|({micros}\d+) micros)(?: via [^ ]+)? \(({protocol}[^ ]+) ({status}\d+)\))re",
+     .aliases = {{"ip", "client"}, {.word = "duration", .fields = "msecs micros", .secondsExponent = 0, .through = kMillisOrMicros}},
+     .samples = {"[pid: 7|app: 0|req: 1/1] 192.0.2.1 () {38 vars in 696 bytes} [Fri Mar  1 10:00:00 2024] GET /a?x=1 => "
+                 "generated 10 bytes in 1500 msecs (HTTP/1.1 503) 9 headers in 378 bytes (1 switches on core 0)",
+                 "www.example.com [pid: 7|app: -1|req: -1/9] 192.0.2.1 (ann) {38 vars in 696 bytes} [Fri Mar  1 10:00:00 2024] "
+                 "GET /a?x=1 => generated 10 bytes in 1500000 micros via sendfile() (HTTP/1.1 503) 2 headers in 78 bytes"},
+     .hint = " => generated "},
+
+    {.name = "gin",
+     .syntax = kLine,
+     .shape = R"re(^\[GIN\] ({time}\d[^|]*\d) \| +({status}\d+) +\| +({latency}[^ |]+) +\| +({client}[^ |]*) +\| +)re"
+              R"re(({method}[A-Z]+) +(?:"({url}.*)"|({url}[^ ]+)))re",
+     .aliases = {{"ip", "client"}, {"duration", "latency", 0}},
+     .samples = {R"([GIN] 2024/03/01 - 10:00:00 | 503 |          1.5s |       192.0.2.1 | GET      "/a?x=1")",
+                 "[GIN] 2024/03/01 - 10:00:00 | 503 | 1500ms | 192.0.2.1 |  GET     /a?x=1"},
+     .hint = "[GIN] "},
+
+    // Django's development server.
+    {.name = "django",
+     .syntax = kLine,
+     .shape = R"re(^\[({time}\d\d/[A-Za-z]{3}/\d{4} [^\]]+)\] "({request}.*)" ({status}\d{3}) ({bytes}\d+|-))re",
+     .aliases = {},
+     .samples = {R"([01/Mar/2024 10:00:00] "GET /a?x=1 HTTP/1.1" 503 10)"},
+     .hint = "] \""},
+
+    {.name = "uvicorn",
+     .syntax = kLine,
+     .shape = R"re(^({levelname}[A-Z]+): +({client}[^ ]*) - "({request}[^"]*)" ({status}\d{3})(?: [A-Za-z '-]*)?)re",
+     .aliases = {{.word = "ip", .fields = "client", .through = kBeforeLastColon}, {"level", "levelname", {}, kLevel}},
+     .samples = {R"(INFO:     192.0.2.1:5000 - "GET /a?x=1 HTTP/1.1" 503 Service Unavailable)"},
+     .hint = " - \""},
+
+    // The router adds the address that it saw to the end of `fwd`. An application's own lines have no `dyno`.
     {.name = "heroku",
      .syntax = kLogfmt,
-     .shape = "status method path dyno service",
-     .aliases = {{"ip", "fwd"}, {"xff", "fwd"}, {"url", "path"}, {"duration", "service", 0}, {"level", "at", {}, kLevel}},
+     .shape = "dyno status method path service",
+     .aliases = {{.word = "ip", .fields = "fwd", .through = kLastOfList},
+                 {"xff", "fwd"},
+                 {"url", "path"},
+                 {"duration", "service", 0},
+                 {"level", "at", {}, kLevel}},
      .samples = {R"(2024-03-01T10:00:00.250000+00:00 heroku[router]: at=error code=H13 method=GET path="/a?x=1" )"
                  R"(host=www.example.com fwd="192.0.2.1" dyno=web.1 connect=0ms service=1500ms status=503 bytes=10)"}},
 

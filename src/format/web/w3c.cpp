@@ -22,6 +22,7 @@
 #include "functions/catalog.h"
 #include "simd/kernels.h"
 #include "simd/literal_search.h"
+#include "value/calendar.h"
 
 namespace logmill {
 namespace {
@@ -122,7 +123,6 @@ Schema w3cSchema(const Reading& reading) {
     fields.insert(fields.begin(), derive("time", Function::kOnDay, {*clock}, {.texts = {reading.day}}));
   }
 
-  const bool isCloudfront = reading.format == "cloudfront";
   return withWebVocabulary({reading, std::move(fields), {.isOpen = true, .timesAreUtc = timesAreUtc}},
                            {{{"ip", "c-ip"},
                              {"user", "cs-username"},
@@ -140,26 +140,36 @@ Schema w3cSchema(const Reading& reading) {
                              {"host", "x-host-header"},
                              {"host", "cs-host"},
                              {"host", "cs(Host)"},
-                             {"duration", "time-taken", isCloudfront || reading.isByTomcat ? 0 : -3},
+                             {"duration", "time-taken", reading.durationExponent},
                              {"duration", "TimeTakenMS", -3}}});
 }
 
+// What the directives above the first rows say of all of them.
+void readDirectives(const Sample& sample, bool isCloudfront, Reading& reading) {
+  if (isCloudfront) reading.durationExponent = 0;
+  for (std::string_view line : sample.lines) {
+    if (line.starts_with("#Software: Apache Tomcat")) reading.durationExponent = 0;
+    if (consume(line, "#Time Format:") && equalIgnoringCase(trim(line), "Local")) reading.zone = "local";
+    if (consume(line, "#GMT-Offset:") && Zone::find(std::string(trim(line)))) reading.zone = trim(line);
+  }
+  reading.dialect.delimiter = Dialect::kBlanks;
+  reading = firstW3cReading(reading, sample.text);
+}
+
+// Names with only commas between them head a table of CSV.
 template <bool kIsCloudfront>
-std::size_t count(const Sample& sample, const FormatOptions& /*options*/) {
-  const bool fits = std::any_of(sample.lines.begin(), sample.lines.end(), [](std::string_view line) {
-    return line.starts_with(kW3cFields) &&
+Probe probe(const Sample& sample, const FormatOptions& /*options*/) {
+  const bool fits = std::ranges::any_of(sample.lines, [](std::string_view line) {
+    return consume(line, kW3cFields) && (!contains(line, ",") || trim(line).find_first_of(" \t") != kNotFound) &&
            (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
   });
-  const bool isAllRemarks = std::all_of(sample.lines.begin(), sample.lines.end(), [](std::string_view line) {
+  const bool isAllRemarks = std::ranges::all_of(sample.lines, [](std::string_view line) {
     return line.starts_with("#Remark:") || line.starts_with("#Software:") || line.starts_with("#Version:") ||
            line.starts_with(kW3cDate);
   });
-  return fits || (isAllRemarks && !kIsCloudfront) ? sample.lines.size() : 0;
-}
-
-void study(const Sample& sample, const FormatOptions& /*options*/, Detection& detection) {
-  detection.reading.isByTomcat = contains(sample.text, "#Software: Apache Tomcat");
-  detection.reading = firstW3cReading(detection.reading, sample.text);
+  const std::size_t lines = fits || (isAllRemarks && !kIsCloudfront) ? sample.lines.size() : 0;
+  return {lines, lines * Evidence::kCertain,
+          [&sample](Detection& detection) { readDirectives(sample, kIsCloudfront, detection.reading); }};
 }
 
 std::unique_ptr<Parser> w3cParser(const Reading& reading, const ParseRequest& request) {
@@ -168,7 +178,7 @@ std::unique_ptr<Parser> w3cParser(const Reading& reading, const ParseRequest& re
 
 }  // namespace
 
-const Format kW3cFormat{count<false>, study, w3cSchema, w3cParser, makeW3cFramer};
-const Format kCloudfrontFormat{count<true>, study, w3cSchema, w3cParser, makeW3cFramer};
+const Format kW3cFormat{probe<false>, w3cSchema, w3cParser, makeW3cFramer};
+const Format kCloudfrontFormat{probe<true>, w3cSchema, w3cParser, makeW3cFramer};
 
 }  // namespace logmill

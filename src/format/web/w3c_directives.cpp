@@ -1,6 +1,7 @@
 #include "format/web/w3c_directives.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "base/bytes.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
+#include "format/delimited/comments.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
 
@@ -75,6 +77,7 @@ class W3cFramer final : public Framer {
   bool isDirective(std::string_view lines) { return contentOf(takeUntil(lines, '\n')).starts_with('#'); }
 
   [[nodiscard]] Reading currentReading() const {
+    if (first_.dialect.delimiter != Dialect::kBlanks) return currentTable();
     Reading reading = first_;
     std::vector<std::string_view> names;
     Arena unused;
@@ -82,7 +85,6 @@ class W3cFramer final : public Framer {
     reading.names.assign(names.begin(), names.end());
     reading.header = fields_.empty() ? "" : concat(kW3cFields, " ", fields_);
     reading.width = std::max<std::size_t>(names.size(), 1);
-    // Exchange parts its names and values with commas, so that they are one column here.
     reading.mostColumns = fields_ == kUsualCloudfrontFields || names.size() == 1 ? 0 : names.size();
     const bool hasDates =
         std::any_of(names.begin(), names.end(), [](std::string_view name) { return sameName(name, "date"); });
@@ -90,9 +92,30 @@ class W3cFramer final : public Framer {
     return reading;
   }
 
+  // What the first rows showed of each column says nothing of the columns under other names.
+  [[nodiscard]] Reading currentTable() const {
+    Reading reading = first_;
+    std::vector<std::string_view> names;
+    Arena scratch;
+    if (fields_.empty() || splitCells(fields_, first_.dialect, names, scratch) ||
+        std::ranges::equal(names, first_.names))
+      return reading;
+    reading.names.assign(names.begin(), names.end());
+    reading.width = reading.mostColumns = names.size();
+    reading.columnMarks.clear();
+    reading.hasClockColumn = false;
+    reading.timeSlot.reset();
+    if (first_.timeSlot && first_.timeSlot->number < first_.names.size()) {
+      const auto time = std::ranges::find(names, first_.names[first_.timeSlot->number]);
+      if (time != names.end() && !first_.hasClockColumn)
+        reading.timeSlot = Slot{Slot::Kind::kNumbered, static_cast<std::size_t>(time - names.begin())};
+    }
+    return reading;
+  }
+
   void obey(std::string_view line) {
-    if (consume(line, kW3cFields)) {
-      fields_ = trim(line);
+    if (const std::optional<std::string_view> names = namesInFieldsLine(line)) {
+      fields_ = *names;
       sawFields_ = true;
     } else if (consume(line, kW3cDate)) {
       line = trim(line);

@@ -1,4 +1,5 @@
-// The lines of a W3C log that start with #, which say how the rows below them are read.
+// The lines of a W3C log that start with #, which say how the rows below them are read. Zeek and Exchange name the
+// columns of their tables in the same way.
 #pragma once
 
 #include <memory>

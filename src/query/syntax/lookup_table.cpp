@@ -31,14 +31,8 @@ Dialect dialectOf(const std::vector<std::string>& lines, const std::string& path
   }
   if (!lines.empty() && usedBy(dialect.delimiter) == 0)
     failUsage(concat(printable(path), ": a lookup table needs two columns, with a tab between them"));
-  if (dialect.delimiter == '\t') {
+  if (dialect.delimiter == '\t')
     dialect.quoted = !lines.empty() && lines[0].starts_with('"') && contains(lines[0], "\"\t");
-    return dialect;
-  }
-  const auto isSpaced = [spaced = concat(dialect.delimiter, " ")](const std::string& line) {
-    return !contains(line, spaced.substr(0, 1)) || contains(line, spaced);
-  };
-  dialect.isSpaced = std::ranges::all_of(lines, isSpaced);
   return dialect;
 }
 

@@ -1,4 +1,4 @@
-// Remembers answers that depend only on how a text starts, and not on which digits it has there.
+// Caches answers that depend only on how a text starts, and not on which digits it has there.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace logmill {
 
 // A log has few such shapes, so nearly every line is settled by comparing a few words.
 template <typename Answer>
-class ShapeMemo {
+class ShapeCache {
  public:
   // Null if no shape fits. The result lasts until the next `remember`.
   const Answer* find(std::string_view text) {

@@ -1,0 +1,82 @@
+// A line with a header starts a record, and any other line continues the record above. The exceptions are a crash that
+// no warning or error has announced, and plain text where the record above cannot take it.
+#include "format/app/app_folding.h"
+
+#include <optional>
+#include <string>
+
+#include "base/arena.h"
+#include "base/text/text.h"
+#include "format/app/header_reader.h"
+#include "format/envelope/envelope.h"
+#include "format/structured/json.h"
+#include "format/structured/logfmt.h"
+#include "value/level.h"
+
+namespace logmill {
+namespace {
+
+class AppFolding final : public Folding {
+ public:
+  AppFolding(UsualRecord usual, std::string_view timeLayout)
+      : isAmongStructured_(usual == UsualRecord::kStructured), headers_(timeLayout) {}
+
+  Start startOf(std::string_view line) override {
+    if (isAmongStructured_ && (line[0] == '{' || startsWithPair(line))) return Start::kAlways;
+    switch (headers_.kindOf(line)) {
+      case LineKind::kLevelFirst:
+      case LineKind::kSecondHalf:
+        return Start::kUnlessItCompletes;
+      case LineKind::kText:
+        return isFileBanner(line) ? Start::kAlways : Start::kUnlessItContinues;
+      case LineKind::kCrash:
+      case LineKind::kDetail:
+        return Start::kUnlessItContinues;
+      default:
+        return Start::kAlways;
+    }
+  }
+
+  bool completes(std::string_view lineAbove, std::string_view line) override {
+    return headers_.completes(lineAbove, line);
+  }
+
+  bool continues(std::string_view header, std::string_view line) override {
+    if (isClosed(header)) return false;
+    // Some loggers break one object over several lines, between its members.
+    if (isAmongStructured_ && trim(header).starts_with('{')) return isIndented(line) || isAmong(line[0], "\"}],");
+    const LineKind above = headers_.kindOf(header);
+    if (above == LineKind::kText)
+      return isIndented(line) && !isIndented(header) && !isFileBanner(header) && !isJsonLine(line);
+    if (isIndented(line)) return true;
+    if (above == LineKind::kCutOff) return false;
+    if (headers_.kindOf(line) != LineKind::kCrash) return true;
+    scratch_.clear();
+    return levelOf(headers_.read(header, scratch_).level) >= Level::kWarn;
+  }
+
+  std::optional<std::string> standInFor(std::string_view line) override {
+    if (!isClosed(line)) return std::nullopt;
+    scratch_.clear();
+    const std::string_view time = headers_.read(line, scratch_).time;
+    return time.empty() || time.find_first_of("\"\\\n") != kNotFound ? "" : concat(R"({"time":")", time, "\"}");
+  }
+
+ private:
+  [[nodiscard]] bool isClosed(std::string_view line) const {
+    line = trim(line);
+    return isAmongStructured_ && (line.starts_with('{') ? line.ends_with('}') : startsWithPair(line));
+  }
+
+  bool isAmongStructured_;
+  HeaderReader headers_;
+  Arena scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Folding> makeAppFolding(UsualRecord usual, std::string_view timeLayout) {
+  return std::make_unique<AppFolding>(usual, timeLayout);
+}
+
+}  // namespace logmill

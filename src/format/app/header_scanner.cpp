@@ -1,0 +1,174 @@
+#include "format/app/header_scanner.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text/cursor.h"
+#include "base/text/text.h"
+#include "value/time_layout.h"
+#include "value/written_time.h"
+#include "value/zone_names.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::size_t kLongestHeader = 512;
+
+std::uint32_t offsetOf(std::size_t position) { return static_cast<std::uint32_t>(position); }
+
+std::string_view startOfFirstLine(std::string_view text) {
+  text = text.substr(0, kLongestHeader);
+  return text.substr(0, text.find('\n'));
+}
+
+// One space may be the padding of a level, or of a day or an hour with one digit. Any other blank is indentation.
+bool isIndentedAt(Cursor cursor) {
+  if (!cursor.take(" ")) return cursor.peek() == '\t';
+  if (isDigit(cursor.peek()))
+    return !isAmong(cursor.peek(1), ":/-.") && !(cursor.peek(1) == ' ' && isLetter(cursor.peek(2)));
+  return !isCapital(cursor.peek()) || !levelOfWord(cursor.peekWhile(isCapital));
+}
+
+const KnownLine* knownLineAt(const Cursor& cursor, std::string_view line) {
+  for (const KnownLine& known : knownLines()) {
+    if (!cursor.startsWith(known.start)) continue;
+    cursor.forbidCaching();
+    if (contains(startOfFirstLine(line), known.alsoHas)) return &known;
+  }
+  return nullptr;
+}
+
+// Redis starts a line with its process, and has a mark for the level after the time.
+std::optional<Level> takeRedisMark(std::string_view line, const FoundTime& time, Cursor& cursor) {
+  constexpr std::array kLevels = {Level::kDebug, Level::kInfo, Level::kNotice, Level::kWarn};
+  const bool hasProcess = time.begin > 1 && isDigit(line[line[0] == '[' ? 1 : 0]);
+  if (!hasProcess || !time.form.hasMonthName || !isDigit(line[time.begin]) || cursor.peek() != ' ') return std::nullopt;
+  const std::size_t place = std::string_view(".-*#").find(cursor.peek(1));
+  if (place == kNotFound || cursor.peek(2) != ' ') return std::nullopt;
+  cursor.advance(2);
+  return kLevels.at(place);
+}
+
+// Takes a word that is on no list, if it is spelt like a zone and stands where only a zone would: inside the time's
+// brackets, or between the time and a level. The time then cannot be read, which stops a query that needs it.
+void takeUnknownZone(Cursor& cursor) {
+  Cursor after = cursor;
+  if (!after.take(" ") || !isCapital(after.peek())) return;
+  const std::string_view word = peekZoneWord(after);
+  if (!isSpeltLikeZone(word) || levelOfWord(word)) return;
+  after.advance(word.size());
+  if (!isAmong(after.peek(), "]>") && !(after.peek() == ' ' && findLevel(after, LevelPlace::kBesideTime).level)) return;
+  cursor = after;
+}
+
+void takeLevel(const FoundLevel& found, LineHeader& header) {
+  if (found.level) {
+    header.level = found.level;
+    header.end = std::max(header.end, offsetOf(found.end));
+    return;
+  }
+  header.unknownLevel = {offsetOf(found.unknownBegin), offsetOf(found.unknownEnd)};
+  if (found.objectBegin) header.objectBegin = offsetOf(*found.objectBegin);
+}
+
+LineHeader headerAround(const FoundTime& time, std::string_view line, std::size_t& bytesSeen) {
+  Cursor cursor(line, bytesSeen, time.clockEnd);
+  WrittenTime suffix{.form = time.form};
+  takeTimeSuffix(cursor, suffix);
+  if (time.form.hasClock && !suffix.hasZone()) takeUnknownZone(cursor);
+  LineHeader header{.kind = LineKind::kTimed,
+                    .level = time.joinedLevel,
+                    .hasYear = suffix.form.hasYear,
+                    .followsWords = time.followsWords,
+                    .time = {time.begin, offsetOf(cursor.position())},
+                    .end = offsetOf(cursor.position())};
+  if (header.level) return header;
+  if ((header.level = takeRedisMark(line, time, cursor))) {
+    header.end = offsetOf(cursor.position());
+    return header;
+  }
+
+  const FoundLevel before =
+      time.begin > 1 ? findLevel({line.substr(0, time.begin), bytesSeen}, LevelPlace::kBesideTime) : FoundLevel();
+  header.level = before.level;
+  // Ruby names its level again, behind the process.
+  if (before.level && !before.mayBeName && !cursor.startsWith(" #")) return header;
+  const FoundLevel after = findLevel(cursor, LevelPlace::kBesideTime);
+  if (!before.level || (after.level && !after.mayBeName)) takeLevel(after, header);
+  if (!header.level && header.unknownLevel.empty() && before.unknownBegin <= 1)
+    header.unknownLevel = {offsetOf(before.unknownBegin), offsetOf(before.unknownEnd)};
+  if (after.isDetail && !header.level) header.kind = LineKind::kDetail;
+  return header;
+}
+
+}  // namespace
+
+HeaderScanner::HeaderScanner(std::string_view timeLayout, LevelPlace place) : place_(place) {
+  if (!timeLayout.empty()) givenLayout_.emplace(TimeLayout(timeLayout).pattern(), Regex::Reads::kBytes);
+}
+
+std::optional<FoundTime> HeaderScanner::timeIn(std::string_view line, std::size_t& bytesSeen) {
+  if (const CachedTime* const known = times_.find(line)) {
+    bytesSeen = std::max(bytesSeen, known->bytesSeen);
+    return known->time;
+  }
+  const Cursor cursor(line, bytesSeen);
+  std::optional<GivenTime> given;
+  if (std::array<std::string_view, 1> match; givenLayout_ && givenLayout_->search(startOfFirstLine(line), match)) {
+    given = {between(line.data(), match[0].data()).size(), between(line.data(), endOf(match[0])).size()};
+    // A pattern for a layout tells no digit from another, and looks at most two bytes beyond its match.
+    bytesSeen = std::max(bytesSeen, given->end + 2);
+  }
+  // How far a search that failed has looked is not known.
+  if (givenLayout_ && (!given || given->begin > 1)) cursor.forbidCaching();
+  std::optional<FoundTime> time = findTime(cursor, given);
+  if (!time) return time;
+  if (Cursor end(line, bytesSeen, time->clockEnd); given && isAmong(end.peek(), ".,") && isDigit(end.peek(1))) {
+    end.advance(1);
+    end.takeWhile(isDigit);
+    time->clockEnd = offsetOf(end.position());
+  }
+  times_.remember(line, bytesSeen, {*time, bytesSeen});
+  return time;
+}
+
+LineHeader HeaderScanner::scanAnew(std::string_view line) {
+  std::size_t bytesSeen = 0;
+  const Cursor start(line, bytesSeen);
+  if (place_ == LevelPlace::kLineStart && isIndentedAt(start)) return {};
+  if (const KnownLine* const known = knownLineAt(start, line))
+    return {.kind = known->kind, .level = known->level, .known = known};
+
+  if (const std::optional<FoundTime> time = timeIn(line, bytesSeen)) {
+    const LineHeader header = headerAround(*time, line, bytesSeen);
+    if (header.level) headers_.remember(line, bytesSeen, header);
+    if (header.level || !time->needsLevel) return header;
+  }
+  LineHeader header;
+  takeLevel(findLevel(start, place_), header);
+  if (header.level) header.kind = LineKind::kLevelFirst;
+  return header;
+}
+
+LineKind HeaderScanner::kindAnew(std::string_view line) {
+  if (line.starts_with('\t') || line.starts_with("  ")) return LineKind::kText;
+  // Now and then a whole scan is worth its cost, since it may fill the cache.
+  constexpr std::size_t kMissesForScan = 16;
+  const CachedTime* const known = misses_++ % kMissesForScan == 0 ? nullptr : times_.find(line);
+  const bool isSure = known != nullptr && !known->time.needsLevel && !contains(line.substr(0, kLongestHeader), ":  ");
+  return isSure ? LineKind::kTimed : scanAnew(line).kind;
+}
+
+std::string_view withoutLeadingMarks(std::string_view text) {
+  const auto skip = [&text](std::string_view bytes) {
+    text.remove_prefix(std::min(text.find_first_not_of(bytes), text.size()));
+  };
+  skip(" \t");
+  if (text.starts_with(']') || text.starts_with(')') || text.starts_with('>')) text.remove_prefix(1);
+  skip(" \t:,|");
+  if (consume(text, "- ") || consume(text, "-- :")) skip(" ");
+  consume(text, "\n");
+  return text;
+}
+
+}  // namespace logmill

@@ -1,0 +1,331 @@
+// A header is a row of names, numbers and groups in brackets, and the message starts where a sentence does. The finder
+// walks over them, and takes the first level that stands as loggers put one. How much it asks of a word depends on
+// the word's letter case, on the marks around it, and on what came before it.
+#include "format/app/level_finder.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/text/text.h"
+#include "format/app/known_lines.h"
+#include "format/app/prose.h"
+
+namespace logmill {
+namespace {
+
+using Doubt = LevelSpelling::Doubt;
+
+constexpr std::size_t kLongestHeader = 320;
+constexpr int kMostTokens = 24;
+constexpr int kMostWords = 5;
+
+bool hasNoSmallLetters(std::string_view word) { return std::ranges::none_of(word, isSmallLetter); }
+
+// WebSphere's C is for configuration and Redis's for a child, so a bare C is no level.
+std::optional<Level> levelOfLetter(std::string_view word) {
+  const bool isLetterOfLevel =
+      (word.size() == 1 && isAmong(word[0], "TVDINWEF")) || (word.size() == 2 && word[0] == 'D');
+  return isLetterOfLevel ? levelOfName(word) : std::nullopt;
+}
+
+bool isSyslogFacility(std::string_view word) {
+  return (word.size() == 6 && word.starts_with("local")) ||
+         isListed(word, "kern user mail daemon auth syslog lpr news uucp cron authpriv ftp");
+}
+
+// What stands between two tokens.
+struct Gap {
+  bool isEmpty = true;
+  bool isWide = false;  // a tab, a bar, a dash or padding, as between the fields of a layout
+  bool hasColon = false;
+  bool hasDash = false;
+};
+
+Gap takeGap(Cursor& cursor) {
+  Gap gap;
+  for (char last = 0; isAmong(cursor.peek(), " \t|,:])>}-*#="); cursor.advance(1)) {
+    const char c = cursor.peek();
+    gap.isEmpty = false;
+    gap.isWide |= c == '\t' || c == '|' || (c == ' ' && (last == ' ' || last == '-')) || (c == ':' && last == ':');
+    gap.hasColon |= c == ':';
+    gap.hasDash |= c == '-';
+    last = c;
+  }
+  return gap;
+}
+
+class LevelFinder {
+ public:
+  LevelFinder(const Cursor& cursor, LevelPlace place)
+      : cursor_(cursor), place_(place), limit_(cursor.position() + kLongestHeader) {}
+
+  FoundLevel run() {
+    for (; tokens_ < kMostTokens && words_ < kMostWords && cursor_.position() < limit_; ++tokens_) {
+      gap_ = takeGap(cursor_);
+      const char c = cursor_.peek();
+      if (cursor_.isAtLineEnd() || c == '"' || c == '\'') break;
+      if (c == '{' && cursor_.peek(1) == '"') {
+        if (!isInProse_) found_.objectBegin = cursor_.position();
+        break;
+      }
+      if (!(isAmong(c, "[(<{") ? takeGroup() : takeToken()) || (found_.level && tokens_ >= lastTokenToBeat_)) break;
+    }
+    return found_;
+  }
+
+ private:
+  // Each `take` method returns whether the search goes on.
+
+  bool accept(Level level, std::size_t end, bool mayBeName) {
+    constexpr int kTokensThatMayBeat = 2;
+    if (found_.level && mayBeName) return false;
+    found_.level = level;
+    found_.end = end;
+    found_.mayBeName = mayBeName;
+    lastTokenToBeat_ = tokens_ + kTokensThatMayBeat;
+    return mayBeName;
+  }
+
+  // After a word that may be a thread's name, only a level in capitals counts.
+  bool accept(const LevelSpelling& spelling, std::string_view word, std::size_t end) {
+    const bool isInCapitals = hasNoSmallLetters(word);
+    if (found_.level && !isInCapitals) return false;
+    return accept(spelling.level, end, spelling.doubt > (isInCapitals ? Doubt::kName : Doubt::kNone));
+  }
+
+  void noteUnknown(std::size_t begin, std::size_t size) {
+    if (found_.unknownEnd > 0) return;
+    found_.unknownBegin = begin;
+    found_.unknownEnd = begin + size;
+  }
+
+  bool takeGroup() {
+    constexpr std::string_view kOpeners = "[(<{";
+    const char opener = cursor_.peek();
+    const char closer = "])>}"[kOpeners.find(opener)];
+    if (place_ == LevelPlace::kLineStart && (opener != '[' || tokens_ > 2)) return false;
+    cursor_.advance(1);
+    Cursor end = cursor_;
+    for (int depth = 1; (depth += end.peek() == opener ? 1 : (end.peek() == closer ? -1 : 0)) > 0; end.advance(1)) {
+      // The time may be in the same brackets, which then close beyond the text that is searched.
+      if (end.isAtLineEnd() || end.position() >= limit_) return true;
+    }
+    const std::size_t begin = cursor_.position();
+    const std::string_view inside = end.since(begin);
+    end.advance(1);
+    cursor_ = end;
+    const bool isArgument = gap_.isEmpty && last_ != Last::kNothing && last_ != Last::kGroup;
+    last_ = Last::kGroup;
+    return isArgument || isInProse_ || takeLevelIn(inside, begin);
+  }
+
+  // [INFO], [core:error], [ info||7], [Server thread/WARN] and [main ERROR].
+  bool takeLevelIn(std::string_view inside, std::size_t begin) {
+    const std::string_view whole = trim(inside);
+    const std::size_t end = cursor_.position();
+    if (whole.size() == 1 && isCapital(whole[0]) && levelOfName(whole) && !found_.level)
+      return accept(*levelOfName(whole), end, /*mayBeName=*/false);
+    for (std::size_t at = 0; at < whole.size();) {
+      const std::size_t stop = std::min(whole.find_first_of(" :|/", at), whole.size());
+      const std::string_view piece = whole.substr(at, stop - at);
+      const char before = at == 0 ? '\0' : whole[at - 1];
+      const char after = stop == whole.size() ? '\0' : whole[stop];
+      at = stop + 1;
+      const LevelSpelling* const spelling = spellingOf(piece);
+      if (spelling == nullptr) continue;
+      const bool isAlone = piece.size() == whole.size();
+      const bool isOrdinary = spelling->doubt == Doubt::kOrdinary && spelling->level != Level::kFatal;
+      const bool fits = hasNoSmallLetters(piece)
+                            ? isAlone || (!isOrdinary && !(before == ' ' && after == ' '))
+                            : (isAlone && (!isOrdinary || isCapital(piece[0]))) ||
+                                  (!isOrdinary && ((before == ':' && after == '\0' && !contains(whole, " ")) ||
+                                                   (before == '\0' && after == '|')));
+      if (fits) return accept(*spelling, piece, end);
+    }
+    const auto isOfWord = [](char c) { return isLetter(c) || !isAscii(c); };
+    if (!whole.empty() && std::ranges::all_of(whole, isOfWord))
+      noteUnknown(begin + between(inside.data(), whole.data()).size(), whole.size());
+    return true;
+  }
+
+  bool takeToken() {
+    const std::size_t begin = cursor_.position();
+    if (cursor_.peek() == 'P' && !isInProse_) {
+      for (const LevelPhrase& phrase : levelPhrases()) {
+        if (cursor_.take(phrase.text)) return accept(phrase.level, cursor_.position(), /*mayBeName=*/false);
+      }
+    }
+    const std::string_view token = cursor_.takeWhile([](char c) {
+      return !isAmong(c, {" \t|,:[(<{])>}\"\r\n\0", 17});
+    });
+    if (contains(token, "=")) return place_ != LevelPlace::kLineStart && takePair(token, begin);
+    if (std::ranges::none_of(token, [](char c) { return isLetter(c) || !isAscii(c); })) {
+      last_ = Last::kNumber;
+      return place_ != LevelPlace::kLineStart;
+    }
+    // PostgreSQL's prefix may end in a number, and have no space after it.
+    const std::string_view label = token.substr(std::min(token.find_first_not_of("0123456789"), token.size()));
+    if (isCapital(label[0]) && place_ != LevelPlace::kLineStart && cursor_.startsWith(":  ")) {
+      found_.isDetail = !found_.level && isDetailLabel(label);
+      if (found_.isDetail) return false;
+      if (hasNoSmallLetters(label) && spellingOf(label) != nullptr)
+        return accept(spellingOf(label)->level, cursor_.position(), /*mayBeName=*/false);
+    }
+    const LevelSpelling* const spelling = spellingOf(token);
+    if (spelling != nullptr && standsAsLevel(*spelling, token)) {
+      last_ = Last::kName;
+      return accept(*spelling, token, cursor_.position());
+    }
+    if (const std::optional<Level> level = found_.level ? std::nullopt : levelOfOtherForm(token))
+      return accept(*level, begin + levelSize_, /*mayBeName=*/false);
+    return passWord(token, begin, /*isLevel=*/spelling != nullptr);
+  }
+
+  // level=error, or another pair whose value may be in quotes.
+  bool takePair(std::string_view token, std::size_t begin) {
+    const std::string_view key = takeUntil(token, '=');
+    std::size_t valueBegin = begin + key.size() + 1;
+    if (token.empty() && cursor_.take("\"")) {
+      ++valueBegin;
+      token = cursor_.takeWhile([](char c) { return !isAmong(c, {"\"\n\0", 3}); });
+      cursor_.take("\"");
+    }
+    const bool followsWord = last_ == Last::kWord;
+    last_ = Last::kName;
+    if (isInProse_ || followsWord || found_.level || !isListed(key, "level lvl severity loglevel Level LEVEL"))
+      return true;
+    // The pairs are the message, so none of it is cut off.
+    if (const std::optional<Level> level = levelOfName(token)) return accept(*level, 0, /*mayBeName=*/false);
+    noteUnknown(valueBegin, token.size());
+    return true;
+  }
+
+  [[nodiscard]] bool isFollowedByColon() const {
+    return cursor_.peek() == ':' || (cursor_.peek() == ' ' && cursor_.startsWith(" : "));
+  }
+
+  // Whether the token that was just taken is a field of its own in the layout.
+  [[nodiscard]] bool isSetOff() const {
+    Cursor after = cursor_;
+    return (gap_.isWide || last_ == Last::kNothing) && takeGap(after).isWide;
+  }
+
+  [[nodiscard]] bool standsAsLevel(const LevelSpelling& spelling, std::string_view word) const {
+    const bool isOrdinary = spelling.doubt == Doubt::kOrdinary;
+    if (cursor_.peek() == '(') return false;
+    if (hasNoSmallLetters(word)) {
+      if (place_ == LevelPlace::kLineStart) return !isOrdinary && (words_ == 0 || isSetOff());
+      if (isOrdinary) return (!isInProse_ && last_ != Last::kWord && last_ != Last::kCategory) || isSetOff();
+      return !isInProse_ || isSetOff();
+    }
+    if (isOrdinary || isInProse_) return false;
+    const bool endsInColon = isFollowedByColon() && (cursor_.isAtLineEnd(1) || isAmong(cursor_.peek(1), " :\t"));
+    if (place_ == LevelPlace::kLineStart) return words_ == 0 && (endsInColon || cursor_.peek() == '\t');
+    if (endsInColon) return last_ != Last::kWord || gap_.isWide;
+    if (isAfterLevelLabel_) return true;
+    // A bare word counts only as the first of all, and a capital there is more often that of a sentence.
+    const bool isBare = place_ == LevelPlace::kBesideTime && !hasNames_ && isAmong(cursor_.peek(), " ]");
+    const auto startsSentence = [this] {
+      return cursor_.peek() == ' ' && (isSmallLetter(cursor_.peek(1)) || isDigit(cursor_.peek(1)));
+    };
+    return (isBare && !(isCapital(word[0]) && startsSentence())) || isSetOff();
+  }
+
+  // A level that is a letter or a digit, or is joined to a category. It sets `levelSize_` to where it ends.
+  std::optional<Level> levelOfOtherForm(std::string_view token) {
+    if (isInProse_) return std::nullopt;
+    const bool hasColon = isFollowedByColon();
+    const bool isAtLineStart = place_ == LevelPlace::kLineStart;
+    const std::string_view head = token.substr(0, token.find_first_of("/!-"));
+    const char joint = head.size() < token.size() ? token[head.size()] : '\0';
+    levelSize_ = std::min(head.size() + 1, token.size());
+    if (joint == '/' && token.size() > head.size() + 2 &&
+        (hasColon || cursor_.peek() == '(' || cursor_.startsWith("  "))) {
+      // information/Checker: and E/Tag(17):
+      const LevelSpelling* const spelling = spellingOf(head);
+      if (words_ > 0) return std::nullopt;
+      return spelling != nullptr && spelling->doubt != Doubt::kOrdinary ? spelling->level : levelOfLetter(head);
+    }
+    if (isAtLineStart) return std::nullopt;
+    // Telegraf's E! and npm's ERR!, and a layout with only dashes between its fields.
+    if (hasNoSmallLetters(head) &&
+        ((joint == '!' && levelSize_ == token.size()) || (joint == '-' && gap_.hasDash && !gap_.isWide)))
+      return joint == '!' ? levelOfName(head) : levelOfWord(head);
+    levelSize_ = token.size();
+    if (joint == '\0' && (last_ != Last::kWord || gap_.isWide || cursor_.startsWith("  ")) &&
+        isAmong(cursor_.peek(), " ,]\t|")) {
+      if (const std::optional<Level> level = levelOfLetter(token); level && place_ == LevelPlace::kBesideTime)
+        return level;
+    }
+    if (token.starts_with('%')) return levelOfMnemonic(token);
+    // production.ERROR: and daemon.err
+    const std::size_t dot = token.rfind('.');
+    if (dot == kNotFound) return std::nullopt;
+    const std::string_view tail = token.substr(dot + 1);
+    const bool fits = (hasColon && hasNoSmallLetters(tail) && tail != "LOG") ||
+                      (isSyslogFacility(token.substr(0, dot)) && tail != "log");
+    return fits ? levelOfWord(tail) : std::nullopt;
+  }
+
+  // Cisco and others write %FACILITY-SEVERITY-MNEMONIC, with syslog's number. It stays a part of the message.
+  std::optional<Level> levelOfMnemonic(std::string_view token) {
+    for (std::size_t dash = token.find('-'); dash != kNotFound && dash + 3 < token.size();
+         dash = token.find('-', dash + 1)) {
+      if (!isDigit(token[dash + 1]) || token[dash + 2] != '-') continue;
+      cursor_.forbidCaching();
+      levelSize_ = 0;
+      return token[dash + 1] < '8' ? std::optional(levelOfPriority(token[dash + 1] - '0')) : std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  // Passes over a token that is not the level, and notes what it shows of where the message starts.
+  bool passWord(std::string_view token, std::size_t begin, bool isLevel) {
+    const WordClass word = classOfWord(token);
+    const bool hasColon = isFollowedByColon();
+    const bool isFirst = !hasNames_;
+    const bool couldBeLevel = isLevel ? words_ <= 1
+                                      : !isInProse_ && (word == WordClass::kCapitals ||
+                                                        (isFirst && (hasColon || !isAscii(token[0]) || isSetOff())));
+    if (couldBeLevel) noteUnknown(begin, token.size());
+    isAfterLevelLabel_ = hasColon && isListed(token, "LEVEL Level Severity");
+    hasNames_ = true;
+    if (place_ == LevelPlace::kLineStart) return ++words_ == 1 && isSetOff();
+    if (word == WordClass::kFunction || (isLevel && hasNoSmallLetters(token))) return false;
+    if (word == WordClass::kName) {
+      last_ = Last::kName;
+      return true;
+    }
+    // Two words in a row start a sentence, unless they are a name such as "Cluster Inviter".
+    const bool isSecondWord =
+        last_ == Last::kWord && !gap_.isWide && word != WordClass::kCapitals && word != WordClass::kCapitalised;
+    isInProse_ |= isSecondWord || (word == WordClass::kVerb && !hasColon);
+    words_ += word == WordClass::kCapitals ? 0 : 1;
+    last_ = hasColon ? Last::kCategory : Last::kWord;
+    return true;
+  }
+
+  // The kind of the last token. A category is a word with a colon after it.
+  enum class Last : std::uint8_t { kNothing, kGroup, kNumber, kName, kCategory, kWord };
+
+  Cursor cursor_;
+  LevelPlace place_;
+  std::size_t limit_;
+  FoundLevel found_;
+
+  Gap gap_;  // before the current token
+  Last last_ = Last::kNothing;
+  int tokens_ = 0;
+  int words_ = 0;
+  int lastTokenToBeat_ = 0;
+  std::size_t levelSize_ = 0;
+  bool hasNames_ = false;  // or words, outside brackets
+  bool isInProse_ = false;
+  bool isAfterLevelLabel_ = false;
+};
+
+}  // namespace
+
+FoundLevel findLevel(const Cursor& cursor, LevelPlace place) { return LevelFinder(cursor, place).run(); }
+
+}  // namespace logmill

@@ -1,0 +1,34 @@
+#include "format/app/prose.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text/text.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::string_view kFunctionWords =
+    "an and are as at be because been before but by cannot could did does for from has have in into is no not of on "
+    "or since that the this to until was were when where while will with";
+constexpr std::string_view kIrregularVerbs = "caught found got saw sent set threw took wrote";
+
+}  // namespace
+
+WordClass classOfWord(std::string_view word) {
+  if (word.empty() || !std::ranges::all_of(word, isLetter)) return WordClass::kName;
+  const std::string_view rest = word.substr(1);
+  const bool isInCapitals = std::ranges::all_of(word, isCapital);
+  if (!isInCapitals && !std::ranges::all_of(rest, isSmallLetter)) return WordClass::kName;
+
+  std::array<char, 7> room{};
+  std::ranges::transform(word.substr(0, room.size()), room.begin(), lowerAscii);
+  const std::string_view small(room.data(), word.size() <= room.size() ? word.size() : 0);
+  if (word == "a" || isListed(small, kFunctionWords)) return WordClass::kFunction;
+  if (isInCapitals) return WordClass::kCapitals;
+  const bool isVerb = (word.size() > 5 && word.ends_with("ed")) || (isCapital(word[0]) && word.ends_with("ing")) ||
+                      isListed(small, kIrregularVerbs);
+  return isVerb ? WordClass::kVerb : (isCapital(word[0]) ? WordClass::kCapitalised : WordClass::kSmall);
+}
+
+}  // namespace logmill

@@ -1,0 +1,220 @@
+#include "format/inference.h"
+
+#include <algorithm>
+#include <ctime>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/batch.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "format/field.h"
+#include "format/formats.h"
+#include "format/records.h"
+#include "format/schema.h"
+#include "value/level.h"
+#include "value/timestamp.h"
+#include "value/written_time.h"
+
+namespace logmill {
+namespace {
+
+// A field with its values in the sample. Missing ones are left out.
+struct SampledField {
+  Field field;
+  std::vector<std::string> values{};
+
+  // Whether the test holds for at least half of the first values.
+  template <typename Test>
+  [[nodiscard]] bool mostlyPasses(Test test) const {
+    constexpr std::size_t kEnough = 16;
+    const std::span first = std::span(values).first(std::min(values.size(), kEnough));
+    std::size_t failures = 0;
+    for (const std::string& value : first) {
+      if (!test(value) && 2 * ++failures > first.size()) return false;
+    }
+    return !first.empty();
+  }
+};
+
+std::vector<SampledField> sampleFields(std::string_view lines, const Reading& reading, const Fields& fields) {
+  constexpr std::size_t kLongestValue = 80;
+  std::vector<SampledField> sampled;
+  std::deque<Texts> columns;
+  ParseRequest request;
+  bool isNamed = false;
+  for (const Field& field : fields) {
+    if (std::ranges::count(request.captures, field.slot, &Capture::slot) > 0) continue;
+    sampled.push_back({field});
+    request.captures.push_back({field.slot, &columns.emplace_back(), &isNamed, /*isOptional=*/true});
+  }
+  const std::unique_ptr<Parser> parser = parserOf(reading, request);
+  const auto batch = std::make_unique<Batch>();
+  for (RecordSplitter splitter(lines, {}, nullptr); splitter.next(*batch);) {
+    parser->parse(*batch);
+    batch->keepUsed();
+    for (std::size_t i = 0; i < sampled.size(); ++i) {
+      for (const Row row : batch->rows) {
+        const std::string_view value = trim(columns[i][row]);
+        if (!isMissing(value)) sampled[i].values.emplace_back(value.substr(0, kLongestValue));
+      }
+    }
+  }
+  return sampled;
+}
+
+void addSourcesOf(const Field& field, Fields& fields) {
+  if (!field.function && !field.isNeverLogged()) fields.push_back(field);
+  for (const Field& source : field.sources) addSourcesOf(source, fields);
+}
+
+// The fields of a table or of named members, in their order.
+Fields ownFieldsOf(const Schema& schema) {
+  constexpr std::size_t kMostFields = 200;
+  const Reading& reading = schema.reading();
+  Fields fields;
+  for (std::size_t i = 0; i < std::min(std::max(reading.width, reading.names.size()), kMostFields); ++i) {
+    const std::string name = i < reading.names.size() ? reading.names[i] : "";
+    fields.push_back(reading.isTable() ? numberedField(name, i) : namedField(name));
+  }
+  return fields;
+}
+
+bool isWrittenTime(const std::string& value) {
+  const std::optional<WrittenTime> time = isDigits(value) ? std::nullopt : readWrittenTime(value);
+  if (!time) return !isDigit(value[0]) && value[0] != '{' && readEpochTime(value);
+  // A version such as 1.2.10 has the shape of a date.
+  if (time->form.isAmbiguous) return time->form.hasClock || !contains(value, ".");
+  return time->month >= 1 && time->month <= 12 && time->day >= 1 && time->day <= 31 &&
+         (time->year == WrittenTime::kNoYear || (time->year >= 1900 && time->year < 2200));
+}
+
+bool isClock(const std::string& value) { return value.find(':') <= 2 && readWrittenTime("2000-01-01 " + value); }
+
+// Any count or identifier could pass for a time since 1970. So the numbers must be of recent years and close together,
+// and their name must not say that they are something else.
+bool holdsTimesAsNumbers(const SampledField& sampled) {
+  constexpr Instant kYear = 366 * kSecondsPerDay * kMicrosPerSecond;
+  constexpr Instant kEarliest = 35 * kYear;
+  const std::string name = lowerCase(sampled.field.name);
+  for (const std::string_view ending : split("id key no num number bytes size count hash phone serial offset", ' ')) {
+    if (name.ends_with(ending) && !name.ends_with("nano")) return false;
+  }
+  const Instant latest = std::time(nullptr) * kMicrosPerSecond + kYear;
+  TimeParser parser{Zone()};
+  std::optional<Instant> first;
+  return sampled.mostlyPasses([&](const std::string& value) {
+    const std::size_t digits = std::min(value.find_first_not_of("0123456789"), value.size());
+    const bool hasLength = digits >= 10 && (digits % 3 == 1 || digits == 14 || digits == 17);
+    const std::optional<Instant> time = hasLength ? parser.parse(value) : std::nullopt;
+    if (!time || *time < kEarliest || *time > latest) return false;
+    if (!first) first = time;
+    return std::abs(*time - *first) < kYear;
+  });
+}
+
+// A time that is written out is surer than a number, so it is taken first.
+void chooseTimeField(std::span<const SampledField> fields, Reading& reading) {
+  auto time = std::ranges::find_if(fields, [](const SampledField& each) { return each.mostlyPasses(isWrittenTime); });
+  const bool isWritten = time != fields.end();
+  if (!isWritten) time = std::ranges::find_if(fields, holdsTimesAsNumbers);
+  if (time == fields.end()) return;
+  reading.timeSlot = time->field.slot;
+  const bool isDateAlone =
+      isWritten && time->mostlyPasses([](const std::string& value) { return !contains(value, ":"); });
+  reading.hasClockColumn =
+      isDateAlone && reading.isTable() && time + 1 != fields.end() && time[1].mostlyPasses(isClock);
+}
+
+// A field of outcomes such as "error" and "success" is no field of levels, so some value must be a calm level.
+void chooseLevelField(std::span<const SampledField> fields, Reading& reading) {
+  const auto isLevel = [](const std::string& value) { return spellingOf(value) != nullptr; };
+  const auto isCalm = [](const std::string& value) {
+    const LevelSpelling* const spelling = spellingOf(value);
+    return spelling->level <= Level::kInfo && spelling->doubt != LevelSpelling::Doubt::kOrdinary;
+  };
+  const auto level = std::ranges::find_if(fields, [&](const SampledField& each) {
+    return std::ranges::all_of(each.values, isLevel) && std::ranges::any_of(each.values, isCalm);
+  });
+  if (level != fields.end()) reading.levelSlot = level->field.slot;
+}
+
+// The reading may already have an order that its layout is known for, which then settles a tie.
+void chooseDateOrder(const SampledField& dates, Reading& reading) {
+  std::vector<DateOrder> orders = {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kYearFirst};
+  for (const std::string& value : dates.values) {
+    const std::optional<WrittenTime> time = readWrittenTime(value);
+    if (!time || !time->form.isAmbiguous) continue;
+    const auto isRuledOut = [&](DateOrder order) {
+      return !time->inOrder(order) || (order == DateOrder::kYearFirst && !time->form.hasYear);
+    };
+    // A value that fits no order is bad in any case.
+    if (!(isRuledOut(DateOrder::kDayFirst) && isRuledOut(DateOrder::kMonthFirst) && isRuledOut(DateOrder::kYearFirst)))
+      std::erase_if(orders, isRuledOut);
+  }
+  if (std::ranges::count(orders, reading.dateOrder) == 0)
+    reading.dateOrder = orders.size() == 1 ? orders[0] : DateOrder::kUnknown;
+}
+
+// A quick look for two short numbers with a mark between them and a slash, a dot or a space after them, which spares
+// most files the parsing of their sample.
+bool mayHaveAmbiguousDate(std::string_view text) {
+  for (std::size_t at = 1; at + 3 < text.size(); ++at) {
+    const char mark = text[at];
+    if (mark < '-' || mark > '/' || !isDigit(text[at - 1]) || !isDigit(text[at + 1])) continue;
+    const std::size_t start = at >= 2 && isDigit(text[at - 2]) ? at - 2 : at - 1;
+    if (start > 0 && (isDigit(text[start - 1]) || isAmong(text[start - 1], "-./:"))) continue;
+    std::size_t bytesSeen = 0;
+    Cursor cursor(text, bytesSeen, start);
+    if (WrittenTime time; takeDateAndClock(cursor, time) && time.form.isAmbiguous) return true;
+  }
+  return false;
+}
+
+bool isSurelyLogged(const std::optional<Field>& field) {
+  return field && !field->isNeverLogged() && field->presence != Field::Presence::kIfSpelt;
+}
+
+// Between blanks, a time may be spread over several words.
+void chooseTimeAmongWords(std::string_view lines, Reading& reading) {
+  const Field first{"time", {Slot::Kind::kFirstTime}};
+  const std::size_t timed = sampleFields(lines, reading, {first})[0].values.size();
+  const auto total =
+      std::ranges::count_if(split(lines, '\n'), [](std::string_view line) { return !trim(line).empty(); });
+  if (2 * timed > static_cast<std::size_t>(total)) reading.timeSlot = first.slot;
+}
+
+}  // namespace
+
+void inferFromValues(std::string_view lines, Reading& reading) {
+  const Schema schema = schemaOf(reading);
+  const bool namesFields = reading.isTable() || schema.traits().isOpen;
+  const bool needsTime = !schema.isWeb() && !isSurelyLogged(schema.timeField());
+  const bool needsLevel = !schema.isWeb() && !reading.isTable() && namesFields && !isSurelyLogged(schema.find("level"));
+  const bool hasWords = reading.isTable() ? reading.dialect.delimiter == Dialect::kBlanks : schema.isUnstructured();
+  if (needsTime && hasWords) chooseTimeAmongWords(lines, reading);
+  if (namesFields && ((needsTime && !reading.timeSlot) || needsLevel)) {
+    const std::vector<SampledField> fields = sampleFields(lines, reading, ownFieldsOf(schema));
+    if (needsTime && !reading.timeSlot) chooseTimeField(fields, reading);
+    if (needsLevel) chooseLevelField(fields, reading);
+  }
+  if (!mayHaveAmbiguousDate(lines)) return;
+
+  // The record's time decides, or else the first other field of such dates.
+  Fields fields;
+  if (const std::optional<Field> time = schemaOf(reading).timeField()) addSourcesOf(*time, fields);
+  if (namesFields) std::ranges::copy(ownFieldsOf(schema), std::back_inserter(fields));
+  if (reading.format == "regex") fields.insert(fields.end(), schema.fields().begin(), schema.fields().end());
+  const std::vector<SampledField> sampled = sampleFields(lines, reading, fields);
+  const auto dates = std::ranges::find_if(sampled, [](const SampledField& each) {
+    return each.mostlyPasses(isWrittenTime) && std::ranges::any_of(each.values, isAmbiguousDate);
+  });
+  if (dates != sampled.end()) chooseDateOrder(*dates, reading);
+}
+
+}  // namespace logmill

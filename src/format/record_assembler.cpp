@@ -1,0 +1,148 @@
+#include "format/record_assembler.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+
+namespace logmill {
+namespace {
+
+std::string_view firstLineIn(std::string_view lines) { return bareLine(takeUntil(lines, '\n')); }
+
+}  // namespace
+
+void RecordAssembler::addLines(std::string_view wholeLines) {
+  while (!wholeLines.empty()) add(takeUntil(wholeLines, '\n'));
+}
+
+std::size_t RecordAssembler::addOdd(std::string_view line) {
+  const std::string_view bare = bareLine(line);
+  if (trim(bare).empty()) return records_.empty() ? startRecord(line) : extend(current_, line, /*isBlank=*/true);
+  const Folding::Start start = folding_.startOf(bare);
+  return start == Folding::Start::kAlways ? startRecord(line) : addDependent(line, bare, start);
+}
+
+std::size_t RecordAssembler::addDependent(std::string_view line, std::string_view bare, Folding::Start start) {
+  if (start == Folding::Start::kUnlessItCompletes) {
+    const bool followsHeader = !records_.empty() && at(current_).firstLine + 1 == lineCount_;
+    const std::string_view above = followsHeader ? bareLine(at(current_).text) : "";
+    if (trim(above).empty() || !folding_.completes(above, bare)) return startRecord(line);
+    moreOf(current_).header = bare;
+    return extend(current_, line, /*isBlank=*/false);
+  }
+
+  const std::optional<std::size_t> last = lastRecordOfSource(bare);
+  if (!last || trim(moreOf(*last).header).empty()) return startRecord(line);
+  const More& more = moreOf(*last);
+  if (folding_.continues(more.header, bare)) return extend(*last, line, /*isBlank=*/false);
+  const std::string_view above =
+      more.headerAbove.empty() ? firstLineIn(between(more.begin, more.end)) : more.headerAbove;
+  moreOf(startRecord(line)).headerAbove = above;
+  return current_;
+}
+
+std::size_t RecordAssembler::extend(std::size_t number, std::string_view line, bool isBlank) {
+  More& more = moreOf(number);
+  Record& record = at(number);
+  const bool isAdjacent = more.copy.empty() && line.data() == more.end + 1;
+  more.lastLine = lineCount_++;
+  if (isAdjacent || !isBlank) more.end = endOf(line);
+  if (isBlank) return current_ = number;
+  if (isAdjacent) {
+    record.text = between(more.begin, more.end);
+    return current_ = number;
+  }
+  if (more.copy.empty()) more.copy = record.text;
+  more.copy.append("\n").append(line);
+  if (more.copy.capacity() < more.copy.size() + kPadding) more.copy.reserve(2 * more.copy.size() + kPadding);
+  record.text = more.copy;
+  return current_ = number;
+}
+
+RecordAssembler::More& RecordAssembler::moreOf(std::size_t number) {
+  Record& record = at(number);
+  if (record.more == nullptr) {
+    record.more = &mores_.emplace_back(More{.header = bareLine(record.text),
+                                            .begin = record.text.data(),
+                                            .end = endOf(record.text),
+                                            .lastLine = record.firstLine});
+  }
+  return *record.more;
+}
+
+std::optional<std::size_t> RecordAssembler::lastRecordOfSource(std::string_view line) {
+  if (records_.empty()) return std::nullopt;
+  const std::uint64_t source = reach_ == 0 ? Folding::kNoSource : folding_.sourceOf(line);
+  if (source == Folding::kNoSource) return current_;
+  indexSources();
+  const auto found = lastOfSource_.find(source);
+  const bool isInReach = found != lastOfSource_.end() && found->second >= forgotten_ &&
+                         lineCount_ - lastLineOf(at(found->second)) <= reach_;
+  return isInReach ? std::optional(found->second) : std::nullopt;
+}
+
+void RecordAssembler::indexSources() {
+  for (indexed_ = std::max(indexed_, forgotten_); indexed_ < size(); ++indexed_) {
+    const Record& record = at(indexed_);
+    const std::string_view line = firstLineIn(record.text);
+    if (lineCount_ - lastLineOf(record) <= reach_ && !trim(line).empty())
+      lastOfSource_[folding_.sourceOf(line)] = indexed_;
+  }
+}
+
+std::size_t RecordAssembler::firstOpen() const {
+  if (reach_ == 0) return records_.empty() ? forgotten_ : size() - 1;
+  const auto isOpen = [this](const Record& record) { return lineCount_ - lastLineOf(record) <= reach_; };
+  return forgotten_ + static_cast<std::size_t>(std::ranges::find_if(records_, isOpen) - records_.begin());
+}
+
+void RecordAssembler::forgetBefore(std::size_t number) {
+  records_.erase(records_.begin(), records_.begin() + static_cast<std::ptrdiff_t>(number - forgotten_));
+  forgotten_ = number;
+  while (!mores_.empty() && (records_.empty() || mores_.front().lastLine < records_.front().firstLine))
+    mores_.pop_front();
+}
+
+bool RecordAssembler::isCopied(std::size_t number) const {
+  return at(number).more != nullptr && !at(number).more->copy.empty();
+}
+
+const char* RecordAssembler::lastCut() const {
+  const char* cut = nullptr;
+  std::size_t linesTaken = 0;
+  for (std::size_t number = forgotten_, last = firstOpen(); number <= last && number < size(); ++number) {
+    const Record& record = at(number);
+    if (record.firstLine >= linesTaken) cut = record.more != nullptr ? record.more->begin : record.text.data();
+    linesTaken = std::max(linesTaken, lastLineOf(record) + 1);
+  }
+  return cut;
+}
+
+std::string RecordAssembler::linesOf(std::size_t number) const {
+  const Record& record = at(number);
+  const bool isInPlace = record.more != nullptr && !isCopied(number);
+  return concat(isInPlace ? between(record.more->begin, record.more->end) : record.text, "\n");
+}
+
+std::string RecordAssembler::openRecords() {
+  const auto keptOf = [this](std::string_view header, std::string lines) {
+    const std::optional<std::string> standIn = folding_.standInFor(header);
+    return !standIn ? std::move(lines) : (standIn->empty() ? "" : *standIn + "\n");
+  };
+  if (reach_ > 0) indexSources();
+  std::string lines;
+  for (std::size_t number = firstOpen(); number < size(); ++number) {
+    const std::string_view header = firstLineIn(textOf(number));
+    if (trim(header).empty()) continue;
+    if (reach_ > 0 && number != current_) {
+      const auto last = lastOfSource_.find(folding_.sourceOf(header));
+      if (last == lastOfSource_.end() || last->second != number || lineCount_ - lastLineOf(at(number)) > reach_)
+        continue;
+    }
+    if (const std::string_view above = headerAbove(number); !above.empty()) lines += keptOf(above, concat(above, "\n"));
+    lines += keptOf(header, linesOf(number));
+  }
+  return lines;
+}
+
+}  // namespace logmill

@@ -1,0 +1,150 @@
+#include "format/structured/pairs.h"
+
+#include <algorithm>
+
+#include "base/batch.h"
+#include "base/text/text.h"
+#include "format/structured/logfmt.h"
+#include "format/structured/named_fields.h"
+#include "functions/escapes.h"
+
+namespace logmill {
+namespace {
+
+// Where the value that starts the text ends, if it has no quotes. `before` is the byte before its name.
+std::size_t sizeOfBareValue(std::string_view text, char before) {
+  // Between bars a value may hold spaces.
+  if (const std::size_t bar = text.find_first_of("|=\n"); before == '|' && bar != kNotFound && text[bar] == '|')
+    return bar;
+  std::size_t size = 0;
+  for (int depth = 0; size < text.size() && !isSpace(text[size]) && text[size] != '\x1d'; ++size) {
+    const char c = text[size];
+    depth += isAmong(c, "([{") ? 1 : (isAmong(c, ")]}") ? -1 : 0);
+    if (depth < 0 || ((c == '"' || c == '\'') && c == before)) break;
+    if (!isAmong(c, ",;|")) continue;
+    const std::string_view rest = text.substr(size + 1);
+    if (rest.empty() || isSpace(rest[0]) || startsWithPair(rest)) break;
+  }
+  return size;
+}
+
+// A value of CEF goes on to the next name.
+std::size_t sizeOfCefValue(std::string_view text) {
+  text = text.substr(0, text.find('\n'));
+  std::size_t space = text.find(' ');
+  while (space != kNotFound && !startsWithPair(text.substr(space + 1))) space = text.find(' ', space + 1);
+  return text.substr(0, space).find_last_not_of(' ') + 1;
+}
+
+// Of a value that starts with a quote. It is kNotFound if that is not closed.
+std::size_t closingQuoteOf(std::string_view text) {
+  for (std::size_t at = 1; at < text.size() && text[at] != '\n'; at += text[at] == '\\' ? 2 : 1) {
+    if (text[at] == text[0]) return at;
+  }
+  return kNotFound;
+}
+
+// Calls `reads` with each place at which an object that ends the line could start, until it returns true.
+template <typename Reads>
+std::size_t findLastObject(std::string_view line, Reads reads) {
+  constexpr int kMostTries = 4;
+  line = line.substr(0, line.find_last_not_of(" \t") + 1);
+  std::size_t at = line.ends_with('}') ? line.find('{') : kNotFound;
+  for (int tries = 0; at != kNotFound && tries < kMostTries; at = line.find('{', at + 1)) {
+    if (!isJsonLine(line.substr(at))) continue;
+    if (reads(line.substr(at))) return at;
+    ++tries;
+  }
+  return kNotFound;
+}
+
+class PairParser final : public Parser {
+ public:
+  explicit PairParser(const ParseRequest& request) : collector_(request.captures) {}
+
+  void parse(Batch& batch) override {
+    for (const Row row : batch.rows) reader_.read(batch.lines[row], row, collector_, batch.scratch);
+  }
+
+ private:
+  FieldCollector collector_;
+  PairReader reader_;
+};
+
+}  // namespace
+
+void findPairs(std::string_view text, std::vector<Pair>& pairs) {
+  std::size_t at = text.find('=');
+  if (at == kNotFound) return;
+  const bool isCef = contains(text.substr(0, at), "CEF:");
+  for (std::size_t done = 0; at != kNotFound; at = text.find('=', done)) {
+    // klog puts names in quotes too.
+    const std::size_t nameEnd = at > done && text[at - 1] == '"' ? at - 1 : at;
+    std::size_t start = nameEnd;
+    while (start > done && isInPairName(text[start - 1])) --start;
+    const char before = start == 0 ? ' ' : text[start - 1];
+    const std::string_view rest = text.substr(done = at + 1);
+    const bool standsAlone = nameEnd < at ? before == '"' : isSpace(before) || isAmong(before, ",;|([{'\"\x1d");
+    if (start == nameEnd || !standsAlone || rest.starts_with('=')) continue;
+
+    Pair& pair = pairs.emplace_back(Pair{text.substr(start, nameEnd - start), {}, isCef});
+    const std::size_t close =
+        !isCef && (rest.starts_with('"') || rest.starts_with('\'')) ? closingQuoteOf(rest) : kNotFound;
+    if (close == kNotFound) {
+      pair.value = rest.substr(0, isCef ? sizeOfCefValue(rest) : sizeOfBareValue(rest, before));
+      done += pair.value.size();
+      continue;
+    }
+    pair.value = rest.substr(1, close - 1);
+    pair.mayHaveEscapes = rest[0] == '"';
+    // auditd nests further pairs in msg='...'.
+    if (pair.name != "msg" || rest[0] != '\'') done += close + 1;
+  }
+}
+
+void PairReader::read(std::string_view text, Row row, FieldCollector& collector, Arena& scratch) {
+  collector.startRecord(row);
+  if (text.empty()) return;
+  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::size_t object = findLastObject(line, [&](std::string_view candidate) {
+    if (!json_.read(candidate, collector, scratch)) return true;
+    collector.dropRecord();
+    collector.startRecord(row);
+    return false;
+  });
+  pairs_.clear();
+  findPairs(text.substr(0, object), pairs_);
+  // A collector keeps the last value that it is offered.
+  std::reverse(pairs_.begin(), pairs_.end());
+  for (const Pair& pair : pairs_) {
+    collector.offer(pair.name, [&] {
+      if (!pair.mayHaveEscapes || !contains(pair.value, "\\")) return pair.value;
+      std::string value(pair.value);
+      for (std::size_t at = 0; (at = value.find('\\', at)) != kNotFound; at += 2) {
+        if (value[at + 1] == '=') value.erase(at--, 1);
+      }
+      return scratch.copy(unescaped(value));
+    });
+  }
+}
+
+std::unique_ptr<Parser> makePairParser(const ParseRequest& request) { return std::make_unique<PairParser>(request); }
+
+std::vector<std::string> usualPairNamesIn(std::span<const std::string_view> lines) {
+  std::vector<std::string> names;
+  NameCollector collector(names);
+  std::vector<Pair> pairs;
+  std::size_t linesWithAny = 0;
+  for (const std::string_view line : lines) {
+    const std::size_t object =
+        findLastObject(line, [](std::string_view each) { return !mismatchIn<JsonSyntax>(each); });
+    pairs.clear();
+    findPairs(line.substr(0, object), pairs);
+    for (const Pair& pair : pairs) collector.offer(pair.name, [] {});
+    if (object != kNotFound) readUnpadded<JsonSyntax>(line.substr(object), collector);
+    linesWithAny += object != kNotFound || !pairs.empty() ? 1 : 0;
+  }
+  return 2 * linesWithAny > lines.size() ? names : std::vector<std::string>();
+}
+
+}  // namespace logmill
