@@ -194,7 +194,7 @@ void chooseTimeAmongWords(std::string_view lines, Reading& reading) {
 void inferFromValues(std::string_view lines, Reading& reading) {
   const Schema schema = schemaOf(reading);
   const bool namesFields = reading.isTable() || schema.traits().isOpen;
-  const bool needsTime = !schema.isWeb() && !isSurelyLogged(schema.timeField());
+  const bool needsTime = (namesFields || !schema.isWeb()) && !isSurelyLogged(schema.timeField());
   const bool needsLevel = !schema.isWeb() && !reading.isTable() && namesFields && !isSurelyLogged(schema.find("level"));
   const bool hasWords = reading.isTable() ? reading.dialect.delimiter == Dialect::kBlanks : schema.isUnstructured();
   if (needsTime && hasWords) chooseTimeAmongWords(lines, reading);

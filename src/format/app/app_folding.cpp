@@ -2,6 +2,7 @@
 // no warning or error has announced, and plain text where the record above cannot take it.
 #include "format/app/app_folding.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,12 @@
 
 namespace logmill {
 namespace {
+
+// A program that passes on the output of another logs that one's errors at a level of its own.
+bool quotesError(std::string_view message) {
+  return std::ranges::any_of(split(message.substr(0, message.find('\n')), ' '),
+                             [](std::string_view word) { return isListed(word, "ERROR CRITICAL FATAL"); });
+}
 
 class AppFolding final : public Folding {
  public:
@@ -52,7 +59,8 @@ class AppFolding final : public Folding {
     if (above == LineKind::kCutOff) return false;
     if (headers_.kindOf(line) != LineKind::kCrash) return true;
     scratch_.clear();
-    return levelOf(headers_.read(header, scratch_).level) >= Level::kWarn;
+    const RecordHeader record = headers_.read(header, scratch_);
+    return levelOf(record.level) >= Level::kWarn || quotesError(record.message());
   }
 
   std::optional<std::string> standInFor(std::string_view line) override {

@@ -24,6 +24,7 @@ struct RecordHeader {
   std::string_view afterHeader = kEmpty;
   bool hasYear = true;
   bool followsWords = false;  // its time does
+  bool hasObject = false;     // of JSON, with only names between it and the time
 
   [[nodiscard]] std::string_view message() const {
     const bool isCutFromText = kind == LineKind::kTimed || kind == LineKind::kLevelFirst || kind == LineKind::kDetail;
@@ -64,7 +65,8 @@ class HeaderReader {
             .unknownLevel = header.unknownLevel.in(record),
             .afterHeader = between(record.data() + header.end, endOf(record)),
             .hasYear = header.hasYear,
-            .followsWords = header.followsWords};
+            .followsWords = header.followsWords,
+            .hasObject = header.objectBegin.has_value()};
   }
 
   RecordHeader complete(LineHeader header, std::string_view record, Arena& scratch, std::string_view headerAbove);

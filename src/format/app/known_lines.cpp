@@ -56,6 +56,8 @@ std::span<const LevelPhrase> levelPhrases() {
   return kPhrases;
 }
 
+bool isEpochLabel(std::string_view word) { return word == "signal-handler"; }
+
 bool isDetailLabel(std::string_view word) { return isListed(word, "DETAIL HINT CONTEXT STATEMENT QUERY LOCATION"); }
 
 }  // namespace logmill

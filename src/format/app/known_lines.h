@@ -44,6 +44,9 @@ struct LevelPhrase {
 
 std::span<const LevelPhrase> levelPhrases();
 
+// Whether a count of seconds since 1970 after the word is the line's time, as when Redis logs a signal.
+bool isEpochLabel(std::string_view word);
+
 // Whether PostgreSQL puts the word in place of a level, on a line that adds to its last message.
 bool isDetailLabel(std::string_view word);
 

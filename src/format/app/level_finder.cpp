@@ -281,13 +281,13 @@ class LevelFinder {
 
   // Passes over a token that is not the level, and notes what it shows of where the message starts.
   bool passWord(std::string_view token, std::size_t begin, bool isLevel) {
-    const WordClass word = classOfWord(token);
+    const WordClass word = cursor_.peek() == '(' ? WordClass::kName : classOfWord(token);
     const bool hasColon = isFollowedByColon();
     const bool isFirst = !hasNames_;
     const bool couldBeLevel = isLevel ? words_ <= 1
                                       : !isInProse_ && (word == WordClass::kCapitals ||
                                                         (isFirst && (hasColon || !isAscii(token[0]) || isSetOff())));
-    if (couldBeLevel) noteUnknown(begin, token.size());
+    if (couldBeLevel && std::ranges::none_of(token, isDigit)) noteUnknown(begin, token.size());
     isAfterLevelLabel_ = hasColon && isListed(token, "LEVEL Level Severity");
     hasNames_ = true;
     if (place_ == LevelPlace::kLineStart) return ++words_ == 1 && isSetOff();

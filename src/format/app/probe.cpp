@@ -49,19 +49,21 @@ std::size_t weightOfTimed(const SampledRecord& record) {
   const bool hasLevel = !header.level.empty();
   const bool isLevelNext =
       hasLevel && header.afterHeader.data() - solid.data() < 16 && !header.afterHeader.starts_with(',');
-  const bool hasCellAfter =
-      !rest.starts_with("| ") && (solid.starts_with('|') || solid.starts_with('\t') || rest.starts_with(", "));
+  const bool isBracketed = record.beforeTime() == "[";
+  const bool hasCellAfter = !isBracketed && !header.hasObject && !rest.starts_with("| ") &&
+                            (solid.starts_with('|') || solid.starts_with('\t') || rest.starts_with(", "));
   const bool hasCellBefore = header.followsWords && record.beforeTime().find_first_of(",;\t") != kNotFound;
-  if (!rest.empty() && !hasCellAfter && !isAmong(rest[0], " ])>:[-|") && !(rest[0] == ',' && record.line[0] == '['))
-    return 0;
+  if (!rest.empty() && !hasCellAfter && !isAmong(rest[0], " ])>:[-|") && !isBracketed && !header.hasObject) return 0;
   if (hasCellBefore || (hasCellAfter && !isLevelNext)) return hasLevel ? Evidence::kPossible : 0;
   // With words before the time, an envelope that takes those off is the better reading.
   if (hasLevel) return Evidence::kSure - (header.followsWords ? 1 : 0);
   // Numbers of ten digits, and clocks with no date, start the rows of many tables.
   const std::optional<WrittenTime> time = readWrittenTime(header.time);
-  const bool isBareNumber = !time && record.line[0] != '[' && !rest.starts_with(':') && !contains(header.time, ".");
+  const bool isBareNumber = !time && !isBracketed && !rest.starts_with(':') && !contains(header.time, ".");
   if (header.followsWords || isBareNumber) return Evidence::kFaint;
-  return startsWithPair(header.message()) ? Evidence::kLikely : Evidence::kPossible;
+  // No table puts its cells in brackets, or ends them with a colon.
+  const bool isSetOff = (isBracketed || rest.starts_with(": ")) && !header.message().empty();
+  return isSetOff || header.hasObject || startsWithPair(header.message()) ? Evidence::kLikely : Evidence::kPossible;
 }
 
 std::size_t weightOf(const SampledRecord& record) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/text/text.h"
+#include "format/app/known_lines.h"
 #include "format/app/prose.h"
 
 namespace logmill {
@@ -84,7 +85,11 @@ class TimeFinder {
     Cursor next = end;
     if (WrittenTime time; next.skipAll(" ") && takeDateAndClock(next, time) && time.form.hasDate && time.form.hasClock)
       return std::nullopt;
-    return found(cursor_.position(), end.position(), {});
+    // A whole number with only a space after it may count anything.
+    const bool isSetOff = depth_ > 0 || isAmong(end.peek(), ":|") || contains(end.since(cursor_.position()), ".");
+    FoundTime result = found(cursor_.position(), end.position(), {});
+    result.needsLevel = !isSetOff && c != '@';
+    return result;
   }
 
   // Other numbers can have the shape of a time: a process's before a clock, a version, or an address of a device.
@@ -110,7 +115,7 @@ class TimeFinder {
     });
     if (depth_ == 0) ++tokens_;
     if (levelOfName(token)) return true;
-    hasOtherTokens_ = true;
+    hasOtherTokens_ = !isEpochLabel(token);
     if (depth_ > 0) return true;
     const WordClass word = classOfWord(token);
     const bool isException = cursor_.peek() == ':' && (token.ends_with("Exception") || token.ends_with("Error"));

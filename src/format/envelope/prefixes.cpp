@@ -68,10 +68,20 @@ std::string_view nameOfContextIn(std::string_view word, bool endsInColon) {
   const std::size_t ending = word.find(".log");
   const std::size_t dash = ending == kNotFound ? kNotFound : word.find_first_not_of(".0123456789gz", ending + 4);
   if (dash == kNotFound || word[dash] != '-') return "";
+  const bool followsYear = dash >= ending + 8 && isDigits(word.substr(dash - 4, 4)) && word.substr(dash).size() > 5 &&
+                           word[dash + 3] == '-' && isDigits(word.substr(dash + 1, 2));
+  if (followsYear) return "";
   const std::string_view after = word.substr(dash);
   const bool isDate = after.find_first_not_of("-.0123456789gz") == kNotFound &&
                       std::count_if(after.begin(), after.end(), isDigit) >= kDigitsOfADate;
   return endsInColon && isDate ? "" : word.substr(0, dash);
+}
+
+// Whether the colon between the two is the first of a clock, as in a name that ends in 2024-03-02_13:53:08.
+bool splitsClock(std::string_view name, std::string_view rest) {
+  return name.size() > 3 && isAmong(name[name.size() - 3], "_T-") && isDigits(name.substr(name.size() - 2)) &&
+         rest.size() > 5 && isDigits(rest.substr(0, 2)) && rest[2] == ':' && isDigits(rest.substr(3, 2)) &&
+         rest[5] == ' ';
 }
 
 // FILE:CONTENT, or with -n FILE:NUMBER:CONTENT, where one file has no name.
@@ -93,7 +103,8 @@ bool unwrapGrep(Wrapped& wrapped, Arena& /*scratch*/) {
     name = kEmpty;
   } else {
     rest.remove_prefix(name.size());
-    if (std::none_of(name.begin(), name.end(), isLetter) || !consume(rest, mark) || rest.starts_with("//"))
+    if (std::none_of(name.begin(), name.end(), isLetter) || !consume(rest, mark) || rest.starts_with("//") ||
+        splitsClock(name, rest))
       return false;
   }
   if (kIsNumbered && !(contains(rest, mark) && isDigits(takeUntil(rest, mark[0])))) return false;

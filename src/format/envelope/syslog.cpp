@@ -53,8 +53,12 @@ class SyslogHeader {
     if (!(isStructured ? structured() : time())) return false;
     if (!isStructured && repeatsOfLineAbove(rest_).empty()) origin();
     // An application's line may start with a time too, but no machine or program is named as a level is.
+    // Only a tag in small letters may be either, behind a time as syslog daemons write it: with a month's name or an
+    // offset.
+    const std::string_view time = parts_[kTime];
+    const bool isOfDaemon = time.size() < 19 || time[10] != 'T' || time.find_first_of("+-", 19) != kNotFound;
     const bool isOfApplication =
-        levelOfWord(parts_[kHost]) || (levelOfWord(parts_[kApp]) && isCapital(parts_[kApp][0]));
+        levelOfWord(parts_[kHost]) || (levelOfWord(parts_[kApp]) && (isCapital(parts_[kApp][0]) || !isOfDaemon));
     if (isOfApplication && parts_[kPri].empty() && parts_[kPid].empty()) return false;
     repeats();
     parts_[kContent] = rest_;
@@ -337,7 +341,11 @@ class SyslogParser final : public Parser {
   std::string_view partOf(const Wrapped& header, std::size_t part, Arena& scratch) {
     if (part != kLevelOfContent) return header.parts[part];
     if (!header.parts[kPri].empty()) return kEmpty;
-    return headers_.read(header.content(), scratch).level;
+    // The tag of a network device holds its level, as in %ASA-3-710003.
+    const std::string_view app = header.parts[kApp];
+    return headers_
+        .read(app.starts_with('%') ? between(app.data(), endOf(header.content())) : header.content(), scratch)
+        .level;
   }
 
   static void takeRepeatedParts(std::string_view lineAbove, Wrapped& header) {

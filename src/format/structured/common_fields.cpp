@@ -53,8 +53,9 @@ Field otherFieldFor(const std::string& name, const Names& names, const Schema& s
 
 // A field that the log calls `time` stays what it is, though it may be how long something took.
 void addTime(const Schema& schema, Fields& fields) {
-  const std::optional<Field> known = schema.timeField();
-  const Field* const own = fieldNamed(fields, "time");
+  std::optional<Field> known = schema.timeField();
+  if (known && known->isNeverLogged()) known.reset();
+  const Field* const own = known ? fieldNamed(fields, "time") : nullptr;
   Field time = otherFieldFor("time", kTimes, schema);
   if (own != nullptr && (own->isTime || known->name != own->name)) return;
   if (known && known->function) return;
