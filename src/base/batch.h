@@ -57,6 +57,7 @@ struct Batch : RowStates {
   Texts lines;
   // Where records span lines, one with no header of its own has here the last header line of its source, if any.
   Texts headersAbove;
+  PerRow<bool> hasEnvelope;   // filled only where the reading has envelopes
   std::string_view upcoming;  // about the next batch's text, which a parser may prefetch
   Origin origin;
   Arena scratch;  // values that are not a part of their line

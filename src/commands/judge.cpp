@@ -74,7 +74,7 @@ Remarks Judge::conclude(const Findings& findings, const Counters& counters, bool
   const std::vector<std::string> typed = question_.fieldNames();
   const auto addLack = [&](const std::string& field, const Findings::FieldUse& use) {
     if (use.isHeld || (recipe_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
-    Lack& lack = remarks.lacks.emplace_back(lackOf(field, use, findings.isHeld(field)));
+    Lack& lack = remarks.lacks.emplace_back(lackOf(field, use, query_, findings.isHeld(field)));
     if (isOfPreset(field)) lack.mistake = unsuitedText(recipe_, use.place);
     if (hasSeenAll && !lack.mistake.empty()) failUsage(lack.mistake);
   };

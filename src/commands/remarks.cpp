@@ -90,6 +90,20 @@ bool isTextOfOrdering(const std::string& field, const Query& query) {
   return isOne;
 }
 
+std::string adviceOnUnknown(const std::string& field, const Place& place, const Query& query) {
+  if (query.words && sameName(field, "word")) return "; words are filtered with --having";
+  std::vector<std::string> names = place.schema->fieldNames();
+  if (place.schema->reading().header.empty()) names.insert(names.end(), place.firstRow.begin(), place.firstRow.end());
+  if (query.records.extract) {
+    for (const Field& extracted : query.records.extract->fields()) names.push_back(extracted.name);
+  }
+  for (const Expression& made : query.records.definitions.all()) names.push_back(made.name);
+  names.insert(names.end(), {"_line", "_file"});
+  if (query.shape.visits) names.insert(names.end(), kVisitFields.begin(), kVisitFields.end());
+  std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
+  return adviceOnField(field, names);
+}
+
 }  // namespace
 
 std::vector<std::string> notesOn(const Feed::NotableFile& file) {
@@ -154,7 +168,7 @@ std::vector<std::string> warningsOn(const Diagnostics& diagnostics, const Counte
   return warnings;
 }
 
-Lack lackOf(const std::string& field, const Findings::FieldUse& use, bool isHeldElsewhere) {
+Lack lackOf(const std::string& field, const Findings::FieldUse& use, const Query& query, bool isHeldElsewhere) {
   const Schema& schema = *use.place.schema;
   if (use.presence == Field::Presence::kIfLogged && placeFieldNamed(field))
     return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
@@ -168,13 +182,11 @@ Lack lackOf(const std::string& field, const Findings::FieldUse& use, bool isHeld
   }
   const std::optional<Field> derived = schema.find(field);
   const bool isOfOther = derived && !derived->sources.empty() && !sameName(derived->sources[0].name, field);
-  std::vector<std::string> names = schema.fieldNames();
-  std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
   const std::string& format = schema.reading().format;
   const std::string text = concat("unknown field ", quote(field), ": no record ",
                                   isHeldElsewhere ? concat("in the format ", format, " ") : "", "holds ",
                                   isOfOther ? concat(quote(derived->sources[0].name), ", from which it is made")
-                                            : "it" + adviceOnField(field, names));
+                                            : "it" + adviceOnUnknown(field, use.place, query));
   return {field, text,
           concat(text, "\n", printable(use.place.fileName), " is read as ", schema.reading().title(), ". ",
                  describeFields(schema), "\nIf records may lack it, write ", printable(field), "?"),
@@ -182,20 +194,9 @@ Lack lackOf(const std::string& field, const Findings::FieldUse& use, bool isHeld
 }
 
 std::string unknownFieldText(const std::string& field, const Place& place, const Query& query) {
-  std::vector<std::string> names = place.schema->fieldNames();
-  if (place.schema->reading().header.empty()) names.insert(names.end(), place.firstRow.begin(), place.firstRow.end());
-  if (query.records.extract) {
-    for (const Field& extracted : query.records.extract->fields()) names.push_back(extracted.name);
-  }
-  for (const Expression& made : query.records.definitions.all()) names.push_back(made.name);
-  names.insert(names.end(), {"_line", "_file"});
-  if (query.shape.visits) names.insert(names.end(), kVisitFields.begin(), kVisitFields.end());
-  std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
-  const std::string advice =
-      query.words && sameName(field, "word") ? "; words are filtered with --having" : adviceOnField(field, names);
-
   return concat(
-      "unknown field ", quote(field), " in ", readAs(place), advice, "\n", describeFields(*place.schema),
+      "unknown field ", quote(field), " in ", readAs(place), adviceOnUnknown(field, place, query), "\n",
+      describeFields(*place.schema),
       query.shape.visits
           ? concat("\nA visit also has these, but not in --step or --visitor: ", join(kVisitFields, ", "))
           : "",

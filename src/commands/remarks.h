@@ -38,7 +38,7 @@ std::vector<std::string> warningsOn(const Diagnostics& diagnostics, const Counte
 
 // `mistake` is left empty for a field that a log of this kind need not have. `isHeldElsewhere` says that the records of
 // another format hold it.
-Lack lackOf(const std::string& field, const Findings::FieldUse& use, bool isHeldElsewhere);
+Lack lackOf(const std::string& field, const Findings::FieldUse& use, const Query& query, bool isHeldElsewhere);
 
 // These three are for usage errors.
 std::string unknownFieldText(const std::string& field, const Place& place, const Query& query);

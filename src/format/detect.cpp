@@ -102,7 +102,8 @@ Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOpt
     inside.detection.evidence = std::move(evidence);
   }
   // Any text is still a table with its first word cut off, so that says nothing for an envelope.
-  if (reading.isTable() && !schemaOf(reading).isWeb() && reading.envelopes.size() == outer.size())
+  const bool isSure = inside.confidence >= Evidence::kSure * contents.lines.size();
+  if (reading.isTable() && !isSure && !schemaOf(reading).isWeb() && reading.envelopes.size() == outer.size())
     inside.confidence = 0;
   inside.detection.preambleBytes = 0;
   inside.detection.titles.clear();

@@ -35,6 +35,7 @@ std::size_t RecordAssembler::addDependent(std::string_view line, std::string_vie
   if (!last || trim(moreOf(*last).header).empty()) return startRecord(line);
   const More& more = moreOf(*last);
   if (folding_.continues(more.header, bare)) return extend(*last, line, /*isBlank=*/false);
+  if (reach_ > 0 && folding_.sourceOf(bare) != folding_.sourceOf(more.header)) return startRecord(line);
   const std::string_view above =
       more.headerAbove.empty() ? firstLineIn(between(more.begin, more.end)) : more.headerAbove;
   moreOf(startRecord(line)).headerAbove = above;
@@ -46,7 +47,8 @@ std::size_t RecordAssembler::extend(std::size_t number, std::string_view line, b
   Record& record = at(number);
   const bool isAdjacent = more.copy.empty() && line.data() == more.end + 1;
   more.lastLine = lineCount_++;
-  if (isAdjacent || !isBlank) more.end = endOf(line);
+  // Among several sources, a line with nothing at all on it is from none of them.
+  if (!isBlank || (isAdjacent && reach_ == 0)) more.end = endOf(line);
   if (isBlank) return current_ = number;
   if (isAdjacent) {
     record.text = between(more.begin, more.end);
@@ -130,7 +132,9 @@ std::string RecordAssembler::openRecords() {
     return !standIn ? std::move(lines) : (standIn->empty() ? "" : *standIn + "\n");
   };
   if (reach_ > 0) indexSources();
+  // The record of the last line stays last, since a line with no source goes on with that one.
   std::string lines;
+  std::string current;
   for (std::size_t number = firstOpen(); number < size(); ++number) {
     const std::string_view header = firstLineIn(textOf(number));
     if (trim(header).empty()) continue;
@@ -139,10 +143,11 @@ std::string RecordAssembler::openRecords() {
       if (last == lastOfSource_.end() || last->second != number || lineCount_ - lastLineOf(at(number)) > reach_)
         continue;
     }
-    if (const std::string_view above = headerAbove(number); !above.empty()) lines += keptOf(above, concat(above, "\n"));
-    lines += keptOf(header, linesOf(number));
+    std::string& kept = number == current_ ? current : lines;
+    if (const std::string_view above = headerAbove(number); !above.empty()) kept += keptOf(above, concat(above, "\n"));
+    kept += keptOf(header, linesOf(number));
   }
-  return lines;
+  return lines + current;
 }
 
 }  // namespace logmill

@@ -43,9 +43,9 @@ class AllFields {
     binder_.parse(RecordBinder::Sharing::kOneQuery);
   }
 
-  void read(std::string_view lines, std::span<const Join> joins, Transcript& out) {
+  void read(std::string_view lines, std::span<const Join> joins, std::string_view context, Transcript& out) {
     const PaddedText padded(lines);
-    for (RecordSplitter splitter(padded.view(), joins, folding_.get()); splitter.next(batch_);) {
+    for (RecordSplitter splitter(padded.view(), joins, folding_.get(), context); splitter.next(batch_);) {
       binder_.parse(RecordBinder::Sharing::kOneQuery);
       for (std::size_t row = 0; row < batch_.size; ++row) transcribe(row, out);
     }

@@ -78,7 +78,7 @@ void fuzzFormatString(std::string_view input) {
   const std::string format(takeSection(input, "\n\n"));
   const bool isRegex = format.starts_with('^') || format.starts_with('(');
   Transcript transcript;
-  AllFields({.format = isRegex ? "regex" : "log-format", .pattern = format}).read(input, {}, transcript);
+  AllFields({.format = isRegex ? "regex" : "log-format", .pattern = format}).read(input, {}, "", transcript);
   const std::string pattern = isRegex ? format : plainPatternOf(format);
   for (const auto compare : {compareScannerWithRe2, compareMatcherWithRe2})
     compare(pattern, isRegex ? Regex::Reads::kCharacters : Regex::Reads::kBytes, input);

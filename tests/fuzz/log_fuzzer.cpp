@@ -2,8 +2,7 @@
 // --header, --columns, a query's names and --time-format.
 #include "all_fields.h"
 #include "commands/inspect.h"
-#include "format/app/heading.h"
-#include "format/app/record_starts.h"
+#include "format/app/header_reader.h"
 #include "format/formats.h"
 #include "printing.h"
 #include "simd/kernels.h"
@@ -40,25 +39,22 @@ Transcript transcribe(const InputPath& log, const InputOptions& options, bool le
     if (std::string_view text = chunk->text; std::exchange(learnsJsonShape, false) && text.starts_with('{')) {
       fields->rehearse(takeUntil(text, '\n'));
     }
-    fields->read(chunk->text, chunk->joins, transcript);
+    fields->read(chunk->text, chunk->joins, chunk->context, transcript);
   }
   return transcript;
 }
 
-// A reader that has seen no other line has nothing in its memo.
-void checkMemos(const Reading& reading, std::string_view lines) {
-  RecordStarts starts(reading.pattern);
-  HeadingReader headings(reading);
+// A reader that has seen no other line has nothing in its caches.
+void checkCaches(const Reading& reading, std::string_view lines) {
+  HeaderReader headers(reading.timeLayout);
+  Arena scratch;
   while (!lines.empty()) {
-    const std::string_view line = takeUntil(lines, '\n');
-    RecordStarts freshStarts(reading.pattern);
-    const RecordStart* const start = starts.find(line);
-    const RecordStart* const freshStart = freshStarts.find(line);
-    require((start == nullptr) == (freshStart == nullptr), "earlier lines do not change which line starts a record");
-    if (start == nullptr) continue;
-    const Heading heading = headings.read(line, *start);
-    const Heading fresh = HeadingReader(reading).read(line, *freshStart);
-    require(heading.time == fresh.time && heading.level == fresh.level && heading.message() == fresh.message(),
+    const std::string_view line = scratch.copy(takeUntil(lines, '\n'));
+    const RecordHeader header = headers.read(line, scratch);
+    const RecordHeader fresh = HeaderReader(reading.timeLayout).read(line, scratch);
+    require(headers.kindOf(line) == fresh.kind && header.kind == fresh.kind,
+            "earlier lines do not change which line starts a record");
+    require(header.time == fresh.time && header.level == fresh.level && header.message() == fresh.message(),
             "earlier lines do not change a record's time, level or message");
   }
 }
@@ -74,7 +70,7 @@ void fuzzLog(std::string_view input) {
   options.reader.chunkBytes = 8 * kKiB;
   const Transcript usual = transcribe(log.input(), options, true);
 
-  if (usual.reading && usual.reading->format == "app") checkMemos(*usual.reading, input);
+  if (usual.reading && usual.reading->format == "app") checkCaches(*usual.reading, input);
 
   // Only now and then, since the whole engine costs more than the other two readings together.
   if (input.size() % 4 == 0) {

@@ -79,7 +79,7 @@ TEST_CASE("a table shows its dialect and width") {
   const std::vector<Case> cases = {{"a,1,x\nb,2,y\n", {',', true}, 3},
                                    {"a|1\nb|2\n", {'|', true}, 2},
                                    {"a;1,5\nb;2,5\n", {';', true}, 2},
-                                   {"a, 1\nb, 2\n", {.delimiter = ',', .quoted = true, .isSpaced = true}, 2},
+                                   {"a, 1\nb, 2\n", {',', true}, 2},
                                    {"\"a;b;c\",1\n\"d;e;f\",2\n", {',', true}, 2},
                                    {"\"a\nb\",1\n\"c\nd\",2\n", {',', true}, 2},
                                    {"a,\"x; y; z\"\nb,\"x; y; z\"\n", {',', true}, 2},

@@ -1,7 +1,6 @@
 #include <catch2/catch.hpp>
 
 #include "base/text/text.h"
-#include "format/app/record_starts.h"
 #include "random.h"
 #include "transcriber.h"
 
@@ -15,14 +14,11 @@ using Cases = std::vector<std::pair<Strings, Strings>>;
 
 const Log kCsv{{.format = "csv", .width = 2, .dialect = {',', true}}, {"c1", "c2"}};
 const Log kSyslog{{.format = "syslog"}, {"message"}};
-const Log kW3c{{.format = "w3c"}, {"time", "status"}};
+const Log kW3c{{.format = "w3c", .dialect = {Dialect::kBlanks}}, {"time", "status"}};
 const Log kCri{{.envelopes = {"cri"}, .format = "text"}, {"time", "stream", "_line"}};
 const Log kDocker{{.envelopes = {"docker"}, .format = "text"}, {"time", "stream", "_line"}};
 
-Log appLogIn(Strings envelopes) {
-  return {{.envelopes = std::move(envelopes), .format = "app", .pattern = datedStartPattern(0), .hasLevels = true},
-          {"level", "message"}};
-}
+Log appLogIn(Strings envelopes) { return {{.envelopes = std::move(envelopes), .format = "app"}, {"level", "message"}}; }
 
 const std::string kStart = "2024-03-04 05:00:00,123 ";
 
@@ -186,7 +182,7 @@ TEST_CASE("records do not depend on how their lines are handed over") {
       {&app, {kStart + "INFO a", kStart + "ERROR b\r", kStart + "c", "\tat d", "SEVERE: e", "", " "}},
       {&appInCompose,
        {"web-1 | " + kStart + "INFO a", "db-1 | " + kStart + "WARN b", "web-1 | \tat c", "db-1 | d", "web-1 |", "e",
-        "--", ""}},
+        "\tat f", "web-1 | panic: g", "--", ""}},
       {&appInDocker,
        {dockerLine("stdout", kStart), dockerLine("stdout", "WARN a\\n"), dockerLine("stdout", kStart + "INFO b\\n"),
         dockerLine("stderr", "c"), dockerLine("stderr", "\\tat d\\n"), dockerLine("stdout", "\\n"), "{", ""}},
@@ -196,7 +192,7 @@ TEST_CASE("records do not depend on how their lines are handed over") {
         "[pod/b/web] 5 stdout F " + kStart + "ERROR d", "junk", ""}}};
   Random random;
   for (const auto& [log, choices] : logs) {
-    for (int round = 0; round < 40; ++round) {
+    for (int round = 0; round < 200; ++round) {
       Strings lines(1 + random.below(60));
       for (std::string& line : lines) line = choices[random.below(choices.size())];
       Transcriber transcriber(*log);

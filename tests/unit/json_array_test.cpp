@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "base/text/text.h"
+#include "input/json_wrappers.h"
 #include "random.h"
 
 namespace logmill {
@@ -24,11 +25,24 @@ class Trickle final : public Stream {
 };
 
 std::string linesOf(std::string_view text, std::size_t sizeIn = SIZE_MAX, std::size_t sizeOut = 4096) {
-  const std::unique_ptr<Stream> stream = splitJsonArray(std::make_unique<Trickle>(text, sizeIn));
+  const std::unique_ptr<Stream> stream =
+      splitJsonArray(std::make_unique<Trickle>(text, sizeIn), "a.json", /*mayGrow=*/true);
   std::string lines;
   std::vector<char> room(sizeOut);
   while (const std::size_t size = stream->read(room.data(), room.size())) lines.append(room.data(), size);
   return lines;
+}
+
+TEST_CASE("every wrapper's sample gives its records") {
+  REQUIRE(!jsonWrappers().empty());
+  for (const JsonWrapper& wrapper : jsonWrappers()) {
+    CAPTURE(wrapper.sample);
+    REQUIRE(startsJsonArray(wrapper.sample));
+    const std::string lines = linesOf(wrapper.sample);
+    const auto isRecord = [](std::string_view line) { return line.starts_with('{'); };
+    CHECK(std::ranges::count_if(split(lines, '\n'), isRecord) == static_cast<std::ptrdiff_t>(wrapper.sampleRecords));
+    CHECK(linesOf(wrapper.sample, 1, 1) == lines);
+  }
 }
 
 TEST_CASE("a text's start shows whether its objects need splitting") {

@@ -140,14 +140,15 @@ TEST_CASE("a row of CSV that a kernel takes has the cells of the slow way") {
   for (const Kernels* set : availableKernels()) {
     PlacedTexts placed(csvRows(random), 0, random.text(2 * kPadding, kTrickyBytes));
     Texts second;
-    set->splitColumns({',', {1}, {&second}, 2, 0, /*hasQuotes=*/true}, placed.batch);
+    set->splitColumns({',', {1}, {&second}, 2, 0, 2, /*hasQuotes=*/true}, placed.batch);
     placed.batch.keepUsed();
     for (const Row row : placed.batch.rows) {
       std::vector<std::string_view> cells;
       Arena scratch;
       REQUIRE_FALSE(splitCsv(placed.batch.lines[row], {',', true}, cells, scratch).has_value());
       const std::string_view cell = second[row];
-      REQUIRE(cells.at(1) == (cell.starts_with('"') ? undoubled(cell.substr(1, cell.size() - 2), scratch) : cell));
+      REQUIRE(cells.at(1) ==
+              (cell.starts_with('"') ? undoubled(cell.substr(1, cell.size() - 2), scratch) : trim(cell)));
       ++taken;
     }
   }

@@ -3,7 +3,11 @@
 #include <catch2/catch.hpp>
 
 #include "base/text/text.h"
+#include "format/app/level_finder.h"
+#include "format/detect.h"
+#include "transcriber.h"
 #include "value/level.h"
+#include "value/level_scales.h"
 
 namespace logmill {
 namespace {
@@ -11,22 +15,23 @@ namespace {
 std::string shown(std::optional<Level> level) { return level ? std::string(nameOf(*level)) : "none"; }
 
 std::string foundIn(std::string_view text, LevelPlace place) {
-  const std::optional<FoundLevel> found = findLevel(text, place);
-  return found ? concat(nameOf(found->level), "/", text.substr(found->end)) : "none";
+  std::size_t bytesSeen = 0;
+  const FoundLevel found = findLevel({text, bytesSeen}, place);
+  return found.level ? concat(nameOf(*found.level), "/", text.substr(found.end)) : "none";
 }
 
-TEST_CASE("a level is known by its words, letters and numbers") {
+TEST_CASE("a level is known by its words, its letters and pino's numbers") {
   const std::vector<std::pair<std::string, std::vector<std::string>>> cases = {
       {"trace", {"TRACE", "finest", "Verbose", "trace8", "T", "V", "10"}},
-      {"debug", {"debug", "FINE", "DBG", "DEBUG1", "D", "7", "20", "100"}},
-      {"info", {"Info", " info ", "Information", "INFORMATIONAL", "LOG", "i", "6", "30", "200"}},
-      {"notice", {"NOTICE", "N", "5", "250"}},
-      {"warn", {"warn", "WARNING", "WRN", "W", "4", "40", "300"}},
-      {"error", {"ERROR", "SEVERE", "err", "E", "3", "50", "400"}},
-      {"fatal", {"FATAL", "CRITICAL", "crit", "alert", "emerg", "panic", "F", "0", "2", "60", "500", "600"}},
+      {"debug", {"debug", "FINE", "DBG", "DEBUG1", "D", "20"}},
+      {"info", {"Info", " info ", "Information", "INFORMATIONAL", "LOG", "i", "30"}},
+      {"notice", {"NOTICE", "N"}},
+      {"warn", {"warn", "WARNING", "WRN", "W", "40"}},
+      {"error", {"ERROR", "SEVERE", "err", "E", "50"}},
+      {"fatal", {"FATAL", "CRITICAL", "crit", "alert", "emerg", "panic", "F", "60"}},
       {"none",
-       {"", "-", "x", "er", "errors", "informat", "informative", "criticals", "info1", "8", "70", "99", "601", "1000",
-        "-1"}}};
+       {"", "-", "x", "er", "errors", "informat", "informative", "criticals", "0", "3", "8", "17", "200", "70", "99",
+        "601", "1000", "-1"}}};
   for (const auto& [name, values] : cases) {
     for (const std::string& value : values) {
       CAPTURE(value);
@@ -66,30 +71,44 @@ TEST_CASE("syslog's priority gives its level whatever the facility") {
   }
 }
 
+TEST_CASE("every scale's sample has its level") {
+  REQUIRE(!levelScales().empty());
+  for (const LevelScale& scale : levelScales()) {
+    CAPTURE(scale.sample);
+    Arena padded;
+    const Reading reading = detect(Sample(padded.copy(concat(scale.sample, "\n"))), {}).reading;
+    const std::vector<std::string> records = recordsOf({reading, {"level"}}, {std::string(scale.sample)});
+    REQUIRE(records.size() == 1);
+    CHECK(levelOf(std::string_view(records[0]).substr(std::string_view("1: ").size())) == scale.sampleLevel);
+  }
+}
+
 TEST_CASE("a level is found where it stands as one") {
   struct Case {
     std::string text;
-    std::string asFirstWord;  // the level, a slash, and what follows it
-    std::string amongFirstWords;
+    std::string besideTime;  // the level, a slash, and what follows it
+    std::string inMessage;
   };
   const std::vector<Case> cases = {{" ERROR no disk", "error/ no disk", "error/ no disk"},
-                                   {" [warn] 7#7: a", "warn/] 7#7: a", "warn/] 7#7: a"},
+                                   {" [warn] 7#7: a", "warn/ 7#7: a", "warn/ 7#7: a"},
                                    {"error: a", "error/: a", "error/: a"},
                                    {"\tinfo\ta", "info/\ta", "info/\ta"},
                                    {"|Error|a", "error/|a", "error/|a"},
                                    {" [42] LOG:  ready", "info/:  ready", "info/:  ready"},
                                    {" WARN an ERROR came", "warn/ an ERROR came", "warn/ an ERROR came"},
-                                   {" info started", "none", "info/ started"},
-                                   {" [main] INFO a", "none", "info/ a"},
-                                   {" [core:error] a", "none", "error/] a"},
-                                   {" - shop.db - WARNING - a", "none", "warn/ - a"},
-                                   {" [an ERROR handler] INFO a", "none", "info/ a"},
-                                   {" 17 18 E Tag: a", "none", "error/ Tag: a"},
-                                   {" PHP Warning:  a", "none", "warn/:  a"}};
+                                   {" info started", "info/ started", "none"},
+                                   {" [main] INFO a", "info/ a", "info/ a"},
+                                   {" [core:error] a", "error/ a", "error/ a"},
+                                   {" - shop.db - WARNING - a", "warn/ - a", "warn/ - a"},
+                                   {" [an ERROR handler] INFO a", "info/ a", "info/ a"},
+                                   {" 17 18 E Tag: a", "error/ Tag: a", "none"},
+                                   {" security: error: a", "error/: a", "error/: a"},
+                                   {" warning/Plugin: a", "warn/Plugin: a", "warn/Plugin: a"},
+                                   {" PHP Warning:  a", "warn/  a", "warn/  a"}};
   for (const Case& expected : cases) {
     CAPTURE(expected.text);
-    CHECK(foundIn(expected.text, LevelPlace::kFirstWord) == expected.asFirstWord);
-    CHECK(foundIn(expected.text, LevelPlace::kFirstWords) == expected.amongFirstWords);
+    CHECK(foundIn(expected.text, LevelPlace::kBesideTime) == expected.besideTime);
+    CHECK(foundIn(expected.text, LevelPlace::kInMessage) == expected.inMessage);
   }
 }
 
@@ -97,10 +116,10 @@ TEST_CASE("a level's word in a message is no level") {
   for (const char* text :
        {"", " an error came", " ERRORS: 3", " ERROR_CODE 3", " ERROR=3", " mode=DEBUG", " GET /ERROR",
         " error.log is full", " system: up", " LOG rotated", " said \"ERROR\"", " a\nERROR b", " plan E failed",
-        " STATEMENT:  SELECT ERROR FROM t", " a b c d e f g h i ERROR"}) {
+        " STATEMENT:  SELECT ERROR FROM t", " a b c d e f g h i ERROR", " SERVICE ALERT: h1;OK"}) {
     CAPTURE(text);
-    CHECK(foundIn(text, LevelPlace::kFirstWord) == "none");
-    CHECK(foundIn(text, LevelPlace::kFirstWords) == "none");
+    for (const LevelPlace place : {LevelPlace::kBesideTime, LevelPlace::kInMessage, LevelPlace::kLineStart})
+      CHECK(foundIn(text, place) == "none");
   }
 }
 

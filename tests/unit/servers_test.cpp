@@ -5,6 +5,7 @@
 
 #include "base/text/text.h"
 #include "format/detect.h"
+#include "pattern/regex.h"
 #include "transcriber.h"
 #include "value/number.h"
 #include "value/timestamp.h"
@@ -27,16 +28,17 @@ std::string valueIn(std::string_view sample, const Reading& reading, const std::
 
 void checkRequest(const ServerLog& log, std::string_view sample, const Reading& reading) {
   const auto valueOf = [&](const std::string& field) { return valueIn(sample, reading, field); };
-  CHECK(valueOf("client_ip") == "192.0.2.1");
+  // The sample has a say in what is logged, so that a row cannot pass by leaving a field out.
+  CHECK(valueOf("client_ip") == (contains(sample, "192.0.2.1") ? "192.0.2.1" : ""));
   CHECK(valueOf("method") == "GET");
   CHECK(valueOf("path") == "/a");
   CHECK(valueOf("query") == "x=1");
   CHECK(valueOf("status") == "503");
-  CHECK(valueOf("bytes") == "10");
-  CHECK_THAT(Zone().format(TimeParser(Zone()).parse(valueOf("time")).value_or(0)),
-             Catch::StartsWith("2024-03-01T10:00:00"));
-
-  // The sample has a say in what is logged, so that a row cannot pass by leaving a field out.
+  CHECK((valueOf("bytes") == "10") == Regex(R"(\b10([^.:\d]|$))").foundIn(sample));
+  if (contains(sample, "2024") || contains(sample, "1709287200")) {
+    CHECK_THAT(Zone().format(TimeParser(Zone()).parse(valueOf("time")).value_or(0)),
+               Catch::StartsWith("2024-03-01T10:00:00"));
+  }
   CHECK(valueOf("host") == (contains(sample, "www.example.com") ? "www.example.com" : ""));
   const bool logsDuration =
       contains(sample, "1500") || contains(sample, "1.5") ||
@@ -64,6 +66,43 @@ TEST_CASE("every sample is detected as its server's log, and gives the one reque
       CHECK(reading.format == log.name);
       CHECK(readingOf(sample, {.format = std::string(log.name)}) == reading);
       checkRequest(log, sample, reading);
+    }
+  }
+}
+
+// The sample with one byte changed, with all bytes of one value changed, and with one word changed.
+std::vector<std::string> variantsOf(std::string_view sample) {
+  std::vector<std::string> variants;
+  for (std::size_t at = 0; at < sample.size(); ++at) {
+    const std::size_t wordEnd = std::min(sample.find_first_of(" \"]", at), sample.size());
+    for (const std::string_view other : {"", " ", "\t", "-", "+", "7", "a", ":", ".", "-0530", "2001:db8::1"}) {
+      variants.push_back(concat(sample.substr(0, at), other, sample.substr(at + 1)));
+      variants.push_back(concat(sample.substr(0, at), other, sample.substr(wordEnd)));
+      if (sample.find(sample[at]) == at) variants.push_back(join(split(sample, sample[at]), other));
+    }
+  }
+  std::erase_if(variants, [](const std::string& line) { return trim(line).empty(); });
+  return variants;
+}
+
+TEST_CASE("every line that a server's pattern reads has its hint") {
+  for (const ServerLog& log : serverLogs()) {
+    if (log.hint.empty()) continue;
+    for (const std::string_view sample : log.samples) {
+      const std::vector<std::string> lines = variantsOf(sample);
+      // A line that has only the combined format's fields is read too, with none of the server's own.
+      const Reading reading = readingOf(sample);
+      const bool isAfterCombined = log.syntax == ServerLog::Syntax::kAfterCombined;
+      const std::string field(isAfterCombined ? split(log.aliases.front().fields, ' ').front() : "_line");
+      const std::vector<std::string> records = recordsOf({reading, {field}}, lines);
+      REQUIRE(records.size() == lines.size());
+      std::size_t read = 0;
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (records[i].ends_with("malformed") || records[i].ends_with(": ")) continue;
+        ++read;
+        if (!contains(lines[i], log.hint)) FAIL_CHECK(concat(log.name, ": ", lines[i]));
+      }
+      CHECK(read > 50);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include "value/calendar.h"
 #include "value/posix_zone.h"
 #include "value/timestamp.h"
+#include "value/zone_names.h"
 
 namespace logmill {
 namespace {
@@ -110,7 +111,7 @@ TEST_CASE("a layout may leave the common spellings to be read") {
                 {{"01/02/2024", "2024-02-01T00:00:00"}, {"2024-03-01", "2024-03-01T00:00:00"}, {"never", "none"}});
 }
 
-TEST_CASE("a zone's abbreviation holds if the input zone uses it") {
+TEST_CASE("a zone's abbreviation holds if it has one meaning, or the input zone uses it") {
   const std::string layout = GENERATE("", "%F %R %Z");
   CAPTURE(layout);
   TimeParser parser(Zone::named("Europe/Berlin"), layout);
@@ -120,9 +121,10 @@ TEST_CASE("a zone's abbreviation holds if the input zone uses it") {
                          {"2024-07-15 12:00 CET", "2024-07-15T11:00:00"},
                          {"2024-10-27 02:30 CEST", "2024-10-27T00:30:00"},  // the hour that the clocks repeat
                          {"2024-10-27 02:30 CET", "2024-10-27T01:30:00"}});
-  CHECK_FALSE(parser.parse("2024-07-15 12:00 PDT").has_value());
-  CHECK(parser.unknownZone() == "PDT");
-  CHECK_FALSE(parser.parse("2024-07-15 12:00 INFO").has_value());
+  CHECK(parser.parse("2024-07-15 12:00 PDT") == parser.parse("2024-07-15 19:00 UTC"));
+  CHECK_FALSE(parser.parse("2024-07-15 12:00 CST").has_value());
+  CHECK(parser.unknownZone() == "CST");
+  CHECK_FALSE(parser.parse("2024-07-15 25:00 UTC").has_value());
   CHECK(parser.unknownZone().empty());
 }
 

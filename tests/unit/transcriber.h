@@ -68,15 +68,25 @@ class Transcriber {
       lines_ += linesIn(text);
       return;
     }
-    if (!frame.recordAbove.empty()) {
-      lines_ -= linesIn(frame.recordAbove);
-      if (!records_.empty() && records_.back().starts_with(concat(lines_ + 1, ": "))) records_.pop_back();
-    }
     Arena padded;
-    parse(frame.reading ? *frame.reading : log_.reading, padded.copy(concat(frame.recordAbove, text)), frame.joins);
+    const Reading& reading = frame.reading ? *frame.reading : log_.reading;
+    const std::size_t count = records_.size();
+    parse(reading, padded.copy(concat(frame.recordAbove, text)), frame.joins, frame.context);
+    lines_ -= linesIn(frame.recordAbove);
+    if (frame.recordAbove.empty() || records_.size() == count) return;
+
+    // The record is shown anew, in the place of the last that has its first line, and so its source.
+    const std::string whole = records_.back().substr(records_.back().find(':'));
+    const std::string firstLine = firstLines_.back();
+    records_.pop_back();
+    firstLines_.pop_back();
+    const auto place = std::find(firstLines_.rbegin(), firstLines_.rend(), firstLine);
+    REQUIRE(place != firstLines_.rend());
+    std::string& record = records_[firstLines_.rend() - place - 1];
+    record.replace(record.find(':'), std::string::npos, whole);
   }
 
-  void parse(const Reading& reading, std::string_view text, std::span<const Join> joins) {
+  void parse(const Reading& reading, std::string_view text, std::span<const Join> joins, std::string_view context) {
     const Schema schema = schemaOf(reading);
     const RecordOptions options;
     RecordBinder binder(schema, options, batch_);
@@ -86,12 +96,14 @@ class Transcriber {
     binder.start();
 
     const std::unique_ptr<Folding> folding = foldingOf(reading);
-    RecordSplitter splitter(text, joins, folding.get());
+    RecordSplitter splitter(text, joins, folding.get(), context);
     while (splitter.next(batch_)) {
+      const Texts lines = batch_.lines;
       binder.parse(RecordBinder::Sharing::kOneQuery);
       for (Row row = 0; row < static_cast<Row>(batch_.size); ++row) {
         if (batch_.verdicts[row] == Verdict::kSkipped) continue;
         records_.push_back(concat(lines_ + splitter.lineOf(row) + 1, ": ", shown(row, nodes)));
+        firstLines_.emplace_back(bareLine(lines[row].substr(0, lines[row].find('\n'))));
       }
     }
     lines_ += splitter.lineCount();
@@ -111,6 +123,7 @@ class Transcriber {
   Batch batch_;
   std::uint64_t lines_ = 0;
   Strings records_;
+  Strings firstLines_;  // of each record
 };
 
 inline std::vector<std::string> recordsOf(const Log& log, const std::vector<std::string>& lines) {

@@ -41,7 +41,8 @@ class AppParser final : public Parser {
       if (!wantsAny_ && headers_.kindOf(record) == LineKind::kTimed) continue;
       const RecordHeader header = headers_.read(record, batch.scratch, batch.headersAbove[row]);
       // An envelope shows that a program wrote the line, so there plain text is a record too.
-      if (header.kind == LineKind::kCutOff || (header.kind == LineKind::kText && !isInEnvelope_))
+      if (header.kind == LineKind::kCutOff ||
+          (header.kind == LineKind::kText && !(isInEnvelope_ && batch.hasEnvelope[row])))
         batch.verdicts[row] = Verdict::kMalformed;
       if (columns_[kTime] != nullptr)
         (*columns_[kTime])[row] = header.hasYear || !hasEnvelopeTime_ ? header.time : kEmpty;

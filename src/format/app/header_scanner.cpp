@@ -146,7 +146,12 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
   }
   LineHeader header;
   takeLevel(findLevel(start, place_), header);
-  if (header.level) header.kind = LineKind::kLevelFirst;
+  if (!header.level) return header;
+  // A word such as "Trace:" alone on its line is a heading within a message.
+  Cursor rest(line, bytesSeen, header.end);
+  rest.skipAll(": ");
+  if (rest.isAtLineEnd()) return {};
+  header.kind = LineKind::kLevelFirst;
   return header;
 }
 

@@ -215,6 +215,7 @@ class LevelFinder {
     if (cursor_.peek() == '(') return false;
     if (hasNoSmallLetters(word)) {
       if (place_ == LevelPlace::kLineStart) return !isOrdinary && (words_ == 0 || isSetOff());
+      if (word == "LOG" && cursor_.peek() == ' ') return isSetOff();
       if (isOrdinary) return (!isInProse_ && last_ != Last::kWord && last_ != Last::kCategory) || isSetOff();
       return !isInProse_ || isSetOff();
     }

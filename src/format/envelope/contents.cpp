@@ -78,12 +78,12 @@ class EnvelopeParser final : public Parser {
     }
     for (const Capture& capture : captures_) (*capture.texts)[row] = wrapped->parts[capture.slot.number];
     if (labels_) readLabels(wrapped->parts[Wrapped::kLabels], row, batch.scratch);
-    const bool hasEnvelope = wrapped->hasEnvelope;
+    batch.hasEnvelope[row] = wrapped->hasEnvelope;
     batch.lines[row] = wrapped->content();
     if (replacesLines_) lines_[row] = wrapped->line;
     if (!batch.headersAbove[row].empty()) unwrapHeaderAbove(wrapped->parts[Wrapped::kTime], batch, row);
     if (!below.empty()) addLines(below, batch, row);
-    if (trim(batch.lines[row]).empty() || (!hasEnvelope && isRemark(batch.lines[row])))
+    if (trim(batch.lines[row]).empty() || (!batch.hasEnvelope[row] && isRemark(batch.lines[row])))
       batch.verdicts[row] = Verdict::kSkipped;
   }
 

@@ -54,7 +54,7 @@ Field otherFieldFor(const std::string& name, const Names& names, const Schema& s
 // A field that the log calls `time` stays what it is, though it may be how long something took.
 void addTime(const Schema& schema, Fields& fields) {
   std::optional<Field> known = schema.timeField();
-  if (known && known->isNeverLogged()) known.reset();
+  if (known && (known->isNeverLogged() || known->presence == Field::Presence::kIfSpelt)) known.reset();
   const Field* const own = known ? fieldNamed(fields, "time") : nullptr;
   Field time = otherFieldFor("time", kTimes, schema);
   if (own != nullptr && (own->isTime || known->name != own->name)) return;
@@ -70,6 +70,7 @@ void addTime(const Schema& schema, Fields& fields) {
   } else {
     time.slot.otherNames.emplace_back("time");
     time.isTime = true;
+    time.isWeb = schema.isWeb();
   }
   setField(fields, std::move(time));
 }

@@ -226,7 +226,7 @@ std::span<const ServerLog> serverLogs() {
      .samples = {R"([01/Mar/2024:10:00:00 +0000] - 503 503 - GET https www.example.com "/a?x=1" [Client 192.0.2.1] )"
                  R"([Length 10] [Gzip -] [Sent-to 10.0.0.5] "curl/8.5.0" "-")",
                  R"([01/Mar/2024:11:00:00 +0100] 503 - GET http www.example.com "/a?x=1" [Client 192.0.2.1] [Length 10] )"
-                 R"([Gzip 1.5] "curl/8.5.0" "-")"},
+                 R"([Gzip 2.75] "curl/8.5.0" "-")"},
      .hint = "[Client "},
 
     {.name = "uwsgi",
