@@ -127,7 +127,11 @@ Candidate detectLayers(const Sample& sample, const FormatOptions& options, const
     const std::optional<Opened> opened = openSample(*envelope, sample);
     if (!opened) continue;
     Candidate inside = detectInside(*envelope, *opened, options, outer);
-    inside.confidence += confidenceIn(*envelope, *opened, sought);
+    // An envelope that may be something else gets no credit for the lines that lack it.
+    const std::size_t own = confidenceIn(*envelope, *opened, sought);
+    inside.confidence = own > 0 || envelope->isMarkup
+                            ? inside.confidence + own
+                            : inside.confidence * std::min(opened->wrappedLines, opened->lines) / opened->lines;
     if (inside.confidence > best.confidence) best = std::move(inside);
   }
   return best;
@@ -169,8 +173,8 @@ Candidate detectWithPatterns(const Sample& sample, const FormatOptions& options)
 
 bool needsLongerSample(std::string_view wholeLines) {
   const std::vector<std::string_view> lines = split(wholeLines, '\n');
-  const auto isFrame = [](std::string_view line) { return isIndented(line) && trim(line).starts_with("at "); };
-  if (static_cast<std::size_t>(2 * std::ranges::count_if(lines, isFrame)) > lines.size() && isFrame(lines.front()))
+  if (static_cast<std::size_t>(2 * std::ranges::count_if(lines, isStackFrame)) > lines.size() &&
+      isStackFrame(lines.front()))
     return true;
   if (std::count(wholeLines.begin(), wholeLines.end(), '"') % 2 == 0) return false;
   const Sample padded(wholeLines);

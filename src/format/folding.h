@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/text.h"
+
 namespace logmill {
 
 // A format's rules for which lines belong together. One for each thread. Every line that it is given is bare, is not
@@ -40,5 +42,10 @@ class Folding {
 };
 
 constexpr bool isIndented(std::string_view line) { return line.starts_with(' ') || line.starts_with('\t'); }
+
+// Whether the line names a call in a stack trace, as Java, .NET, JavaScript and Python print it.
+constexpr bool isStackFrame(std::string_view line) {
+  return isIndented(line) && (trim(line).starts_with("at ") || trim(line).starts_with("File \""));
+}
 
 }  // namespace logmill

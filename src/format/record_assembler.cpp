@@ -47,6 +47,7 @@ std::size_t RecordAssembler::extend(std::size_t number, std::string_view line, b
   Record& record = at(number);
   const bool isAdjacent = more.copy.empty() && line.data() == more.end + 1;
   more.lastLine = lineCount_++;
+  more.endsInBlank = isBlank;
   // Among several sources, a line with nothing at all on it is from none of them.
   if (!isBlank || (isAdjacent && reach_ == 0)) more.end = endOf(line);
   if (isBlank) return current_ = number;
@@ -147,7 +148,8 @@ std::string RecordAssembler::openRecords() {
     if (const std::string_view above = headerAbove(number); !above.empty()) kept += keptOf(above, concat(above, "\n"));
     kept += keptOf(header, linesOf(number));
   }
-  return lines + current;
+  const More* const more = current.empty() ? nullptr : at(current_).more;
+  return concat(lines, current, reach_ > 0 && more != nullptr && more->endsInBlank ? "\n" : "");
 }
 
 }  // namespace logmill

@@ -66,6 +66,7 @@ class RecordAssembler {
     const char* begin = nullptr;
     const char* end = nullptr;  // of its last line, even if that is blank
     std::size_t lastLine = 0;
+    bool endsInBlank = false;
     std::string copy{};
   };
 

@@ -46,7 +46,9 @@ def random_records(rng, layout, count):
         ms = rng.randrange(1000) * ("{ms" in start)
         level = rng.choice(list(words))
         message = [" ".join([f"job {number}", *rng.choices(WORDS, k=rng.randrange(4))])]
-        message += rng.choice(TRACES) if rng.random() < .3 else []
+        # After a calmer record, Python's trace is a crash, and a record of its own.
+        traces = [trace for trace in TRACES if level in ("warn", "error", "fatal") or "Traceback" not in trace[0]]
+        message += rng.choice(traces) if rng.random() < .3 else []
         blanks = [""] * (rng.random() < .1)
         yield Record(time + timedelta(milliseconds=ms), level, "\n".join(message),
                      [start.format(t=time, ms=ms, level=words[level]) + message[0], *message[1:], *blanks])

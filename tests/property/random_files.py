@@ -113,8 +113,6 @@ def application_log(rng, damaged):
                         "{0:%Y/%m/%d %H:%M:%S} [{1}] 7#7: ", "{1}:root:", "{0:%y%m%d %H%M%S} 148 {1} dfs.Node: "])
     records = [start.format(time, rng.choice(["INFO", "ERROR"])) + sentence(rng) + further_lines(rng)
                for time in times(rng)]
-    if start.startswith("{1}"):  # With no time, nothing tells where a record starts.
-        return log_file(rng, damaged, "text", "\n".join(records).split("\n"))
     return log_file(rng, damaged, "app", records)
 
 

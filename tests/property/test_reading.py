@@ -131,6 +131,8 @@ class Reading(BinaryTest):
             if (found["format"] or "").startswith("syslog"):
                 # It is the daemon's own remark, which may be skipped.
                 wanted["-- MARK --"] = min(wanted["-- MARK --"], got["-- MARK --"])
+            if found["format"] and found["format"].split(",")[0] in ("tsv", "csv", "space"):
+                wanted["#note"] = min(wanted["#note"], got["#note"])  # a comment
             self.assertEqual({"vanished": wanted - got, "invented": got - wanted}, {"vanished": {}, "invented": {}})
         self.for_files(6, check)
 

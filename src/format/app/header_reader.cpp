@@ -44,7 +44,8 @@ bool leavesLevelToNextLine(std::string_view afterTime) {
   if (rest.empty()) return true;
   const std::string_view source = takeUntil(rest, ' ');
   const bool isClass = contains(source, ".") || (isCapital(source[0]) && afterTime.data()[-1] == 'M');
-  return isClass && !source.ends_with(':') && !contains(rest, " ");
+  const auto isInName = [](char c) { return isAlphanumeric(c) || isAmong(c, "._$<>-/"); };
+  return isClass && std::ranges::all_of(source, isInName) && std::ranges::all_of(rest, isInName);
 }
 
 }  // namespace
@@ -161,7 +162,7 @@ bool HeaderReader::completes(std::string_view lineAbove, std::string_view line) 
   const LineKind kind = kindOf(line);
   scratch_.clear();
   const RecordHeader above = read(lineAbove, scratch_);
-  if (above.kind != LineKind::kTimed) return false;
+  if (above.kind != LineKind::kTimed || scanner_.scan(line).followsWords) return false;
   if (kind == LineKind::kSecondHalf) return above.message().empty();
   // JavaScript's plainest exception is called Error, and its trace follows the record that reports it.
   if (!above.level.empty()) return line.starts_with("Error: ") && levelOf(above.level) >= Level::kWarn;

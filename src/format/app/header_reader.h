@@ -23,7 +23,7 @@ struct RecordHeader {
   std::string_view unknownLevel = kEmpty;  // where there is none: a word of the text that stands in a level's place
   std::string_view afterHeader = kEmpty;
   bool hasYear = true;
-  bool followsWords = false;  // its time does
+  bool followsWords = false;  // its time does, or its level if it has no time
   bool hasObject = false;     // of JSON, with only names between it and the time
 
   [[nodiscard]] std::string_view message() const {

@@ -57,7 +57,9 @@ void takeUnknownZone(Cursor& cursor) {
   const std::string_view word = peekZoneWord(after);
   if (!isSpeltLikeZone(word) || levelOfWord(word)) return;
   after.advance(word.size());
-  if (!isAmong(after.peek(), "]>") && !(after.peek() == ' ' && findLevel(after, LevelPlace::kBesideTime).level)) return;
+  if (!isAmong(after.peek(), "]>") &&
+      !(isAmong(after.peek(), " \t") && findLevel(after, LevelPlace::kBesideTime).level))
+    return;
   cursor = after;
 }
 
@@ -94,11 +96,30 @@ LineHeader headerAround(const FoundTime& time, std::string_view line, std::size_
   // Ruby names its level again, behind the process.
   if (before.level && !before.mayBeName && !cursor.startsWith(" #")) return header;
   const FoundLevel after = findLevel(cursor, LevelPlace::kBesideTime);
-  if (!before.level || (after.level && !after.mayBeName)) takeLevel(after, header);
+  if (!before.level || (after.level && !after.mayBeName && !after.isBare)) takeLevel(after, header);
   if (!header.level && header.unknownLevel.empty() && before.unknownBegin <= 1)
     header.unknownLevel = {offsetOf(before.unknownBegin), offsetOf(before.unknownEnd)};
   if (after.isDetail && !header.level) header.kind = LineKind::kDetail;
   return header;
+}
+
+// A time in a layout that is not known still has many digits. A level beside it makes the line a record, which has no
+// time then, so that a query that needs one says so.
+void takeLevelBesideDigits(const Cursor& start, std::string_view line, LineHeader& header) {
+  constexpr std::size_t kLatestEnd = 64;
+  constexpr std::ptrdiff_t kLeastDigits = 6;
+  const std::string_view head = startOfFirstLine(line.substr(0, kLatestEnd));
+  const auto isException = [](std::string_view word) {
+    return word.ends_with("Exception:") || word.ends_with("Error:");
+  };
+  if (std::ranges::count_if(head, isDigit) < kLeastDigits || isException(head.substr(0, head.find(' ')))) return;
+  const FoundLevel found = findLevel(start, LevelPlace::kBesideTime);
+  // The level may also be the first word, with the time next.
+  const bool isFirst = found.end <= head.find_first_of(" \t");
+  const std::size_t end = isFirst ? head.find_first_of(" \t", head.find_first_not_of(" \t|-", found.end)) : found.end;
+  if (!found.level || found.isBare || std::ranges::count_if(head.substr(0, end), isDigit) < kLeastDigits) return;
+  takeLevel(found, header);
+  header.followsWords = true;
 }
 
 }  // namespace
@@ -146,6 +167,7 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
   }
   LineHeader header;
   takeLevel(findLevel(start, place_), header);
+  if (!header.level && place_ == LevelPlace::kLineStart) takeLevelBesideDigits(start, line, header);
   if (!header.level) return header;
   // A word such as "Trace:" alone on its line is a heading within a message.
   Cursor rest(line, bytesSeen, header.end);

@@ -28,7 +28,7 @@ struct LineHeader {
   LineKind kind = LineKind::kText;
   std::optional<Level> level{};
   bool hasYear = false;
-  bool followsWords = false;  // its time does
+  bool followsWords = false;  // its time does, or its level if it has no time
   Range time{};
   std::uint32_t end = 0;  // of the time or the level, whichever is later
   // These two are for a header with no level; see FoundLevel.

@@ -36,7 +36,8 @@ bool isSyslogFacility(std::string_view word) {
 // What stands between two tokens.
 struct Gap {
   bool isEmpty = true;
-  bool isWide = false;  // a tab, a bar, a dash or padding, as between the fields of a layout
+  bool isWide = false;        // a tab, a bar, a dash or padding, as between the fields of a layout
+  bool hasDelimiter = false;  // of those, a tab or a bar
   bool hasColon = false;
   bool hasDash = false;
 };
@@ -47,6 +48,7 @@ Gap takeGap(Cursor& cursor) {
     const char c = cursor.peek();
     gap.isEmpty = false;
     gap.isWide |= c == '\t' || c == '|' || (c == ' ' && (last == ' ' || last == '-')) || (c == ':' && last == ':');
+    gap.hasDelimiter |= c == '\t' || c == '|';
     gap.hasColon |= c == ':';
     gap.hasDash |= c == '-';
     last = c;
@@ -174,6 +176,7 @@ class LevelFinder {
     const LevelSpelling* const spelling = spellingOf(token);
     if (spelling != nullptr && standsAsLevel(*spelling, token)) {
       last_ = Last::kName;
+      if (!found_.level) found_.isBare = !hasNoSmallLetters(token) && !isFollowedByColon() && !isSetOff();
       return accept(*spelling, token, cursor_.position());
     }
     if (const std::optional<Level> level = found_.level ? std::nullopt : levelOfOtherForm(token))
@@ -225,7 +228,8 @@ class LevelFinder {
     if (endsInColon) return last_ != Last::kWord || gap_.isWide;
     if (isAfterLevelLabel_) return true;
     // A bare word counts only as the first of all, and a capital there is more often that of a sentence.
-    const bool isBare = place_ == LevelPlace::kBesideTime && !hasNames_ && isAmong(cursor_.peek(), " ]");
+    const bool isBare = place_ == LevelPlace::kBesideTime && !hasNames_ && isAmong(cursor_.peek(), " ]") &&
+                        !gap_.hasDelimiter && !(gap_.hasDash && gap_.isWide);
     const auto startsSentence = [this] {
       return cursor_.peek() == ' ' && (isSmallLetter(cursor_.peek(1)) || isDigit(cursor_.peek(1)));
     };

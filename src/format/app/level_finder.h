@@ -21,6 +21,7 @@ struct FoundLevel {
   std::optional<Level> level{};
   std::size_t end = 0;     // of the level's word, or of its brackets
   bool mayBeName = false;  // of a thread or a logger, so a level elsewhere in the header beats it
+  bool isBare = false;     // a word in small letters with nothing around it, as a message may start
   bool isDetail = false;   // one of PostgreSQL's labels stands in the level's place
 
   // The rest are for a header with no level. This word stands where one would, and is not known as one.

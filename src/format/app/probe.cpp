@@ -42,7 +42,7 @@ struct SampledRecord {
 
 // A level counts as the next cell after a tab or a bar, as some loggers put it, but never after a comma. A bar with a
 // space only after it is Squid's, and no table's.
-std::size_t weightOfTimed(const SampledRecord& record) {
+std::size_t weightOfTimed(const SampledRecord& record, bool isBelowNames) {
   const RecordHeader& header = record.header;
   const std::string_view rest = record.afterTime();
   const std::string_view solid = rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
@@ -54,7 +54,9 @@ std::size_t weightOfTimed(const SampledRecord& record) {
                             (solid.starts_with('|') || solid.starts_with('\t') || rest.starts_with(", "));
   const bool hasCellBefore = header.followsWords && record.beforeTime().find_first_of(",;\t") != kNotFound;
   if (!rest.empty() && !hasCellAfter && !isAmong(rest[0], " ])>:[-|") && !isBracketed && !header.hasObject) return 0;
-  if (hasCellBefore || (hasCellAfter && !isLevelNext)) return hasLevel ? Evidence::kPossible : 0;
+  const bool hasComma = rest.starts_with(", ") || record.beforeTime().find_first_of(",;") != kNotFound;
+  if (hasCellBefore || (hasCellAfter && !isLevelNext))
+    return hasLevel || !(hasComma || isBelowNames) ? Evidence::kPossible : 0;
   // With words before the time, an envelope that takes those off is the better reading.
   if (hasLevel) return Evidence::kSure - (header.followsWords ? 1 : 0);
   // Numbers of ten digits, and clocks with no date, start the rows of many tables.
@@ -66,14 +68,19 @@ std::size_t weightOfTimed(const SampledRecord& record) {
   return isSetOff || header.hasObject || startsWithPair(header.message()) ? Evidence::kLikely : Evidence::kPossible;
 }
 
-std::size_t weightOf(const SampledRecord& record) {
+std::size_t weightOfUntimed(const SampledRecord& record, bool isBelowNames) {
+  const std::string_view rest = record.header.afterHeader;
+  if (rest.starts_with(',')) return 0;
+  if (record.header.followsWords) return isBelowNames ? 0 : Evidence::kPossible;
+  return record.line.find_first_of("\t|") < 12 ? Evidence::kPossible : Evidence::kLikely;
+}
+
+std::size_t weightOf(const SampledRecord& record, bool isBelowNames) {
   switch (record.header.kind) {
     case LineKind::kTimed:
-      return weightOfTimed(record);
+      return weightOfTimed(record, isBelowNames);
     case LineKind::kLevelFirst:
-      return record.header.afterHeader.starts_with(',')
-                 ? 0
-                 : (record.line.find_first_of("\t|") < 12 ? Evidence::kPossible : Evidence::kLikely);
+      return weightOfUntimed(record, isBelowNames);
     case LineKind::kMarked:
     case LineKind::kSecondHalf:
       return Evidence::kSure;
@@ -149,11 +156,15 @@ class AppSample {
     const bool areMany = (areTimesAlone || marked_ > 0 ? 16 : (hasTimes ? 4 : 2)) * count >= count + others_;
     if (!areMany && !hasTimes) return {};
 
-    const std::size_t usual = weight_ / count;
+    // Where few lines have a level, those that have one before a far time may be rows of a table.
+    const std::size_t weight = weight_ - (hasLevels ? 0 : weightOfFarLevels_);
+    const std::size_t usual = weight / count;
     const std::size_t others = areMany ? others_ : (hasLevels ? others_ / 2 : 0);
     const std::size_t ofOther =
         areTimesAlone ? (count > 1 ? Evidence::kLikely : Evidence::kPossible) : std::min(usual, Evidence::kPossible);
-    return Probe{count + indented_ + others, weight_ + indented_ * usual + others * ofOther}.ifCommonIn(sample_);
+    return Probe{count + indented_ + others,
+                 weight + (indented_ - frames_) * usual + frames_ * std::max(usual, Evidence::kSure) + others * ofOther}
+        .ifCommonIn(sample_);
   }
 
   // What the reading takes from the sample.
@@ -175,14 +186,18 @@ class AppSample {
   void add(const SampledRecord& record) {
     const LineKind kind = record.header.kind;
     if (kind == LineKind::kText) {
+      isBelowNames_ |= !hasSeenHeader_ && !isIndented(record.line) && record.line.find_first_of("\t|") != kNotFound;
+      frames_ += hasSeenHeader_ && isStackFrame(record.line) ? 1 : 0;
       ++(!hasSeenHeader_ ? linesAbove_ : (isIndented(record.line) ? indented_ : others_));
       return;
     }
     hasSeenHeader_ = true;
-    const std::size_t weight = weightOf(record);
+    const std::size_t weight = weightOf(record, isBelowNames_);
     if (weight == 0) return;
     records_.push_back(record);
     weight_ += weight;
+    if (record.isTimed() && record.header.followsWords && !record.header.level.empty())
+      weightOfFarLevels_ += weight - Evidence::kFaint;
     timed_ += record.header.time.empty() ? 0 : 1;
     levelled_ += record.header.level.empty() ? 0 : 1;
     marked_ += kind == LineKind::kMarked || kind == LineKind::kSecondHalf ? 1 : 0;
@@ -227,6 +242,7 @@ class AppSample {
   Arena scratch_;
   std::vector<SampledRecord> records_;
   std::size_t weight_ = 0;
+  std::size_t weightOfFarLevels_ = 0;  // what it owes to levels in lines whose time follows words
   // How many of the records are of each kind.
   std::size_t timed_ = 0;
   std::size_t levelled_ = 0;
@@ -234,9 +250,11 @@ class AppSample {
   std::size_t structured_ = 0;
   std::size_t alone_ = 0;  // a time, and no more
   bool hasSeenHeader_ = false;
+  bool isBelowNames_ = false;  // a line above the first header has cells, as a table's header has
   // Lines with no header.
   std::size_t linesAbove_ = 0;
   std::size_t indented_ = 0;
+  std::size_t frames_ = 0;  // among those, of a stack trace
   std::size_t others_ = 0;
 };
 

@@ -79,13 +79,14 @@ class EnvelopeFolding final : public Folding {
     return checksum(key_) | 1;
   }
 
-  // A stand-in could not be put back into every envelope, so such a record leaves nothing.
+  // The content's stand-in could not be put back into every envelope, so such a record leaves a remark, which nothing
+  // continues.
   std::optional<std::string> standInFor(std::string_view line) override {
     scratch_.clear();
     const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
     const bool isClosed =
         wrapped == nullptr || trim(wrapped->content()).empty() || ofContent_->standInFor(wrapped->content());
-    return isClosed ? std::optional<std::string>("") : std::nullopt;
+    return isClosed ? std::optional<std::string>("--") : std::nullopt;
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "format/folding.h"
 #include "value/address.h"
 #include "value/level.h"
+#include "value/written_time.h"
 
 namespace logmill {
 namespace {
@@ -104,7 +105,7 @@ bool unwrapGrep(Wrapped& wrapped, Arena& /*scratch*/) {
   } else {
     rest.remove_prefix(name.size());
     if (std::none_of(name.begin(), name.end(), isLetter) || !consume(rest, mark) || rest.starts_with("//") ||
-        splitsClock(name, rest))
+        splitsClock(name, rest) || (isDigit(name[0]) && readWrittenTime(name)))
       return false;
   }
   if (kIsNumbered && !(contains(rest, mark) && isDigits(takeUntil(rest, mark[0])))) return false;

@@ -1,6 +1,7 @@
 #include "format/structured/common_fields.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -163,6 +164,10 @@ Schema withCommonFields(const Schema& schema) {
   Fields fields = schema.fields();
   addTime(schema, fields);
   setField(fields, LevelCandidates(schema).level());
+
+  // Only a line of text among the records gives this one a value.
+  fields.push_back(
+      firstOf(std::string(kUnknownLevelField), std::array{std::string(kUnknownLevelField)}, Field::Presence::kIfSpelt));
 
   Field message = schema.find("message").value();
   if (message.name == "MESSAGE") message = derive(message.name, Function::kBytesAsText, {message});

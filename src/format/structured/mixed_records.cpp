@@ -87,6 +87,7 @@ class MixedParser final : public Parser {
       std::string_view value = kEmpty;
       if (name == timeName_ && (header.hasYear || !hasEnvelopeTime_)) value = header.time;
       if (sameName(name, "level")) value = header.level;
+      if (name == kUnknownLevelField) value = header.unknownLevel;
       if (sameName(name, "message") && !(isObject && header.kind == LineKind::kText)) value = header.message();
       if (value.empty()) continue;
       (*capture.texts)[row] = value;
