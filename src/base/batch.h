@@ -57,6 +57,9 @@ struct Batch : RowStates {
   Texts lines;
   // Where records span lines, one with no header of its own has here the last header line of its source, if any.
   Texts headersAbove;
+  // Filled only where records may span lines: the folding took the first line for a header, whatever stood above it.
+  PerRow<bool> startsSurely{};
+  bool mayHaveBanner = true;  // if not, no line starts as the banners of `tail` do
   PerRow<bool> hasEnvelope;   // filled only where the reading has envelopes
   std::string_view upcoming;  // about the next batch's text, which a parser may prefetch
   Origin origin;

@@ -53,6 +53,8 @@ std::string identityOf(const Field& field) {
 }
 
 bool sameName(std::string_view a, std::string_view b) {
+  if (!a.empty() && !b.empty() && isLetter(a[0]) && isLetter(b[0]) && lowerAscii(a[0]) != lowerAscii(b[0]))
+    return false;
   a = trim(a);
   b = trim(b);
   const auto allAscii = [](std::string_view name) { return std::all_of(name.begin(), name.end(), isAscii); };

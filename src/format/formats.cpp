@@ -121,11 +121,11 @@ std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& req
   std::vector<std::unique_ptr<Parser>> parsers;
   if (!reading.encoding.empty()) parsers.push_back(makeDecodingCheck());
   const bool keepsEveryLine = formatNamed(reading.format).format.envelopes == Format::Envelopes::kNone;
-  if (!keepsEveryLine || !reading.envelopes.empty()) parsers.push_back(makeBannerSkipper());
   std::unique_ptr<Parser> content = contentParserOf(reading, ofContent);
   parsers.push_back(reading.envelopes.empty()
                         ? std::move(content)
                         : makeEnvelopeParser(reading, ofEnvelope, std::move(content), foldingOf(reading) != nullptr));
+  if (!keepsEveryLine || !reading.envelopes.empty()) parsers.back() = skippingBanners(std::move(parsers.back()));
   if (!ofWords.captures.empty() || ofWords.leastColumns > 1)
     parsers.push_back(reading.wordDelimiter ? makeColumnParser({.dialect = {*reading.wordDelimiter}}, ofWords)
                                             : makeWordParser(ofWords));

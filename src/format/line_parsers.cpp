@@ -24,12 +24,22 @@ class DecodingCheck final : public Parser {
 
 class BannerSkipper final : public Parser {
  public:
+  explicit BannerSkipper(std::unique_ptr<Parser> ofOthers) : ofOthers_(std::move(ofOthers)) {}
+
   void parse(Batch& batch) override {
-    for (const Row row : batch.rows) {
-      if (isFileBanner(batch.lines[row])) [[unlikely]]
-        batch.verdicts[row] = Verdict::kSkipped;
+    if (batch.mayHaveBanner) {
+      for (const Row row : batch.rows) {
+        if (isFileBanner(batch.lines[row])) batch.verdicts[row] = Verdict::kSkipped;
+      }
+      batch.keepUsed();
     }
+    ofOthers_->parse(batch);
   }
+
+  Mismatch explain(std::string_view line) override { return ofOthers_->explain(line); }
+
+ private:
+  std::unique_ptr<Parser> ofOthers_;
 };
 
 std::string_view firstTimeIn(std::string_view line) {
@@ -65,7 +75,9 @@ class FirstTimeParser final : public Parser {
 
 std::unique_ptr<Parser> makeDecodingCheck() { return std::make_unique<DecodingCheck>(); }
 
-std::unique_ptr<Parser> makeBannerSkipper() { return std::make_unique<BannerSkipper>(); }
+std::unique_ptr<Parser> skippingBanners(std::unique_ptr<Parser> ofOthers) {
+  return std::make_unique<BannerSkipper>(std::move(ofOthers));
+}
 
 std::unique_ptr<Parser> makeFirstTimeParser(Texts& times) { return std::make_unique<FirstTimeParser>(times); }
 

@@ -11,7 +11,7 @@ namespace logmill {
 std::unique_ptr<Parser> makeDecodingCheck();
 
 // Skips the lines by which `tail` and `head` name each of several files.
-std::unique_ptr<Parser> makeBannerSkipper();
+std::unique_ptr<Parser> skippingBanners(std::unique_ptr<Parser> ofOthers);
 
 // Fills `times` with the first date and clock in each line.
 std::unique_ptr<Parser> makeFirstTimeParser(Texts& times);

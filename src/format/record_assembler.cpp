@@ -31,10 +31,10 @@ std::size_t RecordAssembler::addDependent(std::string_view line, std::string_vie
     return extend(current_, line, /*isBlank=*/false);
   }
 
-  const std::optional<std::size_t> last = lastRecordOfSource(bare);
-  if (!last || trim(moreOf(*last).header).empty()) return startRecord(line);
-  const More& more = moreOf(*last);
-  if (folding_.continues(more.header, bare)) return extend(*last, line, /*isBlank=*/false);
+  const std::size_t last = records_.empty() ? kNotFound : (reach_ == 0 ? current_ : lastRecordOfSource(bare));
+  if (last == kNotFound || trim(moreOf(last).header).empty()) return startRecord(line);
+  const More& more = moreOf(last);
+  if (folding_.continues(more.header, bare)) return extend(last, line, /*isBlank=*/false);
   if (reach_ > 0 && folding_.sourceOf(bare) != folding_.sourceOf(more.header)) return startRecord(line);
   const std::string_view above =
       more.headerAbove.empty() ? firstLineIn(between(more.begin, more.end)) : more.headerAbove;
@@ -73,15 +73,17 @@ RecordAssembler::More& RecordAssembler::moreOf(std::size_t number) {
   return *record.more;
 }
 
-std::optional<std::size_t> RecordAssembler::lastRecordOfSource(std::string_view line) {
-  if (records_.empty()) return std::nullopt;
-  const std::uint64_t source = reach_ == 0 ? Folding::kNoSource : folding_.sourceOf(line);
+std::size_t RecordAssembler::lastRecordOfSource(std::string_view line) {
+  const std::uint64_t source = folding_.sourceOf(line);
   if (source == Folding::kNoSource) return current_;
+  // That spares the index wherever a record's lines stand together.
+  const std::string_view header = firstLineIn(at(current_).text);
+  if (!trim(header).empty() && folding_.sourceOf(header) == source) return current_;
   indexSources();
   const auto found = lastOfSource_.find(source);
   const bool isInReach = found != lastOfSource_.end() && found->second >= forgotten_ &&
                          lineCount_ - lastLineOf(at(found->second)) <= reach_;
-  return isInReach ? std::optional(found->second) : std::nullopt;
+  return isInReach ? found->second : kNotFound;
 }
 
 void RecordAssembler::indexSources() {

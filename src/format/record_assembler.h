@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -25,7 +24,7 @@ class RecordAssembler {
     const bool isPlain = !line.empty() && static_cast<signed char>(line.front()) > ' ' && line.back() != '\r';
     if (!isPlain) return addOdd(line);
     const Folding::Start start = folding_.startOf(line);
-    return start == Folding::Start::kAlways ? startRecord(line) : addDependent(line, line, start);
+    return start == Folding::Start::kAlways ? startRecord(line, /*isSure=*/true) : addDependent(line, line, start);
   }
 
   void addLines(std::string_view wholeLines);
@@ -40,6 +39,8 @@ class RecordAssembler {
   [[nodiscard]] std::size_t firstLineOf(std::size_t number) const { return at(number).firstLine; }
   // Its lines, without any blank ones at the end. The text has its padding, and lasts until the next `add`.
   [[nodiscard]] std::string_view textOf(std::size_t number) const { return at(number).text; }
+  // True only if its first line would start a record anywhere.
+  [[nodiscard]] bool startsSurely(std::size_t number) const { return at(number).isSure; }
   // Whether it is one line with a header of its own, so that the next two have nothing to tell.
   [[nodiscard]] bool isPlain(std::size_t number) const { return at(number).more == nullptr; }
   // Whether its text is a copy, since other records' lines stood between its own.
@@ -72,15 +73,16 @@ class RecordAssembler {
 
   struct Record {
     std::string_view text;
-    std::size_t firstLine;
+    std::uint32_t firstLine;
+    bool isSure;
     More* more;
   };
 
   [[nodiscard]] const Record& at(std::size_t number) const { return records_[number - forgotten_]; }
   Record& at(std::size_t number) { return records_[number - forgotten_]; }
 
-  std::size_t startRecord(std::string_view line) {
-    records_.push_back({line, lineCount_++, nullptr});
+  std::size_t startRecord(std::string_view line, bool isSure = false) {
+    records_.push_back({line, static_cast<std::uint32_t>(lineCount_++), isSure, nullptr});
     return current_ = size() - 1;
   }
 
@@ -92,7 +94,7 @@ class RecordAssembler {
   std::size_t addDependent(std::string_view line, std::string_view bare, Folding::Start start);
   std::size_t extend(std::size_t number, std::string_view line, bool isBlank);
   More& moreOf(std::size_t number);
-  std::optional<std::size_t> lastRecordOfSource(std::string_view line);
+  std::size_t lastRecordOfSource(std::string_view line);  // or kNotFound
   void indexSources();
 
   Folding& folding_;

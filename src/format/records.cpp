@@ -54,13 +54,15 @@ bool RecordSplitter::next(Batch& batch) {
   batch.reset(batch.size);
   if (batch.size > 0) assertPadded(batch.lines[batch.size - 1]);
   bool anyOut = false;
+  batch.mayHaveBanner = false;
   for (std::size_t row = 0; row < batch.size; ++row) {
     std::string_view& line = batch.lines[row];
-    if (line.size() - 1 < kMaxLineBytes && static_cast<signed char>(line.front()) > ' ') {
+    if (line.size() - 1 < kMaxLineBytes && static_cast<signed char>(line.front()) > ' ' && line.front() != '=') {
       line.remove_suffix(line.back() == '\r' ? 1 : 0);
       if (line.back() != '\r') continue;
     }
     line = bareLine(line);
+    batch.mayHaveBanner |= line.starts_with('=');
     if (line.size() <= kMaxLineBytes && !std::all_of(line.begin(), line.end(), isSpace)) continue;
     batch.verdicts[row] = line.size() > kMaxLineBytes ? Verdict::kLineTooLong : Verdict::kSkipped;
     anyOut = true;
@@ -102,6 +104,7 @@ std::size_t RecordSplitter::splitAndFold(Batch& batch) {
     std::string_view& text = batch.lines[row] = records.textOf(nextRecord_);
     firstLines_[row] = static_cast<std::uint32_t>(records.firstLineOf(nextRecord_) - contextLines_);
     batch.headersAbove[row] = kEmpty;
+    batch.startsSurely[row] = records.startsSurely(nextRecord_);
     if (records.isPlain(nextRecord_)) [[likely]]
       continue;
     batch.headersAbove[row] = batch.scratch.copy(records.headerAbove(nextRecord_));

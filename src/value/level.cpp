@@ -37,17 +37,25 @@ constexpr auto kSpellings = std::to_array<LevelSpelling>({
 });
 // clang-format on
 
-// The first eight letters in lower case, which tell words of one length apart.
+// The first eight letters in lower case.
 constexpr std::uint64_t packed(std::string_view word) {
   std::uint64_t bits = 0;
   for (const char letter : word.substr(0, sizeof bits)) bits = bits << 8 | static_cast<std::uint8_t>(letter | ' ');
   return bits;
 }
 
-constexpr auto kPacked = [] {
-  std::array<std::uint64_t, kSpellings.size()> all{};
-  std::ranges::transform(kSpellings, all.begin(), [](const LevelSpelling& each) { return packed(each.word); });
-  return all;
+// An open hash table of the spellings by their packed letters. A slot holds a spelling's place from 1, or 0.
+constexpr std::size_t kSlots = 1024;
+constexpr std::size_t slotOf(std::uint64_t bits) { return bits * 0x9e3779b97f4a7c15 >> 54; }
+
+constexpr auto kPlaces = [] {
+  std::array<std::uint8_t, kSlots> places{};
+  for (std::size_t i = 0; i < kSpellings.size(); ++i) {
+    std::size_t slot = slotOf(packed(kSpellings[i].word));
+    while (places[slot] != 0) slot = (slot + 1) % kSlots;
+    places[slot] = static_cast<std::uint8_t>(i + 1);
+  }
+  return places;
 }();
 
 }  // namespace
@@ -55,10 +63,9 @@ constexpr auto kPacked = [] {
 const LevelSpelling* spellingOf(std::string_view word) {
   // PostgreSQL, Apache and OpenTelemetry number the steps within a level, as in DEBUG1 and WARN2.
   if (word.size() > 4 && isDigit(word.back())) word.remove_suffix(1);
-  const std::uint64_t bits = packed(word);
-  for (std::size_t i = 0; i < kPacked.size(); ++i) {
-    if (kPacked[i] != bits) continue;
-    if (word.size() < sizeof bits || equalIgnoringCase(word, kSpellings[i].word)) return &kSpellings[i];
+  for (std::size_t slot = slotOf(packed(word)); kPlaces[slot] != 0; slot = (slot + 1) % kSlots) {
+    const LevelSpelling& spelling = kSpellings[kPlaces[slot] - 1];
+    if (equalIgnoringCase(word, spelling.word)) return &spelling;
   }
   return nullptr;
 }

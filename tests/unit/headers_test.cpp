@@ -98,21 +98,22 @@ TEST_CASE("every known line's sample is read as its row says") {
 }
 
 TEST_CASE("a cache knows a text by its start, with any digits there") {
-  const std::string text = "2024-03-01 10:00:00 INFO a";
+  Arena padded;
+  const std::string_view text = padded.copy("2024-03-01 10:00:00.123 [pool-2-thread-17] INFO a");
   for (std::size_t size = 1; size < text.size(); ++size) {
     ShapeCache<int> cache;
     cache.remember(text, size, 1);
     for (std::size_t place = 0; place < text.size(); ++place) {
       // Bytes that are next to the digits, or have their low bits.
       for (const char byte : {'0', '9', '/', ':', '?', ' ', 'p', '\xb0', '\xff'}) {
-        std::string other = text;
+        std::string other(text);
         other[place] = byte;
         CAPTURE(size, other);
         const bool fits = place >= size || byte == text[place] || (isDigit(byte) && isDigit(text[place]));
-        REQUIRE((cache.find(other) != nullptr) == fits);
+        REQUIRE((cache.find(padded.copy(other)) != nullptr) == fits);
       }
     }
-    CHECK(cache.find(std::string_view(text).substr(0, size - 1)) == nullptr);
+    CHECK(cache.find(text.substr(0, size - 1)) == nullptr);
   }
 }
 

@@ -100,7 +100,7 @@ TEST_CASE("every line that a server's pattern reads has its hint") {
       for (std::size_t i = 0; i < lines.size(); ++i) {
         if (records[i].ends_with("malformed") || records[i].ends_with(": ")) continue;
         ++read;
-        if (!contains(lines[i], log.hint)) FAIL_CHECK(concat(log.name, ": ", lines[i]));
+        if (!log.hasHintIn(lines[i])) FAIL_CHECK(concat(log.name, ": ", lines[i]));
       }
       CHECK(read > 50);
     }

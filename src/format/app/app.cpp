@@ -38,7 +38,8 @@ class AppParser final : public Parser {
     for (const Row row : batch.rows) {
       ahead.step();
       const std::string_view record = batch.lines[row];
-      if (!wantsAny_ && headers_.kindOf(record) == LineKind::kTimed) continue;
+      // Of the lines that surely start a record, only JSON that is cut off can be malformed.
+      if (!wantsAny_ && batch.startsSurely[row] && record[0] != '{' && record[0] != '\x1b') continue;
       const RecordHeader header = headers_.read(record, batch.scratch, batch.headersAbove[row]);
       // An envelope shows that a program wrote the line, so there plain text is a record too.
       if (header.kind == LineKind::kCutOff ||

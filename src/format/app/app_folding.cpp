@@ -29,6 +29,7 @@ class AppFolding final : public Folding {
       : isAmongStructured_(usual == UsualRecord::kStructured), headers_(timeLayout) {}
 
   Start startOf(std::string_view line) override {
+    if (line[0] == '\t') return Start::kUnlessItContinues;
     if (isAmongStructured_ && (line[0] == '{' || startsWithPair(line))) return Start::kAlways;
     switch (headers_.kindOf(line)) {
       case LineKind::kLevelFirst:
@@ -52,12 +53,13 @@ class AppFolding final : public Folding {
     if (isClosed(header)) return false;
     // Some loggers break one object over several lines, between its members.
     if (isAmongStructured_ && trim(header).starts_with('{')) return isIndented(line) || isAmong(line[0], "\"}],");
+    // Plain text takes only indented lines, and of those no JSON.
+    if (isIndented(line) && !isIndented(header) && !isFileBanner(header) && !isJsonLine(line)) return true;
     const LineKind above = headers_.kindOf(header);
-    if (above == LineKind::kText)
-      return isIndented(line) && !isIndented(header) && !isFileBanner(header) && !isJsonLine(line);
+    if (above == LineKind::kText) return false;
     if (isIndented(line)) return true;
     if (above == LineKind::kCutOff) return false;
-    if (headers_.kindOf(line) != LineKind::kCrash) return true;
+    if (!isCrash(line)) return true;
     scratch_.clear();
     const RecordHeader record = headers_.read(header, scratch_);
     return levelOf(record.level) >= Level::kWarn || quotesError(record.message());
@@ -74,6 +76,13 @@ class AppFolding final : public Folding {
   [[nodiscard]] bool isClosed(std::string_view line) const {
     line = trim(line);
     return isAmongStructured_ && (line.starts_with('{') ? line.ends_with('}') : startsWithPair(line));
+  }
+
+  // Most lines are ruled out by their start, without a scan. Colours may hide that.
+  bool isCrash(std::string_view line) {
+    const auto startsLine = [line](const KnownLine& known) { return line.starts_with(known.start); };
+    return (line[0] == '\x1b' || std::ranges::any_of(knownLines(), startsLine)) &&
+           headers_.kindOf(line) == LineKind::kCrash;
   }
 
   bool isAmongStructured_;

@@ -153,6 +153,8 @@ void HeaderReader::addSecondLine(std::string_view record, RecordHeader& header) 
 
 LineKind HeaderReader::kindOfOther(LineKind ofText, std::string_view line) {
   if (isIndented(line) || (ofText != LineKind::kText && ofText != LineKind::kLevelFirst)) return ofText;
+  const auto mayHideHeader = [](char c) { return isAmong(c, "={\x1b\xa0"); };
+  if (std::ranges::none_of(firstLineOf(line), mayHideHeader)) return ofText;
   scratch_.clear();
   return complete(scanner_.scan(line), line, scratch_, kEmpty).kind;
 }

@@ -48,6 +48,7 @@ class HeaderReader {
 
   // The same as `read(line).kind`, and faster.
   LineKind kindOf(std::string_view line) {
+    if (line.starts_with('\t')) return LineKind::kText;
     const LineKind kind = scanner_.kindOf(line);
     return kind == LineKind::kTimed ? kind : kindOfOther(kind, line);
   }

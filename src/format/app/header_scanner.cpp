@@ -29,6 +29,11 @@ bool isIndentedAt(Cursor cursor) {
   return !isCapital(cursor.peek()) || !levelOfWord(cursor.peekWhile(isCapital));
 }
 
+// As in "java.io.IOException:" and "KeyError:". What follows is a message, whatever times and levels it holds.
+bool isExceptionLabel(std::string_view word) {
+  return word.ends_with("Exception:") || (word.ends_with("Error:") && word != "Error:");
+}
+
 const KnownLine* knownLineAt(const Cursor& cursor, std::string_view line) {
   for (const KnownLine& known : knownLines()) {
     if (!cursor.startsWith(known.start)) continue;
@@ -109,10 +114,7 @@ void takeLevelBesideDigits(const Cursor& start, std::string_view line, LineHeade
   constexpr std::size_t kLatestEnd = 64;
   constexpr std::ptrdiff_t kLeastDigits = 6;
   const std::string_view head = startOfFirstLine(line.substr(0, kLatestEnd));
-  const auto isException = [](std::string_view word) {
-    return word.ends_with("Exception:") || word.ends_with("Error:");
-  };
-  if (std::ranges::count_if(head, isDigit) < kLeastDigits || isException(head.substr(0, head.find(' ')))) return;
+  if (std::ranges::count_if(head, isDigit) < kLeastDigits) return;
   const FoundLevel found = findLevel(start, LevelPlace::kBesideTime);
   // The level may also be the first word, with the time next.
   const bool isFirst = found.end <= head.find_first_of(" \t");
@@ -160,6 +162,8 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
   if (const KnownLine* const known = knownLineAt(start, line))
     return {.kind = known->kind, .level = known->level, .known = known};
 
+  if (isLetter(start.peek()) && isExceptionLabel(line.substr(0, std::min(line.find(' '), kLongestHeader)))) return {};
+
   if (const std::optional<FoundTime> time = timeIn(line, bytesSeen)) {
     const LineHeader header = headerAround(*time, line, bytesSeen);
     if (header.level) headers_.remember(line, bytesSeen, header);
@@ -178,7 +182,7 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
 }
 
 LineKind HeaderScanner::kindAnew(std::string_view line) {
-  if (line.starts_with('\t') || line.starts_with("  ")) return LineKind::kText;
+  if (line.starts_with("  ")) return LineKind::kText;
   // Now and then a whole scan is worth its cost, since it may fill the cache.
   constexpr std::size_t kMissesForScan = 16;
   const CachedTime* const known = misses_++ % kMissesForScan == 0 ? nullptr : times_.find(line);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -11,23 +12,20 @@
 
 namespace logmill {
 
-// A log has few such shapes, so nearly every line is settled by comparing a few words.
+// A log has few such shapes, so nearly every line is settled by comparing two vectors. Every text has its padding.
 template <typename Answer>
 class ShapeCache {
  public:
   // Null if no shape fits. The result lasts until the next `remember`.
   const Answer* find(std::string_view text) {
-    if (text.size() < kWordBytes) return nullptr;
-    // Which shape comes next cannot be predicted. The high bits of a text's first bytes, alike in all digits, hint it.
-    const std::uint64_t highBits = load<std::uint64_t>(text.data()) & 0xf0f0f0f0f0f0f0f0;
-    std::uint8_t& hint = hints_[highBits * 0x9e3779b97f4a7c15 >> 56];
+    if (text.size() < shortest_) return nullptr;
+    // Which shape comes next cannot be predicted. Most differ at their start or near their end, so those bytes hint it.
+    const std::uint64_t start = load<std::uint64_t>(text.data()) & 0xf0f0f0f0f0f0f0f0;
+    const std::uint64_t end = lettersIn(load<std::uint64_t>(text.data() + shortest_ - kLeastBytes));
+    std::uint8_t& hint = hints_[(start * 31 + end) * 0x9e3779b97f4a7c15 >> 56];
     if (shapes_[hint].fits(text)) [[likely]]
       return &shapes_[hint].answer;
-    for (hint = 0; hint < count_; ++hint) {
-      if (shapes_[hint].fits(text)) return &shapes_[hint].answer;
-    }
-    hint = 0;
-    return nullptr;
+    return search(text, hint);
   }
 
   // The answer holds for any text whose first `size` bytes have this shape. Once it is full it is sparing, in case
@@ -35,57 +33,66 @@ class ShapeCache {
   void remember(std::string_view text, std::size_t size, const Answer& answer) {
     constexpr std::size_t kMissesToReplace = 32;
     const bool isFull = count_ == shapes_.size();
-    if (size > text.size() || text.size() < kWordBytes || size > kMostWords * kWordBytes ||
+    if (size > text.size() || text.size() < kLeastBytes || size > kMostVectors * sizeof(Vector) ||
         (isFull && ++misses_ % kMissesToReplace != 0))
       return;
     Shape& shape = shapes_[isFull ? misses_ / kMissesToReplace % shapes_.size() : count_++];
-    shape = {std::max(size, kWordBytes), (size + kWordBytes - 1) / kWordBytes, {}, answer};
-    for (std::size_t i = 0; i < shape.wordCount; ++i) {
-      Word& word = shape.words[i];
-      word.offset = std::min(i * kWordBytes, shape.size - kWordBytes);
-      for (std::size_t byte = 0; byte < kWordBytes && word.offset + byte < size; ++byte) {
-        const char c = text[word.offset + byte];
-        word.bytes |= std::uint64_t{static_cast<std::uint8_t>(isDigit(c) ? '0' : c)} << 8 * byte;
-        word.sixes |= std::uint64_t{isDigit(c) ? 6U : 0U} << 8 * byte;
-        word.fixedBits |= std::uint64_t{isDigit(c) ? 0xf0U : 0xffU} << 8 * byte;
-      }
+    shape = {.size = std::max(size, kLeastBytes), .answer = answer};
+    shortest_ = std::ranges::min_element(shapes_, {}, &Shape::size)->size;
+    for (std::size_t at = 0; at < kMostVectors * sizeof(Vector); ++at) {
+      Range& range = shape.ranges[at / sizeof(Vector)];
+      const char c = at < size ? text[at] : '\0';
+      range.least[at % sizeof(Vector)] = static_cast<std::uint8_t>(isDigit(c) ? '0' : c);
+      range.width[at % sizeof(Vector)] = at >= size ? UINT8_MAX : (isDigit(c) ? 9 : 0);
     }
   }
 
  private:
-  static constexpr std::size_t kWordBytes = sizeof(std::uint64_t);
-  static constexpr std::size_t kMostWords = 12;
+  using Vector = std::uint8_t __attribute__((vector_size(16)));
 
-  // A digit differs from '0' only in its low bits, and by so little that adding six to that stays within them.
-  struct Word {
-    std::size_t offset;
-    std::uint64_t bytes;  // with '0' for each digit
-    std::uint64_t sixes;
-    std::uint64_t fixedBits;
+  static constexpr std::size_t kLeastBytes = sizeof(std::uint64_t);
+  static constexpr std::size_t kMostVectors = 6;
 
-    [[nodiscard]] bool fits(std::string_view text) const {
-      const std::uint64_t difference = load<std::uint64_t>(text.data() + offset) ^ bytes;
-      return ((difference | (difference + sixes)) & fixedBits) == 0;
-    }
+  // The values that each of some bytes may have.
+  struct Range {
+    Vector least{};
+    Vector width{};
+
+    [[nodiscard]] auto misfitsIn(const char* bytes) const { return load<Vector>(bytes) - least > width; }
   };
 
   struct Shape {
     std::size_t size = SIZE_MAX;  // so that an unused one fits nothing
-    std::size_t wordCount = 0;
-    std::array<Word, kMostWords> words{};
     Answer answer{};
+    std::array<Range, kMostVectors> ranges{};
 
     [[nodiscard]] bool fits(std::string_view text) const {
       if (text.size() < size) return false;
-      for (std::size_t i = 0; i < wordCount; ++i) {
-        if (!words[i].fits(text)) return false;
-      }
-      return true;
+      auto misfits = ranges[0].misfitsIn(text.data()) | ranges[1].misfitsIn(text.data() + sizeof(Vector));
+      for (std::size_t i = 2; i * sizeof(Vector) < size; ++i)
+        misfits |= ranges[i].misfitsIn(text.data() + i * sizeof(Vector));
+      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(misfits);
+      return (halves[0] | halves[1]) == 0;
     }
   };
 
-  std::array<Shape, 8> shapes_{};
+  // Keeps the letters, and of the other bytes only the bits that are alike in all digits.
+  static std::uint64_t lettersIn(std::uint64_t word) {
+    return word & (0xf0f0f0f0f0f0f0f0 | (word >> 6 & 0x0101010101010101) * 0x0f);
+  }
+
+  [[gnu::noinline]] const Answer* search(std::string_view text, std::uint8_t& hint) const {
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (!shapes_[i].fits(text)) continue;
+      hint = static_cast<std::uint8_t>(i);
+      return &shapes_[i].answer;
+    }
+    return nullptr;
+  }
+
+  std::array<Shape, 12> shapes_{};
   std::size_t count_ = 0;
+  std::size_t shortest_ = SIZE_MAX;
   std::array<std::uint8_t, 256> hints_{};
   std::size_t misses_ = 0;
 };

@@ -65,7 +65,7 @@ bool fits(const ServerLog& log, std::string_view line) {
   if (log.syntax == Syntax::kLogfmt)
     return contains(line.substr(0, line.find(' ')), "=") && hasNames<LogfmtSyntax>(line, log.shape);
   if (log.syntax == Syntax::kAfterCombined) line = afterCombinedFields(line);
-  return contains(line, log.hint) && !line.starts_with('{') && patternOf(log)->matches(line);
+  return log.hasHintIn(line) && !line.starts_with('{') && patternOf(log)->matches(line);
 }
 
 Probe probe(const ServerLog& log, const Sample& sample) {
@@ -108,6 +108,16 @@ std::unique_ptr<Parser> parser(const Reading& reading, const ParseRequest& reque
 }
 
 }  // namespace
+
+bool ServerLog::hasHintIn(std::string_view line) const {
+  for (std::string_view rest = hint; !rest.empty();) {
+    const std::string_view piece = takeUntil(rest, '*');
+    const std::size_t at = line.find(piece);
+    if (at == kNotFound) return false;
+    line.remove_prefix(at + piece.size());
+  }
+  return true;
+}
 
 Format formatOf(const ServerLog& log) {
   return {.probe = [&log](const Sample& sample, const FormatOptions&) { return probe(log, sample); },

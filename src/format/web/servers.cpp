@@ -163,7 +163,7 @@ std::span<const ServerLog> serverLogs() {
     // Quotes inside a value are not escaped, and a quoted field may be a bare dash.
     {.name = "s3",
      .syntax = kLine,
-     .shape = R"re(^({owner}[^ ]+) ({bucket}[^ ]+) \[({time}[^\]]+)\] ({remote_ip}[^ ]+) ({requester}[^ ]+) )re"
+     .shape = R"re(^({owner}[^ ]+) ({bucket}[^ ]+) \[({time}\d+/[^\]]+)\] ({remote_ip}[^ ]+) ({requester}[^ ]+) )re"
               R"re(({request_id}[^ ]+) ({operation}[^ ]+) ({key}[^ ]+) (?:"({request_uri}.*?)"|-) ({status}\d{3}|-) )re"
               R"re(({error_code}[^ ]+) ({bytes_sent}\d+|-) ({object_size}\d+|-) ({total_time}\d+|-) )re"
               R"re(({turn_around_time}\d+|-) (?:"({referer}.*?)"|-) (?:"({user_agent}.*?)"|-))re"
@@ -179,7 +179,7 @@ std::span<const ServerLog> serverLogs() {
                  {"turn_around_time", "turn_around_time", -3}},
      .samples = {R"(9c1d shop [01/Mar/2024:10:00:00 +0000] 192.0.2.1 - 7A52 REST.GET.OBJECT a "GET /a?x=1 HTTP/1.1" 503 )"
                  R"(SlowDown 10 - 1500 - "-" "curl/8.5.0" - 9c1d= SigV4 - AuthHeader www.example.com TLSv1.3)"},
-     .hint = "] "},
+     .hint = " [*/*] "},
 
     // A TCP line has three timers, and no status, cookies or request.
     {.name = "haproxy",
@@ -200,7 +200,7 @@ std::span<const ServerLog> serverLogs() {
                  {"duration", "Ta", -3}},
      .samples = {R"(192.0.2.1:5000 [01/Mar/2024:10:00:00.250] web shop/one 0/0/1/1499/1500 503 10 - - ---- 1/1/0/0/0 )"
                  R"(0/0 "GET https://www.example.com/a?x=1 HTTP/2.0")"},
-     .hint = " ["},
+     .hint = " [*/*] "},
 
     {.name = "squid",
      .syntax = kLine,
@@ -214,7 +214,7 @@ std::span<const ServerLog> serverLogs() {
                  {"duration", "elapsed", -3}},
      .samples = {"1709287200.250   1500 192.0.2.1 TCP_MISS/503 10 GET http://www.example.com/a?x=1 - "
                  "HIER_DIRECT/10.0.0.5 text/html"},
-     .hint = "/"},
+     .hint = ".*/* */"},
 
     {.name = "npm",
      .syntax = kLine,

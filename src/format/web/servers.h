@@ -25,9 +25,11 @@ struct ServerLog {
   std::vector<Alias> aliases;
   // Lines as the server writes them. The tests read each, and expect the request that servers.cpp describes.
   std::vector<std::string_view> samples;
-  // Bytes that every line has, so that the pattern need not be compiled for other logs.
+  // Bytes that every line has, so that the pattern need not be compiled for other logs. A * stands for any others.
   std::string_view hint{};
   bool timesAreUtc = false;
+
+  [[nodiscard]] bool hasHintIn(std::string_view line) const;
 };
 
 // A log stands before any that it is a special case of.
