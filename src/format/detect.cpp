@@ -94,7 +94,8 @@ Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOpt
   // In here a header can be passed over only by knowing its line, which in spaced words or one column may be data too.
   // And where the line is kept whole, its words are better left to be counted from its start.
   Reading& reading = inside.detection.reading;
-  if (reading.isTable() && (reading.width == 1 || reading.dialect.delimiter == Dialect::kBlanks)) {
+  const bool isSure = inside.confidence >= Evidence::kSure * contents.lines.size();
+  if (reading.isTable() && !isSure && (reading.width == 1 || reading.dialect.delimiter == Dialect::kBlanks)) {
     options.header = false;
     if (!envelope.replacesLine && options.format.empty() && options.columns.empty()) options.format = "text";
     std::string evidence = std::move(inside.detection.evidence);
@@ -102,7 +103,6 @@ Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOpt
     inside.detection.evidence = std::move(evidence);
   }
   // Any text is still a table with its first word cut off, so that says nothing for an envelope.
-  const bool isSure = inside.confidence >= Evidence::kSure * contents.lines.size();
   if (reading.isTable() && !isSure && !schemaOf(reading).isWeb() && reading.envelopes.size() == outer.size())
     inside.confidence = 0;
   inside.detection.preambleBytes = 0;

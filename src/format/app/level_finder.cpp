@@ -218,7 +218,7 @@ class LevelFinder {
     if (cursor_.peek() == '(') return false;
     if (hasNoSmallLetters(word)) {
       if (place_ == LevelPlace::kLineStart) return !isOrdinary && (words_ == 0 || isSetOff());
-      if (word == "LOG" && cursor_.peek() == ' ') return isSetOff();
+      if (word == "LOG" && cursor_.peek() == ' ' && isSmallLetter(cursor_.peek(1))) return false;
       if (isOrdinary) return (!isInProse_ && last_ != Last::kWord && last_ != Last::kCategory) || isSetOff();
       return !isInProse_ || isSetOff();
     }
