@@ -120,6 +120,8 @@ std::vector<std::string> notesOn(const Feed::NotableFile& file) {
   }
   if (detection.fitsNoPattern && detection.reading.pattern.empty())
     add(concat("fits no format that was given, so it is read as ", detection.reading.title()));
+  if (detection.isOneDocument)
+    add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
   if (detection.header == Detection::Header::kTakenUnasked) {
     add(concat("took ", quote(detection.reading.header),
                " as the header; --no-header counts it as a row, and --header silences this"));

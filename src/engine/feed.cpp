@@ -121,12 +121,14 @@ void Feed::open(OpenFile& file) {
 
   const std::lock_guard lock(mutex_);
   const Detection& detection = file.input->detection();
-  const bool isPlain =
-      detection.header == Detection::Header::kNoDoubt && detection.titles.empty() && !detection.fitsNoPattern;
+  const bool isPlain = detection.header == Detection::Header::kNoDoubt && detection.titles.empty() &&
+                       !detection.fitsNoPattern && !detection.isOneDocument;
   if (file.input->isResumed() || isPlain) return;
   const NotableFile notable{file.number, std::string(file.input->origin().name), detection};
   NotableFile& first =
-      notable_.try_emplace({detection.header, detection.titles.empty(), detection.fitsNoPattern}, notable)
+      notable_
+          .try_emplace({detection.header, detection.titles.empty(), detection.fitsNoPattern, detection.isOneDocument},
+                       notable)
           .first->second;
   if (file.number < first.number) first = notable;
 }

@@ -124,7 +124,7 @@ class Feed {
   std::vector<std::shared_ptr<OpenFile>> active_;
   std::vector<std::optional<Position>> results_;
   // The first file with each kind of header, by whether it has titles and whether it fits the given patterns.
-  std::map<std::tuple<Detection::Header, bool, bool>, NotableFile> notable_;
+  std::map<std::tuple<Detection::Header, bool, bool, bool>, NotableFile> notable_;
 };
 
 }  // namespace logmill

@@ -173,7 +173,12 @@ Node* RecordBinder::bindHidden(std::string_view name) {
 Node& RecordBinder::bindRecordTime() { return asTime(bindLoggedTime()); }
 
 Node& RecordBinder::bindLoggedTime() {
-  return options_.timeField ? bindAsLogged(*options_.timeField) : bindFilesTime();
+  if (!options_.timeField) return bindFilesTime();
+  const Expression& time = *options_.timeField;
+  const bool isLogged = time.kind == Expression::Kind::kField && !options_.definitions.find(time.name);
+  const std::optional<Field> field = isLogged ? schema_.find(time.name) : std::nullopt;
+  const std::optional<Field> zoned = field ? schema_.inZoneOfItsName(*field) : std::nullopt;
+  return zoned ? bindUsed(time.name, *zoned) : bindAsLogged(time);
 }
 
 Node& RecordBinder::bindFilesTime() {

@@ -4,6 +4,7 @@
 #include "format/detect.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -169,6 +170,13 @@ Candidate detectWithPatterns(const Sample& sample, const FormatOptions& options)
   return other.isSurelyLog ? std::move(other) : std::move(*best);
 }
 
+// Whether an array in the JSON has objects or arrays next to each other.
+bool holdsRows(std::string_view json) {
+  std::string marks;
+  std::ranges::remove_copy_if(json, std::back_inserter(marks), isSpace);
+  return contains(marks, "},{") || contains(marks, "],[");
+}
+
 }  // namespace
 
 bool needsLongerSample(std::string_view wholeLines) {
@@ -186,6 +194,7 @@ bool needsLongerSample(std::string_view wholeLines) {
 Detection detect(const Sample& sample, const FormatOptions& options) {
   Detection detection =
       (options.patterns.empty() ? detectWithFormat(sample, options) : detectWithPatterns(sample, options)).detection;
+  detection.isOneDocument = sample.lines.size() == 1 && detection.reading.format == "jsonl" && holdsRows(sample.text);
   inferFromValues(sample.text.substr(std::min(detection.preambleBytes, sample.text.size())), detection.reading);
   return detection;
 }

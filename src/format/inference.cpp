@@ -82,6 +82,9 @@ Fields ownFieldsOf(const Schema& schema) {
     const std::string name = i < reading.names.size() ? reading.names[i] : "";
     fields.push_back(reading.isTable() ? numberedField(name, i) : namedField(name));
   }
+  // A nested member tells of something that the record only mentions.
+  if (!reading.isTable())
+    std::ranges::stable_partition(fields, [](const Field& field) { return !contains(field.name, "."); });
   return fields;
 }
 

@@ -90,6 +90,7 @@ struct Detection {
   // The sample is a header, or one row that may prove to be one, with nothing under it.
   bool isPremature = false;
   std::vector<std::string> firstRow{};  // of a table's data
+  bool isOneDocument = false;           // the sample is one JSON object, with an array of objects or arrays in it
   bool fitsNoPattern = false;           // of those that --regex or --log-format gave
   // Where records span lines: a regular expression for the starts of lines that surely begin one, if there is one.
   std::optional<std::string> recordStart{};

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "value/written_time.h"
 
 namespace logmill {
 namespace {
@@ -112,9 +114,28 @@ std::optional<Field> Schema::timeField() const {
   return std::nullopt;
 }
 
+std::optional<Field> Schema::inZoneOfItsName(const Field& time) const {
+  const Slot& slot = time.function == Function::kJoinDateAndClock ? time.sources.back().slot : time.slot;
+  const bool isColumn = slot.kind == Slot::Kind::kNumbered && reading_.isTable() && slot.number < reading_.names.size();
+  std::string_view name = trim(isColumn ? reading_.names[slot.number] : slot.name);
+  if (name.ends_with(')') || name.ends_with(']'))
+    name = trim(between(name.data() + name.find_last_of("([") + 1, endOf(name) - 1));
+  else if (name.size() > 3 && isListed(lowerCase(name.substr(name.size() - 3)), "utc gmt"))
+    name = "UTC";
+  else
+    return std::nullopt;
+  const std::optional<WrittenTime> example = readWrittenTime(concat("2000-01-01 00:00:00 ", name));
+  if (!example || !example->hasZone()) return std::nullopt;
+  Field zoned = derive(time.name, Function::kJoinTimeAndZone, {time});
+  zoned.constants.texts = {std::string(name)};
+  zoned.isTime = time.isTime;
+  return zoned;
+}
+
 // A table of people may give each one's zone beside the time at which they joined, which is then not in that zone.
 std::optional<Field> Schema::zonedTimeField() const {
   const std::optional<Field> time = timeField();
+  if (const std::optional<Field> zoned = time ? inZoneOfItsName(*time) : std::nullopt) return zoned;
   if (!time || time->isNeverLogged() || reading_.timeSlot || sameName(time->name, "created_at") ||
       time->slot.name == "created_at")
     return time;

@@ -58,6 +58,8 @@ class Schema {
   [[nodiscard]] std::optional<Field> timeField() const;
   // The same, with the zone that another field of the record states for it.
   [[nodiscard]] std::optional<Field> zonedTimeField() const;
+  // The same for a field whose name states a zone, as "Time (UTC+01:00)" and "time_utc" do. Nothing for any other.
+  [[nodiscard]] std::optional<Field> inZoneOfItsName(const Field& time) const;
 
   // Those that the file is known to have, for people.
   [[nodiscard]] std::vector<std::string> fieldNames() const;

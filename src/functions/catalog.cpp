@@ -176,7 +176,7 @@ const std::vector<FunctionInfo>& catalog() {
       {kFirstPresent, plain<firstPresent>},
       {kJoinWithSpaces, plain<joinWithSpaces>},
       {kJoinDateAndClock, plain<joinDateAndClock>},
-      {kJoinTimeAndZone, plain<joinTimeAndZone>},
+      {kJoinTimeAndZone, [](Given c, Notation) { return joinTimeAndZone(c.texts.empty() ? "" : c.texts[0]); }},
       {kJoinStemAndArgs, plain<joinStemAndArgs>},
       {kOnDay, [](Given c, Notation) { return withPrefix(c.texts[0] + " "); }},
       {.function = kSeconds, .make = [](Given c, Notation) { return toSeconds(c.numbers[0]); }, .gives = Type::kAny},

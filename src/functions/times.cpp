@@ -92,14 +92,17 @@ Transform isoTimeIn(const Zone& zone) {
       });
 }
 
-Transform joinTimeAndZone() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+Transform joinTimeAndZone(std::string fixedZone) {
+  return [fixedZone = std::move(fixedZone)](std::span<const Column* const> arguments, Rows rows, Column& out,
+                                            Arena& scratch) {
     for (const Row row : rows) {
       const std::string_view text = arguments[0]->texts[row];
+      const bool isOfRecord = arguments.size() > 1 && arguments[1]->tags[row] == Tag::kText;
+      const std::string_view zone = isOfRecord ? arguments[1]->texts[row] : std::string_view(fixedZone);
       const std::optional<WrittenTime> time =
-          arguments[1]->tags[row] == Tag::kText && contains(text, ":") ? readWrittenTime(trim(text)) : std::nullopt;
+          !zone.empty() && contains(text, ":") ? readWrittenTime(trim(text)) : std::nullopt;
       const bool needsZone = time && !time->hasZone();
-      out.setText(row, needsZone ? scratch.copy(concat(trim(text), " ", arguments[1]->texts[row])) : text);
+      out.setText(row, needsZone ? scratch.copy(concat(trim(text), " ", zone)) : text);
     }
   };
 }

@@ -28,6 +28,7 @@ Transform weekdayIn(const Zone& zone);
 Transform isoTimeIn(const Zone& zone);
 
 // The text of a time with that of a zone after it, if the time has a clock and no zone of its own.
-Transform joinTimeAndZone();
+// With only one argument, the zone is `fixedZone`.
+Transform joinTimeAndZone(std::string fixedZone);
 
 }  // namespace logmill

@@ -71,7 +71,8 @@ std::string_view chooseLevel(std::span<const std::string_view> values, std::span
   for (std::size_t i = 0; i < values.size() && best > kKnownName; ++i) {
     const std::string_view value = values[i];
     const auto& [scale, printsAsLogged] = sources[i];
-    if (isMissing(value)) continue;
+    // Google Cloud writes DEFAULT for a record with no level.
+    if (isMissing(value) || (value == "DEFAULT" && !printsAsLogged)) continue;
     const auto consider = [&](Rank rank, std::string_view level) {
       if (rank >= best) return;
       best = rank;

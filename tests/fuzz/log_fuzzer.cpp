@@ -52,7 +52,7 @@ void checkCaches(const Reading& reading, std::string_view lines) {
     const std::string_view line = scratch.copy(takeUntil(lines, '\n'));
     const RecordHeader header = headers.read(line, scratch);
     const RecordHeader fresh = HeaderReader(reading.timeLayout).read(line, scratch);
-    require(headers.kindOf(line) == fresh.kind && header.kind == fresh.kind,
+    require(headers.kindOf(line) == HeaderReader(reading.timeLayout).kindOf(line) && header.kind == fresh.kind,
             "earlier lines do not change which line starts a record");
     require(header.time == fresh.time && header.level == fresh.level && header.message() == fresh.message(),
             "earlier lines do not change a record's time, level or message");

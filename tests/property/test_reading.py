@@ -131,7 +131,7 @@ class Reading(BinaryTest):
             if (found["format"] or "").startswith("syslog"):
                 # It is the daemon's own remark, which may be skipped.
                 wanted["-- MARK --"] = min(wanted["-- MARK --"], got["-- MARK --"])
-            if found["format"] and found["format"].split(",")[0] in ("tsv", "csv", "space"):
+            if found["format"] and found["format"].split(",")[0] in ("tsv", "csv", "hive", "space"):
                 wanted["#note"] = min(wanted["#note"], got["#note"])  # a comment
             self.assertEqual({"vanished": wanted - got, "invented": got - wanted}, {"vanished": {}, "invented": {}})
         self.for_files(6, check)

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/text/text.h"
 #include "format/app/header_reader.h"
+#include "format/app/prose.h"
 #include "format/envelope/envelope.h"
 #include "format/structured/json.h"
 #include "format/structured/logfmt.h"
@@ -58,7 +59,8 @@ class AppFolding final : public Folding {
     const LineKind above = headers_.kindOf(header);
     if (above == LineKind::kText) return false;
     if (isIndented(line)) return true;
-    if (above == LineKind::kCutOff) return false;
+    // Where a bare word is all of a header, another in its place may be a level that is not known.
+    if (above == LineKind::kCutOff || (above == LineKind::kLevelFirst && areLikeRows(header, line))) return false;
     if (!isCrash(line)) return true;
     scratch_.clear();
     const RecordHeader record = headers_.read(header, scratch_);

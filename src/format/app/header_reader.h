@@ -46,7 +46,7 @@ class HeaderReader {
     return isComplete ? partsOf(header, record) : complete(header, record, scratch, headerAbove);
   }
 
-  // The same as `read(line).kind`, and faster.
+  // The same as `read(line).kind`, and faster. But any line that shows a time as text does may be called kTimed.
   LineKind kindOf(std::string_view line) {
     if (line.starts_with('\t')) return LineKind::kText;
     const LineKind kind = scanner_.kindOf(line);

@@ -175,8 +175,9 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
   if (!header.level) return header;
   // A word such as "Trace:" alone on its line is a heading within a message.
   Cursor rest(line, bytesSeen, header.end);
-  rest.skipAll(": ");
-  if (rest.isAtLineEnd()) return {};
+  const bool hasColon = rest.take(":");
+  rest.skipAll(" ");
+  if (hasColon && rest.isAtLineEnd()) return {};
   header.kind = LineKind::kLevelFirst;
   return header;
 }

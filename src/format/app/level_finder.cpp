@@ -63,6 +63,8 @@ class LevelFinder {
 
   FoundLevel run() {
     for (; tokens_ < kMostTokens && words_ < kMostWords && cursor_.position() < limit_; ++tokens_) {
+      // A line with no time that starts with # is a comment, or a command to the system that runs the job.
+      if (place_ == LevelPlace::kLineStart && cursor_.peek() == '#') break;
       gap_ = takeGap(cursor_);
       const char c = cursor_.peek();
       if (cursor_.isAtLineEnd() || c == '"' || c == '\'') break;
@@ -88,10 +90,10 @@ class LevelFinder {
     return mayBeName;
   }
 
-  // After a word that may be a thread's name, only a level in capitals counts.
-  bool accept(const LevelSpelling& spelling, std::string_view word, std::size_t end) {
+  // After a word that may be a thread's name, only a level in capitals or in brackets counts.
+  bool accept(const LevelSpelling& spelling, std::string_view word, std::size_t end, bool isBracketed = false) {
     const bool isInCapitals = hasNoSmallLetters(word);
-    if (found_.level && !isInCapitals) return false;
+    if (found_.level && !isInCapitals && !isBracketed) return false;
     return accept(spelling.level, end, spelling.doubt > (isInCapitals ? Doubt::kName : Doubt::kNone));
   }
 
@@ -142,7 +144,7 @@ class LevelFinder {
                             : (isAlone && (!isOrdinary || isCapital(piece[0]))) ||
                                   (!isOrdinary && ((before == ':' && after == '\0' && !contains(whole, " ")) ||
                                                    (before == '\0' && after == '|')));
-      if (fits) return accept(*spelling, piece, end);
+      if (fits) return accept(*spelling, piece, end, isAlone);
     }
     const auto isOfWord = [](char c) { return isLetter(c) || !isAscii(c); };
     if (!whole.empty() && std::ranges::all_of(whole, isOfWord))
@@ -215,10 +217,11 @@ class LevelFinder {
 
   [[nodiscard]] bool standsAsLevel(const LevelSpelling& spelling, std::string_view word) const {
     const bool isOrdinary = spelling.doubt == Doubt::kOrdinary;
-    if (cursor_.peek() == '(') return false;
+    if (cursor_.peek() == '(' || (cursor_.peek() == ' ' && cursor_.startsWith(" = "))) return false;
     if (hasNoSmallLetters(word)) {
       if (place_ == LevelPlace::kLineStart) return !isOrdinary && (words_ == 0 || isSetOff());
-      if (word == "LOG" && cursor_.peek() == ' ' && isSmallLetter(cursor_.peek(1))) return false;
+      if (word == "LOG" && last_ == Last::kNothing && cursor_.peek() == ' ' && isSmallLetter(cursor_.peek(1)))
+        return false;
       if (isOrdinary) return (!isInProse_ && last_ != Last::kWord && last_ != Last::kCategory) || isSetOff();
       return !isInProse_ || isSetOff();
     }
@@ -245,10 +248,12 @@ class LevelFinder {
     const char joint = head.size() < token.size() ? token[head.size()] : '\0';
     levelSize_ = std::min(head.size() + 1, token.size());
     if (joint == '/' && token.size() > head.size() + 2 &&
-        (hasColon || cursor_.peek() == '(' || cursor_.startsWith("  "))) {
+        (hasColon || cursor_.peek() == '(' || cursor_.startsWith("  ") ||
+         (cursor_.peek() == ']' && hasNoSmallLetters(head)))) {
       // information/Checker: and E/Tag(17):
       const LevelSpelling* const spelling = spellingOf(head);
       if (words_ > 0) return std::nullopt;
+      if (cursor_.peek() == ']') levelSize_ = token.size();
       return spelling != nullptr && spelling->doubt != Doubt::kOrdinary ? spelling->level : levelOfLetter(head);
     }
     if (isAtLineStart) return std::nullopt;

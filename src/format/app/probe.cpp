@@ -15,6 +15,7 @@
 #include "base/text/text.h"
 #include "format/app/app.h"
 #include "format/app/header_reader.h"
+#include "format/app/prose.h"
 #include "format/delimited/header.h"
 #include "format/folding.h"
 #include "format/schema.h"
@@ -153,8 +154,9 @@ class AppSample {
     // Prose and tables have words such as WARNING: too.
     const bool hasTimes = 2 * timed_ >= count;
     const bool hasLevels = 2 * levelled_ >= count;
-    const bool areMany = (areTimesAlone || marked_ > 0 ? 16 : (hasTimes ? 4 : 2)) * count >= count + others_;
-    if (!areMany && !hasTimes) return {};
+    const bool areLong = areTimesAlone || marked_ > 0;
+    const bool areMany = areLong || hasTimes ? (areLong ? 15 : 3) * count >= others_ : count >= others_ + linesAbove_;
+    if (!hasTimes && (!areMany || hasRivalRows())) return {};
 
     // Where few lines have a level, those that have one before a far time may be rows of a table.
     const std::size_t weight = weight_ - (hasLevels ? 0 : weightOfFarLevels_);
@@ -187,6 +189,7 @@ class AppSample {
     const LineKind kind = record.header.kind;
     if (kind == LineKind::kText) {
       isBelowNames_ |= !hasSeenHeader_ && !isIndented(record.line) && record.line.find_first_of("\t|") != kNotFound;
+      textLines_.push_back(record.line);
       frames_ += hasSeenHeader_ && isStackFrame(record.line) ? 1 : 0;
       ++(!hasSeenHeader_ ? linesAbove_ : (isIndented(record.line) ? indented_ : others_));
       return;
@@ -202,7 +205,16 @@ class AppSample {
     levelled_ += record.header.level.empty() ? 0 : 1;
     marked_ += kind == LineKind::kMarked || kind == LineKind::kSecondHalf ? 1 : 0;
     structured_ += kind == LineKind::kStructured || kind == LineKind::kCutOff ? 1 : 0;
-    alone_ += record.isTimed() && record.header.level.empty() && record.header.message().empty() ? 1 : 0;
+    alone_ += record.isTimed() && record.header.level.empty() && record.header.message().empty() &&
+                      (!record.header.followsWords || trim(record.beforeTime()).ends_with(':'))
+                  ? 1
+                  : 0;
+  }
+
+  // In a table of states, only some of the words are those of levels.
+  [[nodiscard]] bool hasRivalRows() const {
+    return std::ranges::any_of(textLines_,
+                               [this](std::string_view line) { return areLikeRows(records_[0].line, line); });
   }
 
   // A few lines above the first header are a title, unless they are the end of a stack trace.
@@ -256,6 +268,7 @@ class AppSample {
   std::size_t indented_ = 0;
   std::size_t frames_ = 0;  // among those, of a stack trace
   std::size_t others_ = 0;
+  std::vector<std::string_view> textLines_;
 };
 
 }  // namespace

@@ -31,4 +31,18 @@ WordClass classOfWord(std::string_view word) {
   return isVerb ? WordClass::kVerb : (isCapital(word[0]) ? WordClass::kCapitalised : WordClass::kSmall);
 }
 
+bool areLikeRows(std::string_view first, std::string_view second) {
+  const auto startsWithCapitals = [](std::string_view line) {
+    const auto size = static_cast<std::size_t>(std::ranges::find_if_not(line, isCapital) - line.begin());
+    return size > 1 && size < line.size() && isSpace(line[size]);
+  };
+  const auto countWords = [](std::string_view line) {
+    std::size_t words = 0;
+    for (std::size_t at = 0; at < line.size(); ++at)
+      words += !isSpace(line[at]) && (at == 0 || isSpace(line[at - 1])) ? 1 : 0;
+    return words;
+  };
+  return startsWithCapitals(first) && startsWithCapitals(second) && countWords(first) == countWords(second);
+}
+
 }  // namespace logmill

@@ -17,4 +17,7 @@ enum class WordClass : std::uint8_t {
 
 WordClass classOfWord(std::string_view word);
 
+// Whether both lines start with a word in capitals and have as many words, as "OK web3" and "WARNING web1" do.
+bool areLikeRows(std::string_view first, std::string_view second);
+
 }  // namespace logmill

@@ -73,6 +73,8 @@ std::unique_ptr<Framer> skippingLastTotals(const Reading& reading, std::unique_p
 std::optional<std::size_t> labelOfTotalsIn(std::span<const std::string_view> cells) {
   const std::size_t first = firstFilledOf(cells);
   std::string_view label = first < cells.size() ? trim(cells[first]) : "";
+  if (label.size() > 4 && consume(label, "**") && label.ends_with("**")) label.remove_suffix(2);
+  if (label.ends_with(')')) label = trim(label.substr(0, label.find('(')));
   if (label.ends_with(':')) label.remove_suffix(1);
   const bool isLabel =
       isAmong(lowerCase(label), {"total", "totals", "subtotal", "grand total", "sum", "sum total", "summe", "gesamt",

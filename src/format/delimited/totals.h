@@ -16,7 +16,8 @@ namespace logmill {
 
 // A quick look at a line, which all such rows pass.
 inline bool mayBeRowOfTotals(std::string_view line, char delimiter) {
-  while (!line.empty() && (line[0] == delimiter || line[0] == '"' || isSpace(line[0]))) line.remove_prefix(1);
+  while (!line.empty() && (line[0] == delimiter || line[0] == '"' || line[0] == '*' || isSpace(line[0])))
+    line.remove_prefix(1);
   if (line.size() < 5 || isDigit(line[0])) return false;
   const auto startsWith = [start = line.substr(0, 3)](std::string_view letters) {
     return equalIgnoringCase(start, letters);

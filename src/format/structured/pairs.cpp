@@ -58,6 +58,19 @@ std::size_t findLastObject(std::string_view line, Reads reads) {
   return kNotFound;
 }
 
+// Monolog ends a line with two objects, and writes [] for one that is empty. They become one here, in which the
+// members of the first win.
+std::string_view withOneObject(std::string_view line, Arena& scratch) {
+  if (line.ends_with("} []")) return line.substr(0, line.size() - 3);
+  const std::size_t gap = line.ends_with('}') ? line.rfind("} {\"") : kNotFound;
+  if (gap == kNotFound || mismatchIn<JsonSyntax>(line.substr(gap + 2))) return line;
+  const std::string_view start = line.substr(0, gap + 1);
+  const std::size_t first = findLastObject(start, [](std::string_view each) { return !mismatchIn<JsonSyntax>(each); });
+  if (first == kNotFound || !start.substr(first).starts_with("{\"")) return line;
+  return scratch.copy(
+      concat(line.substr(0, first), line.substr(gap + 2, line.size() - gap - 3), ",", start.substr(first + 1)));
+}
+
 class PairParser final : public Parser {
  public:
   explicit PairParser(const ParseRequest& request) : collector_(request.captures) {}
@@ -105,7 +118,7 @@ void findPairs(std::string_view text, std::vector<Pair>& pairs) {
 void PairReader::read(std::string_view text, Row row, FieldCollector& collector, Arena& scratch) {
   collector.startRecord(row);
   if (text.empty()) return;
-  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::string_view line = withOneObject(text.substr(0, text.find('\n')), scratch);
   const std::size_t object = findLastObject(line, [&](std::string_view candidate) {
     if (!json_.read(candidate, collector, scratch)) return true;
     collector.dropRecord();
@@ -135,7 +148,9 @@ std::vector<std::string> usualPairNamesIn(std::span<const std::string_view> line
   NameCollector collector(names);
   std::vector<Pair> pairs;
   std::size_t linesWithAny = 0;
-  for (const std::string_view line : lines) {
+  Arena scratch;
+  for (const std::string_view logged : lines) {
+    const std::string_view line = withOneObject(logged, scratch);
     const std::size_t object =
         findLastObject(line, [](std::string_view each) { return !mismatchIn<JsonSyntax>(each); });
     pairs.clear();
