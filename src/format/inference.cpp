@@ -84,7 +84,7 @@ Fields ownFieldsOf(const Schema& schema) {
   }
   // A nested member tells of something that the record only mentions.
   if (!reading.isTable())
-    std::ranges::stable_partition(fields, [](const Field& field) { return !contains(field.name, "."); });
+    std::stable_partition(fields.begin(), fields.end(), [](const Field& field) { return !contains(field.name, "."); });
   return fields;
 }
 

@@ -134,8 +134,8 @@ std::optional<Field> Schema::inZoneOfItsName(const Field& time) const {
 
 // A table of people may give each one's zone beside the time at which they joined, which is then not in that zone.
 std::optional<Field> Schema::zonedTimeField() const {
-  const std::optional<Field> time = timeField();
-  if (const std::optional<Field> zoned = time ? inZoneOfItsName(*time) : std::nullopt) return zoned;
+  std::optional<Field> time = timeField();
+  if (std::optional<Field> zoned = time ? inZoneOfItsName(*time) : std::nullopt) return zoned;
   if (!time || time->isNeverLogged() || reading_.timeSlot || sameName(time->name, "created_at") ||
       time->slot.name == "created_at")
     return time;

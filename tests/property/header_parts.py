@@ -8,7 +8,8 @@ AMBIGUOUS_TIMES = ["{t:%d.%m.%Y %T}", "{t:%m/%d/%Y %I:%M:%S %p}"]
 TIMES = ["{t:%F %T}", "{t:%F %T},123", "{t:%FT%T}.123456", "{t:%Y/%m/%d %T}", "{t:%Y.%m.%d %T}.123", "{t:%d-%b-%Y %T}",
          "{t:%d %b %Y %T}.123", "{t:%d/%b/%Y:%T}", "{t:%a %b %d %T %Y}", "{t:%b %d, %Y %I:%M:%S %p}",
          "{t:%a, %d %b %Y %T}", "{t:%Y%m%dT%H%M%S}", "{t:%F_%T}", *AMBIGUOUS_TIMES]
-UNKNOWN_TIMES = ["{t:%Y-%j %T}", "{t:%G-W%V-%uT%T}", "{t:%d} marzec {t:%Y %T}", "{t:%Hh%Mm%Ss}", "{t:%Y~%m~%d~%H~%M~%S}"]
+UNKNOWN_TIMES = ["{t:%Y-%j %T}", "{t:%G-W%V-%uT%T}", "{t:%d} marzec {t:%Y %T}", "{t:%Hh%Mm%Ss}",
+                 "{t:%Y~%m~%d~%H~%M~%S}"]
 # What follows the clock, and its offset in minutes during March 2024.
 ZONES = [("", 0), ("", 0), ("", 0), ("Z", 0), (" UTC", 0), (" +03", 180), ("+05:30", 330), (" -0800", -480),
          (" GMT+2", 120), (" Asia/Manila", 480), (" CET", 60), (" JST", 540)]

@@ -143,13 +143,13 @@ class ColumnParser final : public Parser {
     const std::string_view line = batch.lines[row];
     const bool isMalformed = splitCells(line, dialect_, cells_, batch.scratch).has_value();
     // Under a #fields line, every line that starts with # is a directive.
-    if (width_ > 0 && isComment(line, hasFieldsLine_ ? 0 : (isMalformed ? width_ : cells_.size()), width_)) {
-      batch.verdicts[row] = Verdict::kSkipped;
-    } else if (isMalformed) {
+    const bool isRemark =
+        width_ > 0 && isComment(line, hasFieldsLine_ ? 0 : (isMalformed ? width_ : cells_.size()), width_);
+    if (isMalformed && !isRemark) {
       batch.verdicts[row] = Verdict::kMalformed;
-    } else if (batch.lines[row] == header_ || isRuler(batch.lines[row], dialect_) ||
+    } else if (isRemark || line == header_ || isRuler(line, dialect_) ||
                std::all_of(cells_.begin(), cells_.end(), isBlankCell) ||
-               (mayBeSkippedTotals(batch.lines[row]) && labelOfTotalsIn(cells_))) {
+               (mayBeSkippedTotals(line) && labelOfTotalsIn(cells_))) {
       batch.verdicts[row] = Verdict::kSkipped;
     } else {
       pickCells(request_, cells_, batch, row);

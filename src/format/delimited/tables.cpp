@@ -145,7 +145,7 @@ Probe probeTable(const Sample& sample, const FormatOptions& options) {
 Schema tableSchema(const Reading& reading) {
   Fields fields;
   for (const std::string& name : reading.names) fields.push_back(numberedField(name, fields.size()));
-  const Schema named = withLevelOfTable(withVocabularyIfNginx({reading, fields, {}}));
+  Schema named = withLevelOfTable(withVocabularyIfNginx({reading, fields, {}}));
   if (named.timeField() || !reading.timeSlot) return named;
 
   Field time{"time", *reading.timeSlot};

@@ -225,10 +225,9 @@ std::string_view takeStatement(std::string_view& text, bool endsWithLine) {
   std::size_t at = 0;
   for (char quote = 0; at < text.size(); ++at) {
     const char c = text[at];
+    if (c == '\n' && endsWithLine) break;
     if (c == '\\') {
       ++at;
-    } else if (c == '\n' && endsWithLine) {
-      break;
     } else if (quote != 0 || c == '"' || c == '\'') {
       quote = quote == 0 ? c : (c == quote ? '\0' : quote);
     } else if (c == '#' && isSpace(text[at - 1])) {

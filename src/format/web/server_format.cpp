@@ -69,7 +69,7 @@ bool fits(const ServerLog& log, std::string_view line) {
 }
 
 Probe probe(const ServerLog& log, const Sample& sample) {
-  const Probe own = probeLines(sample, Evidence::kCertain, std::bind_front(fits, std::cref(log)));
+  Probe own = probeLines(sample, Evidence::kCertain, std::bind_front(fits, std::cref(log)));
   if (log.syntax == Syntax::kJson) return withNames<JsonSyntax>(own, sample);
   if (log.syntax == Syntax::kLogfmt) return withNames<LogfmtSyntax>(own, sample);
   return own;
