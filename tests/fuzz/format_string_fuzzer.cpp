@@ -77,6 +77,8 @@ std::string plainPatternOf(std::string_view directive) {
 void fuzzFormatString(std::string_view input) {
   const std::string format(takeSection(input, "\n\n"));
   const bool isRegex = format.starts_with('^') || format.starts_with('(');
+  for (const std::string& directive : directivesIn(format))
+    require(directive.size() <= format.size(), "a directive is a part of its configuration");
   Transcript transcript;
   AllFields({.format = isRegex ? "regex" : "log-format", .pattern = format}).read(input, {}, "", transcript);
   const std::string pattern = isRegex ? format : plainPatternOf(format);
