@@ -99,15 +99,20 @@ bool isOfHadoop(const SampledRecord& record) {
   return hasShape && levelOfWord(level) && isCapital(level.back()) && takeUntil(rest, ' ').ends_with(':');
 }
 
-// As in "date time level job".
-bool namesColumns(std::string_view line) {
+// As in "date time level job". One name cannot stand for a date and a clock that only a space sets off from the next
+// cell.
+bool namesColumns(std::string_view line, const SampledRecord& below) {
   std::string words(line);
   std::ranges::replace_if(
       words, [](char c) { return c == '\t' || c == '|'; }, ' ');
   const auto isOfTime = [](std::string_view word) {
     return std::ranges::any_of(kTimeNames, [word](std::string_view name) { return equalIgnoringCase(name, word); });
   };
-  return std::ranges::none_of(line, isDigit) && std::ranges::any_of(split(words, ' '), isOfTime);
+  const std::string_view after = below.isTimed() ? below.afterTime() : "";
+  const bool isTwoCells =
+      contains(below.header.time, " ") && after.size() > 1 && after[0] == ' ' && !isAmong(after[1], " |");
+  return std::ranges::none_of(line, isDigit) &&
+         std::ranges::count_if(split(words, ' '), isOfTime) >= (isTwoCells ? 2 : 1);
 }
 
 // A regular expression for the lines that start as this one does, in any month and with any digits.
@@ -146,7 +151,8 @@ class AppSample {
   [[nodiscard]] Probe fit() const {
     const std::size_t total = sample_.lines.size();
     const std::size_t count = records_.size();
-    if (count == structured_ || (count + 1 >= total && linesAbove_ == 1 && namesColumns(sample_.lines[0]))) return {};
+    if (count == structured_ || (count + 1 >= total && linesAbove_ == 1 && namesColumns(sample_.lines[0], records_[0])))
+      return {};
     // A column of times is a table, and one title with a date makes no log.
     const bool areTimesAlone = 2 * alone_ > count;
     if (areTimesAlone && (others_ + indented_ == 0 || (count == 1 && !contains(records_[0].header.time, "."))))
@@ -199,7 +205,7 @@ class AppSample {
     if (weight == 0) return;
     records_.push_back(record);
     weight_ += weight;
-    if (record.isTimed() && record.header.followsWords && !record.header.level.empty())
+    if (record.isTimed() && record.header.followsWords && weight > Evidence::kPossible)
       weightOfFarLevels_ += weight - Evidence::kFaint;
     timed_ += record.header.time.empty() ? 0 : 1;
     levelled_ += record.header.level.empty() ? 0 : 1;
