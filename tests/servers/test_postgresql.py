@@ -62,7 +62,7 @@ class Postgresql(ServerTest):
                 self.assertEqual(self.rows([log], "-w", "level=error", "-a", "count(message~'^division by zero')"),
                                  [(1,)])
 
-        starts = re.findall(rb"^\d{4}-\d\d-\d\d ", self.read("server.log"), re.M)
-        self.assertEqual(self.rows(["server.log"], *self.during_the_run()), [(len(starts),)])
+        # A STATEMENT line has a time of its own, but is no event.
+        self.assertEqual(self.rows(["server.log"], *self.during_the_run()), [(len(events),)])
         statement = self.output("clean", "-w", "message~'FROM missing'", "server.log").decode()
         self.assertRegex(statement, r"STATEMENT:  " + re.escape(BAD_QUERY.replace("\n", "\n\t")) + r"\n\Z")
