@@ -2,7 +2,6 @@
 // that printed them. Any format may be inside any envelopes.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -102,9 +101,7 @@ constexpr bool isFileBanner(std::string_view line) { return line.starts_with("==
 
 // Whether the line is a remark by the command that printed the log, such as journalctl's "-- Reboot --" or grep's "--".
 constexpr bool isRemark(std::string_view line) {
-  const bool isOfCompose = line.starts_with("Attaching to ") ||
-                           line.substr(std::min(line.find(' '), line.size())).starts_with(" exited with code ");
-  return line == "--" || (line.starts_with("-- ") && line.ends_with(" --")) || isFileBanner(line) || isOfCompose;
+  return line == "--" || (line.starts_with("-- ") && line.ends_with(" --")) || isFileBanner(line);
 }
 
 // Takes envelopes off lines. A line may lack any but a container's.

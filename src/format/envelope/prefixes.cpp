@@ -44,6 +44,11 @@ bool unwrapCompose(Wrapped& wrapped, Arena& /*scratch*/) {
   };
   std::string_view rest = wrapped.content();
   const std::string_view name = between(rest.data(), std::find_if_not(rest.data(), endOf(rest), isInName));
+  // Compose's own remarks hold nothing that a service wrote, so they have no content and are skipped.
+  if (rest.starts_with("Attaching to ") || rest.substr(name.size()).starts_with(" exited with code ")) {
+    wrapped.parts[kContent] = rest.substr(rest.size());
+    return true;
+  }
   const std::size_t bar = rest.find_first_not_of(' ', name.size());
   if (name.empty() || !isLetter(name.front()) || bar == name.size() || bar == kNotFound || rest[bar] != '|')
     return false;
