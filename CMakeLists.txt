@@ -9,21 +9,34 @@ set(LOGMILL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
+include(cmake/unity.cmake)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
-add_library(logmill_core STATIC ${core_sources})
-target_include_directories(logmill_core PUBLIC src)
-target_link_libraries(logmill_core PUBLIC logmill_libraries)
-target_precompile_headers(logmill_core PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <functional>
-                          <map> <memory> <mutex> <optional> <span> <string> <unordered_map> <vector> <absl/time/time.h>)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+
+# This code runs once for a command, and not for each line or row, so it is compiled quickly instead of optimised.
+set(once_pattern "/src/(cli|query|present|report/html|report/panels)/")
+set(once_sources ${sources})
+list(FILTER once_sources INCLUDE REGEX ${once_pattern})
+list(FILTER sources EXCLUDE REGEX ${once_pattern})
+add_library(logmill_once OBJECT ${once_sources})
+target_compile_options(logmill_once PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(logmill_once PRIVATE LOGMILL_VERSION="${PROJECT_VERSION}")
+
+add_library(logmill_core STATIC ${sources} $<TARGET_OBJECTS:logmill_once>)
+foreach(target logmill_core logmill_once)
+  target_include_directories(${target} PUBLIC src)
+  target_link_libraries(${target} PUBLIC logmill_libraries)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <functional>
+                            <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <unordered_set>
+                            <variant> <vector> <absl/time/time.h>)
+endforeach()
+build_in_batches(logmill_once ${once_sources})
+build_in_batches(logmill_core ${sources})
+# Highway includes this file again for each instruction set.
+set_property(SOURCE src/simd/vector.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 include(cmake/report.cmake)
 include(cmake/user_agents.cmake)
-
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_DEFINITIONS LOGMILL_VERSION="${PROJECT_VERSION}")
-# These run once, and optimising CLI11 and spdlog takes long.
-set_property(SOURCE ${cli_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 add_executable(logmill src/cli/main.cpp)
 target_link_libraries(logmill PRIVATE logmill_core)

@@ -136,7 +136,7 @@ struct Extreme {
   [[nodiscard]] Value finish() const { return {tag, best}; }
 };
 
-struct Fingerprint : Count {
+struct SetHash : Count {
   void update(Argument argument, Row row) { rows += static_cast<std::uint64_t>(argument->numbers[row]); }
   [[nodiscard]] Value finish() const { return {Tag::kNumber, rows}; }
 };
@@ -273,8 +273,8 @@ const AggregateFunction& functionOf(AggregateKind kind) {
       return kFunction<Pick<true>>;
     case AggregateKind::kTrend:
       return kFunction<TrendOfTimes>;
-    case AggregateKind::kFingerprint:
-      return kFunction<Fingerprint>;
+    case AggregateKind::kSetHash:
+      return kFunction<SetHash>;
     case AggregateKind::kCount:
     case AggregateKind::kDistinct:
       break;

@@ -26,8 +26,8 @@ enum class AggregateKind : std::uint8_t {
   kDistinct,
   kFirst,
   kLast,
-  kTrend,        // whose result is a text with the bytes of a Trend
-  kFingerprint,  // of a set of records: the sum of their hashes, wrapped to 64 bits
+  kTrend,    // whose result is a text with the bytes of a Trend
+  kSetHash,  // of a set of records: the sum of their hashes, wrapped to 64 bits
 };
 
 constexpr bool picksByTime(AggregateKind kind) { return kind == AggregateKind::kFirst || kind == AggregateKind::kLast; }

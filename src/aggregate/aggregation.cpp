@@ -26,15 +26,15 @@ std::string_view pairKey(std::string_view group, std::string_view value, Arena& 
 
 }  // namespace
 
-Aggregation::Aggregation(std::vector<AggregateSpec> specs, const Workspace& workspace)
+Aggregation::Aggregation(std::vector<AggregateSpec> specs, const ResourceBudget& budget)
     : specs_(std::move(specs)),
-      workspace_(workspace),
-      memoryForEachWorker_(workspace.memory / workspace.threads),
+      budget_(budget),
+      memoryForEachWorker_(budget.memory / budget.threads),
       valuesOfTally_(1),
-      scratch_(workspace.threads) {
+      scratch_(budget.threads) {
   StateLayout main;
   for (const AggregateSpec& spec : specs_) main.add(spec.kind);
-  tallies_.push_back(std::make_unique<Tally>(main, workspace));
+  tallies_.push_back(std::make_unique<HashAggregate>(main, budget));
   for (const AggregateSpec& spec : specs_) {
     const auto shared = std::ranges::find_if(valuesOfTally_, [&](const ValuesOfArgument& other) {
       return other.kind == spec.kind && other.argument == spec.argument;
@@ -43,10 +43,10 @@ Aggregation::Aggregation(std::vector<AggregateSpec> specs, const Workspace& work
     if (tallyOfAggregate_.back() < tallies_.size()) continue;
     StateLayout values;
     if (spec.kind == AggregateKind::kPercentile) values.add(AggregateKind::kCount);
-    tallies_.push_back(std::make_unique<Tally>(values, workspace));
+    tallies_.push_back(std::make_unique<HashAggregate>(values, budget));
     valuesOfTally_.push_back({spec.kind, spec.argument});
     if (spec.kind == AggregateKind::kPercentile)
-      valuesOfTally_.back().percentiles = std::make_unique<Percentiles>(*tallies_.back(), workspace);
+      valuesOfTally_.back().percentiles = std::make_unique<Percentiles>(*tallies_.back(), budget);
   }
 }
 
@@ -74,7 +74,7 @@ void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys
   spillOver(worker, memoryForEachWorker_);
 }
 
-// Whether the main tally has nothing to add for these rows, and `settle` will make their groups in any case.
+// Whether the main tally has nothing to add for these rows, and `finalize` will make their groups in any case.
 bool Aggregation::valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const {
   if (specs_.size() != 1 || !needsValues(specs_[0].kind)) return false;
   const Column& values = *arguments[specs_[0].argument];
@@ -119,14 +119,14 @@ void Aggregation::absorbAll(Aggregation& other, const KeyProjection& project) {
 }
 
 std::unique_ptr<Aggregation> Aggregation::copy(const KeyProjection& project) {
-  auto result = std::make_unique<Aggregation>(specs_, workspace_);
+  auto result = std::make_unique<Aggregation>(specs_, budget_);
   result->absorbAll(*this, project);
   return result;
 }
 
 void Aggregation::absorbTally(Aggregation& other, std::size_t tally, const KeyProjection& project) {
   other.countListed(tally);
-  other.spillDownTo(other.workspace_.memory / kVisitShares);
+  other.spillDownTo(other.budget_.memory / kVisitShares);
   other.visitPieces(tally, [&](std::size_t thread, const Groups& groups) {
     if (!project) return absorb(tally, thread, groups);
     auto& [arena, key] = scratch_[thread];
@@ -175,48 +175,48 @@ void Aggregation::spillTablesOver(std::size_t worker, std::size_t allowed) {
 }
 
 void Aggregation::spillDownTo(std::size_t memory) {
-  for (std::size_t worker = 0; worker < workspace_.threads; ++worker) spillOver(worker, memory / workspace_.threads);
+  for (std::size_t worker = 0; worker < budget_.threads; ++worker) spillOver(worker, memory / budget_.threads);
 }
 
 void Aggregation::countListed(std::size_t tally) {
   Percentiles* const percentiles = valuesOfTally_[tally].percentiles.get();
   std::size_t listed = 0;
-  for (std::size_t worker = 0; percentiles != nullptr && worker < workspace_.threads; ++worker)
+  for (std::size_t worker = 0; percentiles != nullptr && worker < budget_.threads; ++worker)
     listed += percentiles->listedBytes(worker);
   if (listed == 0) return;
-  spillDownTo(workspace_.memory / 2);
-  forEachInParallel(listed < kMiB ? 1 : workspace_.threads, workspace_.threads, [&](std::size_t, std::size_t worker) {
+  spillDownTo(budget_.memory / 2);
+  forEachInParallel(listed < kMiB ? 1 : budget_.threads, budget_.threads, [&](std::size_t, std::size_t worker) {
     percentiles->countListed(worker, memoryForEachWorker_ / 2);
   });
 }
 
-void Aggregation::visitPieces(std::size_t tally, const Tally::Visitor& visitor) {
+void Aggregation::visitPieces(std::size_t tally, const HashAggregate::Visitor& visitor) {
   countListed(tally);
   tallies_[tally]->visitPieces(visitor);
 }
 
-void Aggregation::visit(std::size_t tally, const Tally::Visitor& visitor) {
+void Aggregation::visit(std::size_t tally, const HashAggregate::Visitor& visitor) {
   countListed(tally);
-  spillDownTo(workspace_.memory / kVisitShares);
-  tallies_[tally]->visit(workspace_.memory / kVisitShares, visitor);
+  spillDownTo(budget_.memory / kVisitShares);
+  tallies_[tally]->visit(budget_.memory / kVisitShares, visitor);
 }
 
 std::unique_ptr<Aggregation> Aggregation::rollUp(std::span<const std::size_t> needed, const KeyProjection& project) {
-  auto result = std::make_unique<Aggregation>(specs_, workspace_.share(2 * kVisitShares));
-  // `settle` may be all that makes the groups of a lone `distinct` or percentile.
+  auto result = std::make_unique<Aggregation>(specs_, budget_.share(2 * kVisitShares));
+  // `finalize` may be all that makes the groups of a lone `distinct` or percentile.
   std::set<std::size_t> tallies = {0, specs_.size() == 1 ? tallyOfAggregate_[0] : 0};
   for (const std::size_t aggregate : needed) tallies.insert(tallyOfAggregate_[aggregate]);
   for (const std::size_t tally : tallies) result->absorbTally(*this, tally, project);
-  result->settle();
+  result->finalize();
   return result;
 }
 
-void Aggregation::settle() {
+void Aggregation::finalize() {
   for (std::size_t tally = 1; tally < tallies_.size(); ++tally) {
     if (valuesOfTally_[tally].kind == AggregateKind::kDistinct) {
-      settleDistinct(tally);
+      finalizeDistinct(tally);
     } else {
-      settlePercentiles(tally);
+      finalizePercentiles(tally);
     }
     tallies_[tally]->release();
   }
@@ -232,7 +232,7 @@ void Aggregation::answer(std::size_t thread, std::span<const std::string_view> g
   if (table.bytes() > memoryForEachWorker_ / kVisitShares) tallies_[0]->spill(thread);
 }
 
-void Aggregation::settleDistinct(std::size_t tally) {
+void Aggregation::finalizeDistinct(std::size_t tally) {
   visit(tally, [&](std::size_t thread, const Groups& pairs) {
     Texts groups;
     for (std::size_t i = 0; i < pairs.size; ++i) groups[i] = groupOf(tally, pairs.keys[i]);
@@ -245,7 +245,7 @@ void Aggregation::settleDistinct(std::size_t tally) {
   });
 }
 
-void Aggregation::settlePercentiles(std::size_t tally) {
+void Aggregation::finalizePercentiles(std::size_t tally) {
   std::vector<Decimal> percents;
   std::vector<StateLayout::Part> parts;
   for (std::size_t i = 0; i < specs_.size(); ++i) {
@@ -253,14 +253,14 @@ void Aggregation::settlePercentiles(std::size_t tally) {
     percents.push_back(specs_[i].percent);
     parts.push_back(layoutOf(0).parts()[i]);
   }
-  spillDownTo(workspace_.memory / kVisitShares);
+  spillDownTo(budget_.memory / kVisitShares);
   const auto take = [&](std::size_t thread, std::span<const std::string_view> groups, std::span<const Column> columns) {
     answer(thread, groups, [&](char* const* states) {
       for (std::size_t i = 0; i < parts.size(); ++i)
         parts[i].function->update({states, parts[i].offset}, firstRows(groups.size()), &columns[i]);
     });
   };
-  valuesOfTally_[tally].percentiles->settle(percents, workspace_.share(kVisitShares), take);
+  valuesOfTally_[tally].percentiles->finalize(percents, budget_.share(kVisitShares), take);
 }
 
 void Aggregation::release() {

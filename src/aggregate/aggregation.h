@@ -1,7 +1,7 @@
 // All the aggregates of one query, for all its groups.
 //
 // The main tally has a state for each aggregate. `distinct` and percentiles need every value, so each of their
-// arguments also has a tally of (group, value) pairs, which spills, merges and is stored like the main one. `settle`
+// arguments also has a tally of (group, value) pairs, which spills, merges and is stored like the main one. `finalize`
 // works out their answers from those.
 #pragma once
 
@@ -14,9 +14,9 @@
 
 #include "aggregate/aggregate_function.h"
 #include "aggregate/group_table.h"
+#include "aggregate/hash_aggregate.h"
 #include "aggregate/percentiles.h"
-#include "aggregate/tally.h"
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/rows.h"
@@ -39,9 +39,9 @@ class Aggregation {
   // Appends to `out` the key of the larger group that `key` belongs to. False leaves the group out.
   using KeyProjection = std::function<bool(std::string_view key, std::string& out)>;
 
-  Aggregation(std::vector<AggregateSpec> specs, const Workspace& workspace);
+  Aggregation(std::vector<AggregateSpec> specs, const ResourceBudget& budget);
 
-  [[nodiscard]] const Workspace& workspace() const { return workspace_; }
+  [[nodiscard]] const ResourceBudget& budget() const { return budget_; }
 
   // Adds the row rows[i] to the group keys[i], or all of them to the only one. `arguments` are by
   // AggregateSpec::argument.
@@ -50,7 +50,7 @@ class Aggregation {
   void touch(std::string_view key);
 
   // The main tally is number 0.
-  [[nodiscard]] std::size_t tallyCount() const { return tallies_.size(); }
+  [[nodiscard]] std::size_t tableCount() const { return tallies_.size(); }
   [[nodiscard]] const StateLayout& layoutOf(std::size_t tally) const { return tallies_[tally]->layout(); }
   // The group that a key in a tally belongs to.
   [[nodiscard]] static std::string_view groupOf(std::size_t tally, std::string_view key);
@@ -64,15 +64,15 @@ class Aggregation {
   // Of the main tally, as far as they are in that worker's memory.
   [[nodiscard]] std::size_t groupsHeldBy(std::size_t worker) const { return tallies_[0]->table(worker).size(); }
 
-  void visit(std::size_t tally, const Tally::Visitor& visitor);
-  void visitPieces(std::size_t tally, const Tally::Visitor& visitor);
+  void visit(std::size_t tally, const HashAggregate::Visitor& visitor);
+  void visitPieces(std::size_t tally, const HashAggregate::Visitor& visitor);
 
   // The same over larger groups, and settled. Only the aggregates that are `needed` are sure to be right. Call it
-  // before `settle`.
+  // before `finalize`.
   std::unique_ptr<Aggregation> rollUp(std::span<const std::size_t> needed, const KeyProjection& project);
 
   // Completes the main tally and frees the others.
-  void settle();
+  void finalize();
   // Of a state in the main tally, once settled.
   [[nodiscard]] Value finish(std::size_t aggregate, const char* state) const;
   // Frees all groups.
@@ -101,13 +101,13 @@ class Aggregation {
                    Argument argument);
   void answer(std::size_t thread, std::span<const std::string_view> groups,
               const std::function<void(char* const* states)>& update);
-  void settleDistinct(std::size_t tally);
-  void settlePercentiles(std::size_t tally);
+  void finalizeDistinct(std::size_t tally);
+  void finalizePercentiles(std::size_t tally);
 
   std::vector<AggregateSpec> specs_;
-  Workspace workspace_;
+  ResourceBudget budget_;
   std::size_t memoryForEachWorker_;
-  std::vector<std::unique_ptr<Tally>> tallies_;
+  std::vector<std::unique_ptr<HashAggregate>> tallies_;
   std::vector<std::size_t> tallyOfAggregate_;  // 0 for one that needs no other
   std::vector<ValuesOfArgument> valuesOfTally_;
   std::vector<Scratch> scratch_;

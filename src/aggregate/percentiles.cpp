@@ -55,8 +55,8 @@ class Answers {
 
 }  // namespace
 
-Percentiles::Percentiles(Tally& counts, const Workspace& workspace)
-    : counts_(counts), lists_(workspace.threads), pending_(workspace.threads) {}
+Percentiles::Percentiles(HashAggregate& counts, const ResourceBudget& budget)
+    : counts_(counts), lists_(budget.threads), pending_(budget.threads) {}
 
 void Percentiles::add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, const Column& values) {
   Selection toCount;
@@ -103,11 +103,11 @@ void Percentiles::countListed(std::size_t worker, std::size_t memory) {
   flush(worker);
 }
 
-void Percentiles::settle(std::span<const Decimal> percents, const Workspace& workspace, const Answer& answer) {
-  const std::size_t memoryEach = workspace.memory / workspace.threads;
+void Percentiles::finalize(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer) {
+  const std::size_t memoryEach = budget.memory / budget.threads;
   if (areListsWhole_) {
     std::deque<Answers> answers;
-    while (answers.size() < workspace.threads) answers.emplace_back(percents.size(), answers.size(), answer);
+    while (answers.size() < budget.threads) answers.emplace_back(percents.size(), answers.size(), answer);
     const auto select = [&](std::size_t thread, std::string_view group, std::span<std::int64_t> values) {
       answers[thread].startGroup(group);
       for (std::size_t i = 0; i < percents.size() && !values.empty(); ++i) {
@@ -117,20 +117,20 @@ void Percentiles::settle(std::span<const Decimal> percents, const Workspace& wor
       }
     };
     lists_.finish(select, counter(memoryEach));
-    for (std::size_t thread = 0; thread < workspace.threads; ++thread) {
+    for (std::size_t thread = 0; thread < budget.threads; ++thread) {
       answers[thread].flush();
       flush(thread);
     }
   } else {
-    forEachInParallel(workspace.threads, workspace.threads,
+    forEachInParallel(budget.threads, budget.threads,
                       [&](std::size_t, std::size_t worker) { countListed(worker, memoryEach); });
   }
-  settleCounts(percents, workspace, answer);
+  settleCounts(percents, budget, answer);
 }
 
-void Percentiles::settleCounts(std::span<const Decimal> percents, const Workspace& workspace, const Answer& answer) {
-  Sorter sorter(workspace);
-  counts_.visit(workspace.memory, [&](std::size_t thread, const Groups& pairs) {
+void Percentiles::settleCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer) {
+  Sorter sorter(budget);
+  counts_.visit(budget.memory, [&](std::size_t thread, const Groups& pairs) {
     for (std::size_t i = 0; i < pairs.size; ++i)
       sorter.add(thread, pairs.keys[i], {pairs.states[i], sizeof(std::uint64_t)});
   });

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "aggregate/group_table.h"
-#include "aggregate/tally.h"
+#include "aggregate/hash_aggregate.h"
+#include "aggregate/resource_budget.h"
 #include "aggregate/value_lists.h"
-#include "aggregate/workspace.h"
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/rows.h"
@@ -32,7 +32,7 @@ class Percentiles {
                                     std::span<const Column> columns)>;
 
   // The tally's states are counts. It must outlive this.
-  Percentiles(Tally& counts, const Workspace& workspace);
+  Percentiles(HashAggregate& counts, const ResourceBudget& budget);
 
   // As Aggregation::add.
   void add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, const Column& values);
@@ -44,7 +44,7 @@ class Percentiles {
   void noteOtherCounts() { areListsWhole_ = false; }
 
   // Frees all values. The lists, the tally and a sorter each keep within the workspace.
-  void settle(std::span<const Decimal> percents, const Workspace& workspace, const Answer& answer);
+  void finalize(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
 
  private:
   struct alignas(kPadding) Pending {
@@ -57,9 +57,9 @@ class Percentiles {
   void count(std::size_t worker, std::string_view group, Decimal number, Tag tag);
   void flush(std::size_t worker);
   ValueLists::Visitor counter(std::size_t memory);
-  void settleCounts(std::span<const Decimal> percents, const Workspace& workspace, const Answer& answer);
+  void settleCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
 
-  Tally& counts_;
+  HashAggregate& counts_;
   ValueLists lists_;
   std::vector<Pending> pending_;
   std::atomic<bool> areListsWhole_ = true;  // they know of each group whether it has counts too

@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "base/parallel.h"
 #include "base/text/text.h"
-#include "base/turnstile.h"
+#include "base/ticket_lock.h"
 
 namespace logmill {
 namespace {
@@ -94,8 +94,8 @@ class Sorter::Portions {
   bool isDone_ = false;
 };
 
-Sorter::Sorter(const Workspace& workspace, std::optional<std::uint64_t> limit)
-    : memory_(workspace.memory), limit_(limit), bins_(workspace.threads), file_(workspace.tempDir) {}
+Sorter::Sorter(const ResourceBudget& budget, std::optional<std::uint64_t> limit)
+    : memory_(budget.memory), limit_(limit), bins_(budget.threads), file_(budget.tempDir) {}
 
 void Sorter::add(std::size_t thread, std::string_view key, std::string_view payload) {
   constexpr std::size_t kFewestToPrune = 256;
@@ -189,21 +189,21 @@ void Sorter::drain(const Visitor& visitor) {
 void Sorter::drain(const Renderer& render, const Taker& take) {
   sortAll();
   Portions portions(*this);
-  Turnstile turnstile;
+  TicketLock turns;
   const auto work = [&](std::size_t thread) {
     std::string out;
-    for (Portions::Portion portion; portions.take(portion); turnstile.pass()) {
+    for (Portions::Portion portion; portions.take(portion); turns.advance()) {
       Merger merger(std::move(portion.readers));
       do {
         for (out.clear(); !merger.isDone() && out.size() < 4 * kBlockBytes; merger.pop())
           render(thread, merger.front(), out);
         const std::size_t size = out.size();
         out.append(kPadding, '\0');
-        if (!turnstile.await(portion.turn) || !take({out.data(), size})) return turnstile.close();
+        if (!turns.await(portion.turn) || !take({out.data(), size})) return turns.close();
       } while (!merger.isDone());
     }
   };
-  inParallel(threadsForDrain(), work, [&] { turnstile.close(); });
+  inParallel(threadsForDrain(), work, [&] { turns.close(); });
   bins_.clear();
   file_.clear();
 }

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "aggregate/resource_budget.h"
 #include "aggregate/sorted_runs.h"
 #include "aggregate/spill_file.h"
-#include "aggregate/workspace.h"
 #include "base/arena.h"
 #include "base/limits.h"
 
@@ -29,7 +29,7 @@ class Sorter {
   using Taker = std::function<bool(std::string_view rendered)>;
 
   // With a `limit`, records that cannot be among the first that many are forgotten.
-  explicit Sorter(const Workspace& workspace, std::optional<std::uint64_t> limit = std::nullopt);
+  explicit Sorter(const ResourceBudget& budget, std::optional<std::uint64_t> limit = std::nullopt);
 
   // Whether every key that starts like this would be forgotten.
   [[nodiscard]] bool excludes(std::size_t thread, std::string_view keyStart) const {

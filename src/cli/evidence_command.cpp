@@ -32,7 +32,7 @@ std::string testFor(const std::string& field, const Value& value) {
 
 }  // namespace
 
-std::string evidenceCommand(std::span<const Value> row, const Question& question, const Settings& settings,
+std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& question, const Settings& settings,
                             const Arguments& arguments) {
   const auto given = std::ranges::find_if(question.by, [&](const Key& key) { return key.column.title == row[0].text; });
   const std::string field = given != question.by.end() ? given->column.typed : std::string(row[0].text);

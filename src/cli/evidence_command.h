@@ -6,12 +6,12 @@
 
 #include "cli/options/arguments.h"
 #include "cli/options/settings.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 #include "value/column.h"
 
 namespace logmill {
 
-std::string evidenceCommand(std::span<const Value> row, const Question& question, const Settings& settings,
+std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& question, const Settings& settings,
                             const Arguments& arguments);
 
 }  // namespace logmill

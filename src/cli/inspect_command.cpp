@@ -18,11 +18,11 @@
 #include "cli/options/settings.h"
 #include "cli/summary.h"
 #include "commands/inspect.h"
-#include "format/reading.h"
+#include "format/file_format.h"
 #include "input/paths.h"
 #include "output/sink.h"
 #include "output/writers.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 #include "value/calendar.h"
 #include "value/time_layout.h"
 #include "value/timestamp.h"
@@ -64,19 +64,19 @@ std::string fieldsText(const Inspection& file) {
   return file.moreFields > 0 ? concat(text, "  and ", withThousands(file.moreFields), " more\n") : text;
 }
 
-std::string readingText(const Detection& detection) {
-  const Reading& reading = detection.reading;
+std::string fileFormatText(const Detection& detection) {
+  const FileFormat& fileFormat = detection.fileFormat;
   std::string text =
-      reading.envelopes.empty() ? "" : concat("  envelope   ", join(reading.envelopes, ", holding "), "\n");
-  text += concat("  format     ", reading.format, " (", detection.evidence, ")\n");
+      fileFormat.envelopes.empty() ? "" : concat("  envelope   ", join(fileFormat.envelopes, ", holding "), "\n");
+  text += concat("  format     ", fileFormat.format, " (", detection.evidence, ")\n");
   for (const std::string& title : detection.titles) text += concat("  title      ", quote(title), "\n");
-  if (!reading.header.empty()) return concat(text, "  header     ", quote(reading.header), "\n");
+  if (!fileFormat.header.empty()) return concat(text, "  header     ", quote(fileFormat.header), "\n");
   if (detection.header == Detection::Header::kCannotTell) {
     return text +
            "  header     cannot tell; the first row is data, unless --header is given or the query names one of its "
            "cells\n";
   }
-  return reading.width > 1 && reading.names.empty() ? text + "  header     none\n" : text;
+  return fileFormat.width > 1 && fileFormat.names.empty() ? text + "  header     none\n" : text;
 }
 
 std::string timesText(const Inspection& file, const Zone& zone) {
@@ -105,7 +105,7 @@ std::string unreadText(const Inspection& file) {
 std::string asText(const Inspection& file, const Zone& zone) {
   std::string text = printable(file.name) + "\n";
   if (!file.encodings.empty()) text += concat("  stored as  ", join(file.encodings, ", "), "\n");
-  if (file.detection) text += readingText(*file.detection);
+  if (file.detection) text += fileFormatText(*file.detection);
   text += concat("  read       ", totalsText(file.counters), "\n", timesText(file, zone),
                  file.fields.empty() ? "" : fieldsText(file), unreadText(file));
   for (const Inspection::Failure& failure : file.failures) {
@@ -119,12 +119,12 @@ std::string asText(const Inspection& file, const Zone& zone) {
 
 std::string asJson(const Inspection& file, const Zone& zone) {
   const Detection detection = file.detection.value_or(Detection());
-  const Reading& reading = detection.reading;
+  const FileFormat& fileFormat = detection.fileFormat;
   return jsonObject({{"file", jsonText(file.name)},
-                     {"format", file.detection ? jsonText(reading.title()) : "null"},
-                     {"envelopes", jsonTexts(reading.envelopes)},
+                     {"format", file.detection ? jsonText(fileFormat.title()) : "null"},
+                     {"envelopes", jsonTexts(fileFormat.envelopes)},
                      {"encodings", jsonTexts(file.encodings)},
-                     {"header", reading.header.empty() ? "null" : jsonText(reading.header)},
+                     {"header", fileFormat.header.empty() ? "null" : jsonText(fileFormat.header)},
                      {"titles", jsonTexts(detection.titles)},
                      {"splittable", jsonFlag(file.cutPattern.has_value())},
                      {"sample_bytes", concat(file.sampleBytes)},
@@ -142,13 +142,13 @@ ExitCode runInspect(const Settings& settings) {
   const bool isArray = format == OutputFormat::kJson;
   const bool isJson = isArray || format == OutputFormat::kJsonLines;
   if (!isJson && format != OutputFormat::kTable) failUsage("inspect writes table, json or jsonl");
-  const Question question = parseQuestion(settings.query);
+  const ParsedQuery question = parseQuery(settings.query);
   Listing inputs = checkedInputs(settings);
   checkNotOverwritten(settings, question.context.files.pathsRead);
   Sink sink(settings.outputPath);
   if (isArray) sink.write("[");
   for (const InputPath& input : inputs.files) {
-    const Inspection file = inspect(input, question, settings.input, settings.workspace);
+    const Inspection file = inspect(input, question, settings.input, settings.budget);
     if (&input != inputs.files.data()) sink.write(isArray ? ",\n" : (isJson ? "" : "\n"));
     sink.write(isJson ? asJson(file, question.context.zone) + (isArray ? "" : "\n")
                       : asText(file, question.context.zone));

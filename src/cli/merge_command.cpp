@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/delivery.h"
 #include "cli/inputs.h"
 #include "cli/options/settings.h"
+#include "cli/outputs.h"
 #include "input/paths.h"
 #include "query/ranking.h"
 #include "query/syntax/context.h"
@@ -21,26 +21,26 @@ void checkReadsNoFiles(const StoredQuery& query, const RankingText& typed, Parse
   if (typed.having.empty()) kept.having = query.ranking.having;
   if (typed.failIf.empty()) kept.failIf = query.ranking.failIf;
   context.mayReadFiles = false;
-  buildRanking(kept, query.shape.printed(), context);
+  buildRanking(kept, query.schema.printed(), context);
 }
 
 }  // namespace
 
 ExitCode runMerge(const Settings& settings) {
   const Listing inputs = checkedInputs(settings);
-  Delivery delivery(settings);
-  MergedParts parts(settings.workspace);
+  Outputs outputs(settings);
+  MergedParts parts(settings.budget);
   for (const InputPath& file : inputs.files) parts.add(file.path);
   if (!parts.query) throw Error(ExitCode::kIo, "there is no partial result to merge");
   StoredQuery& query = *parts.query;
-  if (!query.shape.visits) resolveValues(query.shape);
-  ParseContext context{query.shape.printed().zone, settings.query.now};
+  if (!query.schema.visits) resolveValues(query.schema);
+  ParseContext context{query.schema.printed().zone, settings.query.now};
   if (!settings.isPartial) checkReadsNoFiles(query, settings.query.ranking, context);
   query.ranking.overrideWith(settings.query.ranking);
-  const Ranking ranking = settings.isPartial ? Ranking() : buildRanking(query.ranking, query.shape.printed(), context);
+  const Ranking ranking = settings.isPartial ? Ranking() : buildRanking(query.ranking, query.schema.printed(), context);
   checkNotOverwritten(settings, context.files.pathsRead);
-  delivery.writeResult(*parts.aggregation, query, ranking, parts.account);
-  return delivery.finish(parts.account, {});
+  outputs.writeResult(*parts.aggregation, query, ranking, parts.account);
+  return outputs.finish(parts.account, {});
 }
 
 }  // namespace logmill

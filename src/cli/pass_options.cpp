@@ -31,7 +31,7 @@ std::string describe(const Arguments& arguments) {
   return join(words, " ");
 }
 
-void checkSuitsState(const Settings& settings, const Question& question, const Listing& inputs) {
+void checkSuitsState(const Settings& settings, const ParsedQuery& question, const Listing& inputs) {
   if (question.movesWithPresent && !settings.isDelta && settings.command != Command::kClean) {
     failUsage(concat(
         "--since and --until need fixed times for running totals, since an age moves from run to run; give a date",
@@ -46,11 +46,11 @@ void checkSuitsState(const Settings& settings, const Question& question, const L
 
 }  // namespace
 
-PassOptions passOptionsOf(const Settings& settings, const Arguments& arguments, const Question& question,
+PassOptions passOptionsOf(const Settings& settings, const Arguments& arguments, const ParsedQuery& question,
                           std::optional<FollowedFiles>& followed) {
   PassOptions options{.inputs = checkedInputs(settings),
                       .input = settings.input,
-                      .workspace = settings.workspace,
+                      .budget = settings.budget,
                       .statePath = settings.statePath,
                       .description = describe(arguments),
                       .listFiles = [&settings] { return presentInputs(settings); },

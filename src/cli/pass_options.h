@@ -5,14 +5,14 @@
 
 #include "cli/options/arguments.h"
 #include "cli/options/settings.h"
-#include "commands/pass.h"
+#include "commands/job.h"
 #include "input/followed_files.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 
 namespace logmill {
 
 // Lists and checks the inputs. `followed` is made if the run follows. It and the settings must outlive the pass.
-PassOptions passOptionsOf(const Settings& settings, const Arguments& arguments, const Question& question,
+PassOptions passOptionsOf(const Settings& settings, const Arguments& arguments, const ParsedQuery& question,
                           std::optional<FollowedFiles>& followed);
 
 }  // namespace logmill

@@ -15,13 +15,13 @@
 #include "cli/options/flag_table.h"
 #include "cli/options/flags.h"
 #include "cli/options/settings.h"
-#include "commands/pass.h"
+#include "commands/job.h"
 #include "commands/recipe.h"
 #include "engine/input_file.h"
 #include "input/option_files.h"
 #include "output/escape.h"
+#include "query/parsed_query.h"
 #include "query/query.h"
-#include "query/question.h"
 #include "simd/kernels.h"
 #include "value/calendar.h"
 
@@ -89,7 +89,7 @@ ExitCode runPlan(const Settings& settings, const Arguments& arguments) {
       failUsage(concat("--", flag.name, " does not work when a command is spread over machines"));
   }
   const Recipe recipe = arguments.command->recipe();
-  const Question question = parseQuestion(settings.query);
+  const ParsedQuery question = parseQuery(settings.query);
   const Query query = composeQuery(question, firstFittingVariant(recipe, question).preset);
   const InputOptions input = inputOptionsFor(recipe, question, settings.input);
   File::standardOutput().write(jsonObject({{"command", exactJson(recipe.name)},

@@ -14,7 +14,7 @@
 
 #include "base/text/readable.h"
 #include "base/text/text.h"
-#include "engine/feed.h"
+#include "engine/chunk_queue.h"
 
 namespace logmill {
 namespace {
@@ -30,7 +30,7 @@ std::string progressText(std::uint64_t read, std::uint64_t total, double seconds
   return concat("read ", size(read), share, ", ", readableSize(static_cast<double>(read) / seconds), "/s");
 }
 
-void show(const std::stop_token& stop, const std::shared_ptr<const Feed>& feed) {
+void show(const std::stop_token& stop, const std::shared_ptr<const ChunkQueue>& chunks) {
   const auto started = std::chrono::steady_clock::now();
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -38,7 +38,8 @@ void show(const std::stop_token& stop, const std::shared_ptr<const Feed>& feed) 
   bool isShown = false;
   while (!sleeper.wait_for(lock, stop, isShown ? 200ms : 1000ms, [&] { return stop.stop_requested(); })) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - started;
-    std::fputs(concat(kEraseLine, progressText(feed->bytesRead(), feed->totalBytes(), taken.count())).c_str(), stderr);
+    std::fputs(concat(kEraseLine, progressText(chunks->bytesRead(), chunks->totalBytes(), taken.count())).c_str(),
+               stderr);
     isShown = true;
   }
   if (isShown) std::fputs(kEraseLine, stderr);
@@ -46,10 +47,10 @@ void show(const std::stop_token& stop, const std::shared_ptr<const Feed>& feed) 
 
 }  // namespace
 
-void readShowingProgress(Pass& pass, bool isWanted) {
+void readShowingProgress(Job& job, bool isWanted) {
   std::jthread progress;
-  if (isWanted && isatty(STDERR_FILENO) != 0) progress = std::jthread(show, pass.intake().feedOfFiles());
-  pass.read();
+  if (isWanted && isatty(STDERR_FILENO) != 0) progress = std::jthread(show, job.splitSource().queueOfFiles());
+  job.read();
 }
 
 }  // namespace logmill

@@ -3,20 +3,20 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/delivery.h"
 #include "cli/follow/follow.h"
 #include "cli/inputs.h"
 #include "cli/options/arguments.h"
 #include "cli/options/flag_table.h"
 #include "cli/options/flags.h"
 #include "cli/options/settings.h"
+#include "cli/outputs.h"
 #include "cli/pass_options.h"
 #include "cli/progress.h"
-#include "commands/pass.h"
+#include "commands/diagnostics.h"
+#include "commands/job.h"
 #include "commands/recipe.h"
-#include "commands/remarks.h"
 #include "input/followed_files.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 #include "report/report.h"
 
 namespace logmill {
@@ -24,24 +24,24 @@ namespace {
 
 class LivePage final : public LiveAnswer {
  public:
-  LivePage(Pass& pass, Report& report, Delivery& delivery, const Settings& settings)
-      : pass_(pass), report_(report), delivery_(delivery), settings_(settings) {}
+  LivePage(Job& job, Report& report, Outputs& outputs, const Settings& settings)
+      : job_(job), report_(report), outputs_(outputs), settings_(settings) {}
 
   void slideTo(const TimeWindow& window) override { report_.slideTo(window); }
 
   Next refresh(bool isCaughtUp) override {
     if (!isCaughtUp) return Next::kSoon;
-    if (delivery_.sink().replacesFile())
-      delivery_.sink().write(report_.page(pass_, pass_.remarks(/*isEnd=*/false), /*isLast=*/false));
-    delivery_.checkpoint(pass_.account());
-    if (pass_.state() != nullptr && !settings_.dropLimit.excessIn(pass_.account().counters)) pass_.saveState(nullptr);
+    if (outputs_.sink().replacesFile())
+      outputs_.sink().write(report_.page(job_, job_.diagnostics(/*isEnd=*/false), /*isLast=*/false));
+    outputs_.commitProgress(job_.account());
+    if (job_.state() != nullptr && !settings_.dropLimit.excessIn(job_.account().counters)) job_.saveState(nullptr);
     return Next::kOnChange;
   }
 
  private:
-  Pass& pass_;
+  Job& job_;
   Report& report_;
-  Delivery& delivery_;
+  Outputs& outputs_;
   const Settings& settings_;
 };
 
@@ -52,7 +52,7 @@ ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) 
     if (flag.name == "every" || flag.name == "tz" || flag.name == "since" || flag.name == "until") continue;
     if (flag.section == FlagSection::kFilter) appendWords(arguments, flag, request.filterWords);
     if (flag.section == FlagSection::kTime || flag.section == FlagSection::kInput || flag.name == "set")
-      appendWords(arguments, flag, request.readingWords);
+      appendWords(arguments, flag, request.inputWords);
   }
   return request;
 }
@@ -66,16 +66,16 @@ ExitCode runReport(const Settings& settings, const Arguments& arguments) {
   PassOptions options = passOptionsOf(settings, arguments, report.question(), followed);
   options.furtherIdentity = report.identity();
   checkNotOverwritten(settings, report.question().context.files.pathsRead);
-  Pass pass(recipe, report.question(), std::move(options));
-  Delivery delivery(settings);
-  report.start(pass, delivery.observers(), windowOf(settings, report.question()));
-  LivePage live(pass, report, delivery, settings);
-  followed ? follow(pass, *followed, live, delivery, settings) : readShowingProgress(pass, delivery.showsProgress());
+  Job job(recipe, report.question(), std::move(options));
+  Outputs outputs(settings);
+  report.start(job, outputs.observers(), windowOf(settings, report.question()));
+  LivePage live(job, report, outputs, settings);
+  followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());
 
-  const Remarks remarks = pass.remarks(/*isEnd=*/true);
-  if (pass.state() != nullptr) pass.draftState(nullptr);
-  delivery.sink().write(report.page(pass, remarks, /*isLast=*/true));
-  return delivery.finish(pass.account(), remarks, pass.state());
+  const Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
+  if (job.state() != nullptr) job.draftState(nullptr);
+  outputs.sink().write(report.page(job, diagnostics, /*isLast=*/true));
+  return outputs.finish(job.account(), diagnostics, job.state());
 }
 
 }  // namespace logmill

@@ -49,20 +49,20 @@ std::string countersJson(const Counters& counters) {
                 R"(,"skipped":)", counters[Verdict::kSkipped], R"(,"dropped":{)", join(dropped, ","), "}}");
 }
 
-std::string remarksJson(const Remarks& remarks) {
-  std::vector<std::string> lacks;
-  lacks.reserve(remarks.lacks.size());
-  for (const auto& [field, warning, mistake, format] : remarks.lacks) {
-    lacks.push_back(jsonObject({{"field", jsonText(field)},
-                                {"message", jsonText(mistake.empty() ? warning : mistake)},
-                                {"is_mistake", jsonFlag(!mistake.empty())},
-                                {"format", jsonText(format)}}));
+std::string diagnosticsJson(const Diagnostics& diagnostics) {
+  std::vector<std::string> missingFields;
+  missingFields.reserve(diagnostics.missingFields.size());
+  for (const auto& [field, warning, mistake, format] : diagnostics.missingFields) {
+    missingFields.push_back(jsonObject({{"field", jsonText(field)},
+                                        {"message", jsonText(mistake.empty() ? warning : mistake)},
+                                        {"is_mistake", jsonFlag(!mistake.empty())},
+                                        {"format", jsonText(format)}}));
   }
-  return jsonObject({{"has_records", jsonFlag(remarks.sawRecord)},
-                     {"format", jsonText(remarks.format)},
-                     {"lacks", jsonArray(lacks)},
-                     {"notes", jsonTexts(remarks.notes)},
-                     {"warnings", jsonTexts(remarks.warnings)}});
+  return jsonObject({{"has_records", jsonFlag(diagnostics.sawRecord)},
+                     {"format", jsonText(diagnostics.format)},
+                     {"lacks", jsonArray(missingFields)},
+                     {"notes", jsonTexts(diagnostics.notes)},
+                     {"warnings", jsonTexts(diagnostics.warnings)}});
 }
 
 }  // namespace logmill

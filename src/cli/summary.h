@@ -5,7 +5,7 @@
 
 #include "base/account.h"
 #include "base/counters.h"
-#include "commands/remarks.h"
+#include "commands/diagnostics.h"
 
 namespace logmill {
 
@@ -16,6 +16,6 @@ std::string summaryText(const Account& account);
 std::string countersJson(const Counters& counters);
 
 // For --findings.
-std::string remarksJson(const Remarks& remarks);
+std::string diagnosticsJson(const Diagnostics& diagnostics);
 
 }  // namespace logmill

@@ -11,26 +11,26 @@
 #include "base/text/text.h"
 #include "exec/filter.h"
 #include "exec/node.h"
+#include "format/file_format.h"
 #include "format/framer.h"
-#include "format/reading.h"
 #include "output/escape.h"
-#include "query/declared.h"
-#include "query/expression.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
+#include "plan/static_type.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "result/row_order.h"
 #include "value/column.h"
 
 namespace logmill {
 
-class CleanOutput::Renderer final : public Stage {
+class CleanOutput::Renderer final : public Operator {
  public:
   Renderer(const CleanOutput& output, RecordBinder& binder, Rendered& rendered)
       : output_(output), filter_(output.query_.filter, binder), rendered_(rendered) {
     for (const Expression& field : output.query_.keys) {
       Node& node = binder.bindAsLogged(field);
-      fields_.push_back(output.writer_ && field.declared.type == KeyType::kNumber ? &binder.asExactNumber(node)
-                                                                                  : &binder.asText(node));
+      fields_.push_back(output.writer_ && field.staticType.type == KeyType::kNumber ? &binder.asExactNumber(node)
+                                                                                    : &binder.asText(node));
     }
     if (fields_.empty()) fields_.push_back(&binder.bind(Expression::ofField("_line")));
     columns_.resize(fields_.size());
@@ -137,18 +137,17 @@ class CleanOutput::Renderer final : public Stage {
   Rendered& rendered_;
 };
 
-CleanOutput::CleanOutput(const Query& query, const OutputOptions& options, Sink& sink, const Workspace& workspace,
+CleanOutput::CleanOutput(const Query& query, const OutputOptions& options, Sink& sink, const ResourceBudget& budget,
                          bool isFollowing)
     : query_(query),
       sink_(sink),
       onTerminal_(sink.isTerminal()),
       isFollowing_(isFollowing),
-      rendered_(workspace.threads),
+      rendered_(budget.threads),
       remaining_(query.ranking.top) {
-  if (!query.ranking.sort.empty())
-    sorter_.emplace(Workspace{1, workspace.memory, workspace.tempDir}, query.ranking.top);
+  if (!query.ranking.sort.empty()) sorter_.emplace(ResourceBudget{1, budget.memory, budget.tempDir}, query.ranking.top);
   ResultHeader header;
-  for (const KeyColumn& key : query.shape.keys) header.columns.push_back({key.title});
+  for (const KeyColumn& key : query.schema.keys) header.columns.push_back({key.title});
   const bool hasFields = !header.columns.empty();
   if (!hasFields) header.columns.push_back({"_line"});
   writer_ = makeWriter(options, sink);
@@ -157,7 +156,7 @@ CleanOutput::CleanOutput(const Query& query, const OutputOptions& options, Sink&
   if (writer_) lines_ = writer_->asLineWriter();
 }
 
-std::unique_ptr<Stage> CleanOutput::bind(RecordBinder& binder, std::size_t worker) {
+std::unique_ptr<Operator> CleanOutput::bind(RecordBinder& binder, std::size_t worker) {
   return std::make_unique<Renderer>(*this, binder, rendered_[worker]);
 }
 
@@ -172,31 +171,31 @@ void CleanOutput::renderLine(std::string_view line, std::string& out) const {
   }
 }
 
-Handover CleanOutput::observe(const ChunkReport& report) {
+OrderedAction CleanOutput::observe(const ChunkReport& report) {
   Rendered& rendered = rendered_[report.worker];
   const std::size_t size = rendered.bytes.size();
   const auto chunk = std::make_shared<Finished>(Finished{std::exchange(rendered, {}),
-                                                         report.isIntact ? report.claim.chunk.reading : nullptr,
-                                                         report.claim.isResumed, report.claim.chunk.isPause});
-  if (!report.claim.chunk.pass) rendered.bytes.reserve(size + size / 8);
+                                                         report.isIntact ? report.task.chunk.fileFormat : nullptr,
+                                                         report.task.isResumed, report.task.chunk.isPause});
+  if (!report.task.chunk.permit) rendered.bytes.reserve(size + size / 8);
   return {chunk->rendered.bytes.capacity() + chunk->rendered.places.size() * 2 * sizeof(std::string),
           [this, chunk](std::uint64_t) { deliver(*chunk); }};
 }
 
 // A header that an earlier run delivered is not delivered again.
 void CleanOutput::deliver(const Finished& chunk) {
-  const auto& [rendered, reading, isResumed, isPause] = chunk;
-  if (reading) {
-    if (isResumed) header_ = reading->header;
+  const auto& [rendered, fileFormat, isResumed, isPause] = chunk;
+  if (fileFormat) {
+    if (isResumed) header_ = fileFormat->header;
     std::string_view bytes = rendered.bytes;
     if (sorter_) {
-      hold(rendered, reading->header);
+      hold(rendered, fileFormat->header);
     } else if (remaining_) {
       const std::size_t count = std::min<std::uint64_t>(*remaining_, rendered.ends.size());
       bytes = bytes.substr(0, count == 0 ? 0 : rendered.ends[count - 1]);
       *remaining_ -= count;
     }
-    if (!sorter_) write(reading->header, bytes);
+    if (!sorter_) write(fileFormat->header, bytes);
   }
   // Whoever reads a pipe should not wait for a buffer to fill.
   if (writer_ && (isFollowing_ || isPause)) writer_->flush();

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
-#include "aggregate/workspace.h"
 #include "base/limits.h"
 #include "engine/consumer.h"
 #include "exec/record_binder.h"
@@ -24,13 +24,13 @@ namespace logmill {
 class CleanOutput final : public Consumer {
  public:
   // In TSV, records go out as they stand. The query and the sink must outlive it.
-  CleanOutput(const Query& query, const OutputOptions& options, Sink& sink, const Workspace& workspace,
+  CleanOutput(const Query& query, const OutputOptions& options, Sink& sink, const ResourceBudget& budget,
               bool isFollowing);
 
-  std::unique_ptr<Stage> bind(RecordBinder& binder, std::size_t worker) override;
+  std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 
   // As an observer of the run.
-  Handover observe(const ChunkReport& report);
+  OrderedAction observe(const ChunkReport& report);
 
   // Whether --top allows no more.
   [[nodiscard]] bool isFull() const { return remaining_ == 0; }
@@ -49,7 +49,7 @@ class CleanOutput final : public Consumer {
 
   struct Finished {
     Rendered rendered;
-    std::shared_ptr<const Reading> reading;  // null if there is nothing to deliver
+    std::shared_ptr<const FileFormat> fileFormat;  // null if there is nothing to deliver
     bool isResumed;
     bool isPause;
   };

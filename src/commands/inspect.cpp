@@ -10,22 +10,22 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/text/text.h"
-#include "commands/pass.h"
+#include "commands/diagnostics.h"
+#include "commands/job.h"
 #include "commands/presets.h"
 #include "commands/recipe.h"
-#include "commands/remarks.h"
+#include "engine/chunk_queue.h"
 #include "engine/consumer.h"
-#include "engine/feed.h"
 #include "engine/grouping.h"
 #include "exec/node.h"
 #include "exec/record_binder.h"
 #include "format/field.h"
-#include "format/folding.h"
 #include "format/formats.h"
+#include "format/multiline.h"
 #include "format/records.h"
 #include "format/schema.h"
 #include "input/scope.h"
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "query/query.h"
 #include "value/column.h"
 #include "value/timestamp.h"
@@ -44,7 +44,7 @@ class TimeRange final : public Consumer {
  public:
   explicit TimeRange(Inspection& result) : result_(result) {}
 
-  std::unique_ptr<Stage> bind(RecordBinder& binder, std::size_t /*worker*/) override {
+  std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t /*worker*/) override {
     try {
       return std::make_unique<Finder>(*this, binder, &binder.bindLoggedTime());
     } catch (const UnknownTime&) {
@@ -53,7 +53,7 @@ class TimeRange final : public Consumer {
   }
 
  private:
-  class Finder final : public Stage {
+  class Finder final : public Operator {
    public:
     Finder(TimeRange& owner, RecordBinder& binder, Node* time)
         : owner_(owner),
@@ -101,22 +101,22 @@ class Inspector {
 
   void describe(const InputFile& file) {
     result_.encodings = file.reader().encodings();
-    const Reading& reading = *file.reading();
+    const FileFormat& fileFormat = *file.fileFormat();
     result_.detection = file.detection();
-    result_.fieldNames = query_.records.schemaFor(reading, file.origin().name).fieldNames();
+    result_.fieldNames = query_.records.schemaFor(fileFormat, file.origin().name).fieldNames();
     if (result_.encodings.empty()) result_.cutPattern = cutPatternOf(file.detection());
     result_.sampleBytes = file.sampleBytes();
   }
 
-  Handover observe(const ChunkReport& report) {
-    const Feed::Claim& claim = report.claim;
-    const bool isParsed = claim.chunk.reading && !claim.chunk.verdictForAll;
-    Seen seen{isParsed ? claim.chunk.reading : nullptr,
-              std::string(claim.origin.name),
-              claim.origin.modifiedSeconds,
-              std::string(isParsed && sampled_ < kSampledRecords ? claim.chunk.text : ""),
-              claim.chunk.joins,
-              claim.chunk.context};
+  OrderedAction observe(const ChunkReport& report) {
+    const ChunkQueue::Task& task = report.task;
+    const bool isParsed = task.chunk.fileFormat && !task.chunk.verdictForAll;
+    Seen seen{isParsed ? task.chunk.fileFormat : nullptr,
+              std::string(task.origin.name),
+              task.origin.modifiedSeconds,
+              std::string(isParsed && sampled_ < kSampledRecords ? task.chunk.text : ""),
+              task.chunk.joins,
+              task.chunk.context};
     for (const DroppedLine& line : report.drops) {
       if (std::ranges::count(seen.drops, line.reason, &DroppedLine::reason) < kFailuresPerReason)
         seen.drops.push_back(line);
@@ -128,7 +128,7 @@ class Inspector {
  private:
   // What may be needed of a chunk.
   struct Seen {
-    std::shared_ptr<const Reading> reading;  // null if it was not parsed
+    std::shared_ptr<const FileFormat> fileFormat;  // null if it was not parsed
     std::string fileName;
     std::int64_t modifiedSeconds;
     std::string text;
@@ -145,16 +145,16 @@ class Inspector {
       Inspection::Failure& failure =
           result_.failures.emplace_back(Inspection::Failure{line, {line.text.size(), "more"}});
       failure.line.line += linesBefore;
-      if (line.reason == Verdict::kMalformed && seen.reading) {
+      if (line.reason == Verdict::kMalformed && seen.fileFormat) {
         Arena padded;
-        failure.mismatch = parserOf(*seen.reading, {})->explain(padded.copy(line.text));
+        failure.mismatch = parserOf(*seen.fileFormat, {})->explain(padded.copy(line.text));
       }
     }
-    if (seen.reading && sampled_ < kSampledRecords) sample(seen);
+    if (seen.fileFormat && sampled_ < kSampledRecords) sample(seen);
   }
 
   void sample(const Seen& seen) {
-    const Schema schema = query_.records.schemaFor(*seen.reading, seen.fileName);
+    const Schema schema = query_.records.schemaFor(*seen.fileFormat, seen.fileName);
     std::vector<std::string> names = schema.fieldNames();
     if (query_.records.extract) {
       for (const Field& field : query_.records.extract->fields()) names.push_back(field.name);
@@ -176,8 +176,8 @@ class Inspector {
 
     Arena padded;
     batch.origin = {seen.fileName, seen.modifiedSeconds};
-    const std::unique_ptr<Folding> folding = foldingOf(schema.reading());
-    for (RecordSplitter splitter(padded.copy(seen.text), seen.joins, folding.get(), seen.context);
+    const std::unique_ptr<MultilineRules> multiline = multilineRulesOf(schema.fileFormat());
+    for (RecordSplitter splitter(padded.copy(seen.text), seen.joins, multiline.get(), seen.context);
          sampled_ < kSampledRecords && splitter.next(batch);) {
       binder.parse(RecordBinder::Sharing::kOneQuery);
       batch.rows.narrow([this](Row) { return sampled_++ < kSampledRecords; });
@@ -209,26 +209,27 @@ class Inspector {
 
 }  // namespace
 
-Inspection inspect(const InputPath& input, const Question& question, InputOptions options, const Workspace& workspace) {
+Inspection inspect(const InputPath& input, const ParsedQuery& question, InputOptions options,
+                   const ResourceBudget& budget) {
   options.keepGoing = true;
   options.reader.scope = Scope::kPart;
   const Recipe recipe = queryRecipe();
-  Pass pass(recipe, question, {{{input}, {}}, std::move(options), workspace});
+  Job job(recipe, question, {{{input}, {}}, std::move(options), budget});
 
   Inspection result;
   result.name = input.path;
-  Inspector inspector(pass.query(), result);
-  pass.intake().scout([&](const InputFile& file) {
+  Inspector inspector(job.query(), result);
+  job.splitSource().scout([&](const InputFile& file) {
     inspector.describe(file);
     return true;
   });
-  Grouping grouping(pass.query(), workspace);
+  Grouping grouping(job.query(), budget);
   TimeRange timeRange(result);
-  pass.start({&grouping, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
-  pass.read();
-  [[maybe_unused]] const Remarks unsaid = pass.remarks(/*isEnd=*/true);  // which may find a mistake in the query
-  result.counters = pass.account().counters;
-  result.problems = pass.account().failures;
+  job.start({&grouping, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
+  job.read();
+  [[maybe_unused]] const Diagnostics unsaid = job.diagnostics(/*isEnd=*/true);  // which may find a mistake in the query
+  result.counters = job.account().counters;
+  result.problems = job.account().failures;
   return result;
 }
 

@@ -7,14 +7,14 @@
 #include <utility>
 #include <vector>
 
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/account.h"
 #include "base/counters.h"
 #include "engine/input_file.h"
+#include "format/file_format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "input/paths.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -48,6 +48,7 @@ struct Inspection {
 };
 
 // Runs the query over the whole file. A file that cannot be read gives a problem.
-Inspection inspect(const InputPath& input, const Question& question, InputOptions options, const Workspace& workspace);
+Inspection inspect(const InputPath& input, const ParsedQuery& question, InputOptions options,
+                   const ResourceBudget& budget);
 
 }  // namespace logmill

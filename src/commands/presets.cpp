@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "base/text/text.h"
-#include "format/reading.h"
+#include "format/file_format.h"
 #include "format/schema.h"
+#include "query/parsed_query.h"
 #include "query/query.h"
-#include "query/question.h"
 
 namespace logmill {
 namespace {
@@ -16,8 +16,8 @@ constexpr std::size_t kSiteColumn = 13;
 
 // A table with no header may have wider rows further down.
 bool mayHaveColumns(const Schema& schema, std::size_t count) {
-  const Reading& reading = schema.reading();
-  return reading.width >= count || (reading.isTable() && reading.names.empty() && !schema.isUnstructured());
+  const FileFormat& fileFormat = schema.fileFormat();
+  return fileFormat.width >= count || (fileFormat.isTable() && fileFormat.names.empty() && !schema.isUnstructured());
 }
 
 bool hasPages(const Schema& schema) { return schema.logs("page") && schema.logs("status"); }
@@ -29,7 +29,7 @@ bool isTrackLog(const Schema& schema) {
 std::optional<std::string> siteFieldIn(const Schema& schema) {
   if (schema.logs("site")) return "site";
   if (schema.isWeb() || schema.logs("host")) return "host";
-  if (schema.reading().width == 1) return "c1";
+  if (schema.fileFormat().width == 1) return "c1";
   return mayHaveColumns(schema, kSiteColumn) ? std::optional(concat("c", kSiteColumn)) : std::nullopt;
 }
 

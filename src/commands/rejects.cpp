@@ -33,10 +33,10 @@ void writeDrops(Sink& sink, const std::string& fileName, const std::vector<Dropp
 }  // namespace
 
 Observer rejectsWriter(Sink& sink) {
-  return [&sink](const ChunkReport& report) -> Handover {
+  return [&sink](const ChunkReport& report) -> OrderedAction {
     std::size_t bytes = 0;
     for (const DroppedLine& line : report.drops) bytes += sizeof line + line.text.size();
-    return {bytes, std::bind_front(writeDrops, std::ref(sink), std::string(report.claim.origin.name),
+    return {bytes, std::bind_front(writeDrops, std::ref(sink), std::string(report.task.origin.name),
                                    std::vector(report.drops.begin(), report.drops.end()))};
   };
 }

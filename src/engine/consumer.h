@@ -11,16 +11,16 @@
 #include "base/account.h"
 #include "base/arena.h"
 #include "base/batch.h"
-#include "engine/feed.h"
+#include "engine/chunk_queue.h"
 #include "engine/sequencer.h"
 #include "exec/record_binder.h"
 
 namespace logmill {
 
 // A consumer's part for one worker and reading.
-class Stage {
+class Operator {
  public:
-  virtual ~Stage() = default;
+  virtual ~Operator() = default;
 
   // Takes the records in play, and gives a verdict to those that it does not use.
   virtual void take(RowStates& states, Arena& scratch) = 0;
@@ -37,18 +37,18 @@ class Consumer {
   virtual ~Consumer() = default;
 
   // Several workers may call it at once. A query that cannot be put to these records is a usage error.
-  virtual std::unique_ptr<Stage> bind(RecordBinder& binder, std::size_t worker) = 0;
+  virtual std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) = 0;
 };
 
 // A chunk that a worker has just been through.
 struct ChunkReport {
-  const Feed::Claim& claim;
+  const ChunkQueue::Task& task;
   std::size_t worker;
   std::span<const DroppedLine> drops;
   bool isIntact;  // false if the file shrank under it
 };
 
 // Each worker calls it for its own chunks. What it returns is delivered one at a time, in input order.
-using Observer = std::function<Handover(const ChunkReport& report)>;
+using Observer = std::function<OrderedAction(const ChunkReport& report)>;
 
 }  // namespace logmill

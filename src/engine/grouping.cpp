@@ -14,16 +14,16 @@
 #include "exec/combiner.h"
 #include "exec/filter.h"
 #include "exec/node.h"
-#include "query/declared.h"
-#include "query/group_key.h"
-#include "query/shape.h"
+#include "plan/group_key.h"
+#include "plan/result_schema.h"
+#include "plan/static_type.h"
 #include "query/visit_plan.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
 namespace logmill {
 
-class Grouping::GroupingStage final : public Stage {
+class Grouping::GroupingStage final : public Operator {
  public:
   GroupingStage(Grouping& owner, RecordBinder& binder, std::size_t worker)
       : owner_(owner),
@@ -53,23 +53,23 @@ class Grouping::GroupingStage final : public Stage {
   Node* time_;
 };
 
-Grouping::Grouping(const Query& query, const Workspace& workspace, Window window)
+Grouping::Grouping(const Query& query, const ResourceBudget& budget, Window window)
     : query_(query),
       window_{query.filter.since, query.filter.until},
-      aggregation_(std::make_unique<Aggregation>(query.shape.specs(), workspace)) {
-  const VisitPlan* const visits = query.shape.visits.get();
+      aggregation_(std::make_unique<Aggregation>(query.schema.specs(), budget)) {
+  const VisitPlan* const visits = query.schema.visits.get();
   if (window == Window::kSliding) reach_ = visits != nullptr ? visits->reach() : kMicrosPerSecond;
   if (window == Window::kFixed || visits != nullptr) return;
-  Shape& shape = bySecond_.emplace(query).shape;
-  if (!shape.every) {
-    shape.keys.insert(shape.keys.begin(), {"time", "time", KeyType::kBucket});
+  ResultSchema& schema = bySecond_.emplace(query).schema;
+  if (!schema.every) {
+    schema.keys.insert(schema.keys.begin(), {"time", "time", KeyType::kBucket});
     ++bySecond_->wordPlace;
   }
-  shape.every = Span{Span::Unit::kSecond, 1};
-  shape.zone = Zone();
+  schema.every = Span{Span::Unit::kSecond, 1};
+  schema.zone = Zone();
 }
 
-std::unique_ptr<Stage> Grouping::bind(RecordBinder& binder, std::size_t worker) {
+std::unique_ptr<Operator> Grouping::bind(RecordBinder& binder, std::size_t worker) {
   return std::make_unique<GroupingStage>(*this, binder, worker);
 }
 
@@ -90,19 +90,19 @@ void Grouping::forgetBefore(Instant time) {
   forgottenBefore_ = time;
   aggregation_ = aggregation_->copy([&](std::string_view key, std::string& out) {
     out = key;
-    return bucketOfKey(key, counted().shape) >= time;
+    return bucketOfKey(key, counted().schema) >= time;
   });
 }
 
 std::unique_ptr<Aggregation> Grouping::snapshot() {
   if (!bySecond_) return aggregation_->copy();
-  const Shape& shape = query_.shape;
-  const bool hasOtherKeys = bySecond_->shape.keys.size() > 1;
+  const ResultSchema& schema = query_.schema;
+  const bool hasOtherKeys = bySecond_->schema.keys.size() > 1;
   return aggregation_->copy([&](std::string_view key, std::string& out) {
     ByteReader parts(key);
     const Instant second = bucketIn(hasOtherKeys ? parts.string() : key);
-    if (shape.every) {
-      const Instant start = bucketOf(second, *shape.every, shape.zone).start;
+    if (schema.every) {
+      const Instant start = bucketOf(second, *schema.every, schema.zone).start;
       appendKeyPart(out, {reinterpret_cast<const char*>(&start), sizeof start}, !hasOtherKeys);
     }
     if (hasOtherKeys) out += parts.rest();
@@ -111,7 +111,7 @@ std::unique_ptr<Aggregation> Grouping::snapshot() {
 }
 
 std::unique_ptr<Aggregation> Grouping::take() {
-  std::unique_ptr<Aggregation> empty = std::make_unique<Aggregation>(query_.shape.specs(), aggregation_->workspace());
+  std::unique_ptr<Aggregation> empty = std::make_unique<Aggregation>(query_.schema.specs(), aggregation_->budget());
   std::unique_ptr<Aggregation> groups = bySecond_ ? snapshot() : std::move(aggregation_);
   aggregation_ = std::move(empty);
   return groups;

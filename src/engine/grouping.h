@@ -7,11 +7,11 @@
 #include <optional>
 
 #include "aggregate/aggregation.h"
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "engine/consumer.h"
 #include "exec/record_binder.h"
+#include "query/parsed_query.h"
 #include "query/query.h"
-#include "query/question.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -25,9 +25,9 @@ class Grouping final : public Consumer {
   };
 
   // The query must outlive it.
-  Grouping(const Query& query, const Workspace& workspace, Window window = Window::kFixed);
+  Grouping(const Query& query, const ResourceBudget& budget, Window window = Window::kFixed);
 
-  std::unique_ptr<Stage> bind(RecordBinder& binder, std::size_t worker) override;
+  std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 
   void slideTo(const TimeWindow& window);
 

@@ -13,7 +13,7 @@
 #include "format/detect.h"
 #include "format/formats.h"
 #include "input/scope.h"
-#include "store/ledger/log_file.h"
+#include "store/checkpoint/log_file.h"
 
 namespace logmill {
 namespace {
@@ -30,7 +30,7 @@ std::int64_t modifiedSecondsOf(const struct stat& status) {
   return S_ISREG(status.st_mode) ? status.st_mtime : std::time(nullptr);
 }
 
-LineReader readerFor(const Task& task, ReaderOptions options, std::function<void()> awaitTurn) {
+LineReader readerFor(const Split& split, ReaderOptions options, std::function<void()> awaitTurn) {
   // A long line waits for its file's turn, so that nothing as large is held meanwhile.
   if (options.awaitLongLine) {
     options.awaitLongLine = [awaitTurn = std::move(awaitTurn), awaitRoom = std::move(options.awaitLongLine)] {
@@ -38,35 +38,35 @@ LineReader readerFor(const Task& task, ReaderOptions options, std::function<void
       return awaitRoom();
     };
   }
-  if (options.name.empty()) options.name = task.input.alias;
-  options.mayGrow = task.mayGrow;
+  if (options.name.empty()) options.name = split.input.alias;
+  options.mayGrow = split.mayGrow;
   try {
-    return {task.input.path, options};
+    return {split.input.path, options};
   } catch (const MissingFile&) {
-    if (isResumable(options.scope)) throw MovedMeanwhile(task.input.name());
+    if (isResumable(options.scope)) throw FileChanged(split.input.name());
     throw;
   }
 }
 
 }  // namespace
 
-InputFile::InputFile(const Task& task, const InputOptions& options, std::function<void()> awaitTurn)
-    : name_(options.reader.name.empty() ? task.input.name() : options.reader.name),
-      reader_(readerFor(task, options.reader, std::move(awaitTurn))),
+InputFile::InputFile(const Split& split, const InputOptions& options, std::function<void()> awaitTurn)
+    : name_(options.reader.name.empty() ? split.input.name() : options.reader.name),
+      reader_(readerFor(split, options.reader, std::move(awaitTurn))),
       modifiedSeconds_(modifiedSecondsOf(reader_.status())),
-      from_(task.from),
-      mayContinue_(isResumable(options.reader.scope) && task.mayGrow) {
-  const struct stat& planned = task.input.status;
+      from_(split.from),
+      mayContinue_(isResumable(options.reader.scope) && split.mayGrow) {
+  const struct stat& planned = split.input.status;
   if (isResumable(options.reader.scope) &&
       (!sameFile(reader_.status(), planned) || reader_.status().st_size < planned.st_size))
-    throw MovedMeanwhile(name_);
-  options.reader.scope == Scope::kLaterPiece ? borrowReading(options) : detectReading(options);
-  if (reading_) framer_ = framerOf(*reading_, /*seesWholeFile=*/!isPiece(options.reader.scope));
+    throw FileChanged(name_);
+  options.reader.scope == Scope::kLaterPiece ? borrowFormat(options) : detectFormat(options);
+  if (fileFormat_) framer_ = framerOf(*fileFormat_, /*seesWholeFile=*/!isPiece(options.reader.scope));
   if (from_.bookmark.offset > 0) resume();
   if (preambleEnd_ > reader_.offset()) skipLines(preambleEnd_ - reader_.offset());
 }
 
-void InputFile::detectReading(const InputOptions& options) {
+void InputFile::detectFormat(const InputOptions& options) {
   reader_.checkIsText();
   for (LineReader::Lines lines = takeSample(); lines.kind != Kind::kNone && lines.kind != Kind::kCutOff;
        lines = takeSample()) {
@@ -98,8 +98,8 @@ bool InputFile::tryDetecting(LineReader::Lines lines, const InputOptions& option
   if (detection.isPremature && mayGetRows) return awaitsRecord_ = mayContinue_;
 
   detection_ = std::move(detection);
-  detection_.reading.encoding = reader_.encoding();
-  reading_ = std::make_shared<Reading>(detection_.reading);
+  detection_.fileFormat.encoding = reader_.encoding();
+  fileFormat_ = std::make_shared<FileFormat>(detection_.fileFormat);
   preambleEnd_ = reader_.offset() + detection_.preambleBytes;
   sampleEnd_ = reader_.offset() + lines.text.size();
   return true;
@@ -114,12 +114,12 @@ LineReader::Lines InputFile::takeSample() {
 }
 
 // What there is to say of the file's start is said by the run that reads it.
-void InputFile::borrowReading(const InputOptions& options) {
+void InputFile::borrowFormat(const InputOptions& options) {
   InputOptions ofSample = options;
   ofSample.reader.scope = Scope::kPart;
   ofSample.reader.awaitLongLine = nullptr;
   const InputFile sample({{options.samplePath}}, ofSample);
-  reading_ = sample.reading_;
+  fileFormat_ = sample.fileFormat_;
   modifiedSeconds_ = sample.modifiedSeconds_;
 }
 
@@ -127,7 +127,7 @@ void InputFile::resume() {
   if (from_.bookmark.offset <= reader_.offset()) return;  // only blank lines have been read
   passed_.clear();
   reader_.skipTo(from_.bookmark.offset);
-  if (reader_.bookmark() != from_.bookmark) throw MovedMeanwhile(name_);
+  if (reader_.bookmark() != from_.bookmark) throw FileChanged(name_);
   if (framer_) framer_->restore(ByteReader(from_.framerState));
   countedBytes_ = reader_.skippedBytes() + reader_.offset();
   isResumed_ = true;
@@ -136,7 +136,7 @@ void InputFile::resume() {
 void InputFile::skipLines(std::size_t size) {
   if (passed_.empty() || passed_.back().verdictForAll) passed_.emplace_back();
   const std::string_view text = reader_.peekBytes(size);
-  passed_.back().reading = reading_;
+  passed_.back().fileFormat = fileFormat_;
   passed_.back().skippedLines +=
       static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')) + (text.ends_with('\n') ? 0 : 1);
   reader_.skipTo(reader_.offset() + size);
@@ -144,7 +144,7 @@ void InputFile::skipLines(std::size_t size) {
 
 std::optional<Chunk> InputFile::next(Buffer& buffer) {
   // A long line's pass goes with its chunk, or else back at once.
-  const absl::Cleanup givePassBack = [this] { reader_.takePass(); };
+  const absl::Cleanup returnPermit = [this] { reader_.takePermit(); };
   std::optional<Chunk> chunk;
   if (passed_.empty()) {
     chunk = read(buffer);
@@ -156,7 +156,7 @@ std::optional<Chunk> InputFile::next(Buffer& buffer) {
   if (!chunk && bytes > countedBytes_) chunk.emplace();
   if (!chunk) return chunk;
   chunk->bytes = bytes - std::exchange(countedBytes_, bytes);
-  chunk->pass = reader_.takePass();
+  chunk->permit = reader_.takePermit();
   return chunk;
 }
 
@@ -166,7 +166,7 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
     const std::uint64_t before = reader_.offset();
     const LineReader::Lines lines = reader_.peek(least);
     if (framer_) framer_->skip(reader_.offset() - before);
-    Chunk chunk{reading_};
+    Chunk chunk{fileFormat_};
     if (lines.kind == Kind::kNone) return remainder();
     if (lines.kind == Kind::kNotYet) return Chunk{.isPause = true};
     if (lines.kind == Kind::kTooLong) {
@@ -190,7 +190,7 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
       chunk.context = std::move(frame.context);
       chunk.recordAbove = std::move(frame.recordAbove);
       if (frame.isSkipped) chunk.verdictForAll = Verdict::kSkipped;
-      if (frame.reading) chunk.reading = frame.reading;
+      if (frame.fileFormat) chunk.fileFormat = frame.fileFormat;
       if (frame.rewritten) own(chunk, std::move(*frame.rewritten));
       return chunk;
     }
@@ -210,7 +210,7 @@ std::optional<Chunk> InputFile::remainder() {
 }
 
 Chunk InputFile::remainderChunk(std::string line) const {
-  Chunk chunk{.reading = reading_, .isRemainder = true};
+  Chunk chunk{.fileFormat = fileFormat_, .isRemainder = true};
   own(chunk, std::move(line));
   return chunk;
 }
@@ -224,7 +224,7 @@ Position InputFile::position(std::uint64_t lines, bool hasRecord) const {
           .hasUnread = awaitsRecord_ || holdsPieces || reader_.leftUnfinishedLine() || reader_.endedEarly(),
           .endsInRecord = reader_.isInLine() || gaveRemainder_ || (standsStill && from_.endsInRecord),
           .sampleEnd = hasRecord || from_.sampleEnd > 0 ? sampleEnd_ : 0,
-          .sketch = reader_.sketch(preambleEnd_)};
+          .fingerprint = reader_.fingerprint(preambleEnd_)};
 }
 
 }  // namespace logmill

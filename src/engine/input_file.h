@@ -13,15 +13,15 @@
 
 #include "base/batch.h"
 #include "base/counters.h"
-#include "base/gate.h"
+#include "base/semaphore.h"
 #include "engine/look_ahead.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
-#include "format/reading.h"
 #include "input/line_reader.h"
 #include "input/source.h"
-#include "store/ledger/ledger.h"
-#include "store/ledger/mark.h"
+#include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/checkpoint_store.h"
 
 namespace logmill {
 
@@ -33,8 +33,8 @@ struct InputOptions {
 };
 
 struct Chunk {
-  std::shared_ptr<const Reading> reading{};  // null before the file has shown its format
-  std::string_view text{};                   // whole lines, with their padding
+  std::shared_ptr<const FileFormat> fileFormat{};  // null before the file has shown its format
+  std::string_view text{};                         // whole lines, with their padding
   std::vector<Join> joins{};
   std::optional<Verdict> verdictForAll{};  // instead of parsing
   std::string context{};                   // as a frame has it
@@ -46,19 +46,19 @@ struct Chunk {
   std::uint64_t bytes = 0;
   std::string_view taken{};              // to be released
   std::unique_ptr<std::string> owned{};  // the text, if it is not the file's own
-  Gate::Pass pass{};                     // if it is far larger than usual
+  Semaphore::Permit permit{};            // if it is far larger than usual
 };
 
 // One thread at a time may use it, except that any may release lines through `reader`.
 class InputFile {
  public:
-  // Opens the file, finds its reading, and moves to where the task starts. Throws MovedMeanwhile if the file is no
+  // Opens the file, finds its reading, and moves to where the task starts. Throws FileChanged if the file is no
   // longer what the task was planned for. `awaitTurn` is called before a long line is read.
   InputFile(
-      const Task& task, const InputOptions& options, std::function<void()> awaitTurn = [] {});
+      const Split& split, const InputOptions& options, std::function<void()> awaitTurn = [] {});
 
   // Null if the file holds nothing but blank lines.
-  [[nodiscard]] const std::shared_ptr<const Reading>& reading() const { return reading_; }
+  [[nodiscard]] const std::shared_ptr<const FileFormat>& fileFormat() const { return fileFormat_; }
   [[nodiscard]] const Detection& detection() const { return detection_; }
   // How much of the file's start went into that.
   [[nodiscard]] std::uint64_t sampleBytes() const { return reader_.skippedBytes() + sampleEnd_; }
@@ -72,18 +72,18 @@ class InputFile {
   std::optional<Chunk> next(Buffer& buffer);
 
   // Before `next`, by a worker that has the file's lock. It may let go of that meanwhile.
-  void lookAhead(std::unique_lock<std::mutex>& reading) {
-    if (framer_ && framer_->passesOverLines()) lookAhead_.lookOverNextStretch(reader_, *framer_, reading);
+  void lookAhead(std::unique_lock<std::mutex>& readLock) {
+    if (framer_ && framer_->passesOverLines()) lookAhead_.lookOverNextStretch(reader_, *framer_, readLock);
   }
 
   // At the end.
   [[nodiscard]] Position position(std::uint64_t lines, bool hasRecord) const;
 
  private:
-  void detectReading(const InputOptions& options);
+  void detectFormat(const InputOptions& options);
   bool tryDetecting(LineReader::Lines lines, const InputOptions& options);
   LineReader::Lines takeSample();
-  void borrowReading(const InputOptions& options);
+  void borrowFormat(const InputOptions& options);
   void resume();
   void skipLines(std::size_t size);
   std::optional<Chunk> read(Buffer& buffer);
@@ -94,7 +94,7 @@ class InputFile {
   LineReader reader_;
   std::int64_t modifiedSeconds_;
   Detection detection_{};
-  std::shared_ptr<const Reading> reading_;
+  std::shared_ptr<const FileFormat> fileFormat_;
   std::unique_ptr<Framer> framer_;  // null if each line stands alone
   std::uint64_t sampleEnd_ = 0;
   Position from_;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include "base/turnstile.h"
+#include "base/ticket_lock.h"
 #include "format/framer.h"
 #include "input/line_reader.h"
 
@@ -15,7 +15,7 @@ namespace logmill {
 class LookAhead {
  public:
   // It lets go of the lock meanwhile.
-  void lookOverNextStretch(LineReader& reader, const Framer& framer, std::unique_lock<std::mutex>& reading);
+  void lookOverNextStretch(LineReader& reader, const Framer& framer, std::unique_lock<std::mutex>& readLock);
 
   // How many bytes from there on are known to be plain.
   [[nodiscard]] std::uint64_t plainSizeAt(std::uint64_t offset) const {
@@ -26,7 +26,7 @@ class LookAhead {
   std::uint64_t stretchesGiven_ = 0;
   std::uint64_t stretchesDone_ = 0;
   std::uint64_t stretchesEnd_ = 0;
-  Turnstile turns_;
+  TicketLock turns_;
   std::uint64_t plainStart_ = 0;
   std::uint64_t plainEnd_ = 0;
 };

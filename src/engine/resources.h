@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "input/line_reader.h"
 
 namespace logmill {
@@ -17,6 +17,6 @@ struct ResourceRequest {
 
 // The defaults are the CPUs, and half the memory, that the machine, cgroups and ulimit allow. Sets aside the memory
 // that reading takes, with fewer threads and smaller chunks where it is short.
-Workspace planResources(const ResourceRequest& request, ReaderOptions& reader);
+ResourceBudget planResources(const ResourceRequest& request, ReaderOptions& reader);
 
 }  // namespace logmill

@@ -23,59 +23,59 @@ constexpr std::size_t kOutputHeldForThread = kMiB;
 
 }  // namespace
 
-void Run::read(Feed& feed) {
-  const bool isTiny = feed.totalBytes() - 1 < kFewestBytesForThreads && feed.options().reader.chunkBytes == 0;
+void Run::read(ChunkQueue& chunks) {
+  const bool isTiny = chunks.totalBytes() - 1 < kFewestBytesForThreads && chunks.options().reader.chunkBytes == 0;
   const std::size_t threads = isTiny ? 1 : threads_;
-  feed.setWorkers(threads, /*isSequenced=*/!assignment_.observers.empty());
+  chunks.setWorkers(threads, /*isSequenced=*/!spec_.observers.empty());
   inParallel(
-      threads, [&](std::size_t thread) { work(feed, thread); }, [&] { feed.stop(); });
-  add(feed.takeAccount());
+      threads, [&](std::size_t thread) { work(chunks, thread); }, [&] { chunks.stop(); });
+  add(chunks.takeAccount());
 }
 
-void Run::work(Feed& feed, std::size_t thread) {
-  Worker worker(thread, assignment_, [this](const Place& place, const RecordBinder& binder) {
+void Run::work(ChunkQueue& chunks, std::size_t thread) {
+  Worker worker(thread, spec_, [this](const SourceFile& place, const RecordBinder& binder) {
     const std::lock_guard lock(mutex_);
-    findings_.add(place, binder);
+    scanStats_.add(place, binder);
   });
-  const auto process = [&](const Feed::Claim& claim) -> Worker::Outcome& {
+  const auto process = [&](const ChunkQueue::Task& task) -> Worker::Outcome& {
     try {
-      return worker.process(claim);
+      return worker.process(task);
     } catch (const Error&) {
-      feed.awaitTurn(claim.fileNumber, claim.numberInFile);
+      chunks.awaitTurn(task.fileNumber, task.numberInFile);
       throw;
     }
   };
   Buffer buffer;
-  while (std::optional<Feed::Claim> claim = feed.next(buffer)) {
-    Worker::Outcome& outcome = process(*claim);
-    const bool isIntact = feed.release(*claim);
-    Sequencer::Parcel parcel{claim->fileNumber, claim->numberInFile, /*isEndOfFile=*/false, claim->linesOfEarlierRuns,
-                             outcome.tallied.lines};
-    for (const Observer& observe : assignment_.observers)
-      parcel.handovers.push_back(observe({*claim, thread, outcome.everyDrop, isIntact}));
+  while (std::optional<ChunkQueue::Task> task = chunks.next(buffer)) {
+    Worker::Outcome& outcome = process(*task);
+    const bool isIntact = chunks.release(*task);
+    Sequencer::Parcel parcel{task->fileNumber, task->numberInFile, /*isEndOfFile=*/false, task->linesOfEarlierRuns,
+                             outcome.counts.lines};
+    for (const Observer& observe : spec_.observers)
+      parcel.actions.push_back(observe({*task, thread, outcome.everyDrop, isIntact}));
     // What grew for a long line goes back before the next may be read.
-    if (claim->chunk.pass) {
+    if (task->chunk.permit) {
       worker.finish();
       buffer = Buffer();
     }
-    if (!parcel.handovers.empty() &&
-        !feed.sequencer().submit(std::move(parcel), claim->chunk.pass ? 0 : threads_ * kOutputHeldForThread))
+    if (!parcel.actions.empty() &&
+        !chunks.sequencer().submit(std::move(parcel), task->chunk.permit ? 0 : threads_ * kOutputHeldForThread))
       return;
-    feed.place(*claim, std::move(outcome.tallied));
+    chunks.place(*task, std::move(outcome.counts));
   }
   const Counters& counters = worker.finish();
   const std::lock_guard lock(mutex_);
   account_.counters += counters;
 }
 
-void Run::add(const Account& ofFeed) {
-  account_.counters += ofFeed.counters;
+void Run::add(const Account& ofQueue) {
+  account_.counters += ofQueue.counters;
   for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
-    if (!account_.firstDrops[reason]) account_.firstDrops[reason] = ofFeed.firstDrops[reason];
+    if (!account_.firstDrops[reason]) account_.firstDrops[reason] = ofQueue.firstDrops[reason];
   }
   // A file that cannot be read is in one feed after another.
   const TextSet known(account_.failures.begin(), account_.failures.end());
-  std::copy_if(ofFeed.failures.begin(), ofFeed.failures.end(), std::back_inserter(account_.failures),
+  std::copy_if(ofQueue.failures.begin(), ofQueue.failures.end(), std::back_inserter(account_.failures),
                [&](const std::string& failure) { return !known.contains(failure); });
 }
 

@@ -9,7 +9,7 @@ namespace {
 std::size_t bytesOf(const Sequencer::Parcel& parcel) {
   constexpr std::size_t kBytesOfEmptyParcel = 512;
   std::size_t bytes = kBytesOfEmptyParcel;
-  for (const Handover& handover : parcel.handovers) bytes += handover.bytes;
+  for (const OrderedAction& action : parcel.actions) bytes += action.bytes;
   return bytes;
 }
 
@@ -27,8 +27,8 @@ bool Sequencer::submit(Parcel parcel, std::size_t mostHeld) {
     if (ready.numberInFile == 0) linesBefore_ = ready.linesOfEarlierRuns;
     isDelivering_ = true;
     lock.unlock();
-    for (const Handover& handover : std::exchange(ready.handovers, {})) {
-      if (handover.deliver) handover.deliver(linesBefore_);
+    for (const OrderedAction& action : std::exchange(ready.actions, {})) {
+      if (action.deliver) action.deliver(linesBefore_);
     }
     lock.lock();
     isDelivering_ = false;

@@ -12,7 +12,7 @@
 namespace logmill {
 
 // What is to be done for a chunk when its turn comes. It owns all that it needs.
-struct Handover {
+struct OrderedAction {
   std::size_t bytes = 0;
   std::function<void(std::uint64_t linesBefore)> deliver{};  // in its file
 };
@@ -29,7 +29,7 @@ class Sequencer {
     bool isEndOfFile = false;
     std::uint64_t linesOfEarlierRuns = 0;
     std::uint64_t lines = 0;
-    std::vector<Handover> handovers{};
+    std::vector<OrderedAction> actions{};
   };
 
   // Delivers all that this makes ready, unless another thread is at that. Then, while more than `mostHeld` bytes wait,

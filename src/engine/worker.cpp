@@ -13,8 +13,8 @@
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "exec/filter.h"
-#include "format/folding.h"
 #include "format/formats.h"
+#include "format/multiline.h"
 #include "format/schema.h"
 #include "input/folder_fields.h"
 #include "input/line_reader.h"
@@ -23,12 +23,12 @@ namespace logmill {
 
 // The consumers of the run, bound to one reading.
 struct Worker::Pipeline {
-  Pipeline(Place where, const Assignment& assignment, std::size_t worker)
-      : place(std::move(where)),
-        folding(foldingOf(place.schema->reading())),
-        binder(*place.schema, assignment.records, batch) {
-    if (!assignment.requiredOfAll.empty()) required.emplace(FilterOptions{assignment.requiredOfAll}, binder);
-    for (Consumer* consumer : assignment.consumers) stages.push_back(consumer->bind(binder, worker));
+  Pipeline(SourceFile where, const PipelineSpec& spec, std::size_t worker)
+      : source(std::move(where)),
+        multiline(multilineRulesOf(source.schema->fileFormat())),
+        binder(*source.schema, spec.records, batch) {
+    if (!spec.requiredOfAll.empty()) required.emplace(FilterStage{spec.requiredOfAll}, binder);
+    for (Consumer* consumer : spec.consumers) stages.push_back(consumer->bind(binder, worker));
     binder.start();
   }
 
@@ -46,69 +46,69 @@ struct Worker::Pipeline {
 
   // What one record would add to the result, or nothing if it would not be used.
   std::optional<std::string> shareOf(std::string_view record, std::string_view context) {
-    RecordSplitter(record, {}, folding.get(), context).next(batch);
+    RecordSplitter(record, {}, multiline.get(), context).next(batch);
     binder.parse(RecordBinder::Sharing::kOneQuery);
     if (required) required->apply(batch);
     std::string share = stages[0]->share(batch, batch.scratch);
     return batch.verdicts[0] == Verdict::kUsed ? std::optional(std::move(share)) : std::nullopt;
   }
 
-  Place place;
-  std::unique_ptr<Folding> folding;
+  SourceFile source;
+  std::unique_ptr<MultilineRules> multiline;
   Batch batch;
   RecordBinder binder;
   std::optional<Filter> required;
-  std::vector<std::unique_ptr<Stage>> stages;
+  std::vector<std::unique_ptr<Operator>> stages;
 };
 
-Worker::Worker(std::size_t number, const Assignment& assignment, Retire retire)
-    : number_(number), assignment_(assignment), retire_(std::move(retire)) {
-  assert(!assignment.consumers.empty());
+Worker::Worker(std::size_t number, const PipelineSpec& spec, Retire retire)
+    : number_(number), spec_(spec), retire_(std::move(retire)) {
+  assert(!spec.consumers.empty());
 }
 
 Worker::~Worker() = default;
 
-std::unique_ptr<Worker::Pipeline> Worker::bind(const Feed::Claim& claim) const {
-  const Place place{claim.fileNumber, std::string(claim.origin.name),
-                    std::make_shared<Schema>(assignment_.records.schemaFor(*claim.chunk.reading, claim.origin.name)),
-                    claim.detection->firstRow};
-  if (assignment_.admit) assignment_.admit(place);
+std::unique_ptr<Worker::Pipeline> Worker::bind(const ChunkQueue::Task& task) const {
+  const SourceFile source{task.fileNumber, std::string(task.origin.name),
+                          std::make_shared<Schema>(spec_.records.schemaFor(*task.chunk.fileFormat, task.origin.name)),
+                          task.detection->firstRow};
+  if (spec_.admit) spec_.admit(source);
   try {
-    return std::make_unique<Pipeline>(place, assignment_, number_);
+    return std::make_unique<Pipeline>(source, spec_, number_);
   } catch (const Error&) {
-    assignment_.onMisfit(place);
+    spec_.onMisfit(source);
     return nullptr;
   }
 }
 
-Worker::Pipeline* Worker::pipelineFor(const Feed::Claim& claim) {
+Worker::Pipeline* Worker::pipelineFor(const ChunkQueue::Task& task) {
   constexpr std::size_t kMostPipelines = 8;
-  const std::shared_ptr<const Reading>& reading = claim.chunk.reading;
-  std::vector<std::string> folderNames = folderNamesIn(claim.origin.name);
+  const std::shared_ptr<const FileFormat>& fileFormat = task.chunk.fileFormat;
+  std::vector<std::string> folderNames = folderNamesIn(task.origin.name);
   for (auto& [known, knownFolders, pipeline] : pipelines_) {
-    if ((known != reading && *known != *reading) || knownFolders != folderNames) continue;
-    known = reading;
+    if ((known != fileFormat && *known != *fileFormat) || knownFolders != folderNames) continue;
+    known = fileFormat;
     return pipeline.get();
   }
   if (pipelines_.size() == kMostPipelines) finish();
-  return pipelines_.emplace_back(KnownKind{reading, std::move(folderNames), bind(claim)}).pipeline.get();
+  return pipelines_.emplace_back(KnownKind{fileFormat, std::move(folderNames), bind(task)}).pipeline.get();
 }
 
-Worker::Outcome& Worker::process(const Feed::Claim& claim) {
-  const Chunk& chunk = claim.chunk;
-  outcome_.tallied = {};
+Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
+  const Chunk& chunk = task.chunk;
+  outcome_.counts = {};
   outcome_.everyDrop.clear();
 
-  Pipeline* const pipeline = chunk.reading && !chunk.verdictForAll ? pipelineFor(claim) : nullptr;
+  Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
   Batch& batch = pipeline != nullptr ? pipeline->batch : unparsed_;
-  batch.origin = claim.origin;
+  batch.origin = task.origin;
   counters_.bytes += chunk.bytes;
   if (pipeline != nullptr && !chunk.recordAbove.empty()) {
     extendRecord(chunk, *pipeline);
     return outcome_;
   }
 
-  RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->folding.get() : nullptr,
+  RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->multiline.get() : nullptr,
                           chunk.context);
   std::uint64_t records = 0;
   for (; splitter.next(batch); records += batch.size) {
@@ -121,10 +121,10 @@ Worker::Outcome& Worker::process(const Feed::Claim& claim) {
     }
     count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + 1, pipeline);
   }
-  outcome_.tallied.lines = chunk.isRemainder ? 0 : chunk.skippedLines + splitter.lineCount();
+  outcome_.counts.lines = chunk.isRemainder ? 0 : chunk.skippedLines + splitter.lineCount();
   // A remainder's record was counted as skipped before: in an earlier run, if the file was resumed.
-  const bool recounts = chunk.isRemainder && !claim.isResumed;
-  counters_[Verdict::kSkipped] += (chunk.isRemainder && !recounts ? records : outcome_.tallied.lines) - records;
+  const bool recounts = chunk.isRemainder && !task.isResumed;
+  counters_[Verdict::kSkipped] += (chunk.isRemainder && !recounts ? records : outcome_.counts.lines) - records;
   return outcome_;
 }
 
@@ -138,7 +138,7 @@ void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
   const std::optional<std::string> after = pipeline.shareOf(whole, chunk.context);
   const bool isLost = before && !(after && pipeline.stages[0]->amend(*before, *after));
   if (!before && after) {
-    RecordSplitter(whole, {}, pipeline.folding.get(), chunk.context).next(pipeline.batch);
+    RecordSplitter(whole, {}, pipeline.multiline.get(), chunk.context).next(pipeline.batch);
     pipeline.run();
   }
 
@@ -148,10 +148,10 @@ void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
     if (standsForIt) unparsed_.verdicts[0] = Verdict::kUsed;
     count(unparsed_, lines, 1, nullptr);
   }
-  for (auto* drops : {&outcome_.tallied.firstDrops, &outcome_.everyDrop}) {
+  for (auto* drops : {&outcome_.counts.firstDrops, &outcome_.everyDrop}) {
     for (DroppedLine& line : *drops) line.cause = "it came after the record above had been counted";
   }
-  outcome_.tallied.lines = lines.lineCount();
+  outcome_.counts.lines = lines.lineCount();
 }
 
 void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint64_t firstLine,
@@ -164,7 +164,7 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
   };
   const std::size_t used = countOf(Verdict::kUsed);
   const std::size_t filtered = countOf(Verdict::kFiltered);
-  outcome_.tallied.hasRecord |= used + filtered > 0;
+  outcome_.counts.hasRecord |= used + filtered > 0;
   counters_[Verdict::kUsed] += used;
   counters_[Verdict::kFiltered] += filtered;
   assert(std::accumulate(batch.filteredByStep.begin(), batch.filteredByStep.end(), std::size_t{0}) == filtered);
@@ -183,10 +183,10 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
                          pipeline != nullptr ? pipeline->binder.causeOf(static_cast<Row>(row), verdict) : ""};
     };
     const auto hasSameReason = [verdict](const DroppedLine& line) { return line.reason == verdict; };
-    if (std::none_of(outcome_.tallied.firstDrops.begin(), outcome_.tallied.firstDrops.end(), hasSameReason)) {
-      outcome_.tallied.firstDrops.push_back(dropped(LineReader::kKeptOfLongLine));
+    if (std::none_of(outcome_.counts.firstDrops.begin(), outcome_.counts.firstDrops.end(), hasSameReason)) {
+      outcome_.counts.firstDrops.push_back(dropped(LineReader::kKeptOfLongLine));
     }
-    if (!assignment_.observers.empty()) {
+    if (!spec_.observers.empty()) {
       outcome_.everyDrop.push_back(
           dropped(verdict == Verdict::kLineTooLong ? LineReader::kKeptOfLongLine : kMaxLineBytes));
     }
@@ -194,8 +194,8 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
 }
 
 const Counters& Worker::finish() {
-  for (const auto& [reading, folderNames, pipeline] : pipelines_) {
-    if (pipeline) retire_(pipeline->place, pipeline->binder);
+  for (const auto& [fileFormat, folderNames, pipeline] : pipelines_) {
+    if (pipeline) retire_(pipeline->source, pipeline->binder);
   }
   pipelines_.clear();
   return counters_;

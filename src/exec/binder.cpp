@@ -54,7 +54,7 @@ Node& Binder::addCondition(bool canFail, Node::Compute compute) {
 Node& Binder::bindLiteral(const Expression& literal) {
   const Node::Traits traits{
       .type = literal.number ? Type::kNumber : Type::kText,
-      .secondsExponent = literal.declared.unit == Unit::kSeconds ? std::optional(0) : std::nullopt,
+      .secondsExponent = literal.staticType.unit == Unit::kSeconds ? std::optional(0) : std::nullopt,
       .name = literal.name};
   return shared(
       "literal " + literal.canonical, traits,
@@ -71,11 +71,12 @@ Node& Binder::bindLiteral(const Expression& literal) {
 Node& Binder::bindCall(const Expression& call) {
   std::vector<Node*> arguments;
   // The result is in seconds if the query says so, and the file bears out what it says of the arguments.
-  bool isInSeconds = call.declared.unit == Unit::kSeconds;
+  bool isInSeconds = call.staticType.unit == Unit::kSeconds;
   for (const Expression& argument : call.arguments) {
     Node* node = &bind(argument);
-    isInSeconds &= argument.declared.unit != Unit::kSeconds || node->traits().secondsExponent == 0;
-    if (infoOf(call.function).takes == Cast::kNumberOrTime && argument.declared.isTime()) node = &asNumberOrTime(*node);
+    isInSeconds &= argument.staticType.unit != Unit::kSeconds || node->traits().secondsExponent == 0;
+    if (infoOf(call.function).takes == Cast::kNumberOrTime && argument.staticType.isTime())
+      node = &asNumberOrTime(*node);
     arguments.push_back(node);
   }
   if (call.function == Function::kInKnownSeconds && !arguments[0]->traits().secondsExponent)

@@ -15,11 +15,11 @@
 #include "base/arena.h"
 #include "base/counters.h"
 #include "base/rows.h"
-#include "exec/diagnostics.h"
 #include "exec/node.h"
+#include "exec/value_stats.h"
 #include "functions/catalog.h"
-#include "query/comparison.h"
-#include "query/expression.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
 #include "value/calendar.h"
 #include "value/column.h"
 
@@ -64,7 +64,7 @@ class Binder {
 
   // Where a test of levels tells what it could not place, and the words that stand in a level's place in records that
   // have none. Either is null where these rows have no such thing.
-  virtual LevelDiagnostics* levelDiagnostics() { return nullptr; }
+  virtual LevelStats* levelStats() { return nullptr; }
   virtual Node* bindUnknownLevel() { return nullptr; }
 
   // For the nodes of conditions, which see only the rows that they are asked about until a second user shares them.

@@ -9,9 +9,9 @@
 #include "base/text/text.h"
 #include "exec/filter.h"
 #include "exec/words.h"
-#include "query/expression.h"
-#include "query/group_key.h"
-#include "query/question.h"
+#include "plan/expression.h"
+#include "plan/group_key.h"
+#include "query/parsed_query.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/units.h"
 #include "simd/kernels.h"
@@ -21,7 +21,7 @@
 namespace logmill {
 namespace {
 
-using Source = ArgumentSource::Kind;
+using Source = AggregateArgument::Kind;
 
 std::string_view emptyIfMissing(const Column& column, Row row) {
   return {column.texts[row].data(), column.tags[row] == Tag::kMissing ? 0 : column.texts[row].size()};
@@ -41,7 +41,7 @@ std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& ar
   return between(start, to);
 }
 
-Node& bindArgument(const Expression& expression, Source kind, const RecordOptions& options, Binder& binder) {
+Node& bindArgument(const Expression& expression, Source kind, const ScanOptions& options, Binder& binder) {
   if (kind == Source::kRecordTime) return binder.bindRecordTime();
   Node& node = binder.bind(expression);
   if (kind == Source::kCondition) return node;
@@ -58,12 +58,12 @@ Combiner::Combiner(const Query& query, Binder& binder, const Schema* schema, Agg
     : query_(query),
       aggregation_(aggregation),
       worker_(worker),
-      keys_(query.shape.keys.size() - (query.contrast ? 1 : 0)),
+      keys_(query.schema.keys.size() - (query.contrast ? 1 : 0)),
       arguments_(query.arguments.size()) {
   auto expression = query.keys.begin();
   for (std::size_t place = 0; place < keys_.size(); ++place) {
     KeyParts& key = keys_[place];
-    key.type = query.shape.keys[place].type;
+    key.type = query.schema.keys[place].type;
     if (key.type == KeyType::kBucket) {
       key.node = &binder.bindRecordTime();
     } else if (query.contrast) {
@@ -78,12 +78,12 @@ Combiner::Combiner(const Query& query, Binder& binder, const Schema* schema, Agg
     Node& source = binder.bind(query.words->source);
     wordSource_ = query.words->needsUtf8 ? &binder.asUtf8(source) : &binder.asText(source);
   }
-  for (const ArgumentSource& source : query.arguments) {
+  for (const AggregateArgument& source : query.arguments) {
     BoundArgument& argument = bound_.emplace_back();
     if (source.kind == Source::kTextAndTime) {
       const Expression& value = source.expressions[0];
       argument.nodes = {&binder.asText(binder.bind(value)), &binder.asTime(binder.bind(source.expressions[1]))};
-      argument.pickedAs = value.declared.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
+      argument.pickedAs = value.staticType.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
     } else {
       for (const Expression& each : source.expressions)
         argument.nodes.push_back(&bindArgument(each, source.kind, query.records, binder));
@@ -180,7 +180,7 @@ void Combiner::fillBuckets(const Column& times, Texts& parts, RowStates& states)
       continue;
     }
     if (times.numbers[row] < secondsOf(bucket_.start) || times.numbers[row] >= secondsOf(bucket_.end)) {
-      bucket_ = bucketOf(instantOf(times.numbers[row]), query_.shape.every.value_or(Span()), query_.shape.zone);
+      bucket_ = bucketOf(instantOf(times.numbers[row]), query_.schema.every.value_or(Span()), query_.schema.zone);
     }
     bucketStarts_[row] = bucket_.start;
     parts[row] = {reinterpret_cast<const char*>(&bucketStarts_[row]), sizeof(Instant)};

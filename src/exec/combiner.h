@@ -16,7 +16,7 @@
 #include "exec/field_values.h"
 #include "exec/node.h"
 #include "format/schema.h"
-#include "query/declared.h"
+#include "plan/static_type.h"
 #include "query/query.h"
 #include "value/calendar.h"
 #include "value/column.h"

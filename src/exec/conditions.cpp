@@ -18,7 +18,7 @@
 #include "functions/mask.h"
 #include "functions/mask_words.h"
 #include "pattern/matcher.h"
-#include "query/comparison.h"
+#include "plan/comparison.h"
 #include "query/syntax/units.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -146,8 +146,8 @@ bool listsNumber(const Comparison& list, std::string_view text) {
 // A record whose level is missing or not known fails the test, which is noted since it may well have been an error.
 Node& bindLevelTest(const Expression& test, Node& levels, Binder& binder) {
   const Expression& subject = test.arguments[0];
-  LevelDiagnostics* const diagnostics = binder.levelDiagnostics();
-  const bool countsMissing = diagnostics != nullptr && subject.kind == Expression::Kind::kField && !subject.isOptional;
+  LevelStats* const valueStats = binder.levelStats();
+  const bool countsMissing = valueStats != nullptr && subject.kind == Expression::Kind::kField && !subject.isOptional;
   Node* const unknownWords = countsMissing ? binder.bindUnknownLevel() : nullptr;
   return binder.addCondition(levels.traits().canFail, [=, &levels, list = test.comparison](Rows rows, Column& out,
                                                                                            Arena&) {
@@ -163,14 +163,14 @@ Node& bindLevelTest(const Expression& test, Node& levels, Binder& binder) {
       out.tags[row] = isBad(tag) ? tag : tagOf(isListed || (level && (bitOf(*level) & list->levels.value_or(0)) != 0));
       if (level || isListed) [[likely]] {
         ++known;
-      } else if (tag == Tag::kText && diagnostics != nullptr) {
-        keepExample(diagnostics->unknownValue, text.substr(0, kLongestExample));
+      } else if (tag == Tag::kText && valueStats != nullptr) {
+        keepExample(valueStats->unknownValue, text.substr(0, kLongestExample));
       } else if (tag == Tag::kMissing && countsMissing) {
-        ++diagnostics->missing;
-        if (unknownWords != nullptr) keepExample(diagnostics->unknownWord, unknownWords->values(rows).texts[row]);
+        ++valueStats->missing;
+        if (unknownWords != nullptr) keepExample(valueStats->unknownWord, unknownWords->values(rows).texts[row]);
       }
     }
-    if (diagnostics != nullptr) diagnostics->known += known;
+    if (valueStats != nullptr) valueStats->known += known;
   });
 }
 
@@ -237,7 +237,7 @@ Node& bindComparison(const Expression& expression, Binder& binder) {
   Node* const other = expression.arguments.size() > 1 ? &binder.bind(expression.arguments[1]) : nullptr;
   binder.refuseIfMeant(*expression.comparison);
   Node& ofWhole = bindComparisonOf(value, other, expression, binder);
-  return expression.arguments[0].declared.isList ? bindAnyItem(value, other, ofWhole, expression, binder) : ofWhole;
+  return expression.arguments[0].staticType.isList ? bindAnyItem(value, other, ofWhole, expression, binder) : ofWhole;
 }
 
 Node& bindComparisonOf(Node& value, Node* other, const Expression& expression, Binder& binder) {

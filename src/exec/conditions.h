@@ -4,7 +4,7 @@
 
 #include "exec/binder.h"
 #include "exec/node.h"
-#include "query/expression.h"
+#include "plan/expression.h"
 
 namespace logmill {
 

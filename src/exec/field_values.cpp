@@ -6,13 +6,13 @@
 #include "base/bytes.h"
 #include "base/text/text.h"
 #include "exec/filter.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "query/suspects.h"
 #include "value/column.h"
 
 namespace logmill {
 
-FieldValues::FieldValues(const Contrast& contrast, const RecordOptions& records, const Schema& schema, Binder& binder) {
+FieldValues::FieldValues(const Contrast& contrast, const ScanOptions& records, const Schema& schema, Binder& binder) {
   std::set<std::string> titles;
   for (const Key& key : contrast.suspects.empty() ? suspectsIn(schema, records, contrast.when) : contrast.suspects) {
     if (!titles.insert(key.column.title).second) continue;

@@ -10,8 +10,8 @@
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "format/schema.h"
+#include "query/parsed_query.h"
 #include "query/query.h"
-#include "query/question.h"
 
 namespace logmill {
 
@@ -21,7 +21,7 @@ class FieldValues {
   // The i-th key goes with rows[i]. It is the last two parts of a group's key.
   using Take = std::function<void(Rows rows, const Texts& keys)>;
 
-  FieldValues(const Contrast& contrast, const RecordOptions& records, const Schema& schema, Binder& binder);
+  FieldValues(const Contrast& contrast, const ScanOptions& records, const Schema& schema, Binder& binder);
 
   // Rows with a bad value are dropped.
   void evaluate(RowStates& states);

@@ -16,7 +16,7 @@ bool isBlankValue(std::string_view text) {
 }
 
 // A record with no time is bad here, though it would simply fail a comparison.
-Node& bindTimeRange(const FilterOptions& options, Binder& binder) {
+Node& bindTimeRange(const FilterStage& options, Binder& binder) {
   const Decimal since = secondsOf(options.since.value_or(INT64_MIN));
   const Decimal until = secondsOf(options.until.value_or(INT64_MAX));
   return binder.addCondition(/*canFail=*/true, [&time = binder.bindRecordTime(), since, until](Rows rows, Column& out,
@@ -41,7 +41,7 @@ const Column& valuesOrDrop(Node& node, RowStates& states) {
   return values;
 }
 
-Filter::Filter(const FilterOptions& options, Binder& binder) : binder_(binder) {
+Filter::Filter(const FilterStage& options, Binder& binder) : binder_(binder) {
   for (const Expression& expression : options.required) required_.push_back(&binder.bindAsLogged(expression));
   if (options.since || options.until) conditions_.push_back(&bindTimeRange(options, binder));
   for (const Expression& condition : options.where) addSteps(condition);

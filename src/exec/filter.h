@@ -7,8 +7,8 @@
 #include "base/batch.h"
 #include "exec/binder.h"
 #include "exec/node.h"
-#include "query/expression.h"
-#include "query/question.h"
+#include "plan/expression.h"
+#include "query/parsed_query.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -19,7 +19,7 @@ const Column& valuesOrDrop(Node& node, RowStates& states);
 // --require, --since, --until and --where. One for each worker and reading.
 class Filter {
  public:
-  Filter(const FilterOptions& options, Binder& binder);
+  Filter(const FilterStage& options, Binder& binder);
 
   // Takes blank and filtered rows out of play, and marks those that could not be tested. Each filter is a step, and
   // the states are left at the one after.

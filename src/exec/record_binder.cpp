@@ -15,7 +15,7 @@
 #include "functions/escapes.h"
 #include "functions/places.h"
 #include "input/folder_fields.h"
-#include "query/calls.h"
+#include "plan/calls.h"
 #include "value/column.h"
 #include "value/number.h"
 #include "value/written_time.h"
@@ -30,7 +30,7 @@ void tagTexts(Rows rows, Column& column, Arena& /*scratch*/) {
 
 }  // namespace
 
-RecordBinder::RecordBinder(const Schema& schema, const RecordOptions& options, Batch& batch)
+RecordBinder::RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch)
     : Binder(Zone()), schema_(schema), options_(options), batch_(batch) {}
 
 // A header may well end in a question mark of its own.
@@ -55,8 +55,8 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
   usesRepeats_ |= sameName(expression.name, "repeats");
   const std::optional<Field> field = fieldFor(expression);
   if (!field && !expression.isOptional) throw UnknownField(expression.name);
-  if (expression.declared.unit == Unit::kSeconds && field && field->secondsExponent != 0)
-    diagnostics_.hasUnsureSeconds = true;
+  if (expression.staticType.unit == Unit::kSeconds && field && field->secondsExponent != 0)
+    valueStats_.hasUnsureSeconds = true;
   std::vector<Captured*> unused;
   return expression.isOptional ? bindField(field.value_or(Field{.name = expression.name}), Origin::kFormat, unused)
                                : bindUsed(expression.name, *field);
@@ -80,7 +80,7 @@ void RecordBinder::refuseIfMeant(const Comparison& comparison) const {
   const auto isField = [&](const std::string& word) {
     if (comparison.kind != Comparison::Kind::kAmong) return schema_.logs(word);
     const auto isIt = [&](const std::string& name) { return sameName(name, word); };
-    return schema_.reading().isTable() && std::ranges::any_of(schema_.reading().names, isIt);
+    return schema_.fileFormat().isTable() && std::ranges::any_of(schema_.fileFormat().names, isIt);
   };
   if (lookalike && std::ranges::all_of(lookalike->fields, isField)) failUsage(lookalike->error);
 }
@@ -110,7 +110,7 @@ Node& RecordBinder::bindFolder(const std::string& name, const Node::Traits& trai
 }
 
 Node& RecordBinder::bindProvided(const std::string& name) {
-  const Node::Traits traits{.decimalMark = schema_.reading().decimalMark, .name = name};
+  const Node::Traits traits{.decimalMark = schema_.fileFormat().decimalMark, .name = name};
   if (sameName(name, "_line")) {
     return shared("_line", traits, [this](Rows rows, Column& out, Arena&) {
       for (const Row row : rows) out.setText(row, batch_.lines[row]);
@@ -186,7 +186,7 @@ Node& RecordBinder::bindFilesTime() {
   if (const std::optional<Field> field = schema_.zonedTimeField(); field && !field->isNeverLogged())
     return bindUsed("time", *field);
   // A later header may bring one.
-  if (schema_.traits().isOpen && schema_.reading().isTable())
+  if (schema_.traits().isOpen && schema_.fileFormat().isTable())
     return bindUsed("time", {.name = "time", .presence = Field::Presence::kIfSpelt});
   throw UnknownTime();
 }
@@ -214,13 +214,14 @@ const std::string& RecordBinder::timeLayout() const {
 
 // A time that an envelope fills in is in the envelope's own layout, and so is that of another logger's line.
 TimeParser RecordBinder::timeParser() const {
-  const Reading& reading = schema_.reading();
-  const std::string ofFile = !reading.zone.empty() ? reading.zone : (schema_.traits().timesAreUtc ? "UTC" : "local");
-  const bool isOnlyLayout = reading.envelopes.empty() && !options_.timeFormat.empty();
+  const FileFormat& fileFormat = schema_.fileFormat();
+  const std::string ofFile =
+      !fileFormat.zone.empty() ? fileFormat.zone : (schema_.traits().timesAreUtc ? "UTC" : "local");
+  const bool isOnlyLayout = fileFormat.envelopes.empty() && !options_.timeFormat.empty();
   return TimeParser(options_.inputZone ? *options_.inputZone : Zone::named(ofFile),
                     {.layout = timeLayout(),
                      .others = isOnlyLayout ? TimeParser::Others::kRefused : TimeParser::Others::kRead,
-                     .dateOrder = reading.dateOrder,
+                     .dateOrder = fileFormat.dateOrder,
                      .isZoneGiven = options_.inputZone.has_value()});
 }
 
@@ -235,23 +236,23 @@ std::optional<Instant> RecordBinder::readTime(std::string_view text) {
   if (!timeParser_) timeParser_ = timeParser();
   const std::optional<Instant> time = timeParser_->parse(text, batch_.origin.modifiedSeconds);
   if (time) [[likely]] {
-    ++diagnostics_.goodTimes;
+    ++valueStats_.goodTimes;
   } else if (const std::string& zone = timeParser_->unknownZone(); !zone.empty()) {
     failUsage(concat("the time ", quote(text), " in ", printable(batch_.origin.name), " is in the zone ", quote(zone),
                      isZoneAbbreviation(zone)
                          ? ", which could be one of several; name the one that is meant, as in "
                            "--input-tz America/Chicago for CST"
                          : ", which is not known; name its zone with --input-tz, as in --input-tz +03:00"));
-  } else if (options_.timeFormat.empty() && isAmbiguousDate(text) && diagnostics_.ambiguousTimes++ == 0) {
-    diagnostics_.ambiguousTime = text;
+  } else if (options_.timeFormat.empty() && isAmbiguousDate(text) && valueStats_.ambiguousTimes++ == 0) {
+    valueStats_.ambiguousTime = text;
   }
   return time;
 }
 
 void RecordBinder::noteUnclearNumber(std::string_view text) {
-  const DecimalMark mark = schema_.reading().decimalMark;
+  const DecimalMark mark = schema_.fileFormat().decimalMark;
   const bool isMarkGiven = mark == DecimalMark::kPoint || mark == DecimalMark::kComma;
-  if (diagnostics_.unclearNumber.empty() && !isMarkGiven) diagnostics_.unclearNumber = text;
+  if (valueStats_.unclearNumber.empty() && !isMarkGiven) valueStats_.unclearNumber = text;
 }
 
 ParseRequest RecordBinder::requestFor(Origin origin) {
@@ -266,7 +267,7 @@ ParseRequest RecordBinder::requestFor(Origin origin) {
 
 void RecordBinder::start() {
   if (!usesRepeats_) repeats_ = bindHidden(kRepeatsField);
-  parser_ = parserOf(schema_.reading(), requestFor(Origin::kFormat));
+  parser_ = parserOf(schema_.fileFormat(), requestFor(Origin::kFormat));
   if (options_.extract)
     extractor_ = std::make_unique<PatternParser>(options_.extract, requestFor(Origin::kExtract), Verdict::kFiltered);
 }
@@ -275,7 +276,7 @@ void RecordBinder::parse(Sharing sharing) {
   assert(parser_ != nullptr);
   parser_->parse(batch_);
   batch_.keepUsed();
-  if (batch_.rows.size() < batch_.size && schema_.reading().totals == Reading::Totals::kSkipped)
+  if (batch_.rows.size() < batch_.size && schema_.fileFormat().totals == FileFormat::Totals::kSkipped)
     noteTotals(firstRows(batch_.size), Verdict::kSkipped);
   sawRecord_ |= !batch_.rows.empty();
   for (Captured& captured : captured_) {
@@ -303,26 +304,26 @@ void RecordBinder::parse(Sharing sharing) {
 }
 
 void RecordBinder::noteVerdicts() {
-  if (schema_.reading().totals == Reading::Totals::kInDoubt) noteTotals(batch_.rows, Verdict::kUsed);
-  if (repeats_ == nullptr || diagnostics_.countedRepeats) return;
-  diagnostics_.countedRepeats = std::ranges::any_of(batch_.rows, [this](Row row) {
+  if (schema_.fileFormat().totals == FileFormat::Totals::kInDoubt) noteTotals(batch_.rows, Verdict::kUsed);
+  if (repeats_ == nullptr || valueStats_.countedRepeats) return;
+  valueStats_.countedRepeats = std::ranges::any_of(batch_.rows, [this](Row row) {
     const std::string_view count = repeats_->column().texts[row];
     return !count.empty() && count != "1" && batch_.verdicts[row] == Verdict::kUsed;
   });
 }
 
 void RecordBinder::noteTotals(Rows rows, Verdict verdict) {
-  const Dialect dialect = schema_.reading().dialect;
+  const Dialect dialect = schema_.fileFormat().dialect;
   std::vector<std::string_view> cells;
   for (const Row row : rows) {
     const std::string_view line = batch_.lines[row];
     if (!mayBeRowOfTotals(line, dialect.delimiter) || batch_.verdicts[row] != verdict ||
-        line == schema_.reading().header || splitCells(line, dialect, cells, batch_.scratch))
+        line == schema_.fileFormat().header || splitCells(line, dialect, cells, batch_.scratch))
       continue;
     const bool isUsed = verdict == Verdict::kUsed;
     if (const std::optional<std::size_t> label = isUsed ? labelOfLikelyTotalsIn(cells) : labelOfTotalsIn(cells)) {
-      isUsed ? keepExample(diagnostics_.withoutTotals, concat("c", *label + 1, "!=\"", cells[*label], "\""))
-             : keepExample(diagnostics_.skippedTotals, cells[*label]);
+      isUsed ? keepExample(valueStats_.withoutTotals, concat("c", *label + 1, "!=\"", cells[*label], "\""))
+             : keepExample(valueStats_.skippedTotals, cells[*label]);
     }
   }
 }

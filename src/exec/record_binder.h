@@ -15,14 +15,14 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/binder.h"
-#include "exec/diagnostics.h"
 #include "exec/node.h"
+#include "exec/value_stats.h"
 #include "format/field.h"
 #include "format/parser.h"
 #include "format/schema.h"
-#include "query/comparison.h"
-#include "query/expression.h"
-#include "query/question.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
+#include "query/parsed_query.h"
 #include "value/calendar.h"
 #include "value/timestamp.h"
 
@@ -61,11 +61,11 @@ class RecordBinder final : public Binder {
   };
 
   // All three must outlive it.
-  RecordBinder(const Schema& schema, const RecordOptions& options, Batch& batch);
+  RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch);
 
   Node& bindAsLogged(const Expression& expression) override;
   Node& bindRecordTime() override;
-  LevelDiagnostics* levelDiagnostics() override { return &diagnostics_.levels; }
+  LevelStats* levelStats() override { return &valueStats_.levels; }
   Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
 
   // For one who reads the record's time without a say in its verdict: that time as logged, and a parser for it.
@@ -85,7 +85,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
   // Once the batch has its verdicts.
   void noteVerdicts();
-  [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
+  [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
 
  private:
   enum class Origin : std::uint8_t { kFormat, kExtract };
@@ -127,7 +127,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] const std::string& timeLayout() const;
 
   const Schema& schema_;
-  const RecordOptions& options_;
+  const ScanOptions& options_;
   Batch& batch_;
 
   std::deque<Captured> captured_;
@@ -141,7 +141,7 @@ class RecordBinder final : public Binder {
 
   Selection records_;
   bool sawRecord_ = false;
-  Diagnostics diagnostics_;
+  ValueStats valueStats_;
 };
 
 }  // namespace logmill

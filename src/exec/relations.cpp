@@ -5,8 +5,8 @@
 
 #include "base/arena.h"
 #include "base/rows.h"
-#include "query/comparison.h"
-#include "query/declared.h"
+#include "plan/comparison.h"
+#include "plan/static_type.h"
 #include "value/column.h"
 #include "value/level.h"
 
@@ -26,9 +26,9 @@ struct Side {
   Node* text;
 };
 
-Side sideOf(Node& node, const Declared& declared, bool mayBeTime, Binder& binder) {
+Side sideOf(Node& node, const StaticType& staticType, bool mayBeTime, Binder& binder) {
   Node& measured =
-      declared.isTime() ? binder.asNumberOrTime(node) : (mayBeTime ? binder.asOperand(node) : binder.asNumber(node));
+      staticType.isTime() ? binder.asNumberOrTime(node) : (mayBeTime ? binder.asOperand(node) : binder.asNumber(node));
   return {&measured, &binder.asText(node)};
 }
 
@@ -36,8 +36,8 @@ Side sideOf(Node& node, const Declared& declared, bool mayBeTime, Binder& binder
 
 Node& bindRelation(Node& left, Node& right, const Expression& comparison, Binder& binder) {
   const Comparison::Kind kind = comparison.comparison->kind;
-  const Declared& ofLeft = comparison.arguments[0].declared;
-  const Declared& ofRight = comparison.arguments[1].declared;
+  const StaticType& ofLeft = comparison.arguments[0].staticType;
+  const StaticType& ofRight = comparison.arguments[1].staticType;
   const bool mayBeTimes = kind != Comparison::Kind::kAmong || ofLeft.isTime() || ofRight.isTime();
   const std::array sides = {sideOf(left, ofLeft, mayBeTimes, binder), sideOf(right, ofRight, mayBeTimes, binder)};
   const bool mayBeLevels = ofLeft.isLevel || ofRight.isLevel;

@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/rows.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 #include "simd/kernels.h"
 #include "value/column.h"
 

@@ -17,10 +17,10 @@
 #include "format/delimited/delimiters.h"
 #include "format/envelope/envelope.h"
 #include "format/envelope/opening.h"
-#include "format/folding.h"
 #include "format/formats.h"
 #include "format/framer.h"
 #include "format/inference.h"
+#include "format/multiline.h"
 
 namespace logmill {
 namespace {
@@ -71,8 +71,8 @@ Candidate detectFormat(const Sample& sample, const FormatOptions& options) {
                       probe.confidence >= Evidence::kLikely * total};
   if (probe.complete) probe.complete(candidate.detection);
   if (options.decimalMark) {
-    candidate.detection.reading.decimalMark = *options.decimalMark;
-    candidate.detection.reading.columnMarks.clear();
+    candidate.detection.fileFormat.decimalMark = *options.decimalMark;
+    candidate.detection.fileFormat.columnMarks.clear();
   }
   return candidate;
 }
@@ -94,9 +94,9 @@ Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOpt
   Candidate inside = detectLayers(contents, options, outer);
   // In here a header can be passed over only by knowing its line, which in spaced words or one column may be data too.
   // And where the line is kept whole, its words are better left to be counted from its start.
-  Reading& reading = inside.detection.reading;
+  FileFormat& fileFormat = inside.detection.fileFormat;
   const bool isSure = inside.confidence >= Evidence::kSure * contents.lines.size();
-  if (reading.isTable() && !isSure && (reading.width == 1 || reading.dialect.delimiter == Dialect::kBlanks)) {
+  if (fileFormat.isTable() && !isSure && (fileFormat.width == 1 || fileFormat.dialect.delimiter == Dialect::kBlanks)) {
     options.header = false;
     if (!envelope.replacesLine && options.format.empty() && options.columns.empty()) options.format = "text";
     std::string evidence = std::move(inside.detection.evidence);
@@ -104,25 +104,25 @@ Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOpt
     inside.detection.evidence = std::move(evidence);
   }
   // Any text is still a table with its first word cut off, so that says nothing for an envelope.
-  if (reading.isTable() && !isSure && !schemaOf(reading).isWeb() && reading.envelopes.size() == outer.size())
+  if (fileFormat.isTable() && !isSure && !schemaOf(fileFormat).isWeb() && fileFormat.envelopes.size() == outer.size())
     inside.confidence = 0;
   inside.detection.preambleBytes = 0;
   inside.detection.titles.clear();
-  if (opened.linesInUtc > 0 && 8 * opened.linesInUtc >= opened.wrappedLines) reading.zone = "UTC";
-  reading.labels.insert(reading.labels.end(), opened.labels.begin(), opened.labels.end());
+  if (opened.linesInUtc > 0 && 8 * opened.linesInUtc >= opened.wrappedLines) fileFormat.zone = "UTC";
+  fileFormat.labels.insert(fileFormat.labels.end(), opened.labels.begin(), opened.labels.end());
   return inside;
 }
 
 Candidate detectLayers(const Sample& sample, const FormatOptions& options, const std::vector<std::string>& outer) {
   constexpr std::size_t kMostEnvelopes = 5;
   Candidate best = detectFormat(sample, options);
-  best.detection.reading.envelopes = outer;
+  best.detection.fileFormat.envelopes = outer;
   const FormatEntry* const given = givenFormatOf(options);
   const Format::Envelopes sought = given != nullptr ? given->format.envelopes : Format::Envelopes::kAny;
   if (sought == Format::Envelopes::kNone || outer.size() == kMostEnvelopes) return best;
   // A quoted cell may hold any bytes and span lines, which inside an envelope it could not.
-  const Reading& reading = best.detection.reading;
-  const bool hasQuotedCells = reading.dialect.quoted && !reading.header.empty() && contains(sample.text, "\"");
+  const FileFormat& fileFormat = best.detection.fileFormat;
+  const bool hasQuotedCells = fileFormat.dialect.quoted && !fileFormat.header.empty() && contains(sample.text, "\"");
   for (const Envelope* envelope : envelopeTable()) {
     if (!envelope->mayFollow(outer) || (envelope->isMarkup && hasQuotedCells)) continue;
     const std::optional<Opened> opened = openSample(*envelope, sample);
@@ -149,7 +149,7 @@ Candidate detectWithFormat(const Sample& sample, const FormatOptions& options) {
 // The first pattern that fits most lines wins. But one that fits only their starts gives way to a later one that has
 // more fields and fits them better, as a server's `combined` does to a longer format.
 Candidate detectWithPatterns(const Sample& sample, const FormatOptions& options) {
-  const auto fieldCount = [](const Candidate& each) { return schemaOf(each.detection.reading).fieldNames().size(); };
+  const auto fieldCount = [](const Candidate& each) { return schemaOf(each.detection.fileFormat).fieldNames().size(); };
   FormatOptions ofOne = options;
   std::optional<Candidate> best;
   for (const std::string& pattern : options.patterns) {
@@ -194,8 +194,9 @@ bool needsLongerSample(std::string_view wholeLines) {
 Detection detect(const Sample& sample, const FormatOptions& options) {
   Detection detection =
       (options.patterns.empty() ? detectWithFormat(sample, options) : detectWithPatterns(sample, options)).detection;
-  detection.isOneDocument = sample.lines.size() == 1 && detection.reading.format == "jsonl" && holdsRows(sample.text);
-  inferFromValues(sample.text.substr(std::min(detection.preambleBytes, sample.text.size())), detection.reading);
+  detection.isOneDocument =
+      sample.lines.size() == 1 && detection.fileFormat.format == "jsonl" && holdsRows(sample.text);
+  inferFromValues(sample.text.substr(std::min(detection.preambleBytes, sample.text.size())), detection.fileFormat);
   return detection;
 }
 

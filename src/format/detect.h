@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "format/file_format.h"
 #include "format/format.h"
-#include "format/reading.h"
 
 namespace logmill {
 

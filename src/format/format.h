@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "format/folding.h"
+#include "format/file_format.h"
 #include "format/framer.h"
+#include "format/multiline.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "value/number.h"
 
@@ -91,12 +91,12 @@ struct Format {
   };
 
   std::function<Probe(const Sample& sample, const FormatOptions& options)> probe{};
-  Schema (*schema)(const Reading& reading) = nullptr;
-  std::unique_ptr<Parser> (*parser)(const Reading& reading, const ParseRequest& request) = nullptr;
+  Schema (*schema)(const FileFormat& fileFormat) = nullptr;
+  std::unique_ptr<Parser> (*parser)(const FileFormat& fileFormat, const ParseRequest& request) = nullptr;
   // It, or what it returns, is null if each line stands alone.
-  std::unique_ptr<Framer> (*framer)(const Reading& reading) = nullptr;
+  std::unique_ptr<Framer> (*framer)(const FileFormat& fileFormat) = nullptr;
   // In place of a framer, for records that run on over the lines below them. It too may be null, or return null.
-  std::unique_ptr<Folding> (*folding)(const Reading& reading) = nullptr;
+  std::unique_ptr<MultilineRules> (*multiline)(const FileFormat& fileFormat) = nullptr;
   // For a schema that has pairs: the part of a record that holds them, if that is not all of it.
   std::optional<Slot> pairsIn{};
   Envelopes envelopes = Envelopes::kAny;

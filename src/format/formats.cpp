@@ -11,8 +11,8 @@
 #include "format/envelope/envelope.h"
 #include "format/envelope/pieces.h"
 #include "format/envelope/syslog.h"
-#include "format/folding_framer.h"
 #include "format/line_parsers.h"
+#include "format/multiline_framer.h"
 #include "format/parser_chain.h"
 #include "format/structured/pairs.h"
 #include "format/web/servers.h"
@@ -30,9 +30,9 @@ ParseRequest takeCaptures(ParseRequest& request, Slot::Kind kind) {
 }
 
 // The parser of what the envelopes hold.
-std::unique_ptr<Parser> contentParserOf(const Reading& reading, ParseRequest request) {
-  const Format& format = formatNamed(reading.format).format;
-  const auto own = [&](const ParseRequest& ofFormat) { return format.parser(reading, ofFormat); };
+std::unique_ptr<Parser> contentParserOf(const FileFormat& fileFormat, ParseRequest request) {
+  const Format& format = formatNamed(fileFormat.format).format;
+  const auto own = [&](const ParseRequest& ofFormat) { return format.parser(fileFormat, ofFormat); };
   if (format.pairsIn) return nestParsers(request, own, *format.pairsIn, Slot::Kind::kPair, makePairParser);
   const ParseRequest ofPairs = takeCaptures(request, Slot::Kind::kPair);
   if (ofPairs.captures.empty()) return own(request);
@@ -42,15 +42,15 @@ std::unique_ptr<Parser> contentParserOf(const Reading& reading, ParseRequest req
   return chainParsers(std::move(parsers));
 }
 
-std::unique_ptr<Folding> ownFoldingOf(const Reading& reading) {
-  const Format& format = formatNamed(reading.format).format;
-  return format.folding != nullptr ? format.folding(reading) : nullptr;
+std::unique_ptr<MultilineRules> ownMultilineRulesOf(const FileFormat& fileFormat) {
+  const Format& format = formatNamed(fileFormat.format).format;
+  return format.multiline != nullptr ? format.multiline(fileFormat) : nullptr;
 }
 
 // Null if the format itself has no state across lines.
-std::unique_ptr<Framer> ownFramerOf(const Reading& reading) {
-  const Format& format = formatNamed(reading.format).format;
-  return format.framer != nullptr ? format.framer(reading) : nullptr;
+std::unique_ptr<Framer> ownFramerOf(const FileFormat& fileFormat) {
+  const Format& format = formatNamed(fileFormat.format).format;
+  return format.framer != nullptr ? format.framer(fileFormat) : nullptr;
 }
 
 }  // namespace
@@ -106,51 +106,53 @@ std::vector<std::string> formatNames() {
   return names;
 }
 
-Schema schemaOf(const Reading& reading) {
-  const Schema content = formatNamed(reading.format).format.schema(reading);
-  return reading.envelopes.empty() ? content : withEnvelopeFields(content);
+Schema schemaOf(const FileFormat& fileFormat) {
+  const Schema content = formatNamed(fileFormat.format).format.schema(fileFormat);
+  return fileFormat.envelopes.empty() ? content : withEnvelopeFields(content);
 }
 
-std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& request) {
+std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseRequest& request) {
   ParseRequest ofContent = request;
   const ParseRequest ofEnvelope = takeCaptures(ofContent, Slot::Kind::kEnvelope);
   const ParseRequest ofFirstTime = takeCaptures(ofContent, Slot::Kind::kFirstTime);
   ParseRequest ofWords = takeCaptures(ofContent, Slot::Kind::kWord);
-  if (!reading.isTable()) ofWords.leastColumns = std::exchange(ofContent.leastColumns, 0);
+  if (!fileFormat.isTable()) ofWords.leastColumns = std::exchange(ofContent.leastColumns, 0);
 
   std::vector<std::unique_ptr<Parser>> parsers;
-  if (!reading.encoding.empty()) parsers.push_back(makeDecodingCheck());
-  const bool keepsEveryLine = formatNamed(reading.format).format.envelopes == Format::Envelopes::kNone;
-  std::unique_ptr<Parser> content = contentParserOf(reading, ofContent);
-  parsers.push_back(reading.envelopes.empty()
-                        ? std::move(content)
-                        : makeEnvelopeParser(reading, ofEnvelope, std::move(content), foldingOf(reading) != nullptr));
-  if (!keepsEveryLine || !reading.envelopes.empty()) parsers.back() = skippingBanners(std::move(parsers.back()));
+  if (!fileFormat.encoding.empty()) parsers.push_back(makeDecodingCheck());
+  const bool keepsEveryLine = formatNamed(fileFormat.format).format.envelopes == Format::Envelopes::kNone;
+  std::unique_ptr<Parser> content = contentParserOf(fileFormat, ofContent);
+  parsers.push_back(fileFormat.envelopes.empty() ? std::move(content)
+                                                 : makeEnvelopeParser(fileFormat, ofEnvelope, std::move(content),
+                                                                      multilineRulesOf(fileFormat) != nullptr));
+  if (!keepsEveryLine || !fileFormat.envelopes.empty()) parsers.back() = skippingBanners(std::move(parsers.back()));
   if (!ofWords.captures.empty() || ofWords.leastColumns > 1)
-    parsers.push_back(reading.wordDelimiter ? makeColumnParser({.dialect = {*reading.wordDelimiter}}, ofWords)
-                                            : makeWordParser(ofWords));
+    parsers.push_back(fileFormat.wordDelimiter ? makeColumnParser({.dialect = {*fileFormat.wordDelimiter}}, ofWords)
+                                               : makeWordParser(ofWords));
   for (const Capture& capture : ofFirstTime.captures) parsers.push_back(makeFirstTimeParser(*capture.texts));
   return chainParsers(std::move(parsers));
 }
 
-std::unique_ptr<Folding> foldingOf(const Reading& reading) {
+std::unique_ptr<MultilineRules> multilineRulesOf(const FileFormat& fileFormat) {
   // Its own framer would cut a folded record in two.
-  return ownFramerOf(reading) ? nullptr : foldingInEnvelopes(reading, ownFoldingOf(reading));
+  return ownFramerOf(fileFormat) ? nullptr : multilineInEnvelopes(fileFormat, ownMultilineRulesOf(fileFormat));
 }
 
-std::unique_ptr<Framer> framerOf(const Reading& reading, bool seesWholeFile) {
-  std::unique_ptr<Folding> folding = foldingOf(reading);
-  std::unique_ptr<Framer> framer = folding ? makeFoldingFramer(std::move(folding)) : ownFramerOf(reading);
-  return joiningPieces(reading, seesWholeFile ? skippingLastTotals(reading, std::move(framer)) : std::move(framer));
+std::unique_ptr<Framer> framerOf(const FileFormat& fileFormat, bool seesWholeFile) {
+  std::unique_ptr<MultilineRules> multiline = multilineRulesOf(fileFormat);
+  std::unique_ptr<Framer> framer = multiline ? makeMultilineFramer(std::move(multiline)) : ownFramerOf(fileFormat);
+  return joiningPieces(fileFormat,
+                       seesWholeFile ? skippingLastTotals(fileFormat, std::move(framer)) : std::move(framer));
 }
 
 std::optional<std::string> cutPatternOf(const Detection& detection) {
-  const Reading& reading = detection.reading;
-  if (joiningPieces(reading, nullptr) || ownFramerOf(reading)) return std::nullopt;
-  if (!foldingOf(reading)) return "";
-  if (reading.envelopes.empty()) return detection.recordStart;
+  const FileFormat& fileFormat = detection.fileFormat;
+  if (joiningPieces(fileFormat, nullptr) || ownFramerOf(fileFormat)) return std::nullopt;
+  if (!multilineRulesOf(fileFormat)) return "";
+  if (fileFormat.envelopes.empty()) return detection.recordStart;
   // Inside envelopes, no pattern can tell which lines start a record, unless only syslog's own rule folds them.
-  const bool isFoldedBySyslog = !ownFoldingOf(reading) && reading.envelopes.front() == kSyslogEnvelope.name;
+  const bool isFoldedBySyslog =
+      !ownMultilineRulesOf(fileFormat) && fileFormat.envelopes.front() == kSyslogEnvelope.name;
   return isFoldedBySyslog ? std::optional(std::string(kSyslogRecordStart)) : std::nullopt;
 }
 

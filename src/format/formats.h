@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "format/folding.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
+#include "format/multiline.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 
 namespace logmill {
@@ -35,14 +35,14 @@ const FormatEntry& formatNamed(std::string_view name);
 std::vector<std::string> formatNames();
 
 // A bad pattern is a usage error.
-Schema schemaOf(const Reading& reading);
+Schema schemaOf(const FileFormat& fileFormat);
 
 // The request may hold any slots of the reading's schema.
-std::unique_ptr<Parser> parserOf(const Reading& reading, const ParseRequest& request);
+std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseRequest& request);
 
 // These two are null if each line stands alone. Only in a whole file is the last row known to be the last.
-std::unique_ptr<Folding> foldingOf(const Reading& reading);
-std::unique_ptr<Framer> framerOf(const Reading& reading, bool seesWholeFile = true);
+std::unique_ptr<MultilineRules> multilineRulesOf(const FileFormat& fileFormat);
+std::unique_ptr<Framer> framerOf(const FileFormat& fileFormat, bool seesWholeFile = true);
 
 // A regular expression for the start of a line before which a file can be cut, and each side read alone. It is empty
 // if any line will do, and there is none if the file must be read from its start.

@@ -11,7 +11,7 @@
 
 #include "base/bytes.h"
 #include "base/text/text.h"
-#include "format/reading.h"
+#include "format/file_format.h"
 
 namespace logmill {
 
@@ -48,8 +48,8 @@ class Framer {
   };
 
   struct Frame {
-    std::size_t size = 0;                      // of the lines taken; 0 asks for more of them
-    std::shared_ptr<const Reading> reading{};  // if not the file's
+    std::size_t size = 0;                            // of the lines taken; 0 asks for more of them
+    std::shared_ptr<const FileFormat> fileFormat{};  // if not the file's
     std::vector<Join> joins{};
     std::optional<std::string> rewritten{};  // one line for each taken, to parse in their place
     // Whole lines from earlier pieces, which the first records here may depend on, as a crash does for its time.

@@ -42,7 +42,7 @@ struct SampledField {
   }
 };
 
-std::vector<SampledField> sampleFields(std::string_view lines, const Reading& reading, const Fields& fields) {
+std::vector<SampledField> sampleFields(std::string_view lines, const FileFormat& fileFormat, const Fields& fields) {
   constexpr std::size_t kLongestValue = 80;
   std::vector<SampledField> sampled;
   std::deque<Texts> columns;
@@ -53,7 +53,7 @@ std::vector<SampledField> sampleFields(std::string_view lines, const Reading& re
     sampled.push_back({field});
     request.captures.push_back({field.slot, &columns.emplace_back(), &isNamed, /*isOptional=*/true});
   }
-  const std::unique_ptr<Parser> parser = parserOf(reading, request);
+  const std::unique_ptr<Parser> parser = parserOf(fileFormat, request);
   const auto batch = std::make_unique<Batch>();
   for (RecordSplitter splitter(lines, {}, nullptr); splitter.next(*batch);) {
     parser->parse(*batch);
@@ -76,14 +76,14 @@ void addSourcesOf(const Field& field, Fields& fields) {
 // The fields of a table or of named members, in their order.
 Fields ownFieldsOf(const Schema& schema) {
   constexpr std::size_t kMostFields = 200;
-  const Reading& reading = schema.reading();
+  const FileFormat& fileFormat = schema.fileFormat();
   Fields fields;
-  for (std::size_t i = 0; i < std::min(std::max(reading.width, reading.names.size()), kMostFields); ++i) {
-    const std::string name = i < reading.names.size() ? reading.names[i] : "";
-    fields.push_back(reading.isTable() ? numberedField(name, i) : namedField(name));
+  for (std::size_t i = 0; i < std::min(std::max(fileFormat.width, fileFormat.names.size()), kMostFields); ++i) {
+    const std::string name = i < fileFormat.names.size() ? fileFormat.names[i] : "";
+    fields.push_back(fileFormat.isTable() ? numberedField(name, i) : namedField(name));
   }
   // A nested member tells of something that the record only mentions.
-  if (!reading.isTable())
+  if (!fileFormat.isTable())
     std::stable_partition(fields.begin(), fields.end(), [](const Field& field) { return !contains(field.name, "."); });
   return fields;
 }
@@ -122,20 +122,20 @@ bool holdsTimesAsNumbers(const SampledField& sampled) {
 }
 
 // A time that is written out is surer than a number, so it is taken first.
-void chooseTimeField(std::span<const SampledField> fields, Reading& reading) {
+void chooseTimeField(std::span<const SampledField> fields, FileFormat& fileFormat) {
   auto time = std::ranges::find_if(fields, [](const SampledField& each) { return each.mostlyPasses(isWrittenTime); });
   const bool isWritten = time != fields.end();
   if (!isWritten) time = std::ranges::find_if(fields, holdsTimesAsNumbers);
   if (time == fields.end()) return;
-  reading.timeSlot = time->field.slot;
+  fileFormat.timeSlot = time->field.slot;
   const bool isDateAlone =
       isWritten && time->mostlyPasses([](const std::string& value) { return !contains(value, ":"); });
-  reading.hasClockColumn =
-      isDateAlone && reading.isTable() && time + 1 != fields.end() && time[1].mostlyPasses(isClock);
+  fileFormat.hasClockColumn =
+      isDateAlone && fileFormat.isTable() && time + 1 != fields.end() && time[1].mostlyPasses(isClock);
 }
 
 // A field of outcomes such as "error" and "success" is no field of levels, so some value must be a calm level.
-void chooseLevelField(std::span<const SampledField> fields, Reading& reading) {
+void chooseLevelField(std::span<const SampledField> fields, FileFormat& fileFormat) {
   const auto isLevel = [](const std::string& value) { return spellingOf(value) != nullptr; };
   const auto isCalm = [](const std::string& value) {
     const LevelSpelling* const spelling = spellingOf(value);
@@ -144,11 +144,11 @@ void chooseLevelField(std::span<const SampledField> fields, Reading& reading) {
   const auto level = std::ranges::find_if(fields, [&](const SampledField& each) {
     return std::ranges::all_of(each.values, isLevel) && std::ranges::any_of(each.values, isCalm);
   });
-  if (level != fields.end()) reading.levelSlot = level->field.slot;
+  if (level != fields.end()) fileFormat.levelSlot = level->field.slot;
 }
 
 // The reading may already have an order that its layout is known for, which then settles a tie.
-void chooseDateOrder(const SampledField& dates, Reading& reading) {
+void chooseDateOrder(const SampledField& dates, FileFormat& fileFormat) {
   std::vector<DateOrder> orders = {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kYearFirst};
   for (const std::string& value : dates.values) {
     const std::optional<WrittenTime> time = readWrittenTime(value);
@@ -160,8 +160,8 @@ void chooseDateOrder(const SampledField& dates, Reading& reading) {
     if (!(isRuledOut(DateOrder::kDayFirst) && isRuledOut(DateOrder::kMonthFirst) && isRuledOut(DateOrder::kYearFirst)))
       std::erase_if(orders, isRuledOut);
   }
-  if (std::ranges::count(orders, reading.dateOrder) == 0)
-    reading.dateOrder = orders.size() == 1 ? orders[0] : DateOrder::kUnknown;
+  if (std::ranges::count(orders, fileFormat.dateOrder) == 0)
+    fileFormat.dateOrder = orders.size() == 1 ? orders[0] : DateOrder::kUnknown;
 }
 
 // A quick look for two short numbers with a mark between them and a slash, a dot or a space after them, which spares
@@ -184,40 +184,42 @@ bool isSurelyLogged(const std::optional<Field>& field) {
 }
 
 // Between blanks, a time may be spread over several words.
-void chooseTimeAmongWords(std::string_view lines, Reading& reading) {
+void chooseTimeAmongWords(std::string_view lines, FileFormat& fileFormat) {
   const Field first{"time", {Slot::Kind::kFirstTime}};
-  const std::size_t timed = sampleFields(lines, reading, {first})[0].values.size();
+  const std::size_t timed = sampleFields(lines, fileFormat, {first})[0].values.size();
   const auto total =
       std::ranges::count_if(split(lines, '\n'), [](std::string_view line) { return !trim(line).empty(); });
-  if (2 * timed > static_cast<std::size_t>(total)) reading.timeSlot = first.slot;
+  if (2 * timed > static_cast<std::size_t>(total)) fileFormat.timeSlot = first.slot;
 }
 
 }  // namespace
 
-void inferFromValues(std::string_view lines, Reading& reading) {
-  const Schema schema = schemaOf(reading);
-  const bool namesFields = reading.isTable() || schema.traits().isOpen;
+void inferFromValues(std::string_view lines, FileFormat& fileFormat) {
+  const Schema schema = schemaOf(fileFormat);
+  const bool namesFields = fileFormat.isTable() || schema.traits().isOpen;
   const bool needsTime = (namesFields || !schema.isWeb()) && !isSurelyLogged(schema.timeField());
-  const bool needsLevel = !schema.isWeb() && !reading.isTable() && namesFields && !isSurelyLogged(schema.find("level"));
-  const bool hasWords = reading.isTable() ? reading.dialect.delimiter == Dialect::kBlanks : schema.isUnstructured();
-  if (needsTime && hasWords) chooseTimeAmongWords(lines, reading);
-  if (namesFields && ((needsTime && !reading.timeSlot) || needsLevel)) {
-    const std::vector<SampledField> fields = sampleFields(lines, reading, ownFieldsOf(schema));
-    if (needsTime && !reading.timeSlot) chooseTimeField(fields, reading);
-    if (needsLevel) chooseLevelField(fields, reading);
+  const bool needsLevel =
+      !schema.isWeb() && !fileFormat.isTable() && namesFields && !isSurelyLogged(schema.find("level"));
+  const bool hasWords =
+      fileFormat.isTable() ? fileFormat.dialect.delimiter == Dialect::kBlanks : schema.isUnstructured();
+  if (needsTime && hasWords) chooseTimeAmongWords(lines, fileFormat);
+  if (namesFields && ((needsTime && !fileFormat.timeSlot) || needsLevel)) {
+    const std::vector<SampledField> fields = sampleFields(lines, fileFormat, ownFieldsOf(schema));
+    if (needsTime && !fileFormat.timeSlot) chooseTimeField(fields, fileFormat);
+    if (needsLevel) chooseLevelField(fields, fileFormat);
   }
   if (!mayHaveAmbiguousDate(lines)) return;
 
   // The record's time decides, or else the first other field of such dates.
   Fields fields;
-  if (const std::optional<Field> time = schemaOf(reading).timeField()) addSourcesOf(*time, fields);
+  if (const std::optional<Field> time = schemaOf(fileFormat).timeField()) addSourcesOf(*time, fields);
   if (namesFields) std::ranges::copy(ownFieldsOf(schema), std::back_inserter(fields));
-  if (reading.format == "regex") fields.insert(fields.end(), schema.fields().begin(), schema.fields().end());
-  const std::vector<SampledField> sampled = sampleFields(lines, reading, fields);
+  if (fileFormat.format == "regex") fields.insert(fields.end(), schema.fields().begin(), schema.fields().end());
+  const std::vector<SampledField> sampled = sampleFields(lines, fileFormat, fields);
   const auto dates = std::ranges::find_if(sampled, [](const SampledField& each) {
     return each.mostlyPasses(isWrittenTime) && std::ranges::any_of(each.values, isAmbiguousDate);
   });
-  if (dates != sampled.end()) chooseDateOrder(*dates, reading);
+  if (dates != sampled.end()) chooseDateOrder(*dates, fileFormat);
 }
 
 }  // namespace logmill

@@ -3,12 +3,12 @@
 
 #include <string_view>
 
-#include "format/reading.h"
+#include "format/file_format.h"
 
 namespace logmill {
 
 // Finds the field of times and the field of levels where no usual name shows them, and the order of day and month where
 // only one fits every record. The lines are the sample below its header, and have their padding.
-void inferFromValues(std::string_view lines, Reading& reading);
+void inferFromValues(std::string_view lines, FileFormat& fileFormat);
 
 }  // namespace logmill

@@ -6,7 +6,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "format/reading.h"
+#include "format/file_format.h"
 #include "format/schema.h"
 
 namespace logmill {
@@ -31,10 +31,12 @@ std::string describe(const ScanSteps& steps) {
   return "";
 }
 
-Schema regexSchema(const Reading& reading) { return {reading, LinePattern::ofUser(reading.pattern)->fields(), {}}; }
+Schema regexSchema(const FileFormat& fileFormat) {
+  return {fileFormat, LinePattern::ofUser(fileFormat.pattern)->fields(), {}};
+}
 
-std::unique_ptr<Parser> regexParser(const Reading& reading, const ParseRequest& request) {
-  return std::make_unique<PatternParser>(LinePattern::ofUser(reading.pattern), request);
+std::unique_ptr<Parser> regexParser(const FileFormat& fileFormat, const ParseRequest& request) {
+  return std::make_unique<PatternParser>(LinePattern::ofUser(fileFormat.pattern), request);
 }
 
 }  // namespace
@@ -51,7 +53,7 @@ std::string withRest(std::string_view markedPattern) { return concat(markedPatte
 
 Probe probePattern(const LinePattern& pattern, const Sample& sample, const FormatOptions& options) {
   Probe probe = probeLines(sample, Evidence::kCertain, [&](std::string_view line) { return pattern.matches(line); });
-  probe.complete = [&options](Detection& detection) { detection.reading.pattern = options.patterns.front(); };
+  probe.complete = [&options](Detection& detection) { detection.fileFormat.pattern = options.patterns.front(); };
   return probe;
 }
 

@@ -18,15 +18,15 @@ void RecordAssembler::addLines(std::string_view wholeLines) {
 std::size_t RecordAssembler::addOdd(std::string_view line) {
   const std::string_view bare = bareLine(line);
   if (trim(bare).empty()) return records_.empty() ? startRecord(line) : extend(current_, line, /*isBlank=*/true);
-  const Folding::Start start = folding_.startOf(bare);
-  return start == Folding::Start::kAlways ? startRecord(line) : addDependent(line, bare, start);
+  const MultilineRules::Start start = multiline_.startOf(bare);
+  return start == MultilineRules::Start::kAlways ? startRecord(line) : addDependent(line, bare, start);
 }
 
-std::size_t RecordAssembler::addDependent(std::string_view line, std::string_view bare, Folding::Start start) {
-  if (start == Folding::Start::kUnlessItCompletes) {
+std::size_t RecordAssembler::addDependent(std::string_view line, std::string_view bare, MultilineRules::Start start) {
+  if (start == MultilineRules::Start::kUnlessItCompletes) {
     const bool followsHeader = !records_.empty() && at(current_).firstLine + 1 == lineCount_;
     const std::string_view above = followsHeader ? bareLine(at(current_).text) : "";
-    if (trim(above).empty() || !folding_.completes(above, bare)) return startRecord(line);
+    if (trim(above).empty() || !multiline_.completes(above, bare)) return startRecord(line);
     moreOf(current_).header = bare;
     return extend(current_, line, /*isBlank=*/false);
   }
@@ -34,8 +34,8 @@ std::size_t RecordAssembler::addDependent(std::string_view line, std::string_vie
   const std::size_t last = records_.empty() ? kNotFound : (reach_ == 0 ? current_ : lastRecordOfSource(bare));
   if (last == kNotFound || trim(moreOf(last).header).empty()) return startRecord(line);
   const More& more = moreOf(last);
-  if (folding_.continues(more.header, bare)) return extend(last, line, /*isBlank=*/false);
-  if (reach_ > 0 && folding_.sourceOf(bare) != folding_.sourceOf(more.header)) return startRecord(line);
+  if (multiline_.continues(more.header, bare)) return extend(last, line, /*isBlank=*/false);
+  if (reach_ > 0 && multiline_.sourceOf(bare) != multiline_.sourceOf(more.header)) return startRecord(line);
   const std::string_view above =
       more.headerAbove.empty() ? firstLineIn(between(more.begin, more.end)) : more.headerAbove;
   moreOf(startRecord(line)).headerAbove = above;
@@ -74,11 +74,11 @@ RecordAssembler::More& RecordAssembler::moreOf(std::size_t number) {
 }
 
 std::size_t RecordAssembler::lastRecordOfSource(std::string_view line) {
-  const std::uint64_t source = folding_.sourceOf(line);
-  if (source == Folding::kNoSource) return current_;
+  const std::uint64_t source = multiline_.sourceOf(line);
+  if (source == MultilineRules::kNoSource) return current_;
   // That spares the index wherever a record's lines stand together.
   const std::string_view header = firstLineIn(at(current_).text);
-  if (!trim(header).empty() && folding_.sourceOf(header) == source) return current_;
+  if (!trim(header).empty() && multiline_.sourceOf(header) == source) return current_;
   indexSources();
   const auto found = lastOfSource_.find(source);
   const bool isInReach = found != lastOfSource_.end() && found->second >= forgotten_ &&
@@ -91,7 +91,7 @@ void RecordAssembler::indexSources() {
     const Record& record = at(indexed_);
     const std::string_view line = firstLineIn(record.text);
     if (lineCount_ - lastLineOf(record) <= reach_ && !trim(line).empty())
-      lastOfSource_[folding_.sourceOf(line)] = indexed_;
+      lastOfSource_[multiline_.sourceOf(line)] = indexed_;
   }
 }
 
@@ -131,7 +131,7 @@ std::string RecordAssembler::linesOf(std::size_t number) const {
 
 std::string RecordAssembler::openRecords() {
   const auto keptOf = [this](std::string_view header, std::string lines) {
-    const std::optional<std::string> standIn = folding_.standInFor(header);
+    const std::optional<std::string> standIn = multiline_.standInFor(header);
     return !standIn ? std::move(lines) : (standIn->empty() ? "" : *standIn + "\n");
   };
   if (reach_ > 0) indexSources();
@@ -142,7 +142,7 @@ std::string RecordAssembler::openRecords() {
     const std::string_view header = firstLineIn(textOf(number));
     if (trim(header).empty()) continue;
     if (reach_ > 0 && number != current_) {
-      const auto last = lastOfSource_.find(folding_.sourceOf(header));
+      const auto last = lastOfSource_.find(multiline_.sourceOf(header));
       if (last == lastOfSource_.end() || last->second != number || lineCount_ - lastLineOf(at(number)) > reach_)
         continue;
     }

@@ -9,22 +9,23 @@
 #include <vector>
 
 #include "base/text/text.h"
-#include "format/folding.h"
 #include "format/framer.h"
+#include "format/multiline.h"
 
 namespace logmill {
 
 // Records are numbered from 0 in the order of their first lines. The lines must outlive it, and so must the folding.
 class RecordAssembler {
  public:
-  explicit RecordAssembler(Folding& folding) : folding_(folding), reach_(folding.reach()) {}
+  explicit RecordAssembler(MultilineRules& multiline) : multiline_(multiline), reach_(multiline.reach()) {}
 
   // Takes the next line, without its newline, and returns the number of its record.
   std::size_t add(std::string_view line) {
     const bool isPlain = !line.empty() && static_cast<signed char>(line.front()) > ' ' && line.back() != '\r';
     if (!isPlain) return addOdd(line);
-    const Folding::Start start = folding_.startOf(line);
-    return start == Folding::Start::kAlways ? startRecord(line, /*isSure=*/true) : addDependent(line, line, start);
+    const MultilineRules::Start start = multiline_.startOf(line);
+    return start == MultilineRules::Start::kAlways ? startRecord(line, /*isSure=*/true)
+                                                   : addDependent(line, line, start);
   }
 
   void addLines(std::string_view wholeLines);
@@ -91,13 +92,13 @@ class RecordAssembler {
   }
 
   std::size_t addOdd(std::string_view line);
-  std::size_t addDependent(std::string_view line, std::string_view bare, Folding::Start start);
+  std::size_t addDependent(std::string_view line, std::string_view bare, MultilineRules::Start start);
   std::size_t extend(std::size_t number, std::string_view line, bool isBlank);
   More& moreOf(std::size_t number);
   std::size_t lastRecordOfSource(std::string_view line);  // or kNotFound
   void indexSources();
 
-  Folding& folding_;
+  MultilineRules& multiline_;
   std::size_t reach_;
   std::vector<Record> records_;
   std::deque<More> mores_;

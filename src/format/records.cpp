@@ -29,12 +29,12 @@ std::string_view withPlainLineEnds(std::string_view record, Arena& scratch) {
 
 }  // namespace
 
-RecordSplitter::RecordSplitter(std::string_view lines, std::span<const Join> joins, Folding* folding,
+RecordSplitter::RecordSplitter(std::string_view lines, std::span<const Join> joins, MultilineRules* multiline,
                                std::string_view context)
     : start_(lines.data()), rest_(lines), joins_(joins), context_(context) {
-  if (folding == nullptr) return;
+  if (multiline == nullptr) return;
   if (!context_.empty()) context_.reserve(context_.size() + kPadding);
-  assembler_.emplace(*folding).addLines(context_);
+  assembler_.emplace(*multiline).addLines(context_);
   contextLines_ = assembler_->lineCount();
   nextRecord_ = assembler_->size();
 }

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "base/batch.h"
-#include "format/folding.h"
 #include "format/framer.h"
+#include "format/multiline.h"
 #include "format/record_assembler.h"
 
 namespace logmill {
@@ -17,7 +17,8 @@ namespace logmill {
 class RecordSplitter {
  public:
   // The folding may be null, and must outlive it otherwise. `joins` and `context` are those of the lines' frame.
-  RecordSplitter(std::string_view lines, std::span<const Join> joins, Folding* folding, std::string_view context = "");
+  RecordSplitter(std::string_view lines, std::span<const Join> joins, MultilineRules* multiline,
+                 std::string_view context = "");
   RecordSplitter(const RecordSplitter&) = delete;
   RecordSplitter& operator=(const RecordSplitter&) = delete;
   ~RecordSplitter() = default;

@@ -60,8 +60,9 @@ bool Schema::isWeb() const {
 }
 
 bool Schema::isUnstructured() const {
-  const bool hasDelimiter = reading_.isTable() && reading_.width > 1 && reading_.dialect.delimiter != Dialect::kBlanks;
-  return (reading_.format == "text" || reading_.isTable()) && !hasDelimiter && reading_.names.empty();
+  const bool hasDelimiter =
+      fileFormat_.isTable() && fileFormat_.width > 1 && fileFormat_.dialect.delimiter != Dialect::kBlanks;
+  return (fileFormat_.format == "text" || fileFormat_.isTable()) && !hasDelimiter && fileFormat_.names.empty();
 }
 
 std::optional<Field> Schema::listedOrDerived(std::string_view name) const {
@@ -78,7 +79,7 @@ std::optional<Field> Schema::listedOrDerived(std::string_view name) const {
 std::optional<Field> Schema::find(std::string_view name) const {
   if (std::optional<Field> field = listedOrDerived(name)) return field;
   if (const std::size_t number = columnNumber(name); number > 0) {
-    return Field{std::string(name), {reading_.isTable() ? Slot::Kind::kNumbered : Slot::Kind::kWord, number - 1}};
+    return Field{std::string(name), {fileFormat_.isTable() ? Slot::Kind::kNumbered : Slot::Kind::kWord, number - 1}};
   }
   if (sameName(name, "_source")) return Field{.name = "_source", .presence = Field::Presence::kIfLogged};
   if (sameName(name, "repeats")) {
@@ -89,7 +90,7 @@ std::optional<Field> Schema::find(std::string_view name) const {
   if (!traits_.isOpen && !traits_.hasPairs) return std::nullopt;
   Field field = traits_.hasPairs ? pairField(std::string(name)) : namedField(std::string(name));
   // A table gets new fields only with a new header, and so a new reading.
-  if (reading_.isTable()) field.slot = {};
+  if (fileFormat_.isTable()) field.slot = {};
   field.presence = Field::Presence::kIfSpelt;
   return field;
 }
@@ -116,8 +117,9 @@ std::optional<Field> Schema::timeField() const {
 
 std::optional<Field> Schema::inZoneOfItsName(const Field& time) const {
   const Slot& slot = time.function == Function::kJoinDateAndClock ? time.sources.back().slot : time.slot;
-  const bool isColumn = slot.kind == Slot::Kind::kNumbered && reading_.isTable() && slot.number < reading_.names.size();
-  std::string_view name = trim(isColumn ? reading_.names[slot.number] : slot.name);
+  const bool isColumn =
+      slot.kind == Slot::Kind::kNumbered && fileFormat_.isTable() && slot.number < fileFormat_.names.size();
+  std::string_view name = trim(isColumn ? fileFormat_.names[slot.number] : slot.name);
   if (name.ends_with(')') || name.ends_with(']'))
     name = trim(between(name.data() + name.find_last_of("([") + 1, endOf(name) - 1));
   else if (name.size() > 3 && isListed(lowerCase(name.substr(name.size() - 3)), "utc gmt"))
@@ -136,7 +138,7 @@ std::optional<Field> Schema::inZoneOfItsName(const Field& time) const {
 std::optional<Field> Schema::zonedTimeField() const {
   std::optional<Field> time = timeField();
   if (std::optional<Field> zoned = time ? inZoneOfItsName(*time) : std::nullopt) return zoned;
-  if (!time || time->isNeverLogged() || reading_.timeSlot || sameName(time->name, "created_at") ||
+  if (!time || time->isNeverLogged() || fileFormat_.timeSlot || sameName(time->name, "created_at") ||
       time->slot.name == "created_at")
     return time;
   for (const std::string_view name : {"tz", "timezone", "time_zone", "utc_offset"}) {
@@ -151,7 +153,7 @@ std::optional<Field> Schema::zonedTimeField() const {
 
 std::vector<std::string> Schema::fieldNames() const {
   std::vector<std::string> names;
-  for (std::size_t number = 1; reading_.names.empty() && number <= reading_.width; ++number)
+  for (std::size_t number = 1; fileFormat_.names.empty() && number <= fileFormat_.width; ++number)
     names.push_back(concat("c", number));
   std::set<std::string> seen = {"", std::string(kRestField), std::string(kUnknownLevelField),
                                 std::string(kRepeatsField)};
@@ -165,8 +167,8 @@ std::vector<std::string> Schema::fieldNames() const {
 }
 
 DecimalMark Schema::decimalMarkOf(const Slot& slot) const {
-  const bool hasOwn = slot.kind == Slot::Kind::kNumbered && slot.number < reading_.columnMarks.size();
-  return hasOwn ? reading_.columnMarks[slot.number] : reading_.decimalMark;
+  const bool hasOwn = slot.kind == Slot::Kind::kNumbered && slot.number < fileFormat_.columnMarks.size();
+  return hasOwn ? fileFormat_.columnMarks[slot.number] : fileFormat_.decimalMark;
 }
 
 }  // namespace logmill

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "functions/catalog.h"
 #include "value/number.h"
 
@@ -26,10 +26,10 @@ class Schema {
     bool hasPairs = false;     // a name that it lacks is looked for in the text of each record
   };
 
-  Schema(Reading reading, Fields fields, Traits traits)
-      : reading_(std::move(reading)), fields_(std::move(fields)), traits_(std::move(traits)) {}
+  Schema(FileFormat fileFormat, Fields fields, Traits traits)
+      : fileFormat_(std::move(fileFormat)), fields_(std::move(fields)), traits_(std::move(traits)) {}
 
-  [[nodiscard]] const Reading& reading() const { return reading_; }
+  [[nodiscard]] const FileFormat& fileFormat() const { return fileFormat_; }
   [[nodiscard]] const Fields& fields() const { return fields_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
   // Those that the file does not log itself.
@@ -69,7 +69,7 @@ class Schema {
  private:
   [[nodiscard]] std::optional<Field> listedOrDerived(std::string_view name) const;
 
-  Reading reading_;
+  FileFormat fileFormat_;
   Fields fields_;
   Traits traits_;
   std::vector<std::string> made_;

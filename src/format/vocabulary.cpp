@@ -36,7 +36,7 @@ class Vocabulary {
     for (const std::string_view word : kWebWords) {
       const std::string name(word);
       Field field = has(word) ? words_.at(word) : Field{.name = name, .presence = Field::Presence::kIfLogged};
-      if (!has(word) && schema.traits().isOpen && !schema.reading().isTable() && !schema.logs(word)) {
+      if (!has(word) && schema.traits().isOpen && !schema.fileFormat().isTable() && !schema.logs(word)) {
         field = schema.find(word).value();
       }
       if (word == "duration" && !has(word) && schema.traits().hasPairs) {
@@ -181,7 +181,7 @@ Schema withWebVocabulary(const Schema& schema, std::span<const Alias> aliases) {
   }
   const Fields words = Vocabulary(fields, aliases).wordsFor(schema);
   fields.insert(fields.begin(), words.begin(), words.end());
-  return {schema.reading(), std::move(fields), schema.traits()};
+  return {schema.fileFormat(), std::move(fields), schema.traits()};
 }
 
 Schema withVocabularyIfNginx(const Schema& schema) {

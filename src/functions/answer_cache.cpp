@@ -28,16 +28,16 @@ struct Head {
   std::uint32_t answerSize;
 };
 
-struct Entries {
-  std::mutex mutex;
-  Arena arena;
-  std::atomic<std::size_t> bytes = 0;
-};
-
 }  // namespace
 
 class AnswerCache::Generation {
  public:
+  struct Entries {
+    std::mutex mutex;
+    Arena arena;
+    std::atomic<std::size_t> bytes = 0;
+  };
+
   Generation(std::size_t slotCount, std::shared_ptr<Entries> shared) : slots(slotCount), entries(std::move(shared)) {}
 
   std::atomic<const char*>& slotAt(std::uint64_t place) { return slots[place & (slots.size() - 1)]; }
@@ -79,7 +79,7 @@ std::shared_ptr<AnswerCache::Generation> AnswerCache::withRoomFor(std::size_t co
   const std::lock_guard lock(mutex_);
   const bool isFull = current_ && 2 * (current_->taken + count) > current_->slots.size();
   if (!current_ || current_->entries->bytes > kMostBytes || (isFull && current_->slots.size() == kMostSlots)) {
-    current_ = std::make_shared<Generation>(kFewestSlots, std::make_shared<Entries>());
+    current_ = std::make_shared<Generation>(kFewestSlots, std::make_shared<Generation::Entries>());
   } else if (isFull) {
     const auto larger = std::make_shared<Generation>(2 * current_->slots.size(), current_->entries);
     for (const char* const entry : current_->slots) {

@@ -145,7 +145,7 @@ const std::vector<FunctionInfo>& catalog() {
 
       {kMask, [](Given, Notation) { return eachText(maskOf); }},
       {.function = kSeverity, .make = plain<severity>, .gives = Type::kNumber},
-      {.function = kFingerprint, .make = plain<fingerprint>, .gives = Type::kNumber},
+      {.function = kRecordHash, .make = plain<fingerprint>, .gives = Type::kNumber},
       {.function = kPack, .make = plain<pack>, .takes = Cast::kTextThenAny},
       {kPlace, [](Given c, Notation) { return placeOfAddress(c.places, static_cast<std::size_t>(c.numbers[0])); }},
 

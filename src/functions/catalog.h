@@ -52,7 +52,7 @@ enum class Function : std::uint8_t {
   kUrlDecodeFrom,
   kMask,
   kSeverity,
-  kFingerprint,
+  kRecordHash,
   kPack,
   kPlace,
 

@@ -17,7 +17,7 @@ namespace {
 
 class AheadStream final : public Stream {
  public:
-  AheadStream(std::unique_ptr<Stream> inner, Gate& helpers) : inner_(std::move(inner)), helpers_(helpers) {}
+  AheadStream(std::unique_ptr<Stream> inner, Semaphore& helpers) : inner_(std::move(inner)), helpers_(helpers) {}
 
   std::size_t read(char* to, std::size_t size) override {
     const std::thread::id reader = std::this_thread::get_id();
@@ -44,8 +44,8 @@ class AheadStream final : public Stream {
   static constexpr std::size_t kTurnsForHelper = 8;
 
   void startHelper() {
-    pass_ = helpers_.tryEnter();
-    if (!pass_) return;
+    permit_ = helpers_.tryAcquire();
+    if (!permit_) return;
     room_ = Pages(kBlocks * kBlockBytes, Pages::Content::kAny);
     try {
       helper_ = std::jthread([this](const std::stop_token& stop) { fill(stop); });
@@ -81,10 +81,10 @@ class AheadStream final : public Stream {
   }
 
   std::unique_ptr<Stream> inner_;
-  Gate& helpers_;
+  Semaphore& helpers_;
   std::thread::id lastReader_;
   std::size_t turns_ = 0;
-  Gate::Pass pass_;
+  Semaphore::Permit permit_;
   Pages room_;
   std::array<std::string_view, kBlocks> blocks_;  // what is left of each that has been filled
 
@@ -100,7 +100,7 @@ class AheadStream final : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> readAheadIfShared(std::unique_ptr<Stream> inner, Gate& helpers) {
+std::unique_ptr<Stream> readAheadIfShared(std::unique_ptr<Stream> inner, Semaphore& helpers) {
   return std::make_unique<AheadStream>(std::move(inner), helpers);
 }
 

@@ -189,8 +189,9 @@ class Bzip2 final : public Codec {
 
 class Xz final : public Codec {
  public:
-  explicit Xz(Gate* helpers) {
-    while (Gate::Pass pass = helpers != nullptr ? helpers->tryEnter() : nullptr) passes_.push_back(std::move(pass));
+  explicit Xz(Semaphore* helpers) {
+    while (Semaphore::Permit permit = helpers != nullptr ? helpers->tryAcquire() : nullptr)
+      permits_.push_back(std::move(permit));
   }
   ~Xz() override { lzma_end(&state_); }
 
@@ -198,17 +199,17 @@ class Xz final : public Codec {
   void startMember() override {
 #if LZMA_VERSION >= 50040002
     lzma_mt options{};
-    options.threads = static_cast<std::uint32_t>(passes_.size());
-    options.memlimit_threading = passes_.size() * kHelperMemory;
+    options.threads = static_cast<std::uint32_t>(permits_.size());
+    options.memlimit_threading = permits_.size() * kHelperMemory;
     options.memlimit_stop = UINT64_MAX;
-    if (!passes_.empty() && lzma_stream_decoder_mt(&state_, &options) == LZMA_OK) return;
+    if (!permits_.empty() && lzma_stream_decoder_mt(&state_, &options) == LZMA_OK) return;
 #endif
     if (lzma_stream_decoder(&state_, UINT64_MAX, 0) != LZMA_OK) throw std::bad_alloc();
   }
 
   Step decode(std::string_view& in, std::span<char>& out) override {
     // Threads are waited for only at the end. They are for files, which never pause.
-    const lzma_action action = in.empty() && !passes_.empty() ? LZMA_FINISH : LZMA_RUN;
+    const lzma_action action = in.empty() && !permits_.empty() ? LZMA_FINISH : LZMA_RUN;
     const lzma_ret result = withBuffers(state_, in, out, [&] { return lzma_code(&state_, action); });
     if (result == LZMA_MEM_ERROR) return Step::kOutOfMemory;
     if (result == LZMA_STREAM_END) return Step::kMemberDone;
@@ -216,13 +217,13 @@ class Xz final : public Codec {
   }
 
  private:
-  std::vector<Gate::Pass> passes_;
+  std::vector<Semaphore::Permit> permits_;
   lzma_stream state_{};
 };
 
 }  // namespace
 
-std::unique_ptr<Codec> makeCodec(std::string_view compression, Gate* helpers) {
+std::unique_ptr<Codec> makeCodec(std::string_view compression, Semaphore* helpers) {
   if (compression == "gzip") return std::make_unique<Gzip>();
   if (compression == "deflate") return std::make_unique<Zlib>();
   if (compression == "zstd") return std::make_unique<Zstd>();

@@ -6,8 +6,8 @@
 #include <span>
 #include <string_view>
 
-#include "base/gate.h"
 #include "base/limits.h"
+#include "base/semaphore.h"
 
 namespace logmill {
 
@@ -34,6 +34,6 @@ std::string_view compressionOf(std::string_view start);
 bool mayProveCompressed(std::string_view start);
 
 // A library that has threads of its own takes one for each pass that it can get from `helpers`, which may be null.
-std::unique_ptr<Codec> makeCodec(std::string_view compression, Gate* helpers);
+std::unique_ptr<Codec> makeCodec(std::string_view compression, Semaphore* helpers);
 
 }  // namespace logmill

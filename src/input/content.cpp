@@ -132,7 +132,7 @@ bool awaitStartPastNuls(PeekStream& stream, std::uint64_t& nuls) {
 
 Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const Decoding& decoding,
                   const ReaderLimits& limits = {}) {
-  Gate* const helpers = limits.helpers;
+  Semaphore* const helpers = limits.helpers;
   const off_t start = helpers != nullptr ? lseek(file.descriptor(), 0, SEEK_CUR) : 0;
   const std::string& encoding = decoding.encoding;
   Content content;

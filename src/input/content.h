@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/gate.h"
+#include "base/semaphore.h"
 #include "input/stream.h"
 
 namespace logmill {
@@ -32,7 +32,7 @@ struct Decoding {
 
 // How a reader keeps within what all readers may use.
 struct ReaderLimits {
-  Gate* helpers = nullptr;  // admits threads that decode ahead; it must outlive the content
+  Semaphore* helpers = nullptr;  // admits threads that decode ahead; it must outlive the content
   std::function<void()> beforeLongLine = [] {};
 };
 

@@ -13,7 +13,8 @@ using Step = Codec::Step;
 
 class DecodedStream final : public Stream {
  public:
-  DecodedStream(std::string_view compression, std::unique_ptr<PeekStream> archive, std::string fileName, Gate* helpers)
+  DecodedStream(std::string_view compression, std::unique_ptr<PeekStream> archive, std::string fileName,
+                Semaphore* helpers)
       : compression_(compression),
         fileName_(std::move(fileName)),
         archive_(std::move(archive)),
@@ -75,7 +76,7 @@ class DecodedStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> decompress(std::string_view compression, std::unique_ptr<PeekStream> archive,
-                                   const std::string& fileName, Gate* helpers) {
+                                   const std::string& fileName, Semaphore* helpers) {
   return std::make_unique<DecodedStream>(compression, std::move(archive), fileName, helpers);
 }
 

@@ -64,7 +64,7 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   } else {
     const bool isWorthHelp =
         S_ISREG(status_.st_mode) && (status_.st_size >= kSmallestHelpedArchive || options.mapping == Mapping::kAlways);
-    content = openContent(file_, decoding, {isWorthHelp ? helpers_.get() : nullptr, [this] { awaitPass(); }});
+    content = openContent(file_, decoding, {isWorthHelp ? helpers_.get() : nullptr, [this] { awaitPermit(); }});
   }
   encoding_ = std::move(content.encoding);
   encodings_ = std::move(content.encodings);
@@ -97,7 +97,7 @@ LineReader::Lines LineReader::peek(std::size_t least) {
   using Kind = Lines::Kind;
   if (leftUnfinishedLine_) return {};
   for (std::size_t wanted = least;;) {
-    if (wanted > std::max(chunkBytes_, kLongestStep)) awaitPass();
+    if (wanted > std::max(chunkBytes_, kLongestStep)) awaitPermit();
     const auto [text, reachesEnd, isPaused] = source_->peek(wanted, std::max(wanted, chunkBytes_));
     if (text.starts_with('\0')) {
       passBy(text.substr(0, text.find_first_not_of('\0')));
@@ -234,8 +234,8 @@ std::uint64_t LineReader::storedOffset() const {
   return position >= 0 ? static_cast<std::uint64_t>(position) : skippedBytes_ + offset_;
 }
 
-void LineReader::awaitPass() {
-  if (awaitLongLine_ && !pass_) pass_ = awaitLongLine_();
+void LineReader::awaitPermit() {
+  if (awaitLongLine_ && !permit_) permit_ = awaitLongLine_();
 }
 
 void LineReader::remember(std::string_view passed) {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/gate.h"
 #include "base/limits.h"
+#include "base/semaphore.h"
 #include "input/content.h"
 #include "input/scope.h"
 #include "input/sketch.h"
@@ -30,8 +30,8 @@ struct ReaderOptions {
   std::string name{};   // for messages, if it is not the path
 
   // These two keep all readers together within the memory, and may be null.
-  std::shared_ptr<Gate> helpers{};              // for threads that decode an archive ahead
-  std::function<Gate::Pass()> awaitLongLine{};  // before a chunk that is far larger than usual
+  std::shared_ptr<Semaphore> helpers{};                // for threads that decode an archive ahead
+  std::function<Semaphore::Permit()> awaitLongLine{};  // before a chunk that is far larger than usual
 };
 
 // A place in a text, with hashes of the text's start and of the bytes before the place. By these the same text is
@@ -83,7 +83,7 @@ class LineReader {
   Lines sample(std::size_t count);
   // After a `peek` or `sample`: the pass that it had to wait for, if it went far. Whoever holds those lines should keep
   // it.
-  Gate::Pass takePass() { return std::move(pass_); }
+  Semaphore::Permit takePermit() { return std::move(permit_); }
   // Throws if what comes next is binary.
   void checkIsText();
   // Before a `peek`: the holder for the next `take`.
@@ -111,8 +111,8 @@ class LineReader {
 
   // These three are of what has been passed.
   [[nodiscard]] Bookmark bookmark() const;
-  [[nodiscard]] Sketch sketch(std::uint64_t preambleBytes) const {
-    return Sketch::of(head_, tail_, offset_, preambleBytes);
+  [[nodiscard]] Fingerprint fingerprint(std::uint64_t preambleBytes) const {
+    return Fingerprint::of(head_, tail_, offset_, preambleBytes);
   }
   [[nodiscard]] bool isInLine() const { return !tail_.empty() && tail_.back() != '\n' && tail_.back() != '\0'; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
@@ -130,15 +130,15 @@ class LineReader {
   [[nodiscard]] std::uint64_t storedOffset() const;
 
  private:
-  void awaitPass();
+  void awaitPermit();
   void remember(std::string_view passed);
   void passBy(std::string_view bytes);
   [[nodiscard]] std::string storedStart() const;
   [[noreturn]] void failShrunk() const;
 
-  std::shared_ptr<Gate> helpers_;
-  std::function<Gate::Pass()> awaitLongLine_;
-  Gate::Pass pass_;
+  std::shared_ptr<Semaphore> helpers_;
+  std::function<Semaphore::Permit()> awaitLongLine_;
+  Semaphore::Permit permit_;
   File file_;
   struct stat status_;
   std::string startAtOpen_;

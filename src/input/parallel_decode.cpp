@@ -73,7 +73,7 @@ class DecodedPiece final : public Stream {
 
 class ParallelStream final : public Stream {
  public:
-  ParallelStream(std::string_view compression, const File& file, std::uint64_t start, Gate& helpers)
+  ParallelStream(std::string_view compression, const File& file, std::uint64_t start, Semaphore& helpers)
       : compression_(compression), file_(file), start_(start), helpers_(helpers), cutter_(makeCutter(compression)) {
     if (cutter_) {
       archive_ = reopen();
@@ -97,7 +97,7 @@ class ParallelStream final : public Stream {
 
  private:
   struct Job {
-    Gate::Pass pass;
+    Semaphore::Permit permit;
     std::future<std::unique_ptr<DecodedPiece>> text;
   };
 
@@ -135,23 +135,23 @@ class ParallelStream final : public Stream {
   // for.
   void startJobs() {
     while (cut_ == Cutter::Cut::kPiece) {
-      Gate::Pass pass = given_ > 0 ? helpers_.tryEnter() : nullptr;
-      if (!pass && (current_ || !jobs_.empty())) return;
+      Semaphore::Permit permit = given_ > 0 ? helpers_.tryAcquire() : nullptr;
+      if (!permit && (current_ || !jobs_.empty())) return;
       std::string piece;
       if (cut_ = cutter_->next(*archive_, piece); cut_ != Cutter::Cut::kPiece) return;
       const auto decode = [compression = compression_](std::string bytes, std::size_t inAdvance) {
         return std::make_unique<DecodedPiece>(compression, std::move(bytes), inAdvance);
       };
-      const std::launch launch = pass ? std::launch::async | std::launch::deferred : std::launch::deferred;
-      const std::size_t inAdvance = pass || cutter_->guesses() ? kHelperMemory / 2 : 0;
-      jobs_.push_back({std::move(pass), std::async(launch, decode, std::move(piece), inAdvance)});
+      const std::launch launch = permit ? std::launch::async | std::launch::deferred : std::launch::deferred;
+      const std::size_t inAdvance = permit || cutter_->guesses() ? kHelperMemory / 2 : 0;
+      jobs_.push_back({std::move(permit), std::async(launch, decode, std::move(piece), inAdvance)});
     }
   }
 
   std::string_view compression_;
   const File& file_;
   std::uint64_t start_;
-  Gate& helpers_;
+  Semaphore& helpers_;
   std::unique_ptr<Cutter> cutter_;
   std::unique_ptr<PeekStream> archive_;
   Cutter::Cut cut_ = Cutter::Cut::kPiece;
@@ -164,7 +164,7 @@ class ParallelStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> decompressInParallel(std::string_view compression, const File& file, std::uint64_t start,
-                                             Gate& helpers) {
+                                             Semaphore& helpers) {
   return std::make_unique<ParallelStream>(compression, file, start, helpers);
 }
 

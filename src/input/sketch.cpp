@@ -18,7 +18,7 @@ std::vector<std::string_view> wholeLinesOf(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     const std::string_view line = takeUntil(text, '\n');
-    if (sketchHashOf(line) != 0) lines.push_back(line);
+    if (lineHashOf(line) != 0) lines.push_back(line);
   }
   return lines;
 }
@@ -63,17 +63,17 @@ std::vector<std::string_view> wordsOf(std::string_view line) {
   return words;
 }
 
-void findKeywords(Sketch& sketch, const std::vector<std::string_view>& lastLines) {
+void findKeywords(Fingerprint& fingerprint, const std::vector<std::string_view>& lastLines) {
   constexpr std::size_t kLinesNear = 32;
   const std::span near = std::span(lastLines).last(std::min(lastLines.size(), kLinesNear));
   std::map<std::string_view, int> counts;
-  for (const std::string_view line : sketch.firstTime == 0 ? near : near.first(0)) {
+  for (const std::string_view line : fingerprint.firstTime == 0 ? near : near.first(0)) {
     for (const std::string_view word : wordsOf(line)) ++counts[word];
   }
-  for (std::size_t i = 0; i < std::min(near.size(), Sketch::kLinesAtEachEnd); ++i) {
+  for (std::size_t i = 0; i < std::min(near.size(), Fingerprint::kLinesAtEachEnd); ++i) {
     const std::string_view line = near[near.size() - 1 - i];
-    auto& keywords = sketch.last[i].keywords;
-    if (sketch.firstTime != 0 && sketch.last[i].hasTime) keywords[0] = keywordOf(timeTextOf(line));
+    auto& keywords = fingerprint.last[i].keywords;
+    if (fingerprint.firstTime != 0 && fingerprint.last[i].hasTime) keywords[0] = keywordOf(timeTextOf(line));
     std::size_t found = 0;
     for (const std::string_view word : wordsOf(line)) {
       if (found < keywords.size() && counts[word] == 1) keywords[found++] = keywordOf(word);
@@ -81,23 +81,23 @@ void findKeywords(Sketch& sketch, const std::vector<std::string_view>& lastLines
   }
 }
 
-void findSpan(Sketch& sketch, std::span<const std::string_view> firstLines,
+void findSpan(Fingerprint& fingerprint, std::span<const std::string_view> firstLines,
               std::span<const std::string_view> lastLines) {
   Instant start = 0;
   Instant end = 0;
-  for (const std::string_view line : firstLines.first(std::min(firstLines.size(), Sketch::kLinesAtEachEnd)))
+  for (const std::string_view line : firstLines.first(std::min(firstLines.size(), Fingerprint::kLinesAtEachEnd)))
     start = std::max(start, timeOf(line));
-  for (const std::string_view line : lastLines.last(std::min(lastLines.size(), Sketch::kLinesAtEachEnd))) {
+  for (const std::string_view line : lastLines.last(std::min(lastLines.size(), Fingerprint::kLinesAtEachEnd))) {
     if (const Instant time = timeOf(line); time != 0 && (end == 0 || time < end)) end = time;
   }
   if (start == 0 || end <= start) return;
-  sketch.spanStart = start;
-  sketch.spanEnd = end;
+  fingerprint.spanStart = start;
+  fingerprint.spanEnd = end;
 }
 
 }  // namespace
 
-bool Sketch::Line::sharesKeywordWith(std::string_view line) const {
+bool Fingerprint::Line::sharesKeywordWith(std::string_view line) const {
   std::vector<std::string_view> words = wordsOf(line);
   words.push_back(timeTextOf(line));
   return std::ranges::any_of(words, [this](std::string_view word) {
@@ -105,7 +105,7 @@ bool Sketch::Line::sharesKeywordWith(std::string_view line) const {
   });
 }
 
-std::uint64_t sketchHashOf(std::string_view line) {
+std::uint64_t lineHashOf(std::string_view line) {
   line = trim(line.substr(std::min(line.find_first_not_of('\0'), line.size())));
   return line.empty() || line.front() == '#' ? 0 : checksum(line) | 1;
 }
@@ -124,8 +124,9 @@ Instant timeOf(std::string_view line) {
   return 0;
 }
 
-Sketch Sketch::of(std::string_view head, std::string_view tail, std::uint64_t size, std::uint64_t preambleBytes) {
-  Sketch sketch{.preambleBytes = preambleBytes};
+Fingerprint Fingerprint::of(std::string_view head, std::string_view tail, std::uint64_t size,
+                            std::uint64_t preambleBytes) {
+  Fingerprint fingerprint{.preambleBytes = preambleBytes};
   const std::uint64_t tailStart = size - tail.size();
   if (head.size() < size) head = head.substr(0, head.rfind('\n') + 1);
   head.remove_prefix(std::min<std::uint64_t>(preambleBytes, head.size()));
@@ -140,21 +141,21 @@ Sketch Sketch::of(std::string_view head, std::string_view tail, std::uint64_t si
   const auto described = [&](std::string_view line) {
     const bool isRare = std::count(firstLines.begin(), firstLines.end(), line) <= 1 &&
                         std::count(lastLines.begin(), lastLines.end(), line) <= 1;
-    return Line{sketchHashOf(line), timeHashOf(line) != 0, isRare};
+    return Line{lineHashOf(line), timeHashOf(line) != 0, isRare};
   };
   for (std::size_t i = 0; i < kLinesAtEachEnd; ++i) {
-    if (i < firstLines.size()) sketch.first[i] = described(firstLines[i]);
-    if (i < lastLines.size()) sketch.last[i] = described(lastLines[lastLines.size() - 1 - i]);
+    if (i < firstLines.size()) fingerprint.first[i] = described(firstLines[i]);
+    if (i < lastLines.size()) fingerprint.last[i] = described(lastLines[lastLines.size() - 1 - i]);
   }
   if (!firstLines.empty() && !lastLines.empty() && timeHashOf(firstLines.front()) != timeHashOf(lastLines.back())) {
-    sketch.firstTime = timeHashOf(firstLines.front());
+    fingerprint.firstTime = timeHashOf(firstLines.front());
   }
-  findKeywords(sketch, lastLines);
-  findSpan(sketch, firstLines, lastLines);
-  return sketch;
+  findKeywords(fingerprint, lastLines);
+  findSpan(fingerprint, firstLines, lastLines);
+  return fingerprint;
 }
 
-std::size_t Sketch::distinctLines() const {
+std::size_t Fingerprint::distinctLines() const {
   std::set<std::uint64_t> hashes = {0};
   for (std::size_t i = 0; i < kLinesAtEachEnd; ++i) hashes.insert({first[i].hash, last[i].hash});
   return hashes.size() - 1;

@@ -9,7 +9,7 @@
 
 namespace logmill {
 
-struct Sketch {
+struct Fingerprint {
   static constexpr std::size_t kLinesAtEachEnd = 4;
 
   // Blank lines and comments are no part of it, nor is a table's header.
@@ -33,7 +33,7 @@ struct Sketch {
   Instant spanEnd = 0;
 
   // `head` and `tail` are its two ends, which may overlap, and `size` is all of it.
-  static Sketch of(std::string_view head, std::string_view tail, std::uint64_t size, std::uint64_t preambleBytes);
+  static Fingerprint of(std::string_view head, std::string_view tail, std::uint64_t size, std::uint64_t preambleBytes);
 
   [[nodiscard]] bool isEmpty() const { return first[0].hash == 0 && last[0].hash == 0; }
   [[nodiscard]] bool hasTimes() const { return first[0].hasTime || last[0].hasTime; }
@@ -45,7 +45,7 @@ struct Sketch {
 };
 
 // 0 for a line that a sketch leaves out.
-std::uint64_t sketchHashOf(std::string_view line);
+std::uint64_t lineHashOf(std::string_view line);
 
 // The hash of the line's first time and the date before it, or 0 if it has none.
 std::uint64_t timeHashOf(std::string_view line);

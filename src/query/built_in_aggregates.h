@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/context.h"
 #include "query/syntax/value_list.h"
@@ -13,7 +13,7 @@ namespace logmill {
 // The worst level, and then the trend.
 std::vector<AggregateCall> courseOfPatterns(const ParseContext& context);
 
-// As Shape::isContrast describes it.
+// As ResultSchema::isContrast describes it.
 ValueList contrastOn(const Expression& when);
 
 }  // namespace logmill

@@ -10,11 +10,11 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
-#include "query/calls.h"
-#include "query/comparison.h"
-#include "query/declared.h"
+#include "plan/calls.h"
+#include "plan/comparison.h"
+#include "plan/static_type.h"
+#include "plan/visit_fields.h"
 #include "query/syntax/aggregates.h"
-#include "query/visit_fields.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -22,7 +22,7 @@ namespace logmill {
 namespace {
 
 using Kind = Expression::Kind;
-using Source = ArgumentSource::Kind;
+using Source = AggregateArgument::Kind;
 
 // A carried value is far from its file, whose decimal mark and time layout are needed to read it. So the page view must
 // give it the type that it is used as.
@@ -31,7 +31,7 @@ enum class Need : std::uint8_t { kAsItIs, kNumber, kNumberOrTime };
 // Tells the parts that only a visit can give. Its start is one, under any name that the record's time has.
 class PartsOfVisit {
  public:
-  explicit PartsOfVisit(const Question& question) : recordTime_(question.context.recordTime().canonical) {}
+  explicit PartsOfVisit(const ParsedQuery& question) : recordTime_(question.context.recordTime().canonical) {}
 
   [[nodiscard]] bool isStart(const Expression& expression) const {
     return expression.kind == Kind::kRecordTime || expression.canonical == recordTime_ ||
@@ -50,7 +50,7 @@ class PartsOfVisit {
 
 class Splitter {
  public:
-  Splitter(VisitPlan& plan, const Question& question) : plan_(plan), ofVisit_(question) {}
+  Splitter(VisitPlan& plan, const ParsedQuery& question) : plan_(plan), ofVisit_(question) {}
 
   void split(Expression& expression, Need need = Need::kAsItIs) {
     if (ofVisit_.isStart(expression)) expression = expressionOf(VisitField::kTime);
@@ -67,7 +67,7 @@ class Splitter {
   static Need needOf(const Expression& argument, const Expression& whole, Need ofWhole) {
     if (whole.kind == Kind::kComparison) {
       const Comparison& comparison = *whole.comparison;
-      const bool isOrdering = comparison.kind >= Comparison::Kind::kBelow && !argument.declared.isLevel;
+      const bool isOrdering = comparison.kind >= Comparison::Kind::kBelow && !argument.staticType.isLevel;
       const bool hasTextBound = whole.arguments.size() == 1 && comparison.ranges.empty() && !comparison.instant;
       return isOrdering && !hasTextBound ? Need::kNumberOrTime : Need::kAsItIs;
     }
@@ -91,7 +91,7 @@ class Splitter {
     expression = {.kind = Kind::kCarried,
                   .name = expression.baseName(),
                   .column = column,
-                  .declared = expression.declared,
+                  .staticType = expression.staticType,
                   .canonical = concat("carried(", column, ")")};
   }
 
@@ -113,12 +113,12 @@ class Splitter {
 
 }  // namespace
 
-void splitOffCarriedValues(VisitPlan& plan, const Question& question) {
+void splitOffCarriedValues(VisitPlan& plan, const ParsedQuery& question) {
   Query& query = plan.query;
   Splitter splitter(plan, question);
   for (Expression& condition : query.filter.where) splitter.split(condition);
   for (Expression& key : query.keys) splitter.split(key);
-  for (ArgumentSource& source : query.arguments) {
+  for (AggregateArgument& source : query.arguments) {
     const Need need = source.kind == Source::kNumbersOrTimes ? Need::kNumberOrTime : Need::kAsItIs;
     for (Expression& each : source.expressions) {
       if (source.kind == Source::kTexts && each.resolved().canonical == expressionOf(VisitField::kVisitor).canonical)
@@ -129,7 +129,7 @@ void splitOffCarriedValues(VisitPlan& plan, const Question& question) {
   }
 }
 
-std::vector<Expression> carriedInSeconds(const Query& onVisits, const Question& question) {
+std::vector<Expression> carriedInSeconds(const Query& onVisits, const ParsedQuery& question) {
   const PartsOfVisit ofVisit(question);
   std::vector<Expression> parts = onVisits.inSeconds;
   const auto addParts = [&](const Expression& expression) {
@@ -137,14 +137,14 @@ std::vector<Expression> carriedInSeconds(const Query& onVisits, const Question& 
   };
   std::ranges::for_each(onVisits.filter.where, addParts);
   std::ranges::for_each(onVisits.keys, addParts);
-  for (const ArgumentSource& source : onVisits.arguments) {
+  for (const AggregateArgument& source : onVisits.arguments) {
     std::ranges::for_each(source.expressions, addParts);
     if (source.onlyIf) addParts(*source.onlyIf);
   }
   std::vector<Expression> fields;
   for (const Expression& part : parts) {
     part.forEach([&](const Expression& each) {
-      if (each.kind == Kind::kField && each.declared.unit == Unit::kSeconds) fields.push_back(each);
+      if (each.kind == Kind::kField && each.staticType.unit == Unit::kSeconds) fields.push_back(each);
     });
   }
   return fields;

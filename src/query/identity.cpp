@@ -7,7 +7,7 @@
 
 #include "aggregate/aggregation.h"
 #include "base/text/text.h"
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "value/calendar.h"
 #include "value/decimal.h"
 
@@ -24,7 +24,7 @@ std::string canonicalOf(const std::vector<Expression>& items) {
 }
 
 // What a variant adds is left out, since a run over no input cannot know it.
-std::string keysOf(const Question& question, const Preset& preset, const Query& query) {
+std::string keysOf(const ParsedQuery& question, const Preset& preset, const Query& query) {
   std::string text;
   for (const Key& key : query.contrast ? question.by : std::vector<Key>())
     text += concat(key.expression.canonical, " as ", key.column.title, ",");
@@ -42,18 +42,18 @@ std::string keysOf(const Question& question, const Preset& preset, const Query& 
 
 }  // namespace
 
-void addIdentity(const Question& question, const Preset& preset, Query& query) {
-  const QueryText& typed = question.text;
-  const RecordOptions& records = question.records;
+void addIdentity(const ParsedQuery& question, const Preset& preset, Query& query) {
+  const QuerySpec& typed = question.text;
+  const ScanOptions& records = question.records;
   std::string text = concat("job ", preset.job, " by ", keysOf(question, preset, query), " min-fields ",
                             records.minFields, " require ", canonicalOf(question.filter.required), " where ",
                             canonicalOf(question.filter.where), " agg ");
-  for (const AggregateSpec& spec : query.shape.specs()) {
+  for (const AggregateSpec& spec : query.schema.specs()) {
     text += concat(static_cast<int>(spec.kind), ":", decimalText(spec.percent),
                    query.arguments[spec.argument].canonical, ",");
   }
-  if (const std::optional<Span> every = query.shape.every) {
-    text += concat(" every ", every->count, ":", static_cast<int>(every->unit), " ", query.shape.zone.name());
+  if (const std::optional<Span> every = query.schema.every) {
+    text += concat(" every ", every->count, ":", static_cast<int>(every->unit), " ", query.schema.zone.name());
   }
   for (const std::string& part : {typed.regex, typed.extract, records.timeField ? records.timeField->canonical : "",
                                   typed.timeFormat, records.inputZone ? records.inputZone->name() : ""}) {

@@ -10,9 +10,9 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
+#include "plan/calls.h"
+#include "plan/static_type.h"
 #include "query/built_in_aggregates.h"
-#include "query/calls.h"
-#include "query/declared.h"
 #include "query/identity.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
@@ -36,13 +36,13 @@ void resolveTitle(Key& key, const std::vector<Key>& titled) {
 
 class Composer {
  public:
-  Composer(const Question& question, const Preset& preset)
+  Composer(const ParsedQuery& question, const Preset& preset)
       : question_(question), preset_(preset), context_(question.context) {}
 
   Query compose() {
-    query_.shape.zone = context_.zone;
-    query_.shape.every = preset_.every.empty() ? question_.every : parseSpan(preset_.every);
-    query_.shape.period = question_.windowAt(context_.now).period();
+    query_.schema.zone = context_.zone;
+    query_.schema.every = preset_.every.empty() ? question_.every : parseSpan(preset_.every);
+    query_.schema.period = question_.windowAt(context_.now).period();
     addRules();
     preset_.yields == Preset::Yields::kContrast ? addContrast() : addKeys();
     if (preset_.yields != Preset::Yields::kRecords) {
@@ -75,7 +75,7 @@ class Composer {
   // Those of --per, the others of --by, and that of --pivot if it is none of them.
   std::vector<Key> keysInOrder() {
     const std::vector<Key> defaults = parseKeys({"--by", preset_.key}, context_);
-    std::vector<Key> by = question_.by.empty() && !query_.shape.every ? defaults : question_.by;
+    std::vector<Key> by = question_.by.empty() && !query_.schema.every ? defaults : question_.by;
     if (preset_.yields == Preset::Yields::kGroupsOfWords || preset_.yields == Preset::Yields::kGroupsOfPatterns) {
       const std::string_view name = preset_.yields == Preset::Yields::kGroupsOfWords ? "word" : "pattern";
       const auto isIt = [name](const Key& key) { return sameName(key.expression.name, name); };
@@ -88,7 +88,7 @@ class Composer {
       resolveTitle(key, by);
       resolveTitle(key, defaults);
     }
-    if (query_.shape.every) std::erase_if(keys, [](const Key& key) { return key.column.typed == "time"; });
+    if (query_.schema.every) std::erase_if(keys, [](const Key& key) { return key.column.typed == "time"; });
     const auto perCount = std::ssize(keys);
     for (const Key& key : by) {
       const auto same = std::find_if(keys.begin(), keys.begin() + perCount, [&](const Key& other) {
@@ -107,53 +107,53 @@ class Composer {
   void addPivot(Key key, std::vector<Key>& keys) const {
     resolveTitle(key, keys);
     const auto isSame = [&](const Key& other) { return other.expression.canonical == key.expression.canonical; };
-    const bool isBucket = query_.shape.every && key.column.typed == "time";
+    const bool isBucket = query_.schema.every && key.column.typed == "time";
     if (!isBucket && std::ranges::none_of(keys, isSame)) keys.push_back(std::move(key));
   }
 
   void addContrast() {
     if (!question_.when) failUsage("explain needs --when, as in --when status=5xx or --when 'time>=14:10'");
     query_.contrast = {*question_.when, question_.by};
-    query_.shape.keys = {{"field", "field"}, {"value", "value", KeyType::kPattern}};
+    query_.schema.keys = {{"field", "field"}, {"value", "value", KeyType::kPattern}};
   }
 
   void addKeys() {
-    if (query_.shape.every) query_.shape.keys.push_back({"time", "time", KeyType::kBucket});
+    if (query_.schema.every) query_.schema.keys.push_back({"time", "time", KeyType::kBucket});
     for (const Key& key : keysInOrder()) {
       if (preset_.yields == Preset::Yields::kGroupsOfWords && isWord(key)) {
         if (query_.words) continue;
         query_.words = question_.words;
-        query_.wordPlace = query_.shape.keys.size();
+        query_.wordPlace = query_.schema.keys.size();
       } else {
         query_.keys.push_back(key.expression);
       }
-      query_.shape.keys.push_back(key.column);
+      query_.schema.keys.push_back(key.column);
     }
   }
 
   // Aggregates that read the same thing share it.
   void addAggregates() {
-    std::vector<ArgumentSource>& arguments = query_.arguments;
+    std::vector<AggregateArgument>& arguments = query_.arguments;
     ValueList list = question_.values.columns.empty() ? parseValueList(preset_.agg, context_) : question_.values;
     if (query_.contrast) list = contrastOn(query_.contrast->when);
     if (preset_.yields == Preset::Yields::kGroupsOfPatterns)
       std::ranges::move(courseOfPatterns(context_), std::back_inserter(list.calls));
     for (AggregateCall& call : list.calls) {
-      const auto same = std::find_if(arguments.begin(), arguments.end(), [&](const ArgumentSource& other) {
+      const auto same = std::find_if(arguments.begin(), arguments.end(), [&](const AggregateArgument& other) {
         return other.kind == call.source.kind && other.canonical == call.source.canonical;
       });
       call.aggregate.spec.argument = static_cast<std::size_t>(same - arguments.begin());
       if (same == arguments.end()) arguments.push_back(std::move(call.source));
-      query_.shape.aggregates.push_back(std::move(call.aggregate));
+      query_.schema.aggregates.push_back(std::move(call.aggregate));
     }
-    query_.shape.values = std::move(list.columns);
-    resolveValues(query_.shape);
+    query_.schema.values = std::move(list.columns);
+    resolveValues(query_.schema);
   }
 
   void addRanking() {
-    const Shape& shape = query_.shape;
-    query_.ranking = buildRanking(question_.text.ranking, shape, context_);
-    for (const Expression* expression : expressionsOf(shape, query_.ranking)) {
+    const ResultSchema& schema = query_.schema;
+    query_.ranking = buildRanking(question_.text.ranking, schema, context_);
+    for (const Expression* expression : expressionsOf(schema, query_.ranking)) {
       forEachInSeconds(*expression, [this](const Expression& part) {
         part.forEach(std::bind_front(&Composer::addInSeconds, this));
       });
@@ -163,13 +163,13 @@ class Composer {
 
   // What a key or an aggregate of the result is of. Null for the bucket, the word and `count`.
   [[nodiscard]] const Expression* sourceOf(const Expression& part) const {
-    const Shape& shape = query_.shape;
+    const ResultSchema& schema = query_.schema;
     if (part.kind == Expression::Kind::kAggregate) {
       const std::vector<Expression>& sources =
-          query_.arguments[shape.aggregates[part.column].spec.argument].expressions;
+          query_.arguments[schema.aggregates[part.column].spec.argument].expressions;
       return sources.empty() ? nullptr : sources.data();
     }
-    const std::size_t buckets = shape.every ? 1 : 0;
+    const std::size_t buckets = schema.every ? 1 : 0;
     if (part.kind != Expression::Kind::kKey || part.column < buckets || query_.contrast ||
         (query_.words && part.column == query_.wordPlace))
       return nullptr;
@@ -178,12 +178,13 @@ class Composer {
 
   // In a result, nothing tells what a table gave from a key that it lacked.
   void checkOperands(const Expression& call) const {
-    const bool isArithmetic = call.kind == Expression::Kind::kCall && call.declared.type == KeyType::kNumber &&
+    const bool isArithmetic = call.kind == Expression::Kind::kCall && call.staticType.type == KeyType::kNumber &&
                               call.function != Function::kLen;
     for (const Expression& operand :
          isArithmetic || call.kind == Expression::Kind::kRowCall ? call.arguments : std::vector<Expression>()) {
-      const Expression* const source = operand.declared.type == KeyType::kText ? sourceOf(operand.resolved()) : nullptr;
-      if (source == nullptr || source->declared.type != KeyType::kText) continue;
+      const Expression* const source =
+          operand.staticType.type == KeyType::kText ? sourceOf(operand.resolved()) : nullptr;
+      if (source == nullptr || source->staticType.type != KeyType::kText) continue;
       source->forEach([&](const Expression& part) {
         if (!part.constants.table) return;
         failUsage(concat(
@@ -194,14 +195,14 @@ class Composer {
   }
 
   void addInSeconds(const Expression& part) {
-    const Shape& shape = query_.shape;
-    if (part.declared.unit != Unit::kSeconds) return;
+    const ResultSchema& schema = query_.schema;
+    if (part.staticType.unit != Unit::kSeconds) return;
     if (part.kind == Expression::Kind::kCell)
-      shape.values[0].expression.forEach(std::bind_front(&Composer::addInSeconds, this));
+      schema.values[0].expression.forEach(std::bind_front(&Composer::addInSeconds, this));
     if (const Expression* source = sourceOf(part)) query_.inSeconds.push_back(*source);
   }
 
-  const Question& question_;
+  const ParsedQuery& question_;
   const Preset& preset_;
   ParseContext context_;
   Query query_;
@@ -209,7 +210,7 @@ class Composer {
 
 }  // namespace
 
-Query composeQuery(const Question& question, const Preset& preset) {
+Query composeQuery(const ParsedQuery& question, const Preset& preset) {
   Query query = Composer(question, preset).compose();
   return question.visits ? withVisits(question, preset, std::move(query)) : query;
 }

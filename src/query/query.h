@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "query/expression.h"
-#include "query/question.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
+#include "query/parsed_query.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/context.h"
 
@@ -46,17 +46,17 @@ struct Contrast {
 };
 
 struct Query {
-  RecordOptions records;
-  FilterOptions filter;
+  ScanOptions records;
+  FilterStage filter;
 
   std::vector<Expression> keys{};  // those of the shape, less the bucket and the word
   std::optional<WordOptions> words{};
   std::optional<Contrast> contrast{};  // which gives the last two keys
-  std::size_t wordPlace = 0;           // among Shape::keys
-  std::vector<ArgumentSource> arguments{};
-  Shape shape{};  // with no aggregates if it yields records
+  std::size_t wordPlace = 0;           // among ResultSchema::keys
+  std::vector<AggregateArgument> arguments{};
+  ResultSchema schema{};  // with no aggregates if it yields records
 
-  Ranking ranking{};                    // of the rows of `shape.printed()`
+  Ranking ranking{};                    // of the rows of `schema.printed()`
   std::vector<Expression> inSeconds{};  // those that an expression on the result takes to be
 
   // Equal for queries whose unfinished results may be merged.
@@ -70,6 +70,6 @@ struct Query {
 };
 
 // A mistake in the ranking is a usage error.
-Query composeQuery(const Question& question, const Preset& preset);
+Query composeQuery(const ParsedQuery& question, const Preset& preset);
 
 }  // namespace logmill

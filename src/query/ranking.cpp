@@ -11,7 +11,7 @@
 #include "base/text/utf8.h"
 #include "functions/times.h"
 #include "functions/web.h"
-#include "query/declared.h"
+#include "plan/static_type.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/lexer.h"
@@ -25,8 +25,8 @@ namespace {
 // The values of a pivot's key are not known yet, and one that does not come up is an empty column.
 class PivotResolver final : public ResultResolver {
  public:
-  PivotResolver(const Shape& shape, const KeyColumn& key)
-      : ResultResolver(shape), key_(key), value_(shape.values.front().expression) {}
+  PivotResolver(const ResultSchema& schema, const KeyColumn& key)
+      : ResultResolver(schema), key_(key), value_(schema.values.front().expression) {}
 
   [[nodiscard]] bool knows(std::string_view word, const ParseContext& context) const override {
     return isDigits(word) || ResultResolver::knows(word, context);
@@ -39,7 +39,7 @@ class PivotResolver final : public ResultResolver {
                                        isStatusClass(name.text) ? "; --pivot 'class(status)' has such columns" : "",
                                        ", and ", unknownColumnText(name.text)));
     }
-    Expression cell{.kind = Expression::Kind::kCell, .name = name.text, .declared = value_.declared};
+    Expression cell{.kind = Expression::Kind::kCell, .name = name.text, .staticType = value_.staticType};
     cell.canonical = concat("cell ", name.text);
     return cell;
   }
@@ -57,15 +57,15 @@ void addOnce(std::vector<std::size_t>& keys, std::size_t key) {
 
 class RankingBuilder {
  public:
-  RankingBuilder(const RankingText& text, const Shape& shape, ParseContext& context)
-      : text_(text), shape_(shape), context_(context) {}
+  RankingBuilder(const RankingText& text, const ResultSchema& schema, ParseContext& context)
+      : text_(text), schema_(schema), context_(context) {}
 
   Ranking build() {
     ranking_ = {.reverse = text_.reverse, .top = text_.top, .topGroups = text_.topGroups};
-    if (shape_.isContrast() && !(text_.pivot + text_.per).empty())
+    if (schema_.isContrast() && !(text_.pivot + text_.per).empty())
       failUsage("the rows of explain take neither --per nor --pivot");
     if (!text_.pivot.empty()) addPivot();
-    if (!resolver_) resolver_ = std::make_unique<ResultResolver>(shape_);
+    if (!resolver_) resolver_ = std::make_unique<ResultResolver>(schema_);
     addKeys();
     addSort();
     for (const std::string& condition : text_.having) ranking_.having.push_back(parseTest("--having", condition));
@@ -75,16 +75,17 @@ class RankingBuilder {
 
  private:
   [[nodiscard]] std::size_t keyNamed(std::string_view option, std::string_view item) const {
-    const std::optional<std::size_t> key = shape_.findColumn(withoutAlias(item));
-    if (!key || *key >= shape_.keys.size())
+    const std::optional<std::size_t> key = schema_.findColumn(withoutAlias(item));
+    if (!key || *key >= schema_.keys.size())
       failUsage(concat(option, ": ", quote(item), " is not one of the result's keys"));
     return *key;
   }
 
   void addPivot() {
-    if (shape_.values.size() > 1) failUsage("--pivot allows one aggregate, since each value of its key has one column");
+    if (schema_.values.size() > 1)
+      failUsage("--pivot allows one aggregate, since each value of its key has one column");
     ranking_.pivot = keyNamed("--pivot", text_.pivot);
-    resolver_ = std::make_unique<PivotResolver>(shape_, shape_.keys[*ranking_.pivot]);
+    resolver_ = std::make_unique<PivotResolver>(schema_, schema_.keys[*ranking_.pivot]);
   }
 
   void addKeys() {
@@ -95,32 +96,32 @@ class RankingBuilder {
 
     // A row is all of its own group, so its share is of the next wider one.
     std::vector<std::size_t>& shareKeys = ranking_.shareKeys;
-    if (shape_.every) shareKeys.push_back(0);
+    if (schema_.every) shareKeys.push_back(0);
     for (const std::size_t key : per) addOnce(shareKeys, key);
     ranking_.keyOrder = shareKeys;
-    if (!shareKeys.empty() && shareKeys.size() == shape_.keys.size()) shareKeys.pop_back();
-    for (std::size_t key = 0; key < shape_.keys.size(); ++key) addOnce(ranking_.keyOrder, key);
+    if (!shareKeys.empty() && shareKeys.size() == schema_.keys.size()) shareKeys.pop_back();
+    for (std::size_t key = 0; key < schema_.keys.size(); ++key) addOnce(ranking_.keyOrder, key);
     std::erase(ranking_.keyOrder, ranking_.pivot);
 
-    ranking_.inTimeOrder = shape_.every && text_.sort.empty() && ranking_.pivot != 0;
+    ranking_.inTimeOrder = schema_.every && text_.sort.empty() && ranking_.pivot != 0;
     if (ranking_.inTimeOrder) ranking_.groupKeys.push_back(0);
     for (const std::size_t key : per) addOnce(ranking_.groupKeys, key);
     if (text_.topGroups && ranking_.groupKeys.empty()) failUsage("--top-groups needs groups; name them with --per");
   }
 
   void addSort() {
-    const auto isEdge = [this](std::size_t key) { return shape_.keys[key].edgeWidth.has_value(); };
+    const auto isEdge = [this](std::size_t key) { return schema_.keys[key].edgeWidth.has_value(); };
     if (text_.sort == "_key" || (text_.sort.empty() && std::ranges::any_of(ranking_.keyOrder, isEdge))) return;
     // By then the fingerprint has given way to the evidence.
-    const std::optional<std::size_t> evidence = shape_.placeOf(AggregateKind::kFingerprint);
+    const std::optional<std::size_t> evidence = schema_.placeOf(AggregateKind::kSetHash);
     if (text_.sort.empty())
-      return addSortColumn(evidence ? shape_.aggregateAt(*evidence) : shape_.columnAt(shape_.keys.size()),
+      return addSortColumn(evidence ? schema_.aggregateAt(*evidence) : schema_.columnAt(schema_.keys.size()),
                            std::nullopt);
     for (const auto& [item, isDescending] : sortItems(text_.sort)) {
       if (item == "_key") {
-        for (const std::size_t key : ranking_.keyOrder) addSortColumn(shape_.columnAt(key), isDescending);
-      } else if (const std::optional<std::size_t> column = shape_.findColumn(item)) {
-        addSortColumn(shape_.columnAt(*column), isDescending);
+        for (const std::size_t key : ranking_.keyOrder) addSortColumn(schema_.columnAt(key), isDescending);
+      } else if (const std::optional<std::size_t> column = schema_.findColumn(item)) {
+        addSortColumn(schema_.columnAt(*column), isDescending);
       } else {
         addSortColumn(parseWholeExpression({"--sort", item}, context_, *resolver_), isDescending);
       }
@@ -144,7 +145,7 @@ class RankingBuilder {
   }
 
   void check(const Expression& expression) const {
-    checkSuitsShape(expression, shape_);
+    checkFitsSchema(expression, schema_);
     expression.forEach([this](const Expression& part) {
       if (part.kind == Expression::Kind::kKey && part.column == ranking_.pivot)
         failUsage(concat("the values of ", quote(part.name),
@@ -153,7 +154,7 @@ class RankingBuilder {
   }
 
   const RankingText& text_;
-  const Shape& shape_;
+  const ResultSchema& schema_;
   ParseContext& context_;
   std::unique_ptr<ResultResolver> resolver_;
   Ranking ranking_;
@@ -172,14 +173,14 @@ void RankingText::overrideWith(const RankingText& later) {
   if (!later.failIf.empty()) failIf = later.failIf;
 }
 
-Ranking buildRanking(const RankingText& text, const Shape& shape, ParseContext& context) {
-  return RankingBuilder(text, shape, context).build();
+Ranking buildRanking(const RankingText& text, const ResultSchema& schema, ParseContext& context) {
+  return RankingBuilder(text, schema, context).build();
 }
 
-std::vector<const Expression*> expressionsOf(const Shape& shape, const Ranking& ranking) {
+std::vector<const Expression*> expressionsOf(const ResultSchema& schema, const Ranking& ranking) {
   std::vector<const Expression*> all;
-  all.reserve(shape.values.size());
-  for (const ValueColumn& value : shape.values) all.push_back(&value.expression);
+  all.reserve(schema.values.size());
+  for (const ValueColumn& value : schema.values) all.push_back(&value.expression);
   for (const SortColumn& column : ranking.sort) all.push_back(&column.by);
   for (const Expression& condition : ranking.having) all.push_back(&condition);
   for (const Expression& condition : ranking.failIf) all.push_back(&condition);
@@ -190,8 +191,8 @@ std::optional<bool> mayBeValue(const KeyColumn& key, std::string_view text) {
   if (text == "-") return true;
   if (key.type == KeyType::kNumber) return exactNumber(text).has_value();
   if (key.type == KeyType::kWeekday) return text.size() == 3 && weekdayNamed(text);
-  if (key.spelling == Declared::Spelling::kClass) return isStatusClass(text);
-  return declaredFor(key.typed).isLevel ? std::optional(levelOf(text).has_value()) : std::nullopt;
+  if (key.spelling == StaticType::Spelling::kClass) return isStatusClass(text);
+  return staticTypeOfField(key.typed).isLevel ? std::optional(levelOf(text).has_value()) : std::nullopt;
 }
 
 bool anyUses(std::span<const Expression* const> expressions, std::initializer_list<RowFunction> functions) {

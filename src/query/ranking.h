@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "query/expression.h"
-#include "query/shape.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
 #include "query/syntax/context.h"
 
 namespace logmill {
@@ -65,10 +65,10 @@ struct Ranking {
 };
 
 // A name that is no output column is a usage error.
-Ranking buildRanking(const RankingText& text, const Shape& shape, ParseContext& context);
+Ranking buildRanking(const RankingText& text, const ResultSchema& schema, ParseContext& context);
 
 // All that is worked out for the rows of a result.
-std::vector<const Expression*> expressionsOf(const Shape& shape, const Ranking& ranking);
+std::vector<const Expression*> expressionsOf(const ResultSchema& schema, const Ranking& ranking);
 
 // Nothing if the key could have any value.
 std::optional<bool> mayBeValue(const KeyColumn& key, std::string_view text);

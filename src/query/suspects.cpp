@@ -14,7 +14,7 @@
 #include "format/field.h"
 #include "format/parser.h"
 #include "functions/catalog.h"
-#include "query/calls.h"
+#include "plan/calls.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -57,7 +57,7 @@ std::string typedName(const std::string& name) {
 
 class Lineup {
  public:
-  Lineup(const Schema& schema, const RecordOptions& records, const Expression& condition)
+  Lineup(const Schema& schema, const ScanOptions& records, const Expression& condition)
       : schema_(schema), records_(records), read_(namesIn(condition)) {}
 
   std::vector<Key> choose() {
@@ -113,7 +113,7 @@ class Lineup {
     const auto isIt = [&](std::string_view other) { return sameName(name, other); };
     if (std::ranges::any_of(kPassedOver, isIt) || !tried_.insert(lowerCase(name)).second) return;
     const Expression field = records_.definitions.find(name).value_or(Expression::ofOptionalField(name));
-    if (field.declared.unit != Unit::kNone || field.declared.isTime()) return;
+    if (field.staticType.unit != Unit::kNone || field.staticType.isTime()) return;
     for (const std::string& source : namesIn(field)) {
       if (std::ranges::any_of(read_, [&](const std::string& read) { return isRelated(source, read); })) return;
     }
@@ -126,7 +126,7 @@ class Lineup {
   }
 
   const Schema& schema_;
-  const RecordOptions& records_;
+  const ScanOptions& records_;
   std::vector<std::string> read_;
   std::set<std::string> tried_;
   std::vector<Key> keys_;
@@ -134,7 +134,7 @@ class Lineup {
 
 }  // namespace
 
-std::vector<Key> suspectsIn(const Schema& schema, const RecordOptions& records, const Expression& condition) {
+std::vector<Key> suspectsIn(const Schema& schema, const ScanOptions& records, const Expression& condition) {
   return Lineup(schema, records, condition).choose();
 }
 

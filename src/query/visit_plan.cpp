@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "functions/catalog.h"
-#include "query/calls.h"
+#include "plan/calls.h"
 #include "query/carried_values.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/condition_parser.h"
@@ -20,11 +20,11 @@ namespace logmill {
 namespace {
 
 using Kind = Expression::Kind;
-using Source = ArgumentSource::Kind;
+using Source = AggregateArgument::Kind;
 
 constexpr Instant kWidestBucket = 366 * kSecondsPerDay * kMicrosPerSecond;
 
-VisitPlan planFor(const Question& question, const VisitOptions& options, Query onVisits) {
+VisitPlan planFor(const ParsedQuery& question, const VisitOptions& options, Query onVisits) {
   VisitPlan plan{std::move(onVisits), question.text, options.gap, options.steps.size()};
   splitOffCarriedValues(plan, question);
   if (plan.uses(VisitField::kStep) && plan.steps == 0)
@@ -45,14 +45,14 @@ Expression anyOf(std::span<const Expression> conditions) {
 }
 
 void addKey(Query& query, Expression key) {
-  query.shape.keys.push_back({"key", "key"});
+  query.schema.keys.push_back({"key", "key"});
   query.keys.push_back(std::move(key));
 }
 
 void addAggregate(Query& query, AggregateKind kind, Source source, std::vector<Expression> expressions) {
   const std::string name = concat("part", query.arguments.size());
-  query.shape.aggregates.push_back({name, {kind, query.arguments.size()}});
-  query.shape.values.push_back({name, name});
+  query.schema.aggregates.push_back({name, {kind, query.arguments.size()}});
+  query.schema.values.push_back({name, name});
   query.arguments.push_back({source, std::move(expressions)});
 }
 
@@ -60,9 +60,9 @@ void addFragments(Query& query, const VisitPlan& plan, const VisitOptions& optio
                   const Expression& page) {
   const Expression time = options.ofPageViews.recordTime();
   if (plan.gap) {
-    query.shape.every =
+    query.schema.every =
         Span{Span::Unit::kSecond, std::clamp(*plan.gap, kMicrosPerSecond, kWidestBucket) / kMicrosPerSecond};
-    query.shape.keys.push_back({"time", "time", KeyType::kBucket});
+    query.schema.keys.push_back({"time", "time", KeyType::kBucket});
   }
   for (const Key& key : visitor) addKey(query, key.expression);
   if (plan.keysAfterVisitor() > 0) {
@@ -91,7 +91,7 @@ std::string identityOf(const VisitOptions& options) {
 
 }  // namespace
 
-const Shape& Shape::printed() const { return visits ? visits->query.shape : *this; }
+const ResultSchema& ResultSchema::printed() const { return visits ? visits->query.schema : *this; }
 
 std::size_t VisitPlan::slotCount() const {
   if (uses(VisitField::kExit)) return kLastPage + 1;
@@ -104,11 +104,11 @@ std::optional<Instant> VisitPlan::reach() const {
   return 2 * std::max(*gap, kMicrosPerSecond);
 }
 
-Query withVisits(const Question& question, const Preset& preset, Query onVisits) {
+Query withVisits(const ParsedQuery& question, const Preset& preset, Query onVisits) {
   const VisitOptions& options = question.visits.value();
   ParseContext context = options.ofPageViews;
   Query query{.records = onVisits.records, .filter = {.required = onVisits.filter.required}};
-  query.shape.period = onVisits.shape.period;
+  query.schema.period = onVisits.schema.period;
   query.ranking = onVisits.ranking;
   query.identity = onVisits.identity + identityOf(options);
   if (question.movesWithPresent) query.movingIdentity = onVisits.movingIdentity + identityOf(options);
@@ -129,21 +129,21 @@ Query withVisits(const Question& question, const Preset& preset, Query onVisits)
   plan->text.tz = question.context.zone.name();
   if (plan->text.agg.empty()) plan->text.agg = preset.agg;
   addFragments(query, *plan, options, visitor, parseWholeExpression({"--by", preset.page}, context));
-  query.shape.visits = plan;
+  query.schema.visits = plan;
   return query;
 }
 
-std::shared_ptr<const VisitPlan> planOfVisits(QueryText text, const Shape& fragments) {
+std::shared_ptr<const VisitPlan> planOfVisits(QuerySpec text, const ResultSchema& fragments) {
   // The time range is stored with the fragments and not as text. Any with both ends lets rate() be parsed.
   if (fragments.period.withBothEnds()) {
     text.since = "@0";
     text.until = "@1";
   }
-  const Query query = composeQuery(parseQuestion(std::move(text)), {.visitor = "c1", .page = "c1"});
-  const auto plan = std::make_shared<VisitPlan>(*query.shape.visits);
-  plan->query.shape.period = fragments.period;
+  const Query query = composeQuery(parseQuery(std::move(text)), {.visitor = "c1", .page = "c1"});
+  const auto plan = std::make_shared<VisitPlan>(*query.schema.visits);
+  plan->query.schema.period = fragments.period;
   const bool hasVisitor = fragments.keys.size() > (plan->gap ? 1 : 0) + plan->keysAfterVisitor();
-  if (!hasVisitor || fragments.every.has_value() != plan->gap.has_value() || fragments.specs() != query.shape.specs())
+  if (!hasVisitor || fragments.every.has_value() != plan->gap.has_value() || fragments.specs() != query.schema.specs())
     throw DamagedBytes();
   return plan;
 }

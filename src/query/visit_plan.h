@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "format/parser.h"
-#include "query/expression.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
+#include "plan/visit_fields.h"
+#include "query/parsed_query.h"
 #include "query/query.h"
-#include "query/question.h"
-#include "query/shape.h"
-#include "query/visit_fields.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -27,7 +27,7 @@ struct VisitPlan {
 
   // Its leaves are kOfVisit and kCarried. Its time range is that of the fragments' shape, since it may slide.
   Query query;
-  QueryText text;  // from which `planOfVisits` makes it again, without reading a file
+  QuerySpec text;  // from which `planOfVisits` makes it again, without reading a file
 
   std::optional<Instant> gap;
   std::size_t steps = 0;
@@ -48,9 +48,9 @@ struct VisitPlan {
 };
 
 // `onVisits` is the query as it would be if a visit were a record. The result is that of the page views.
-Query withVisits(const Question& question, const Preset& preset, Query onVisits);
+Query withVisits(const ParsedQuery& question, const Preset& preset, Query onVisits);
 
 // For a stored result, whose groups have this shape. Throws DamagedBytes if they do not go together.
-std::shared_ptr<const VisitPlan> planOfVisits(QueryText text, const Shape& fragments);
+std::shared_ptr<const VisitPlan> planOfVisits(QuerySpec text, const ResultSchema& fragments);
 
 }  // namespace logmill

@@ -15,7 +15,7 @@
 #include "format/schema.h"
 #include "functions/url.h"
 #include "input/paths.h"
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "query/syntax/context.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/units.h"
@@ -53,7 +53,7 @@ Recipe::Variant variantFor() {
 }
 
 // The fields of a web log that --set makes, other than the time.
-std::vector<std::string_view> webFieldsSetIn(const Question& question) {
+std::vector<std::string_view> webFieldsSetIn(const ParsedQuery& question) {
   std::vector<std::string_view> fields;
   for (const std::string_view word : kWebWords) {
     if (word != "time" && question.records.definitions.find(word)) fields.push_back(word);
@@ -62,10 +62,10 @@ std::vector<std::string_view> webFieldsSetIn(const Question& question) {
 }
 
 // --every is for the timeline alone.
-ReportQuestions questionsFor(QueryText text) {
+ReportQuestions questionsFor(QuerySpec text) {
   if (text.tz.empty()) text.tz = "local";
   if (!text.every.empty()) parseSpan(std::exchange(text.every, ""));
-  Question question = parseQuestion(std::move(text));
+  ParsedQuery question = parseQuery(std::move(text));
   const bool setsWebField = !webFieldsSetIn(question).empty();
   question.records.isTakenAsWebLog = [setsWebField](const Schema& schema) {
     return setsWebField || (schema.logs("path") && schema.logs("status") && !hasMessages(schema));
@@ -114,7 +114,7 @@ Recipe reportRecipe() {
 Report::Report(ReportRequest request)
     : request_(std::move(request)), sites_(sitesIn(request_.sites)), questions_(questionsFor(request_.query)) {
   window_ = {question().filter.since, question().filter.until};
-  request_.readingWords.insert(request_.readingWords.end(), {"--tz", question().context.zone.name()});
+  request_.inputWords.insert(request_.inputWords.end(), {"--tz", question().context.zone.name()});
 }
 
 std::string Report::identity() const {
@@ -122,13 +122,13 @@ std::string Report::identity() const {
                 join(sites_, ","));
 }
 
-void Report::start(Pass& pass, std::vector<Observer> observers, Grouping::Window window) {
-  const std::uint8_t kind = pass.variant().preset.variant;
+void Report::start(Job& job, std::vector<Observer> observers, Grouping::Window window) {
+  const std::uint8_t kind = job.variant().preset.variant;
   catalog_ = kind < kApplication ? webCatalog(sites_) : applicationCatalog();
   if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) fitToLackOfTime(catalog_);
   // An application's times seldom have an offset, and the reader of the page may be in another zone.
   if (kind == kApplication && request_.query.inputTz.empty())
-    request_.readingWords.insert(request_.readingWords.end(), {"--input-tz", Zone::named("local").name()});
+    request_.inputWords.insert(request_.inputWords.end(), {"--input-tz", Zone::named("local").name()});
   for (const std::string_view field : webFieldsSetIn(question()))
     catalog_.requirements.emplace_back(concat("coalesce(", field, ",0)"), "");
 
@@ -137,11 +137,11 @@ void Report::start(Pass& pass, std::vector<Observer> observers, Grouping::Window
   required.reserve(catalog_.requirements.size());
   for (const auto& [text, field] : catalog_.requirements)
     required.push_back(parseWholeExpression({"--require", text}, context));
-  Census& census = census_.emplace(questions_, catalog_, request_.query.every, pass.workspace(), window);
-  pass.start(census.consumers(), std::move(observers), std::move(required), census.tables());
+  ReportAggregates& aggregates = aggregates_.emplace(questions_, catalog_, request_.query.every, job.budget(), window);
+  job.start(aggregates.consumers(), std::move(observers), std::move(required), aggregates.tables());
 }
 
-void Report::slideTo(const TimeWindow& window) { census_.value().slideTo(window_ = window); }
+void Report::slideTo(const TimeWindow& window) { aggregates_.value().slideTo(window_ = window); }
 
 // The reader may run a command on another day, and in another zone.
 std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const {
@@ -157,7 +157,7 @@ std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const
 
 // What all panels require is in their commands only if it has made a difference.
 void Report::addCommands(ReportContent& content) const {
-  std::vector<std::string> shared = request_.readingWords;
+  std::vector<std::string> shared = request_.inputWords;
   const Counters& counters = content.account.counters;
   const bool droppedValues =
       std::ranges::any_of(std::array{Verdict::kBlankField, Verdict::kBadNumber, Verdict::kBadTime, Verdict::kBadText},
@@ -180,8 +180,8 @@ void Report::addCommands(ReportContent& content) const {
                            panel.view == Panel::View::kHeatMap ? meansCommand(question().context.zone) : "");
 }
 
-std::string Report::page(Pass& pass, const Remarks& remarks, bool isLast) {
-  Answers answers = census_.value().answers(isLast);
+std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
+  Answers answers = aggregates_.value().answers(isLast);
   const auto hasField = [&](std::string_view field) {
     // Its unit is needed to show it.
     if (field == "duration" && answers.hasDurationsWithoutUnit) return false;
@@ -197,11 +197,11 @@ std::string Report::page(Pass& pass, const Remarks& remarks, bool isLast) {
       .period = answers.period,
       .strays = answers.strays,
       .totals = std::move(answers.totals),
-      .account = pass.account(),
-      .isOfAllRuns = pass.state() != nullptr,
-      .warnings = remarks.warnings};
-  if (pass.state() != nullptr) content.account.counters += pass.state()->earlierCounters();
-  for (const Lack& lack : remarks.lacks) content.warnings.push_back(lack.warning);
+      .account = job.account(),
+      .isOfAllRuns = job.state() != nullptr,
+      .warnings = diagnostics.warnings};
+  if (job.state() != nullptr) content.account.counters += job.state()->earlierCounters();
+  for (const MissingField& missing : diagnostics.missingFields) content.warnings.push_back(missing.warning);
   content.totals.fitAnswerToFields(hasField);
   for (Panel& panel : answers.panels) {
     if (!panel.fitAnswerToFields(hasField)) continue;

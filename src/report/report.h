@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "commands/pass.h"
+#include "commands/diagnostics.h"
+#include "commands/job.h"
 #include "commands/recipe.h"
-#include "commands/remarks.h"
 #include "engine/consumer.h"
 #include "engine/grouping.h"
-#include "query/question.h"
-#include "report/census.h"
+#include "query/parsed_query.h"
+#include "report/aggregates.h"
 #include "report/html/page.h"
 #include "report/panels/catalog.h"
 #include "value/calendar.h"
@@ -21,13 +21,13 @@
 namespace logmill {
 
 struct ReportRequest {
-  QueryText query;  // with no keys or aggregates
+  QuerySpec query;  // with no keys or aggregates
   std::vector<std::string> files;
   std::string title{};
   std::string sites{};  // as --site has them
   // The user's options, for the commands that the page shows; without --every, --tz, --since and --until.
   std::vector<std::string> filterWords{};
-  std::vector<std::string> readingWords{};
+  std::vector<std::string> inputWords{};
 };
 
 Recipe reportRecipe();
@@ -38,16 +38,16 @@ class Report {
   explicit Report(ReportRequest request);
 
   // What all panels share.
-  [[nodiscard]] const Question& question() const { return questions_.ofRecords; }
+  [[nodiscard]] const ParsedQuery& question() const { return questions_.ofRecords; }
   // What else decides their groups.
   [[nodiscard]] std::string identity() const;
 
   // Starts the pass, which is of `reportRecipe` and `question`.
-  void start(Pass& pass, std::vector<Observer> observers, Grouping::Window window);
+  void start(Job& job, std::vector<Observer> observers, Grouping::Window window);
 
   // These two are for between reads. With `isLast`, nothing more can be read or stored.
   void slideTo(const TimeWindow& window);
-  std::string page(Pass& pass, const Remarks& remarks, bool isLast);
+  std::string page(Job& job, const Diagnostics& diagnostics, bool isLast);
 
  private:
   [[nodiscard]] std::vector<std::string> filterWords(std::optional<Bucket> period) const;
@@ -58,7 +58,7 @@ class Report {
   ReportQuestions questions_;
   TimeWindow window_;
   Catalog catalog_{};
-  std::optional<Census> census_;
+  std::optional<ReportAggregates> aggregates_;
 };
 
 }  // namespace logmill

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "exec/combiner.h"
 #include "exec/filter.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "report/panels/timeline.h"
 #include "result/rows.h"
 
@@ -24,13 +24,13 @@ std::set<Instant> bucketsIn(Aggregation& groups) {
   return starts;
 }
 
-Bucket bucketAround(Instant time, const Shape& shape) {
-  return bucketOf(time, shape.every.value_or(Span()), shape.zone);
+Bucket bucketAround(Instant time, const ResultSchema& schema) {
+  return bucketOf(time, schema.every.value_or(Span()), schema.zone);
 }
 
 }  // namespace
 
-class TimelineCounter::SeriesStage final : public Stage {
+class TimelineCounter::SeriesStage final : public Operator {
  public:
   SeriesStage(std::deque<Series>& series, RecordBinder& binder, std::size_t worker)
       : series_(series), worker_(worker), filter_(series.front().query.filter, binder) {
@@ -52,19 +52,19 @@ class TimelineCounter::SeriesStage final : public Stage {
   std::deque<Combiner> combiners_;
 };
 
-void TimelineCounter::addSize(std::string_view every, Query query, const Workspace& workspace) {
-  series_.emplace_back(every, std::move(query), workspace);
+void TimelineCounter::addSize(std::string_view every, Query query, const ResourceBudget& budget) {
+  series_.emplace_back(every, std::move(query), budget);
 }
 
 std::vector<StoredTable> TimelineCounter::tables() {
   std::vector<StoredTable> tables;
   tables.reserve(series_.size());
-  for (Series& each : series_) tables.push_back({each.name, &each.query.shape, &each.groups});
+  for (Series& each : series_) tables.push_back({each.name, &each.query.schema, &each.groups});
   return tables;
 }
 
 // No worker has counted anything until it is bound.
-std::unique_ptr<Stage> TimelineCounter::bind(RecordBinder& binder, std::size_t worker) {
+std::unique_ptr<Operator> TimelineCounter::bind(RecordBinder& binder, std::size_t worker) {
   std::call_once(loaded_, [this] {
     for (Series& each : series_) each.isClosed = bucketsIn(each.groups).size() > kMostCounted;
   });
@@ -76,23 +76,24 @@ bool TimelineCounter::canShow(std::size_t size) {
   std::set<Instant> starts;
   for (std::size_t finer = 0; finer <= size; ++finer) {
     for (const Instant start : bucketsIn(series_[finer].groups))
-      starts.insert(bucketAround(start, series_[size].query.shape).start);
+      starts.insert(bucketAround(start, series_[size].query.schema).start);
   }
   return starts.size() <= kMostCounted;
 }
 
-std::unique_ptr<Aggregation> TimelineCounter::snapshot(std::size_t size, const Shape& shape, Bucket period) {
-  auto all = std::make_unique<Aggregation>(shape.specs(), series_.front().groups.workspace());
+std::unique_ptr<Aggregation> TimelineCounter::snapshot(std::size_t size, const ResultSchema& schema, Bucket period) {
+  auto all = std::make_unique<Aggregation>(schema.specs(), series_.front().groups.budget());
   for (std::size_t finer = 0; finer <= size && finer < series_.size(); ++finer)
-    addBuckets(series_[finer].groups, series_[finer].query.shape, period, *all, shape);
+    addBuckets(series_[finer].groups, series_[finer].query.schema, period, *all, schema);
   return all;
 }
 
-void addBuckets(Aggregation& from, const Shape& fromShape, Bucket period, Aggregation& to, const Shape& toShape) {
+void addBuckets(Aggregation& from, const ResultSchema& fromSchema, Bucket period, Aggregation& to,
+                const ResultSchema& toSchema) {
   std::unordered_map<Instant, Instant> starts;
   for (const Instant start : bucketsIn(from)) {
-    if (start < period.end && bucketAround(start, fromShape).end > period.start)
-      starts[start] = bucketAround(start, toShape).start;
+    if (start < period.end && bucketAround(start, fromSchema).end > period.start)
+      starts[start] = bucketAround(start, toSchema).start;
   }
   to.absorbAll(from, [&starts](std::string_view key, std::string& out) {
     const auto found = starts.find(bucketIn(key));

@@ -15,12 +15,12 @@
 #include <vector>
 
 #include "aggregate/aggregation.h"
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/text/text.h"
 #include "engine/consumer.h"
 #include "exec/record_binder.h"
+#include "plan/result_schema.h"
 #include "query/query.h"
-#include "query/shape.h"
 #include "store/groups.h"
 #include "value/calendar.h"
 
@@ -29,12 +29,12 @@ namespace logmill {
 class TimelineCounter final : public Consumer {
  public:
   // Sizes are added from the finest on, and the last is never closed. They differ in nothing else.
-  void addSize(std::string_view every, Query query, const Workspace& workspace);
+  void addSize(std::string_view every, Query query, const ResourceBudget& budget);
 
   // For a state to keep, and to fill before the first read.
   std::vector<StoredTable> tables();
 
-  std::unique_ptr<Stage> bind(RecordBinder& binder, std::size_t worker) override;
+  std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 
   // These two are for between reads. Whether the buckets of that size have all rows, and are few enough to be sure of
   // it.
@@ -42,14 +42,14 @@ class TimelineCounter final : public Consumer {
 
   // The rows of a period that cuts no day's rows apart, in the buckets of the shape. They are of that size, or coarser
   // than the last.
-  std::unique_ptr<Aggregation> snapshot(std::size_t size, const Shape& shape, Bucket period);
+  std::unique_ptr<Aggregation> snapshot(std::size_t size, const ResultSchema& schema, Bucket period);
 
  private:
   class SeriesStage;
 
   struct Series {
-    Series(std::string_view every, Query ofSize, const Workspace& workspace)
-        : name(concat("every ", every)), query(std::move(ofSize)), groups(query.shape.specs(), workspace) {}
+    Series(std::string_view every, Query ofSize, const ResourceBudget& budget)
+        : name(concat("every ", every)), query(std::move(ofSize)), groups(query.schema.specs(), budget) {}
 
     std::string name;
     Query query;
@@ -62,6 +62,7 @@ class TimelineCounter final : public Consumer {
 };
 
 // The groups of a timeline that have any of the period.
-void addBuckets(Aggregation& from, const Shape& fromShape, Bucket period, Aggregation& to, const Shape& toShape);
+void addBuckets(Aggregation& from, const ResultSchema& fromSchema, Bucket period, Aggregation& to,
+                const ResultSchema& toSchema);
 
 }  // namespace logmill

@@ -20,7 +20,7 @@
 #include "aggregate/sorter.h"
 #include "base/bytes.h"
 #include "base/text/text_map.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -74,8 +74,8 @@ void appendPlainness(std::string& out, std::string_view field, std::string_view 
 
 class Sieve {
  public:
-  Sieve(Aggregation& groups, const Shape& shape, const Workspace& workspace)
-      : groups_(groups), shape_(shape), sorter_(workspace) {}
+  Sieve(Aggregation& groups, const ResultSchema& schema, const ResourceBudget& budget)
+      : groups_(groups), schema_(schema), sorter_(budget) {}
 
   void run(const RowVisitor& visitor, std::set<std::string>& notes) {
     addUpFields();
@@ -91,7 +91,7 @@ class Sieve {
       offer(0, key,
             {all_.matching - present.matching, all_.others - present.others, all_.fingerprint - present.fingerprint});
     }
-    rowsOf(groups_, shape_)([this](std::size_t thread, const RowBatch& batch) {
+    rowsOf(groups_, schema_)([this](std::size_t thread, const RowBatch& batch) {
       for (std::size_t row = 0; row < batch.size; ++row) offer(thread, batch.keys[row], Counts::in(batch.slotsOf(row)));
       values_ += batch.size;
     });
@@ -106,7 +106,7 @@ class Sieve {
     groups_.visitPieces(0, [&](std::size_t, const Groups& groups) {
       std::vector<std::pair<std::string_view, Counts>> sums;
       for (std::size_t i = 0; i < groups.size; ++i) {
-        const std::string_view field = partOfKey(groups.keys[i], shape_, 0);
+        const std::string_view field = partOfKey(groups.keys[i], schema_, 0);
         auto sum = std::ranges::find(sums, field, &decltype(sums)::value_type::first);
         if (sum == sums.end()) sum = sums.insert(sum, {field, {}});
         const auto slot = [&](std::size_t place) { return groups_.finish(place, groups.states[i]); };
@@ -124,7 +124,7 @@ class Sieve {
     if (counts.matching == 0 || evidenceFor(counts, all_) < neededEvidence()) return;
     std::string order;
     appendFixed(order, counts);
-    appendPlainness(order, partOfKey(key, shape_, 0), partOfKey(key, shape_, 1));
+    appendPlainness(order, partOfKey(key, schema_, 0), partOfKey(key, schema_, 1));
     sorter_.add(thread, order, key);
   }
 
@@ -146,7 +146,7 @@ class Sieve {
   }
 
   Aggregation& groups_;
-  const Shape& shape_;
+  const ResultSchema& schema_;
   Sorter sorter_;
   Counts all_;
   TextMap<Counts> fields_;  // of the records that have a value in each
@@ -155,10 +155,10 @@ class Sieve {
 
 }  // namespace
 
-RowSource tellingValues(Aggregation& groups, const Shape& shape, const Workspace& workspace,
+RowSource tellingValues(Aggregation& groups, const ResultSchema& schema, const ResourceBudget& budget,
                         std::set<std::string>& notes) {
-  return [&groups, &shape, workspace, &notes](const RowVisitor& visitor) {
-    Sieve(groups, shape, workspace).run(visitor, notes);
+  return [&groups, &schema, budget, &notes](const RowVisitor& visitor) {
+    Sieve(groups, schema, budget).run(visitor, notes);
   };
 }
 

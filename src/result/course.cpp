@@ -22,25 +22,25 @@ Trend trendIn(const Value& value) { return value.tag == Tag::kText ? load<Trend>
 
 }  // namespace
 
-bool CourseWriter::suits(const Shape& shape, const Ranking& ranking) {
-  return shape.placeOf(AggregateKind::kTrend).value_or(0) > 0 && !shape.every && !ranking.pivot &&
+bool CourseWriter::suits(const ResultSchema& schema, const Ranking& ranking) {
+  return schema.placeOf(AggregateKind::kTrend).value_or(0) > 0 && !schema.every && !ranking.pivot &&
          ranking.failIf.empty();
 }
 
-CourseWriter::CourseWriter(Aggregation& groups, Shape shape, std::size_t screenWidth, RowWriter& writer)
-    : shape_(std::move(shape)), writer_(writer) {
-  const std::size_t trend = shape_.placeOf(AggregateKind::kTrend).value_or(1);
-  rowsOf(*wholesOf(groups, shape_, {}, {}), shape_)([&](std::size_t, const RowBatch& whole) {
+CourseWriter::CourseWriter(Aggregation& groups, ResultSchema schema, std::size_t screenWidth, RowWriter& writer)
+    : schema_(std::move(schema)), writer_(writer) {
+  const std::size_t trend = schema_.placeOf(AggregateKind::kTrend).value_or(1);
+  rowsOf(*totalsOf(groups, schema_, {}, {}), schema_)([&](std::size_t, const RowBatch& whole) {
     hasLevels_ =
-        whole.slots[trend - 1].tag == Tag::kNumber && std::ranges::count(shape_.keys, "level", &KeyColumn::title) == 0;
+        whole.slots[trend - 1].tag == Tag::kNumber && std::ranges::count(schema_.keys, "level", &KeyColumn::title) == 0;
     ofAll_ = trendIn(whole.slots[trend]);
   });
-  for (const std::size_t place : {trend - 1, trend}) shape_.values.push_back({"", "", shape_.aggregateAt(place)});
+  for (const std::size_t place : {trend - 1, trend}) schema_.values.push_back({"", "", schema_.aggregateAt(place)});
 
   // The pattern is what is read, so the times take no more room than tells them apart.
   constexpr std::size_t kRoomyWidth = 100;
   const auto dayOf = [this](std::int64_t second) {
-    return absl::CivilDay(shape_.zone.wallClock(second * kMicrosPerSecond));
+    return absl::CivilDay(schema_.zone.wallClock(second * kMicrosPerSecond));
   };
   const bool isRoomy = screenWidth == 0 || screenWidth >= kRoomyWidth;
   const std::int64_t days = dayOf(ofAll_.last) - dayOf(ofAll_.first);
@@ -75,7 +75,7 @@ void CourseWriter::row(std::span<const Value> cells) {
 }
 
 std::string CourseWriter::timeText(std::int64_t second) const {
-  return absl::FormatTime(timeLayout_, absl::FromUnixSeconds(second), shape_.zone.rules());
+  return absl::FormatTime(timeLayout_, absl::FromUnixSeconds(second), schema_.zone.rules());
 }
 
 // All rows have the same bins, and each its own height.

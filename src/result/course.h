@@ -8,8 +8,8 @@
 #include "aggregate/aggregation.h"
 #include "aggregate/trend.h"
 #include "output/result.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -17,13 +17,13 @@ namespace logmill {
 class CourseWriter final : public RowWriter {
  public:
   // Whether the shape has what that needs, and nothing is asked that it would get in the way of.
-  static bool suits(const Shape& shape, const Ranking& ranking);
+  static bool suits(const ResultSchema& schema, const Ranking& ranking);
 
   // The aggregation is only looked at. The writer must outlive it.
-  CourseWriter(Aggregation& groups, Shape shape, std::size_t screenWidth, RowWriter& writer);
+  CourseWriter(Aggregation& groups, ResultSchema schema, std::size_t screenWidth, RowWriter& writer);
 
   // With two more values, whose rows this takes.
-  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const ResultSchema& schema() const { return schema_; }
 
   void begin(const ResultHeader& header) override;
   void row(std::span<const Value> cells) override;
@@ -33,7 +33,7 @@ class CourseWriter final : public RowWriter {
   [[nodiscard]] std::string timeText(std::int64_t second) const;
   [[nodiscard]] std::string sparkline(Trend trend) const;
 
-  Shape shape_;
+  ResultSchema schema_;
   RowWriter& writer_;
   bool hasLevels_ = false;
   Trend ofAll_{};

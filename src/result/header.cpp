@@ -7,19 +7,19 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "functions/catalog.h"
-#include "query/declared.h"
-#include "query/expression.h"
+#include "plan/expression.h"
+#include "plan/static_type.h"
 
 namespace logmill {
 namespace {
 
 // Whether its values over some groups sum to its value over all of them.
-bool addsUp(const Expression& value, const Shape& shape) {
+bool addsUp(const Expression& value, const ResultSchema& schema) {
   bool holds = true;
   value.forEach([&](const Expression& part) {
     using enum AggregateKind;
     if (part.kind == Expression::Kind::kAggregate) {
-      const AggregateKind kind = shape.aggregates[part.column].spec.kind;
+      const AggregateKind kind = schema.aggregates[part.column].spec.kind;
       holds &= kind == kCount || kind == kCountIf || kind == kSum;
     } else {
       holds &= part.definition || (part.kind == Expression::Kind::kCall && part.function == Function::kAdd);
@@ -29,10 +29,10 @@ bool addsUp(const Expression& value, const Shape& shape) {
 }
 
 // The first of the values that the rows are sorted by, or else the first of all.
-std::size_t rankedValueOf(const Shape& shape, const Ranking& ranking) {
+std::size_t rankedValueOf(const ResultSchema& schema, const Ranking& ranking) {
   for (const SortColumn& column : ranking.sort) {
-    for (std::size_t place = 0; place < shape.values.size(); ++place) {
-      if (shape.values[place].expression.resolved().canonical == column.by.resolved().canonical) return place;
+    for (std::size_t place = 0; place < schema.values.size(); ++place) {
+      if (schema.values[place].expression.resolved().canonical == column.by.resolved().canonical) return place;
     }
   }
   return 0;
@@ -40,11 +40,11 @@ std::size_t rankedValueOf(const Shape& shape, const Ranking& ranking) {
 
 }  // namespace
 
-ResultHeader headerOf(const Shape& shape, const Ranking& ranking, const PivotColumns* cells) {
+ResultHeader headerOf(const ResultSchema& schema, const Ranking& ranking, const PivotColumns* cells) {
   ResultHeader header;
-  header.zone = shape.zone;
+  header.zone = schema.zone;
   for (const std::size_t place : ranking.keyOrder) {
-    const KeyColumn& key = shape.keys[place];
+    const KeyColumn& key = schema.keys[place];
     header.columns.push_back(
         {key.title, /*isKey=*/true, key.unit, key.edgeWidth.has_value(), key.type == KeyType::kPattern});
   }
@@ -56,15 +56,15 @@ ResultHeader headerOf(const Shape& shape, const Ranking& ranking, const PivotCol
     header.bars = ResultHeader::Bars::kOfEachValue;
     header.showsShares = false;
     for (const std::string& title : cells->titles())
-      header.columns.push_back({title, /*isKey=*/false, shape.values[0].expression.declared.unit});
+      header.columns.push_back({title, /*isKey=*/false, schema.values[0].expression.staticType.unit});
     return header;
   }
-  for (const ValueColumn& value : shape.values)
-    header.columns.push_back({value.title, /*isKey=*/false, value.expression.declared.unit});
-  if (shape.isContrast()) header.bars = ResultHeader::Bars::kOfPercentages;
-  const std::size_t ranked = rankedValueOf(shape, ranking);
+  for (const ValueColumn& value : schema.values)
+    header.columns.push_back({value.title, /*isKey=*/false, value.expression.staticType.unit});
+  if (schema.isContrast()) header.bars = ResultHeader::Bars::kOfPercentages;
+  const std::size_t ranked = rankedValueOf(schema, ranking);
   header.rankedColumn = ranking.keyOrder.size() + ranked;
-  if (addsUp(shape.values[ranked].expression, shape)) header.rankedTotal = 0;
+  if (addsUp(schema.values[ranked].expression, schema)) header.rankedTotal = 0;
   // Beside a bucket, a share of the grand total would be taken for one of the bucket.
   header.showsShares = !ranking.inTimeOrder || ranking.isTimeSeries();
   return header;

@@ -8,22 +8,22 @@
 #include "aggregate/sort_key.h"
 #include "base/bytes.h"
 #include "base/text/text.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "value/column.h"
 
 namespace logmill {
 
-RowSource withWholes(RowSource rows, RowSource wholes, const Shape& shape, std::vector<std::size_t> keys,
-                     const Workspace& workspace) {
-  return [rows = std::move(rows), wholes = std::move(wholes), &shape, keys = std::move(keys),
-          workspace](const RowVisitor& visitor) {
+RowSource withWholes(RowSource rows, RowSource wholes, const ResultSchema& schema, std::vector<std::size_t> keys,
+                     const ResourceBudget& budget) {
+  return [rows = std::move(rows), wholes = std::move(wholes), &schema, keys = std::move(keys),
+          budget](const RowVisitor& visitor) {
     Batcher batcher(visitor);
-    const std::vector<Value> ofNoRecords = emptySlots(shape);
+    const std::vector<Value> ofNoRecords = emptySlots(schema);
     std::optional<std::string> wholeKey;
     std::string wholeSlots;
     std::string rowsWhole;
     joinWithWholes(
-        wholes, rows, shape, keys, workspace,
+        wholes, rows, schema, keys, budget,
         [&](std::string_view key, std::span<const Value> slots) {
           wholeKey = key;
           wholeSlots.clear();
@@ -31,7 +31,7 @@ RowSource withWholes(RowSource rows, RowSource wholes, const Shape& shape, std::
         },
         [&](std::string_view key, std::vector<Value>& slots) {
           rowsWhole.clear();
-          appendKeyOnly(rowsWhole, key, shape, keys);
+          appendKeyOnly(rowsWhole, key, schema, keys);
           if (rowsWhole != wholeKey) slots.insert(slots.end(), ofNoRecords.begin(), ofNoRecords.end());
           for (ByteReader reader(wholeSlots); rowsWhole == wholeKey && !reader.done();)
             slots.push_back(readValue(reader));
@@ -41,12 +41,12 @@ RowSource withWholes(RowSource rows, RowSource wholes, const Shape& shape, std::
   };
 }
 
-RowSource inSeriesOrder(RowSource rows, const Shape& shape, const Workspace& workspace) {
-  return [rows = std::move(rows), &shape, workspace](const RowVisitor& visitor) {
-    RowSorter sorter(workspace);
+RowSource inSeriesOrder(RowSource rows, const ResultSchema& schema, const ResourceBudget& budget) {
+  return [rows = std::move(rows), &schema, budget](const RowVisitor& visitor) {
+    RowSorter sorter(budget);
     sorter.addAll(rows, [&](std::string_view key, std::string& out) {
-      appendString(out, seriesOf(key, shape));
-      appendSortable(out, bucketOfKey(key, shape));
+      appendString(out, seriesOf(key, schema));
+      appendSortable(out, bucketOfKey(key, schema));
     });
     Batcher batcher(visitor);
     sorter.drain([&](std::string_view, std::string_view key, std::vector<Value>& slots) { batcher.add(key, slots); });
@@ -54,8 +54,8 @@ RowSource inSeriesOrder(RowSource rows, const Shape& shape, const Workspace& wor
   };
 }
 
-std::string_view seriesOf(std::string_view key, const Shape& shape) {
-  return shape.keys.size() == 1 ? std::string_view() : between(endOf(partOfKey(key, shape, 0)), endOf(key));
+std::string_view seriesOf(std::string_view key, const ResultSchema& schema) {
+  return schema.keys.size() == 1 ? std::string_view() : between(endOf(partOfKey(key, schema, 0)), endOf(key));
 }
 
 }  // namespace logmill

@@ -13,9 +13,9 @@
 #include "base/text/printable.h"
 #include "base/text/text_map.h"
 #include "output/cell_style.h"
-#include "query/declared.h"
-#include "query/expression.h"
-#include "query/group_key.h"
+#include "plan/expression.h"
+#include "plan/group_key.h"
+#include "plan/static_type.h"
 #include "result/row_binder.h"
 #include "result/row_order.h"
 #include "result/rows.h"
@@ -35,8 +35,8 @@ struct Candidate {
 };
 
 // No cell is much wider than the value over all buckets.
-std::size_t widthOf(std::string_view title, const Value& whole, const Shape& shape) {
-  const CellStyle style({"", /*isKey=*/false, shape.values[0].expression.declared.unit}, shape.zone,
+std::size_t widthOf(std::string_view title, const Value& whole, const ResultSchema& schema) {
+  const CellStyle style({"", /*isKey=*/false, schema.values[0].expression.staticType.unit}, schema.zone,
                         /*knowsSeconds=*/true, {&whole, 1});
   const std::size_t cell = displayWidth(style.show(whole));
   return kGapAndBar + std::max(std::min(displayWidth(printable(title)), kLongestTitle),
@@ -44,26 +44,26 @@ std::size_t widthOf(std::string_view title, const Value& whole, const Shape& sha
 }
 
 // The largest first, and one more than could fit.
-std::map<std::string, Candidate> largestValues(Aggregation& aggregation, const Shape& shape, std::size_t most) {
-  const Expression value = shape.columnAt(shape.keys.size());
+std::map<std::string, Candidate> largestValues(Aggregation& aggregation, const ResultSchema& schema, std::size_t most) {
+  const Expression value = schema.columnAt(schema.keys.size());
   const std::unique_ptr<Aggregation> wholes =
-      wholesOf(aggregation, shape, std::array<std::size_t, 1>{1}, std::array{&value});
-  RowBinder binder(shape, RowBinder::Level::kWholes);
+      totalsOf(aggregation, schema, std::array<std::size_t, 1>{1}, std::array{&value});
+  RowBinder binder(schema, RowBinder::Level::kWholes);
   const RowBinder::Source source = binder.bindValue(value);
   std::map<std::string, Candidate> largest;
   std::mutex mutex;
   std::string room;
-  rowsOf(*wholes, shape)([&](std::size_t, const RowBatch& batch) {
+  rowsOf(*wholes, schema)([&](std::size_t, const RowBatch& batch) {
     const std::lock_guard lock(mutex);
     binder.start(batch);
     for (Row row = 0; row < batch.size; ++row) {
-      const std::string_view part = partOfKey(batch.keys[row], shape, 1);
+      const std::string_view part = partOfKey(batch.keys[row], schema, 1);
       std::string order;
       appendOrderOf(order, binder.valueOf(source, row), /*isDescending=*/true);
       order += part;
       if (largest.size() > most && order > largest.rbegin()->first) continue;
-      const std::string_view title = textOf(valueOfPart(part, shape.keys[1].type), shape.zone, room);
-      largest[order] = {std::string(part), widthOf(title, binder.valueOf(source, row), shape)};
+      const std::string_view title = textOf(valueOfPart(part, schema.keys[1].type), schema.zone, room);
+      largest[order] = {std::string(part), widthOf(title, binder.valueOf(source, row), schema)};
       if (largest.size() > most + 1) largest.erase(std::prev(largest.end()));
     }
   });
@@ -72,14 +72,15 @@ std::map<std::string, Candidate> largestValues(Aggregation& aggregation, const S
 
 }  // namespace
 
-bool isSeriesOfOneKey(const Shape& shape, const Ranking& ranking) {
-  return ranking.inTimeOrder && shape.keys.size() == 2 && shape.values.size() == 1 && !shape.hasPatterns() &&
+bool isSeriesOfOneKey(const ResultSchema& schema, const Ranking& ranking) {
+  return ranking.inTimeOrder && schema.keys.size() == 2 && schema.values.size() == 1 && !schema.hasPatterns() &&
          !ranking.pivot && !ranking.hasPerKeys() && !ranking.top && ranking.having.empty() && ranking.failIf.empty();
 }
 
-std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const Shape& shape, std::size_t screenWidth) {
+std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const ResultSchema& schema,
+                                         std::size_t screenWidth) {
   const std::map<std::string, Candidate> largest =
-      largestValues(aggregation, shape, std::min(screenWidth / kGapAndBar, kMaxPivotColumns - 1));
+      largestValues(aggregation, schema, std::min(screenWidth / kGapAndBar, kMaxPivotColumns - 1));
   std::size_t needed = kTimeWidth;
   for (const auto& [order, candidate] : largest) needed += candidate.width;
   if (largest.size() <= 2 || (needed <= screenWidth && largest.size() < kMaxPivotColumns)) return nullptr;
@@ -92,10 +93,10 @@ std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const Shape& 
     kept.insert(candidate.part);
   }
   Arena room;
-  const std::string_view others = shape.keys[1].type == KeyType::kNumber ? textAmongNumbers(kOthers, room) : kOthers;
+  const std::string_view others = schema.keys[1].type == KeyType::kNumber ? textAmongNumbers(kOthers, room) : kOthers;
   std::unique_ptr<Aggregation> folded = aggregation.copy([&](std::string_view key, std::string& out) {
-    const std::string_view part = partOfKey(key, shape, 1);
-    appendKeyWith(out, key, shape, 1, kept.contains(part) ? part : others);
+    const std::string_view part = partOfKey(key, schema, 1);
+    appendKeyWith(out, key, schema, 1, kept.contains(part) ? part : others);
     return true;
   });
   aggregation.release();

@@ -4,16 +4,16 @@
 #include <memory>
 
 #include "aggregate/aggregation.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 
 namespace logmill {
 
 // Whether that loses nothing that was asked for.
-bool isSeriesOfOneKey(const Shape& shape, const Ranking& ranking);
+bool isSeriesOfOneKey(const ResultSchema& schema, const Ranking& ranking);
 
 // The groups with as many of the largest values as fit, and the rest as one. Null if all fit, and otherwise
 // `aggregation` is spent.
-std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const Shape& shape, std::size_t screenWidth);
+std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const ResultSchema& schema, std::size_t screenWidth);
 
 }  // namespace logmill

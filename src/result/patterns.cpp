@@ -29,8 +29,8 @@
 #include "base/text/text.h"
 #include "functions/mask.h"
 #include "functions/mask_words.h"
-#include "query/declared.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
+#include "plan/static_type.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -116,19 +116,19 @@ class Counter {
 
 // Counts what add(key, counter) makes of each key that `visit` shows of a tally.
 template <typename Visit, typename Add>
-void countFrom(Aggregation& from, Visit visit, std::size_t tally, Aggregation& into, Add add) {
+void countFrom(Aggregation& from, Visit visit, std::size_t table, Aggregation& into, Add add) {
   std::deque<Counter> counters;
-  while (counters.size() < from.workspace().threads) counters.emplace_back(into, counters.size());
-  (from.*visit)(tally, [&](std::size_t thread, const Groups& groups) {
+  while (counters.size() < from.budget().threads) counters.emplace_back(into, counters.size());
+  (from.*visit)(table, [&](std::size_t thread, const Groups& groups) {
     for (const std::string_view key : std::span(groups.keys).first(groups.size))
-      add(Aggregation::groupOf(tally, key), counters[thread]);
+      add(Aggregation::groupOf(table, key), counters[thread]);
   });
   for (Counter& counter : counters) counter.flush();
 }
 
 // Where one variant has a value, or the place is after `user`, two are enough.
 Frames framesOfNames(Aggregation& masks) {
-  Aggregation frames({{AggregateKind::kCount}, {AggregateKind::kCountIf}}, masks.workspace());
+  Aggregation frames({{AggregateKind::kCount}, {AggregateKind::kCountIf}}, masks.budget());
   countFrom(masks, &Aggregation::visit, 0, frames, [](std::string_view mask, Counter& counter) {
     thread_local FrameFinder finder;
     finder.forEachFrame(mask, [&](std::uint64_t frame, std::string_view /*word*/, bool isLikelyName) {
@@ -154,16 +154,16 @@ Frames framesOfNames(Aggregation& masks) {
 
 }  // namespace
 
-std::unique_ptr<Aggregation> withPatterns(Aggregation& groups, const Shape& shape) {
+std::unique_ptr<Aggregation> withPatterns(Aggregation& groups, const ResultSchema& schema) {
   const auto isMask = [&](std::size_t place, std::string_view part) {
-    return shape.keys[place].type == KeyType::kPattern && part.starts_with(kMaskMark);
+    return schema.keys[place].type == KeyType::kPattern && part.starts_with(kMaskMark);
   };
-  auto masks = std::make_unique<Aggregation>(std::vector<AggregateSpec>(1), groups.workspace().share(6));
+  auto masks = std::make_unique<Aggregation>(std::vector<AggregateSpec>(1), groups.budget().share(6));
   std::atomic<bool> hasMasks = false;
-  for (std::size_t tally = 0; tally < groups.tallyCount(); ++tally) {
-    countFrom(groups, &Aggregation::visitPieces, tally, *masks, [&](std::string_view key, Counter& counter) {
-      for (std::size_t place = 0; place < shape.keys.size(); ++place) {
-        const std::string_view part = partOfKey(key, shape, place);
+  for (std::size_t table = 0; table < groups.tableCount(); ++table) {
+    countFrom(groups, &Aggregation::visitPieces, table, *masks, [&](std::string_view key, Counter& counter) {
+      for (std::size_t place = 0; place < schema.keys.size(); ++place) {
+        const std::string_view part = partOfKey(key, schema, place);
         if (!isMask(place, part)) continue;
         counter.add(part.substr(kMaskMark.size()));
         if (!hasMasks) hasMasks = true;
@@ -185,8 +185,8 @@ std::unique_ptr<Aggregation> withPatterns(Aggregation& groups, const Shape& shap
   std::unique_ptr<Aggregation> merged = groups.copy([&](std::string_view key, std::string& out) {
     thread_local FrameFinder finder;
     thread_local std::string pattern;
-    for (std::size_t place = 0; place < shape.keys.size(); ++place) {
-      std::string_view part = partOfKey(key, shape, place);
+    for (std::size_t place = 0; place < schema.keys.size(); ++place) {
+      std::string_view part = partOfKey(key, schema, place);
       if (isMask(place, part)) {
         pattern = part.substr(kMaskMark.size());
         for (const Frames& taken : rounds) {
@@ -194,7 +194,7 @@ std::unique_ptr<Aggregation> withPatterns(Aggregation& groups, const Shape& shap
         }
         part = pattern;
       }
-      appendKeyPart(out, part, place + 1 == shape.keys.size());
+      appendKeyPart(out, part, place + 1 == schema.keys.size());
     }
     return true;
   });

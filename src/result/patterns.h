@@ -4,11 +4,11 @@
 #include <memory>
 
 #include "aggregate/aggregation.h"
-#include "query/shape.h"
+#include "plan/result_schema.h"
 
 namespace logmill {
 
 // The same groups with a pattern in place of each mask. Null if there is no mask, and otherwise `groups` is spent.
-std::unique_ptr<Aggregation> withPatterns(Aggregation& groups, const Shape& shape);
+std::unique_ptr<Aggregation> withPatterns(Aggregation& groups, const ResultSchema& schema);
 
 }  // namespace logmill

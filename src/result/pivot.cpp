@@ -10,7 +10,7 @@
 
 #include "base/arena.h"
 #include "base/rows.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "result/row_binder.h"
 #include "value/column.h"
 
@@ -18,11 +18,11 @@ namespace logmill {
 namespace {
 
 // Each row with the shape's one value as its only slot.
-RowSource asCells(RowSource groups, const Shape& shape, std::size_t threads) {
-  return [groups = std::move(groups), &shape, threads](const RowVisitor& visitor) {
+RowSource asCells(RowSource groups, const ResultSchema& schema, std::size_t threads) {
+  return [groups = std::move(groups), &schema, threads](const RowVisitor& visitor) {
     struct Lane {
-      explicit Lane(const Shape& shape)
-          : binder(shape, RowBinder::Level::kGroups), value(binder.bindValue(shape.columnAt(shape.keys.size()))) {}
+      explicit Lane(const ResultSchema& schema)
+          : binder(schema, RowBinder::Level::kGroups), value(binder.bindValue(schema.columnAt(schema.keys.size()))) {}
 
       RowBinder binder;
       RowBinder::Source value;
@@ -30,7 +30,7 @@ RowSource asCells(RowSource groups, const Shape& shape, std::size_t threads) {
     };
     std::vector<std::unique_ptr<Lane>> lanes(threads);
     groups([&](std::size_t thread, const RowBatch& batch) {
-      if (!lanes[thread]) lanes[thread] = std::make_unique<Lane>(shape);
+      if (!lanes[thread]) lanes[thread] = std::make_unique<Lane>(schema);
       auto& [binder, value, cells] = *lanes[thread];
       binder.start(batch);
       cells = {batch.size, 1, batch.keys, {}};
@@ -42,13 +42,13 @@ RowSource asCells(RowSource groups, const Shape& shape, std::size_t threads) {
 
 }  // namespace
 
-RowSource pivoted(RowSource groups, RowSource wholes, const Shape& shape, const Ranking& ranking,
-                  const PivotColumns& columns, const Workspace& workspace) {
-  return [cells = asCells(std::move(groups), shape, workspace.threads), wholes = std::move(wholes), &shape, &ranking,
-          &columns, workspace](const RowVisitor& visitor) {
+RowSource pivoted(RowSource groups, RowSource wholes, const ResultSchema& schema, const Ranking& ranking,
+                  const PivotColumns& columns, const ResourceBudget& budget) {
+  return [cells = asCells(std::move(groups), schema, budget.threads), wholes = std::move(wholes), &schema, &ranking,
+          &columns, budget](const RowVisitor& visitor) {
     Batcher batcher(visitor);
-    EmptyRow empty(shape);
-    const RowBinder::Source ofEmpty = empty.binder().bindValue(shape.columnAt(shape.keys.size()));
+    EmptyRow empty(schema);
+    const RowBinder::Source ofEmpty = empty.binder().bindValue(schema.columnAt(schema.keys.size()));
     Arena texts;
     const auto kept = [&](const Value& value) { return Value{value.tag, value.number, texts.copy(value.text)}; };
     std::string_view rowKey;
@@ -59,7 +59,7 @@ RowSource pivoted(RowSource groups, RowSource wholes, const Shape& shape, const 
       texts.clear();
     };
     joinWithWholes(
-        wholes, cells, shape, ranking.keyOrder, workspace,
+        wholes, cells, schema, ranking.keyOrder, budget,
         [&](std::string_view key, std::span<const Value> slots) {
           endRow();
           rowKey = texts.copy(key);
@@ -67,7 +67,7 @@ RowSource pivoted(RowSource groups, RowSource wholes, const Shape& shape, const 
           row.resize(slots.size() + columns.parts().size() + 1, kept(empty.with(rowKey).valueOf(ofEmpty, 0)));
         },
         [&](std::string_view key, std::vector<Value>& cell) {
-          row.at(shape.aggregates.size() + columns.placeOfPart(partOfKey(key, shape, ranking.pivot.value_or(0)))) =
+          row.at(schema.aggregates.size() + columns.placeOfPart(partOfKey(key, schema, ranking.pivot.value_or(0)))) =
               kept(cell[0]);
         });
     endRow();
@@ -75,13 +75,13 @@ RowSource pivoted(RowSource groups, RowSource wholes, const Shape& shape, const 
   };
 }
 
-void addEmptyCells(Aggregation& groups, Aggregation& wholes, const Shape& shape, std::size_t key,
+void addEmptyCells(Aggregation& groups, Aggregation& wholes, const ResultSchema& schema, std::size_t key,
                    const PivotColumns& columns) {
   std::string cell;
   forEachKey(wholes, [&](std::string_view whole) {
     for (const std::string& part : columns.parts()) {
       cell.clear();
-      appendKeyWith(cell, whole, shape, key, part);
+      appendKeyWith(cell, whole, schema, key, part);
       groups.touch(cell);
     }
   });

@@ -11,8 +11,8 @@
 #include "base/text/readable.h"
 #include "base/text/text.h"
 #include "format/field.h"
-#include "query/declared.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
+#include "plan/static_type.h"
 #include "result/gaps.h"
 #include "result/row_order.h"
 #include "result/rows.h"
@@ -21,18 +21,18 @@
 
 namespace logmill {
 
-PivotColumns::PivotColumns(Aggregation& aggregation, const Shape& shape, std::size_t key)
-    : isOfLevels_(declaredFor(shape.keys[key].typed).isLevel) {
+PivotColumns::PivotColumns(Aggregation& aggregation, const ResultSchema& schema, std::size_t key)
+    : isOfLevels_(staticTypeOfField(schema.keys[key].typed).isLevel) {
   const auto add = [&](std::string_view part) {
     if (!places_.contains(part)) places_.emplace(part, 0);
     if (places_.size() <= kMaxPivotColumns) return;
-    failUsage(concat("--pivot: ", quote(shape.keys[key].title), " has more than ", withThousands(kMaxPivotColumns),
+    failUsage(concat("--pivot: ", quote(schema.keys[key].title), " has more than ", withThousands(kMaxPivotColumns),
                      " values; leave some out with --where, or give it to --by"));
   };
-  forEachKey(aggregation, [&](std::string_view group) { add(partOfKey(group, shape, key)); });
-  if (shape.keys[key].type == KeyType::kBucket) forEachBucket(aggregation, shape, INT64_MAX, add);
+  forEachKey(aggregation, [&](std::string_view group) { add(partOfKey(group, schema, key)); });
+  if (schema.keys[key].type == KeyType::kBucket) forEachBucket(aggregation, schema, INT64_MAX, add);
 
-  KeyOrder order(shape);
+  KeyOrder order(schema);
   std::map<std::string, std::string> inOrder;
   for (const auto& [part, place] : places_) {
     std::string bytes;
@@ -43,7 +43,7 @@ PivotColumns::PivotColumns(Aggregation& aggregation, const Shape& shape, std::si
   for (const auto& [bytes, part] : inOrder) {
     places_[part] = parts_.size();
     parts_.push_back(part);
-    titles_.emplace_back(textOf(valueOfPart(part, shape.keys[key].type), shape.zone, room));
+    titles_.emplace_back(textOf(valueOfPart(part, schema.keys[key].type), schema.zone, room));
   }
 }
 

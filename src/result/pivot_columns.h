@@ -7,14 +7,14 @@
 
 #include "aggregate/aggregation.h"
 #include "base/text/text_map.h"
-#include "query/shape.h"
+#include "plan/result_schema.h"
 
 namespace logmill {
 
 class PivotColumns {
  public:
   // Of a settled aggregation. More values than a pivot allows are a usage error.
-  PivotColumns(Aggregation& aggregation, const Shape& shape, std::size_t key);
+  PivotColumns(Aggregation& aggregation, const ResultSchema& schema, std::size_t key);
 
   // These two are in key order.
   [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }

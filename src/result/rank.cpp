@@ -13,11 +13,11 @@
 #include <utility>
 #include <vector>
 
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/bytes.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "result/contrast.h"
 #include "result/course.h"
 #include "result/gaps.h"
@@ -71,7 +71,7 @@ class NewestRows final : public RowWriter {
 
 // Where any text could be a value, one that is absent could as well be a slip.
 void noteAbsentColumns(std::span<const Expression* const> expressions, const KeyColumn& key,
-                       const PivotColumns& columns, RankOutcome& outcome) {
+                       const PivotColumns& columns, ResultStats& outcome) {
   for (const Expression* expression : expressions) {
     expression->forEach([&](const Expression& part) {
       if (part.kind != Expression::Kind::kCell || mayBeValue(key, part.name) ||
@@ -83,108 +83,108 @@ void noteAbsentColumns(std::span<const Expression* const> expressions, const Key
   }
 }
 
-void rankAsAsked(Aggregation& groups, const Shape& shape, const Ranking& ranking, RowWriter& writer,
-                 RankOutcome& outcome, const View& view) {
-  const std::vector<const Expression*> all = expressionsOf(shape, ranking);
+void rankAsAsked(Aggregation& groups, const ResultSchema& schema, const Ranking& ranking, RowWriter& writer,
+                 ResultStats& outcome, const View& view) {
+  const std::vector<const Expression*> all = expressionsOf(schema, ranking);
   const bool hasShares = anyUses(all, {RowFunction::kShare});
   const bool hasSeries = anyUses(all, {RowFunction::kRunning, RowFunction::kChange});
   std::vector<const Expression*> sorting;
   for (const SortColumn& column : ranking.sort) {
-    if (!column.key()) sorting.push_back(ranking.pivot ? &shape.values.front().expression : &column.by);
+    if (!column.key()) sorting.push_back(ranking.pivot ? &schema.values.front().expression : &column.by);
   }
   const bool ranksWholes = ranking.hasPerKeys() && !sorting.empty();
 
   const auto wholesIf = [&](bool isNeeded, std::span<const std::size_t> keys,
                             std::span<const Expression* const> needed) {
-    return isNeeded ? wholesOf(groups, shape, keys, needed) : nullptr;
+    return isNeeded ? totalsOf(groups, schema, keys, needed) : nullptr;
   };
   const std::unique_ptr<Aggregation> ofShares = wholesIf(hasShares, ranking.shareKeys, all);
   const std::unique_ptr<Aggregation> ofPivot = wholesIf(ranking.pivot.has_value(), ranking.keyOrder, all);
   const std::unique_ptr<Aggregation> ofGroups = wholesIf(ranksWholes, ranking.groupKeys, ranking.pivot ? all : sorting);
-  groups.settle();
+  groups.finalize();
 
   Aggregation& printed = ofPivot ? *ofPivot : groups;
 
-  if (shape.keys.empty()) groups.touch("");
+  if (schema.keys.empty()) groups.touch("");
   // A running total or a change needs the same buckets whatever the order of the rows.
   if (ranking.isTimeSeries() || (hasSeries && ranking.keyOrder == std::vector<std::size_t>{0})) {
-    outcome.leftOutEmptyBuckets |= !addEmptyBuckets(printed, shape, view.buckets.end);
-    if (ofGroups && ranking.groupKeys.front() == 0) addEmptyBuckets(*ofGroups, shape, view.buckets.end);
+    outcome.leftOutEmptyBuckets |= !addEmptyBuckets(printed, schema, view.buckets.end);
+    if (ofGroups && ranking.groupKeys.front() == 0) addEmptyBuckets(*ofGroups, schema, view.buckets.end);
   }
-  if (view.screenWidth > 0 && shape.keys.size() == 1 && shape.keys[0].edgeWidth && !ranking.pivot && !ranking.top &&
+  if (view.screenWidth > 0 && schema.keys.size() == 1 && schema.keys[0].edgeWidth && !ranking.pivot && !ranking.top &&
       ranking.failIf.empty())
-    addEmptyEdges(groups, shape);
+    addEmptyEdges(groups, schema);
 
   const std::optional<PivotColumns> columns =
-      ranking.pivot ? std::optional(PivotColumns(groups, shape, *ranking.pivot)) : std::nullopt;
-  if (columns && (hasSeries || hasShares)) addEmptyCells(groups, *ofPivot, shape, ranking.pivot.value_or(0), *columns);
+      ranking.pivot ? std::optional(PivotColumns(groups, schema, *ranking.pivot)) : std::nullopt;
+  if (columns && (hasSeries || hasShares)) addEmptyCells(groups, *ofPivot, schema, ranking.pivot.value_or(0), *columns);
 
-  if (columns) noteAbsentColumns(all, shape.keys[ranking.pivot.value_or(0)], *columns, outcome);
+  if (columns) noteAbsentColumns(all, schema.keys[ranking.pivot.value_or(0)], *columns, outcome);
 
   // One sorter is drained while the next is filled.
   const bool sortsTwice = hasShares || hasSeries || columns || ranksWholes;
-  const Workspace space = groups.workspace().share(sortsTwice ? 2 * kSorterShare : kSorterShare);
-  RowSource rows = view.keepsGroups ? keptRowsOf(groups, shape) : rowsOf(groups, shape);
-  if (ofShares) rows = withWholes(std::move(rows), rowsOf(*ofShares, shape), shape, ranking.shareKeys, space);
-  if (hasSeries) rows = inSeriesOrder(std::move(rows), shape, space);
-  if (columns) rows = pivoted(std::move(rows), rowsOf(*ofPivot, shape), shape, ranking, *columns, space);
+  const ResourceBudget space = groups.budget().share(sortsTwice ? 2 * kSorterShare : kSorterShare);
+  RowSource rows = view.keepsGroups ? keptRowsOf(groups, schema) : rowsOf(groups, schema);
+  if (ofShares) rows = withWholes(std::move(rows), rowsOf(*ofShares, schema), schema, ranking.shareKeys, space);
+  if (hasSeries) rows = inSeriesOrder(std::move(rows), schema, space);
+  if (columns) rows = pivoted(std::move(rows), rowsOf(*ofPivot, schema), schema, ranking, *columns, space);
 
   const bool keepsNewest = view.mostRows && ranking.inTimeOrder && !ranking.reverse;
   NewestRows newest(writer, view.mostRows.value_or(0));
-  writeRanked({.shape = shape,
+  writeRanked({.schema = schema,
                .ranking = ranking,
                .rows = std::move(rows),
-               .wholeGroups = ofGroups ? rowsOf(*ofGroups, shape) : RowSource(),
+               .wholeGroups = ofGroups ? rowsOf(*ofGroups, schema) : RowSource(),
                .columns = columns ? &*columns : nullptr,
                .buckets = view.buckets,
                .mostRows = keepsNewest ? std::nullopt : view.mostRows,
                .showsShares = !hasShares,
-               .workspace = space},
+               .budget = space},
               keepsNewest ? newest : writer, outcome);
 }
 
-void rankContrast(Aggregation& groups, const Shape& shape, const Ranking& ranking, RowWriter& writer,
-                  RankOutcome& outcome, const View& view) {
-  groups.settle();
-  const Workspace space = groups.workspace().share(2 * kSorterShare);
-  writeRanked({.shape = shape,
+void rankContrast(Aggregation& groups, const ResultSchema& schema, const Ranking& ranking, RowWriter& writer,
+                  ResultStats& outcome, const View& view) {
+  groups.finalize();
+  const ResourceBudget space = groups.budget().share(2 * kSorterShare);
+  writeRanked({.schema = schema,
                .ranking = ranking,
-               .rows = tellingValues(groups, shape, space, outcome.notes),
+               .rows = tellingValues(groups, schema, space, outcome.notes),
                .mostRows = view.mostRows,
-               .workspace = space},
+               .budget = space},
               writer, outcome);
   if (view.isTable && outcome.keptRows == 0 && outcome.notes.empty())
     outcome.notes.insert(
         "nothing stands out; --by names further fields to try, such as one that only later lines have");
 }
 
-void rankSideBySide(Aggregation& groups, const Shape& shape, Ranking ranking, RowWriter& writer, RankOutcome& outcome,
-                    const View& view) {
-  const std::unique_ptr<Aggregation> folded = foldedToFit(groups, shape, view.screenWidth);
+void rankSideBySide(Aggregation& groups, const ResultSchema& schema, Ranking ranking, RowWriter& writer,
+                    ResultStats& outcome, const View& view) {
+  const std::unique_ptr<Aggregation> folded = foldedToFit(groups, schema, view.screenWidth);
   ranking.pivot = 1;
   ranking.keyOrder = {0};
-  rankAsAsked(folded ? *folded : groups, shape, ranking, writer, outcome, view);
+  rankAsAsked(folded ? *folded : groups, schema, ranking, writer, outcome, view);
 }
 
 }  // namespace
 
-void rank(Aggregation& aggregation, const Shape& shape, const Ranking& ranking, RowWriter& writer, RankOutcome& outcome,
-          const View& view) {
-  if (shape.visits) {
-    const GroupedVisits visits = std::move(groupVisits(aggregation, std::array{&shape})[0]);
+void rank(Aggregation& aggregation, const ResultSchema& schema, const Ranking& ranking, RowWriter& writer,
+          ResultStats& outcome, const View& view) {
+  if (schema.visits) {
+    const GroupedVisits visits = std::move(groupVisits(aggregation, std::array{&schema})[0]);
     aggregation.release();
     outcome.pageViews = visits.pageViews;
-    return rank(*visits.groups, visits.shape, ranking, writer, outcome, view);
+    return rank(*visits.groups, visits.schema, ranking, writer, outcome, view);
   }
-  const std::unique_ptr<Aggregation> merged = shape.hasPatterns() ? withPatterns(aggregation, shape) : nullptr;
+  const std::unique_ptr<Aggregation> merged = schema.hasPatterns() ? withPatterns(aggregation, schema) : nullptr;
   Aggregation& groups = merged ? *merged : aggregation;
-  if (shape.isContrast()) return rankContrast(groups, shape, ranking, writer, outcome, view);
-  if (view.screenWidth > 0 && isSeriesOfOneKey(shape, ranking))
-    return rankSideBySide(groups, shape, ranking, writer, outcome, view);
-  if (!view.isTable || !CourseWriter::suits(shape, ranking))
-    return rankAsAsked(groups, shape, ranking, writer, outcome, view);
-  CourseWriter course(groups, shape, view.screenWidth, writer);
-  rankAsAsked(groups, course.shape(), ranking, course, outcome, view);
+  if (schema.isContrast()) return rankContrast(groups, schema, ranking, writer, outcome, view);
+  if (view.screenWidth > 0 && isSeriesOfOneKey(schema, ranking))
+    return rankSideBySide(groups, schema, ranking, writer, outcome, view);
+  if (!view.isTable || !CourseWriter::suits(schema, ranking))
+    return rankAsAsked(groups, schema, ranking, writer, outcome, view);
+  CourseWriter course(groups, schema, view.screenWidth, writer);
+  rankAsAsked(groups, course.schema(), ranking, course, outcome, view);
 }
 
 }  // namespace logmill

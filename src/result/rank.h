@@ -10,13 +10,13 @@
 #include "aggregate/aggregation.h"
 #include "base/counters.h"
 #include "output/result.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "value/calendar.h"
 
 namespace logmill {
 
-struct RankOutcome {
+struct ResultStats {
   std::uint64_t keptRows = 0;                       // by --having, before --top
   std::uint64_t failingRows = 0;                    // that --fail-if matched
   std::map<std::string, std::string> firstFailing;  // a few of those in words, by the order of their keys
@@ -41,7 +41,7 @@ struct View {
 
 // Finishes the aggregation, which is then spent unless the view keeps its groups, and writes its rows. Every error but
 // a failed write comes before the first row, and by then `outcome` is complete.
-void rank(Aggregation& aggregation, const Shape& shape, const Ranking& ranking, RowWriter& writer, RankOutcome& outcome,
-          const View& view = {});
+void rank(Aggregation& aggregation, const ResultSchema& schema, const Ranking& ranking, RowWriter& writer,
+          ResultStats& outcome, const View& view = {});
 
 }  // namespace logmill

@@ -16,8 +16,8 @@
 #include "base/bytes.h"
 #include "base/rows.h"
 #include "exec/node.h"
-#include "query/expression.h"
-#include "query/group_key.h"
+#include "plan/expression.h"
+#include "plan/group_key.h"
 #include "result/gaps.h"
 #include "result/header.h"
 #include "result/row_binder.h"
@@ -53,17 +53,17 @@ void keepFirstFew(std::map<std::string, std::string>& rows) {
 
 class Ranker {
  public:
-  Ranker(const RankerInput& input, RankOutcome& outcome)
+  Ranker(const RankerInput& input, ResultStats& outcome)
       : input_(input),
-        shape_(input.shape),
+        schema_(input.schema),
         ranking_(input.ranking),
         isGrouped_(!ranking_.groupKeys.empty()),
         joinsWholes_(input.wholeGroups),
-        cutBuckets_(cutBuckets(shape_)),
-        header_(headerOf(shape_, ranking_, input.columns)),
-        joining_(input.workspace),
-        sorter_(input.workspace, isGrouped_ ? std::nullopt : (ranking_.top ? ranking_.top : input.mostRows)),
-        lanes_(input.workspace.threads),
+        cutBuckets_(cutBuckets(schema_)),
+        header_(headerOf(schema_, ranking_, input.columns)),
+        joining_(input.budget),
+        sorter_(input.budget, isGrouped_ ? std::nullopt : (ranking_.top ? ranking_.top : input.mostRows)),
+        lanes_(input.budget.threads),
         outcome_(outcome) {}
 
   void run(RowWriter& writer) {
@@ -91,18 +91,18 @@ class Ranker {
   // One thread's tools and totals.
   struct Lane {
     explicit Lane(const RankerInput& input)
-        : binder(input.shape, input.columns != nullptr ? RowBinder::Level::kWholes : RowBinder::Level::kGroups,
+        : binder(input.schema, input.columns != nullptr ? RowBinder::Level::kWholes : RowBinder::Level::kGroups,
                  input.columns),
-          order(input.shape, input.ranking, binder),
-          ofWholes(input.shape, RowBinder::Level::kWholes),
-          orderOfWholes(input.shape, input.ranking, ofWholes),
-          empty(input.shape),
-          keys(input.shape.keys.size()) {
-      const Shape& shape = input.shape;
-      const std::size_t count = input.columns != nullptr ? input.columns->parts().size() : shape.values.size();
+          order(input.schema, input.ranking, binder),
+          ofWholes(input.schema, RowBinder::Level::kWholes),
+          orderOfWholes(input.schema, input.ranking, ofWholes),
+          empty(input.schema),
+          keys(input.schema.keys.size()) {
+      const ResultSchema& schema = input.schema;
+      const std::size_t count = input.columns != nullptr ? input.columns->parts().size() : schema.values.size();
       for (std::size_t place = 0; place < count; ++place) {
-        values.push_back(input.columns != nullptr ? RowBinder::Source{nullptr, shape.aggregates.size() + place}
-                                                  : binder.bindValue(shape.columnAt(shape.keys.size() + place)));
+        values.push_back(input.columns != nullptr ? RowBinder::Source{nullptr, schema.aggregates.size() + place}
+                                                  : binder.bindValue(schema.columnAt(schema.keys.size() + place)));
       }
       for (const Expression& condition : input.ranking.having) having.push_back(&binder.bindCondition(condition));
       for (const Expression& condition : input.ranking.failIf)
@@ -150,9 +150,9 @@ class Ranker {
     lane.binder.start(batch);
     Selection kept;
     kept.selectAll(batch.size);
-    if (shape_.every) {
+    if (schema_.every) {
       kept.narrow([&](Row row) {
-        const std::string_view part = partOfKey(batch.keys[row], shape_, 0);
+        const std::string_view part = partOfKey(batch.keys[row], schema_, 0);
         return part.empty() || (bucketIn(part) >= input_.buckets.start && bucketIn(part) < input_.buckets.end);
       });
     }
@@ -173,7 +173,7 @@ class Ranker {
     for (const auto& [ofRows, ofEmpty] : lane.failIf) {
       const auto isTooShort = [&, ofEmpty = ofEmpty](std::string_view key) {
         if (cutBuckets_.empty() || ranking_.pivot == 0 ||
-            std::ranges::count(cutBuckets_, bucketOfKey(key, shape_)) == 0)
+            std::ranges::count(cutBuckets_, bucketOfKey(key, schema_)) == 0)
           return false;
         lane.empty.with(key);
         return ofEmpty->values(std::array<Row, 1>{}).tags[0] == Tag::kTrue;
@@ -196,7 +196,7 @@ class Ranker {
     std::vector<Value> cells;
     cells.reserve(ranking_.keyOrder.size() + lane.values.size());
     for (const std::size_t place : ranking_.keyOrder)
-      cells.push_back(valueOfPart(lane.keys[place], shape_.keys[place].type));
+      cells.push_back(valueOfPart(lane.keys[place], schema_.keys[place].type));
     for (const RowBinder::Source& source : lane.values) cells.push_back(lane.binder.valueOf(source, row));
     lane.firstFailing[order] = rowInWords(header_, cells);
     keepFirstFew(lane.firstFailing);
@@ -254,14 +254,14 @@ class Ranker {
   };
 
   [[nodiscard]] SortedRow emptyRow() const {
-    return {std::vector<std::string_view>(shape_.keys.size()), std::vector<Value>(header_.columns.size())};
+    return {std::vector<std::string_view>(schema_.keys.size()), std::vector<Value>(header_.columns.size())};
   }
 
   void read(std::string_view sortKey, std::string_view payload, SortedRow& row) const {
     ByteReader reader(payload);
     splitKey(readGroupKey(reader, sortKey), row.keys);
     auto cell = row.cells.begin();
-    for (const std::size_t key : ranking_.keyOrder) *cell++ = valueOfPart(row.keys[key], shape_.keys[key].type);
+    for (const std::size_t key : ranking_.keyOrder) *cell++ = valueOfPart(row.keys[key], schema_.keys[key].type);
     while (cell != row.cells.end()) *cell++ = readValue(reader);
   }
 
@@ -300,7 +300,7 @@ class Ranker {
   }
 
   const RankerInput& input_;
-  const Shape& shape_;
+  const ResultSchema& schema_;
   const Ranking& ranking_;
   bool isGrouped_;
   bool joinsWholes_;
@@ -310,12 +310,12 @@ class Ranker {
   Sorter sorter_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   std::uint64_t keptRows_ = 0;
-  RankOutcome& outcome_;
+  ResultStats& outcome_;
 };
 
 }  // namespace
 
-void writeRanked(const RankerInput& input, RowWriter& writer, RankOutcome& outcome) {
+void writeRanked(const RankerInput& input, RowWriter& writer, ResultStats& outcome) {
   Ranker(input, outcome).run(writer);
 }
 

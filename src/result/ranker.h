@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <optional>
 
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "output/result.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "result/pivot_columns.h"
 #include "result/rank.h"
 #include "result/rows.h"
@@ -16,7 +16,7 @@
 namespace logmill {
 
 struct RankerInput {
-  const Shape& shape;
+  const ResultSchema& schema;
   const Ranking& ranking;
   RowSource rows;
   RowSource wholeGroups{};                // if the groups of --per sort by a value
@@ -25,9 +25,9 @@ struct RankerInput {
 
   std::optional<std::uint64_t> mostRows;  // for a terminal
   bool showsShares = false;
-  Workspace workspace;
+  ResourceBudget budget;
 };
 
-void writeRanked(const RankerInput& input, RowWriter& writer, RankOutcome& outcome);
+void writeRanked(const RankerInput& input, RowWriter& writer, ResultStats& outcome);
 
 }  // namespace logmill

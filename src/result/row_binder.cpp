@@ -8,7 +8,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/causes.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "result/gaps.h"
 #include "result/neighbours.h"
 #include "value/decimal.h"
@@ -29,11 +29,11 @@ void setRatio(Column& out, Row row, std::int64_t factor, std::optional<Decimal> 
 }
 
 // The part of a bucket that lies in the period, or with no bucket all of that.
-Decimal secondsIn(std::string_view bucket, const Shape& shape) {
-  const Period& period = shape.period;
+Decimal secondsIn(std::string_view bucket, const ResultSchema& schema) {
+  const Period& period = schema.period;
   const std::optional<Bucket> window = period.withBothEnds();
   if (bucket.empty()) return window ? secondsOf(window->end - window->start) : 0;
-  Bucket time = bucketOf(bucketIn(bucket), shape.every.value_or(Span()), shape.zone);
+  Bucket time = bucketOf(bucketIn(bucket), schema.every.value_or(Span()), schema.zone);
   time.start = std::max(time.start, period.since.value_or(time.start));
   time.end = std::min(time.end, period.until.value_or(time.end));
   if (window && window->end > time.start) time.end = std::min(time.end, window->end);
@@ -42,13 +42,13 @@ Decimal secondsIn(std::string_view bucket, const Shape& shape) {
 
 }  // namespace
 
-RowBinder::RowBinder(const Shape& shape, Level level, const PivotColumns* cells, std::size_t firstSlot)
-    : Binder(shape.zone), shape_(shape), level_(level), cells_(cells), firstSlot_(firstSlot), times_(shape.zone) {}
+RowBinder::RowBinder(const ResultSchema& schema, Level level, const PivotColumns* cells, std::size_t firstSlot)
+    : Binder(schema.zone), schema_(schema), level_(level), cells_(cells), firstSlot_(firstSlot), times_(schema.zone) {}
 
 std::optional<std::size_t> RowBinder::slotOf(const Expression& leaf) const {
   if (leaf.kind == Expression::Kind::kAggregate) return firstSlot_ + leaf.column;
   if (leaf.kind != Expression::Kind::kCell || cells_ == nullptr) return std::nullopt;
-  return shape_.aggregates.size() + cells_->placeOf(leaf.name);
+  return schema_.aggregates.size() + cells_->placeOf(leaf.name);
 }
 
 RowBinder::Source RowBinder::bindValue(const Expression& expression) {
@@ -59,13 +59,13 @@ RowBinder::Source RowBinder::bindValue(const Expression& expression) {
 Node& RowBinder::bindLeaf(const Expression& leaf) {
   if (leaf.kind == Expression::Kind::kRowCall) return bindRowCall(leaf);
   const std::optional<std::size_t> slot = slotOf(leaf);
-  if (!slot && leaf.kind == Expression::Kind::kCell) return bind(shape_.values.front().expression);
+  if (!slot && leaf.kind == Expression::Kind::kCell) return bind(schema_.values.front().expression);
   return shared(leaf.canonical, {.type = Type::kAny, .secondsExponent = 0, .name = leaf.name},
                 [this, slot, key = leaf.column](Rows rows, Column& out, Arena& scratch) {
                   for (const Row row : rows) {
                     out.set(row,
                             slot ? batch_->slotsOf(row)[*slot]
-                                 : valueOfPart(partOfKey(batch_->keys[row], shape_, key), shape_.keys[key].type),
+                                 : valueOfPart(partOfKey(batch_->keys[row], schema_, key), schema_.keys[key].type),
                             scratch);
                   }
                 });
@@ -82,7 +82,7 @@ Node& RowBinder::bindRowCall(const Expression& call) {
 }
 
 Node::Compute RowBinder::share(Node& part, const Expression& argument) {
-  if (!ofWholes_) ofWholes_ = std::make_unique<RowBinder>(shape_, Level::kWholes, nullptr, shape_.aggregates.size());
+  if (!ofWholes_) ofWholes_ = std::make_unique<RowBinder>(schema_, Level::kWholes, nullptr, schema_.aggregates.size());
   return [&part, &whole = ofWholes_->asNumber(ofWholes_->bind(argument))](Rows rows, Column& out, Arena&) {
     const Column& parts = part.values(rows);
     const Column& wholes = whole.values(rows);
@@ -101,10 +101,10 @@ Node::Compute RowBinder::rate(Node& amount) {
   return [this, &amount](Rows rows, Column& out, Arena&) {
     const Column& amounts = amount.values(rows);
     for (const Row row : rows) {
-      const std::string_view bucket = shape_.every ? partOfKey(batch_->keys[row], shape_, 0) : "";
-      const bool isOverAll = shape_.every && bucket.empty() && !shape_.period.withBothEnds();
+      const std::string_view bucket = schema_.every ? partOfKey(batch_->keys[row], schema_, 0) : "";
+      const bool isOverAll = schema_.every && bucket.empty() && !schema_.period.withBothEnds();
       amounts.tags[row] == Tag::kNumber
-          ? setRatio(out, row, 1, amounts.numbers[row], isOverAll ? kDecimalOne : secondsIn(bucket, shape_))
+          ? setRatio(out, row, 1, amounts.numbers[row], isOverAll ? kDecimalOne : secondsIn(bucket, schema_))
           : out.set(row, amounts.tags[row]);
     }
   };
@@ -118,35 +118,35 @@ Node::Compute RowBinder::alongSeries(Node& amount, RowFunction function) {
     Value last;
     Value total;
   };
-  return
-      [this, &amount, function, cut = cutBuckets(shape_), earlier = Earlier()](Rows rows, Column& out, Arena&) mutable {
-        const Column& amounts = amount.values(rows);
-        for (const Row row : rows) {
-          const std::string_view series = seriesOf(batch_->keys[row], shape_);
-          if (earlier.series != series) earlier = {std::string(series), {}, {}, {}};
-          const Value now{amounts.tags[row], amounts.numbers[row]};
-          const Bucket bucket =
-              bucketOf(bucketOfKey(batch_->keys[row], shape_), shape_.every.value_or(Span()), shape_.zone);
-          // A part of a bucket cannot be compared with a whole one.
-          const bool isCut = std::ranges::count(cut, bucket.start) > 0;
-          const bool followsLast =
-              std::exchange(earlier.end, isCut ? std::nullopt : std::optional(bucket.end)) == bucket.start && !isCut;
-          const Value last = std::exchange(earlier.last, now);
-          if (isBad(now.tag)) {
-            out.set(row, now.tag);
-          } else if (function == RowFunction::kRunning) {
-            const std::optional<Decimal> total = sumOf(earlier.total.number, now.number);
-            if (now.tag == Tag::kNumber) earlier.total = {total ? Tag::kNumber : Tag::kBadNumber, total.value_or(0)};
-            out.set(row, earlier.total.tag);
-            out.numbers[row] = earlier.total.number;
-          } else if (followsLast && now.tag == Tag::kNumber && last.tag == Tag::kNumber) {
-            const Decimal size = last.number < 0 ? differenceOf(0, last.number).value_or(kLargestDecimal) : last.number;
-            setRatio(out, row, 100, differenceOf(now.number, last.number), size);
-          } else {
-            out.set(row, Tag::kMissing);
-          }
-        }
-      };
+  return [this, &amount, function, cut = cutBuckets(schema_), earlier = Earlier()](Rows rows, Column& out,
+                                                                                   Arena&) mutable {
+    const Column& amounts = amount.values(rows);
+    for (const Row row : rows) {
+      const std::string_view series = seriesOf(batch_->keys[row], schema_);
+      if (earlier.series != series) earlier = {std::string(series), {}, {}, {}};
+      const Value now{amounts.tags[row], amounts.numbers[row]};
+      const Bucket bucket =
+          bucketOf(bucketOfKey(batch_->keys[row], schema_), schema_.every.value_or(Span()), schema_.zone);
+      // A part of a bucket cannot be compared with a whole one.
+      const bool isCut = std::ranges::count(cut, bucket.start) > 0;
+      const bool followsLast =
+          std::exchange(earlier.end, isCut ? std::nullopt : std::optional(bucket.end)) == bucket.start && !isCut;
+      const Value last = std::exchange(earlier.last, now);
+      if (isBad(now.tag)) {
+        out.set(row, now.tag);
+      } else if (function == RowFunction::kRunning) {
+        const std::optional<Decimal> total = sumOf(earlier.total.number, now.number);
+        if (now.tag == Tag::kNumber) earlier.total = {total ? Tag::kNumber : Tag::kBadNumber, total.value_or(0)};
+        out.set(row, earlier.total.tag);
+        out.numbers[row] = earlier.total.number;
+      } else if (followsLast && now.tag == Tag::kNumber && last.tag == Tag::kNumber) {
+        const Decimal size = last.number < 0 ? differenceOf(0, last.number).value_or(kLargestDecimal) : last.number;
+        setRatio(out, row, 100, differenceOf(now.number, last.number), size);
+      } else {
+        out.set(row, Tag::kMissing);
+      }
+    }
+  };
 }
 
 void RowBinder::start(const RowBatch& batch) {

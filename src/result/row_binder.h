@@ -12,8 +12,8 @@
 #include "base/rows.h"
 #include "exec/binder.h"
 #include "exec/node.h"
-#include "query/expression.h"
-#include "query/shape.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
 #include "result/pivot_columns.h"
 #include "result/rows.h"
 #include "value/calendar.h"
@@ -36,7 +36,7 @@ class RowBinder final : private Binder {
   };
 
   // The slots after the aggregates are those of `cells`, if these are the rows of a pivot. Both must outlive it.
-  RowBinder(const Shape& shape, Level level, const PivotColumns* cells = nullptr, std::size_t firstSlot = 0);
+  RowBinder(const ResultSchema& schema, Level level, const PivotColumns* cells = nullptr, std::size_t firstSlot = 0);
 
   Source bindValue(const Expression& expression);
   Node& bindCondition(const Expression& condition) { return bind(condition); }
@@ -59,7 +59,7 @@ class RowBinder final : private Binder {
   Node::Compute alongSeries(Node& amount, RowFunction function);
   Value computed(const Source& source, Row row);
 
-  const Shape& shape_;
+  const ResultSchema& schema_;
   Level level_;
   const PivotColumns* cells_;
   std::size_t firstSlot_;
@@ -74,8 +74,8 @@ class RowBinder final : private Binder {
 // For asking what a group with no records would give. It is row 0.
 class EmptyRow {
  public:
-  explicit EmptyRow(const Shape& shape)
-      : binder_(shape, RowBinder::Level::kWholes), batch_{1, shape.aggregates.size(), {}, emptySlots(shape)} {}
+  explicit EmptyRow(const ResultSchema& schema)
+      : binder_(schema, RowBinder::Level::kWholes), batch_{1, schema.aggregates.size(), {}, emptySlots(schema)} {}
 
   RowBinder& binder() { return binder_; }
 

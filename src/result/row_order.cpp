@@ -6,8 +6,8 @@
 #include "aggregate/sort_key.h"
 #include "base/bytes.h"
 #include "functions/times.h"
-#include "query/declared.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
+#include "plan/static_type.h"
 #include "value/decimal.h"
 #include "value/number.h"
 
@@ -29,7 +29,7 @@ void appendOrderOf(std::string& out, const Value& value, bool isDescending) {
 // In a typed column: the missing value, then those of the type, then any others by their bytes.
 void KeyOrder::append(std::string& out, std::string_view part, std::size_t key, bool isDescending) {
   const std::size_t start = out.size();
-  const KeyType type = shape_.keys[key].type;
+  const KeyType type = schema_.keys[key].type;
   if (type == KeyType::kBucket) {
     appendSortable(out, bucketIn(part));
   } else if (type == KeyType::kText || type == KeyType::kPattern) {
@@ -43,13 +43,13 @@ void KeyOrder::append(std::string& out, std::string_view part, std::size_t key, 
     if (type == KeyType::kWeekday) rank = std::ranges::find(kWeekdays, part) - kWeekdays.begin();
     out += static_cast<char>(part.empty() ? 0 : (rank ? 1 : 2));
     if (rank) appendSortable(out, *rank);
-    appendSortable(out, textOf(value, shape_.zone, room_));
+    appendSortable(out, textOf(value, schema_.zone, room_));
   }
   if (isDescending) reverseOrder(out, start);
 }
 
-RowOrder::RowOrder(const Shape& shape, const Ranking& ranking, RowBinder& binder)
-    : ranking_(ranking), binder_(binder), keyOrder_(shape) {
+RowOrder::RowOrder(const ResultSchema& schema, const Ranking& ranking, RowBinder& binder)
+    : ranking_(ranking), binder_(binder), keyOrder_(schema) {
   for (const SortColumn& column : ranking.sort)
     sources_.push_back(column.key() ? RowBinder::Source() : binder.bindValue(column.by));
 }

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/rows.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "result/row_binder.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -24,12 +24,12 @@ void appendOrderOf(std::string& out, const Value& value, bool isDescending);
 // One for each thread.
 class KeyOrder {
  public:
-  explicit KeyOrder(const Shape& shape) : shape_(shape), times_(Zone()) {}
+  explicit KeyOrder(const ResultSchema& schema) : schema_(schema), times_(Zone()) {}
 
   void append(std::string& out, std::string_view part, std::size_t key, bool isDescending);
 
  private:
-  const Shape& shape_;
+  const ResultSchema& schema_;
   TimeParser times_;
   std::string room_;
 };
@@ -40,7 +40,7 @@ class RowOrder {
   using Keys = std::span<const std::string_view>;
 
   // The binder is that of the rows which it is asked about.
-  RowOrder(const Shape& shape, const Ranking& ranking, RowBinder& binder);
+  RowOrder(const ResultSchema& schema, const Ranking& ranking, RowBinder& binder);
 
   // Among the rows of its group: first by the sort columns, then by the ties.
   void appendSortColumns(std::string& out, Keys keys, Row row);

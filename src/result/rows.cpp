@@ -8,20 +8,20 @@
 #include "aggregate/group_table.h"
 #include "base/bytes.h"
 #include "base/limits.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 
 namespace logmill {
 
-RowSource rowsOf(Aggregation& aggregation, const Shape& shape) {
-  return [&aggregation, rows = keptRowsOf(aggregation, shape)](const RowVisitor& visitor) {
+RowSource rowsOf(Aggregation& aggregation, const ResultSchema& schema) {
+  return [&aggregation, rows = keptRowsOf(aggregation, schema)](const RowVisitor& visitor) {
     rows(visitor);
     aggregation.release();
   };
 }
 
-RowSource keptRowsOf(Aggregation& aggregation, const Shape& shape) {
-  return [&aggregation, width = shape.aggregates.size()](const RowVisitor& visitor) {
-    std::vector<RowBatch> batches(aggregation.workspace().threads);
+RowSource keptRowsOf(Aggregation& aggregation, const ResultSchema& schema) {
+  return [&aggregation, width = schema.aggregates.size()](const RowVisitor& visitor) {
+    std::vector<RowBatch> batches(aggregation.budget().threads);
     aggregation.visit(0, [&](std::size_t thread, const Groups& groups) {
       RowBatch& batch = batches[thread];
       batch.size = groups.size;
@@ -45,9 +45,9 @@ void forEachKey(Aggregation& aggregation, const std::function<void(std::string_v
   });
 }
 
-std::vector<Value> emptySlots(const Shape& shape) {
+std::vector<Value> emptySlots(const ResultSchema& schema) {
   std::vector<Value> slots;
-  for (const Aggregate& aggregate : shape.aggregates) {
+  for (const Aggregate& aggregate : schema.aggregates) {
     const AggregateFunction& function = functionOf(aggregate.spec.kind);
     const std::vector<std::uint64_t> zeros(function.stateBytes() / sizeof(std::uint64_t));
     const Value value = function.finish(reinterpret_cast<const char*>(zeros.data()));
@@ -56,8 +56,8 @@ std::vector<Value> emptySlots(const Shape& shape) {
   return slots;
 }
 
-std::unique_ptr<Aggregation> wholesOf(Aggregation& aggregation, const Shape& shape, std::span<const std::size_t> keys,
-                                      std::span<const Expression* const> needed) {
+std::unique_ptr<Aggregation> totalsOf(Aggregation& aggregation, const ResultSchema& schema,
+                                      std::span<const std::size_t> keys, std::span<const Expression* const> needed) {
   std::vector<std::size_t> aggregates;
   for (const Expression* expression : needed) {
     expression->forEach([&](const Expression& part) {
@@ -65,7 +65,7 @@ std::unique_ptr<Aggregation> wholesOf(Aggregation& aggregation, const Shape& sha
     });
   }
   return aggregation.rollUp(aggregates, [&](std::string_view key, std::string& out) {
-    appendKeyOnly(out, key, shape, keys);
+    appendKeyOnly(out, key, schema, keys);
     return true;
   });
 }
@@ -116,16 +116,16 @@ void RowSorter::drain(
   });
 }
 
-void joinWithWholes(const RowSource& wholes, const RowSource& rows, const Shape& shape,
-                    std::span<const std::size_t> keys, const Workspace& workspace,
+void joinWithWholes(const RowSource& wholes, const RowSource& rows, const ResultSchema& schema,
+                    std::span<const std::size_t> keys, const ResourceBudget& budget,
                     const std::function<void(std::string_view key, std::span<const Value> slots)>& onWhole,
                     const std::function<void(std::string_view key, std::vector<Value>& slots)>& onRow) {
   constexpr char kWholeMark = 0;
   constexpr char kRowMark = 1;
-  RowSorter sorter(workspace);
+  RowSorter sorter(budget);
   for (const char mark : {kWholeMark, kRowMark}) {
     sorter.addAll(mark == kWholeMark ? wholes : rows, [&](std::string_view key, std::string& out) {
-      for (const std::size_t place : keys) appendString(out, partOfKey(key, shape, place));
+      for (const std::size_t place : keys) appendString(out, partOfKey(key, schema, place));
       out += mark;
     });
   }

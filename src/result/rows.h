@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "aggregate/aggregation.h"
+#include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
-#include "aggregate/workspace.h"
 #include "base/arena.h"
 #include "base/rows.h"
-#include "query/expression.h"
-#include "query/shape.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -38,19 +38,19 @@ using RowVisitor = std::function<void(std::size_t thread, const RowBatch& rows)>
 using RowSource = std::function<void(const RowVisitor& visitor)>;
 
 // The groups of a settled aggregation, in no order. It is spent afterwards.
-RowSource rowsOf(Aggregation& aggregation, const Shape& shape);
+RowSource rowsOf(Aggregation& aggregation, const ResultSchema& schema);
 // The same, but it stays as it is.
-RowSource keptRowsOf(Aggregation& aggregation, const Shape& shape);
+RowSource keptRowsOf(Aggregation& aggregation, const ResultSchema& schema);
 
 // One at a time, and the groups stay as they are.
 void forEachKey(Aggregation& aggregation, const std::function<void(std::string_view key)>& visit);
 
 // The aggregates of a group that has no records.
-std::vector<Value> emptySlots(const Shape& shape);
+std::vector<Value> emptySlots(const ResultSchema& schema);
 
 // The settled groups that agree in these keys, with the others missing. Call it before `aggregation` is settled.
-std::unique_ptr<Aggregation> wholesOf(Aggregation& aggregation, const Shape& shape, std::span<const std::size_t> keys,
-                                      std::span<const Expression* const> needed);
+std::unique_ptr<Aggregation> totalsOf(Aggregation& aggregation, const ResultSchema& schema,
+                                      std::span<const std::size_t> keys, std::span<const Expression* const> needed);
 
 // Gathers single rows into batches, for thread 0.
 class Batcher {
@@ -71,7 +71,7 @@ class RowSorter {
  public:
   using AppendOrder = std::function<void(std::string_view key, std::string& out)>;
 
-  explicit RowSorter(const Workspace& workspace) : sorter_(workspace) {}
+  explicit RowSorter(const ResourceBudget& budget) : sorter_(budget) {}
 
   void addAll(const RowSource& rows, const AppendOrder& appendOrder);
 
@@ -83,8 +83,8 @@ class RowSorter {
 };
 
 // Gives each whole, and then the rows that agree with it in `keys`. Some rows may have no whole before them.
-void joinWithWholes(const RowSource& wholes, const RowSource& rows, const Shape& shape,
-                    std::span<const std::size_t> keys, const Workspace& workspace,
+void joinWithWholes(const RowSource& wholes, const RowSource& rows, const ResultSchema& schema,
+                    std::span<const std::size_t> keys, const ResourceBudget& budget,
                     const std::function<void(std::string_view key, std::span<const Value> slots)>& onWhole,
                     const std::function<void(std::string_view key, std::vector<Value>& slots)>& onRow);
 

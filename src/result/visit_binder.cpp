@@ -5,18 +5,18 @@
 #include "base/bytes.h"
 #include "base/text/text.h"
 #include "functions/pack.h"
-#include "query/declared.h"
+#include "plan/static_type.h"
 #include "value/decimal.h"
 
 namespace logmill {
 
 VisitBinder::VisitBinder(const VisitPlan& plan)
-    : Binder(plan.query.shape.zone), plan_(plan), times_(plan.query.shape.zone), carried_(plan.carried.size()) {}
+    : Binder(plan.query.schema.zone), plan_(plan), times_(plan.query.schema.zone), carried_(plan.carried.size()) {}
 
 Node& VisitBinder::bindLeaf(const Expression& leaf) {
   using enum VisitField;
   if (leaf.kind == Expression::Kind::kRecordTime) return bindLeaf(expressionOf(kTime));
-  Node::Traits traits{.secondsExponent = leaf.declared.unit == Unit::kSeconds ? std::optional(0) : std::nullopt,
+  Node::Traits traits{.secondsExponent = leaf.staticType.unit == Unit::kSeconds ? std::optional(0) : std::nullopt,
                       .name = leaf.name};
   const auto field = static_cast<VisitField>(leaf.column);
   const bool isCarried = leaf.kind == Expression::Kind::kCarried;
@@ -25,7 +25,7 @@ Node& VisitBinder::bindLeaf(const Expression& leaf) {
     traits.canFail = true;
   } else if (field == kBounce || field == kNew) {
     traits.type = Type::kBoolean;
-  } else if (leaf.declared.type != KeyType::kText) {
+  } else if (leaf.staticType.type != KeyType::kText) {
     traits.type = field == kTime ? Type::kTime : Type::kNumber;
   }
   Node& node = shared(leaf.canonical, traits, [](Rows, Column&, Arena&) {});

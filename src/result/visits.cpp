@@ -14,8 +14,8 @@
 #include <utility>
 
 #include "aggregate/group_table.h"
+#include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
-#include "aggregate/workspace.h"
 #include "base/batch.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
@@ -24,7 +24,7 @@
 #include "base/text/text.h"
 #include "exec/combiner.h"
 #include "exec/filter.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "query/query.h"
 #include "query/visit_plan.h"
 #include "result/visit_binder.h"
@@ -57,8 +57,8 @@ constexpr char kMissesStep = '1';
 
 class FragmentCodec {
  public:
-  FragmentCodec(Aggregation& fragments, const Shape& shape)
-      : fragments_(fragments), plan_(*shape.visits), parts_(shape.keys.size()) {}
+  FragmentCodec(Aggregation& fragments, const ResultSchema& schema)
+      : fragments_(fragments), plan_(*schema.visits), parts_(schema.keys.size()) {}
 
   // Returns the hash.
   std::uint64_t encode(std::string_view groupKey, const char* state, std::string& key, std::string& payload) {
@@ -120,14 +120,14 @@ class FragmentCodec {
 };
 
 struct SharedSorter {
-  explicit SharedSorter(const Workspace& workspace) : sorter(workspace) {}
+  explicit SharedSorter(const ResourceBudget& budget) : sorter(budget) {}
 
   std::mutex mutex;
   Sorter sorter;
 };
 
 // A batch is put in the order of its sorters, so that each is locked once.
-void deal(Aggregation& fragments, const Shape& shape, std::deque<SharedSorter>& sorters) {
+void deal(Aggregation& fragments, const ResultSchema& schema, std::deque<SharedSorter>& sorters) {
   fragments.visitPieces(0, [&](std::size_t /*thread*/, const Groups& groups) {
     thread_local std::string keys;
     thread_local std::string payloads;
@@ -136,7 +136,7 @@ void deal(Aggregation& fragments, const Shape& shape, std::deque<SharedSorter>& 
     std::array<std::size_t, kBatchRows + 1> keyStarts{};
     std::array<std::size_t, kBatchRows + 1> payloadStarts{};
     std::array<Selection, kMostSorters> rowsOfSorter;
-    FragmentCodec codec(fragments, shape);
+    FragmentCodec codec(fragments, schema);
     for (Row row = 0; row < groups.size; ++row) {
       rowsOfSorter[codec.encode(groups.keys[row], groups.states[row], keys, payloads) % sorters.size()].add(row);
       keyStarts[row + 1] = keys.size();
@@ -259,29 +259,29 @@ class Walker {
 
 }  // namespace
 
-std::vector<GroupedVisits> groupVisits(Aggregation& fragments, std::span<const Shape* const> shapes) {
+std::vector<GroupedVisits> groupVisits(Aggregation& fragments, std::span<const ResultSchema* const> schemas) {
   // The fragments may have a third of the memory, which leaves one for the sorters and one for the new groups.
-  const Workspace third = fragments.workspace().share(3);
+  const ResourceBudget third = fragments.budget().share(3);
   fragments.spillDownTo(third.memory);
   const std::size_t count = std::clamp<std::size_t>(third.memory / kLeastSorterMemory, 1, kMostSorters);
   std::deque<SharedSorter> sorters;
-  while (sorters.size() < count) sorters.emplace_back(Workspace{1, third.memory / count, third.tempDir});
-  deal(fragments, *shapes[0], sorters);
+  while (sorters.size() < count) sorters.emplace_back(ResourceBudget{1, third.memory / count, third.tempDir});
+  deal(fragments, *schemas[0], sorters);
 
   std::deque<Query> queries;
   std::vector<GroupedVisits> results;
-  for (const Shape* shape : shapes) {
-    Query& query = queries.emplace_back(shape->visits->query);
-    query.shape.period = shape->period;
-    query.filter.since = shape->period.since;
-    query.filter.until = shape->period.until;
-    results.push_back({query.shape, std::make_unique<Aggregation>(query.shape.specs(), third.share(shapes.size()))});
+  for (const ResultSchema* schema : schemas) {
+    Query& query = queries.emplace_back(schema->visits->query);
+    query.schema.period = schema->period;
+    query.filter.since = schema->period.since;
+    query.filter.until = schema->period.until;
+    results.push_back({query.schema, std::make_unique<Aggregation>(query.schema.specs(), third.share(schemas.size()))});
   }
   std::vector<std::deque<VisitQuery>> counters(third.threads);
   forEachInParallel(third.threads, count, [&](std::size_t thread, std::size_t number) {
-    for (std::size_t each = counters[thread].size(); each < shapes.size(); ++each)
-      counters[thread].emplace_back(*shapes[each]->visits, queries[each], *results[each].groups, thread);
-    Walker(*shapes[0]->visits, number, counters[thread]).walk(sorters[number].sorter);
+    for (std::size_t each = counters[thread].size(); each < schemas.size(); ++each)
+      counters[thread].emplace_back(*schemas[each]->visits, queries[each], *results[each].groups, thread);
+    Walker(*schemas[0]->visits, number, counters[thread]).walk(sorters[number].sorter);
   });
   for (const std::deque<VisitQuery>& ofThread : counters) {
     for (std::size_t each = 0; each < ofThread.size(); ++each) results[each].pageViews += ofThread[each].pageViews();

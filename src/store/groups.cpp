@@ -17,7 +17,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text/text.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 
 namespace logmill {
 namespace {
@@ -28,55 +28,56 @@ constexpr std::size_t kSmallestBlockBytes = 4 * kKiB;
 // Turns the keys of a tally from their form in memory to their stored form, or back.
 class KeyConverter {
  public:
-  using Convert = void (*)(std::string& out, std::string_view key, const Shape& shape);
+  using Convert = void (*)(std::string& out, std::string_view key, const ResultSchema& schema);
 
-  KeyConverter(const Shape& shape, std::size_t tally, Convert convert)
-      : shape_(shape), tally_(tally), convert_(isStoredAsItIs(shape) ? nullptr : convert) {}
+  KeyConverter(const ResultSchema& schema, std::size_t table, Convert convert)
+      : schema_(schema), table_(table), convert_(isStoredAsItIs(schema) ? nullptr : convert) {}
 
   void clear() { arena_.clear(); }
 
   // The result has its padding, and lasts until `clear`, or as long as `key` does.
   std::string_view operator()(std::string_view key) {
     if (convert_ == nullptr) return key;
-    const std::string_view group = Aggregation::groupOf(tally_, key);
+    const std::string_view group = Aggregation::groupOf(table_, key);
     group_.clear();
-    convert_(group_, group, shape_);
-    if (tally_ == 0) return arena_.copy(group_);
+    convert_(group_, group, schema_);
+    if (table_ == 0) return arena_.copy(group_);
     pair_.clear();
     appendString(pair_, group_);
     return arena_.copy(pair_.append(between(endOf(group), endOf(key))));
   }
 
  private:
-  const Shape& shape_;
-  std::size_t tally_;
+  const ResultSchema& schema_;
+  std::size_t table_;
   Convert convert_;
   std::string group_;
   std::string pair_;
   Arena arena_;
 };
 
-void writeTally(Aggregation& aggregation, const Shape& shape, std::size_t tally, std::span<BlockWriter> writers) {
+void writeTable(Aggregation& aggregation, const ResultSchema& schema, std::size_t table,
+                std::span<BlockWriter> writers) {
   const std::size_t blockBytes = std::max(kBlockBytes / writers.size(), kSmallestBlockBytes);
-  std::vector drafts(aggregation.workspace().threads, std::vector<std::string>(writers.size()));
+  std::vector drafts(aggregation.budget().threads, std::vector<std::string>(writers.size()));
   std::deque<KeyConverter> converters;
-  while (converters.size() < drafts.size()) converters.emplace_back(shape, tally, appendStoredKey);
+  while (converters.size() < drafts.size()) converters.emplace_back(schema, table, appendStoredKey);
   std::mutex mutex;
   const auto flush = [&](std::string& draft, BlockWriter& writer) {
     const std::lock_guard lock(mutex);
     if (!draft.empty()) writer.write(BlockType::kGroups, draft);
     draft.clear();
   };
-  aggregation.visit(tally, [&](std::size_t thread, const Groups& groups) {
+  aggregation.visit(table, [&](std::size_t thread, const Groups& groups) {
     KeyConverter& toStored = converters[thread];
     toStored.clear();
     for (std::size_t i = 0; i < groups.size; ++i) {
       const std::string_view key = toStored(groups.keys[i]);
-      const std::size_t part = writers.size() == 1 ? 0 : checksum(Aggregation::groupOf(tally, key)) % writers.size();
+      const std::size_t part = writers.size() == 1 ? 0 : checksum(Aggregation::groupOf(table, key)) % writers.size();
       std::string& draft = drafts[thread][part];
-      if (draft.empty()) appendVarint(draft, tally);
+      if (draft.empty()) appendVarint(draft, table);
       appendString(draft, key);
-      for (const auto& [function, offset] : aggregation.layoutOf(tally).parts()) {
+      for (const auto& [function, offset] : aggregation.layoutOf(table).parts()) {
         function->encode(groups.states[i] + offset, draft);
       }
       if (draft.size() >= blockBytes) flush(draft, writers[part]);
@@ -87,12 +88,12 @@ void writeTally(Aggregation& aggregation, const Shape& shape, std::size_t tally,
   }
 }
 
-void readBlock(ByteReader in, Aggregation& aggregation, const Shape& shape, std::size_t worker) {
-  const std::uint64_t tally = in.varint();
-  if (tally >= aggregation.tallyCount()) throw DamagedBytes();
-  const StateLayout& layout = aggregation.layoutOf(tally);
+void readBlock(ByteReader in, Aggregation& aggregation, const ResultSchema& schema, std::size_t worker) {
+  const std::uint64_t table = in.varint();
+  if (table >= aggregation.tableCount()) throw DamagedBytes();
+  const StateLayout& layout = aggregation.layoutOf(table);
   std::vector<std::uint64_t> states(kBatchRows * layout.bytes() / sizeof(std::uint64_t));
-  KeyConverter fromStored(shape, tally, appendKeyFromStored);
+  KeyConverter fromStored(schema, table, appendKeyFromStored);
   while (!in.done()) {
     Groups groups;
     for (; !in.done() && groups.size < kBatchRows; ++groups.size) {
@@ -101,17 +102,17 @@ void readBlock(ByteReader in, Aggregation& aggregation, const Shape& shape, std:
       groups.states[groups.size] = state;
       for (const auto& [function, offset] : layout.parts()) function->decode(in, state + offset);
     }
-    aggregation.absorb(tally, worker, groups);
+    aggregation.absorb(table, worker, groups);
   }
 }
 
 }  // namespace
 
 void writeGroups(std::span<const StoredTable> tables, std::span<BlockWriter> writers) {
-  for (const auto& [name, shape, groups] : tables) {
+  for (const auto& [name, schema, groups] : tables) {
     for (BlockWriter& writer : name.empty() ? std::span<BlockWriter>() : writers) writer.write(BlockType::kTable, name);
-    for (std::size_t tally = 0; groups != nullptr && tally < groups->tallyCount(); ++tally)
-      writeTally(*groups, *shape, tally, writers);
+    for (std::size_t table = 0; groups != nullptr && table < groups->tableCount(); ++table)
+      writeTable(*groups, *schema, table, writers);
   }
   for (BlockWriter& writer : writers) writer.write(BlockType::kEnd, "");
 }
@@ -142,11 +143,11 @@ void readGroups(BlockReader& reader, std::span<const StoredTable> tables) {
     for (std::size_t bytes = 0; bytes < most; bytes += payload.size()) {
       const StoredTable* const own = takeBlock(payload);
       if (own == nullptr) return;
-      readBlock(ByteReader({payload.data(), payload.size() - kPadding}), *own->groups, *own->shape, worker);
+      readBlock(ByteReader({payload.data(), payload.size() - kPadding}), *own->groups, *own->schema, worker);
     }
   };
   absorbUpTo(kBytesForOneThread, 0);
-  if (!hasEnded) inParallel(table->groups->workspace().threads, std::bind_front(absorbUpTo, SIZE_MAX));
+  if (!hasEnded) inParallel(table->groups->budget().threads, std::bind_front(absorbUpTo, SIZE_MAX));
 }
 
 }  // namespace logmill

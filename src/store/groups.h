@@ -5,7 +5,7 @@
 #include <string>
 
 #include "aggregate/aggregation.h"
-#include "query/shape.h"
+#include "plan/result_schema.h"
 #include "store/blocks.h"
 
 namespace logmill {
@@ -13,7 +13,7 @@ namespace logmill {
 // A file has one with no name. That of a report has more, each with a name of its own.
 struct StoredTable {
   std::string name;
-  const Shape* shape;
+  const ResultSchema* schema;
   Aggregation* groups;  // null if there are to be none
 };
 

@@ -13,7 +13,7 @@
 #include "base/text/text.h"
 #include "input/decompress.h"
 #include "input/stream.h"
-#include "query/shape.h"
+#include "plan/result_schema.h"
 #include "store/groups.h"
 #include "store/stored_account.h"
 
@@ -26,7 +26,7 @@ void writePartial(std::deque<Sink>& sinks, const StoredQuery& query, const Accou
     writer.write(BlockType::kQuery, query.encode());
     writer.write(BlockType::kCounters, encodeAccount(writers.size() == 1 ? account : Account()));
   }
-  writeGroups(std::array{StoredTable{"", &query.shape, &aggregation}}, writers);
+  writeGroups(std::array{StoredTable{"", &query.schema, &aggregation}}, writers);
 }
 
 void MergedParts::add(const std::string& path) {
@@ -47,22 +47,22 @@ void MergedParts::add(const std::string& path) {
 
 void MergedParts::addPart(BlockReader& reader) {
   StoredQuery ofPart = StoredQuery::decode(ByteReader(reader.expect(BlockType::kQuery)), reader.version());
-  if (ofPart.shape.aggregates.empty()) reader.failDamaged();
-  if (!aggregation) aggregation.emplace(ofPart.shape.specs(), workspace_);
+  if (ofPart.schema.aggregates.empty()) reader.failDamaged();
+  if (!aggregation) aggregation.emplace(ofPart.schema.specs(), budget_);
   if (query && !query->agreesWith(ofPart)) {
     failUsage(concat(
         "these parts are from different queries, zones or kinds of log, or have different times for an age:\n  ",
         printable(firstFile_), ": ", query->summary(), "\n  ", printable(reader.fileName()), ": ", ofPart.summary()));
   }
-  const Shape shape = ofPart.shape;
+  const ResultSchema schema = ofPart.schema;
   if (!query || (query->variant == 0 && ofPart.variant != 0)) {
     query = std::move(ofPart);
     firstFile_ = reader.fileName();
   }
   // The parts of `--since today` are made at different times, and one from 0.1.0 does not say when.
-  if (shape.period.present > query->shape.period.present) query->shape.period = shape.period;
+  if (schema.period.present > query->schema.period.present) query->schema.period = schema.period;
   addStoredAccount(ByteReader(reader.expect(BlockType::kCounters)), reader.version(), account);
-  readGroups(reader, std::array{StoredTable{"", &shape, &*aggregation}});
+  readGroups(reader, std::array{StoredTable{"", &schema, &*aggregation}});
 }
 
 }  // namespace logmill

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "aggregate/aggregation.h"
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/account.h"
 #include "output/sink.h"
 #include "store/blocks.h"
@@ -20,7 +20,7 @@ void writePartial(std::deque<Sink>& sinks, const StoredQuery& query, const Accou
 
 class MergedParts {
  public:
-  explicit MergedParts(Workspace workspace) : workspace_(std::move(workspace)) {}
+  explicit MergedParts(ResourceBudget budget) : budget_(std::move(budget)) {}
 
   // The file holds one part or several in a row. One from another query is a usage error.
   void add(const std::string& path);
@@ -33,7 +33,7 @@ class MergedParts {
  private:
   void addPart(BlockReader& reader);
 
-  Workspace workspace_;
+  ResourceBudget budget_;
   std::string firstFile_;
 };
 

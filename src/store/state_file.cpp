@@ -37,7 +37,7 @@ StateFile::StateFile(const std::string& path)
     stored_ = StoredQuery::decode(ByteReader(reader.expect(BlockType::kQuery)), reader.version());
     ByteReader counters(reader.expect(BlockType::kCounters));
     counters_ = readCounters(counters, reader.version());
-    ledger_.read(reader);
+    store_.read(reader);
   });
 }
 
@@ -58,10 +58,10 @@ void StateFile::checkIsOf(const StoredQuery& query, std::span<const Respelling> 
   }
 }
 
-void StateFile::load(const Shape& shape, const std::optional<Workspace>& forTotals,
+void StateFile::load(const ResultSchema& schema, const std::optional<ResourceBudget>& forTotals,
                      std::span<const StoredTable> named) {
-  if (forTotals) totals_ = std::make_unique<Aggregation>(shape.specs(), *forTotals);
-  tables_ = {{"", &shape, totals_.get()}};
+  if (forTotals) totals_ = std::make_unique<Aggregation>(schema.specs(), *forTotals);
+  tables_ = {{"", &schema, totals_.get()}};
   tables_.insert(tables_.end(), named.begin(), named.end());
   readChecked([&](BlockReader& reader) {
     readGroups(reader, tables_);
@@ -78,7 +78,7 @@ void StateFile::draft(const StoredQuery& query, Aggregation* added, const Counte
   BlockWriter writer(*draft_, StoreKind::kState);
   writer.write(BlockType::kQuery, query.encode());
   writer.write(BlockType::kCounters, countersBlock);
-  ledger_.write(writer);
+  store_.write(writer);
   // Until a record shows the kind of log, it is not known which tables it has.
   writeGroups(std::span(tables_).first(query.variant == 0 ? 1 : tables_.size()), {&writer, 1});
   draft_->sync();

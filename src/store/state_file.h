@@ -10,15 +10,15 @@
 #include <vector>
 
 #include "aggregate/aggregation.h"
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/counters.h"
 #include "input/stream.h"
 #include "output/sink.h"
-#include "query/shape.h"
+#include "plan/result_schema.h"
 #include "query/syntax/context.h"
 #include "store/blocks.h"
+#include "store/checkpoint/checkpoint_store.h"
 #include "store/groups.h"
-#include "store/ledger/ledger.h"
 #include "store/lock.h"
 #include "store/stored_query.h"
 
@@ -34,7 +34,7 @@ class StateFile {
   [[nodiscard]] bool hasHistory() const { return counters_[Verdict::kUsed] > 0; }
   [[nodiscard]] bool isNew() const { return !stored_; }
   [[nodiscard]] std::uint8_t variant() const { return stored_ ? stored_->variant : 0; }
-  Ledger& ledger() { return ledger_; }
+  CheckpointStore& checkpoints() { return store_; }
 
   [[nodiscard]] const Counters& earlierCounters() const { return counters_; }
 
@@ -43,7 +43,8 @@ class StateFile {
 
   // Reads the totals, which needs a workspace if there are to be any, and adds to the named tables. Every draft has
   // those as they are by then. They and the shape must outlive it.
-  void load(const Shape& shape, const std::optional<Workspace>& forTotals, std::span<const StoredTable> named);
+  void load(const ResultSchema& schema, const std::optional<ResourceBudget>& forTotals,
+            std::span<const StoredTable> named);
 
   // Adds the groups since the last draft, if there are any, and puts the new state on disk beside the old. The counters
   // are of all that this run has read.
@@ -66,7 +67,7 @@ class StateFile {
   std::unique_ptr<BlockReader> reader_;  // null for a new state
   std::optional<StoredQuery> stored_;
   Counters counters_;
-  Ledger ledger_;
+  CheckpointStore store_;
   std::unique_ptr<Aggregation> totals_;
   std::vector<StoredTable> tables_;  // the totals first
 };

@@ -14,8 +14,8 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "input/option_files.h"
-#include "query/declared.h"
-#include "query/question.h"
+#include "plan/static_type.h"
+#include "query/parsed_query.h"
 #include "query/visit_plan.h"
 #include "store/blocks.h"
 #include "value/calendar.h"
@@ -40,22 +40,22 @@ std::optional<std::uint64_t> readOptional(ByteReader& in) {
 }
 
 // Whether each value is just the aggregate at its place, which is all that version 1 had.
-bool hasPlainValues(const Shape& shape) {
-  return std::ranges::equal(shape.values, shape.aggregates, {}, &ValueColumn::typed, &Aggregate::typed);
+bool hasPlainValues(const ResultSchema& schema) {
+  return std::ranges::equal(schema.values, schema.aggregates, {}, &ValueColumn::typed, &Aggregate::typed);
 }
 
-void appendShape(std::string& out, const Shape& shape) {
-  appendVarint(out, shape.keys.size());
-  for (const KeyColumn& key : shape.keys) {
+void appendShape(std::string& out, const ResultSchema& schema) {
+  appendVarint(out, schema.keys.size());
+  for (const KeyColumn& key : schema.keys) {
     appendString(out, key.title);
     appendString(out, key.typed);
     appendChoice(out, key.type);
   }
-  appendVarint(out, shape.aggregates.size());
-  const bool isPlain = hasPlainValues(shape);
-  for (std::size_t place = 0; place < shape.aggregates.size(); ++place) {
-    const Aggregate& column = shape.aggregates[place];
-    appendString(out, isPlain ? shape.values[place].title : column.typed);
+  appendVarint(out, schema.aggregates.size());
+  const bool isPlain = hasPlainValues(schema);
+  for (std::size_t place = 0; place < schema.aggregates.size(); ++place) {
+    const Aggregate& column = schema.aggregates[place];
+    appendString(out, isPlain ? schema.values[place].title : column.typed);
     appendString(out, column.typed);
     appendChoice(out, column.spec.kind);
     appendVarint(out, column.spec.argument);
@@ -63,9 +63,9 @@ void appendShape(std::string& out, const Shape& shape) {
     appendChoice(out, column.unit);
     appendChoice(out, column.mayBeTime);
   }
-  appendVarint(out, shape.every ? shape.every->count : 0);
-  appendChoice(out, shape.every.value_or(Span()).unit);
-  appendString(out, shape.zone.name());
+  appendVarint(out, schema.every ? schema.every->count : 0);
+  appendChoice(out, schema.every.value_or(Span()).unit);
+  appendString(out, schema.zone.name());
 }
 
 // Only a name or an offset, or the path that a machine's own zone has if it has no name.
@@ -89,40 +89,41 @@ std::vector<std::string> readTexts(ByteReader& in) {
   return texts;
 }
 
-Shape readShape(ByteReader& in) {
+ResultSchema readShape(ByteReader& in) {
   // Far beyond any span that can be typed, and far below what would overflow a time.
   constexpr std::uint64_t kLargestSpanCount = 400'000'000;
-  Shape shape;
+  ResultSchema schema;
   for (std::uint64_t count = in.varint(); count > 0; --count) {
-    shape.keys.push_back({std::string(in.string()), std::string(in.string()), in.choice(KeyType::kPattern)});
-    shape.keys.back().unit = declaredFor(shape.keys.back().typed).unit;
+    schema.keys.push_back({std::string(in.string()), std::string(in.string()), in.choice(KeyType::kPattern)});
+    schema.keys.back().unit = staticTypeOfField(schema.keys.back().typed).unit;
   }
   for (std::uint64_t count = in.varint(); count > 0; --count) {
     const ValueColumn& value =
-        shape.values.emplace_back(ValueColumn{std::string(in.string()), std::string(in.string())});
-    shape.aggregates.push_back({value.typed,
-                                {in.choice(AggregateKind::kFingerprint), in.varint(), in.signedVarint()},
-                                in.choice(Unit::kPercent),
-                                in.choice(true)});
-    if (const Decimal percent = shape.aggregates.back().spec.percent; percent < 0 || percent > wholeDecimal(100))
+        schema.values.emplace_back(ValueColumn{std::string(in.string()), std::string(in.string())});
+    schema.aggregates.push_back({value.typed,
+                                 {in.choice(AggregateKind::kSetHash), in.varint(), in.signedVarint()},
+                                 in.choice(Unit::kPercent),
+                                 in.choice(true)});
+    if (const Decimal percent = schema.aggregates.back().spec.percent; percent < 0 || percent > wholeDecimal(100))
       throw DamagedBytes();
   }
   const std::uint64_t count = in.varint();
   const Span::Unit unit = in.choice(Span::Unit::kMonth);
   if (count > (unit == Span::Unit::kSecond ? kLargestSpanCount : kLargestSpanCount / 300)) throw DamagedBytes();
-  if (count > 0) shape.every = Span{unit, static_cast<std::int64_t>(count)};
-  if (shape.every && (shape.keys.empty() || shape.keys[0].type != KeyType::kBucket)) throw DamagedBytes();
-  shape.zone = Zone::named(readZoneName(in));
-  return shape;
+  if (count > 0) schema.every = Span{unit, static_cast<std::int64_t>(count)};
+  if (schema.every && (schema.keys.empty() || schema.keys[0].type != KeyType::kBucket)) throw DamagedBytes();
+  schema.zone = Zone::named(readZoneName(in));
+  return schema;
 }
 
-std::string keysExtension(const Shape& shape) {
+std::string keysExtension(const ResultSchema& schema) {
   std::string out;
   const auto followsFromName = [](const KeyColumn& key) {
-    return !key.edgeWidth && key.spelling == Declared::Spelling::kAny && key.unit == declaredFor(key.typed).unit;
+    return !key.edgeWidth && key.spelling == StaticType::Spelling::kAny &&
+           key.unit == staticTypeOfField(key.typed).unit;
   };
-  if (std::ranges::all_of(shape.keys, followsFromName)) return out;
-  for (const KeyColumn& key : shape.keys) {
+  if (std::ranges::all_of(schema.keys, followsFromName)) return out;
+  for (const KeyColumn& key : schema.keys) {
     appendChoice(out, key.unit);
     appendChoice(out, key.spelling);
     appendSigned(out, key.edgeWidth.value_or(-1));
@@ -130,19 +131,19 @@ std::string keysExtension(const Shape& shape) {
   return out;
 }
 
-std::string valuesExtension(const Shape& shape) {
+std::string valuesExtension(const ResultSchema& schema) {
   std::string out;
-  for (const ValueColumn& value : hasPlainValues(shape) ? std::span<const ValueColumn>() : shape.values) {
+  for (const ValueColumn& value : hasPlainValues(schema) ? std::span<const ValueColumn>() : schema.values) {
     appendString(out, value.title);
     appendString(out, value.typed);
   }
   return out;
 }
 
-std::string periodExtension(const Shape& shape) {
+std::string periodExtension(const ResultSchema& schema) {
   std::string out;
-  const Period& period = shape.period;
-  if (!period.since && !period.until && hasPlainValues(shape.printed())) return out;
+  const Period& period = schema.period;
+  if (!period.since && !period.until && hasPlainValues(schema.printed())) return out;
   appendChoice(out, period.isUpToPresent);
   for (const std::optional<Instant> time : {period.since, period.until, std::optional(period.present)}) {
     appendChoice(out, time.has_value());
@@ -167,10 +168,10 @@ auto visitOptionsIn(Text& text, auto& visits) {
                    std::array{&text.set, &text.where, &visits.steps});
 }
 
-std::string visitsExtension(const Shape& shape) {
+std::string visitsExtension(const ResultSchema& schema) {
   std::string out;
-  if (!shape.visits) return out;
-  const QueryText& text = shape.visits->text;
+  if (!schema.visits) return out;
+  const QuerySpec& text = schema.visits->text;
   appendString(out, text.tz);
   appendChoice(out, true);
   appendSigned(out, text.now);
@@ -184,8 +185,8 @@ std::string visitsExtension(const Shape& shape) {
   return out;
 }
 
-QueryText readVisitOptions(ByteReader& in) {
-  QueryText text{.tz = readZoneName(in), .now = readInstant(in).value_or(0)};
+QuerySpec readVisitOptions(ByteReader& in) {
+  QuerySpec text{.tz = readZoneName(in), .now = readInstant(in).value_or(0)};
   const auto [singles, lists] = visitOptionsIn(text, text.visits.emplace());
   for (std::string* single : singles) *single = in.string();
   for (std::vector<std::string>* list : lists) *list = readTexts(in);
@@ -198,25 +199,25 @@ QueryText readVisitOptions(ByteReader& in) {
 }
 
 void readExtension(std::string_view name, ByteReader in, StoredQuery& query) {
-  Shape& shape = query.shape;
+  ResultSchema& schema = query.schema;
   if (name == "pivot") {
     query.ranking.pivot = in.rest();
   } else if (name == "values") {
-    shape.values.clear();
+    schema.values.clear();
     do {
-      shape.values.push_back({std::string(in.string()), std::string(in.string())});
+      schema.values.push_back({std::string(in.string()), std::string(in.string())});
     } while (!in.done());
   } else if (name == "keys") {
-    for (KeyColumn& key : shape.keys) {
+    for (KeyColumn& key : schema.keys) {
       key.unit = in.choice(Unit::kPercent);
-      key.spelling = in.choice(Declared::Spelling::kClass);
+      key.spelling = in.choice(StaticType::Spelling::kClass);
       if (const Decimal width = in.signedVarint(); width >= 0 && key.type == KeyType::kNumber) key.edgeWidth = width;
     }
   } else if (name == "visits") {
-    shape.visits = planOfVisits(readVisitOptions(in), shape);
+    schema.visits = planOfVisits(readVisitOptions(in), schema);
   } else if (name == "period") {
     const bool isUpToPresent = in.choice(true);
-    shape.period = {readInstant(in), readInstant(in), readInstant(in).value_or(0), isUpToPresent};
+    schema.period = {readInstant(in), readInstant(in), readInstant(in).value_or(0), isUpToPresent};
   } else {
     throw DamagedBytes();
   }
@@ -229,7 +230,7 @@ std::string StoredQuery::encode() const {
   appendString(out, identity);
   appendChoice(out, variant);
   appendString(out, description);
-  appendShape(out, shape);
+  appendShape(out, schema);
   appendString(out, ranking.per);
   appendString(out, ranking.sort);
   appendOptional(out, ranking.top);
@@ -237,10 +238,10 @@ std::string StoredQuery::encode() const {
   appendChoice(out, ranking.reverse);
   appendTexts(out, ranking.having);
   appendTexts(out, ranking.failIf);
-  const std::string visits = visitsExtension(shape);
-  const std::string keys = keysExtension(shape);
-  const std::string values = valuesExtension(shape);
-  const std::string period = periodExtension(shape);
+  const std::string visits = visitsExtension(schema);
+  const std::string keys = keysExtension(schema);
+  const std::string values = valuesExtension(schema);
+  const std::string period = periodExtension(schema);
   Extensions extensions = {
       {"keys", keys}, {"values", values}, {"period", period}, {"pivot", ranking.pivot}, {"visits", visits}};
   std::erase_if(extensions, [](const auto& extension) { return extension.second.empty(); });
@@ -259,17 +260,17 @@ StoredQuery StoredQuery::decode(ByteReader in, std::uint32_t version) {
   query.ranking.having = readTexts(in);
   query.ranking.failIf = readTexts(in);
   for (const auto& [name, bytes] : readExtensions(in, version)) readExtension(name, ByteReader(bytes), query);
-  if (query.shape.isContrast() && !query.shape.hasFormOfContrast()) throw DamagedBytes();
+  if (query.schema.isContrast() && !query.schema.hasFormOfContrast()) throw DamagedBytes();
   return query;
 }
 
 std::string StoredQuery::summary() const {
-  return printable(shape.printed().every ? concat(description, " (in ", shape.printed().zone.name(), ")")
-                                         : description);
+  return printable(schema.printed().every ? concat(description, " (in ", schema.printed().zone.name(), ")")
+                                          : description);
 }
 
 bool StoredQuery::agreesWith(const StoredQuery& other) const {
-  return identity == other.identity && shape.specs() == other.shape.specs() &&
+  return identity == other.identity && schema.specs() == other.schema.specs() &&
          (variant == other.variant || variant == 0 || other.variant == 0);
 }
 

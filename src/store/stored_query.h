@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 
 namespace logmill {
 
@@ -14,7 +14,7 @@ struct StoredQuery {
   std::string identity;
   std::uint8_t variant = 0;  // Preset::variant, once a record has borne it out
   std::string description;   // for messages
-  Shape shape;
+  ResultSchema schema;
   RankingText ranking;  // the defaults for `merge`
 
   [[nodiscard]] std::string encode() const;

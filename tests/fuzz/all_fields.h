@@ -13,7 +13,7 @@ namespace logmill::fuzz {
 
 // What came of each record, for comparing two readings.
 struct Transcript {
-  std::shared_ptr<const Reading> reading;  // of the file, if it has one
+  std::shared_ptr<const FileFormat> fileFormat;  // of the file, if it has one
   std::string records;
   std::uint64_t malformed = 0;
 };
@@ -21,8 +21,8 @@ struct Transcript {
 // Asks a reading for every field that it has, and for why its malformed lines are.
 class AllFields {
  public:
-  explicit AllFields(const Reading& reading)
-      : schema_(schemaOf(reading)), folding_(foldingOf(reading)), binder_(schema_, options_, batch_) {
+  explicit AllFields(const FileFormat& fileFormat)
+      : schema_(schemaOf(fileFormat)), multiline_(multilineRulesOf(fileFormat)), binder_(schema_, options_, batch_) {
     constexpr std::size_t kMostFields = 64;
     std::vector<std::string> names = schema_.fieldNames();
     names.resize(std::min(names.size(), kMostFields));
@@ -32,7 +32,7 @@ class AllFields {
     binder_.start();
   }
 
-  [[nodiscard]] const Reading& reading() const { return schema_.reading(); }
+  [[nodiscard]] const FileFormat& fileFormat() const { return schema_.fileFormat(); }
 
   // A parser may learn a shortcut from a line that it sees often.
   void rehearse(std::string_view line) {
@@ -45,7 +45,7 @@ class AllFields {
 
   void read(std::string_view lines, std::span<const Join> joins, std::string_view context, Transcript& out) {
     const PaddedText padded(lines);
-    for (RecordSplitter splitter(padded.view(), joins, folding_.get(), context); splitter.next(batch_);) {
+    for (RecordSplitter splitter(padded.view(), joins, multiline_.get(), context); splitter.next(batch_);) {
       binder_.parse(RecordBinder::Sharing::kOneQuery);
       for (std::size_t row = 0; row < batch_.size; ++row) transcribe(row, out);
     }
@@ -65,14 +65,14 @@ class AllFields {
     } else if (verdict == Verdict::kMalformed) {
       ++out.malformed;
       const std::string_view line = batch_.lines[row];
-      if (!explainer_) explainer_ = parserOf(reading(), {});
+      if (!explainer_) explainer_ = parserOf(fileFormat(), {});
       require(explainer_->explain(line).offset <= line.size(), "a mismatch lies within its line");
     }
   }
 
   Schema schema_;
-  std::unique_ptr<Folding> folding_;
-  RecordOptions options_;
+  std::unique_ptr<MultilineRules> multiline_;
+  ScanOptions options_;
   Batch batch_;
   RecordBinder binder_;
   std::vector<Node*> fields_;

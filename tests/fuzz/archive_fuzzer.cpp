@@ -1,6 +1,6 @@
 // The input is an archive, which must give the same text, and the same error, in pieces or from a slow pipe as in one
 // go.
-#include "base/gate.h"
+#include "base/semaphore.h"
 #include "harness.h"
 #include "input/cutters.h"
 #include "input/decompress.h"
@@ -57,7 +57,7 @@ void fuzzArchive(std::string_view input) {
   const MemoryFile archive(input);
   const Decoded plain = decodedBy(
       *decompress(compression, std::make_unique<PeekStream>(std::make_unique<FileStream>(archive.file())), "plain"));
-  Gate helpers(input.size() % 3);
+  Semaphore helpers(input.size() % 3);
   const Decoded inPieces = decodedBy(*decompressInParallel(compression, archive.file(), 0, helpers));
   if (plain.text.size() >= kMostText) return;
   const Decoded slow =

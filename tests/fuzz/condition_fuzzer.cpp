@@ -1,7 +1,7 @@
 // The input is a query, one option to a line, as in `where status=5xx`. After a blank line comes the log to run it on.
 #include <map>
 
-#include "commands/pass.h"
+#include "commands/job.h"
 #include "commands/presets.h"
 #include "engine/grouping.h"
 #include "printing.h"
@@ -19,13 +19,13 @@ constexpr std::string_view kUsualLog =
 )";
 
 struct Command {
-  QueryText text;
+  QuerySpec text;
   Recipe recipe = queryRecipe();
 };
 
 Command commandIn(std::string_view options) {
   Command command;
-  QueryText& text = command.text;
+  QuerySpec& text = command.text;
   text.tz = "Europe/Berlin";
   text.now = kNowSeconds * kMicrosPerSecond;
   const std::map<std::string_view, std::string*> texts = {
@@ -65,38 +65,38 @@ Command commandIn(std::string_view options) {
 void requireStorable(const StoredQuery& query) {
   const std::string stored = query.encode();
   std::string again;
-  Shape shape;
+  ResultSchema schema;
   require(unlessRefused([&] {
             const StoredQuery read = StoredQuery::decode(ByteReader(stored), kStoredVersion);
             again = read.encode();
-            resolveValues(shape = read.shape);
+            resolveValues(schema = read.schema);
           }) &&
               again == stored,
           "a query that can be typed can be stored and read back");
   const auto meaning = [](const ValueColumn& value) { return value.expression.canonical; };
-  require(std::ranges::equal(shape.values, query.shape.values, {}, meaning, meaning),
+  require(std::ranges::equal(schema.values, query.schema.values, {}, meaning, meaning),
           "a stored column means what it did");
 }
 
 void fuzzCondition(std::string_view input) {
-  static const Workspace kWorkspace = roomyWorkspace();
+  static const ResourceBudget kBudget = roomyBudget();
   const OutputOptions output = outputChosenBy(input.size());
   const Command command = commandIn(takeSection(input, "\n\n"));
   if (command.recipe.name == "explain" && !command.text.every.empty()) return;  // which it does not take
-  const Question question = parseQuestion(command.text);
+  const ParsedQuery question = parseQuery(command.text);
 
   const MemoryFile log(input.empty() ? kUsualLog : input);
   InputOptions options;
   options.reader.chunkBytes = 8 * kKiB;
   if (input.empty()) options.format.format = "access";
-  Pass pass(command.recipe, question, {{{log.input()}, {}}, options, kWorkspace});
+  Pass pass(command.recipe, question, {{{log.input()}, {}}, options, kBudget});
   requireStorable(pass.storedQuery());
 
   const Query& query = pass.query();
-  Grouping grouping(query, pass.workspace());
+  Grouping grouping(query, pass.budget());
   pass.start({&grouping}, {});
   pass.read();
-  rankAndPrint(*grouping.take(), query.shape, query.ranking, output);
+  rankAndPrint(*grouping.take(), query.schema, query.ranking, output);
 }
 
 }  // namespace

@@ -30,12 +30,12 @@ FormatOptions takeOptions(std::string_view& input) {
 Transcript transcribe(const InputPath& log, const InputOptions& options, bool learnsJsonShape) {
   Transcript transcript;
   InputFile file({log, {}}, options);
-  transcript.reading = file.reading();
+  transcript.fileFormat = file.fileFormat();
   std::unique_ptr<AllFields> fields;
   Buffer buffer;
   while (const std::optional<Chunk> chunk = file.next(buffer)) {
-    if (!chunk->reading || chunk->verdictForAll) continue;
-    if (!fields || fields->reading() != *chunk->reading) fields = std::make_unique<AllFields>(*chunk->reading);
+    if (!chunk->fileFormat || chunk->verdictForAll) continue;
+    if (!fields || fields->fileFormat() != *chunk->fileFormat) fields = std::make_unique<AllFields>(*chunk->fileFormat);
     if (std::string_view text = chunk->text; std::exchange(learnsJsonShape, false) && text.starts_with('{')) {
       fields->rehearse(takeUntil(text, '\n'));
     }
@@ -45,14 +45,14 @@ Transcript transcribe(const InputPath& log, const InputOptions& options, bool le
 }
 
 // A reader that has seen no other line has nothing in its caches.
-void checkCaches(const Reading& reading, std::string_view lines) {
-  HeaderReader headers(reading.timeLayout);
+void checkCaches(const FileFormat& fileFormat, std::string_view lines) {
+  HeaderReader headers(fileFormat.timeLayout);
   Arena scratch;
   while (!lines.empty()) {
     const std::string_view line = scratch.copy(takeUntil(lines, '\n'));
     const RecordHeader header = headers.read(line, scratch);
-    const RecordHeader fresh = HeaderReader(reading.timeLayout).read(line, scratch);
-    require(headers.kindOf(line) == HeaderReader(reading.timeLayout).kindOf(line) && header.kind == fresh.kind,
+    const RecordHeader fresh = HeaderReader(fileFormat.timeLayout).read(line, scratch);
+    require(headers.kindOf(line) == HeaderReader(fileFormat.timeLayout).kindOf(line) && header.kind == fresh.kind,
             "earlier lines do not change which line starts a record");
     require(header.time == fresh.time && header.level == fresh.level && header.message() == fresh.message(),
             "earlier lines do not change a record's time, level or message");
@@ -60,8 +60,8 @@ void checkCaches(const Reading& reading, std::string_view lines) {
 }
 
 void fuzzLog(std::string_view input) {
-  static const Question kCountAll = parseQuestion({});
-  static const Workspace kWorkspace = roomyWorkspace();
+  static const ParsedQuery kCountAll = parseQuery({});
+  static const ResourceBudget kBudget = roomyBudget();
   InputOptions options;
   options.format = takeOptions(input);
   const MemoryFile log(input);
@@ -70,7 +70,7 @@ void fuzzLog(std::string_view input) {
   options.reader.chunkBytes = 8 * kKiB;
   const Transcript usual = transcribe(log.input(), options, true);
 
-  if (usual.reading && usual.reading->format == "app") checkCaches(*usual.reading, input);
+  if (usual.fileFormat && usual.fileFormat->format == "app") checkCaches(*usual.fileFormat, input);
 
   // Only now and then, since the whole engine costs more than the other two readings together.
   if (input.size() % 4 == 0) {
@@ -79,7 +79,7 @@ void fuzzLog(std::string_view input) {
     unnamed.format.queryNames.clear();
     const std::uint64_t malformed =
         options.format.queryNames.empty() ? usual.malformed : transcribe(log.input(), unnamed, true).malformed;
-    const Inspection inspection = inspect(log.input(), kCountAll, unnamed, kWorkspace);
+    const Inspection inspection = inspect(log.input(), kCountAll, unnamed, kBudget);
     require(!inspection.problems.empty() || inspection.counters[Verdict::kMalformed] == malformed,
             "whether a line is malformed does not depend on the query");
   }

@@ -5,23 +5,23 @@
 #include "base/text/utf8.h"
 #include "harness.h"
 #include "output/writers.h"
-#include "query/group_key.h"
+#include "plan/group_key.h"
 #include "result/rank.h"
 
 namespace logmill::fuzz {
 
-inline Workspace roomyWorkspace() { return {1, 256 * kMiB, std::filesystem::temp_directory_path()}; }
+inline ResourceBudget roomyBudget() { return {1, 256 * kMiB, std::filesystem::temp_directory_path()}; }
 
 // Filling in the empty ones takes as long as thousands of other inputs.
-inline bool spansManyBuckets(Aggregation& aggregation, const Shape& shape, Span span) {
+inline bool spansManyBuckets(Aggregation& aggregation, const ResultSchema& schema, Span span) {
   constexpr std::int64_t kMany = 100;
-  const Bucket window = shape.period.withBothEnds().value_or(Bucket{INT64_MAX, INT64_MIN});
+  const Bucket window = schema.period.withBothEnds().value_or(Bucket{INT64_MAX, INT64_MIN});
   Instant first = window.start;
   Instant last = window.end;
   aggregation.visit(0, [&](std::size_t, const Groups& groups) {
     for (std::size_t i = 0; i < groups.size; ++i) {
-      first = std::min(first, bucketOfKey(groups.keys[i], shape));
-      last = std::max(last, bucketOfKey(groups.keys[i], shape));
+      first = std::min(first, bucketOfKey(groups.keys[i], schema));
+      last = std::max(last, bucketOfKey(groups.keys[i], schema));
     }
   });
   const Int128 leastSeconds = span.count * (span.unit == Span::Unit::kSecond ? 1 : kSecondsPerDay);
@@ -36,12 +36,12 @@ inline OutputOptions outputChosenBy(std::size_t choice) {
           .width = format == OutputFormat::kTable ? choice % 100 : 0};
 }
 
-inline void rankAndPrint(Aggregation& aggregation, const Shape& shape, const Ranking& ranking,
+inline void rankAndPrint(Aggregation& aggregation, const ResultSchema& schema, const Ranking& ranking,
                          const OutputOptions& options) {
-  if (shape.every && spansManyBuckets(aggregation, shape, shape.printed().every.value_or(*shape.every))) return;
+  if (schema.every && spansManyBuckets(aggregation, schema, schema.printed().every.value_or(*schema.every))) return;
   Sink sink("/dev/null");
-  RankOutcome outcome;
-  rank(aggregation, shape, ranking, *makeWriter(options, sink), outcome,
+  ResultStats outcome;
+  rank(aggregation, schema, ranking, *makeWriter(options, sink), outcome,
        {.screenWidth = options.width, .isTable = options.format == OutputFormat::kTable});
   require(outcome.failingRows <= outcome.keptRows, "--fail-if matches only rows that are kept");
   if (options.format != OutputFormat::kTsv && options.format != OutputFormat::kCsv) {

@@ -69,31 +69,31 @@ std::string withChecksums(std::string_view blocks, std::string_view mark, std::u
   return bytes;
 }
 
-void mergeParts(std::string_view blocks, std::uint32_t version, const Workspace& workspace) {
+void mergeParts(std::string_view blocks, std::uint32_t version, const ResourceBudget& budget) {
   const MemoryFile file(withChecksums(blocks, "logmill partial\n", version));
-  MergedParts parts(workspace);
+  MergedParts parts(budget);
   parts.add(file.path());
   if (!parts.query || !parts.aggregation) return;
-  Shape& shape = parts.query->shape;
-  if (!shape.visits) resolveValues(shape);
-  ParseContext context{shape.zone, kNowSeconds * kMicrosPerSecond};
-  const Ranking ranking = buildRanking(parts.query->ranking, shape.printed(), context);
-  rankAndPrint(*parts.aggregation, shape, ranking, outputChosenBy(blocks.size()));
+  ResultSchema& schema = parts.query->schema;
+  if (!schema.visits) resolveValues(schema);
+  ParseContext context{schema.zone, kNowSeconds * kMicrosPerSecond};
+  const Ranking ranking = buildRanking(parts.query->ranking, schema.printed(), context);
+  rankAndPrint(*parts.aggregation, schema, ranking, outputChosenBy(blocks.size()));
 }
 
 Query stateQuery() {
-  QueryText text;
+  QuerySpec text;
   text.by = "path";
   text.agg = "count,sum(bytes),p50(bytes),distinct(status)";
-  return composeQuery(parseQuestion(text), {});
+  return composeQuery(parseQuery(text), {});
 }
 
 // The query block is supplied, since a state with any other is refused.
-void resumeState(std::string_view blocks, std::uint32_t version, const Workspace& workspace) {
+void resumeState(std::string_view blocks, std::uint32_t version, const ResourceBudget& budget) {
   static const TemporaryFolder kFolder;
   static const Query kQuery = stateQuery();
   static const std::array kLogs = {MemoryFile(kResumedLogs[0]), MemoryFile(kResumedLogs[1])};
-  const StoredQuery stored{kQuery.identity, 0, "", kQuery.shape, {}};
+  const StoredQuery stored{kQuery.identity, 0, "", kQuery.schema, {}};
   std::string queryBlock = stored.encode();
   if (version == 1) queryBlock.pop_back();  // its empty list of extensions
   const std::string path = kFolder.path() + "/state";
@@ -101,16 +101,16 @@ void resumeState(std::string_view blocks, std::uint32_t version, const Workspace
   File::open(path, O_WRONLY | O_CREAT)
       .write(withChecksums(concat("Q", queryBlock, "<>", blocks), "logmill state\n", version));
   StateFile state(path);
-  state.load(stored.shape, workspace, {});
+  state.load(stored.schema, budget, {});
 
   InputOptions options;
   options.reader = {.chunkBytes = 8 * kKiB, .scope = state.hasHistory() ? Scope::kContinuation : Scope::kBeginning};
-  Feed feed(state.ledger().plan({kLogs[0].input(), kLogs[1].input()}, {}).tasks, options);
-  Grouping grouping(kQuery, workspace);
-  Run({kQuery.records, {&grouping}}, workspace.threads).read(feed);
-  state.ledger().advance(feed.results());
+  ChunkQueue chunks(state.checkpoints().plan({kLogs[0].input(), kLogs[1].input()}, {}).splits, options);
+  Grouping grouping(kQuery, budget);
+  Run({kQuery.records, {&grouping}}, budget.threads).read(chunks);
+  state.checkpoints().advance(chunks.results());
   state.totals()->absorbAll(*grouping.take());
-  rankAndPrint(*state.totals(), kQuery.shape, kQuery.ranking, {});
+  rankAndPrint(*state.totals(), kQuery.schema, kQuery.ranking, {});
 }
 
 void readBlocks(std::string_view bytes, StoreKind kind) {
@@ -123,10 +123,10 @@ void readBlocks(std::string_view bytes, StoreKind kind) {
 }
 
 void fuzzStored(std::string_view input) {
-  static const Workspace kWorkspace = roomyWorkspace();
+  static const ResourceBudget kBudget = roomyBudget();
   for (std::uint32_t version = 1; version <= kStoredVersion; ++version) {
-    if (consume(input, concat("P", version))) return mergeParts(input, version, kWorkspace);
-    if (consume(input, concat("S", version))) return resumeState(input, version, kWorkspace);
+    if (consume(input, concat("P", version))) return mergeParts(input, version, kBudget);
+    if (consume(input, concat("S", version))) return resumeState(input, version, kBudget);
   }
   readBlocks(input, input.starts_with("logmill s") ? StoreKind::kState : StoreKind::kPartial);
 }

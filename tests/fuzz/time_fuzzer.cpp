@@ -30,7 +30,7 @@ void checkNumber(std::string_view text, DecimalMark mark) {
   if (number) require(parseNumber(decimalText(*number)) == number, "a printed number reads back");
 
   const Schema schema = schemaOf({.format = "text", .decimalMark = mark});
-  const RecordOptions options;
+  const ScanOptions options;
   Batch batch;
   RecordBinder binder(schema, options, batch);
   Node& node = binder.asNumber(binder.bind(Expression::ofField("_line")));

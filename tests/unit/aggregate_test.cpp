@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <map>
 
+#include "aggregate/hash_aggregate.h"
 #include "aggregate/sort_key.h"
 #include "aggregate/sorter.h"
-#include "aggregate/tally.h"
 #include "base/error.h"
 #include "base/text/text.h"
 #include "random.h"
@@ -18,7 +18,7 @@ using Records = std::vector<std::pair<std::string, std::string>>;
 
 constexpr std::string_view kEdgeBytes = "\0\1a\xff"sv;
 
-Workspace workspaceOf(std::size_t threads, std::size_t memory) {
+ResourceBudget budgetOf(std::size_t threads, std::size_t memory) {
   return {threads, memory, std::filesystem::temp_directory_path()};
 }
 
@@ -159,7 +159,7 @@ TEST_CASE("a tally shows each group once and whole, however it was spilled") {
   CAPTURE(threads, batchesForEachSpill);
   StateLayout layout;
   layout.add(AggregateKind::kCount);
-  Tally tally(layout, workspaceOf(threads, 0));
+  HashAggregate tally(layout, budgetOf(threads, 0));
   Random random;
   Counts expected;
   // The second visit finds what the first left, and more.
@@ -178,7 +178,7 @@ TEST_CASE("a tally shows each group once and whole, however it was spilled") {
 TEST_CASE("a tally merges a partition that is larger than its memory") {
   StateLayout layout;
   layout.add(AggregateKind::kCount);
-  Tally tally(layout, workspaceOf(1, 0));
+  HashAggregate tally(layout, budgetOf(1, 0));
   Counts expected;
   for (int round = 0; round < 2; ++round) {
     for (const char letter : "abc"sv) {
@@ -204,7 +204,7 @@ TEST_CASE("a sorter gives the order of std::sort, in any memory and with any lim
   CAPTURE(memory, limit.value_or(0));
   constexpr std::size_t kThreads = 2;
   Records records = randomRecords(12000);
-  Sorter sorter(workspaceOf(kThreads, memory), limit);
+  Sorter sorter(budgetOf(kThreads, memory), limit);
   for (std::size_t i = 0; i < records.size(); ++i) {
     const auto& [key, payload] = records[i];
     if (!sorter.excludes(i % kThreads, key.substr(0, 5))) sorter.add(i % kThreads, key, payload);
@@ -217,7 +217,7 @@ TEST_CASE("a sorter gives the order of std::sort, in any memory and with any lim
 TEST_CASE("a sorter needs the disk only when its memory is short") {
   const Records records = randomRecords(12000);
   const auto sortWithNoDisk = [&](std::size_t memory) {
-    Sorter sorter(Workspace{1, memory, "/dev/null"});
+    Sorter sorter(ResourceBudget{1, memory, "/dev/null"});
     for (const auto& [key, payload] : records) sorter.add(0, key, payload);
     return drained(sorter).size();
   };
@@ -231,7 +231,7 @@ TEST_CASE("two tallies give the same keys in different orders") {
   std::vector<std::string_view> keys;
   while (keys.size() < kBatchRows) keys.push_back(arena.copy(concat(keys.size())));
   const auto orderOfNewTally = [&] {
-    Tally tally({}, workspaceOf(1, kMiB));
+    HashAggregate tally({}, budgetOf(1, kMiB));
     PerRow<char*> states;
     tally.table(0).findOrAdd(keys, states.data());
     std::vector<std::string> order;

@@ -57,29 +57,29 @@ TEST_CASE("a stream that threads take turns at gets a helper, and gives all its 
   const bool fails = GENERATE(false, true);
   const std::size_t places = GENERATE(0, 1);
   constexpr std::size_t kSize = 6 * kMiB + 17;
-  Gate helpers(places);
+  Semaphore helpers(places);
   const auto stream = readAheadIfShared(std::make_unique<CountingStream>(kSize, fails), helpers);
   bool hasFailed = false;
   CHECK(readInTurns(*stream, SIZE_MAX, hasFailed) == kSize);
   CHECK(hasFailed == fails);
-  CHECK(helpers.tryEnter() == nullptr);
+  CHECK(helpers.tryAcquire() == nullptr);
 }
 
 TEST_CASE("a stream that is left early stops its helper and gives its pass back") {
-  Gate helpers(1);
+  Semaphore helpers(1);
   auto stream = readAheadIfShared(std::make_unique<CountingStream>(SIZE_MAX, false), helpers);
   bool hasFailed = false;
   CHECK(readInTurns(*stream, 2 * kMiB, hasFailed) == 2 * kMiB);
-  CHECK(helpers.tryEnter() == nullptr);
+  CHECK(helpers.tryAcquire() == nullptr);
   stream.reset();
-  CHECK(helpers.tryEnter() != nullptr);
+  CHECK(helpers.tryAcquire() != nullptr);
 }
 
 TEST_CASE("a stream that one thread reads takes no helper") {
-  Gate helpers(1);
+  Semaphore helpers(1);
   const auto stream = readAheadIfShared(std::make_unique<CountingStream>(kMiB, false), helpers);
   for (std::string room(kKiB, '\0'); stream->read(room.data(), room.size()) > 0;)
-    REQUIRE(helpers.tryEnter() != nullptr);
+    REQUIRE(helpers.tryAcquire() != nullptr);
 }
 
 }  // namespace

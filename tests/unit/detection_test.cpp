@@ -58,16 +58,16 @@ const std::vector<std::pair<std::string, std::string>> kSamples = {
 TEST_CASE("a file's first lines tell its format") {
   for (const auto& [title, text] : kSamples) {
     CAPTURE(text);
-    CHECK(detected(text).reading.title() == title);
+    CHECK(detected(text).fileFormat.title() == title);
   }
 }
 
 TEST_CASE("options overrule what the lines suggest") {
-  CHECK(detected(kAccessLine, {.format = "text"}).reading.format == "text");
-  CHECK(detected("a,b|1\nc,d|2\n", {.delimiter = '|'}).reading.dialect.delimiter == '|');
-  CHECK(detected("user,n\nann,1\n", {.header = false}).reading.header.empty());
-  CHECK(detected("1,2\n3,4\n", {.header = true}).reading.names == Strings{"1", "2"});
-  CHECK(detected("a=1\tb=2\na=3\tb=4\n", {.columns = {"x", "y"}}).reading.format == "tsv");
+  CHECK(detected(kAccessLine, {.format = "text"}).fileFormat.format == "text");
+  CHECK(detected("a,b|1\nc,d|2\n", {.delimiter = '|'}).fileFormat.dialect.delimiter == '|');
+  CHECK(detected("user,n\nann,1\n", {.header = false}).fileFormat.header.empty());
+  CHECK(detected("1,2\n3,4\n", {.header = true}).fileFormat.names == Strings{"1", "2"});
+  CHECK(detected("a=1\tb=2\na=3\tb=4\n", {.columns = {"x", "y"}}).fileFormat.format == "tsv");
 }
 
 TEST_CASE("a table shows its dialect and width") {
@@ -89,9 +89,9 @@ TEST_CASE("a table shows its dialect and width") {
                                    {"a   1\nbc 22\n", {Dialect::kBlanks, false}, 2}};
   for (const Case& expected : cases) {
     CAPTURE(expected.text);
-    const Reading reading = detected(expected.text).reading;
-    CHECK(reading.dialect == expected.dialect);
-    CHECK(reading.width == expected.width);
+    const FileFormat fileFormat = detected(expected.text).fileFormat;
+    CHECK(fileFormat.dialect == expected.dialect);
+    CHECK(fileFormat.width == expected.width);
   }
 }
 
@@ -116,7 +116,7 @@ TEST_CASE("one rule finds the header, whatever the delimiter") {
     const std::string text = delimited(expected.table, delimiter);
     CAPTURE(text);
     const Detection detection = detected(text);
-    CHECK(detection.reading.names == expected.names);
+    CHECK(detection.fileFormat.names == expected.names);
     CHECK(detection.header == expected.remark);
     CHECK(detection.preambleBytes == (expected.names.empty() ? 0 : text.find('\n') + 1));
   }
@@ -125,18 +125,18 @@ TEST_CASE("one rule finds the header, whatever the delimiter") {
 TEST_CASE("a first row with a cell that comes again is data, and in doubt unless it may be prose") {
   const char delimiter = GENERATE(',', ';', '|', '\t', '\x01', ' ');
   const Detection detection = detected(delimited("ann,many\nbo,1\nann,2\n", delimiter));
-  CHECK(detection.reading.names.empty());
+  CHECK(detection.fileFormat.names.empty());
   CHECK(detection.header == (delimiter == ' ' ? Header::kNoDoubt : Header::kCannotTell));
 }
 
 TEST_CASE("a lone row of names is a header in CSV") {
-  CHECK(detected("user,city\n").reading.names == Strings{"user", "city"});
+  CHECK(detected("user,city\n").fileFormat.names == Strings{"user", "city"});
 }
 
 TEST_CASE("only a file's own header limits how wide its rows are") {
-  CHECK(detected("user,n\nann,1\n").reading.mostColumns == 2);
-  CHECK(detected("ann,1\nbo,2\n").reading.mostColumns == 0);
-  CHECK(detected("ann,1\nbo,2\n", {.columns = {"user", "n"}}).reading.mostColumns == 0);
+  CHECK(detected("user,n\nann,1\n").fileFormat.mostColumns == 2);
+  CHECK(detected("ann,1\nbo,2\n").fileFormat.mostColumns == 0);
+  CHECK(detected("ann,1\nbo,2\n", {.columns = {"user", "n"}}).fileFormat.mostColumns == 0);
 }
 
 TEST_CASE("narrower lines above a header are titles") {
@@ -152,7 +152,7 @@ TEST_CASE("narrower lines above a header are titles") {
     const std::string text = concat(above, "user,in,out\n", rows);
     const Detection detection = detected(text);
     CHECK(detection.titles == titles);
-    CHECK(detection.reading.header == "user,in,out");
+    CHECK(detection.fileFormat.header == "user,in,out");
     CHECK(text.substr(detection.preambleBytes) == rows);
   }
 }
@@ -183,12 +183,12 @@ TEST_CASE("each column shows its own decimal mark") {
       {"1,5\t1\n2,5\t2\n", {kComma, kEither}}};
   for (const auto& [text, marks] : cases) {
     CAPTURE(text);
-    CHECK(detected(text).reading.columnMarks == marks);
+    CHECK(detected(text).fileFormat.columnMarks == marks);
   }
 }
 
 TEST_CASE("a decimal mark that is given holds for every column") {
-  const Schema schema = schemaOf(detected("a;b\n0,5;0.5\n", {.decimalMark = DecimalMark::kPoint}).reading);
+  const Schema schema = schemaOf(detected("a;b\n0,5;0.5\n", {.decimalMark = DecimalMark::kPoint}).fileFormat);
   REQUIRE(schema.fields().size() == 2);
   for (const Field& field : schema.fields()) CHECK(schema.decimalMarkOf(field.slot) == DecimalMark::kPoint);
 }
@@ -199,7 +199,7 @@ TEST_CASE("a query's names do not change how a file that leaves no doubt is read
     for (const char* name : {"user", "n", "status", "time", "Invalid", "The", "INFO", "bo", "GET"}) {
       CAPTURE(sample.second, name);
       const Detection asked = detected(sample.second, {.queryNames = {name}});
-      CHECK(asked.reading == unasked.reading);
+      CHECK(asked.fileFormat == unasked.fileFormat);
       CHECK(asked.preambleBytes == unasked.preambleBytes);
     }
   }
@@ -222,8 +222,8 @@ TEST_CASE("a first row that is in doubt is the header if the query names a cell 
                                    {"2024-03-04,user\n2024-03-05,host\n", "user", ""}};
   for (const Case& expected : cases) {
     CAPTURE(expected.text, expected.name);
-    CHECK(detected(expected.text).reading.header.empty());
-    CHECK(detected(expected.text, {.queryNames = {expected.name}}).reading.header == expected.header);
+    CHECK(detected(expected.text).fileFormat.header.empty());
+    CHECK(detected(expected.text, {.queryNames = {expected.name}}).fileFormat.header == expected.header);
   }
 }
 

@@ -140,9 +140,9 @@ TEST_CASE("pieces are joined before their lines are folded") {
 TEST_CASE("the last record waits only while more follows at once") {
   const Log log = appLogIn({});
   const Strings lines = {kStart + "INFO a", kStart + "ERROR b", "c"};
-  Transcriber reading(log);
-  reading.offer(lines, Ending::kMoreFollows);
-  CHECK(reading.records() == Strings{"1: info|a"});
+  Transcriber fileFormat(log);
+  fileFormat.offer(lines, Ending::kMoreFollows);
+  CHECK(fileFormat.records() == Strings{"1: info|a"});
 
   Transcriber following(log);
   following.offer(lines, Ending::kMoreMayCome);

@@ -1,4 +1,4 @@
-#include "query/group_key.h"
+#include "plan/group_key.h"
 
 #include <catch2/catch.hpp>
 
@@ -10,10 +10,10 @@ namespace {
 using namespace std::string_literals;
 using Strings = std::vector<std::string>;
 
-Shape shapeOf(const std::vector<KeyType>& types) {
-  Shape shape;
-  for (const KeyType type : types) shape.keys.push_back({"", "", type});
-  return shape;
+ResultSchema shapeOf(const std::vector<KeyType>& types) {
+  ResultSchema schema;
+  for (const KeyType type : types) schema.keys.push_back({"", "", type});
+  return schema;
 }
 
 std::string keyOf(const Strings& parts) {
@@ -47,15 +47,15 @@ std::string randomPart(Random& random, KeyType type) {
   return numberPart(random.oneIn(2) ? number : number - number % kDecimalOne);
 }
 
-std::string stored(std::string_view key, const Shape& shape) {
+std::string stored(std::string_view key, const ResultSchema& schema) {
   std::string out;
-  appendStoredKey(out, key, shape);
+  appendStoredKey(out, key, schema);
   return out;
 }
 
-std::string restored(std::string_view key, const Shape& shape) {
+std::string restored(std::string_view key, const ResultSchema& schema) {
   std::string out;
-  appendKeyFromStored(out, key, shape);
+  appendKeyFromStored(out, key, schema);
   return out;
 }
 
@@ -91,14 +91,14 @@ TEST_CASE("a part that is not of its type is damaged") {
 }
 
 TEST_CASE("a stored key spells its numbers in digits") {
-  const Shape shape = shapeOf({KeyType::kNumber, KeyType::kText, KeyType::kNumber});
+  const ResultSchema schema = shapeOf({KeyType::kNumber, KeyType::kText, KeyType::kNumber});
   const std::vector<std::pair<Strings, std::string>> cases = {
       {{numberPart(wholeDecimal(200)), "GET", numberPart(-kDecimalOne / 2)}, "\003200\003GET-0.5"},
       {{oddPart("007"), "7", numberPart(wholeDecimal(7))}, "\003007\00177"},
       {{"", "", ""}, "\0\0"s}};
   for (const auto& [parts, bytes] : cases) {
-    CHECK(stored(keyOf(parts), shape) == bytes);
-    CHECK(restored(bytes, shape) == keyOf(parts));
+    CHECK(stored(keyOf(parts), schema) == bytes);
+    CHECK(restored(bytes, schema) == keyOf(parts));
   }
 }
 
@@ -111,13 +111,13 @@ TEST_CASE("any key splits into its parts, and comes back from its stored form") 
       type = static_cast<KeyType>(random.below(4));
       parts.push_back(randomPart(random, type));
     }
-    const Shape shape = shapeOf(types);
+    const ResultSchema schema = shapeOf(types);
     const std::string key = keyOf(parts);
     std::vector<std::string_view> found(parts.size());
     splitKey(key, found);
     REQUIRE(Strings(found.begin(), found.end()) == parts);
-    REQUIRE(restored(stored(key, shape), shape) == key);
-    if (isStoredAsItIs(shape)) REQUIRE(stored(key, shape) == key);
+    REQUIRE(restored(stored(key, schema), schema) == key);
+    if (isStoredAsItIs(schema)) REQUIRE(stored(key, schema) == key);
   }
 }
 

@@ -34,9 +34,9 @@ std::string randomValue(Random& random, int depth) {
 }
 
 // Collects some fields of a line.
-class Fields {
+class ExpectedFields {
  public:
-  explicit Fields(const std::vector<std::string>& names) : texts_(names.size()) {
+  explicit ExpectedFields(const std::vector<std::string>& names) : texts_(names.size()) {
     std::vector<Capture> captures;
     captures.reserve(names.size());
     for (const std::string& name : names)
@@ -76,8 +76,8 @@ TEST_CASE("a JSON line that the walk takes is valid, and has the values of the f
     scratch.copy(random.text(kPadding, "\"}],1"));
 
     CAPTURE(printable(text), names);
-    Fields fast(names);
-    Fields full(names);
+    ExpectedFields fast(names);
+    ExpectedFields full(names);
     const bool isTaken = walk.read(line, fast.collector.value(), scratch);
     REQUIRE((isTaken || isEdited));
     if (!isTaken) continue;
@@ -93,7 +93,7 @@ TEST_CASE("the walk and the full reading allow the same depth") {
     Arena scratch;
     const std::string_view line =
         scratch.copy(concat("{\"a\":", std::string(depth, '['), std::string(depth, ']'), "}"));
-    Fields fields({"b"});
+    ExpectedFields fields({"b"});
     CHECK(PlainJson().read(line, fields.collector.value(), scratch) == (depth < kMaxNesting));
     CHECK(JsonSyntax().readInFull(line, fields.collector.value(), scratch).has_value() == (depth == kMaxNesting));
   }

@@ -314,9 +314,10 @@ TEST_CASE("every kernel sees an escape at any place in a block") {
 
 // The scalar kernel marks nothing, so it is the parser's two roads that are compared.
 TEST_CASE("an access log reads the same with every kernel") {
-  const Reading reading = detect(Sample("::1 - - [04/Mar/2024:05:09:46 +0000] \"-\" 200 1 \"-\" \"-\"\n"), {}).reading;
-  REQUIRE(reading.format == "access");
-  const Schema schema = schemaOf(reading);
+  const FileFormat fileFormat =
+      detect(Sample("::1 - - [04/Mar/2024:05:09:46 +0000] \"-\" 200 1 \"-\" \"-\"\n"), {}).fileFormat;
+  REQUIRE(fileFormat.format == "access");
+  const Schema schema = schemaOf(fileFormat);
   ParseRequest request;
   std::deque<Texts> columns;
   for (const Field& field : schema.fields()) {
@@ -336,7 +337,7 @@ TEST_CASE("an access log reads the same with every kernel") {
     for (Texts& column : columns) column.fill(kEmpty);
     const std::string_view usual = kernels().name;
     useKernels(set.name);
-    parserOf(reading, request)->parse(batch);
+    parserOf(fileFormat, request)->parse(batch);
     useKernels(usual);
     batch.keepUsed();
     std::string out;

@@ -76,8 +76,8 @@ TEST_CASE("every scale's sample has its level") {
   for (const LevelScale& scale : levelScales()) {
     CAPTURE(scale.sample);
     Arena padded;
-    const Reading reading = detect(Sample(padded.copy(concat(scale.sample, "\n"))), {}).reading;
-    const std::vector<std::string> records = recordsOf({reading, {"level"}}, {std::string(scale.sample)});
+    const FileFormat fileFormat = detect(Sample(padded.copy(concat(scale.sample, "\n"))), {}).fileFormat;
+    const std::vector<std::string> records = recordsOf({fileFormat, {"level"}}, {std::string(scale.sample)});
     REQUIRE(records.size() == 1);
     CHECK(levelOf(std::string_view(records[0]).substr(std::string_view("1: ").size())) == scale.sampleLevel);
   }

@@ -64,8 +64,8 @@ struct RowCollector final : RowWriter {
 
 Strings finished(Aggregation& aggregation, const Query& query) {
   RowCollector collector;
-  RankOutcome outcome;
-  rank(aggregation, query.shape, query.ranking, collector, outcome);
+  ResultStats outcome;
+  rank(aggregation, query.schema, query.ranking, collector, outcome);
   return collector.rows;
 }
 
@@ -73,9 +73,9 @@ TEST_CASE("a run gives a snapshot of what it has read, and then reads on") {
   const auto threads = GENERATE(as<std::size_t>(), 1, 3);
   const auto memory = GENERATE(as<std::size_t>(), 0, 64 * kMiB);
   CAPTURE(threads, memory);
-  QueryText text{.by = "user", .agg = "count,sum(n),distinct(n),p100(n)", .where = {"n>0"}, .tz = "UTC"};
+  QuerySpec text{.by = "user", .agg = "count,sum(n),distinct(n),p100(n)", .where = {"n>0"}, .tz = "UTC"};
   text.ranking.sort = "user";
-  const Query query = composeQuery(parseQuestion(text), {});
+  const Query query = composeQuery(parseQuery(text), {});
   const Folder folder;
   Grouping grouping(query, {threads, memory, folder.path()});
   Run run({query.records, {&grouping}}, threads);
@@ -83,8 +83,8 @@ TEST_CASE("a run gives a snapshot of what it has read, and then reads on") {
     folder.append(name, table);
     InputOptions options;
     options.reader.chunkBytes = 8 * kKiB;
-    Feed feed(wholeFiles(listInputs({folder / name}).files), options);
-    run.read(feed);
+    ChunkQueue chunks(wholeFiles(listInputs({folder / name}).files), options);
+    run.read(chunks);
   };
 
   Sales sales;
@@ -107,8 +107,8 @@ TEST_CASE("a run gives a snapshot of what it has read, and then reads on") {
 // A grouping of events, each a time and a user.
 class Events {
  public:
-  Events(const QueryText& text, Grouping::Window window)
-      : query_(composeQuery(parseQuestion(text), {})),
+  Events(const QuerySpec& text, Grouping::Window window)
+      : query_(composeQuery(parseQuery(text), {})),
         grouping_(query_, {1, 64 * kMiB, folder_.path()}, window),
         run_({query_.records, {&grouping_}}, 1) {}
 
@@ -120,8 +120,8 @@ class Events {
       folder_.append(name, concat("time=", second, " user=", user, "\n"));
     InputOptions options;
     options.format.format = "logfmt";
-    Feed feed(wholeFiles(listInputs({folder_ / name}).files), options);
-    run_.read(feed);
+    ChunkQueue chunks(wholeFiles(listInputs({folder_ / name}).files), options);
+    run_.read(chunks);
   }
 
   Strings rows() { return finished(*grouping_.snapshot(), query_); }

@@ -13,21 +13,21 @@
 namespace logmill {
 namespace {
 
-Reading readingOf(std::string_view sample, const FormatOptions& options = {}) {
+FileFormat fileFormatOf(std::string_view sample, const FormatOptions& options = {}) {
   Arena padded;
-  return detect(Sample(padded.copy(concat(sample, "\n"))), options).reading;
+  return detect(Sample(padded.copy(concat(sample, "\n"))), options).fileFormat;
 }
 
 // Empty if the log has no such field.
-std::string valueIn(std::string_view sample, const Reading& reading, const std::string& field) {
-  if (!schemaOf(reading).find(field)) return "";
-  const std::vector<std::string> records = recordsOf({reading, {field}}, {std::string(sample)});
+std::string valueIn(std::string_view sample, const FileFormat& fileFormat, const std::string& field) {
+  if (!schemaOf(fileFormat).find(field)) return "";
+  const std::vector<std::string> records = recordsOf({fileFormat, {field}}, {std::string(sample)});
   REQUIRE(records.size() == 1);
   return records[0].substr(std::string_view("1: ").size());
 }
 
-void checkRequest(const ServerLog& log, std::string_view sample, const Reading& reading) {
-  const auto valueOf = [&](const std::string& field) { return valueIn(sample, reading, field); };
+void checkRequest(const ServerLog& log, std::string_view sample, const FileFormat& fileFormat) {
+  const auto valueOf = [&](const std::string& field) { return valueIn(sample, fileFormat, field); };
   // The sample has a say in what is logged, so that a row cannot pass by leaving a field out.
   CHECK(valueOf("client_ip") == (contains(sample, "192.0.2.1") ? "192.0.2.1" : ""));
   CHECK(valueOf("method") == "GET");
@@ -62,10 +62,10 @@ TEST_CASE("every sample is detected as its server's log, and gives the one reque
   for (const ServerLog& log : serverLogs()) {
     for (const std::string_view sample : log.samples) {
       CAPTURE(log.name, sample);
-      const Reading reading = readingOf(sample);
-      CHECK(reading.format == log.name);
-      CHECK(readingOf(sample, {.format = std::string(log.name)}) == reading);
-      checkRequest(log, sample, reading);
+      const FileFormat fileFormat = fileFormatOf(sample);
+      CHECK(fileFormat.format == log.name);
+      CHECK(fileFormatOf(sample, {.format = std::string(log.name)}) == fileFormat);
+      checkRequest(log, sample, fileFormat);
     }
   }
 }
@@ -91,10 +91,10 @@ TEST_CASE("every line that a server's pattern reads has its hint") {
     for (const std::string_view sample : log.samples) {
       const std::vector<std::string> lines = variantsOf(sample);
       // A line that has only the combined format's fields is read too, with none of the server's own.
-      const Reading reading = readingOf(sample);
+      const FileFormat fileFormat = fileFormatOf(sample);
       const bool isAfterCombined = log.syntax == ServerLog::Syntax::kAfterCombined;
       const std::string field(isAfterCombined ? split(log.aliases.front().fields, ' ').front() : "_line");
-      const std::vector<std::string> records = recordsOf({reading, {field}}, lines);
+      const std::vector<std::string> records = recordsOf({fileFormat, {field}}, lines);
       REQUIRE(records.size() == lines.size());
       std::size_t read = 0;
       for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -113,9 +113,9 @@ TEST_CASE("every sample gives the same request inside an envelope") {
       for (const char* prefix : {"2025-01-01T00:00:00Z stdout F ", "[pod/shop-1/web] ", "web-1  | ", "logs/a.log:"}) {
         const std::string line = concat(prefix, sample);
         CAPTURE(log.name, line);
-        const Reading reading = readingOf(line);
-        CHECK(reading.format == log.name);
-        checkRequest(log, line, reading);
+        const FileFormat fileFormat = fileFormatOf(line);
+        CHECK(fileFormat.format == log.name);
+        checkRequest(log, line, fileFormat);
       }
     }
   }

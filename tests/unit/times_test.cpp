@@ -14,8 +14,8 @@ using Catch::Contains;
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 // Noon in UTC, on the day that Europe's clocks went forward in 2024.
-constexpr std::int64_t kNowSeconds = 1'711'886'400;
-constexpr Instant kNow = kNowSeconds * kMicrosPerSecond;
+constexpr std::int64_t kPresentSeconds = 1'711'886'400;
+constexpr Instant kNow = kPresentSeconds * kMicrosPerSecond;
 
 std::string inUtc(std::optional<Instant> instant) {
   if (!instant) return "none";
@@ -26,7 +26,7 @@ std::string inUtc(std::optional<Instant> instant) {
 void checkReadings(TimeParser parser, const Pairs& cases) {
   for (const auto& [text, utc] : cases) {
     CAPTURE(text);
-    CHECK(inUtc(parser.parse(text, kNowSeconds)) == utc);
+    CHECK(inUtc(parser.parse(text, kPresentSeconds)) == utc);
   }
 }
 
@@ -52,7 +52,7 @@ TEST_CASE("the common spellings of a time need no layout") {
                            "1709301909000000",
                            "1709301909000000000"}) {
     CAPTURE(text);
-    CHECK(inUtc(TimeParser(Zone()).parse(text, kNowSeconds)) == "2024-03-01T14:05:09");
+    CHECK(inUtc(TimeParser(Zone()).parse(text, kPresentSeconds)) == "2024-03-01T14:05:09");
   }
 }
 
@@ -73,7 +73,7 @@ TEST_CASE("what is no time, or could be two, is not read") {
                            "2024-03-01 24:00", "2024-03-01 14:60", "2024-03-01 13:05 pm", "2024-03-01T14:05:09+25:00",
                            "2024-03-01 14:05:09 and more", "01/02/2024"}) {
     CAPTURE(text);
-    CHECK_FALSE(TimeParser(Zone()).parse(text, kNowSeconds).has_value());
+    CHECK_FALSE(TimeParser(Zone()).parse(text, kPresentSeconds).has_value());
   }
   CHECK(isAmbiguousDate("01/02/2024 10:00"));
   CHECK_FALSE(isAmbiguousDate("2024/02/01"));
@@ -94,8 +94,8 @@ TEST_CASE("a time with no year is at most a day after its file was written") {
   checkReadings(parser, {{"Apr  1 12:00:00", "2024-04-01T12:00:00"},
                          {"Apr  1 12:00:01", "2023-04-01T12:00:01"},
                          {"Dec 31 23:59:59", "2023-12-31T23:59:59"}});
-  CHECK(inUtc(parser.parse("Feb 29 10:00:00", kNowSeconds)) == "2024-02-29T10:00:00");
-  CHECK(inUtc(parser.parse("Feb 29 10:00:00", kNowSeconds - 90 * kSecondsPerDay)) == "2020-02-29T10:00:00");
+  CHECK(inUtc(parser.parse("Feb 29 10:00:00", kPresentSeconds)) == "2024-02-29T10:00:00");
+  CHECK(inUtc(parser.parse("Feb 29 10:00:00", kPresentSeconds - 90 * kSecondsPerDay)) == "2020-02-29T10:00:00");
 }
 
 TEST_CASE("a layout replaces the common spellings") {
@@ -155,7 +155,7 @@ TEST_CASE("a POSIX rule keeps the time of the zone that it describes") {
     REQUIRE(ofRule.has_value());
     const Zone named = Zone::named(name);
     for (std::int64_t hour = 0; hour < 366L * 24; ++hour) {
-      const absl::Time time = absl::FromUnixSeconds(kNowSeconds - hour * 3600);
+      const absl::Time time = absl::FromUnixSeconds(kPresentSeconds - hour * 3600);
       REQUIRE(ofRule.value_or(absl::UTCTimeZone()).At(time).offset == named.rules().At(time).offset);
     }
   }

@@ -16,7 +16,7 @@
 namespace logmill {
 
 struct Log {
-  Reading reading;
+  FileFormat fileFormat;
   std::vector<std::string> fields;  // to show
 };
 
@@ -26,7 +26,7 @@ class Transcriber {
  public:
   using Strings = std::vector<std::string>;
 
-  explicit Transcriber(const Log& log) : log_(log), framer_(framerOf(log.reading)) {}
+  explicit Transcriber(const Log& log) : log_(log), framer_(framerOf(log.fileFormat)) {}
 
   // What the framer does not take is offered again with the next lines.
   void offer(std::span<const std::string> lines, Framer::Ending ending) {
@@ -47,7 +47,7 @@ class Transcriber {
   // As a later run does.
   void resume() {
     const std::string state = framer_->state();
-    framer_ = framerOf(log_.reading);
+    framer_ = framerOf(log_.fileFormat);
     framer_->restore(ByteReader(state));
   }
 
@@ -69,9 +69,9 @@ class Transcriber {
       return;
     }
     Arena padded;
-    const Reading& reading = frame.reading ? *frame.reading : log_.reading;
+    const FileFormat& fileFormat = frame.fileFormat ? *frame.fileFormat : log_.fileFormat;
     const std::size_t count = records_.size();
-    parse(reading, padded.copy(concat(frame.recordAbove, text)), frame.joins, frame.context);
+    parse(fileFormat, padded.copy(concat(frame.recordAbove, text)), frame.joins, frame.context);
     lines_ -= linesIn(frame.recordAbove);
     if (frame.recordAbove.empty() || records_.size() == count) return;
 
@@ -86,17 +86,18 @@ class Transcriber {
     record.replace(record.find(':'), std::string::npos, whole);
   }
 
-  void parse(const Reading& reading, std::string_view text, std::span<const Join> joins, std::string_view context) {
-    const Schema schema = schemaOf(reading);
-    const RecordOptions options;
+  void parse(const FileFormat& fileFormat, std::string_view text, std::span<const Join> joins,
+             std::string_view context) {
+    const Schema schema = schemaOf(fileFormat);
+    const ScanOptions options;
     RecordBinder binder(schema, options, batch_);
     std::vector<Node*> nodes;
     nodes.reserve(log_.fields.size());
     for (const std::string& name : log_.fields) nodes.push_back(&binder.asText(binder.bind(Expression::ofField(name))));
     binder.start();
 
-    const std::unique_ptr<Folding> folding = foldingOf(reading);
-    RecordSplitter splitter(text, joins, folding.get(), context);
+    const std::unique_ptr<MultilineRules> multiline = multilineRulesOf(fileFormat);
+    RecordSplitter splitter(text, joins, multiline.get(), context);
     while (splitter.next(batch_)) {
       const Texts lines = batch_.lines;
       binder.parse(RecordBinder::Sharing::kOneQuery);

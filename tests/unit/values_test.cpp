@@ -97,7 +97,7 @@ TEST_CASE("a printed number reads back") {
 TEST_CASE("a number reads the same in a batch as alone") {
   Random random;
   const Schema schema = schemaOf({.format = "text"});
-  const RecordOptions options;
+  const ScanOptions options;
   Batch batch;
   RecordBinder binder(schema, options, batch);
   Node& node = binder.asNumber(binder.bind(Expression::ofField("_line")));
@@ -137,13 +137,13 @@ TEST_CASE("a quotient rounds half away from zero") {
 
 // Every offset and change of clocks below falls on one of these.
 constexpr Instant kQuarterHour = 900 * kMicrosPerSecond;
-constexpr Instant kDay = kSecondsPerDay * kMicrosPerSecond;
+constexpr Instant kMicrosPerDay = kSecondsPerDay * kMicrosPerSecond;
 
 // The number of the span that the wall clock is in.
 std::int64_t spanNumber(absl::CivilSecond wallClock, Span span) {
   const absl::CivilDay monday(1970, 1, 5);
   if (span.unit == Span::Unit::kSecond) return (wallClock - absl::CivilSecond(1970)) / span.count;
-  if (span.unit == Span::Unit::kDay) return (absl::CivilDay(wallClock) - absl::CivilDay(1970)) / span.count;
+  if (span.unit == Span::Unit::kMicrosPerDay) return (absl::CivilDay(wallClock) - absl::CivilDay(1970)) / span.count;
   if (span.unit == Span::Unit::kWeek) return (absl::CivilDay(wallClock) - monday) / (7 * span.count);
   return (absl::CivilMonth(wallClock) - absl::CivilMonth(2000)) / span.count;
 }
@@ -179,14 +179,15 @@ TEST_CASE("buckets follow the wall clock through its changes") {
       {"+05:45", absl::CivilDay(2024, 2, 29)}};
   const std::vector<std::pair<Span, int>> spansAndDaysAround = {
       {{Unit::kSecond, 1800}, 2},     {{Unit::kSecond, 3600}, 2},     {{Unit::kSecond, 5400}, 2},
-      {{Unit::kSecond, 2 * 3600}, 2}, {{Unit::kSecond, 7 * 3600}, 2}, {{Unit::kDay, 1}, 3},
-      {{Unit::kDay, 3}, 5},           {{Unit::kWeek, 1}, 9},          {{Unit::kMonth, 1}, 33}};
+      {{Unit::kSecond, 2 * 3600}, 2}, {{Unit::kSecond, 7 * 3600}, 2}, {{Unit::kMicrosPerDay, 1}, 3},
+      {{Unit::kMicrosPerDay, 3}, 5},  {{Unit::kWeek, 1}, 9},          {{Unit::kMonth, 1}, 33}};
   for (const auto& change : changes) {
     const Zone zone = Zone::named(change.first);
     const Instant middle = Zone().startOf(change.second);
     for (const auto& [span, days] : spansAndDaysAround) {
       INFO(concat(change.first, ", ", span.count, " of unit ", static_cast<int>(span.unit)));
-      const std::vector<Instant> starts = bucketStartsBetween(middle - days * kDay, middle + days * kDay, span, zone);
+      const std::vector<Instant> starts =
+          bucketStartsBetween(middle - days * kMicrosPerDay, middle + days * kMicrosPerDay, span, zone);
       REQUIRE(starts.size() >= 2);
       for (std::size_t i = 1; i < starts.size(); ++i) {
         for (const Instant instant : {starts[i - 1], std::midpoint(starts[i - 1], starts[i]), starts[i] - 1}) {
@@ -202,7 +203,7 @@ TEST_CASE("a day that has begun goes on when the clocks go back across midnight"
   const Zone zone = Zone::named("America/St_Johns");
   const Instant repeated = Zone().instant(absl::CivilSecond(2010, 11, 7, 2, 45));
   REQUIRE(zone.format(repeated) == "2010-11-06T23:15:00-03:30");
-  CHECK(zone.format(bucketOf(repeated, {Span::Unit::kDay, 1}, zone).start) == "2010-11-07T00:00:00-02:30");
+  CHECK(zone.format(bucketOf(repeated, {Span::Unit::kMicrosPerDay, 1}, zone).start) == "2010-11-07T00:00:00-02:30");
 }
 
 TEST_CASE("a bucket before 1970 starts before its instant") {

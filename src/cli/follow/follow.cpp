@@ -9,7 +9,7 @@
 
 #include "base/account.h"
 #include "base/stop_signal.h"
-#include "commands/intake.h"
+#include "commands/split_source.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -20,26 +20,27 @@ using Clock = std::chrono::steady_clock;
 
 class Follower {
  public:
-  Follower(Pass& pass, FollowedFiles& files, LiveAnswer& answer, Delivery& delivery, const Settings& settings)
-      : pass_(pass),
-        intake_(pass.intake()),
+  Follower(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings)
+      : job_(job),
+        splitSource_(job.splitSource()),
         files_(files),
         answer_(answer),
-        delivery_(delivery),
-        slides_(windowOf(settings, pass.question()) == Grouping::Window::kSliding),
+        outputs_(outputs),
+        slides_(windowOf(settings, job.question()) == Grouping::Window::kSliding),
         // A pipe's first lines may be on their way, and an answer without them could set off --fail-if.
-        refreshAt_(Clock::now() + (intake_.hasOpenPipe() ? 1s : 0s)) {}
+        refreshAt_(Clock::now() + (splitSource_.hasOpenPipe() ? 1s : 0s)) {}
 
   void run() {
-    delivery_.startFollowing();
-    for (bool mayHaveChanged = false; !isStopRequested() && !intake_.hasEnded();) {
+    outputs_.startFollowing();
+    for (bool mayHaveChanged = false; !isStopRequested() && !splitSource_.hasEnded();) {
       read(mayHaveChanged, Clock::now() + 1s);
-      if (!refreshIfDue()) return intake_.isCaughtUp() || delivery_.isClosed() ? void() : pass_.read();
-      if (!intake_.isCaughtUp()) continue;
+      if (!refreshIfDue()) return splitSource_.isCaughtUp() || outputs_.isClosed() ? void() : job_.read();
+      if (!splitSource_.isCaughtUp()) continue;
       if (!answer_.holdsTerminal() && std::exchange(hasNews_, false))
-        delivery_.tellRemarks(pass_.remarks(/*isEnd=*/false), pass_.account().failures);
-      mayHaveChanged = files_.wait(intake_.hasOpenPipe() ? Clock::now() : (isStale_ ? refreshAt_ : Clock::now() + 1s),
-                                   lookCost_, delivery_.sink().file());
+        outputs_.tellDiagnostics(job_.diagnostics(/*isEnd=*/false), job_.account().failures);
+      mayHaveChanged =
+          files_.wait(splitSource_.hasOpenPipe() ? Clock::now() : (isStale_ ? refreshAt_ : Clock::now() + 1s),
+                      lookCost_, outputs_.sink().file());
     }
     read(/*looks=*/true, Clock::time_point::max());
   }
@@ -47,22 +48,22 @@ class Follower {
  private:
   void read(bool looks, Clock::time_point pause) {
     if (slides_) slide();
-    if (looks && intake_.isCaughtUp()) {
+    if (looks && splitSource_.isCaughtUp()) {
       const std::clock_t before = std::clock();
-      intake_.lookAgain();
+      splitSource_.lookAgain();
       lookCost_ = (std::clock() - before) * (1'000'000'000ns / CLOCKS_PER_SEC);
     }
-    pass_.read(pause);
-    const Account account = pass_.account();
-    const std::tuple now(account.counters.bytes, account.failures.size(), intake_.losses().size(),
-                         intake_.isCaughtUp());
+    job_.read(pause);
+    const Account account = job_.account();
+    const std::tuple now(account.counters.bytes, account.failures.size(), splitSource_.losses().size(),
+                         splitSource_.isCaughtUp());
     if (std::exchange(lastSeen_, now) != now) isStale_ = hasNews_ = true;
   }
 
   void slide() {
-    const TimeWindow window = pass_.question().windowAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
+    const TimeWindow window = job_.question().windowAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
     if (std::exchange(window_, window) == window) return;
-    pass_.slideTo(window);
+    job_.slideTo(window);
     answer_.slideTo(window);
     isStale_ = true;
   }
@@ -71,17 +72,17 @@ class Follower {
   bool refreshIfDue() {
     const Clock::time_point start = Clock::now();
     if (!answer_.isSpoilt() && !(isStale_ && start >= refreshAt_)) return true;
-    const LiveAnswer::Next next = answer_.refresh(intake_.isCaughtUp());
+    const LiveAnswer::Next next = answer_.refresh(splitSource_.isCaughtUp());
     isStale_ = next == LiveAnswer::Next::kSoon;
     refreshAt_ = start + std::max<Clock::duration>(1s, 4 * (Clock::now() - start));
-    return next != LiveAnswer::Next::kStop && !delivery_.isClosed();
+    return next != LiveAnswer::Next::kStop && !outputs_.isClosed();
   }
 
-  Pass& pass_;
-  Intake& intake_;
+  Job& job_;
+  SplitSource& splitSource_;
   FollowedFiles& files_;
   LiveAnswer& answer_;
-  Delivery& delivery_;
+  Outputs& outputs_;
   bool slides_;
   TimeWindow window_;
 
@@ -94,8 +95,8 @@ class Follower {
 
 }  // namespace
 
-void follow(Pass& pass, FollowedFiles& files, LiveAnswer& answer, Delivery& delivery, const Settings& settings) {
-  Follower(pass, files, answer, delivery, settings).run();
+void follow(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings) {
+  Follower(job, files, answer, outputs, settings).run();
 }
 
 }  // namespace logmill

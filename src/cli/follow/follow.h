@@ -3,12 +3,12 @@
 
 #include <cstdint>
 
-#include "cli/delivery.h"
 #include "cli/options/settings.h"
-#include "commands/pass.h"
+#include "cli/outputs.h"
+#include "commands/job.h"
 #include "engine/grouping.h"
 #include "input/followed_files.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 
 namespace logmill {
 
@@ -33,10 +33,10 @@ class LiveAnswer {
 };
 
 // Until a signal, the end of all input, or the answer says so. Whatever was there to be read by then has been.
-void follow(Pass& pass, FollowedFiles& files, LiveAnswer& answer, Delivery& delivery, const Settings& settings);
+void follow(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings);
 
 // Whether --since and --until move as the run goes on.
-inline Grouping::Window windowOf(const Settings& settings, const Question& question) {
+inline Grouping::Window windowOf(const Settings& settings, const ParsedQuery& question) {
   return settings.follows && question.movesWithPresent && !settings.hasFixedPresent ? Grouping::Window::kSliding
                                                                                     : Grouping::Window::kFixed;
 }

@@ -6,15 +6,15 @@
 #include <string>
 
 #include "aggregate/aggregation.h"
-#include "cli/delivery.h"
 #include "cli/follow/follow.h"
 #include "cli/follow/screen.h"
 #include "cli/options/settings.h"
-#include "commands/pass.h"
-#include "commands/remarks.h"
+#include "cli/outputs.h"
+#include "commands/diagnostics.h"
+#include "commands/job.h"
 #include "engine/grouping.h"
+#include "query/parsed_query.h"
 #include "query/query.h"
-#include "query/question.h"
 #include "result/rank.h"
 #include "value/calendar.h"
 
@@ -23,7 +23,7 @@ namespace logmill {
 class LiveGroups final : public LiveAnswer {
  public:
   // All must outlive it.
-  LiveGroups(Pass& pass, Grouping& grouping, Delivery& delivery, const Settings& settings);
+  LiveGroups(Job& job, Grouping& grouping, Outputs& outputs, const Settings& settings);
 
   void slideTo(const TimeWindow& window) override { grouping_.slideTo(window); }
   Next refresh(bool isCaughtUp) override;
@@ -31,10 +31,10 @@ class LiveGroups final : public LiveAnswer {
   [[nodiscard]] bool holdsTerminal() const override { return screen_.has_value(); }
 
   // Once following is over: writes what is left of these groups, and spends them.
-  void writeLast(Aggregation& groups, Remarks& remarks);
+  void writeLast(Aggregation& groups, Diagnostics& diagnostics);
 
  private:
-  [[nodiscard]] bool printsTotals() const { return pass_.state() != nullptr && !settings_.isDelta; }
+  [[nodiscard]] bool printsTotals() const { return job_.state() != nullptr && !settings_.isDelta; }
   std::unique_ptr<Aggregation> snapshot();
   void saveState();
   Next writeClosedBuckets();
@@ -42,10 +42,10 @@ class LiveGroups final : public LiveAnswer {
   [[nodiscard]] bool matchesFailIf(Bucket buckets = View().buckets);
   [[nodiscard]] std::string lateText() const;
 
-  Pass& pass_;
+  Job& job_;
   const Query& query_;
   Grouping& grouping_;
-  Delivery& delivery_;
+  Outputs& outputs_;
   const Settings& settings_;
   std::optional<Screen> screen_;
 

@@ -59,7 +59,7 @@ bool Screen::isSpoilt() { return needsRedraw; }
 
 // Each line is written over the old one and only then erased to its end, and all in one write, so nothing flickers.
 void Screen::draw(Aggregation& aggregation, const Query& query, OutputOptions options, const std::string& status,
-                  RankOutcome& outcome) {
+                  ResultStats& outcome) {
   constexpr std::size_t kUsualHeight = 24;
   constexpr std::size_t kOtherLines = 3;  // the titles, the number of rows that are left out, and the status
   needsRedraw = false;
@@ -69,7 +69,7 @@ void Screen::draw(Aggregation& aggregation, const Query& query, OutputOptions op
   const std::size_t rows = std::max(height, kOtherLines + 1) - kOtherLines;
   options.width = std::max<std::size_t>(terminal_.width(), 2) - 1;  // erasing from the last column would take it too
 
-  rank(aggregation, query.shape, query.ranking, *makeTableWriter(options, terminal_), outcome,
+  rank(aggregation, query.schema, query.ranking, *makeTableWriter(options, terminal_), outcome,
        {rows, options.width, /*isTable=*/true});
 
   const std::string text = std::exchange(terminal_.buffer(), "") + fitWidth(status, options.width);

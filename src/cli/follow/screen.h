@@ -24,7 +24,7 @@ class Screen {
 
   // As many rows as fit, and of a series its newest, with `status` under them. It spends the aggregation.
   void draw(Aggregation& aggregation, const Query& query, OutputOptions options, const std::string& status,
-            RankOutcome& outcome);
+            ResultStats& outcome);
 
  private:
   Sink& terminal_;

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "query/pointers.h"
+#include "query/hints.h"
 
 namespace logmill {
 namespace {

@@ -6,7 +6,7 @@
 #include "format/schema.h"
 #include "functions/catalog.h"
 #include "functions/places.h"
-#include "query/visit_fields.h"
+#include "plan/visit_fields.h"
 
 namespace logmill {
 

@@ -103,7 +103,7 @@ Instant presentIn(const Arguments& arguments) {
   return parseTypedTime("--now", arguments.text("now"), zone, now).instant;
 }
 
-QueryText queryTextFrom(const Arguments& arguments) {
+QuerySpec queryTextFrom(const Arguments& arguments) {
   return {
       .set = arguments.all("set"),
       .by = arguments.text("by"),
@@ -242,9 +242,9 @@ void readResources(const Arguments& arguments, Settings& settings) {
   }
   // Better now than on the day when a run first needs it.
   if (!request.tempDir.empty()) File::temporary(request.tempDir);
-  settings.workspace = planResources(request, settings.input.reader);
-  settings.query.files.memoryAllowed = settings.workspace.memory;
-  settings.workspace.memory = numberVariable("LOGMILL_TABLE_BYTES", 0).value_or(settings.workspace.memory);
+  settings.budget = planResources(request, settings.input.reader);
+  settings.query.files.memoryAllowed = settings.budget.memory;
+  settings.budget.memory = numberVariable("LOGMILL_TABLE_BYTES", 0).value_or(settings.budget.memory);
 }
 
 std::optional<OutputFormat> formatNamed(std::string_view name) {

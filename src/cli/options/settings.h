@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "aggregate/workspace.h"
+#include "aggregate/resource_budget.h"
 #include "base/counters.h"
 #include "cli/options/arguments.h"
 #include "cli/options/flags.h"
 #include "engine/input_file.h"
 #include "output/writers.h"
-#include "query/question.h"
+#include "query/parsed_query.h"
 #include "value/decimal.h"
 
 namespace logmill {
@@ -35,9 +35,9 @@ struct Settings {
   Command command = Command::kQuery;
   std::vector<std::string> paths;
 
-  QueryText query;
+  QuerySpec query;
   InputOptions input;
-  Workspace workspace;
+  ResourceBudget budget;
 
   std::optional<OutputFormat> format;  // if the user chose one
   OutputOptions output;

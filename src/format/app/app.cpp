@@ -10,12 +10,12 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/text/text.h"
-#include "format/app/app_folding.h"
+#include "format/app/app_multiline.h"
 #include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 
 namespace logmill {
@@ -25,11 +25,11 @@ enum Part : std::uint8_t { kTime, kLevel, kMessage, kUnknownLevel, kPartCount };
 
 class AppParser final : public Parser {
  public:
-  AppParser(const Reading& reading, const ParseRequest& request)
-      : headers_(reading.timeLayout),
+  AppParser(const FileFormat& fileFormat, const ParseRequest& request)
+      : headers_(fileFormat.timeLayout),
         wantsAny_(!request.captures.empty()),
-        isInEnvelope_(!reading.envelopes.empty()),
-        hasEnvelopeTime_(givesTime(reading.envelopes)) {
+        isInEnvelope_(!fileFormat.envelopes.empty()),
+        hasEnvelopeTime_(givesTime(fileFormat.envelopes)) {
     for (const Capture& capture : request.captures) columns_.at(capture.slot.number) = capture.texts;
   }
 
@@ -66,12 +66,12 @@ class AppParser final : public Parser {
   std::array<Texts*, kPartCount> columns_{};  // null for a part that is not wanted
 };
 
-Schema appSchema(const Reading& reading) {
+Schema appSchema(const FileFormat& fileFormat) {
   Fields fields = {numberedField("time", kTime), numberedField("level", kLevel), numberedField("message", kMessage),
                    numberedField(std::string(kUnknownLevelField), kUnknownLevel)};
   fields[kTime].isTime = true;
-  for (const std::string& name : reading.names) fields.push_back(pairField(name));
-  return {reading, std::move(fields), {.hasPairs = true}};
+  for (const std::string& name : fileFormat.names) fields.push_back(pairField(name));
+  return {fileFormat, std::move(fields), {.hasPairs = true}};
 }
 
 }  // namespace
@@ -79,9 +79,10 @@ Schema appSchema(const Reading& reading) {
 const Format kAppFormat{
     .probe = probeApp,
     .schema = appSchema,
-    .parser = [](const Reading& reading, const ParseRequest& request) -> std::unique_ptr<Parser> {
-      return std::make_unique<AppParser>(reading, request);
+    .parser = [](const FileFormat& fileFormat, const ParseRequest& request) -> std::unique_ptr<Parser> {
+      return std::make_unique<AppParser>(fileFormat, request);
     },
-    .folding = [](const Reading& reading) { return makeAppFolding(UsualRecord::kText, reading.timeLayout); }};
+    .multiline =
+        [](const FileFormat& fileFormat) { return makeAppMultiline(UsualRecord::kText, fileFormat.timeLayout); }};
 
 }  // namespace logmill

@@ -6,7 +6,7 @@
 
 #include "base/rows.h"
 #include "format/envelope/envelope.h"
-#include "format/folding.h"
+#include "format/multiline.h"
 #include "format/structured/collectors.h"
 #include "format/structured/common_fields.h"
 #include "format/structured/json.h"

@@ -15,7 +15,7 @@ namespace {
 
 using Doubt = LevelSpelling::Doubt;
 
-constexpr std::size_t kLongestHeader = 320;
+constexpr std::size_t kLongestSearched = 320;
 constexpr int kMostTokens = 24;
 constexpr int kMostWords = 5;
 
@@ -59,7 +59,7 @@ Gap takeGap(Cursor& cursor) {
 class LevelFinder {
  public:
   LevelFinder(const Cursor& cursor, LevelPlace place)
-      : cursor_(cursor), place_(place), limit_(cursor.position() + kLongestHeader) {}
+      : cursor_(cursor), place_(place), limit_(cursor.position() + kLongestSearched) {}
 
   FoundLevel run() {
     for (; tokens_ < kMostTokens && words_ < kMostWords && cursor_.position() < limit_; ++tokens_) {

@@ -17,7 +17,7 @@
 #include "format/app/header_reader.h"
 #include "format/app/prose.h"
 #include "format/delimited/header.h"
-#include "format/folding.h"
+#include "format/multiline.h"
 #include "format/schema.h"
 #include "format/structured/logfmt.h"
 #include "format/structured/pairs.h"
@@ -177,15 +177,15 @@ class AppSample {
 
   // What the reading takes from the sample.
   void complete(Detection& detection) const {
-    Reading& reading = detection.reading;
+    FileFormat& fileFormat = detection.fileFormat;
     if (2 * static_cast<std::size_t>(std::ranges::count_if(records_, isOfHadoop)) > records_.size())
-      reading.dateOrder = DateOrder::kYearFirst;
+      fileFormat.dateOrder = DateOrder::kYearFirst;
     const std::string_view after = !records_.empty() && records_[0].isTimed() ? records_[0].afterTime() : "";
     if (after.starts_with('\t') || (after.starts_with('|') && !after.starts_with("| ")))
-      reading.wordDelimiter = after[0];
+      fileFormat.wordDelimiter = after[0];
     std::vector<std::string_view> lines(records_.size());
     std::ranges::transform(records_, lines.begin(), &SampledRecord::line);
-    reading.names = usualPairNamesIn(lines);
+    fileFormat.names = usualPairNamesIn(lines);
     detection.recordStart = recordStart();
     takeTitles(detection);
   }

@@ -59,24 +59,24 @@ class WordParser final : public Parser {
   Words words_;
 };
 
-ColumnRequest requestFor(const Reading& reading, const ParseRequest& request) {
+ColumnRequest requestFor(const FileFormat& fileFormat, const ParseRequest& request) {
   ColumnRequest columns = columnRequestOf(request);
-  columns.delimiter = reading.dialect.delimiter;
-  columns.hasQuotes = reading.dialect.quoted;
-  columns.mostColumns = static_cast<std::uint32_t>(reading.mostColumns);
+  columns.delimiter = fileFormat.dialect.delimiter;
+  columns.hasQuotes = fileFormat.dialect.quoted;
+  columns.mostColumns = static_cast<std::uint32_t>(fileFormat.mostColumns);
   return columns;
 }
 
 class ColumnParser final : public Parser {
  public:
   // In a single column, a value may well equal the column's name.
-  ColumnParser(const Reading& reading, const ParseRequest& request)
-      : dialect_(reading.dialect),
-        header_(reading.width > 1 ? reading.header : ""),
-        width_(reading.dialect.delimiter == Dialect::kWholeLine ? 0 : reading.width),
-        hasFieldsLine_(namesInFieldsLine(reading.header).has_value()),
-        skipsRowsOfTotals_(reading.totals == Reading::Totals::kSkipped),
-        request_(requestFor(reading, request)),
+  ColumnParser(const FileFormat& fileFormat, const ParseRequest& request)
+      : dialect_(fileFormat.dialect),
+        header_(fileFormat.width > 1 ? fileFormat.header : ""),
+        width_(fileFormat.dialect.delimiter == Dialect::kWholeLine ? 0 : fileFormat.width),
+        hasFieldsLine_(namesInFieldsLine(fileFormat.header).has_value()),
+        skipsRowsOfTotals_(fileFormat.totals == FileFormat::Totals::kSkipped),
+        request_(requestFor(fileFormat, request)),
         words_(request_) {
     for (std::size_t byte = '!'; byte < isText_.size(); ++byte)
       isText_[byte] = !contains("-+=:\"", std::string(1, static_cast<char>(byte)));
@@ -196,8 +196,8 @@ std::vector<std::string_view> joinedAtNarrowGaps(std::span<const std::string_vie
   return cells;
 }
 
-std::unique_ptr<Parser> makeColumnParser(const Reading& reading, const ParseRequest& request) {
-  return std::make_unique<ColumnParser>(reading, request);
+std::unique_ptr<Parser> makeColumnParser(const FileFormat& fileFormat, const ParseRequest& request) {
+  return std::make_unique<ColumnParser>(fileFormat, request);
 }
 
 std::unique_ptr<Parser> makeWordParser(const ParseRequest& request) {

@@ -10,8 +10,8 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/text/text.h"
+#include "format/file_format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "simd/kernels.h"
 
 namespace logmill {
@@ -29,7 +29,7 @@ inline bool isRuler(std::string_view line, Dialect dialect) {
 }
 
 // Of a table. A later line that equals its header is skipped, as when files have been joined.
-std::unique_ptr<Parser> makeColumnParser(const Reading& reading, const ParseRequest& request);
+std::unique_ptr<Parser> makeColumnParser(const FileFormat& fileFormat, const ParseRequest& request);
 
 // Takes the words of any line as its columns, as awk does.
 std::unique_ptr<Parser> makeWordParser(const ParseRequest& request);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "format/file_format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 
 namespace logmill {
 

@@ -10,7 +10,7 @@
 #include "format/delimited/csv.h"
 #include "format/delimited/grid.h"
 #include "format/delimited/header.h"
-#include "format/folding.h"
+#include "format/multiline.h"
 
 namespace logmill {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "base/arena.h"
 #include "format/delimited/comments.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
-#include "format/reading.h"
 #include "value/number.h"
 
 namespace logmill {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "format/delimited/grid.h"
+#include "format/file_format.h"
 #include "format/format.h"
-#include "format/reading.h"
 
 namespace logmill {
 

@@ -20,10 +20,10 @@
 #include "format/delimited/header.h"
 #include "format/delimited/totals.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/structured/common_fields.h"
 #include "format/vocabulary.h"
@@ -35,12 +35,12 @@
 namespace logmill {
 namespace {
 
-void studyColumns(const Grid& grid, std::size_t firstData, Reading& reading) {
+void studyColumns(const Grid& grid, std::size_t firstData, FileFormat& fileFormat) {
   // Where the comma is the decimal mark, spreadsheets part cells with ; and a point may be for thousands.
-  if (reading.dialect.delimiter == ';') reading.decimalMark = DecimalMark::kEither;
-  std::vector<DecimalMark>& marks = reading.columnMarks;
-  while (marks.size() < reading.width)
-    marks.push_back(grid.decimalMarkOf(marks.size(), firstData, reading.decimalMark));
+  if (fileFormat.dialect.delimiter == ';') fileFormat.decimalMark = DecimalMark::kEither;
+  std::vector<DecimalMark>& marks = fileFormat.columnMarks;
+  while (marks.size() < fileFormat.width)
+    marks.push_back(grid.decimalMarkOf(marks.size(), firstData, fileFormat.decimalMark));
   if (std::find(marks.begin(), marks.end(), DecimalMark::kComma) != marks.end()) {
     std::replace(marks.begin(), marks.end(), DecimalMark::kUnsaid, DecimalMark::kEither);
   }
@@ -74,19 +74,19 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
     return cells;
   };
 
-  Reading& reading = detection.reading;
-  reading.dialect = dialect;
+  FileFormat& fileFormat = detection.fileFormat;
+  fileFormat.dialect = dialect;
   detection.header = remark;
   if (header) {
     const Grid::Record& record = grid.records()[*header];
-    reading.header = record.text;
-    reading.names = cellsOf(*header);
+    fileFormat.header = record.text;
+    fileFormat.names = cellsOf(*header);
     if (options.columns.empty() && dialect.delimiter != Dialect::kWholeLine)
-      reading.mostColumns = mostColumnsUnder(grid, *header);
-    if (record.cells.size() > 1) reading.totals = totalsOf(grid, *header + 1);
+      fileFormat.mostColumns = mostColumnsUnder(grid, *header);
+    if (record.cells.size() > 1) fileFormat.totals = totalsOf(grid, *header + 1);
     if (grid.isAligned(*header)) {
-      reading.dialect.alignedWidth = reading.mostColumns;
-      reading.dialect.hasWideGaps = joinedAtNarrowGaps(record.cells).size() == record.cells.size();
+      fileFormat.dialect.alignedWidth = fileFormat.mostColumns;
+      fileFormat.dialect.hasWideGaps = joinedAtNarrowGaps(record.cells).size() == record.cells.size();
     }
     detection.preambleBytes = record.end;
     const Sample above(between(sample.text.data(), record.text.data()));
@@ -100,9 +100,9 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
   }
   const bool mayBeBareHeader = remark == Detection::Header::kCannotTell && firstRow == grid.records().size() - 1;
   detection.isPremature = header ? *header + 1 == grid.records().size() : mayBeBareHeader;
-  if (!options.columns.empty()) reading.names = options.columns;
-  reading.width = reading.names.empty() ? grid.usualWidth() : reading.names.size();
-  studyColumns(grid, header ? *header + 1 : 0, reading);
+  if (!options.columns.empty()) fileFormat.names = options.columns;
+  fileFormat.width = fileFormat.names.empty() ? grid.usualWidth() : fileFormat.names.size();
+  studyColumns(grid, header ? *header + 1 : 0, fileFormat);
 }
 
 void studyTsv(const Sample& sample, const FormatOptions& options, Detection& detection) {
@@ -142,25 +142,26 @@ Probe probeTable(const Sample& sample, const FormatOptions& options) {
       sample);
 }
 
-Schema tableSchema(const Reading& reading) {
+Schema tableSchema(const FileFormat& fileFormat) {
   Fields fields;
-  for (const std::string& name : reading.names) fields.push_back(numberedField(name, fields.size()));
-  Schema named = withLevelOfTable(withVocabularyIfNginx({reading, fields, {}}));
-  if (named.timeField() || !reading.timeSlot) return named;
+  for (const std::string& name : fileFormat.names) fields.push_back(numberedField(name, fields.size()));
+  Schema named = withLevelOfTable(withVocabularyIfNginx({fileFormat, fields, {}}));
+  if (named.timeField() || !fileFormat.timeSlot) return named;
 
-  Field time{"time", *reading.timeSlot};
-  if (reading.hasClockColumn)
-    time = derive("time", Function::kJoinDateAndClock, {time, numberedField("clock", reading.timeSlot->number + 1)});
+  Field time{"time", *fileFormat.timeSlot};
+  if (fileFormat.hasClockColumn)
+    time = derive("time", Function::kJoinDateAndClock, {time, numberedField("clock", fileFormat.timeSlot->number + 1)});
   time.isTime = true;
   fields = named.fields();
   fields.push_back(std::move(time));
-  return {reading, std::move(fields), {}};
+  return {fileFormat, std::move(fields), {}};
 }
 
-std::unique_ptr<Framer> tableFramer(const Reading& reading) {
-  if (namesInFieldsLine(reading.header)) return makeW3cFramer(reading);
-  return reading.dialect.quoted && reading.envelopes.empty() ? makeCsvFramer(reading.dialect.delimiter, reading.width)
-                                                             : nullptr;
+std::unique_ptr<Framer> tableFramer(const FileFormat& fileFormat) {
+  if (namesInFieldsLine(fileFormat.header)) return makeW3cFramer(fileFormat);
+  return fileFormat.dialect.quoted && fileFormat.envelopes.empty()
+             ? makeCsvFramer(fileFormat.dialect.delimiter, fileFormat.width)
+             : nullptr;
 }
 
 class TextParser final : public Parser {
@@ -168,8 +169,8 @@ class TextParser final : public Parser {
   void parse(Batch& /*batch*/) override {}
 };
 
-std::unique_ptr<Parser> textParser(const Reading& reading, const ParseRequest& request) {
-  return reading.isTable() ? makeColumnParser(reading, request) : std::make_unique<TextParser>();
+std::unique_ptr<Parser> textParser(const FileFormat& fileFormat, const ParseRequest& request) {
+  return fileFormat.isTable() ? makeColumnParser(fileFormat, request) : std::make_unique<TextParser>();
 }
 
 Format tableFormat(Probe (*probe)(const Sample&, const FormatOptions&)) {

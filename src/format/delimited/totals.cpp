@@ -20,15 +20,15 @@ std::size_t firstFilledOf(std::span<const std::string_view> cells) {
 
 class LastTotalsFramer final : public Framer {
  public:
-  LastTotalsFramer(const Reading& reading, std::unique_ptr<Framer> inner)
-      : skipping_(std::make_shared<Reading>(reading)), inner_(std::move(inner)) {
-    skipping_->totals = Reading::Totals::kSkipped;
+  LastTotalsFramer(const FileFormat& fileFormat, std::unique_ptr<Framer> inner)
+      : skipping_(std::make_shared<FileFormat>(fileFormat)), inner_(std::move(inner)) {
+    skipping_->totals = FileFormat::Totals::kSkipped;
   }
 
   // A row with the label waits until it is known whether any follows it.
   Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) override {
     const std::size_t last = ending == Ending::kMoreMayCome ? kNotFound : lastRowOfTotalsIn(lines);
-    if (last == 0) return ending == Ending::kFinal ? Frame{.size = lines.size(), .reading = skipping_} : Frame();
+    if (last == 0) return ending == Ending::kFinal ? Frame{.size = lines.size(), .fileFormat = skipping_} : Frame();
     lines = lines.substr(0, last);
     return inner_ ? inner_->frame(lines, std::min(knownPlain, lines.size()), ending) : Frame{.size = lines.size()};
   }
@@ -57,17 +57,17 @@ class LastTotalsFramer final : public Framer {
     return hasLabel && std::ranges::any_of(cells_, isNumber) ? lines.size() : kNotFound;
   }
 
-  std::shared_ptr<Reading> skipping_;
+  std::shared_ptr<FileFormat> skipping_;
   std::unique_ptr<Framer> inner_;
   std::vector<std::string_view> cells_;
 };
 
 }  // namespace
 
-std::unique_ptr<Framer> skippingLastTotals(const Reading& reading, std::unique_ptr<Framer> inner) {
-  const bool mayHaveOne = reading.width > 1 && reading.totals != Reading::Totals::kSkipped &&
-                          reading.envelopes.empty() && !namesInFieldsLine(reading.header);
-  return mayHaveOne ? std::make_unique<LastTotalsFramer>(reading, std::move(inner)) : std::move(inner);
+std::unique_ptr<Framer> skippingLastTotals(const FileFormat& fileFormat, std::unique_ptr<Framer> inner) {
+  const bool mayHaveOne = fileFormat.width > 1 && fileFormat.totals != FileFormat::Totals::kSkipped &&
+                          fileFormat.envelopes.empty() && !namesInFieldsLine(fileFormat.header);
+  return mayHaveOne ? std::make_unique<LastTotalsFramer>(fileFormat, std::move(inner)) : std::move(inner);
 }
 
 std::optional<std::size_t> labelOfTotalsIn(std::span<const std::string_view> cells) {
@@ -90,7 +90,7 @@ std::optional<std::size_t> labelOfLikelyTotalsIn(std::span<const std::string_vie
              : std::nullopt;
 }
 
-Reading::Totals totalsOf(const Grid& grid, std::size_t firstData) {
+FileFormat::Totals totalsOf(const Grid& grid, std::size_t firstData) {
   std::size_t rows = 0;
   std::size_t typed = 0;
   for (const Grid::Record& record : std::span(grid.records()).subspan(firstData)) {
@@ -98,7 +98,7 @@ Reading::Totals totalsOf(const Grid& grid, std::size_t firstData) {
     ++rows;
     typed += kindOfCell(record.cells.at(firstFilledOf(record.cells))) > CellKind::kText ? 1 : 0;
   }
-  return 2 * typed > rows ? Reading::Totals::kSkipped : Reading::Totals::kInDoubt;
+  return 2 * typed > rows ? FileFormat::Totals::kSkipped : FileFormat::Totals::kInDoubt;
 }
 
 }  // namespace logmill

@@ -9,8 +9,8 @@
 
 #include "base/text/text.h"
 #include "format/delimited/grid.h"
+#include "format/file_format.h"
 #include "format/framer.h"
-#include "format/reading.h"
 
 namespace logmill {
 
@@ -33,11 +33,11 @@ std::optional<std::size_t> labelOfTotalsIn(std::span<const std::string_view> cel
 std::optional<std::size_t> labelOfLikelyTotalsIn(std::span<const std::string_view> cells);
 
 // Of a table with a header. They are skipped unless the other rows start with words too.
-Reading::Totals totalsOf(const Grid& grid, std::size_t firstData);
+FileFormat::Totals totalsOf(const Grid& grid, std::size_t firstData);
 
 // Where the label could be a value, the table's last row is still one of totals if it has it. The framer gives that row
 // a reading that skips it, and hands all other lines on to `inner`, which may be null. For a reading that has no use
 // for that, it is just `inner`.
-std::unique_ptr<Framer> skippingLastTotals(const Reading& reading, std::unique_ptr<Framer> inner);
+std::unique_ptr<Framer> skippingLastTotals(const FileFormat& fileFormat, std::unique_ptr<Framer> inner);
 
 }  // namespace logmill

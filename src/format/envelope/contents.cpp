@@ -20,10 +20,10 @@ namespace {
 
 class EnvelopeParser final : public Parser {
  public:
-  EnvelopeParser(const Reading& reading, const ParseRequest& request, std::unique_ptr<Parser> ofContent,
+  EnvelopeParser(const FileFormat& fileFormat, const ParseRequest& request, std::unique_ptr<Parser> ofContent,
                  bool spansLines)
-      : envelopes_(reading.envelopes),
-        unwrapper_(reading.envelopes),
+      : envelopes_(fileFormat.envelopes),
+        unwrapper_(fileFormat.envelopes),
         ofContent_(std::move(ofContent)),
         spansLines_(spansLines) {
     std::vector<Capture> labels;
@@ -135,9 +135,9 @@ class EnvelopeParser final : public Parser {
 
 }  // namespace
 
-std::unique_ptr<Parser> makeEnvelopeParser(const Reading& reading, const ParseRequest& request,
+std::unique_ptr<Parser> makeEnvelopeParser(const FileFormat& fileFormat, const ParseRequest& request,
                                            std::unique_ptr<Parser> ofContent, bool spansLines) {
-  return std::make_unique<EnvelopeParser>(reading, request, std::move(ofContent), spansLines);
+  return std::make_unique<EnvelopeParser>(fileFormat, request, std::move(ofContent), spansLines);
 }
 
 }  // namespace logmill

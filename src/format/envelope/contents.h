@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "format/folding.h"
+#include "format/file_format.h"
+#include "format/multiline.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 
 namespace logmill {
@@ -18,10 +18,11 @@ Schema withEnvelopeFields(const Schema& content);
 inline constexpr std::int64_t kLongestPauseInRecord = 60'000'000;
 
 // `ofContent` may be null, and so may the result.
-std::unique_ptr<Folding> foldingInEnvelopes(const Reading& reading, std::unique_ptr<Folding> ofContent);
+std::unique_ptr<MultilineRules> multilineInEnvelopes(const FileFormat& fileFormat,
+                                                     std::unique_ptr<MultilineRules> ofContent);
 
 // The request is for the envelopes' own parts. `spansLines` says that a record may have several lines.
-std::unique_ptr<Parser> makeEnvelopeParser(const Reading& reading, const ParseRequest& request,
+std::unique_ptr<Parser> makeEnvelopeParser(const FileFormat& fileFormat, const ParseRequest& request,
                                            std::unique_ptr<Parser> ofContent, bool spansLines);
 
 }  // namespace logmill

@@ -21,7 +21,9 @@ Field partField(std::string_view name, Wrapped::Part part) {
 class FieldFiller {
  public:
   explicit FieldFiller(const Schema& content)
-      : content_(content), fields_(content.fields()), isPerRecord_(!content.reading().isTable() && !content.isWeb()) {}
+      : content_(content),
+        fields_(content.fields()),
+        isPerRecord_(!content.fileFormat().isTable() && !content.isWeb()) {}
 
   void add(const Envelope& envelope) {
     for (const auto& [name, part] : envelope.fields) {
@@ -84,9 +86,9 @@ class FieldFiller {
 
 Schema withEnvelopeFields(const Schema& content) {
   FieldFiller filler(content);
-  for (const std::string& name : content.reading().envelopes) filler.add(*envelopeNamed(name));
-  for (const std::string& label : content.reading().labels) filler.addLabel(label);
-  return {content.reading(), filler.finish(), content.traits()};
+  for (const std::string& name : content.fileFormat().envelopes) filler.add(*envelopeNamed(name));
+  for (const std::string& label : content.fileFormat().labels) filler.addLabel(label);
+  return {content.fileFormat(), filler.finish(), content.traits()};
 }
 
 }  // namespace logmill

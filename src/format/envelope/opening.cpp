@@ -7,9 +7,9 @@
 #include "base/arena.h"
 #include "base/text/text.h"
 #include "format/envelope/pieces.h"
-#include "format/folding.h"
+#include "format/file_format.h"
 #include "format/framer.h"
-#include "format/reading.h"
+#include "format/multiline.h"
 #include "format/structured/json.h"
 #include "format/structured/named_fields.h"
 
@@ -33,9 +33,9 @@ bool isOnMostLines(const Envelope& envelope, const Sample& sample) {
 }
 
 // With a container's pieces put together.
-std::string wholeMessagesOf(const Reading& reading, const Sample& sample) {
+std::string wholeMessagesOf(const FileFormat& fileFormat, const Sample& sample) {
   const std::string_view lines = sample.text;
-  const std::unique_ptr<Framer> joiner = joiningPieces(reading, nullptr);
+  const std::unique_ptr<Framer> joiner = joiningPieces(fileFormat, nullptr);
   if (!joiner) return std::string(lines);
   std::string whole;
   for (std::string_view rest = lines; !rest.empty();) {
@@ -53,9 +53,9 @@ std::optional<Opened> openSample(const Envelope& envelope, const Sample& sample,
   if (!isGiven && !(envelope.isMarkup ? contains(sample.text, "\x1b[") : isOnMostLines(envelope, sample)))
     return std::nullopt;
 
-  const Reading reading{.envelopes = {std::string(envelope.name)}};
-  const Sample whole(wholeMessagesOf(reading, sample));
-  Unwrapper unwrapper(reading.envelopes);
+  const FileFormat fileFormat{.envelopes = {std::string(envelope.name)}};
+  const Sample whole(wholeMessagesOf(fileFormat, sample));
+  Unwrapper unwrapper(fileFormat.envelopes);
   Arena scratch;
   Opened opened{.lines = sample.lines.size()};
   NameCollector labels(opened.labels);

@@ -178,11 +178,11 @@ class PieceJoiner final : public Framer {
 
 }  // namespace
 
-std::unique_ptr<Framer> joiningPieces(const Reading& reading, std::unique_ptr<Framer> inner) {
-  for (std::size_t depth = 0; depth < reading.envelopes.size(); ++depth) {
-    const Envelope& envelope = *envelopeNamed(reading.envelopes[depth]);
+std::unique_ptr<Framer> joiningPieces(const FileFormat& fileFormat, std::unique_ptr<Framer> inner) {
+  for (std::size_t depth = 0; depth < fileFormat.envelopes.size(); ++depth) {
+    const Envelope& envelope = *envelopeNamed(fileFormat.envelopes[depth]);
     if (envelope.container != nullptr)
-      return std::make_unique<PieceJoiner>(std::span(reading.envelopes).first(depth), envelope, std::move(inner));
+      return std::make_unique<PieceJoiner>(std::span(fileFormat.envelopes).first(depth), envelope, std::move(inner));
   }
   return inner;
 }

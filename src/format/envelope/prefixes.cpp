@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "base/text/text.h"
 #include "format/envelope/envelope.h"
-#include "format/folding.h"
+#include "format/multiline.h"
 #include "value/address.h"
 #include "value/level.h"
 #include "value/written_time.h"

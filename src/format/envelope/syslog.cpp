@@ -19,9 +19,9 @@
 #include "base/text/text.h"
 #include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
-#include "format/folding.h"
+#include "format/file_format.h"
 #include "format/format.h"
-#include "format/reading.h"
+#include "format/multiline.h"
 #include "format/schema.h"
 #include "format/structured/pairs.h"
 #include "functions/catalog.h"
@@ -274,13 +274,13 @@ Probe probeSyslog(const Sample& sample, const FormatOptions& options) {
   if (2 * probe.lines <= sample.lines.size()) probe.confidence = probe.lines * Evidence::kPossible;
   if (options.saysTable()) probe.confidence = 0;
   probe.complete = [messages = std::move(messages)](Detection& detection) {
-    detection.reading.names = usualPairNamesIn(messages);
+    detection.fileFormat.names = usualPairNamesIn(messages);
     detection.recordStart = kSyslogRecordStart;
   };
   return probe.ifCommonIn(sample);
 }
 
-class SyslogFolding final : public Folding {
+class SyslogMultiline final : public MultilineRules {
  public:
   // A line that repeats the one above continues nothing, but has to be told what that one was.
   Start startOf(std::string_view line) override {
@@ -294,27 +294,27 @@ class SyslogFolding final : public Folding {
   }
 };
 
-constexpr std::array<Envelope::NamedPart, 9> kFields = {{{"pri", kPri},
-                                                         {"time", kTime},
-                                                         {"host", kHost},
-                                                         {"app", kApp},
-                                                         {"pid", kPid},
-                                                         {"msgid", kMsgid},
-                                                         {"data", kData},
-                                                         {"_source", kSource},
-                                                         {kRepeatsField, kRepeats}}};
+constexpr std::array<Envelope::NamedPart, 9> kSyslogFields = {{{"pri", kPri},
+                                                               {"time", kTime},
+                                                               {"host", kHost},
+                                                               {"app", kApp},
+                                                               {"pid", kPid},
+                                                               {"msgid", kMsgid},
+                                                               {"data", kData},
+                                                               {"_source", kSource},
+                                                               {kRepeatsField, kRepeats}}};
 
-Schema syslogSchema(const Reading& reading) {
+Schema syslogSchema(const FileFormat& fileFormat) {
   Fields fields;
-  for (const auto& [name, part] : kFields) {
-    if (part == kSource && !reading.envelopes.empty()) continue;
+  for (const auto& [name, part] : kSyslogFields) {
+    if (part == kSource && !fileFormat.envelopes.empty()) continue;
     fields.push_back(numberedField(std::string(name), part));
     fields.back().isTime = part == kTime;
   }
   fields.push_back(filledIn(levelOfSyslog(Slot::Kind::kNumbered), numberedField("level", kLevelOfContent)));
   fields.push_back(numberedField("message", kContent));
-  for (const std::string& name : reading.names) fields.push_back(pairField(name));
-  return {reading, std::move(fields), {.hasPairs = true}};
+  for (const std::string& name : fileFormat.names) fields.push_back(pairField(name));
+  return {fileFormat, std::move(fields), {.hasPairs = true}};
 }
 
 class SyslogParser final : public Parser {
@@ -366,19 +366,19 @@ Field levelOfSyslog(Slot::Kind kind) {
                 {filledIn({"pri", {kind, kPri}}, {"pri", {kind, kFacilityAndLevel}})});
 }
 
-std::unique_ptr<Folding> makeSyslogFolding() { return std::make_unique<SyslogFolding>(); }
+std::unique_ptr<MultilineRules> makeSyslogMultiline() { return std::make_unique<SyslogMultiline>(); }
 
-const Envelope kSyslogEnvelope{"syslog", unwrapSyslog, kFields,
+const Envelope kSyslogEnvelope{"syslog", unwrapSyslog, kSyslogFields,
                                [](const Wrapped& wrapped) { return evidenceOf(wrapped) == Evidence::kSyslog; }};
 // Before the rest of syslog's header, the priority is a part of that.
-const Envelope kPriorityEnvelope{"priority", unwrapPriority, std::span(kFields).first(1),
+const Envelope kPriorityEnvelope{"priority", unwrapPriority, std::span(kSyslogFields).first(1),
                                  [](const Wrapped& wrapped) { return !headerOf(wrapped.content()); }};
 
 const Format kSyslogFormat{.probe = probeSyslog,
                            .schema = syslogSchema,
-                           .parser = [](const Reading&, const ParseRequest& request) -> std::unique_ptr<Parser> {
+                           .parser = [](const FileFormat&, const ParseRequest& request) -> std::unique_ptr<Parser> {
                              return std::make_unique<SyslogParser>(request);
                            },
-                           .folding = [](const Reading&) { return makeSyslogFolding(); }};
+                           .multiline = [](const FileFormat&) { return makeSyslogMultiline(); }};
 
 }  // namespace logmill

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "format/field.h"
-#include "format/folding.h"
+#include "format/multiline.h"
 #include "format/parser.h"
 
 namespace logmill {
@@ -14,7 +14,7 @@ namespace logmill {
 Field levelOfSyslog(Slot::Kind kind);
 
 // Indented lines belong to the record above.
-std::unique_ptr<Folding> makeSyslogFolding();
+std::unique_ptr<MultilineRules> makeSyslogMultiline();
 
 // A regular expression for the start of a line that is not indented.
 inline constexpr std::string_view kSyslogRecordStart = R"([^\s\x00\xef])";

@@ -43,7 +43,7 @@ Field firstOf(const std::string& name, std::span<const std::string> names, Field
 
 // Of the names that the log may use besides `name`.
 Field otherFieldFor(const std::string& name, const Names& names, const Schema& schema) {
-  const std::vector<std::string>& seen = schema.reading().names;
+  const std::vector<std::string>& seen = schema.fileFormat().names;
   const auto isSeen = [&](const std::string& each) { return fieldNamed(schema.fields(), each) != nullptr; };
   std::vector<std::string> wanted = names.sure;
   std::stable_partition(wanted.begin(), wanted.end(), isSeen);
@@ -60,7 +60,7 @@ void addTime(const Schema& schema, Fields& fields) {
   Field time = otherFieldFor("time", kTimes, schema);
   if (own != nullptr && (own->isTime || known->name != own->name)) return;
   if (known && known->function) return;
-  const std::optional<Slot> first = known ? known->slot : schema.reading().timeSlot;
+  const std::optional<Slot> first = known ? known->slot : schema.fileFormat().timeSlot;
   if (first && first->name != time.slot.name) {
     time.slot.otherNames.insert(time.slot.otherNames.begin(), std::exchange(time.slot.name, first->name));
     time.presence = known ? known->presence : Field::Presence::kAlways;
@@ -80,7 +80,7 @@ void addTime(const Schema& schema, Fields& fields) {
 class LevelCandidates {
  public:
   explicit LevelCandidates(const Schema& schema) : schema_(schema) {
-    const bool isTable = schema.reading().isTable();
+    const bool isTable = schema.fileFormat().isTable();
     add(schema.find("level").value_or(Field{.name = "level"}));
     std::vector<std::string> unseen;
     for (const std::string& name : kLevels.sure) {
@@ -89,7 +89,7 @@ class LevelCandidates {
     if (const Field other = otherFieldFor("level", kLevels, schema);
         !isTable && std::ranges::count(kLevels.others, other.slot.name) > 0)
       add(*seen(other.slot.name));
-    if (const std::optional<Slot>& slot = schema.reading().levelSlot) add({"level", *slot});
+    if (const std::optional<Slot>& slot = schema.fileFormat().levelSlot) add({"level", *slot});
     if (!isTable && !unseen.empty()) add(firstOf("level", unseen, Field::Presence::kIfSpelt));
     for (std::size_t scale = 0; scale < levelScales().size(); ++scale) addScale(static_cast<int>(scale));
   }
@@ -125,7 +125,7 @@ class LevelCandidates {
     if (!scale.keys.empty() && std::ranges::none_of(split(scale.keys, '|'), hasAll)) return;
     const std::vector<std::string_view> names = split(scale.fields, ' ');
     const auto name = std::ranges::find_if(names, [this](std::string_view each) { return seen(each) != nullptr; });
-    if (name == names.end() && (!scale.keys.empty() || schema_.reading().isTable())) return;
+    if (name == names.end() && (!scale.keys.empty() || schema_.fileFormat().isTable())) return;
     const Field field = name != names.end() ? *seen(*name)
                                             : firstOf("level", std::vector<std::string>(names.begin(), names.end()),
                                                       Field::Presence::kIfSpelt);
@@ -172,7 +172,7 @@ Schema withCommonFields(const Schema& schema) {
   Field message = schema.find("message").value();
   if (message.name == "MESSAGE") message = derive(message.name, Function::kBytesAsText, {message});
   setField(fields, filledIn(message, otherFieldFor("message", kMessages, schema)));
-  return {schema.reading(), std::move(fields), schema.traits()};
+  return {schema.fileFormat(), std::move(fields), schema.traits()};
 }
 
 Schema withLevelOfTable(const Schema& schema) {
@@ -180,7 +180,7 @@ Schema withLevelOfTable(const Schema& schema) {
   if (candidates.hasJustOwn()) return schema;
   Fields fields = schema.fields();
   setField(fields, candidates.level());
-  return {schema.reading(), std::move(fields), schema.traits()};
+  return {schema.fileFormat(), std::move(fields), schema.traits()};
 }
 
 }  // namespace logmill

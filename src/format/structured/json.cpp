@@ -209,10 +209,10 @@ const Format kJsonLinesFormat{
         },
     .schema = logSchema,
     .parser =
-        [](const Reading& reading, const ParseRequest& request) {
-          return makeMixedParser(reading, request, namedFieldParser<JsonSyntax>(reading, request));
+        [](const FileFormat& fileFormat, const ParseRequest& request) {
+          return makeMixedParser(fileFormat, request, namedFieldParser<JsonSyntax>(fileFormat, request));
         },
-    .folding = makeMixedFolding,
+    .multiline = makeMixedMultiline,
     .envelopes = Format::Envelopes::kIfMoreLinesFit};
 
 }  // namespace logmill

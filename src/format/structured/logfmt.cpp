@@ -1,8 +1,8 @@
 #include "format/structured/logfmt.h"
 
 #include "format/app/header_scanner.h"
-#include "format/folding.h"
 #include "format/format.h"
+#include "format/multiline.h"
 #include "format/structured/mixed_records.h"
 
 namespace logmill {
@@ -56,10 +56,10 @@ bool LogfmtSyntax::isMostlyPairs(std::string_view line) {
 const Format kLogfmtFormat{.probe = probeLogfmt,
                            .schema = logSchema,
                            .parser =
-                               [](const Reading& reading, const ParseRequest& request) {
-                                 return makeMixedParser(reading, request,
-                                                        namedFieldParser<LogfmtSyntax>(reading, request));
+                               [](const FileFormat& fileFormat, const ParseRequest& request) {
+                                 return makeMixedParser(fileFormat, request,
+                                                        namedFieldParser<LogfmtSyntax>(fileFormat, request));
                                },
-                           .folding = makeMixedFolding};
+                           .multiline = makeMixedMultiline};
 
 }  // namespace logmill

@@ -5,9 +5,9 @@
 
 #include "base/arena.h"
 #include "base/text/text.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/structured/named_fields.h"
 #include "format/vocabulary.h"
@@ -49,10 +49,10 @@ Probe probeLtsv(const Sample& sample, const FormatOptions& options) {
   return withNames<LtsvSyntax>(probe.ifCommonIn(sample), sample);
 }
 
-Schema ltsvSchema(const Reading& reading) {
-  const Schema schema = namedSchema(reading);
+Schema ltsvSchema(const FileFormat& fileFormat) {
+  const Schema schema = namedSchema(fileFormat);
   const bool hasWebLabels = schema.logs("status") && (schema.logs("req") || schema.logs("uri"));
-  if (!hasWebLabels || schema.logs("remote_addr")) return logSchema(reading);
+  if (!hasWebLabels || schema.logs("remote_addr")) return logSchema(fileFormat);
   // The labels that LTSV recommends for web logs, where `host` is the client.
   return withWebVocabulary(schema, {{{"ip", "ip"},
                                      {"ip", "host"},

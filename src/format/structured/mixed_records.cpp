@@ -10,7 +10,7 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/text/text.h"
-#include "format/app/app_folding.h"
+#include "format/app/app_multiline.h"
 #include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
@@ -54,8 +54,8 @@ class MixedParser final : public Parser {
         captures_(request.captures),
         collector_(request.captures),
         timeName_(nameOfTimeIn(schema)),
-        hasEnvelopeTime_(givesTime(schema.reading().envelopes)),
-        headers_(schema.reading().timeLayout) {}
+        hasEnvelopeTime_(givesTime(schema.fileFormat().envelopes)),
+        headers_(schema.fileFormat().timeLayout) {}
 
   void parse(Batch& batch) override {
     usual_->parse(batch);
@@ -107,13 +107,13 @@ class MixedParser final : public Parser {
 
 }  // namespace
 
-std::unique_ptr<Folding> makeMixedFolding(const Reading& reading) {
-  return logSchema(reading).isWeb() ? nullptr : makeAppFolding(UsualRecord::kStructured, reading.timeLayout);
+std::unique_ptr<MultilineRules> makeMixedMultiline(const FileFormat& fileFormat) {
+  return logSchema(fileFormat).isWeb() ? nullptr : makeAppMultiline(UsualRecord::kStructured, fileFormat.timeLayout);
 }
 
-std::unique_ptr<Parser> makeMixedParser(const Reading& reading, const ParseRequest& request,
+std::unique_ptr<Parser> makeMixedParser(const FileFormat& fileFormat, const ParseRequest& request,
                                         std::unique_ptr<Parser> usual) {
-  const Schema schema = logSchema(reading);
+  const Schema schema = logSchema(fileFormat);
   return schema.isWeb() ? std::move(usual) : std::make_unique<MixedParser>(schema, request, std::move(usual));
 }
 

@@ -3,20 +3,20 @@
 
 #include <memory>
 
-#include "format/folding.h"
+#include "format/file_format.h"
 #include "format/format.h"
+#include "format/multiline.h"
 #include "format/parser.h"
-#include "format/reading.h"
 
 namespace logmill {
 
 // In a web log a record is a request, so there other lines stay malformed: the folding is then null, and the parser is
 // just `usual`.
-std::unique_ptr<Folding> makeMixedFolding(const Reading& reading);
+std::unique_ptr<MultilineRules> makeMixedMultiline(const FileFormat& fileFormat);
 
 // `usual` reads the format's own records for the request. The rows that it finds malformed are read as an
 // application's records, unless they are damaged JSON or logfmt.
-std::unique_ptr<Parser> makeMixedParser(const Reading& reading, const ParseRequest& request,
+std::unique_ptr<Parser> makeMixedParser(const FileFormat& fileFormat, const ParseRequest& request,
                                         std::unique_ptr<Parser> usual);
 
 // The evidence of a sample that has so many lines of the format. Where those are common, the others fit too.

@@ -7,13 +7,15 @@
 
 namespace logmill {
 
-Schema namedSchema(const Reading& reading) {
+Schema namedSchema(const FileFormat& fileFormat) {
   Fields fields;
-  fields.reserve(reading.names.size());
-  for (const std::string& name : reading.names) fields.push_back(namedField(name));
-  return {reading, std::move(fields), {.isOpen = true}};
+  fields.reserve(fileFormat.names.size());
+  for (const std::string& name : fileFormat.names) fields.push_back(namedField(name));
+  return {fileFormat, std::move(fields), {.isOpen = true}};
 }
 
-Schema logSchema(const Reading& reading) { return withCommonFields(withVocabularyIfNginx(namedSchema(reading))); }
+Schema logSchema(const FileFormat& fileFormat) {
+  return withCommonFields(withVocabularyIfNginx(namedSchema(fileFormat)));
+}
 
 }  // namespace logmill

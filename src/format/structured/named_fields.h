@@ -15,9 +15,9 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/structured/collectors.h"
 
@@ -52,7 +52,7 @@ std::optional<Mismatch> mismatchIn(std::string_view line) {
 template <typename Syntax>
 Probe withNames(Probe probe, const Sample& sample, std::optional<std::string> recordStart = std::nullopt) {
   probe.complete = [&sample, recordStart = std::move(recordStart)](Detection& detection) {
-    NameCollector names(detection.reading.names);
+    NameCollector names(detection.fileFormat.names);
     for (const std::string_view line : sample.lines) {
       if (Syntax::mayBeRecord(line)) readUnpadded<Syntax>(line, names);
     }
@@ -61,9 +61,9 @@ Probe withNames(Probe probe, const Sample& sample, std::optional<std::string> re
   return probe;
 }
 
-Schema namedSchema(const Reading& reading);
+Schema namedSchema(const FileFormat& fileFormat);
 // For formats whose names are the user's.
-Schema logSchema(const Reading& reading);
+Schema logSchema(const FileFormat& fileFormat);
 
 // A line that lacks the field `required`, if one is named, is some other kind of record, and so malformed.
 template <typename Syntax>
@@ -114,7 +114,7 @@ class NamedFieldParser final : public Parser {
 };
 
 template <typename Syntax>
-std::unique_ptr<Parser> namedFieldParser(const Reading& /*reading*/, const ParseRequest& request) {
+std::unique_ptr<Parser> namedFieldParser(const FileFormat& /*fileFormat*/, const ParseRequest& request) {
   return std::make_unique<NamedFieldParser<Syntax>>(request.captures, "");
 }
 

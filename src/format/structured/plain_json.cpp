@@ -41,7 +41,7 @@ struct Place {
   const std::uint32_t* marks;  // from there on; the last is the brace's
 };
 
-struct Walk {
+struct PlainWalk {
   const char* line;
   const char* end;
   FieldCollector& collector;
@@ -119,7 +119,7 @@ struct Walk {
 
 bool PlainJson::read(std::string_view line, FieldCollector& collector, Arena& scratch) {
   if (!line.starts_with('{') || !line.ends_with('}') || line.size() > kLongestLine) return false;
-  const Walk walk{line.data(), endOf(line), collector, scratch, path_};
+  const PlainWalk walk{line.data(), endOf(line), collector, scratch, path_};
   return walk.container<true>({line.data(), finder_.placesIn(line, line.size() - 1)}, 1, /*isWanted=*/true).at ==
          walk.end;
 }

@@ -15,8 +15,8 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/text/text.h"
+#include "format/file_format.h"
 #include "format/format.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/web/access_head.h"
 #include "simd/kernels.h"
@@ -204,14 +204,14 @@ class AccessParser final : public Parser {
   Selection plainest_;
 };
 
-Schema accessSchema(const Reading& reading) {
+Schema accessSchema(const FileFormat& fileFormat) {
   Fields fields;
   std::vector<Alias> aliases;
   addCombinedFields(fields, aliases);
-  return withWebVocabulary({reading, std::move(fields), {.hasPairs = true}}, aliases);
+  return withWebVocabulary({fileFormat, std::move(fields), {.hasPairs = true}}, aliases);
 }
 
-std::unique_ptr<Parser> accessParser(const Reading& /*reading*/, const ParseRequest& request) {
+std::unique_ptr<Parser> accessParser(const FileFormat& /*fileFormat*/, const ParseRequest& request) {
   return std::make_unique<AccessParser>(request);
 }
 

@@ -9,10 +9,10 @@
 
 #include "base/text/text.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/line_pattern.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/vocabulary.h"
 #include "functions/catalog.h"
@@ -113,8 +113,8 @@ Probe probeDirective(const Sample& sample, const FormatOptions& options) {
   return probe;
 }
 
-Schema directiveSchema(const Reading& reading) {
-  const Directive directive = parseDirective(reading.pattern);
+Schema directiveSchema(const FileFormat& fileFormat) {
+  const Directive directive = parseDirective(fileFormat.pattern);
   Fields fields = LinePattern::ofFormat(patternOf(directive))->fields();
   for (std::size_t i = 1; i + 2 < directive.pieces.size() && directive.logsDashes; ++i) {
     const DirectivePiece& stem = directive.pieces[i];
@@ -133,11 +133,11 @@ Schema directiveSchema(const Reading& reading) {
     }
     fields.push_back(derive("time_local", Function::kJoinWithSpaces, std::move(parts)));
   }
-  return withWebVocabulary({reading, std::move(fields), traits}, nginxAliases());
+  return withWebVocabulary({fileFormat, std::move(fields), traits}, nginxAliases());
 }
 
-std::unique_ptr<Parser> directiveParser(const Reading& reading, const ParseRequest& request) {
-  return std::make_unique<PatternParser>(compiled(reading.pattern), request);
+std::unique_ptr<Parser> directiveParser(const FileFormat& fileFormat, const ParseRequest& request) {
+  return std::make_unique<PatternParser>(compiled(fileFormat.pattern), request);
 }
 
 }  // namespace

@@ -10,11 +10,11 @@
 
 #include "base/text/text.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/line_pattern.h"
 #include "format/parser.h"
 #include "format/parser_chain.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/structured/common_fields.h"
 #include "format/structured/json.h"
@@ -30,8 +30,8 @@ namespace {
 
 using Syntax = ServerLog::Syntax;
 
-const ServerLog& logOf(const Reading& reading) {
-  return *std::ranges::find(serverLogs(), reading.format, &ServerLog::name);
+const ServerLog& logOf(const FileFormat& fileFormat) {
+  return *std::ranges::find(serverLogs(), fileFormat.format, &ServerLog::name);
 }
 
 bool namesItsFields(const ServerLog& log) { return log.syntax == Syntax::kJson || log.syntax == Syntax::kLogfmt; }
@@ -75,9 +75,9 @@ Probe probe(const ServerLog& log, const Sample& sample) {
   return own;
 }
 
-Schema schema(const Reading& reading) {
-  const ServerLog& log = logOf(reading);
-  Fields fields = namesItsFields(log) ? namedSchema(reading).fields() : patternOf(log)->fields();
+Schema schema(const FileFormat& fileFormat) {
+  const ServerLog& log = logOf(fileFormat);
+  Fields fields = namesItsFields(log) ? namedSchema(fileFormat).fields() : patternOf(log)->fields();
   std::vector<Alias> aliases = log.aliases;
   if (log.syntax == Syntax::kAfterCombined) addCombinedFields(fields, aliases);
   // A server's fields are there whether or not the sample happens to show them.
@@ -86,7 +86,7 @@ Schema schema(const Reading& reading) {
       if (std::ranges::count(fields, name, &Field::name) == 0) fields.push_back(namedField(std::string(name)));
     }
   }
-  const Schema web = withWebVocabulary({reading,
+  const Schema web = withWebVocabulary({fileFormat,
                                         std::move(fields),
                                         {.isOpen = namesItsFields(log),
                                          .timesAreUtc = log.timesAreUtc,
@@ -95,15 +95,15 @@ Schema schema(const Reading& reading) {
   return namesItsFields(log) ? withCommonFields(web) : web;
 }
 
-std::unique_ptr<Parser> parser(const Reading& reading, const ParseRequest& request) {
-  const ServerLog& log = logOf(reading);
+std::unique_ptr<Parser> parser(const FileFormat& fileFormat, const ParseRequest& request) {
+  const ServerLog& log = logOf(fileFormat);
   const std::string_view required = log.shape.substr(0, log.shape.find_first_of(" |"));
   if (log.syntax == Syntax::kJson) return std::make_unique<NamedFieldParser<JsonSyntax>>(request.captures, required);
   if (log.syntax == Syntax::kLogfmt)
     return std::make_unique<NamedFieldParser<LogfmtSyntax>>(request.captures, required);
   const auto byPattern = [&](const ParseRequest& own) { return std::make_unique<PatternParser>(patternOf(log), own); };
   if (log.syntax == Syntax::kLine) return byPattern(request);
-  return nestParsers(request, std::bind_front(kAccessFormat.parser, reading), slotAfterCombinedFields(),
+  return nestParsers(request, std::bind_front(kAccessFormat.parser, fileFormat), slotAfterCombinedFields(),
                      Slot::Kind::kNamed, byPattern);
 }
 

@@ -13,9 +13,9 @@
 #include "format/delimited/columns.h"
 #include "format/delimited/csv.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/format.h"
 #include "format/parser.h"
-#include "format/reading.h"
 #include "format/schema.h"
 #include "format/vocabulary.h"
 #include "format/web/w3c_directives.h"
@@ -65,9 +65,9 @@ bool isPlainRow(std::string_view line, char delimiter) {
 
 class W3cParser final : public Parser {
  public:
-  W3cParser(const Reading& reading, const ParseRequest& request)
-      : request_(columnRequestOf(request)), knowsFields_(!reading.names.empty()) {
-    request_.mostColumns = static_cast<std::uint32_t>(reading.mostColumns);
+  W3cParser(const FileFormat& fileFormat, const ParseRequest& request)
+      : request_(columnRequestOf(request)), knowsFields_(!fileFormat.names.empty()) {
+    request_.mostColumns = static_cast<std::uint32_t>(fileFormat.mostColumns);
   }
 
   void parse(Batch& batch) override {
@@ -109,9 +109,9 @@ class W3cParser final : public Parser {
   std::vector<std::string_view> cells_;
 };
 
-Schema w3cSchema(const Reading& reading) {
+Schema w3cSchema(const FileFormat& fileFormat) {
   Fields fields;
-  for (const std::string& name : reading.names) fields.push_back(numberedField(name, fields.size()));
+  for (const std::string& name : fileFormat.names) fields.push_back(numberedField(name, fields.size()));
 
   const bool timesAreUtc = fieldNamed(fields, "time") != nullptr || fieldNamed(fields, "time-local") == nullptr;
   const Field* date = fieldNamed(fields, timesAreUtc ? "date" : "date-local");
@@ -119,11 +119,11 @@ Schema w3cSchema(const Reading& reading) {
   if (date != nullptr) {
     fields.insert(fields.begin(), clock != nullptr ? derive("time", Function::kJoinDateAndClock, {*date, *clock})
                                                    : derive("time", Function::kFirstPresent, {*date}));
-  } else if (clock != nullptr && !reading.day.empty()) {
-    fields.insert(fields.begin(), derive("time", Function::kOnDay, {*clock}, {.texts = {reading.day}}));
+  } else if (clock != nullptr && !fileFormat.day.empty()) {
+    fields.insert(fields.begin(), derive("time", Function::kOnDay, {*clock}, {.texts = {fileFormat.day}}));
   }
 
-  return withWebVocabulary({reading, std::move(fields), {.isOpen = true, .timesAreUtc = timesAreUtc}},
+  return withWebVocabulary({fileFormat, std::move(fields), {.isOpen = true, .timesAreUtc = timesAreUtc}},
                            {{{"ip", "c-ip"},
                              {"user", "cs-username"},
                              {"method", "cs-method"},
@@ -140,20 +140,20 @@ Schema w3cSchema(const Reading& reading) {
                              {"host", "x-host-header"},
                              {"host", "cs-host"},
                              {"host", "cs(Host)"},
-                             {"duration", "time-taken", reading.durationExponent},
+                             {"duration", "time-taken", fileFormat.durationExponent},
                              {"duration", "TimeTakenMS", -3}}});
 }
 
 // What the directives above the first rows say of all of them.
-void readDirectives(const Sample& sample, bool isCloudfront, Reading& reading) {
-  if (isCloudfront) reading.durationExponent = 0;
+void readDirectives(const Sample& sample, bool isCloudfront, FileFormat& fileFormat) {
+  if (isCloudfront) fileFormat.durationExponent = 0;
   for (std::string_view line : sample.lines) {
-    if (line.starts_with("#Software: Apache Tomcat")) reading.durationExponent = 0;
-    if (consume(line, "#Time Format:") && equalIgnoringCase(trim(line), "Local")) reading.zone = "local";
-    if (consume(line, "#GMT-Offset:") && Zone::find(std::string(trim(line)))) reading.zone = trim(line);
+    if (line.starts_with("#Software: Apache Tomcat")) fileFormat.durationExponent = 0;
+    if (consume(line, "#Time Format:") && equalIgnoringCase(trim(line), "Local")) fileFormat.zone = "local";
+    if (consume(line, "#GMT-Offset:") && Zone::find(std::string(trim(line)))) fileFormat.zone = trim(line);
   }
-  reading.dialect.delimiter = Dialect::kBlanks;
-  reading = firstW3cReading(reading, sample.text);
+  fileFormat.dialect.delimiter = Dialect::kBlanks;
+  fileFormat = firstW3cFormat(fileFormat, sample.text);
 }
 
 // Names with only commas between them head a table of CSV.
@@ -169,11 +169,11 @@ Probe probe(const Sample& sample, const FormatOptions& /*options*/) {
   });
   const std::size_t lines = fits || (isAllRemarks && !kIsCloudfront) ? sample.lines.size() : 0;
   return {lines, lines * Evidence::kCertain,
-          [&sample](Detection& detection) { readDirectives(sample, kIsCloudfront, detection.reading); }};
+          [&sample](Detection& detection) { readDirectives(sample, kIsCloudfront, detection.fileFormat); }};
 }
 
-std::unique_ptr<Parser> w3cParser(const Reading& reading, const ParseRequest& request) {
-  return std::make_unique<W3cParser>(reading, request);
+std::unique_ptr<Parser> w3cParser(const FileFormat& fileFormat, const ParseRequest& request) {
+  return std::make_unique<W3cParser>(fileFormat, request);
 }
 
 }  // namespace

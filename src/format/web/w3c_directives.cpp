@@ -22,7 +22,7 @@ constexpr std::string_view kUsualCloudfrontFields =
 
 class W3cFramer final : public Framer {
  public:
-  explicit W3cFramer(const Reading& first)
+  explicit W3cFramer(const FileFormat& first)
       : first_(first),
         unwrapper_(first.envelopes),
         fields_(first.format == "cloudfront" ? kUsualCloudfrontFields : "") {}
@@ -48,8 +48,8 @@ class W3cFramer final : public Framer {
       }
       at = lines.find('\n', at);
     }
-    if (!current_) current_ = std::make_shared<Reading>(currentReading());
-    return {.size = end, .reading = current_};
+    if (!current_) current_ = std::make_shared<FileFormat>(currentFormat());
+    return {.size = end, .fileFormat = current_};
   }
 
   [[nodiscard]] std::string state() const override {
@@ -76,41 +76,41 @@ class W3cFramer final : public Framer {
 
   bool isDirective(std::string_view lines) { return contentOf(takeUntil(lines, '\n')).starts_with('#'); }
 
-  [[nodiscard]] Reading currentReading() const {
+  [[nodiscard]] FileFormat currentFormat() const {
     if (first_.dialect.delimiter != Dialect::kBlanks) return currentTable();
-    Reading reading = first_;
+    FileFormat fileFormat = first_;
     std::vector<std::string_view> names;
     Arena unused;
     if (!fields_.empty()) splitCells(fields_, {Dialect::kBlanks}, names, unused);
-    reading.names.assign(names.begin(), names.end());
-    reading.header = fields_.empty() ? "" : concat(kW3cFields, " ", fields_);
-    reading.width = std::max<std::size_t>(names.size(), 1);
-    reading.mostColumns = fields_ == kUsualCloudfrontFields || names.size() == 1 ? 0 : names.size();
+    fileFormat.names.assign(names.begin(), names.end());
+    fileFormat.header = fields_.empty() ? "" : concat(kW3cFields, " ", fields_);
+    fileFormat.width = std::max<std::size_t>(names.size(), 1);
+    fileFormat.mostColumns = fields_ == kUsualCloudfrontFields || names.size() == 1 ? 0 : names.size();
     const bool hasDates =
         std::any_of(names.begin(), names.end(), [](std::string_view name) { return sameName(name, "date"); });
-    reading.day = hasDates ? "" : day_;
-    return reading;
+    fileFormat.day = hasDates ? "" : day_;
+    return fileFormat;
   }
 
   // What the first rows showed of each column says nothing of the columns under other names.
-  [[nodiscard]] Reading currentTable() const {
-    Reading reading = first_;
+  [[nodiscard]] FileFormat currentTable() const {
+    FileFormat fileFormat = first_;
     std::vector<std::string_view> names;
     Arena scratch;
     if (fields_.empty() || splitCells(fields_, first_.dialect, names, scratch) ||
         std::ranges::equal(names, first_.names))
-      return reading;
-    reading.names.assign(names.begin(), names.end());
-    reading.width = reading.mostColumns = names.size();
-    reading.columnMarks.clear();
-    reading.hasClockColumn = false;
-    reading.timeSlot.reset();
+      return fileFormat;
+    fileFormat.names.assign(names.begin(), names.end());
+    fileFormat.width = fileFormat.mostColumns = names.size();
+    fileFormat.columnMarks.clear();
+    fileFormat.hasClockColumn = false;
+    fileFormat.timeSlot.reset();
     if (first_.timeSlot && first_.timeSlot->number < first_.names.size()) {
       const auto time = std::ranges::find(names, first_.names[first_.timeSlot->number]);
       if (time != names.end() && !first_.hasClockColumn)
-        reading.timeSlot = Slot{Slot::Kind::kNumbered, static_cast<std::size_t>(time - names.begin())};
+        fileFormat.timeSlot = Slot{Slot::Kind::kNumbered, static_cast<std::size_t>(time - names.begin())};
     }
-    return reading;
+    return fileFormat;
   }
 
   void obey(std::string_view line) {
@@ -126,20 +126,20 @@ class W3cFramer final : public Framer {
     current_ = nullptr;
   }
 
-  Reading first_;
+  FileFormat first_;
   Unwrapper unwrapper_;
   Arena scratch_;
   bool sawFields_ = false;
   std::string fields_;
   std::string day_;
-  std::shared_ptr<const Reading> current_;
+  std::shared_ptr<const FileFormat> current_;
 };
 
 }  // namespace
 
-std::unique_ptr<Framer> makeW3cFramer(const Reading& first) { return std::make_unique<W3cFramer>(first); }
+std::unique_ptr<Framer> makeW3cFramer(const FileFormat& first) { return std::make_unique<W3cFramer>(first); }
 
-Reading firstW3cReading(const Reading& first, std::string_view lines) {
+FileFormat firstW3cFormat(const FileFormat& first, std::string_view lines) {
   W3cFramer scout(first);
   Framer::Frame frame;
   std::string_view rest = lines;
@@ -147,7 +147,7 @@ Reading firstW3cReading(const Reading& first, std::string_view lines) {
     frame = scout.frame(rest, 0, Framer::Ending::kFinal);
     rest.remove_prefix(frame.size);
   } while (!rest.empty() && !scout.knowsFields());
-  return *frame.reading;
+  return *frame.fileFormat;
 }
 
 }  // namespace logmill

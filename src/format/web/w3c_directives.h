@@ -5,8 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "format/file_format.h"
 #include "format/framer.h"
-#include "format/reading.h"
 
 namespace logmill {
 
@@ -14,9 +14,9 @@ inline constexpr std::string_view kW3cFields = "#Fields:";
 inline constexpr std::string_view kW3cDate = "#Date:";
 
 // It ends a piece before each directive, and gives each piece its reading.
-std::unique_ptr<Framer> makeW3cFramer(const Reading& first);
+std::unique_ptr<Framer> makeW3cFramer(const FileFormat& first);
 
 // What the directives make of a reading, up to the first rows that have their fields named.
-Reading firstW3cReading(const Reading& first, std::string_view lines);
+FileFormat firstW3cFormat(const FileFormat& first, std::string_view lines);
 
 }  // namespace logmill

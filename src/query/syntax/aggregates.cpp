@@ -16,7 +16,7 @@
 namespace logmill {
 namespace {
 
-using Source = ArgumentSource::Kind;
+using Source = AggregateArgument::Kind;
 
 std::optional<AggregateSpec> specNamed(const std::string& name) {
   using enum AggregateKind;
@@ -99,8 +99,8 @@ class AggregateParser {
     const bool picksValue =
         kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
     aggregate_.mayBeTime =
-        picksValue && (value.declared.isTime() || value.canonical == context_.recordTime().canonical);
-    aggregate_.unit = value.declared.unit;
+        picksValue && (value.staticType.isTime() || value.canonical == context_.recordTime().canonical);
+    aggregate_.unit = value.staticType.unit;
     source_.kind = aggregate_.mayBeTime ? Source::kNumbersOrTimes : Source::kNumbers;
     add(std::move(value));
     if (!picksByTime(kind)) return;
@@ -116,7 +116,7 @@ class AggregateParser {
   Lexer& lexer_;
   ParseContext& context_;
   Aggregate aggregate_;
-  ArgumentSource source_;
+  AggregateArgument source_;
 };
 
 }  // namespace

@@ -6,15 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "query/expression.h"
-#include "query/shape.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
 
 namespace logmill {
 
 // What aggregates read from each row.
-struct ArgumentSource {
+struct AggregateArgument {
   enum class Kind : std::uint8_t { kNothing, kNumbers, kNumbersOrTimes, kTexts, kCondition, kTextAndTime, kRecordTime };
 
   Kind kind = Kind::kNothing;
@@ -25,7 +25,7 @@ struct ArgumentSource {
 
 struct AggregateCall {
   Aggregate aggregate;  // which has no number for its argument yet
-  ArgumentSource source;
+  AggregateArgument source;
 };
 
 // For people.

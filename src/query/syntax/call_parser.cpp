@@ -13,7 +13,7 @@
 #include "base/text/utf8.h"
 #include "functions/catalog.h"
 #include "input/transcode.h"
-#include "query/calls.h"
+#include "plan/calls.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/lexer.h"
@@ -127,7 +127,7 @@ class CallParser {
     const std::size_t start = lexer_.offset();
     const std::optional<Quantity> width = parseQuantity(text());
     if (!width || width->value <= 0) fail(start, "expected a width above 0, such as 50, 1MB or 100ms");
-    if (arguments_[0].declared.isTime()) fail(start, "times are put in buckets by --every");
+    if (arguments_[0].staticType.isTime()) fail(start, "times are put in buckets by --every");
     if (width->kind == Quantity::Kind::kSeconds) {
       arguments_[0] = inKnownSeconds(std::move(arguments_[0]));
       spelling_[0] = arguments_[0].canonical;

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "query/syntax/context.h"
 
 namespace logmill {

@@ -15,7 +15,7 @@
 #include "functions/times.h"
 #include "functions/web.h"
 #include "pattern/regex.h"
-#include "query/declared.h"
+#include "plan/static_type.h"
 #include "query/syntax/units.h"
 #include "value/address.h"
 #include "value/decimal.h"
@@ -76,7 +76,7 @@ void ComparisonBuilder::add(const Literal& literal) {
 // Dates and classes sort as their texts do. Weekdays do not, so an ordering of them becomes a list.
 bool ComparisonBuilder::addInOwnSpelling(const Literal& literal) {
   std::string text = lowerCase(literal.text);
-  if (subject_.declared.type == KeyType::kWeekday) {
+  if (subject_.staticType.type == KeyType::kWeekday) {
     const std::optional<std::size_t> day = weekdayNamed(text);
     if (!day) fail(literal, "is not a weekday, such as Mon");
     for (std::size_t each = 0; each < kWeekdays.size(); ++each) {
@@ -86,11 +86,11 @@ bool ComparisonBuilder::addInOwnSpelling(const Literal& literal) {
     comparison_->kind = Comparison::Kind::kAmong;
     return true;
   }
-  if (subject_.declared.spelling == Declared::Spelling::kDate) {
+  if (subject_.staticType.spelling == StaticType::Spelling::kDate) {
     const std::optional<Instant> instant = instantIn(literal.text);
     if (!instant) fail(literal, "is not a date, today or yesterday");
     literals_ += text = absl::FormatCivilTime(absl::CivilDay(context_.zone.wallClock(*instant)));
-  } else if (subject_.declared.spelling != Declared::Spelling::kClass) {
+  } else if (subject_.staticType.spelling != StaticType::Spelling::kClass) {
     return false;
   } else if (!isStatusClass(text)) {
     fail(literal, "is not a class, such as 5xx");
@@ -102,7 +102,7 @@ bool ComparisonBuilder::addInOwnSpelling(const Literal& literal) {
 void ComparisonBuilder::addAlone(const Literal& literal) {
   const bool isPlainText =
       comparison_->kind != Comparison::Kind::kMatches && !rangeIn(literal.text) && !instantIn(literal.text);
-  if (isPlainText && !literal.isQuoted && subject_.declared.type != KeyType::kWeekday) noteLookalike(literal);
+  if (isPlainText && !literal.isQuoted && subject_.staticType.type != KeyType::kWeekday) noteLookalike(literal);
   add(literal);
   if (!isPlainText || !literal.isQuoted) return;
   std::string present = canonical();
@@ -115,7 +115,7 @@ void ComparisonBuilder::addAlone(const Literal& literal) {
 void ComparisonBuilder::noteLookalike(const Literal& literal) {
   const std::string& text = literal.text;
   const bool isEquality = comparison_->kind == Comparison::Kind::kAmong;
-  if (!isEquality && (subject_.declared.isLevel || !levelOfWord(text))) return;
+  if (!isEquality && (subject_.staticType.isLevel || !levelOfWord(text))) return;
   const std::string problem =
       isEquality ? concat(" could be a text or a field; write '", printable(text), "' for the text, or (",
                           printable(text), ") for the field")
@@ -140,13 +140,13 @@ void ComparisonBuilder::noteLookalike(const Literal& literal) {
 
 // Beside a column of a pivot, 5xx and error are columns too. A near miss for a bound is taken as one, to be refused.
 bool ComparisonBuilder::isBound(std::string_view word) const {
-  if (parseQuantity(word) || instantIn(word) || (subject_.declared.type == KeyType::kWeekday && weekdayNamed(word)))
+  if (parseQuantity(word) || instantIn(word) || (subject_.staticType.type == KeyType::kWeekday && weekdayNamed(word)))
     return true;
   if (subject_.kind == Expression::Kind::kCell || resolver_.knows(word, context_)) return false;
-  const bool isNearLevel = subject_.declared.isLevel && (word.size() == 1 || !suggestion(word, levelWords()).empty());
+  const bool isNearLevel = subject_.staticType.isLevel && (word.size() == 1 || !suggestion(word, levelWords()).empty());
   const bool isNearNumber =
       !word.empty() && (isDigit(word[0]) || word[0] == '@') && word.find_first_of("+*/(") == kNotFound;
-  return isNearNumber || (levelOfWord(word) && subject_.declared.type != KeyType::kNumber) || isNearLevel;
+  return isNearNumber || (levelOfWord(word) && subject_.staticType.type != KeyType::kNumber) || isNearLevel;
 }
 
 void ComparisonBuilder::addFile(const Literal& path) {
@@ -179,13 +179,13 @@ bool ComparisonBuilder::addAddresses(std::string_view line, const Literal& path)
 
 void ComparisonBuilder::addMember(const Literal& literal) {
   const std::string& text = literal.text;
-  if (const std::optional<Level> level = subject_.declared.isLevel ? levelOfWord(text) : std::nullopt)
+  if (const std::optional<Level> level = subject_.staticType.isLevel ? levelOfWord(text) : std::nullopt)
     comparison_->levels = comparison_->levels.value_or(0) | bitOf(*level);
   if (isMissing(text)) fail(literal, "stands for a missing value, which equals nothing; test for one with 'not FIELD'");
   if (const std::optional<Comparison::Range> range = literal.isQuoted ? std::nullopt : rangeIn(text)) {
     comparison_->ranges.push_back(*range);
     if (parseNumber(text)) return;
-  } else if (!literal.isQuoted && subject_.declared.type == KeyType::kNumber) {
+  } else if (!literal.isQuoted && subject_.staticType.type == KeyType::kNumber) {
     fail(literal,
          "is not a number or a status class; put it in quotes to compare it as text, or in brackets if it is a field");
   } else if (const std::optional<Instant> instant = isTime() ? instantIn(text) : std::nullopt) {
@@ -204,7 +204,7 @@ void ComparisonBuilder::setBound(const Literal& literal) {
   const std::string& text = literal.text;
   comparison_->text = text;
   if (const std::optional<Level> level =
-          subject_.declared.isLevel || !literal.isQuoted ? levelOfWord(text) : std::nullopt) {
+          subject_.staticType.isLevel || !literal.isQuoted ? levelOfWord(text) : std::nullopt) {
     comparison_->levels = levelsBeyond(comparison_->kind, *level);
     return;
   }
@@ -224,7 +224,7 @@ void ComparisonBuilder::setBound(const Literal& literal) {
       return;
     }
   }
-  if (subject_.declared.isLevel && !literal.isQuoted)
+  if (subject_.staticType.isLevel && !literal.isQuoted)
     fail(literal, "is not a level: trace, debug, info, notice, warn, error or fatal; a field goes in brackets");
   if (isTime() && !literal.isQuoted) fail(literal, "is not a date or a time; --since and --until also take ages");
   if (!literal.isQuoted) {
@@ -234,7 +234,7 @@ void ComparisonBuilder::setBound(const Literal& literal) {
 }
 
 std::optional<Instant> ComparisonBuilder::instantIn(std::string_view text) const {
-  const std::optional<TypedTime> time = isTime() || subject_.declared.spelling == Declared::Spelling::kDate
+  const std::optional<TypedTime> time = isTime() || subject_.staticType.spelling == StaticType::Spelling::kDate
                                             ? momentIn(text, context_.zone, context_.now)
                                             : std::nullopt;
   return time ? time->instant : TimeParser(context_.zone).parse(text, context_.now / kMicrosPerSecond);

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "query/comparison.h"
-#include "query/expression.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
 #include "value/calendar.h"
@@ -44,7 +44,7 @@ class ComparisonBuilder {
   void setBound(const Literal& literal);
   bool addInOwnSpelling(const Literal& literal);
   void noteLookalike(const Literal& literal);
-  [[nodiscard]] bool isTime() const { return subject_.declared.isTime(); }
+  [[nodiscard]] bool isTime() const { return subject_.staticType.isTime(); }
   [[nodiscard]] std::optional<Instant> instantIn(std::string_view text) const;
   [[noreturn]] void fail(const Literal& literal, std::string_view problem) const;
 

@@ -11,32 +11,32 @@
 #include "base/text/printable.h"
 #include "base/text/suggestion.h"
 #include "base/text/text.h"
-#include "query/comparison.h"
-#include "query/pointers.h"
+#include "plan/comparison.h"
+#include "query/hints.h"
 #include "query/syntax/comparison_builder.h"
 #include "query/syntax/expression_parser.h"
 
 namespace logmill {
 namespace {
 
-struct Operator {
+struct ComparisonSign {
   std::string_view symbol;
   Comparison::Kind kind;
   bool negates = false;
 };
 
 // Longer symbols before those that they start with.
-constexpr auto kOperators = std::to_array<Operator>({{"==", Comparison::Kind::kAmong},
-                                                     {"=~", Comparison::Kind::kMatches},
-                                                     {"!=", Comparison::Kind::kAmong, true},
-                                                     {"<>", Comparison::Kind::kAmong, true},
-                                                     {"!~", Comparison::Kind::kMatches, true},
-                                                     {"<=", Comparison::Kind::kAtMost},
-                                                     {">=", Comparison::Kind::kAtLeast},
-                                                     {"=", Comparison::Kind::kAmong},
-                                                     {"~", Comparison::Kind::kMatches},
-                                                     {"<", Comparison::Kind::kBelow},
-                                                     {">", Comparison::Kind::kAbove}});
+constexpr auto kOperators = std::to_array<ComparisonSign>({{"==", Comparison::Kind::kAmong},
+                                                           {"=~", Comparison::Kind::kMatches},
+                                                           {"!=", Comparison::Kind::kAmong, true},
+                                                           {"<>", Comparison::Kind::kAmong, true},
+                                                           {"!~", Comparison::Kind::kMatches, true},
+                                                           {"<=", Comparison::Kind::kAtMost},
+                                                           {">=", Comparison::Kind::kAtLeast},
+                                                           {"=", Comparison::Kind::kAmong},
+                                                           {"~", Comparison::Kind::kMatches},
+                                                           {"<", Comparison::Kind::kBelow},
+                                                           {">", Comparison::Kind::kAbove}});
 
 // Whether the bracket that comes next starts a value, as in (a+b)>1, and so is followed by an operator.
 bool opensValue(Lexer lexer) {
@@ -100,13 +100,14 @@ class ConditionParser {
     for (const std::string_view backwards : {"=>", "=<"}) {
       if (lexer_.rest().starts_with(backwards)) lexer_.fail(concat("did you mean '", backwards[1], "='?"));
     }
-    const auto* found = std::find_if(kOperators.begin(), kOperators.end(),
-                                     [this](const Operator& candidate) { return lexer_.accept(candidate.symbol); });
+    const auto* found = std::find_if(kOperators.begin(), kOperators.end(), [this](const ComparisonSign& candidate) {
+      return lexer_.accept(candidate.symbol);
+    });
     const bool hasSymbol = found != kOperators.end();
     const bool negates = hasSymbol ? found->negates : lexer_.acceptWord("not");
     const bool isList = !hasSymbol && lexer_.acceptWord("in");
     if (!hasSymbol && negates && !isList)
-      lexer_.fail(concat("expected 'in'", pointerFor(WordKind::kOperator, Lexer(lexer_).word())));
+      lexer_.fail(concat("expected 'in'", hintFor(WordKind::kOperator, Lexer(lexer_).word())));
 
     const Comparison::Kind kind =
         hasSymbol ? found->kind : (isList ? Comparison::Kind::kAmong : Comparison::Kind::kPresent);
@@ -208,7 +209,7 @@ void failAfterCondition(Lexer& lexer) {
   if (lexer.startsWithArithmetic())
     lexer.fail("after = and != arithmetic goes in brackets, as in a=(b + 1), and a text with a space in quotes");
   const std::string_view word = Lexer(lexer).word();
-  const std::string pointer = pointerFor(WordKind::kOperator, word);
+  const std::string pointer = hintFor(WordKind::kOperator, word);
   if (!pointer.empty()) lexer.fail(concat("there is no ", quote(word), pointer));
   lexer.fail(
       concat("expected an operator (= != < <= > >= ~ !~ in), 'and' or 'or'; a value with a space in it needs quotes",

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
 

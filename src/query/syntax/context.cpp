@@ -7,7 +7,7 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
-#include "query/pointers.h"
+#include "query/hints.h"
 
 namespace logmill {
 namespace {

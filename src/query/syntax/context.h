@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "input/option_files.h"
-#include "query/definitions.h"
-#include "query/expression.h"
+#include "plan/definitions.h"
+#include "plan/expression.h"
 #include "query/syntax/lexer.h"
 #include "value/calendar.h"
 

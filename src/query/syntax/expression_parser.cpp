@@ -8,7 +8,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "functions/catalog.h"
-#include "query/calls.h"
+#include "plan/calls.h"
 #include "query/syntax/call_parser.h"
 #include "query/syntax/units.h"
 
@@ -17,12 +17,12 @@ namespace {
 
 constexpr std::string_view kOddNames = "an odd name, such as one that holds + * or /, goes in `backquotes`";
 
-struct Operator {
+struct ArithmeticSign {
   std::string_view symbol;
   Function function;
 };
 
-using Operators = std::array<Operator, 2>;
+using ArithmeticSigns = std::array<ArithmeticSign, 2>;
 
 class ValueParser {
  public:
@@ -35,11 +35,11 @@ class ValueParser {
     return chain({{{"*", Function::kMultiply}, {"/", Function::kDivide}}}, &ValueParser::signedValue);
   }
 
-  Expression chain(const Operators& operators, Expression (ValueParser::*parsePart)()) {
+  Expression chain(const ArithmeticSigns& operators, Expression (ValueParser::*parsePart)()) {
     const std::size_t start = lexer_.offset();
     for (Expression left = (this->*parsePart)();;) {
       const auto* found =
-          std::ranges::find_if(operators, [this](const Operator& each) { return lexer_.accept(each.symbol); });
+          std::ranges::find_if(operators, [this](const ArithmeticSign& each) { return lexer_.accept(each.symbol); });
       if (found == operators.end()) return left;
       left = combined(found->function, std::move(left), (this->*parsePart)(), start);
     }

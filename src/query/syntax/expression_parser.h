@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "query/expression.h"
+#include "plan/expression.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
 

@@ -13,8 +13,8 @@
 #include "format/delimited/grid.h"
 #include "format/delimited/header.h"
 #include "format/field.h"
+#include "format/file_format.h"
 #include "format/format.h"
-#include "format/reading.h"
 #include "value/number.h"
 
 namespace logmill {

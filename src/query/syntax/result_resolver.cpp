@@ -8,9 +8,9 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
-#include "query/calls.h"
-#include "query/declared.h"
-#include "query/pointers.h"
+#include "plan/calls.h"
+#include "plan/static_type.h"
+#include "query/hints.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/units.h"
@@ -35,7 +35,7 @@ void takePiece(Lexer& lexer) {
 std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& context) {
   if (Lexer ahead = lexer; startsWithAggregate(lexer)) {
     const std::string_view word = ahead.operand();
-    const std::vector<std::string> titles = shape_.titles();
+    const std::vector<std::string> titles = schema_.titles();
     const bool isTitle = !ahead.accept("(") && std::ranges::count(titles, word) > 0;
     if (std::optional<Expression> aggregate = isTitle ? std::nullopt : takeAggregate(lexer, context)) return aggregate;
   }
@@ -44,14 +44,14 @@ std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& conte
 }
 
 std::optional<Expression> ResultResolver::takeAggregate(Lexer& lexer, ParseContext& /*context*/) {
-  for (std::size_t place = 0; place < shape_.aggregates.size(); ++place) {
-    const std::string& typed = shape_.aggregates[place].typed;
+  for (std::size_t place = 0; place < schema_.aggregates.size(); ++place) {
+    const std::string& typed = schema_.aggregates[place].typed;
     Lexer ahead = lexer;
     const bool isWhole =
         typed.ends_with(')') ? ahead.accept(typed) : ahead.operand() == typed && !Lexer(ahead).accept("(");
     if (!isWhole) continue;
     lexer = ahead;
-    return shape_.aggregateAt(place);
+    return schema_.aggregateAt(place);
   }
   return std::nullopt;
 }
@@ -65,14 +65,14 @@ std::optional<Expression> ResultResolver::takeColumn(Lexer& lexer) const {
     const bool isCall = ahead.touchesBracket();
     if (isCall) takePiece(ahead);
     if (takesOperators && (lexer.followsArithmetic() || ahead.startsWithArithmetic())) continue;
-    const std::optional<std::size_t> column = shape_.findColumn(ahead.since(start));
+    const std::optional<std::size_t> column = schema_.findColumn(ahead.since(start));
     if (!column && isCall && !takesOperators && startsWithAggregate(lexer))
       lexer.fail(unknownColumnText(ahead.since(start)));
     Lexer further = ahead;
-    const bool isStartOfLonger = !further.operand().empty() && shape_.findColumn(further.since(start));
+    const bool isStartOfLonger = !further.operand().empty() && schema_.findColumn(further.since(start));
     if (!column || isStartOfLonger) continue;
     lexer = ahead;
-    return shape_.columnAt(*column);
+    return schema_.columnAt(*column);
   }
   return std::nullopt;
 }
@@ -95,16 +95,16 @@ std::optional<Expression> ResultResolver::takeRowCall(Lexer& lexer, ParseContext
   if (call.rowFunction == kShare && usesRowFunction(argument, {kShare, kRunning, kChange, kRate}))
     lexer.failAt(start, "share() cannot be of share(), running(), change() or rate()");
   const bool isPercent = call.rowFunction == kShare || call.rowFunction == kChange;
-  const Unit ofRate = argument.declared.unit == Unit::kBytes ? Unit::kBytesPerSecond : Unit::kNone;
-  call.declared = {KeyType::kNumber,
-                   isPercent ? Unit::kPercent : (call.rowFunction == kRate ? ofRate : argument.declared.unit)};
+  const Unit ofRate = argument.staticType.unit == Unit::kBytes ? Unit::kBytesPerSecond : Unit::kNone;
+  call.staticType = {KeyType::kNumber,
+                     isPercent ? Unit::kPercent : (call.rowFunction == kRate ? ofRate : argument.staticType.unit)};
   call.canonical = concat(name, "(", argument.canonical, ")");
   return call;
 }
 
 Expression ResultResolver::resolve(const TypedName& name, const Lexer& lexer, const ParseContext& /*context*/) {
-  const std::optional<std::size_t> column = shape_.findColumn(concat(name.text, name.isOptional ? "?" : ""));
-  return column ? shape_.columnAt(*column) : resolveOther(name, lexer);
+  const std::optional<std::size_t> column = schema_.findColumn(concat(name.text, name.isOptional ? "?" : ""));
+  return column ? schema_.columnAt(*column) : resolveOther(name, lexer);
 }
 
 Expression ResultResolver::resolveOther(const TypedName& name, const Lexer& lexer) {
@@ -112,11 +112,11 @@ Expression ResultResolver::resolveOther(const TypedName& name, const Lexer& lexe
 }
 
 bool ResultResolver::knows(std::string_view word, const ParseContext& /*context*/) const {
-  return std::ranges::any_of(shape_.titles(), [word](const std::string& title) { return sameName(title, word); });
+  return std::ranges::any_of(schema_.titles(), [word](const std::string& title) { return sameName(title, word); });
 }
 
 std::string ResultResolver::unknownColumnText(std::string_view name) const {
-  const std::vector<std::string> titles = shape_.titles();
+  const std::vector<std::string> titles = schema_.titles();
   return concat("no output column is named ", quote(name),
                 columnNumber(name) > 0 ? "; a number is a column of the input, and no place in the result"
                                        : suggestion(name, titles),
@@ -138,13 +138,13 @@ bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunc
   return isUsed;
 }
 
-void checkSuitsShape(const Expression& expression, const Shape& shape) {
-  if (!shape.every && usesRowFunction(expression, {RowFunction::kRunning, RowFunction::kChange}))
+void checkFitsSchema(const Expression& expression, const ResultSchema& schema) {
+  if (!schema.every && usesRowFunction(expression, {RowFunction::kRunning, RowFunction::kChange}))
     failUsage("running() and change() go from bucket to bucket, so they need --every");
-  if (!shape.every && !shape.period.withBothEnds() && usesRowFunction(expression, {RowFunction::kRate}))
+  if (!schema.every && !schema.period.withBothEnds() && usesRowFunction(expression, {RowFunction::kRate}))
     failUsage("rate() needs a length of time: --every, or --since with --until, or an age such as --since 5m");
   forEachInSeconds(expression, [](const Expression& part) {
-    if (part.declared.unit != Unit::kSeconds) failUnknownUnit(part.baseName());
+    if (part.staticType.unit != Unit::kSeconds) failUnknownUnit(part.baseName());
   });
 }
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "query/expression.h"
-#include "query/shape.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
 
@@ -20,7 +20,7 @@ inline constexpr std::array<std::string_view, 4> kRowFunctionNames = {"share", "
 class ResultResolver : public Resolver {
  public:
   // The shape must outlive it, and may grow.
-  explicit ResultResolver(const Shape& shape) : shape_(shape) {}
+  explicit ResultResolver(const ResultSchema& schema) : schema_(schema) {}
 
   std::optional<Expression> take(Lexer& lexer, ParseContext& context) override;
   Expression resolve(const TypedName& name, const Lexer& lexer, const ParseContext& context) override;
@@ -39,14 +39,14 @@ class ResultResolver : public Resolver {
   std::optional<Expression> takeColumn(Lexer& lexer) const;
   std::optional<Expression> takeRowCall(Lexer& lexer, ParseContext& context);
 
-  const Shape& shape_;
+  const ResultSchema& schema_;
 };
 
 bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions);
 
 // Of an expression on this shape. A row function that it cannot work out, or a duration such as 500ms against a column
 // that is none, is a usage error.
-void checkSuitsShape(const Expression& expression, const Shape& shape);
+void checkFitsSchema(const Expression& expression, const ResultSchema& schema);
 
 // The items of a list with commas between them, where brackets and quotes may hold more commas.
 std::vector<std::string> listItems(std::string_view option, std::string_view list);

@@ -9,8 +9,8 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "query/expression.h"
-#include "query/pointers.h"
+#include "plan/expression.h"
+#include "query/hints.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/lexer.h"
 #include "query/syntax/result_resolver.h"
@@ -21,12 +21,12 @@ namespace {
 // Notes each aggregate, and lets any other name pass, since it may be a key's.
 class Collector final : public ResultResolver {
  public:
-  Collector(Shape& shape, ValueList& list) : ResultResolver(shape), shape_(shape), list_(list) {}
+  Collector(ResultSchema& schema, ValueList& list) : ResultResolver(schema), schema_(schema), list_(list) {}
 
   Expression add(AggregateCall call) {
-    shape_.aggregates.push_back(call.aggregate);
+    schema_.aggregates.push_back(call.aggregate);
     list_.calls.push_back(std::move(call));
-    return shape_.aggregateAt(shape_.aggregates.size() - 1);
+    return schema_.aggregateAt(schema_.aggregates.size() - 1);
   }
 
  private:
@@ -39,7 +39,7 @@ class Collector final : public ResultResolver {
     return Expression::ofField(name.text);
   }
 
-  Shape& shape_;
+  ResultSchema& schema_;
   ValueList& list_;
 };
 
@@ -72,8 +72,8 @@ class ValueResolver final : public ResultResolver {
 
 ValueList parseValueList(std::string_view text, ParseContext& context) {
   ValueList list;
-  Shape shape;
-  Collector collector(shape, list);
+  ResultSchema schema;
+  Collector collector(schema, list);
   Lexer lexer("--agg", text);
   do {
     const std::size_t start = lexer.offset();
@@ -89,7 +89,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
 
     const std::string typed(lexer.since(start));
     list.columns.push_back({lexer.acceptWord("as") ? parseName(lexer) : typed, typed});
-    shape.values.push_back({list.columns.back().title, typed, std::move(value)});
+    schema.values.push_back({list.columns.back().title, typed, std::move(value)});
     if (Lexer(lexer).acceptWord("if"))
       lexer.fail("the condition goes inside the brackets, as in count(COND) or sum(f if COND)");
     expectEndOfItem(lexer, "',' or 'as NAME'");
@@ -97,18 +97,18 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
   return list;
 }
 
-void resolveValues(Shape& shape) {
-  ParseContext context{.zone = shape.zone, .now = shape.period.present, .mayReadFiles = false};
-  ValueResolver resolver(shape);
-  for (ValueColumn& value : std::exchange(shape.values, {})) {
-    const auto lone = std::ranges::find(shape.aggregates, value.typed, &Aggregate::typed);
-    value.expression = lone != shape.aggregates.end()
-                           ? shape.aggregateAt(static_cast<std::size_t>(lone - shape.aggregates.begin()))
+void resolveValues(ResultSchema& schema) {
+  ParseContext context{.zone = schema.zone, .now = schema.period.present, .mayReadFiles = false};
+  ValueResolver resolver(schema);
+  for (ValueColumn& value : std::exchange(schema.values, {})) {
+    const auto lone = std::ranges::find(schema.aggregates, value.typed, &Aggregate::typed);
+    value.expression = lone != schema.aggregates.end()
+                           ? schema.aggregateAt(static_cast<std::size_t>(lone - schema.aggregates.begin()))
                            : parseWholeExpression({"--agg", value.typed}, context, resolver);
-    checkSuitsShape(value.expression, shape);
-    shape.values.push_back(std::move(value));
+    checkFitsSchema(value.expression, schema);
+    schema.values.push_back(std::move(value));
   }
-  if (shape.aggregates.empty()) failUsage("--agg has no aggregate, such as count or sum(bytes)");
+  if (schema.aggregates.empty()) failUsage("--agg has no aggregate, such as count or sum(bytes)");
 }
 
 }  // namespace logmill

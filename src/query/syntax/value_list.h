@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "query/shape.h"
+#include "plan/result_schema.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/context.h"
 
@@ -20,6 +20,6 @@ struct ValueList {
 ValueList parseValueList(std::string_view list, ParseContext& context);
 
 // Gives each of the shape's values its expression. It reads no file.
-void resolveValues(Shape& shape);
+void resolveValues(ResultSchema& schema);
 
 }  // namespace logmill

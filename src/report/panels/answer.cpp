@@ -48,13 +48,13 @@ class RowKeeper final : public RowWriter {
 
 }  // namespace
 
-Panel answered(PanelSpec spec, const Shape& shape, const Ranking& ranking, Aggregation& groups) {
+Panel answered(PanelSpec spec, const ResultSchema& schema, const Ranking& ranking, Aggregation& groups) {
   Panel panel{std::move(spec)};
-  const std::unique_ptr<Aggregation> merged = shape.hasPatterns() ? withPatterns(groups, shape) : nullptr;
+  const std::unique_ptr<Aggregation> merged = schema.hasPatterns() ? withPatterns(groups, schema) : nullptr;
   const auto rankInto = [&](std::vector<PanelRow>& rows, const Ranking& order) {
-    RowKeeper keeper(panel, rows, shape.zone);
-    RankOutcome outcome;
-    rank(merged ? *merged : groups, shape, order, keeper, outcome, {.keepsGroups = true});
+    RowKeeper keeper(panel, rows, schema.zone);
+    ResultStats outcome;
+    rank(merged ? *merged : groups, schema, order, keeper, outcome, {.keepsGroups = true});
     panel.totalRows = outcome.keptRows;
   };
   rankInto(panel.rows, ranking);
@@ -62,7 +62,7 @@ Panel answered(PanelSpec spec, const Shape& shape, const Ranking& ranking, Aggre
   for (std::size_t place = 1; place < panel.measures.size() && !panel.by.empty(); ++place) {
     if (!panel.measures[place].isColumn()) continue;
     Ranking order = ranking;
-    order.sort = {{shape.values[place].expression, /*isDescending=*/true}};
+    order.sort = {{schema.values[place].expression, /*isDescending=*/true}};
     order.top = kMostRankedByOthers;
     rankInto(panel.rowsByOthers[panel.measures[place].name], order);
   }

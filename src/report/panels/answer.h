@@ -2,8 +2,8 @@
 #pragma once
 
 #include "aggregate/aggregation.h"
+#include "plan/result_schema.h"
 #include "query/ranking.h"
-#include "query/shape.h"
 #include "report/panels/panel.h"
 
 namespace logmill {
@@ -11,6 +11,6 @@ namespace logmill {
 inline constexpr std::size_t kMostRanked = 1000;
 
 // The groups are spent, and are of the shape that the ranking is for.
-Panel answered(PanelSpec spec, const Shape& shape, const Ranking& ranking, Aggregation& groups);
+Panel answered(PanelSpec spec, const ResultSchema& schema, const Ranking& ranking, Aggregation& groups);
 
 }  // namespace logmill

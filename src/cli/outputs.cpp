@@ -1,0 +1,271 @@
+#include "cli/outputs.h"
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <set>
+#include <string_view>
+
+#include "base/text/printable.h"
+#include "base/text/readable.h"
+#include "base/text/text.h"
+#include "cli/inputs.h"
+#include "cli/messages.h"
+#include "cli/options/flags.h"
+#include "cli/summary.h"
+#include "commands/rejects.h"
+#include "output/compress.h"
+#include "plan/result_schema.h"
+#include "result/gaps.h"
+#include "result/overview.h"
+#include "store/partial.h"
+#include "value/decimal.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::uint64_t kRowsOnTerminal = 25;
+
+std::string tooManyDropped(const DropLimit& limit, DropLimit::Excess excess, const Counters& counters) {
+  const bool isAfterFilter = excess.lines < counters.lines() - counters[Verdict::kSkipped];
+  return concat(
+      withThousands(excess.dropped), " of ", counted(excess.lines, "line"),
+      isAfterFilter ? " that passed the filters" : "", " dropped, and --max-dropped allows ", decimalText(limit.most),
+      limit.isPercent ? "%" : "",
+      counters[Verdict::kBadNumber] > 0 ? "\nText, or a number with a unit or currency sign, is a bad_number" : "",
+      counters[Verdict::kBadTime] > 0 ? "\n--time-format reads a time in an uncommon layout" : "",
+      counters[Verdict::kBadText] > 0 ? "\n--encoding reads text that is not UTF-8" : "",
+      "\n`logmill inspect` shows how a file is read, and where its lines fail");
+}
+
+// A chart is shown whole, since its shape is what it says.
+View viewOnTerminal(const ResultSchema& schema, const Ranking& ranking, std::size_t width) {
+  const bool isHistogram =
+      ranking.keyOrder.size() == 1 && schema.keys[ranking.keyOrder[0]].edgeWidth && ranking.sort.empty();
+  const bool isWhole = ranking.top || ranking.isTimeSeries() || isSeriesOfOneKey(schema, ranking) || isHistogram;
+  return {isWhole ? std::nullopt : std::optional(kRowsOnTerminal), width, /*isTable=*/true};
+}
+
+std::string alertText(const std::string& conditions, const ResultStats& outcome) {
+  std::string text = concat("--fail-if ", quote(conditions), " matched ", counted(outcome.failingRows, "row"));
+  for (const auto& [order, row] : outcome.firstFailing) text += concat("\n  ", row);
+  const std::uint64_t others = outcome.failingRows - outcome.firstFailing.size();
+  return others > 0 ? concat(text, "\n  and ", withThousands(others), " more") : text;
+}
+
+// A page view shares the fate of its visit. Those of earlier runs are in no account, so they can only be told of.
+void accountForVisits(const Counters& pageViews, Counters& counters, Diagnostics& diagnostics) {
+  const bool areOfThisRun = pageViews.lines() == counters[Verdict::kUsed];
+  if (areOfThisRun) {
+    counters[Verdict::kUsed] = 0;
+    counters += pageViews;
+    counters.byStep.back().filtered += pageViews[Verdict::kFiltered];
+    counters.byStep.back().dropped += pageViews.dropped();
+  }
+  for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
+    if (pageViews.byVerdict[reason] == 0) continue;
+    (areOfThisRun ? diagnostics.notes : diagnostics.warnings)
+        .push_back(concat("visits with ", counted(pageViews.byVerdict[reason], "page view"), " are dropped as ",
+                          kVerdictNames[reason], ", for a value of their first"));
+  }
+}
+
+class WithFooter final : public RowWriter {
+ public:
+  WithFooter(RowWriter& writer, Sink& sink, const Outputs::Footer& footer)
+      : writer_(writer), sink_(sink), footer_(footer) {}
+
+  void begin(const ResultHeader& header) override { writer_.begin(header); }
+  void row(std::span<const Value> cells) override {
+    if (!text_) text_ = footer_(cells);
+    writer_.row(cells);
+  }
+  void end(std::uint64_t rowsNotShown) override {
+    writer_.end(rowsNotShown);
+    sink_.write(text_.value_or(""));
+  }
+
+ private:
+  RowWriter& writer_;
+  Sink& sink_;
+  const Outputs::Footer& footer_;
+  std::optional<std::string> text_;
+};
+
+// Lets several rankings write one table.
+class Continuation final : public RowWriter {
+ public:
+  Continuation(RowWriter& writer, bool isFirst, bool isLast) : writer_(writer), isFirst_(isFirst), isLast_(isLast) {}
+
+  void begin(const ResultHeader& header) override {
+    if (!isFirst_) return;
+    ResultHeader ofAll = header;
+    ofAll.rankedTotal.reset();
+    writer_.begin(ofAll);
+  }
+  void row(std::span<const Value> cells) override { writer_.row(cells); }
+  void end(std::uint64_t /*rowsNotShown*/) override { isLast_ ? writer_.end(0) : writer_.flush(); }
+
+ private:
+  RowWriter& writer_;
+  bool isFirst_;
+  bool isLast_;
+};
+
+}  // namespace
+
+Outputs::Outputs(const Settings& settings) : settings_(settings), options_(settings.output) {
+  for (const std::string& path : resultPaths(settings)) results_.emplace_back(path, compressionFor(path));
+  if (!settings.rejectsPath.empty()) rejects_.emplace(settings.rejectsPath, compressionFor(settings.rejectsPath));
+  if (!settings.countersPath.empty()) counters_.emplace(settings.countersPath);
+  if (!settings.findingsPath.empty()) findings_.emplace(settings.findingsPath);
+  const bool onTerminal = sink().isTerminal();
+  if (onTerminal && (settings.isPartial || settings.command == Command::kReport)) {
+    failUsage("this output is not for a terminal; name a file with -o, or send it down a pipe");
+  }
+  const bool wantsTable = onTerminal && settings.command != Command::kClean;
+  options_.format = settings.format.value_or(wantsTable ? OutputFormat::kTable : OutputFormat::kTsv);
+  const char* const noColour = std::getenv("NO_COLOR");
+  options_.colour = onTerminal && (noColour == nullptr || *noColour == '\0');
+}
+
+std::vector<Observer> Outputs::observers() {
+  if (!rejects_) return {};
+  return {rejectsWriter(*rejects_)};
+}
+
+// The records of `clean` flow while it reads, and a pipe may well end on the same terminal.
+bool Outputs::showsProgress() const {
+  struct stat status {};
+  return !settings_.isQuiet && !settings_.follows &&
+         (settings_.command != Command::kClean || results_.front().replacesFile() ||
+          (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)));
+}
+
+// A reader that has seen enough does not change what the run found, so the exit code must still tell that.
+void Outputs::writeUntilClosed(const std::function<void()>& write) {
+  try {
+    if (!isClosed_) write();
+  } catch (const ClosedPipe&) {
+    isClosed_ = true;
+  }
+}
+
+void Outputs::writeResult(Aggregation& aggregation, const StoredQuery& query, const Ranking& ranking,
+                          const Account& account) {
+  failIf_ = join(query.ranking.failIf, " or ");
+  const bool isTable = options_.format == OutputFormat::kTable;
+  const bool isOnScreen = isTable && sink().isTerminal();
+  writeUntilClosed([&] {
+    if (settings_.isPartial) return writePartial(results_, query, account, aggregation);
+    const std::unique_ptr<RowWriter> writer = makeWriter(options_, sink());
+    WithFooter withFooter(*writer, sink(), footer_);
+    rank(aggregation, query.schema, ranking, isOnScreen && footer_ ? withFooter : *writer, ranked_,
+         isOnScreen ? viewOnTerminal(query.schema.printed(), ranking, sink().width()) : View{.isTable = isTable});
+  });
+}
+
+void Outputs::writeSomeRows(Aggregation& aggregation, const StoredQuery& query, const Ranking& ranking,
+                            Bucket buckets) {
+  failIf_ = join(query.ranking.failIf, " or ");
+  const bool isFirst = !continued_;
+  if (isFirst) continued_ = makeWriter(options_, sink());
+  Continuation writer(*continued_, isFirst, /*isLast=*/buckets.end == INT64_MAX);
+  writeUntilClosed([&] {
+    rank(aggregation, query.schema, ranking, writer, ranked_, {.buckets = buckets});
+    sink().flush();
+  });
+}
+
+void Outputs::startFollowing() {
+  if (rejects_) rejects_->publish();
+  if (settings_.command == Command::kClean) sink().publish();
+}
+
+void Outputs::commitProgress(const Account& account) {
+  if (rejects_) rejects_->flush();
+  if (counters_ && counters_->replacesFile()) {
+    counters_->write(countersJson(account.counters) + "\n");
+    counters_->commit();
+    counters_.emplace(settings_.countersPath);
+  }
+  if (!sink().replacesFile()) return;
+  if (!keepsOldFiles(account.counters)) {
+    for (Sink& result : results_) result.commit();
+  } else if (const std::string problem =
+                 concat(printable(settings_.outputPath),
+                        " is not written while more lines are dropped than --max-dropped allows");
+             said_.insert(problem).second) {
+    sayError(problem);
+  }
+  results_.clear();
+  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
+  ranked_ = {};
+}
+
+// What reads each line only once must deliver it, since no later run will.
+bool Outputs::keepsOldFiles(const Counters& counters) const {
+  return settings_.dropLimit.excessIn(counters) && !settings_.isDelta && settings_.command != Command::kClean;
+}
+
+ExitCode Outputs::exitCodeFor(const Account& account) const {
+  if (!account.failures.empty()) return ExitCode::kIo;
+  if (settings_.dropLimit.excessIn(account.counters)) return ExitCode::kTooManyDropped;
+  return ranked_.failingRows > 0 ? ExitCode::kAlert : ExitCode::kDone;
+}
+
+ExitCode Outputs::finish(Account account, Diagnostics diagnostics, StateFile* state) {
+  if (ranked_.pageViews) accountForVisits(*ranked_.pageViews, account.counters, diagnostics);
+  // Every write that can fail comes before the first file is replaced.
+  writeUntilClosed([&] {
+    for (Sink& result : results_) state != nullptr ? result.sync() : result.flush();
+  });
+  const ExitCode code = exitCodeFor(account);
+  if (isClosed_) {
+    if (code != ExitCode::kDone) tell(account, diagnostics);
+    return code;
+  }
+
+  if (counters_) counters_->write(countersJson(account.counters) + "\n");
+  if (findings_) findings_->write(diagnosticsJson(diagnostics) + "\n");
+  for (std::optional<Sink>* side : {&rejects_, &counters_, &findings_}) {
+    if (*side) (*side)->commit();
+  }
+  if (!keepsOldFiles(account.counters)) {
+    for (Sink& result : results_) result.commit();
+    if (state != nullptr) state->commit();
+  }
+  tell(account, findings_ ? Diagnostics() : diagnostics);
+  return code;
+}
+
+void Outputs::tellDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures) {
+  const auto once = [this](void (*say)(std::string_view), const std::string& text) {
+    if (said_.insert(text).second) say(text);
+  };
+  for (const std::string& note : settings_.isQuiet ? std::vector<std::string>() : diagnostics.notes)
+    once(sayNote, note);
+  for (const MissingField& missing : diagnostics.missingFields) once(sayWarning, missing.warning);
+  for (const std::string& warning : diagnostics.warnings) once(sayWarning, warning);
+  for (const std::string& failure : std::set(failures.begin(), failures.end())) once(sayError, failure);
+}
+
+void Outputs::tell(const Account& account, const Diagnostics& diagnostics) {
+  tellDiagnostics({.notes = diagnostics.notes});
+  if (!settings_.isQuiet && (account.counters.dropped() > 0 || isatty(STDERR_FILENO) != 0))
+    sayNote(summaryText(account));
+  tellDiagnostics({.notes = {ranked_.notes.begin(), ranked_.notes.end()}});
+  tellDiagnostics(diagnostics, account.failures);
+  if (ranked_.leftOutEmptyBuckets)
+    sayWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
+
+  if (const std::optional<DropLimit::Excess> excess = settings_.dropLimit.excessIn(account.counters)) {
+    sayError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
+  }
+  if (keepsOldFiles(account.counters) && results_.front().replacesFile())
+    sayError(concat(printable(settings_.outputPath), " was not written"));
+  if (ranked_.failingRows > 0) sayError(alertText(failIf_, ranked_));
+}
+
+}  // namespace logmill

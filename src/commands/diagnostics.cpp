@@ -1,0 +1,236 @@
+#include "commands/diagnostics.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "format/delimited/header.h"
+#include "format/field.h"
+#include "format/file_format.h"
+#include "format/schema.h"
+#include "functions/places.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
+#include "plan/visit_fields.h"
+#include "query/hints.h"
+#include "value/number.h"
+#include "value/time_layout.h"
+
+namespace logmill {
+namespace {
+
+std::string readAs(const SourceFile& source) {
+  return concat(printable(source.fileName), ", read as ", source.schema->fileFormat().title());
+}
+
+std::string describeFields(const Schema& schema) {
+  constexpr std::size_t kMostNames = 60;
+  const FileFormat& fileFormat = schema.fileFormat();
+  if (fileFormat.names.empty() && fileFormat.width > 2) return concat("Its fields are: c1 to c", fileFormat.width);
+  std::vector<std::string> names = schema.fieldNames();
+  if (names.size() > kMostNames) {
+    names.resize(kMostNames);
+    names.emplace_back("...");
+  }
+  for (std::string& name : names) name = fitWidth(printable(name), kMostNames);
+  return concat("Its fields are: ", names.empty() ? "_line, and its words as c1, c2 and so on" : join(names, ", "));
+}
+
+// For a name that the file lacks, and that may be a piece of one that it has, or a difference.
+std::string adviceOnField(const std::string& field, std::span<const std::string> names) {
+  if (placeFieldNamed(field)) {
+    return "; it is looked up from the field ip in a MaxMind DB file, which --geoip names or /var/lib/GeoIP holds. "
+           "Free ones are at https://db-ip.com/db/lite.php, https://ipinfo.io/lite and https://www.maxmind.com";
+  }
+  for (const std::string& name : names) {
+    std::string pieces = name;
+    for (const std::string_view sign : {"+", "*", "/", " - ", " if "}) {
+      for (std::size_t at = 0; (at = pieces.find(sign, at)) != kNotFound;) pieces.replace(at, sign.size(), 1, '\n');
+    }
+    if (std::ranges::any_of(split(pieces, '\n'), [&](std::string_view piece) { return sameName(piece, field); }))
+      return concat("; a name that holds + - * or / needs backquotes, as in `", printable(name), "`");
+  }
+  const auto isOperand = [&](std::string_view piece) {
+    return parseNumber(piece) ||
+           std::ranges::any_of(names, [piece](const std::string& name) { return sameName(name, piece); });
+  };
+  if (contains(field, "-") && std::ranges::all_of(split(field, '-'), isOperand))
+    return "; to subtract, put spaces around the -";
+  return adviceFor(WordKind::kField, field, names);
+}
+
+// Why a name may have been missed in a table.
+std::string firstRowText(const std::string& field, const SourceFile& source) {
+  const std::string& header = source.schema->fileFormat().header;
+  const std::string row = quote(join(source.firstRow, ", "));
+  if (header.empty() && !source.firstRow.empty()) {
+    return concat(
+        "\nIts first row, ", row,
+        ", is read as data; --header makes it the names, and --columns gives others. A header can have at most ",
+        kMostTitles, " lines above it");
+  }
+  if (!isUtf8(header)) return "\nIts header is not UTF-8; --encoding names its encoding";
+  const auto isField = [&](const std::string& cell) { return sameName(cell, field); };
+  if (std::none_of(source.firstRow.begin(), source.firstRow.end(), isField)) return "";
+  return concat("\n", quote(header), " is as wide as the table, so it is the header and ", row,
+                " is data; if it is a title, cut it off with tail -n +2");
+}
+
+bool isTextOfOrdering(const std::string& field, const Query& query) {
+  bool isOne = false;
+  for (const Expression& condition : query.filter.where) {
+    condition.forEach([&](const Expression& part) {
+      isOne |= part.comparison && part.comparison->kind != Comparison::Kind::kAmong && part.arguments.size() == 2 &&
+               part.arguments[1].name == field;
+    });
+  }
+  return isOne;
+}
+
+std::string adviceOnUnknown(const std::string& field, const SourceFile& source, const Query& query) {
+  if (query.words && sameName(field, "word")) return "; words are filtered with --having";
+  std::vector<std::string> names = source.schema->fieldNames();
+  if (source.schema->fileFormat().header.empty())
+    names.insert(names.end(), source.firstRow.begin(), source.firstRow.end());
+  if (query.records.extract) {
+    for (const Field& extracted : query.records.extract->fields()) names.push_back(extracted.name);
+  }
+  for (const Expression& made : query.records.definitions.all()) names.push_back(made.name);
+  names.insert(names.end(), {"_line", "_file"});
+  if (query.schema.visits) names.insert(names.end(), kVisitFields.begin(), kVisitFields.end());
+  std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
+  return adviceOnField(field, names);
+}
+
+}  // namespace
+
+std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
+  const Detection& detection = file.detection;
+  std::vector<std::string> notes;
+  const auto add = [&](const std::string& note) { notes.push_back(concat(printable(file.name), ": ", note)); };
+  if (!detection.titles.empty()) {
+    constexpr std::size_t kMostQuoted = 3;
+    std::vector<std::string> titles(detection.titles.size());
+    std::transform(detection.titles.begin(), detection.titles.end(), titles.begin(), quote);
+    if (titles.size() > kMostQuoted) titles = {titles.front(), concat(titles.size() - 1, " more lines")};
+    add(concat("skipped ", join(titles, " and "), titles.size() == 1 ? " as a title" : " as titles",
+               detection.fileFormat.header.empty() ? "" : " above the header"));
+  }
+  if (detection.fitsNoPattern && detection.fileFormat.pattern.empty())
+    add(concat("fits no format that was given, so it is read as ", detection.fileFormat.title()));
+  if (detection.isOneDocument)
+    add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
+  if (detection.header == Detection::Header::kTakenUnasked) {
+    add(concat("took ", quote(detection.fileFormat.header),
+               " as the header; --no-header counts it as a row, and --header silences this"));
+  } else if (detection.header == Detection::Header::kCannotTell) {
+    add(concat("counted ", quote(join(detection.firstRow, ", ")),
+               " as a row, since nothing shows whether it is a header; ",
+               "--header skips it, and --no-header silences this"));
+  }
+  return notes;
+}
+
+std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters& counters) {
+  std::vector<std::string> warnings;
+  if (valueStats.ambiguousTimes > 0) {
+    std::vector<std::string> options = layoutsFor(valueStats.ambiguousTime);
+    for (std::string& layout : options) layout = concat("--time-format ", quote(layout));
+    warnings.push_back(concat("the time ", quote(valueStats.ambiguousTime),
+                              " could have its day or its month first; give its layout",
+                              options.empty() ? " with --time-format" : concat(", as in ", join(options, " or "))));
+  }
+  if (!valueStats.unclearNumber.empty() && counters[Verdict::kBadNumber] > 0) {
+    warnings.push_back(concat("the mark in ", quote(valueStats.unclearNumber),
+                              " could be for thousands or for a fraction, so such a number is not read; ",
+                              "--decimal-mark . or --decimal-mark , says which the input uses for a fraction"));
+  }
+  if (!valueStats.withoutTotals.empty()) {
+    warnings.push_back(concat("a row that looks like the total of the others was counted too; -w ",
+                              quote(valueStats.withoutTotals), " leaves it out"));
+  }
+  const LevelStats& levels = valueStats.levels;
+  if (!levels.unknownValue.empty()) {
+    warnings.push_back(concat(
+        "some records have a level that is not known, such as ", quote(levels.unknownValue),
+        ", so they pass no test of levels; --by level lists the values, and level=NUMBER or level~TEXT tests one"));
+  }
+  if (levels.missing > levels.known) {
+    warnings.emplace_back("most records have no level, so they pass no test of levels; level? allows for that");
+  } else if (!levels.unknownWord.empty()) {
+    warnings.push_back(concat("some records have no level, but a word such as ", quote(levels.unknownWord),
+                              " in its place, so they pass no test of levels; level? allows for that"));
+  }
+  if (valueStats.countedRepeats) {
+    warnings.emplace_back(
+        "a line that says 'message repeated N times' was counted once; sum(repeats) counts it N times");
+  }
+  return warnings;
+}
+
+MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Query& query,
+                            bool isHeldElsewhere) {
+  const Schema& schema = *use.source.schema;
+  if (use.presence == Field::Presence::kIfLogged && placeFieldNamed(field))
+    return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
+  if (use.presence == Field::Presence::kIfLogged && sameName(field, "_source"))
+    return {field, "no line has a prefix that names its source, so '_source' is missing in all of them", ""};
+  if (use.presence == Field::Presence::kIfLogged) {
+    return {
+        field,
+        concat("no line logs ", quote(field), ", so it is missing in all of them",
+               schema.fileFormat().format == "access" ? "; --log-format reads fields beyond the combined format" : ""),
+        ""};
+  }
+  const std::optional<Field> derived = schema.find(field);
+  const bool isOfOther = derived && !derived->sources.empty() && !sameName(derived->sources[0].name, field);
+  const std::string& format = schema.fileFormat().format;
+  const std::string text = concat("unknown field ", quote(field), ": no record ",
+                                  isHeldElsewhere ? concat("in the format ", format, " ") : "", "holds ",
+                                  isOfOther ? concat(quote(derived->sources[0].name), ", from which it is made")
+                                            : "it" + adviceOnUnknown(field, use.source, query));
+  return {field, text,
+          concat(text, "\n", printable(use.source.fileName), " is read as ", schema.fileFormat().title(), ". ",
+                 describeFields(schema), "\nIf records may lack it, write ", printable(field), "?"),
+          format};
+}
+
+std::string unknownFieldText(const std::string& field, const SourceFile& source, const Query& query) {
+  return concat(
+      "unknown field ", quote(field), " in ", readAs(source), adviceOnUnknown(field, source, query), "\n",
+      describeFields(*source.schema),
+      query.schema.visits
+          ? concat("\nA visit also has these, but not in --step or --visitor: ", join(kVisitFields, ", "))
+          : "",
+      isTextOfOrdering(field, query)
+          ? concat("\nAfter < or > a bare word is a field; a text needs quotes, as in '", printable(field), "'")
+          : "",
+      firstRowText(field, source));
+}
+
+std::string unknownTimeText(const SourceFile& source) {
+  return concat("no field of ", readAs(source), ", is known to hold the time; name it with --time-field",
+                source.schema->isUnstructured()
+                    ? ", or give --format app if records that start with a time come further down\n"
+                    : "\n",
+                describeFields(*source.schema));
+}
+
+std::string unsuitedText(const Recipe& recipe, const SourceFile& source, std::string_view problem) {
+  const std::vector<std::string> names = source.schema->fieldNames();
+  const auto isPlainKey = [](const std::string& name) {
+    return name != "time" && std::all_of(name.begin(), name.end(),
+                                         [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
+  };
+  const auto plain = std::find_if(names.begin(), names.end(), isPlainKey);
+  const std::string query = concat("logmill query --by ", plain == names.end() ? "c1" : *plain);
+  return concat(readAs(source), ", does not suit this command: ", recipe.name, " ",
+                problem.empty() ? concat("needs ", recipe.need) : problem, "\n", describeFields(*source.schema),
+                "\nTry: ", recipe.advise != nullptr ? recipe.advise(*source.schema, query) : query,
+                "\n`logmill inspect` shows how the file is read");
+}
+
+}  // namespace logmill

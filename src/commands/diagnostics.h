@@ -1,0 +1,50 @@
+// What there is to tell the user of a run's input, in words.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/counters.h"
+#include "commands/recipe.h"
+#include "engine/chunk_queue.h"
+#include "engine/scan_stats.h"
+#include "exec/record_binder.h"
+#include "query/query.h"
+
+namespace logmill {
+
+// A field that the query uses and no record held.
+struct MissingField {
+  std::string field;
+  std::string warning;
+  std::string mistake;   // if it is one, once all of the logs have been seen
+  std::string format{};  // whose records lack it, if it is a mistake whatever those of other formats hold
+};
+
+struct Diagnostics {
+  bool sawRecord = false;
+  std::vector<std::string> notes{};
+  std::vector<MissingField> missingFields{};
+  std::vector<std::string> warnings{};
+  std::string format{};  // of the first file
+};
+
+// Of a file's header and titles.
+std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file);
+
+// Of values that could be read in two ways, or not at all. That of times comes first.
+std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters& counters);
+
+// `mistake` is left empty for a field that a log of this kind need not have. `isHeldElsewhere` says that the records of
+// another format hold it.
+MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Query& query,
+                            bool isHeldElsewhere);
+
+// These three are for usage errors.
+std::string unknownFieldText(const std::string& field, const SourceFile& source, const Query& query);
+std::string unknownTimeText(const SourceFile& source);
+// With a command to try instead.
+std::string unsuitedText(const Recipe& recipe, const SourceFile& source, std::string_view problem = "");
+
+}  // namespace logmill

@@ -1,0 +1,260 @@
+// Why every line is counted once and in its place, however the workers interleave:
+//
+// Chunks of a file are cut under that file's lock, so they are disjoint, complete and numbered in order. Parsing needs
+// no lock. A chunk's line numbers are unknown until all earlier chunks have been parsed, so each is placed with its
+// count of lines, and whoever fills the last gap settles all that were waiting. A file counts its users, and the last
+// to leave it verifies that it did not change under any of them.
+//
+// The feed's mutex may be taken under a file's lock. The other way round a file's lock is only ever tried, so the two
+// cannot deadlock.
+#include "engine/chunk_queue.h"
+
+#include <algorithm>
+#include <cassert>
+#include <string_view>
+#include <thread>
+
+#include "base/counters.h"
+#include "base/error.h"
+#include "input/scope.h"
+#include "store/checkpoint/log_file.h"
+
+namespace logmill {
+
+struct ChunkQueue::OpenFile {
+  explicit OpenFile(std::size_t splitNumber) : number(splitNumber) {}
+
+  const std::size_t number;
+
+  std::mutex readLock;  // for those that follow
+  std::optional<InputFile> input;
+  bool isExhausted = false;
+  std::uint64_t chunksGiven = 0;
+  std::uint64_t storedOffset = 0;
+
+  // Under the feed's mutex.
+  bool hasFailed = false;
+  bool isRetired = false;
+  std::size_t users = 0;
+  std::thread::id lastReader;
+  std::uint64_t chunksPlaced = 0;
+  std::uint64_t lines = 0;
+  bool hasRecord = false;
+  std::map<std::uint64_t, ChunkCounts> unplaced;
+};
+
+ChunkQueue::ChunkQueue(std::vector<Split> splits, InputOptions options)
+    : splits_(std::move(splits)),
+      options_(std::move(options)),
+      results_(isResumable(options_.reader.scope) ? splits_.size() : 0) {}
+
+std::uint64_t ChunkQueue::totalBytes() const {
+  std::uint64_t total = 0;
+  for (const Split& split : splits_) {
+    if (!S_ISREG(split.input.status.st_mode)) return 0;
+    const auto size = static_cast<std::uint64_t>(split.input.status.st_size);
+    total += size - (split.mayGrow ? std::min(size - 1, split.from.bookmark.offset) : 0);
+  }
+  return total;
+}
+
+std::vector<ChunkQueue::NotableFile> ChunkQueue::notableFiles() const {
+  std::vector<NotableFile> files;
+  files.reserve(notable_.size());
+  for (const auto& [kind, file] : notable_) files.push_back(file);
+  std::sort(files.begin(), files.end(), [](const NotableFile& a, const NotableFile& b) { return a.number < b.number; });
+  return files;
+}
+
+void ChunkQueue::scout(const std::function<bool(const InputFile&)>& wanted) {
+  constexpr std::size_t kMostFilesHeld = 16;
+  std::size_t held = 0;
+  while (nextSplit_ < splits_.size() && held < kMostFilesHeld) {
+    OpenFile& file = *scouted_.emplace_back(std::make_shared<OpenFile>(nextSplit_++));
+    open(file);
+    if (file.input) file.input->reader().takePermit();  // or no other file could be opened
+    if (file.input && file.input->fileFormat() && wanted(*file.input)) return;
+    // A regular file can be opened again when its turn comes.
+    if (S_ISREG(splits_[file.number].input.status.st_mode) && splits_[file.number].input.path != "-") {
+      held += file.input && file.input->fileFormat() ? 1 : 0;
+      file.input.reset();
+    } else {
+      ++held;
+    }
+  }
+}
+
+// Runs an action on the file, at the place of that chunk. If it fails and the run is to keep going, notes that and
+// returns false.
+bool ChunkQueue::attempt(OpenFile& file, std::uint64_t chunk, const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const FileChanged&) {
+    return false;  // its lines are left for the next plan
+  } catch (const Error& error) {
+    if (!options_.keepGoing || error.code() != ExitCode::kIo) {
+      awaitTurn(file.number, chunk);
+      throw;
+    }
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(file.hasFailed, true)) account_.failures.emplace_back(error.what());
+    return false;
+  }
+}
+
+// What comes of a later file is held until its turn, which a pause or a pipe could put off for long.
+void ChunkQueue::setWorkers(std::size_t count, bool isSequenced) {
+  const bool isReadThrough = pauseAt_ == std::chrono::steady_clock::time_point::max() && totalBytes() > 0;
+  filesAtOnce_ = isSequenced && !isReadThrough ? 1 : count;
+  isSequenced_ = isSequenced;
+}
+
+void ChunkQueue::open(OpenFile& file) {
+  const auto awaitOwnTurn = [this, number = file.number] { awaitTurn(number, 0); };
+  file.isExhausted = !attempt(file, 0, [&] { file.input.emplace(splits_[file.number], options_, awaitOwnTurn); });
+  if (!file.input) return;
+  const Split& split = splits_[file.number];
+  file.lines = file.input->isResumed() ? split.from.lines : 0;
+  if (split.mayGrow) file.storedOffset = split.from.bookmark.offset;
+  if (split.isTakenAsRead) return passOver(file);
+
+  const std::lock_guard lock(mutex_);
+  const Detection& detection = file.input->detection();
+  const bool isPlain = detection.header == Detection::Header::kNoDoubt && detection.titles.empty() &&
+                       !detection.fitsNoPattern && !detection.isOneDocument;
+  if (file.input->isResumed() || isPlain) return;
+  const NotableFile notable{file.number, std::string(file.input->origin().name), detection};
+  NotableFile& first =
+      notable_
+          .try_emplace({detection.header, detection.titles.empty(), detection.fitsNoPattern, detection.isOneDocument},
+                       notable)
+          .first->second;
+  if (file.number < first.number) first = notable;
+}
+
+// It is still cut into chunks, for the number of its lines and what its framer keeps.
+void ChunkQueue::passOver(OpenFile& file) {
+  Buffer buffer;
+  file.hasRecord = true;
+  while (const std::optional<Chunk> chunk = file.input->next(buffer)) {
+    const std::string_view text = chunk->text;
+    file.lines += chunk->skippedLines + static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n'));
+    if (!chunk->isRemainder && !text.empty() && !text.ends_with('\n')) ++file.lines;
+    file.input->reader().release(chunk->taken);
+  }
+}
+
+std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::nextUnopened() {
+  if (scouted_.empty()) return nextSplit_ < splits_.size() ? std::make_shared<OpenFile>(nextSplit_++) : nullptr;
+  std::shared_ptr<OpenFile> file = std::move(scouted_.front());
+  scouted_.pop_front();
+  return file;
+}
+
+// Picks a file to read from, and locks it. A worker first tries the one that it read last, whose decoder is in its
+// core's cache, unless the earliest is needed soonest.
+std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::enter(std::unique_lock<std::mutex>& readLock) {
+  const std::thread::id self = std::this_thread::get_id();
+  const auto tryToEnter = [&](const std::shared_ptr<OpenFile>& file) {
+    readLock = std::unique_lock(file->readLock, std::try_to_lock);
+    if (!readLock) return false;
+    ++file->users;
+    file->lastReader = self;
+    return true;
+  };
+  std::unique_lock lock(mutex_);
+  for (const std::shared_ptr<OpenFile>& file : active_) {
+    if (!isSequenced_ && file->lastReader == self && tryToEnter(file)) return file;
+  }
+  if (const auto idle = std::ranges::find_if(active_, tryToEnter); idle != active_.end()) return *idle;
+  if (std::shared_ptr<OpenFile> fresh = active_.size() < filesAtOnce_ ? nextUnopened() : nullptr) {
+    if (tryToEnter(active_.emplace_back(fresh))) return fresh;
+  }
+  if (active_.empty()) return nullptr;
+  std::shared_ptr<OpenFile> file = *std::min_element(active_.begin(), active_.end(),
+                                                     [](const auto& a, const auto& b) { return a->users < b->users; });
+  ++file->users;
+  lock.unlock();
+  readLock = std::unique_lock(file->readLock);
+  return file;
+}
+
+std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer) {
+  while (!stopped_ && std::chrono::steady_clock::now() < pauseAt_) {
+    std::shared_ptr<OpenFile> file;
+    std::unique_lock<std::mutex> readLock;
+    if (file = enter(readLock); !file) break;
+    if (!file->isExhausted && file->input) file->input->lookAhead(readLock);
+    // Should this throw, whoever waits for the file finds nothing more in it.
+    if (!std::exchange(file->isExhausted, true)) {
+      if (!file->input) open(*file);
+      file->isExhausted = true;
+      std::optional<Chunk> chunk;
+      if (file->input) attempt(*file, file->chunksGiven, [&] { chunk = file->input->next(buffer); });
+      if (chunk) {
+        file->isExhausted = false;
+        const std::uint64_t offset = file->input->reader().storedOffset();
+        bytesRead_ += offset - std::exchange(file->storedOffset, offset);
+        const InputFile& input = *file->input;
+        return Task{.chunk = std::move(*chunk),
+                    .file = file,
+                    .numberInFile = file->chunksGiven++,
+                    .linesOfEarlierRuns = input.isResumed() ? splits_[file->number].from.lines : 0,
+                    .origin = input.origin(),
+                    .fileNumber = file->number,
+                    .isResumed = input.isResumed(),
+                    .detection = &input.detection()};
+      }
+    }
+    {
+      const std::lock_guard lock(mutex_);
+      std::erase(active_, file);
+      file->isRetired = true;
+    }
+    readLock.unlock();
+    leave(*file);
+  }
+  return std::nullopt;
+}
+
+bool ChunkQueue::release(const Task& task) {
+  return attempt(*task.file, task.numberInFile, [&] { task.file->input->reader().release(task.chunk.taken); });
+}
+
+void ChunkQueue::place(const Task& task, ChunkCounts counts) {
+  OpenFile& file = *task.file;
+  std::unique_lock lock(mutex_);
+  file.unplaced.emplace(task.numberInFile, std::move(counts));
+  while (!file.unplaced.empty() && file.unplaced.begin()->first == file.chunksPlaced) {
+    ChunkCounts chunk = std::move(file.unplaced.extract(file.chunksPlaced++).mapped());
+    for (DroppedLine& dropped : chunk.firstDrops) {
+      std::optional<FirstDrop>& first = account_.firstDrops[indexOf(dropped.reason)];
+      dropped.line += file.lines;
+      if (!first || file.number < first->fileNumber)
+        first = {file.number, std::string(task.origin.name), std::move(dropped)};
+    }
+    file.lines += chunk.lines;
+    file.hasRecord |= chunk.hasRecord;
+  }
+  lock.unlock();
+  leave(file);
+}
+
+// The last to leave a file that has no more chunks checks that it was read whole. Only then may later files be
+// delivered.
+void ChunkQueue::leave(OpenFile& file) {
+  {
+    const std::lock_guard lock(mutex_);
+    assert(file.users > 0);
+    if (--file.users > 0 || !file.isRetired) return;
+    account_.counters.files += file.input ? 1 : 0;
+  }
+  const bool isWhole = file.input && attempt(file, file.chunksGiven, [&] { file.input->reader().verify(); });
+  if (isSequenced_) sequencer_.submit({file.number, file.chunksGiven, /*isEndOfFile=*/true}, SIZE_MAX);
+  if (results_.empty() || !file.input) return;
+  Position& position = results_[file.number].emplace(file.input->position(file.lines, file.hasRecord));
+  position.hasUnread |= !isWhole;
+}
+
+}  // namespace logmill

@@ -1,0 +1,125 @@
+// A format's folding as it is inside envelopes. A line goes on with a record only if it comes from the same program and
+// stream at about the same time, or is indented and has lost its envelope on the way.
+#include "format/multiline.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "base/arena.h"
+#include "base/checksum.h"
+#include "base/text/text.h"
+#include "format/envelope/contents.h"
+#include "format/envelope/envelope.h"
+#include "format/envelope/syslog.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::array kPartsOfSource = {Wrapped::kSource, Wrapped::kContainer, Wrapped::kApp, Wrapped::kPid,
+                                       Wrapped::kStream};
+
+// A program writes a record's lines at once, so few lines of others come between two of them.
+constexpr std::size_t kReach = 128;
+
+class EnvelopeMultiline final : public MultilineRules {
+ public:
+  EnvelopeMultiline(std::span<const std::string> envelopes, std::unique_ptr<MultilineRules> ofContent)
+      : unwrapper_(envelopes), ofContent_(std::move(ofContent)) {
+    for (const std::string& name : envelopes) {
+      for (const Envelope::NamedPart& field : envelopeNamed(name)->fields) {
+        if (std::ranges::count(kPartsOfSource, field.part) > 0) reach_ = kReach;
+      }
+    }
+    // Where any object starts a record, its line need not be unwrapped to find that out.
+    const Envelope::Container* const container = envelopeNamed(envelopes.front())->container;
+    if (envelopes.size() == 1 && container != nullptr && ofContent_->startOf(scratch_.copy("{\"")) == Start::kAlways)
+      startOfObject_ = container->startOfObject;
+  }
+
+  Start startOf(std::string_view line) override {
+    if (!startOfObject_.empty() && line.starts_with(startOfObject_)) return Start::kAlways;
+    scratch_.clear();
+    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
+    if (wrapped == nullptr || (!wrapped->hasEnvelope && isRemark(line))) return Start::kAlways;
+    return trim(wrapped->content()).empty() ? Start::kUnlessItContinues : ofContent_->startOf(wrapped->content());
+  }
+
+  bool completes(std::string_view lineAbove, std::string_view line) override {
+    const auto both = unwrapBoth(lineAbove, line);
+    if (!both) return false;
+    const auto& [above, below] = *both;
+    const auto isSame = [&](Wrapped::Part part) { return both->first.parts[part] == both->second.parts[part]; };
+    return std::ranges::all_of(kPartsOfSource, isSame) && ofContent_->completes(above.content(), below.content());
+  }
+
+  bool continues(std::string_view header, std::string_view line) override {
+    const auto both = unwrapBoth(header, line);
+    if (!both) return false;
+    const auto& [above, below] = *both;
+    if (!above.hasEnvelope && isRemark(header)) return false;
+    if (trim(below.content()).empty()) return !ofContent_->standInFor(above.content());
+    if (!ofContent_->continues(above.content(), below.content())) return false;
+    if (!below.hasEnvelope) return isIndented(below.content()) || !above.hasEnvelope;
+    return areCloseInTime(above.parts[Wrapped::kTime], below.parts[Wrapped::kTime], kLongestPauseInRecord);
+  }
+
+  [[nodiscard]] std::size_t reach() const override { return reach_; }
+
+  std::uint64_t sourceOf(std::string_view line) override {
+    scratch_.clear();
+    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
+    if (wrapped == nullptr || !wrapped->hasEnvelope) return kNoSource;
+    key_.clear();
+    for (const Wrapped::Part part : kPartsOfSource) key_.append(wrapped->parts[part]).push_back('\n');
+    return checksum(key_) | 1;
+  }
+
+  // The content's stand-in could not be put back into every envelope, so such a record leaves a remark, which nothing
+  // continues.
+  std::optional<std::string> standInFor(std::string_view line) override {
+    scratch_.clear();
+    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
+    const bool isClosed =
+        wrapped == nullptr || trim(wrapped->content()).empty() || ofContent_->standInFor(wrapped->content());
+    return isClosed ? std::optional<std::string>("--") : std::nullopt;
+  }
+
+ private:
+  // Nothing if either has a bad envelope, or the first has no content.
+  std::optional<std::pair<Wrapped, Wrapped>> unwrapBoth(std::string_view first, std::string_view second) {
+    scratch_.clear();
+    const Wrapped* wrapped = unwrapper_.unwrap(first, scratch_);
+    if (wrapped == nullptr || trim(wrapped->content()).empty()) return std::nullopt;
+    const Wrapped above = *wrapped;
+    wrapped = unwrapper_.unwrap(second, scratch_);
+    return wrapped != nullptr ? std::optional(std::pair(above, *wrapped)) : std::nullopt;
+  }
+
+  Unwrapper unwrapper_;
+  std::unique_ptr<MultilineRules> ofContent_;
+  std::size_t reach_ = 0;
+  std::string_view startOfObject_;
+  Arena scratch_;
+  std::string key_;
+};
+
+}  // namespace
+
+std::unique_ptr<MultilineRules> multilineInEnvelopes(const FileFormat& fileFormat,
+                                                     std::unique_ptr<MultilineRules> ofContent) {
+  std::span<const std::string> envelopes = fileFormat.envelopes;
+  // syslog's own rule holds whatever it carries.
+  if (const auto syslog = std::ranges::find(envelopes, kSyslogEnvelope.name); !ofContent && syslog != envelopes.end()) {
+    ofContent = makeSyslogMultiline();
+    envelopes = {envelopes.begin(), syslog};
+  }
+  if (!ofContent || envelopes.empty()) return ofContent;
+  return std::make_unique<EnvelopeMultiline>(envelopes, std::move(ofContent));
+}
+
+}  // namespace logmill

@@ -1,0 +1,146 @@
+// The framer runs under the file's lock, so it looks only at the last few lines, for a place where no record is cut.
+//
+// Where the lines stop for now, their last record is handed over at once: it may be a crash, and the last that is ever
+// written. The framer keeps a copy, so that lines which do come later can still be put with it.
+#include "format/multiline_framer.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/bytes.h"
+#include "base/limits.h"
+#include "base/text/text.h"
+#include "format/record_assembler.h"
+
+namespace logmill {
+namespace {
+
+std::string padded(std::string text) {
+  const std::size_t size = text.size();
+  text.append(kPadding, '\0').resize(size);
+  return text;
+}
+
+class MultilineFramer final : public Framer {
+ public:
+  explicit MultilineFramer(std::unique_ptr<MultilineRules> multiline) : multiline_(std::move(multiline)) {}
+
+  Frame frame(std::string_view lines, std::size_t /*knownPlain*/, Ending ending) override {
+    if (std::optional<Frame> late = open_.empty() ? std::nullopt : frameLateLines(lines, ending))
+      return std::move(*late);
+    if (ending == Ending::kFinal) return {.size = lines.size(), .context = std::exchange(open_, "")};
+    if (ending == Ending::kMoreMayCome) return handOver(lines);
+    if (const std::size_t cut = lastSureCut(lines); cut > 0) return {.size = cut, .context = std::exchange(open_, "")};
+
+    // No line says by itself that it starts a record, so all of them are put together to find one that does.
+    const std::string all = padded(concat(open_, lines));
+    RecordAssembler records(*multiline_);
+    records.addLines(all);
+    const char* const start = all.data() + open_.size();
+    if (const char* const cut = records.lastCut(); cut != nullptr && cut > start)
+      return handOver(lines.substr(0, between(start, cut).size()));
+    return trim(lines).size() <= kMaxLineBytes ? Frame() : handOver(lines);
+  }
+
+  [[nodiscard]] std::string state() const override {
+    std::string bytes;
+    if (!open_.empty()) appendString(bytes, open_);
+    return bytes;
+  }
+
+  void restore(ByteReader state) override { open_ = padded(std::string(state.done() ? "" : state.string())); }
+
+ private:
+  // Whether the line starts a record whatever the records above it are. `above` is the lines before it.
+  bool surelyStarts(std::string_view line, std::string_view above) {
+    const MultilineRules::Start start = multiline_->startOf(line);
+    if (start != MultilineRules::Start::kUnlessItCompletes) return start == MultilineRules::Start::kAlways;
+    const std::string_view lineAbove = takeLastLine(above);
+    return trim(lineAbove).empty() || !multiline_->completes(lineAbove, line);
+  }
+
+  // The offset of the last line such that neither it nor any later one can depend on a line before it. 0 if there is
+  // none. With several sources, that takes a look at all the lines within reach.
+  std::size_t lastSureCut(std::string_view lines) {
+    const std::size_t reach = multiline_->reach();
+    std::map<std::uint64_t, std::size_t> waiting;  // for a source's header, since the line that far from the end
+    for (std::size_t distance = 1; !lines.empty(); ++distance) {
+      const std::string_view line = takeLastLine(lines);
+      if (trim(line).empty()) continue;
+      const bool starts = surelyStarts(line, lines);
+      if (reach > 0 && !(starts && waiting.empty())) {
+        const std::uint64_t source = multiline_->sourceOf(line);
+        waiting.erase(source);
+        if (!starts && source != MultilineRules::kNoSource) waiting[source] = distance;
+        std::erase_if(waiting, [&](const auto& each) { return distance - each.second >= reach; });
+      }
+      if (starts && distance > reach && waiting.empty()) return lines.size();
+    }
+    return 0;
+  }
+
+  // Takes all of the lines, and keeps those records that later lines could continue.
+  Frame handOver(std::string_view lines) {
+    Frame frame{.size = lines.size(), .context = open_};
+    const std::size_t from = lastSureCut(lines);
+    keepOpenRecordsOf(concat(from == 0 ? open_ : "", lines.substr(from)));
+    return frame;
+  }
+
+  void keepOpenRecordsOf(std::string lines) {
+    lines = padded(std::move(lines));
+    RecordAssembler records(*multiline_);
+    records.addLines(lines);
+    open_ = padded(records.openRecords());
+  }
+
+  // If some of the lines continue a record that was handed over, the frame is a run of those, or else the lines before
+  // the first of them.
+  std::optional<Frame> frameLateLines(std::string_view lines, Ending ending) {
+    RecordAssembler records(*multiline_);
+    records.addLines(open_);
+    const std::size_t oldCount = records.size();
+    std::optional<std::size_t> continued;
+    std::size_t size = 0;
+    for (std::string_view rest = lines; !rest.empty(); size = lines.size() - rest.size()) {
+      const std::string_view line = takeUntil(rest, '\n');
+      const std::size_t number = records.add(line);
+      if (trim(bareLine(line)).empty()) continue;
+      if (continued && number != continued) break;
+      if (number >= oldCount && records.firstOpen() >= oldCount) return std::nullopt;
+      if (number >= oldCount || continued) continue;
+      if (records.size() > oldCount) return handOver(lines.substr(0, size));
+      continued = number;
+    }
+    if (!continued) return std::nullopt;
+    const bool mayGoOn = size == lines.size() && ending == Ending::kMoreFollows;
+    return mayGoOn && size <= kMaxLineBytes ? Frame() : frameRestOf(*continued, lines.substr(0, size));
+  }
+
+  Frame frameRestOf(std::size_t number, std::string_view late) {
+    RecordAssembler records(*multiline_);
+    records.addLines(open_);
+    // A record that is over the limit has been dropped, whatever follows.
+    if (records.textOf(number).size() > kMaxLineBytes) return {.size = late.size(), .isSkipped = true};
+    const std::string_view above = records.headerAbove(number);
+    Frame frame{.size = late.size(),
+                .context = above.empty() ? "" : concat(above, "\n"),
+                .recordAbove = records.linesOf(number)};
+    keepOpenRecordsOf(concat(open_, late));
+    return frame;
+  }
+
+  std::unique_ptr<MultilineRules> multiline_;
+  std::string open_;  // the whole lines of the records that were handed over, and may go on
+};
+
+}  // namespace
+
+std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline) {
+  return std::make_unique<MultilineFramer>(std::move(multiline));
+}
+
+}  // namespace logmill

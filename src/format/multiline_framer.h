@@ -1,0 +1,13 @@
+// Cuts a log whose records span lines into pieces that hold whole records.
+#pragma once
+
+#include <memory>
+
+#include "format/framer.h"
+#include "format/multiline.h"
+
+namespace logmill {
+
+std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline);
+
+}  // namespace logmill

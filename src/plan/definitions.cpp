@@ -1,0 +1,66 @@
+#include "plan/definitions.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "format/field.h"
+#include "format/schema.h"
+#include "functions/catalog.h"
+#include "plan/calls.h"
+#include "plan/static_type.h"
+#include "value/column.h"
+
+namespace logmill {
+namespace {
+
+// A file's own come about in other ways.
+constexpr auto kFurtherDerivations = std::to_array<Derivation>({{"pattern", "message", Function::kMask},
+                                                                {"method", "request", Function::kMethod},
+                                                                {"url", "request", Function::kUrl},
+                                                                {"protocol", "request", Function::kProtocol}});
+
+}  // namespace
+
+void Definitions::add(const std::string& name, Expression value) {
+  typed_.push_back(name);
+  addWithDerived(name, std::move(value));
+}
+
+void Definitions::addWithDerived(const std::string& name, Expression value) {
+  const bool isInSeconds = value.kind == Expression::Kind::kCall && value.function == Function::kInSeconds;
+  if (sameName(name, "duration") && !isInSeconds) value = callOf(Function::kInSeconds, {std::move(value)});
+  Expression field = Expression::named(name, std::move(value));
+  const StaticType byName = staticTypeOfField(name);
+  if (byName.type != KeyType::kText && byName.type != field.staticType.type) field.staticType = {byName.type};
+  if (byName.unit == Unit::kBytes) field.staticType.unit = byName.unit;
+  field.staticType.isList |= byName.isList;
+  field.staticType.isLevel |= byName.isLevel;
+  if (field.height > kMaxExpressionHeight) failUsage("--set: more than 1,024 fields are made from each other");
+  all_.push_back(field);
+
+  for (const std::span<const Derivation> table : {derivations(), std::span<const Derivation>(kFurtherDerivations)}) {
+    for (const Derivation& derivation : table) {
+      const auto isOwn = [&](const std::string& typed) { return sameName(typed, derivation.name); };
+      if (sameName(derivation.source, name) && std::ranges::none_of(typed_, isOwn))
+        addWithDerived(std::string(derivation.name), callOf(derivation.function, {field}));
+    }
+  }
+}
+
+std::optional<Expression> Definitions::find(std::string_view name) const {
+  const auto found =
+      std::find_if(all_.rbegin(), all_.rend(), [name](const Expression& field) { return sameName(field.name, name); });
+  return found == all_.rend() ? std::nullopt : std::optional(*found);
+}
+
+std::vector<std::string> Definitions::names() const {
+  std::vector<std::string> names(all_.size());
+  std::ranges::transform(all_, names.begin(), &Expression::name);
+  return names;
+}
+
+}  // namespace logmill

@@ -1,0 +1,108 @@
+#include "plan/group_key.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/text/text.h"
+#include "value/number.h"
+
+namespace logmill {
+namespace {
+
+// Copies a key, with change(place, part) in place of each part.
+template <typename Change>
+void appendChanged(std::string& out, std::string_view key, const ResultSchema& schema, Change change) {
+  ByteReader reader(key);
+  for (std::size_t place = 0; place < schema.keys.size(); ++place) {
+    const bool isLast = place + 1 == schema.keys.size();
+    appendKeyPart(out, change(place, isLast ? reader.rest() : reader.string()), isLast);
+  }
+}
+
+// The same with respell(part, room) in place of each number part that is not missing.
+template <typename Respell>
+void appendRespelt(std::string& out, std::string_view key, const ResultSchema& schema, Respell respell) {
+  std::string room;
+  appendChanged(out, key, schema, [&](std::size_t place, std::string_view part) {
+    return schema.keys[place].type == KeyType::kNumber && !part.empty() ? respell(part, room) : part;
+  });
+}
+
+}  // namespace
+
+std::string_view textAmongNumbers(std::string_view text, Arena& arena) {
+  char* const part = arena.allocate(1 + text.size());
+  *part = static_cast<char>(NumberForm::kText);
+  return between(part, std::copy(text.begin(), text.end(), part + 1));
+}
+
+void splitKey(std::string_view key, std::span<std::string_view> parts) {
+  ByteReader reader(key);
+  for (std::string_view& part : parts) part = &part == &parts.back() ? reader.rest() : reader.string();
+}
+
+void appendKeyPart(std::string& key, std::string_view part, bool isLast) {
+  if (!isLast) appendVarint(key, part.size());
+  key += part;
+}
+
+void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& schema, std::size_t place,
+                   std::string_view part) {
+  appendChanged(out, key, schema, [&](std::size_t each, std::string_view own) { return each == place ? part : own; });
+}
+
+void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& schema,
+                   std::span<const std::size_t> places) {
+  appendChanged(out, key, schema, [places](std::size_t place, std::string_view part) {
+    return std::ranges::find(places, place) != places.end() ? part : std::string_view();
+  });
+}
+
+std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t place) {
+  ByteReader reader(key);
+  for (std::size_t passed = 0; passed < place; ++passed) reader.string();
+  return place + 1 == schema.keys.size() ? reader.rest() : reader.string();
+}
+
+Instant bucketIn(std::string_view part) {
+  constexpr Instant kFarthest = Instant{1} << 62;
+  const auto start = ByteReader(part).fixed<Instant>();
+  if (start < -kFarthest || start > kFarthest) throw DamagedBytes();
+  return start;
+}
+
+Instant bucketOfKey(std::string_view key, const ResultSchema& schema) {
+  return bucketIn(schema.keys.size() == 1 ? key : ByteReader(key).string());
+}
+
+Value valueOfPart(std::string_view part, KeyType type) {
+  if (part.empty()) return {};
+  if (type == KeyType::kBucket) return {Tag::kTime, secondsOf(bucketIn(part))};
+  if (type != KeyType::kNumber) return {Tag::kText, 0, part};
+  ByteReader reader(part);
+  const auto form = reader.fixed<NumberForm>();
+  if (form == NumberForm::kText) return {Tag::kText, 0, reader.rest()};
+  return {Tag::kNumber, form == NumberForm::kSmall ? Decimal{reader.fixed<std::int64_t>()} : reader.fixed<Decimal>()};
+}
+
+bool isStoredAsItIs(const ResultSchema& schema) {
+  return std::none_of(schema.keys.begin(), schema.keys.end(),
+                      [](const KeyColumn& key) { return key.type == KeyType::kNumber; });
+}
+
+void appendStoredKey(std::string& out, std::string_view key, const ResultSchema& schema) {
+  appendRespelt(out, key, schema, [&](std::string_view part, std::string& room) {
+    return textOf(valueOfPart(part, KeyType::kNumber), schema.zone, room);
+  });
+}
+
+void appendKeyFromStored(std::string& out, std::string_view stored, const ResultSchema& schema) {
+  appendRespelt(out, stored, schema, [](std::string_view text, std::string& room) -> std::string_view {
+    const std::optional<Decimal> number = exactNumber(text);
+    if (!number) return room.assign(1, static_cast<char>(NumberForm::kText)).append(text);
+    room.resize(kLongestNumberPart);
+    return putNumberPart(*number, room.data());
+  });
+}
+
+}  // namespace logmill

@@ -1,0 +1,106 @@
+#include "plan/result_schema.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+
+namespace logmill {
+namespace {
+
+// Without spaces and backquotes, in lower case, and with column 2 as c2.
+std::string loosened(std::string_view name) {
+  std::string text;
+  for (const char c : name) {
+    const bool startsNumber = isDigit(c) && (text.empty() || text.ends_with('(') || text.ends_with(','));
+    if (startsNumber) text += 'c';
+    if (!isSpace(c) && c != '`') text += c;
+  }
+  text = lowerCase(text);
+  return text == "count(*)" || text == "count()" ? "count" : text;
+}
+
+// Whether its first bracket closes at its end.
+bool isOneCall(std::string_view text) {
+  int depth = 0;
+  return std::ranges::none_of(text.substr(0, text.size() - 1), [&depth](char c) {
+    depth += c == '(' ? 1 : 0;
+    return c == ')' && --depth == 0;
+  });
+}
+
+}  // namespace
+
+std::optional<Bucket> Period::withBothEnds() const {
+  if (!since || !(until || isUpToPresent)) return std::nullopt;
+  return Bucket{*since, until.value_or(present)};
+}
+
+Expression ResultSchema::columnAt(std::size_t place) const {
+  if (place >= keys.size()) {
+    const ValueColumn& value = values[place - keys.size()];
+    return Expression::named(value.title, value.expression);
+  }
+  const KeyColumn& key = keys[place];
+  return {.kind = Expression::Kind::kKey,
+          .name = key.title,
+          .column = place,
+          .staticType = {.type = key.type, .unit = key.unit, .spelling = key.spelling},
+          .canonical = concat("key ", place)};
+}
+
+Expression ResultSchema::aggregateAt(std::size_t place) const {
+  const Aggregate& aggregate = aggregates[place];
+  const KeyType type = picksByTime(aggregate.spec.kind) ? KeyType::kText : KeyType::kNumber;
+  return {.kind = Expression::Kind::kAggregate,
+          .name = aggregate.typed,
+          .column = place,
+          .staticType = {aggregate.mayBeTime ? KeyType::kTime : type, aggregate.unit},
+          .canonical = concat("aggregate ", place)};
+}
+
+std::vector<AggregateSpec> ResultSchema::specs() const {
+  std::vector<AggregateSpec> result;
+  result.reserve(aggregates.size());
+  for (const Aggregate& aggregate : aggregates) result.push_back(aggregate.spec);
+  return result;
+}
+
+bool ResultSchema::hasPatterns() const { return std::ranges::count(keys, KeyType::kPattern, &KeyColumn::type) > 0; }
+
+std::optional<std::size_t> ResultSchema::placeOf(AggregateKind kind) const {
+  const auto found = std::ranges::find_if(aggregates, [kind](const Aggregate& each) { return each.spec.kind == kind; });
+  return found == aggregates.end() ? std::nullopt : std::optional<std::size_t>(found - aggregates.begin());
+}
+
+std::vector<std::string> ResultSchema::titles() const {
+  std::vector<std::string> result;
+  result.reserve(keys.size() + values.size());
+  for (const KeyColumn& key : keys) result.push_back(key.title);
+  for (const ValueColumn& value : values) result.push_back(value.title);
+  return result;
+}
+
+std::optional<std::size_t> ResultSchema::findColumn(std::string_view name) const {
+  const std::vector<std::string> exact = titles();
+  std::vector<std::string> typed;
+  typed.reserve(exact.size());
+  for (const KeyColumn& key : keys) typed.push_back(key.typed);
+  for (const ValueColumn& value : values) typed.push_back(value.typed);
+  if (const auto found = std::find(exact.begin(), exact.end(), name); found != exact.end())
+    return found - exact.begin();
+  const std::string wanted = loosened(name);
+  for (const std::vector<std::string>* names : {&exact, &std::as_const(typed)}) {
+    const auto found = std::find_if(names->begin(), names->end(), [&](const auto& n) { return loosened(n) == wanted; });
+    if (found != names->end()) return found - names->begin();
+  }
+  // p95 alone will do for p95(duration), if there is no other.
+  const auto isCall = [&](const std::string& text) {
+    return loosened(text).starts_with(wanted + "(") && isOneCall(text);
+  };
+  if (std::count_if(typed.begin(), typed.end(), isCall) != 1) return std::nullopt;
+  return std::find_if(typed.begin(), typed.end(), isCall) - typed.begin();
+}
+
+}  // namespace logmill

@@ -1,0 +1,225 @@
+#include "report/aggregates.h"
+
+#include <algorithm>
+#include <span>
+
+#include "base/limits.h"
+#include "base/text/readable.h"
+#include "base/text/text.h"
+#include "commands/presets.h"
+#include "query/syntax/units.h"
+#include "report/html/dates.h"
+#include "report/panels/answer.h"
+#include "report/panels/command.h"
+#include "report/panels/timeline.h"
+#include "result/visits.h"
+#include "value/decimal.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::size_t kSizeOfDay = kBucketSizes.size() - 2;
+static_assert(kBucketSizes[kSizeOfDay].every == "1d");
+
+PanelSpec inBuckets(PanelSpec timeline, std::string_view every) {
+  timeline.every = every;
+  return timeline;
+}
+
+constexpr Bucket kAllTime{INT64_MIN, INT64_MAX};
+
+std::unique_ptr<Aggregation> within(std::optional<Bucket> period, Aggregation& buckets, const ResultSchema& schema) {
+  auto kept = std::make_unique<Aggregation>(schema.specs(), buckets.budget());
+  addBuckets(buckets, schema, period.value_or(kAllTime), *kept, schema);
+  return kept;
+}
+
+constexpr std::string_view kWithoutUnit = "without-unit";
+
+class Ignoring final : public Operator {
+  void take(RowStates& /*states*/, Arena& /*scratch*/) override {}
+};
+
+PanelSpec daysOf(const PanelSpec& timeline) {
+  PanelSpec days = inBuckets(timeline, "1d");
+  days.id = "days";
+  days.view = PanelSpec::View::kTable;
+  days.title = "Days";
+  days.keyTitle = "Day";
+  return days;
+}
+
+}  // namespace
+
+std::unique_ptr<Operator> ReportAggregates::WithoutUnit::bind(RecordBinder& binder, std::size_t worker) {
+  const std::optional<Field> duration = binder.schema().find("duration");
+  return duration && duration->secondsExponent != 0 ? inner_.bind(binder, worker) : std::make_unique<Ignoring>();
+}
+
+ReportAggregates::ReportAggregates(const ReportQuestions& questions, Catalog catalog, std::string every,
+                                   const ResourceBudget& budget, Grouping::Window window)
+    : questions_(questions),
+      catalog_(std::move(catalog)),
+      every_(std::move(every)),
+      period_(questions.ofRecords.windowAt(questions.ofRecords.text.now).period()) {
+  const bool hasTime = catalog_.totals.column("first").has_value();
+  const bool slides = window == Grouping::Window::kSliding;
+  if (every_.empty() && slides)
+    every_ = bucketFor(period_.present - period_.since.value_or(period_.present - kSecondsPerDay * kMicrosPerSecond));
+  std::vector<PanelSpec> panels = {catalog_.totals, fieldsPanel(catalog_)};
+  std::ranges::copy_if(catalog_.others, std::back_inserter(panels),
+                       [](const PanelSpec& panel) { return !panel.isOfVisits || !panel.by.empty(); });
+  // A duration that the user has set is in seconds.
+  if (!questions.ofRecords.records.definitions.find("duration"))
+    panels.push_back({.id = kWithoutUnit, .measures = {{"count(duration?)", "duration"}}});
+  if (hasTime && !every_.empty()) panels.push_back(inBuckets(catalog_.timeline, every_));
+  if (hasTime && slides) panels.push_back(daysOf(catalog_.timeline));
+
+  // With less, a table would spill after every batch. Few panels ever fill theirs.
+  constexpr std::size_t kLeastTableMemory = 768 * kKiB;
+  ResourceBudget share = budget.share(panels.size() + kBucketSizes.size());
+  share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, budget.memory / 8));
+  for (const PanelSpec& panel : panels) counted_.emplace_back(panel, queryOf(panel), share, window);
+  if (Counted* const counted = find(kWithoutUnit)) withoutUnit_.emplace(counted->grouping);
+  if (!hasTime || slides) return;
+  TimelineCounter& counter = bySize_.emplace();
+  for (const BucketSize& size : std::span(kBucketSizes).first(kSizeOfDay + 1))
+    counter.addSize(size.every, queryOf(inBuckets(catalog_.timeline, size.every)), share);
+}
+
+// A panel's command has a time in place of an age.
+Query ReportAggregates::queryOf(const PanelSpec& panel) const {
+  Preset preset = panel.isOfVisits ? visitsRecipe().variants.front().preset : Preset{.where = panel.where};
+  preset.key = panel.by;
+  preset.agg = aggregateList(panel);
+  preset.every = panel.every;
+  if (!panel.by.empty()) preset.top = kMostRanked;
+  Query query = composeQuery(panel.isOfVisits ? questions_.ofVisits : questions_.ofRecords, preset);
+  query.schema.period = period_;
+  query.schema.period.isUpToPresent = false;
+  return query;
+}
+
+std::vector<Consumer*> ReportAggregates::consumers() {
+  std::vector<Consumer*> all;
+  all.reserve(counted_.size() + 1);
+  for (Counted& each : counted_)
+    all.push_back(each.panel.id == kWithoutUnit ? static_cast<Consumer*>(&withoutUnit_.value()) : &each.grouping);
+  if (bySize_) all.push_back(&*bySize_);
+  return all;
+}
+
+std::vector<StoredTable> ReportAggregates::tables() {
+  std::vector<StoredTable> all = bySize_ ? bySize_->tables() : std::vector<StoredTable>();
+  for (Counted& each : counted_)
+    all.push_back({std::string(each.panel.id), &each.query.schema, &each.grouping.groups()});
+  return all;
+}
+
+void ReportAggregates::slideTo(const TimeWindow& window) {
+  period_ = window.period();
+  for (Counted& each : counted_) each.grouping.slideTo(window);
+}
+
+ReportAggregates::Counted* ReportAggregates::find(std::string_view id) {
+  const auto found = std::ranges::find_if(counted_, [id](const Counted& each) { return each.panel.id == id; });
+  return found == counted_.end() ? nullptr : &*found;
+}
+
+Panel ReportAggregates::answer(Counted& counted, bool isLast) {
+  return answered(counted.panel, counted.query.schema, counted.query.ranking,
+                  *(isLast ? counted.grouping.take() : counted.grouping.snapshot()));
+}
+
+// The fragments that are kept for the entry pages have all that the other panels of visits need.
+void ReportAggregates::addVisits(Answers& answers) {
+  std::vector<const PanelSpec*> panels;
+  std::deque<Query> queries;
+  std::vector<const ResultSchema*> schemas;
+  for (const PanelSpec& panel : catalog_.others) {
+    if (panel.isOfVisits) schemas.push_back(&queries.emplace_back(queryOf(*panels.emplace_back(&panel))).schema);
+  }
+  if (panels.empty()) return;
+  const std::vector<GroupedVisits> visits = groupVisits(find(panels[0]->id)->grouping.groups(), schemas);
+  for (std::size_t each = 0; each < panels.size(); ++each)
+    answers.panels.push_back(answered(*panels[each], visits[each].schema, queries[each].ranking, *visits[each].groups));
+}
+
+std::unique_ptr<Aggregation> ReportAggregates::bucketsOf(const PanelSpec& panel, std::optional<Bucket> period) {
+  const ResultSchema schema = queryOf(panel).schema;
+  if (Counted* const own = find(panel.id)) return within(period, *own->grouping.snapshot(), schema);
+  const auto size = std::ranges::find(kBucketSizes, panel.every, &BucketSize::every) - kBucketSizes.begin();
+  return bySize_.value().snapshot(static_cast<std::size_t>(size), schema, period.value_or(kAllTime));
+}
+
+Panel ReportAggregates::series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets,
+                               bool hasEmptyOnes) const {
+  Query query = queryOf(panel);
+  if (period) query.schema.period = {period->start, period->end, INT64_MAX};
+  query.ranking.inTimeOrder = hasEmptyOnes;
+  Panel withRows = answered(std::move(panel), query.schema, query.ranking, buckets);
+  withRows.period = period;
+  return withRows;
+}
+
+Panel ReportAggregates::timeline(std::optional<Bucket> period, Instant span) {
+  std::string every = every_;
+  if (every.empty()) {
+    const auto* size = std::ranges::find(kBucketSizes, bucketFor(span), &BucketSize::every);
+    while (!bySize_.value().canShow(static_cast<std::size_t>(size - kBucketSizes.begin()))) ++size;
+    every = size->every;
+  } else if (const Bucket any = bucketOf(0, parseSpan(every), Zone()); any.end - any.start > kLeastStrayPause) {
+    period.reset();  // one bucket could have both strays and traffic
+  }
+  const PanelSpec spec = inBuckets(catalog_.timeline, every);
+  Panel panel = series(spec, period, *bucketsOf(spec, period));
+  panel.note = concat("For each ", bucketName(every));
+  if (keepBusiestStretch(panel)) panel.note += concat("; only the busiest ", kMostBuckets, " in a row");
+  return panel;
+}
+
+void ReportAggregates::addSeries(Answers& answers) {
+  const PanelSpec byDay = daysOf(catalog_.timeline);
+  const std::unique_ptr<Aggregation> ofDays = bucketsOf(byDay, std::nullopt);
+  ofDays->finalize();
+  std::vector<PanelRow> allDays = series(byDay, std::nullopt, *ofDays->copy(), /*hasEmptyOnes=*/false).rows;
+  std::ranges::sort(allDays, {}, [](const PanelRow& day) { return day.key.number; });
+  const std::span<const PanelRow> traffic = daysOfTraffic(allDays);
+  const Bucket whole = periodOf(traffic);
+  const std::optional<Bucket> period = traffic.size() < allDays.size() ? std::optional(whole) : std::nullopt;
+  answers.period = whole;
+  answers.strays = wholeCountOf(answers.totals.rows.front().values.front().number);
+  for (const PanelRow& day : traffic) answers.strays -= wholeCountOf(day.values.front().number);
+
+  const Bucket asked = period ? Bucket() : queryOf(catalog_.totals).schema.period.withBothEnds().value_or(Bucket());
+  answers.panels.push_back(timeline(period, std::max(whole.end - kMicrosPerSecond - whole.start,
+                                                     std::min(asked.end, period_.present) - asked.start - 1)));
+  const Panel& hours =
+      answers.panels.emplace_back(series(find("hours")->panel, period, *bucketsOf(find("hours")->panel, period)));
+  const auto inWords = [this](const PanelRow& row, std::string_view layout) {
+    return concat(readableTime(row.key.wallClock, layout), ", with ",
+                  counted(wholeCountOf(row.values.front().number), catalog_.record));
+  };
+  Panel days = series(byDay, period, *within(period, *ofDays, queryOf(byDay).schema));
+  days.finding = concat("The busiest day was ", inWords(busiestOf(traffic), "%A %-d %B %Y"),
+                        ". The busiest hour began at ", inWords(busiestOf(hours.rows), "%H:%M on %A %-d %B"), ".");
+  days.note = keepLatestStretch(days) ? concat("The latest ", kMostBuckets) : "The latest first";
+  std::ranges::reverse(days.rows);
+  days.totalRows = days.rows.size();
+  answers.panels.push_back(std::move(days));
+}
+
+Answers ReportAggregates::answers(bool isLast) {
+  Answers answers{answer(counted_[0], isLast), answer(counted_[1], isLast)};
+  if (answers.totals.rows.front().values.front().number == 0) return answers;
+  if (Counted* const counted = find(kWithoutUnit))
+    answers.hasDurationsWithoutUnit = answer(*counted, isLast).total("duration").number > 0;
+  if (answers.totals.column("first")) addSeries(answers);
+  for (const PanelSpec& panel : catalog_.others) {
+    if (!panel.isOfVisits && panel.every.empty()) answers.panels.push_back(answer(*find(panel.id), isLast));
+  }
+  addVisits(answers);
+  return answers;
+}
+
+}  // namespace logmill

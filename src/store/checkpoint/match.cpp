@@ -1,0 +1,239 @@
+// Gives each file the mark of the log that it is.
+//
+// A log only grows, so what was read stays the start of its text under any later name, copied or compressed: a file
+// can be a mark's log only if it passes that mark. Passing is not enough where logs repeat themselves. So a mark goes
+// first to the very file that it was made from. Failing that it goes to a file that passes it and that the log could
+// have become: one with its time of change, one that bears its name with a rotation's ending, or any at all if the text
+// is too particular to have been written twice. A mark goes to one file only, since its lines were counted only once.
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/checksum.h"
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "input/line_reader.h"
+#include "input/log_name.h"
+#include "input/sketch.h"
+#include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/survey.h"
+#include "store/checkpoint/whereabouts.h"
+
+namespace logmill {
+namespace {
+
+using Entry = Survey::Entry;
+
+// bzip2 and tar keep only the seconds.
+bool isSameTime(FileTime kept, FileTime original) {
+  return kept == original || kept == original - original % kFileSecond;
+}
+
+class Matcher {
+ public:
+  explicit Matcher(Survey& survey) : survey_(survey) {}
+
+  void run() {
+    index();
+    std::vector<Entry*> open;
+    for (Entry& entry : survey_.entries) {
+      if (!entry.checkpoint && !bindToOwnCheckpoint(entry)) open.push_back(&entry);
+    }
+    // Where a rotated log and its successor start alike, it is the older that was read.
+    const auto age = [](const Entry* entry) {
+      return std::pair(!entry->file.name().isRotated() && !entry->file.isCompressed(), entry->file.modified());
+    };
+    std::stable_sort(open.begin(), open.end(), [&](const Entry* a, const Entry* b) { return age(a) < age(b); });
+    for (Entry* entry : open) bindByStatus(*entry);
+    for (Entry* entry : open) {
+      if (!entry->checkpoint && !byHead_.empty()) bindByText(*entry);
+    }
+  }
+
+ private:
+  static std::size_t headSizeOf(const Checkpoint& checkpoint) {
+    return std::min<std::uint64_t>(checkpoint.position.bookmark.offset, Bookmark::kHashedBytes);
+  }
+
+  void index() {
+    for (std::size_t i = 0; i < survey_.checkpoints.size(); ++i) {
+      const Checkpoint& checkpoint = survey_.checkpoints[i];
+      if (survey_.isFound[i]) continue;
+      byInode_[checkpoint.identity.inode].push_back(i);
+      byPath_[checkpoint.path].push_back(i);
+      byTime_[checkpoint.modified].push_back(i);
+      byHead_[checkpoint.position.bookmark.headHash].push_back(i);
+      (checkpoint.position.endsInRecord || checkpoint.isCopy || checkpoint.lacksFileIdentity() ? oddHeadSizes_
+                                                                                               : headSizes_)
+          .set(headSizeOf(checkpoint));
+    }
+  }
+
+  // Those that are still free. The list forgets the others, so that many files which are alike cost no more than a few.
+  template <typename Map, typename MapKey>
+  std::span<const std::size_t> freeCheckpoints(Map& map, const MapKey& key) {
+    constexpr std::size_t kMostTried = 64;
+    const auto found = map.find(key);
+    if (found == map.end()) return {};
+    std::vector<std::size_t>& checkpoints = found->second;
+    const auto tried = [&] {
+      return checkpoints.end() - static_cast<std::ptrdiff_t>(std::min(checkpoints.size(), kMostTried));
+    };
+    const auto isTaken = [this](std::size_t checkpoint) { return survey_.isFound[checkpoint]; };
+    while (std::any_of(tried(), checkpoints.end(), isTaken))
+      checkpoints.erase(std::remove_if(tried(), checkpoints.end(), isTaken), checkpoints.end());
+    return {tried(), checkpoints.end()};
+  }
+
+  static bool passes(Entry& entry, const Checkpoint& checkpoint) {
+    if (checkpoint.isOfArchive(entry.file.archiveHash())) return true;
+    return checkpoint.isCopy ? entry.file.end() == checkpoint.position.bookmark
+                             : entry.file.passes(checkpoint.position.bookmark);
+  }
+
+  template <typename Fits>
+  bool bindToFirst(Entry& entry, std::span<const std::size_t> checkpoints, Fits fits) {
+    const auto found = std::find_if(checkpoints.rbegin(), checkpoints.rend(), [&](std::size_t i) {
+      return fits(survey_.checkpoints[i]) && passes(entry, survey_.checkpoints[i]);
+    });
+    if (found != checkpoints.rend()) survey_.bind(entry, *found);
+    return found != checkpoints.rend();
+  }
+
+  // A mark that is gone may be of an earlier text in the same live log, which copytruncate has since emptied.
+  bool bindToOwnCheckpoint(Entry& entry) {
+    return bindToFirst(entry, freeCheckpoints(byInode_, entry.file.identity().inode),
+                       [&](const Checkpoint& checkpoint) {
+                         return checkpoint.identity == entry.file.identity() &&
+                                (checkpoint.goneSince == 0 || entry.file.name().isRotated() ||
+                                 isSameTime(entry.file.modified(), checkpoint.modified));
+                       });
+  }
+
+  // Compressing, moving and restoring a file all keep its time.
+  void bindByStatus(Entry& entry) {
+    const auto hasSameTime = [&](const Checkpoint& checkpoint) {
+      return isSameTime(entry.file.modified(), checkpoint.modified) && !isInPlace(checkpoint);
+    };
+    const auto isSameArchive = [&](const Checkpoint& checkpoint) {
+      return checkpoint.isOfArchive(entry.file.archiveHash()) && checkpoint.lacksFileIdentity();
+    };
+    const std::string& name = entry.file.input().name();
+    if (bindToFirst(entry, freeCheckpoints(byPath_, name),
+                    [&](const Checkpoint& checkpoint) { return hasSameTime(checkpoint) || isSameArchive(checkpoint); }))
+      return;
+    if (!bindToFirst(entry, freeCheckpoints(byPath_, entry.file.name().plain), hasSameTime)) {
+      bindToFirst(entry, freeCheckpoints(byTime_, entry.file.modified()), hasSameTime);
+    }
+  }
+
+  bool isInPlace(const Checkpoint& checkpoint) {
+    const std::optional<Whereabouts::Found>& found = survey_.whereabouts.of(checkpoint);
+    return found && found->isInPlace;
+  }
+
+  // The marks whose first bytes the file has. Those of its own family come first, and then those that reach furthest.
+  std::vector<std::size_t> checkpointsStartingLike(const Entry& entry) {
+    const std::string head = entry.file.textAt(0, Bookmark::kHashedBytes);
+    std::vector<std::size_t> checkpoints;
+    for (std::size_t size = 1; size <= head.size(); ++size) {
+      if (!oddHeadSizes_[size] && !(headSizes_[size] && (head[size - 1] <= '\n' || size == Bookmark::kHashedBytes)))
+        continue;
+      const std::uint64_t hash = checksum(std::string_view(head).substr(0, size));
+      for (const std::size_t checkpoint : freeCheckpoints(byHead_, hash)) checkpoints.push_back(checkpoint);
+    }
+    if (checkpoints.empty()) return checkpoints;
+    for (const std::string* path : {&entry.file.input().name(), &entry.file.name().plain, &entry.file.name().family}) {
+      for (const std::size_t checkpoint : freeCheckpoints(byPath_, *path)) checkpoints.push_back(checkpoint);
+    }
+    std::map<std::tuple<bool, bool, std::uint64_t, bool, bool, std::size_t>, std::size_t, std::greater<>> ranked;
+    for (const std::size_t i : checkpoints) {
+      const Checkpoint& checkpoint = survey_.checkpoints[i];
+      if (headSizeOf(checkpoint) > head.size() ||
+          checksum(std::string_view(head).substr(0, headSizeOf(checkpoint))) != checkpoint.position.bookmark.headHash)
+        continue;
+      ranked[{LogName(checkpoint.path).family == entry.file.name().family, checkpoint.goneSince == 0,
+              checkpoint.position.bookmark.offset, checkpoint.path == entry.file.input().name(), !checkpoint.isCopy,
+              i}] = i;
+    }
+    checkpoints.clear();
+    for (const auto& [rank, checkpoint] : ranked) checkpoints.push_back(checkpoint);
+    return checkpoints;
+  }
+
+  enum class Kinship : std::uint8_t { kSameLog, kAnotherLog, kCannotTell };
+
+  // Of a file that passes the mark.
+  Kinship kinshipOf(const Entry& entry, const Checkpoint& checkpoint) {
+    const LogName& name = entry.file.name();
+    const LogName marked(checkpoint.path);
+    const Fingerprint& fingerprint = checkpoint.position.fingerprint;
+    // Its rotated copy is known already, so this may be the next.
+    if (name.isRotated() && !fingerprint.isParticular() && !fingerprint.isEmpty() && survey_.copyOf(checkpoint))
+      return Kinship::kCannotTell;
+    const bool isCompressedCopy = entry.file.isCompressed() && name.plain == checkpoint.path;
+    const bool isNextRotation = name.isRotationOf(marked) && name.plain != marked.plain && !name.cannotFollow(marked) &&
+                                checkpoint.goneSince == 0;
+    if (checkpoint.lacksFileIdentity() || isCompressedCopy || isNextRotation ||
+        isSameTime(entry.file.modified(), checkpoint.modified)) {
+      return name.isRotationOf(marked) || isCompressedCopy || !isInPlace(checkpoint) ? Kinship::kSameLog
+                                                                                     : Kinship::kAnotherLog;
+    }
+    if (const std::optional<Whereabouts::Found>& found = survey_.whereabouts.of(checkpoint)) {
+      if (found->isInPlace || !name.isRotationOf(marked)) return Kinship::kAnotherLog;
+    }
+    const bool isOfFamily = name.family == marked.family || name.isRotationOf(marked);
+    const bool runsBackwards = isOfFamily && name.cannotFollow(marked);
+    const bool isLong = checkpoint.position.bookmark.offset >= Bookmark::kHashedBytes;
+    const bool wasFetchedAgain =
+        entry.file.input().name() == checkpoint.path && checkpoint.goneSince == 0 && fingerprint.isVaried();
+    const bool isParticular = isOfFamily && !runsBackwards
+                                  ? fingerprint.isParticular() || checkpoint.isCopy || wasFetchedAgain
+                                  : fingerprint.isVaried() && (fingerprint.hasTimes() || isLong);
+    if (isParticular) return Kinship::kSameLog;
+    const bool mayHaveComeBack =
+        entry.file.input().name() == checkpoint.path || (name.isRotationOf(marked) && !marked.isRotated());
+    return runsBackwards || fingerprint.isEmpty() || (checkpoint.goneSince != 0 && !mayHaveComeBack)
+               ? Kinship::kAnotherLog
+               : Kinship::kCannotTell;
+  }
+
+  void bindByText(Entry& entry) {
+    for (const std::size_t i : checkpointsStartingLike(entry)) {
+      const Checkpoint& checkpoint = survey_.checkpoints[i];
+      if (!passes(entry, checkpoint)) continue;
+      const Kinship kinship = kinshipOf(entry, checkpoint);
+      if (kinship == Kinship::kAnotherLog) continue;
+      if (kinship == Kinship::kSameLog) {
+        entry.doubt.clear();
+        return survey_.bind(entry, i);
+      }
+      entry.doubt = concat("it starts with all that was read of ", printable(checkpoint.path),
+                           ", which is gone, but a new log could start so too");
+    }
+  }
+
+  Survey& survey_;
+  std::unordered_map<std::uint64_t, std::vector<std::size_t>> byInode_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> byPath_;
+  std::unordered_map<FileTime, std::vector<std::size_t>> byTime_;
+  std::unordered_map<std::uint64_t, std::vector<std::size_t>> byHead_;
+  // How many bytes the marks' first hashes cover: of those that end at the end of a line, and of the others.
+  std::bitset<Bookmark::kHashedBytes + 1> headSizes_;
+  std::bitset<Bookmark::kHashedBytes + 1> oddHeadSizes_;
+};
+
+}  // namespace
+
+void matchCheckpoints(Survey& survey) { Matcher(survey).run(); }
+
+}  // namespace logmill

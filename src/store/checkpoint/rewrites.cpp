@@ -1,0 +1,106 @@
+// Finds logs that were rewritten so that none of the lines in their sketches is left.
+//
+// Only a log that has just gone, and whose text is in no file, can have been. Two things then tell its remains from a
+// log that followed it. A successor starts where it ended, and not well inside its span of time. And a successor does
+// not have, under the very same line numbers, the times or the rare words of its last lines.
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "input/line_reader.h"
+#include "input/sketch.h"
+#include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/survey.h"
+#include "value/calendar.h"
+
+namespace logmill {
+namespace {
+
+using Entry = Survey::Entry;
+
+// Servers log a request's start at its end, so neighbouring logs overlap a little.
+constexpr Instant kLongestOverlap = 60 * kMicrosPerSecond;
+
+bool startsWithin(const Entry& entry, const Fingerprint& fingerprint) {
+  const std::string head = entry.file.textAt(0, LineReader::kKeptAtEachEnd);
+  std::string_view lines = std::string_view(head).substr(0, head.rfind('\n') + 1);
+  std::size_t timed = 0;
+  while (!lines.empty() && timed < Fingerprint::kLinesAtEachEnd) {
+    const std::string_view line = takeUntil(lines, '\n');
+    const Instant time = lineHashOf(line) != 0 ? timeOf(line) : 0;
+    if (time == 0) continue;
+    if (time < fingerprint.spanStart || time + kLongestOverlap > fingerprint.spanEnd) return false;
+    ++timed;
+  }
+  return timed > 0;
+}
+
+// `lines` run from the end backwards, as the sketch's do.
+bool endsLike(const std::deque<std::string>& lines, const Fingerprint& fingerprint) {
+  constexpr int kLeastLines = 3;
+  int alike = 0;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (fingerprint.last[i].keywords[0] == 0) continue;
+    if (!fingerprint.last[i].sharesKeywordWith(lines[i])) return false;
+    ++alike;
+  }
+  return alike >= kLeastLines;
+}
+
+// Of the marks, which are by their number of lines, one whose last lines the file has in their places.
+const Checkpoint* editedInto(const Entry& entry, const std::multimap<std::uint64_t, const Checkpoint*>& checkpoints) {
+  constexpr std::uint64_t kLinesBack = 64;  // room for blank lines and comments among the last ones
+  const Checkpoint* edited = nullptr;
+  std::deque<std::string> recent;
+  std::uint64_t number = 0;
+  auto next = checkpoints.begin();
+  entry.file.open()->forEachLine([&](std::string_view line) {
+    if (next == checkpoints.end() || ++number + kLinesBack < next->first) return;
+    if (lineHashOf(line) != 0) recent.emplace_front(line);
+    if (recent.size() > Fingerprint::kLinesAtEachEnd) recent.pop_back();
+    for (; next != checkpoints.end() && next->first <= number; ++next) {
+      if (endsLike(recent, next->second->position.fingerprint)) edited = next->second;
+    }
+  });
+  return edited;
+}
+
+}  // namespace
+
+void findRewrites(Survey& survey) {
+  std::unordered_multimap<std::string_view, const Checkpoint*> byPath;
+  // Words may come again in another log, but times hardly will, so such a log is known under any name.
+  std::unordered_multimap<std::uint64_t, const Checkpoint*> byFirstTime;
+  for (std::size_t i = 0; i < survey.checkpoints.size(); ++i) {
+    const Checkpoint& checkpoint = survey.checkpoints[i];
+    if (!survey.hasJustVanished(i)) continue;
+    byPath.emplace(checkpoint.path, &checkpoint);
+    if (checkpoint.position.fingerprint.firstTime != 0)
+      byFirstTime.emplace(checkpoint.position.fingerprint.firstTime, &checkpoint);
+  }
+  for (Entry& entry : survey.entries) {
+    if (byPath.empty() || !entry.isNew() || !entry.doubt.empty()) continue;
+    std::multimap<std::uint64_t, const Checkpoint*> suspects;
+    for (auto [at, end] = byPath.equal_range(entry.file.input().name()); at != end; ++at) {
+      suspects.emplace(at->second->position.lines, at->second);
+      if (startsWithin(entry, at->second->position.fingerprint))
+        entry.doubt = "its times are those of lines that were read in it, so it seems to have been trimmed or filtered";
+    }
+    const std::string head = entry.file.textAt(0, Bookmark::kHashedBytes);
+    std::uint64_t firstTime = 0;
+    for (std::string_view lines = head; firstTime == 0 && !lines.empty();) {
+      if (const std::string_view line = takeUntil(lines, '\n'); lineHashOf(line) != 0) firstTime = timeHashOf(line);
+    }
+    for (auto [at, end] = byFirstTime.equal_range(firstTime); at != end; ++at)
+      suspects.emplace(at->second->position.lines, at->second);
+    if (const Checkpoint* checkpoint = suspects.empty() ? nullptr : editedInto(entry, suspects)) {
+      entry.doubt = concat("it is line for line like ", printable(checkpoint->path),
+                           " as that was read, so it seems to have been edited");
+    }
+  }
+}
+
+}  // namespace logmill
