@@ -11,8 +11,8 @@
 
 namespace logmill {
 
-// Hands out bytes that stay in place until `clear`. The kPadding bytes after them may be read, and after the newest
-// also written. Not thread-safe.
+// A bump allocator: the bytes that it hands out stay in place until `clear`. The kPadding bytes after any allocation
+// may be read, and those after the newest may also be written. It is not thread-safe.
 class Arena {
  public:
   char* allocate(std::size_t size) {
@@ -26,7 +26,7 @@ class Arena {
     return {to, text.size()};
   }
 
-  // Keeps the newest slab for reuse, unless that was made for one long text.
+  // Frees every allocation. The newest slab is kept for reuse, unless it was made for one very long text.
   void clear() {
     if (!slabs_.empty() && slabs_.back().size() > Pages::kHugePage) *this = Arena();
     if (slabs_.empty()) return;

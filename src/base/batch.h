@@ -1,4 +1,5 @@
-// A batch of records on its way through the engine. Its views last until the next batch is read.
+// A batch is up to kBatchRows records that go through parsing, filtering and aggregation together. A row is one record
+// of a batch. The string views in a batch are valid until the next batch is read.
 #pragma once
 
 #include <algorithm>
@@ -14,19 +15,19 @@
 
 namespace logmill {
 
-// What is known of the file that a batch comes from.
+// The file that a batch comes from.
 struct Origin {
   std::string_view name = kEmpty;
   std::int64_t modifiedSeconds = 0;
 };
 
-// What has become of a batch's rows so far. A row that is found bad may stay in play, since a filter may still take
-// it, or an earlier reason may apply.
+// The verdict on each row of a batch so far. A row that is found to be bad may stay in `rows`, because a later filter
+// may still reject it, or a reason for dropping it that takes precedence may turn up.
 struct RowStates {
   PerRow<Verdict> verdicts;
-  Selection rows;  // those still in play
+  Selection rows;  // The rows that are still being processed.
 
-  // For Counters::byStep.
+  // These three feed Counters::byStep: the current step, the step that dropped each row, and the rows filtered out.
   std::uint8_t step = 0;
   PerRow<std::uint8_t> dropSteps;
   std::array<std::uint16_t, kSteps> filteredByStep;
@@ -46,7 +47,7 @@ struct RowStates {
     verdicts[row] = std::min(verdicts[row], reason);
   }
 
-  // Takes out of play the rows that have been given another verdict.
+  // Removes from `rows` every row whose verdict is no longer kUsed.
   void keepUsed() {
     rows.narrow([this](Row row) { return verdicts[row] == Verdict::kUsed; });
   }
@@ -55,19 +56,19 @@ struct RowStates {
 struct Batch : RowStates {
   std::size_t size = 0;
   Texts lines;
-  // Where records span lines, one with no header of its own has here the last header line of its source, if any.
+  // With multiline rules, a record that has no header of its own gets the last header line of its source here, if any.
   Texts headersAbove;
-  // Filled only where records may span lines: the folding took the first line for a header, whatever stood above it.
+  // Set only with multiline rules. True if the record's first line is a header, whatever line comes before it.
   PerRow<bool> startsSurely{};
-  bool mayHaveBanner = true;  // if not, no line starts as the banners of `tail` do
-  PerRow<bool> hasEnvelope;   // filled only where the reading has envelopes
-  std::string_view upcoming;  // about the next batch's text, which a parser may prefetch
+  bool mayHaveBanner = true;  // False if no line starts like the `==> FILE <==` banner of `tail`.
+  PerRow<bool> hasEnvelope;  // Set only if the file format has envelopes.
+  std::string_view upcoming;  // Roughly the next batch's text, which a parser may prefetch.
   Origin origin;
-  Arena scratch;  // values that are not a part of their line
+  Arena scratch;  // Holds the values that are not a substring of their line.
 };
 
-// Splitting lines only waits for memory, and parsing them does not use it. So a parser asks, a few cache lines for
-// each row, for the text of the next batch.
+// Prefetches the next batch's text, a few cache lines for each row that a parser handles. Splitting lines is limited by
+// memory and parsing is not, so this lets the two overlap.
 class ReadAhead {
  public:
   explicit ReadAhead(const Batch& batch)

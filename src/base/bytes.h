@@ -1,4 +1,4 @@
-// Integers and strings as bytes, for keys, spill files and stored results. All are little-endian.
+// Encodes integers and strings as bytes, for keys, spill files and stored results. Every encoding is little-endian.
 #pragma once
 
 #include <bit>
@@ -15,6 +15,7 @@ static_assert(std::endian::native == std::endian::little);
 using Int128 = __int128;
 using Uint128 = unsigned __int128;
 
+// `load` and `store` read and write a value at an address that need not be aligned.
 template <typename Value>
 Value load(const char* from) {
   Value value;
@@ -37,6 +38,7 @@ inline void appendVarint(std::string& out, Uint128 value) {
   out += static_cast<char>(value);
 }
 
+// Appends a varint in zigzag encoding, which keeps small negative numbers short.
 inline void appendSigned(std::string& out, Int128 value) {
   appendVarint(out, (static_cast<Uint128>(value) << 1) ^ static_cast<Uint128>(value >> 127));
 }
@@ -46,7 +48,7 @@ inline void appendString(std::string& out, std::string_view text) {
   out += text;
 }
 
-// These two build keys in place, and return where they stopped.
+// `putSize` and `copyPadded` build a key in place. Each returns the end of what it wrote.
 inline constexpr std::size_t kLongestSizeBytes = 5;
 
 inline char* putSize(std::size_t size, char* to) {
@@ -55,7 +57,7 @@ inline char* putSize(std::size_t size, char* to) {
   return to + 1;
 }
 
-// Both sides must have padding: a short text is copied with a fixed size, which needs no call.
+// Both `text` and `to` must have padding, because a short text is copied with a fixed size, which avoids a call.
 inline char* copyPadded(std::string_view text, char* to) {
   constexpr std::size_t kShort = 48;
   if (text.size() <= kShort) {
@@ -66,7 +68,7 @@ inline char* copyPadded(std::string_view text, char* to) {
   return to + text.size();
 }
 
-// Stored bytes do not hold what their reader expects.
+// Thrown when stored bytes do not hold what their reader expects.
 class DamagedBytes : public std::runtime_error {
  public:
   DamagedBytes() : std::runtime_error("stored data is damaged") {}
@@ -94,7 +96,7 @@ class ByteReader {
 
   template <typename Value = std::uint64_t>
   Value varint() {
-    // Most end within a word, whose shifts are far cheaper than those of 128 bits.
+    // Most varints fit 64 bits, and shifts of 64 bits are far cheaper than shifts of 128.
     std::uint64_t low = 0;
     unsigned shift = 0;
     for (; shift < 63; shift += 7) {
@@ -117,6 +119,7 @@ class ByteReader {
 
   std::string_view string() { return bytes(varint()); }
 
+  // Reads an enumerator, and throws if it is greater than `last`.
   template <typename Enum>
   Enum choice(Enum last) {
     const std::uint64_t value = varint();

@@ -1,4 +1,4 @@
-// The account of every line: lines = used + filtered + skipped + dropped.
+// The accounting of input lines. Every line gets one verdict, so lines = used + filtered + skipped + dropped.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 
 namespace logmill {
 
-// What became of a line. Reasons for dropping come first, in the order in which they apply.
+// What happened to a line. The values before kUsed are reasons for dropping it; if several apply, the first one wins.
 enum class Verdict : std::uint8_t {
   kLineTooLong,
   kMalformed,
@@ -18,9 +18,9 @@ enum class Verdict : std::uint8_t {
   kBadNumber,
   kBadTime,
   kBadText,
-  kUsed,
-  kFiltered,
-  kSkipped,
+  kUsed,  // The line went into the result.
+  kFiltered,  // A filter of the query rejected the line.
+  kSkipped,  // The line starts no record: it is blank or continues one, for example.
 };
 
 inline constexpr auto kVerdictNames =
@@ -32,13 +32,13 @@ constexpr bool isDropped(Verdict verdict) { return verdict < Verdict::kUsed; }
 
 inline constexpr std::size_t kDropReasons = indexOf(Verdict::kUsed);
 
-// A line takes up to this many steps: it is parsed, meets each filter in turn, and has its keys and values read.
-// Filters beyond the number share a step.
+// A line goes through up to this many steps: parsing, each filter in turn, and the reading of its keys and values. If
+// there are more filters than fit, the last ones share a step.
 inline constexpr std::size_t kSteps = 16;
 
-// Each worker keeps its own, and they are added at the end.
+// The numbers of files, bytes and lines that were read. Each worker keeps its own, and they are added up at the end.
 struct Counters {
-  // The lines that got no further than one step.
+  // The numbers of lines that stopped at one step.
   struct Step {
     std::uint64_t filtered = 0;
     std::uint64_t dropped = 0;

@@ -1,4 +1,4 @@
-// Failures that end a run. A bad line is never one of them: it is a Verdict.
+// The failures that end a run. A bad input line is never such a failure: it gets a Verdict, and the run goes on.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace logmill {
 
 enum class ExitCode : std::uint8_t { kDone = 0, kIo = 1, kUsage = 2, kTooManyDropped = 3, kAlert = 4 };
 
-// The message may span lines. Text from a log must pass through `printable` before it goes in.
+// A failure with its exit code. The message may span lines. Pass any text from a log through `printable` first.
 class Error : public std::runtime_error {
  public:
   Error(ExitCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -21,15 +21,16 @@ class Error : public std::runtime_error {
   ExitCode code_;
 };
 
-// The reader of our output has gone, which ends the run quietly.
+// Thrown when the reader of the output has closed the pipe. It ends the run with no message.
 class ClosedPipe : public std::exception {};
 
+// Throws an Error with exit code 2, for a mistake in the command line or the query.
 [[noreturn]] void failUsage(const std::string& message);
 
-// "NAME: PROBLEM", exit 1.
+// Throws an Error with exit code 1 and the message "NAME: PROBLEM".
 [[noreturn]] void failFile(std::string_view name, std::string_view problem);
 
-// "NAME: cannot ACTION: " and what errno says, exit 1.
+// Throws an Error with exit code 1 and the message "NAME: cannot ACTION: ", followed by the description of errno.
 [[noreturn]] void failSystem(std::string_view name, std::string_view action);
 
 }  // namespace logmill

@@ -11,7 +11,7 @@
 namespace logmill {
 namespace {
 
-// Repeats a read or write that was interrupted, or that met a descriptor which our parent left non-blocking.
+// Retries a read or write that was interrupted, or that would block because the parent process set O_NONBLOCK.
 template <typename Call>
 std::size_t transfer(const File& file, short event, Call call) {
   for (;;) {

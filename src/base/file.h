@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-// Thrown by `File::open` and `File::openInput`.
+// Thrown by `File::open` and `File::openInput` if the file does not exist.
 class MissingFile : public Error {
  public:
   explicit MissingFile(const std::string& path)
@@ -34,10 +34,10 @@ class File {
   ~File();
 
   static File open(const std::string& path, int flags);
-  // `-` is standard input. Once it is open, it goes by `name`, if there is one.
+  // Opens a file for reading; the path `-` means standard input. If `name` is given, later messages use that name.
   static File openInput(const std::string& path, const std::string& name = "");
   static File standardOutput();
-  // Private and nameless, so it vanishes however the process ends.
+  // Creates a private file with no name, so that it vanishes however the process ends.
   static File temporary(const std::string& directory);
 
   [[nodiscard]] bool isOpen() const { return descriptor_ >= 0; }
@@ -45,14 +45,14 @@ class File {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] struct stat status() const;
 
-  // Returns 0 only at the end.
+  // Reads at most `size` bytes, and returns 0 only at the end of the file.
   std::size_t readSome(char* to, std::size_t size) const;
-  // These two return less than `size` only at the end.
+  // `read` and `readAt` return less than `size` only at the end of the file.
   std::size_t read(char* to, std::size_t size) const;
   std::size_t readAt(char* to, std::size_t size, std::uint64_t offset) const;
   [[nodiscard]] std::string readAll() const;
 
-  // Throws ClosedPipe if the reader has gone.
+  // Throws ClosedPipe if the file is a pipe whose reader has closed it.
   void write(std::string_view bytes) const;
   void writeAt(std::string_view bytes, std::uint64_t offset) const;
   void sync() const;

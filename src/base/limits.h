@@ -18,10 +18,11 @@ inline constexpr std::size_t kMaxPartitions = 512;
 inline constexpr std::size_t kLeastMemory = 1'000'000;
 inline constexpr std::size_t kLeastReportMemory = 32'000'000;
 
-// Every line and every value in a batch has this many readable bytes after it, so kernels may load whole vectors.
+// Every line and every value in a batch is followed by this many readable bytes, called its padding. The padding lets
+// SIMD kernels load whole vectors.
 inline constexpr std::size_t kPadding = 64;
 
-// Few enough rows that their lines stay in cache between passes, and enough to hide the latency of a table lookup.
+// A batch is small enough that its lines stay in cache between passes, and large enough to hide a lookup's latency.
 inline constexpr std::size_t kBatchRows = 256;
 
 }  // namespace logmill

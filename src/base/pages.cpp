@@ -13,13 +13,13 @@
 namespace logmill {
 namespace {
 
-// With room to start at a huge page.
+// A large mapping has spare room, so that its data can be aligned to a huge page.
 std::size_t mappedSize(std::size_t size) { return size + kPadding + (size >= Pages::kHugePage ? Pages::kHugePage : 0); }
 
 }  // namespace
 
-// Of the sizes that arenas and small indexes have: the powers of two up to a huge page. A block that waits here holds
-// the one before it.
+// Free lists for the sizes that arenas and small indexes use: the powers of two up to a huge page. Each free block
+// stores the link to the next one in its own first bytes.
 class Pages::Pool {
  public:
   static Pool& get() {
@@ -66,12 +66,12 @@ Pages::Pages(std::size_t size, Content content) : block_(Pool::get().take(size))
   void* const mapping = mmap(nullptr, mappedSize(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   block_ = {mapping, static_cast<char*>(mapping), size};
-  // Huge pages pay only where reads go all over. A virtual machine must often fetch them from its host first.
+  // Huge pages pay off only for random access, because a virtual machine must often fetch them from its host first.
   if (size >= kHugePage && content == Content::kZeros) {
     block_.data += -reinterpret_cast<std::uintptr_t>(mapping) % kHugePage;
     madvise(block_.data, size, MADV_HUGEPAGE);
   }
-  // One call costs less than a fault for each page, or two for one that is read before it is written.
+  // One call costs less than a fault for each page, or two faults for a page that is read before it is written.
   if (size == kHugePage || content == Content::kZeros) madvise(block_.data, size, MADV_POPULATE_WRITE);
 }
 

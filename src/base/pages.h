@@ -1,5 +1,5 @@
-// Memory taken straight from the kernel, so that freeing it lowers the resident size at once. Only a stated amount is
-// kept for reuse, since the first touch of a page costs more than most work on it.
+// Memory that is mapped straight from the kernel, so that freeing it lowers the resident size at once. A limited amount
+// is kept for reuse, because the first touch of a page costs more than most of the work done on it.
 #pragma once
 
 #include <cstdint>
@@ -7,17 +7,17 @@
 
 namespace logmill {
 
-// Bytes that are followed by kPadding more. Throws std::bad_alloc.
+// Owns a block of memory that is followed by kPadding more bytes. The constructor throws std::bad_alloc on failure.
 class Pages {
  public:
   static constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
   enum class Content : std::uint8_t {
-    kZeros,  // which will be read all over, and so take up memory at once
-    kAny,
+    kZeros,  // Zero-filled and resident at once, for memory that will be accessed at random.
+    kAny,  // Not initialized.
   };
 
-  // For the whole process, before any threads start. It is 0 until then.
+  // Sets how many freed bytes the process keeps for reuse, which is 0 at first. Call it before any thread starts.
   static void keepForReuse(std::size_t bytes);
 
   Pages() = default;

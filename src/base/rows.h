@@ -1,4 +1,5 @@
-// The rows of a batch by their numbers, and what is kept for each.
+// Row numbers within a batch, and arrays that are indexed by them. Most functions that work on a batch take the list of
+// rows to work on, so that a filter never has to move any data.
 #pragma once
 
 #include <array>
@@ -12,13 +13,13 @@
 
 namespace logmill {
 
-using Row = std::uint16_t;
-using Rows = std::span<const Row>;
+using Row = std::uint16_t;  // The index of a record in its batch.
+using Rows = std::span<const Row>;  // A list of rows that is owned elsewhere.
 
 template <typename Value>
 using PerRow = std::array<Value, kBatchRows>;
 
-// The rows from 0 to `count` - 1.
+// Returns the rows from 0 to `count` - 1.
 inline Rows firstRows(std::size_t count) {
   static constexpr PerRow<Row> kAll = [] {
     PerRow<Row> rows{};
@@ -28,10 +29,10 @@ inline Rows firstRows(std::size_t count) {
   return Rows(kAll).first(count);
 }
 
-// Texts by row number, each with kPadding readable bytes after it. Only the rows that were asked for hold anything.
+// A text for each row, with kPadding readable bytes after it. Only the rows that were asked for are filled in.
 using Texts = PerRow<std::string_view>;
 
-// Row numbers, each at most once.
+// A list of distinct rows that owns its storage. Column stores call this a selection vector.
 class Selection {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor): a selection is the owning form of Rows.
@@ -54,7 +55,7 @@ class Selection {
     size_ = count;
   }
 
-  // Becomes those of `rows`, which may be its own, that `keep` holds for.
+  // Replaces the contents with those of `rows` for which `keep` is true. `rows` may be this selection itself.
   template <typename Keep>
   void select(Rows rows, Keep keep) {
     std::size_t kept = 0;

@@ -6,7 +6,7 @@
 
 namespace logmill {
 
-// Lets only so many holders have something at once. Thread-safe.
+// A counting semaphore, which limits how many threads hold a resource at once. It is thread-safe.
 class Semaphore {
  public:
   struct Release {
@@ -16,7 +16,7 @@ class Semaphore {
       semaphore->freed_.notify_one();
     }
   };
-  // It must not outlive the gate.
+  // A permit is given back when it is destroyed. It must not outlive its semaphore.
   using Permit = std::unique_ptr<Semaphore, Release>;
 
   explicit Semaphore(std::size_t permits) : free_(permits) {}
@@ -28,7 +28,7 @@ class Semaphore {
     return Permit(this);
   }
 
-  // Null if all places are taken.
+  // Returns null, and does not wait, if all permits are taken.
   Permit tryAcquire() {
     const std::lock_guard lock(mutex_);
     if (free_ == 0) return nullptr;

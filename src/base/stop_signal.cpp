@@ -23,7 +23,8 @@ void onStopSignal(int signal) {
 
 }  // namespace
 
-// A shell starts a background job with SIGINT ignored, and a script may still mean to stop it so.
+// SIGINT is caught even if ignored: a shell starts background jobs that way, and a script may still send it to stop
+// one.
 void catchStopSignals() {
   isCaught = true;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {

@@ -3,15 +3,16 @@
 
 namespace logmill {
 
-// From now on the first of them is only noted, and cuts short whatever wait the process is in. A second ends it.
+// From now on, the first SIGINT or SIGTERM only requests a stop and interrupts any wait. A second ends the process.
 void catchStopSignals();
 
 bool isStopRequested();
 
-// What to write to a terminal, to put it back as it was, if a signal ends the process. It must be a literal, or empty.
+// Sets the escape sequence that restores the terminal if a signal ends the process. It must be a string literal.
 void setLastWords(int descriptor, const char* words);
 
-// Whether the signal was taken as such a request, which only the first is. For other handlers to call.
+// Signal handlers call this first. It returns true if the signal counts as a stop request, which only the first does.
+// Otherwise it restores the terminal, and the handler must end the process.
 bool noteStopSignal(int signal);
 
 }  // namespace logmill

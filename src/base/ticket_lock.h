@@ -6,10 +6,10 @@
 
 namespace logmill {
 
-// Lets threads through one at a time, by their turns from 0.
+// Lets threads through one at a time, in the order of their turn numbers, which start at 0.
 class TicketLock {
  public:
-  // False once it is closed.
+  // Waits until it is the given turn. Returns false if the lock has been closed.
   bool await(std::uint64_t turn) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return next_ == turn || isClosed_; });

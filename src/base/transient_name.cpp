@@ -13,7 +13,7 @@
 namespace logmill {
 namespace {
 
-// One for each output, and a new state.
+// The paths that the signal handler removes. There is room for every output partition, and for a new state file.
 std::array<std::atomic<const char*>, kMaxPartitions + 8> registry;
 
 void removeNamesAndDie(int signal) {

@@ -4,7 +4,7 @@
 
 namespace logmill {
 
-// A file name that is removed when this goes away, or when SIGINT, SIGTERM or SIGHUP ends the process first.
+// Removes a path when this object is destroyed, or when SIGINT, SIGTERM or SIGHUP ends the process before that.
 class TransientName {
  public:
   explicit TransientName(std::string path);
@@ -12,7 +12,7 @@ class TransientName {
   TransientName& operator=(const TransientName&) = delete;
   ~TransientName();
 
-  // Leaves the name alone from now on.
+  // Cancels the removal.
   void keep();
 
   [[nodiscard]] const char* path() const { return path_.c_str(); }

@@ -1,6 +1,6 @@
-// A generation is a table that only gains entries, so it is read without a lock. Each batch claims room in it first,
-// which keeps it from ever being full. When there is none, a larger one takes over its entries, or at the limit an
-// empty one takes its place.
+// A generation of a MemoCache is a hash table that only gains entries, so it is read without a lock. Each batch
+// reserves slots in it first, so it can never fill up. When there is no room, a larger generation takes over the
+// entries, or, at the size limit, an empty one replaces it.
 #include "functions/answer_cache.h"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ constexpr std::size_t kMostBytes = 8 * kMiB;
 constexpr std::size_t kFewestSlots = 8 * kBatchRows;
 constexpr std::size_t kMostSlots = 256 * kKiB;
 
-// The text and the answer follow it.
+// The start of a cache entry. The text and then the result follow it in memory.
 struct Head {
   std::uint64_t hash;
   std::uint32_t textSize;
@@ -61,10 +61,10 @@ class AnswerCache::Generation {
 
   std::vector<std::atomic<const char*>> slots;
   std::shared_ptr<Entries> entries;
-  std::atomic<std::size_t> taken = 0;  // by entries, and by the batches at work
+  std::atomic<std::size_t> taken = 0;  // The slots that hold entries, or that running batches have reserved.
 
  private:
-  // Its padding is its own, since the next entry may be written while it is read.
+  // Each entry has padding of its own, because another thread may write the next entry while this one is read.
   [[nodiscard]] const char* makeEntry(std::string_view text, std::uint64_t hash, std::string_view answer) const {
     const std::lock_guard lock(entries->mutex);
     char* const entry = entries->arena.allocate(sizeof(Head) + text.size() + answer.size() + kPadding);
@@ -91,7 +91,7 @@ std::shared_ptr<AnswerCache::Generation> AnswerCache::withRoomFor(std::size_t co
   return current_;
 }
 
-// In passes, so that the cache misses of a batch overlap.
+// The lookups are done in three passes over the batch, so that their cache misses overlap.
 std::shared_ptr<const AnswerCache::Generation> AnswerCache::apply(const Answerer& function, const Column& in, Rows rows,
                                                                   Column& out) {
   std::shared_ptr<Generation> table = withRoomFor(rows.size());

@@ -13,13 +13,14 @@
 
 namespace logmill {
 
-// Thread-safe.
+// Remembers the recent results of a costly function of a text, in bounded memory. It is thread-safe.
 class AnswerCache {
  public:
   using Answerer = std::function<std::string(std::string_view)>;
   class Generation;
 
-  // Gives each text its answer. A missing or bad value stays so. The answers last as long as the result is held.
+  // Sets `out` to the function's result for each text of `in`; a missing or bad value is passed through. The results
+  // stay valid for as long as the caller holds the returned pointer.
   std::shared_ptr<const Generation> apply(const Answerer& function, const Column& in, Rows rows, Column& out);
 
  private:

@@ -15,7 +15,7 @@ void setResult(Column& out, Row row, std::optional<Decimal> number, Tag tag = Ta
   number ? out.setNumber(row, *number, tag) : out.set(row, Tag::kBadNumber);
 }
 
-// Calls compute(a, b, out, row) where both are numbers, and ofTimes(a, b) for the tag where one is a time.
+// Calls compute(a, b, out, row) for each pair of operands. If either is a time, ofTimes(a, b) gives the result's tag.
 template <typename Compute, typename OfTimes>
 Transform eachPair(Compute compute, OfTimes ofTimes) {
   return [=](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
@@ -51,7 +51,7 @@ Transform eachNumber(Compute compute) {
   };
 }
 
-// 1, 2, 5, 10 and so on, in billionths, as far as a Decimal goes.
+// Returns the series 1, 2, 5, 10, 20 and so on, from one billionth up to the limit of a Decimal.
 const std::vector<Decimal>& scale() {
   static const std::vector<Decimal> kEdges = [] {
     std::vector<Decimal> edges = {1};

@@ -1,4 +1,4 @@
-// Functions of numbers. A missing operand gives a missing value, and a result that is too large is bad.
+// Arithmetic functions. A missing operand gives a missing value, and a result that overflows is a bad value.
 #pragma once
 
 #include <optional>
@@ -8,21 +8,21 @@
 
 namespace logmill {
 
-// In these two an operand may be a time: a time less a time is seconds, and a time and seconds are a time.
+// In addition and subtraction an operand may be a time: time - time is seconds, and time ± seconds is a time.
 Transform addition();
 Transform subtraction();
 
 Transform multiplication();
 
-// By 0 it gives a missing value.
+// Division by 0 gives a missing value.
 Transform division();
 
 Transform rounding(int places);
 
-// The lower edge of a number's bucket. With a width of 0 the edges are 0, and 1, 2 and 5 times any power of ten.
+// Gives the lower edge of a number's bucket. With a width of 0, the edges are 0, and 1, 2 and 5 times any power of ten.
 Transform bucketEdge(Decimal width);
 
-// The edge after this one. Beyond 0 on the scale of 1, 2 and 5 there is none.
+// Returns the edge after `edge`, or nullopt on overflow. With a width of 0, only a positive edge has a next one.
 std::optional<Decimal> nextBucketEdge(Decimal edge, Decimal width);
 
 }  // namespace logmill

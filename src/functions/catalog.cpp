@@ -50,7 +50,7 @@ Transform ofAgent(const Constants& /*constants*/, Notation /*notation*/) {
 std::string_view methodOf(std::string_view request) { return splitRequest(request).method; }
 std::string_view urlOf(std::string_view request) { return splitRequest(request).url; }
 std::string_view protocolOf(std::string_view request) { return splitRequest(request).protocol; }
-// Proxies log a timer that never ended as -1, and a status that never came so too, or as 000 or 0.
+// Proxies log a timer that never ended as -1, and a status that never came as -1, 000 or 0. All become missing.
 std::string_view unlessUnanswered(std::string_view text) { return text == "-1" ? kEmpty : text; }
 std::string_view answeredStatus(std::string_view text) {
   return text == "0" || text == "000" ? kEmpty : unlessUnanswered(text);

@@ -1,5 +1,6 @@
-// The one table of functions. Queries call those that have a name; formats derive their fields with any of them.
-// A new function is a member of Function and a row in catalog.cpp, from which it is parsed, bound and put in the help.
+// The table of all scalar functions. Queries can call those that have a name, and formats derive fields with any of
+// them. To add a function, add a member to Function and a row to catalog.cpp: its parsing, binding and help come from
+// that row.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,9 @@
 
 namespace logmill {
 
+// The members must be in the same order as the rows in catalog.cpp.
 enum class Function : std::uint8_t {
+  // Queries call these by name.
   kIf,
   kCoalesce,
   kInt,
@@ -43,6 +46,7 @@ enum class Function : std::uint8_t {
   kNet,
   kLookup,
 
+  // These implement operators and other parts of a query, and have no name.
   kAdd,
   kSubtract,
   kMultiply,
@@ -56,6 +60,7 @@ enum class Function : std::uint8_t {
   kPack,
   kPlace,
 
+  // Formats derive fields with these.
   kMethod,
   kUrl,
   kProtocol,
@@ -92,36 +97,36 @@ enum class Function : std::uint8_t {
   kOneIfMissing,
 };
 
-// What stands between a function's brackets.
+// The syntax of one parameter in a call.
 enum class Parameter : std::uint8_t {
-  kExpression,  // in which a number alone is a column
-  kValue,       // an expression, a number or a quoted text
-  kValues,      // any number of those
+  kExpression,  // An expression, in which a bare number refers to a column.
+  kValue,  // An expression, a number or a quoted text.
+  kValues,  // Any number of kValue parameters.
   kCondition,
-  kTime,  // an expression, in which `time` is the record's
-  kUrl,   // an expression, of which the query string is taken
+  kTime,  // An expression, in which `time` means the record's time.
+  kUrl,  // An expression, of which only the query string is used.
   kText,
   kSeparator,
   kEncoding,
   kPrefixLength,
-  kPlaces,
-  kPlace,
+  kPlaces,  // A number of decimal places.
+  kPlace,  // A position that counts from 1, or back from -1.
   kWidth,
-  kTable,  // a file, and then perhaps its column
+  kTable,  // The path of a lookup table, optionally followed by a column of it.
 };
 
-// What a function's arguments are cast to.
+// The type that a function's arguments are cast to.
 enum class Cast : std::uint8_t {
   kText,
-  kNumeral,  // a number, or a text that should be one
+  kNumeral,  // A number, or a text that the function itself parses as one.
   kNumber,
   kTime,
   kNumberOrTime,
-  kChoice,  // it hands one on, so they are cast as its result is
-  kTextThenAny,
+  kChoice,  // The function returns one of its arguments, so any cast of its result is applied to them.
+  kTextThenAny,  // The first argument is cast to text, and the others keep their types.
 };
 
-// The arguments of a call that are the same for every row, each kind in its order.
+// The arguments of a call that are the same for every row. Each list is in the order of the call.
 struct Constants {
   std::vector<std::string> texts{};
   std::vector<int> numbers{};
@@ -131,32 +136,32 @@ struct Constants {
   std::shared_ptr<const PlaceDatabases> places{};
 };
 
-// How the first argument writes numbers.
+// How numbers are written in the first argument.
 struct Notation {
   DecimalMark mark = DecimalMark::kUnsaid;
-  int secondsExponent = 0;
+  int secondsExponent = 0;  // A duration's unit as a power of ten: -3 for milliseconds.
 };
 
 struct FunctionInfo {
   Function function;
-  // Bad constants are a usage error.
+  // Builds the function for one call. It throws a usage error if the constants are invalid.
   Transform (*make)(const Constants& constants, Notation notation);
-  std::string_view usage{};  // its name and parameters, for people; those in [brackets] may be left out
+  std::string_view usage{};  // The name and parameters as the help shows them; those in [brackets] are optional.
   std::vector<Parameter> parameters{};
   Cast takes = Cast::kText;
   Type gives = Type::kText;
-  bool canFail = false;  // on a value that is not bad
-  // Whether this call would mean something else on a text that is not UTF-8.
+  bool canFail = false;  // True if the function can turn a good value into a bad one.
+  // Returns whether this call would mean something else on a text that is not UTF-8. Null means that it never does.
   bool (*needsUtf8)(const Constants& constants) = nullptr;
 
-  // Empty if queries cannot call it.
+  // Returns an empty name if queries cannot call the function.
   [[nodiscard]] std::string_view name() const { return usage.substr(0, usage.find('(')); }
   [[nodiscard]] std::size_t neededParameters() const;
 };
 
 const FunctionInfo& infoOf(Function function);
 
-// Null if queries have no function of that name.
+// Returns null if queries have no function of that name.
 const FunctionInfo* functionNamed(std::string_view name);
 std::vector<std::string> functionNames();
 

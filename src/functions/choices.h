@@ -1,14 +1,15 @@
-// Functions that hand on one of their arguments. Those are all of one type, or else texts and numbers.
+// Conditional functions, which choose one of their arguments or supply a default for a missing value.
 #pragma once
 
 #include "functions/transform.h"
 
 namespace logmill {
 
-// By the condition in the first: the second or the third. With no third, that is a missing value.
+// Implements if(): gives the second argument if the first is true, or else the third, or else a missing value. Here and
+// in coalesce(), the choices must all have one type, or else be texts and numbers.
 Transform choiceByCondition();
 
-// The first that is not missing.
+// Implements coalesce(): gives the first argument that is not missing.
 Transform firstNotMissing();
 
 }  // namespace logmill

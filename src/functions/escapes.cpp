@@ -10,7 +10,8 @@
 namespace logmill {
 namespace {
 
-// Takes `prefix` and so many hex digits from the front of `text`, or else returns -1 and takes nothing.
+// Takes `prefix` and `digits` hex digits from the front of `text` and returns their value, or takes nothing and gives
+// -1.
 std::int32_t takeHex(std::string_view& text, std::string_view prefix, std::size_t digits) {
   if (!text.starts_with(prefix) || text.size() < prefix.size() + digits) return -1;
   const std::string_view hex = text.substr(prefix.size(), digits);
@@ -20,7 +21,7 @@ std::int32_t takeHex(std::string_view& text, std::string_view prefix, std::size_
   return value;
 }
 
-// Half a surrogate pair keeps its own three bytes, so that different texts stay different.
+// An unpaired surrogate is encoded as its own three bytes, so that different texts stay different.
 void appendCharacter(std::string& out, std::int32_t code, std::string_view& rest) {
   std::string_view after = rest;
   if (const std::int32_t low = takeHex(after, "\\u", 4);

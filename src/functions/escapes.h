@@ -1,4 +1,4 @@
-// Undoing the escapes that logs are written with. An escape that is not well formed stays as it is.
+// Decodes the escape sequences that logs are written with. A malformed sequence stays as it is.
 #pragma once
 
 #include <string>
@@ -6,13 +6,13 @@
 
 namespace logmill {
 
-// \xHH, \uHHHH, \n and its kind, and a backslash before a quote, slash or backslash.
+// Decodes \xHH, \uHHHH, C escapes such as \n, and a backslash before a quote, a slash or a backslash.
 std::string unescaped(std::string_view text);
 
-// %HH.
+// Decodes %HH.
 std::string percentDecoded(std::string_view text);
 
-// That, and + as a space.
+// Decodes %HH, and + as a space.
 std::string urlDecoded(std::string_view text);
 
 }  // namespace logmill

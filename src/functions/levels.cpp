@@ -24,7 +24,7 @@ Transform levelAmong(std::span<const int> scales) {
                                                              Column& out, Arena&) mutable {
     sources.resize(arguments.size());
     values.resize(arguments.size());
-    // Most logs have just their own field, which then needs no reading.
+    // Most logs have a value only in their own field `level`, which is then copied without being parsed.
     const auto hasValue = [rows](const Column* column) {
       return std::ranges::any_of(rows, [column](Row row) { return column->tags[row] == Tag::kText; });
     };

@@ -1,4 +1,4 @@
-// Levels in fields.
+// Functions that read a record's level from its fields.
 #pragma once
 
 #include <span>
@@ -7,17 +7,17 @@
 
 namespace logmill {
 
-// For `levelAmong`, besides the place of a scale in `levelScales()`.
+// In the `scales` of `levelAmong`, this value stands for an argument that has no scale.
 inline constexpr int kNoLevelScale = -1;
 
-// The level that its arguments give, as `chooseLevel` decides it. `scales` has the scale of each, or is empty if none
-// has one. In the first case, the first argument is the log's own field `level`.
+// Gives the level that `chooseLevel` picks from the arguments. `scales` has an index into `levelScales()` for each
+// argument, and the first argument is then the log's own field `level`. It may be empty if no argument has a scale.
 Transform levelAmong(std::span<const int> scales);
 
-// The level in syslog's priority, which is a number or facility.level.
+// Gives the level in a syslog priority, which is a number or facility.level.
 Transform priorityLevel();
 
-// A level's place in the order of all, as a number. Any other value is missing.
+// Gives a level's rank as a number, from 0 for trace. A value that is not a level gives a missing value.
 Transform severity();
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The table of lookup().
+// The function lookup(), which maps a key to a value through a table that the user supplies.
 #pragma once
 
 #include <atomic>
@@ -21,21 +21,22 @@ class LookupTable {
  public:
   explicit LookupTable(std::string path) : path_(std::move(path)) {}
 
-  // Of rows with the same key, the first counts.
+  // If several rows have the same key, the first one wins.
   void add(std::string_view key, std::string_view value);
 
-  // The row of that very text, or else of the narrowest network that holds that address. Null if there is none.
+  // Returns the value of the exact key, or else of the narrowest network that holds the key as an address, or else
+  // null.
   [[nodiscard]] const std::string* find(std::string_view key) const;
 
-  // Whether a key would be spelt otherwise in another encoding.
+  // Returns whether some key would be spelt differently in another encoding.
   [[nodiscard]] bool needsUtf8() const { return needsUtf8_; }
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
-  // Whether it has been asked, and never had a row.
+  // Returns whether keys have been looked up, and none was ever found.
   [[nodiscard]] bool isUnmatched() const { return wasAsked_ && !hadRow_; }
 
-  DecimalMark decimalMark = DecimalMark::kUnsaid;  // of its values
+  DecimalMark decimalMark = DecimalMark::kUnsaid;  // The decimal separator in the table's values.
 
  private:
   [[nodiscard]] const std::string* rowOf(std::string_view key) const;
@@ -48,7 +49,7 @@ class LookupTable {
   bool needsUtf8_ = false;
 };
 
-// A text that the table lacks gives `otherwise`, or with none stays as it is. A missing one gives only `otherwise`.
+// Looks each text up in the table. A key that is not found, or is missing, gives `otherwise`, or else stays as it is.
 Transform lookUp(const std::shared_ptr<const LookupTable>& table, const std::optional<std::string>& otherwise);
 
 }  // namespace logmill

@@ -1,6 +1,6 @@
-// A message is words between blanks and marks. A word is a value if it has a digit, is a path, a URL or an address, is
-// alone in quotes, follows `=`, or is one of a few that change while the event stays the same. Values in a row are one,
-// so that a list or a date is the same at any length.
+// A message is split into words at blanks and punctuation marks. A word is masked as a value if it has a digit, is a
+// path, a URL or an address, is alone in quotes, follows `=`, or is one of a few words that change while the event
+// stays the same. Adjacent values become one wildcard, so that a list or a date has the same mask at any length.
 #include "functions/mask.h"
 
 #include <algorithm>
@@ -23,8 +23,8 @@ using namespace mask_syntax;
 constexpr std::size_t kLongestMask = 1000;
 constexpr std::size_t kLongestWord = 100;
 
-// Most of a message is such letters, so they are taken eight at a time, with no branch for each that could be
-// mispredicted.
+// Skips lower-case letters. They are most of a message, so they are tested eight at a time, which avoids a branch for
+// each letter that could be mispredicted.
 const char* pastSmallLetters(const char* at, const char* end) {
   for (; at < end; at += sizeof(std::uint64_t)) {
     const auto bytes = load<std::uint64_t>(at);
@@ -36,7 +36,8 @@ const char* pastSmallLetters(const char* at, const char* end) {
   return end;
 }
 
-// As a date or a program's flag prints them.
+// Returns whether a word with no digits is still a value: a day, a month, a boolean, null, a hex ID or a very long
+// word.
 [[gnu::always_inline]] inline bool isValueWord(std::string_view word) {
   if (word.size() == 3 && word[0] <= 'Z') {
     return isAmong(word, {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr", "May", "Jun",
@@ -50,14 +51,14 @@ const char* pastSmallLetters(const char* at, const char* end) {
   return word.size() > kLongestWord || (word.size() >= 8 && std::ranges::all_of(word, isHexDigit));
 }
 
-// One that changes with the size or the season.
+// Returns whether the word is a unit or a time zone, which changes with the size of a value or with the season.
 bool isUnitOrZone(std::string_view word) {
   if (word.size() > 4 || (word.back() != 'B' && word.back() != 'T' && word.back() != 'C')) return false;
   return isAmong(word, {"B",   "kB",  "KB",   "MB",  "GB",  "TB",  "KiB", "MiB", "GiB", "TiB", "UTC", "GMT",
                         "BST", "CET", "CEST", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"});
 }
 
-// `and/or` and `I/O` are words.
+// A single slash inside a word does not make it a path, because `and/or` and `I/O` are ordinary words.
 bool isPathOrAddress(std::string_view word) {
   if (word.starts_with('/') || word.starts_with("./") || word.starts_with("../") || word.starts_with("~/")) return true;
   const std::size_t at = word.find('@');
@@ -104,11 +105,12 @@ class Masker {
  private:
   [[nodiscard]] char next() const { return at_ < end_ ? *at_ : '\n'; }
 
-  // A long word is cut, since what it is cut into adds up.
+  // Appends the text, within limits, because the pieces of one long word could together overflow the buffer.
   void put(std::string_view text) {
     if (out_ < buffer_.data() + kLongestMask) out_ = copyPadded(text.substr(0, kLongestWord), out_);
   }
 
+  // Returns whether only a few separators stand between the last wildcard and `position` in the output.
   [[nodiscard]] bool followsValue(const char* place) const {
     const auto isJoint = [](char c) { return c == ' ' || c == ',' || c == ':' || c == '-' || c == '.' || c == '|'; };
     return valueEnd_ != nullptr && place >= valueEnd_ && place - valueEnd_ <= 3 &&
@@ -130,7 +132,7 @@ class Masker {
       at_ = pastSmallLetters(at_, end_);
       for (unsigned kind = 0; at_ < end_ && ((kind = kindOf(*at_)) & kEndsWord) == 0; ++at_) kinds |= kind;
       if (next() != '\'' || at_ + 1 >= end_ || !isLetter(at_[1])) break;
-      ++at_;  // as in can't
+      ++at_;  // The apostrophe is part of the word, as in can't.
     }
     const std::string_view word = between(start, at_);
     if ((kinds & kPathMark) != 0 && next() == '=' && contains(word, "?")) return takeQuery();
@@ -138,13 +140,13 @@ class Masker {
     putPlainWord(word, kinds == kDigit && !isName(word));
   }
 
-  // The rest of a URL, from within its query string.
+  // Masks the rest of a URL, starting from within its query string.
   void takeQuery() {
     while ((kindOf(next()) & (kBlank | kLineEnd)) == 0 && !contains("\"'`)]>", {at_, 1})) ++at_;
     putValue();
   }
 
-  // A key or a function, such as sha256= or jk2_init(), and not an id.
+  // Returns whether a word with digits names a key or a function, such as sha256= or jk2_init(), and so is not an ID.
   [[nodiscard]] bool isName(std::string_view word) const {
     return (next() == '=' || next() == '(') && endOf(word) == at_ && isLetter(word[0]) &&
            std::ranges::count_if(word, isDigit) <= 3;
@@ -155,7 +157,7 @@ class Masker {
                                                                                                   : put(word);
   }
 
-  // Colons and runs of dots part its pieces, unless it is one thing that has them.
+  // Splits a word at colons and runs of dots, unless it is a single value that has them, such as an address or a URL.
   void putMarkedWord(std::string_view word, unsigned kinds) {
     const char* const end = endOf(word);
     while (!word.empty() && endsSentence(word.back())) word.remove_suffix(1);
@@ -204,7 +206,7 @@ class Masker {
     if (isLetter(next())) ++at_;
   }
 
-  // As in status=bounced.
+  // Returns whether the word after `=` is an outcome, as in status=bounced. Such a word is not masked.
   [[nodiscard]] bool isOutcomeNext() const {
     if (!isLetter(next())) return false;
     const std::string_view before = between(buffer_.data(), out_ - 1);
@@ -213,7 +215,7 @@ class Masker {
     return (end == end_ || (kindOf(*end) & kEndsWord) != 0) && saysWhatHappened(between(at_, end));
   }
 
-  // A value in brackets after another says more about that, and may as well be absent.
+  // A value in brackets after another value only adds detail and may be absent, so it is merged into that value.
   void close(char mark) {
     const char open = mark == ')' ? '(' : static_cast<char>(mark - 2);
     const bool holdsValue = out_ == valueEnd_;
@@ -228,7 +230,7 @@ class Masker {
     }
   }
 
-  // In JSON it is a key if a colon follows.
+  // Masks a single word in quotes, unless it is the key of a JSON member. Returns false if there is no such word.
   bool takeQuotedWord(char quote) {
     const std::string_view rest = between(at_, end_).substr(0, kLongestWord);
     const auto ends = [quote](char c) { return c == quote || c == ' ' || c == '\n' || (quote == '`' && c == '\''); };
@@ -245,7 +247,7 @@ class Masker {
     return true;
   }
 
-  // All up to a blank or the end of its list, with any quotes and brackets that it has. It may be empty.
+  // Masks the value after `=`, which may be empty. It runs to a blank or the end of its list, past quotes and brackets.
   void takeAssigned() {
     if (out_[-2] == ' ' && next() == ' ') {
       *out_++ = ' ';

@@ -1,4 +1,4 @@
-// What the making of masks and the reading of them agree on.
+// The classes of bytes and words that mask.cpp, which makes masks, shares with mask_words.cpp, which splits them.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 namespace logmill::mask_syntax {
 
-// What a byte is. The first few go on within a word, and a word has the union of its bytes' kinds.
+// The class of a byte. Those up to kPathMark continue a word, and a word's class is the union of its bytes' classes.
 enum ByteKind : std::uint8_t {
   kLetter = 0,
   kDigit = 1,
@@ -16,7 +16,7 @@ enum ByteKind : std::uint8_t {
   kPathMark = 8,
   kBlank = 16,
   kMark = 32,
-  kIdeograph = 64,  // the first byte of one, or of a kana or a syllable of Hangul
+  kIdeograph = 64,  // The first byte of an ideograph, a kana or a Hangul syllable.
   kLineEnd = 128,
 };
 inline constexpr unsigned kEndsWord = kBlank | kMark | kIdeograph | kLineEnd;
@@ -41,7 +41,7 @@ constexpr unsigned kindOf(char byte) { return kKinds[static_cast<unsigned char>(
 
 constexpr bool endsSentence(char c) { return c == '.' || c == ':' || c == '!' || c == '?'; }
 
-// Such as `opened` and `down`.
+// Returns whether the word names an action or an outcome, as `opened` and `down` do.
 bool saysWhatHappened(std::string_view word);
 
 }  // namespace logmill::mask_syntax

@@ -5,15 +5,15 @@
 
 namespace logmill {
 
-// The words of a mask or a pattern, of which any may be the wildcard.
+// Splits a mask or a pattern into words. Any word may be the wildcard.
 class MaskWords {
  public:
   struct Word {
-    std::string_view marks;  // before it
-    std::string_view text;   // empty for the last
-    bool namesEvent;         // as the first plain one is the likeliest to; a value or a name in brackets is not plain
+    std::string_view marks;  // The blanks and punctuation before the word.
+    std::string_view text;  // Empty at the end of the mask.
+    bool namesEvent;  // True for the first word that is neither a value nor in brackets.
 
-    // Whether a pattern may have the wildcard in its place. Not if it tells events apart, as `opened` and `down` do.
+    // Returns whether a pattern may put the wildcard here. It may not if the word tells events apart, as `opened` does.
     [[nodiscard]] bool mayVary() const;
   };
 
@@ -27,7 +27,7 @@ class MaskWords {
   bool hasNamedEvent_ = false;
 };
 
-// Whether they are the same, but for words that may vary where the pattern has the wildcard.
+// Returns whether the mask equals the pattern, apart from words that may vary where the pattern has the wildcard.
 bool fitsPattern(std::string_view mask, std::string_view pattern);
 
 }  // namespace logmill

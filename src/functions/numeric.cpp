@@ -53,7 +53,7 @@ std::optional<Decimal> integerIn(std::string_view text, DecimalMark mark) {
   return grouped && *grouped % kDecimalOne == 0 ? grouped : std::nullopt;
 }
 
-// False if an item is no number. A list of nothing but missing items has no sum.
+// Returns false if an item is not a number. If every item is missing, `sum` is left unset.
 bool addUpList(std::string_view list, std::optional<Decimal>& sum) {
   while (!list.empty()) {
     std::string_view item = takeUntil(list, ' ');
@@ -67,7 +67,7 @@ bool addUpList(std::string_view list, std::optional<Decimal>& sum) {
   return true;
 }
 
-// 2:03 or 1:02:03.5
+// Parses a duration such as 2:03 or 1:02:03.5.
 std::optional<Decimal> secondsOnClock(std::string_view text) {
   constexpr std::size_t kLongest = 20;
   const auto colons = std::ranges::count(text, ':');

@@ -1,4 +1,4 @@
-// Functions that make numbers of what was logged.
+// Functions that convert logged text to numbers and durations.
 #pragma once
 
 #include "functions/transform.h"
@@ -6,30 +6,30 @@
 
 namespace logmill {
 
-// Anything but a whole number is bad, and so is a missing value.
+// Implements int(). Anything but a whole number gives a bad value, and so does a missing value.
 Transform toInteger(DecimalMark mark);
 
-// A duration in seconds from one in units of ten to the `exponent` seconds. A list gives its sum, and -1 is missing.
-// What needs no arithmetic, or is no duration, stays as it was logged.
+// Converts a logged duration, in units of ten to the `exponent` seconds, to seconds. A list gives its sum, and -1 is
+// missing. A value that needs no arithmetic, or is not a duration, stays as the text that was logged.
 Transform toSeconds(int exponent);
 
-// The same for a user: a number, one with units such as 20ms or 1m 30s, or a clock's 1:02:03. Anything else is bad.
+// Implements seconds(). It accepts a number, a duration such as 20ms or 1m 30s, or 1:02:03. Anything else is bad.
 Transform durationInSeconds(DecimalMark mark, int exponent);
 
-// The sum of the stages of a request. One that never came is logged as -1, and then the whole is missing.
+// Gives the sum of the stages of a request. A stage that never happened is logged as -1, and makes the sum missing.
 Transform totalSeconds();
 
-// From the time in the first argument to that in the second. It is missing unless both can be read, and
-// one has a fraction: whole seconds say too little of how long a request took.
+// Gives the seconds from the time in the first argument to the time in the second. The result is missing unless both
+// can be parsed and one has a fraction, because whole seconds are too coarse for the duration of a request.
 Transform secondsBetween();
 
-// Seconds, from the milliseconds in the first argument or else the microseconds in the second.
+// Gives seconds from the milliseconds in the first argument, or else from the microseconds in the second.
 Transform millisOrMicros();
 
-// A missing size is 0.
+// Replaces a missing value with 0, as for the size of a response.
 Transform zeroIfMissing();
 
-// A line that gives no count of repeats stands for one record.
+// Replaces a missing value with 1, because a line that gives no repeat count stands for one record.
 Transform oneIfMissing();
 
 }  // namespace logmill

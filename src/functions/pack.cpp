@@ -11,7 +11,8 @@
 namespace logmill {
 namespace {
 
-// A pack must not be spelt like a missing value, and must sort before one whose first text goes on from its own.
+// The first text ends with two NULs, and a NUL within it is followed by 0xff. So a pack never looks like a missing
+// value, and it sorts before any pack whose first text is an extension of its own.
 constexpr std::string_view kEndOfFirst("\0\0", 2);
 constexpr char kAfterNul = '\xff';
 

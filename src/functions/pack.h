@@ -1,4 +1,4 @@
-// Several values of any types as one text, so that a group can keep them.
+// Packs several values of any types into one text, so that an aggregate such as `first` can keep them together.
 #pragma once
 
 #include <string_view>
@@ -10,10 +10,10 @@
 
 namespace logmill {
 
-// The first is taken as a text, and packs sort as it does. The others keep their types, and stay bad if they are.
+// The first argument is packed as a text, and packs sort by it. The others keep their tags, even if they are bad.
 Transform pack();
 
-// Reads a pack's values in order. Throws DamagedBytes if it is none.
+// Reads the values of a pack in order: call `first` once, then `next`. Throws DamagedBytes if the pack is invalid.
 class Unpacker {
  public:
   explicit Unpacker(std::string_view packed) : in_(packed) {}

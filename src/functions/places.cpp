@@ -18,10 +18,10 @@ namespace {
 
 constexpr auto kUsualFolders = std::to_array<std::string_view>({"/var/lib/GeoIP", "/usr/share/GeoIP"});
 
-// The keys that lead to a value in a record. A null one ends them.
+// The keys that lead to a value in a database's record. A null key ends the path.
 using Path = std::array<const char*, 5>;
 
-// For each of kPlaceFields, in the order to try. IPinfo's `country` is the name where there is a `country_code`.
+// Returns the paths to try for a field, in order. IPinfo's `country` is a full name if there is a `country_code`.
 const std::vector<Path>& pathsTo(std::size_t field) {
   static const std::array<std::vector<Path>, kPlaceFields.size()> kPaths = {{
       {{"country", "iso_code"}, {"country_code"}, {"country"}},

@@ -1,4 +1,4 @@
-// Where an address is, by MaxMind DB files in the layouts of GeoLite2, DB-IP and IPinfo.
+// Looks up the location and network of an IP address in MaxMind DB files, as GeoLite2, DB-IP and IPinfo lay them out.
 #pragma once
 
 #include <array>
@@ -18,13 +18,13 @@ namespace logmill {
 
 inline constexpr auto kPlaceFields = std::to_array<std::string_view>({"country", "region", "city", "asn", "org"});
 
-// Its place among those.
+// Returns the index of the name in kGeoIpFields, ignoring case.
 std::optional<std::size_t> placeFieldNamed(std::string_view name);
 
-// Thread-safe. A file that cannot be read, or is damaged, is an Error with its name.
+// A set of databases. It is thread-safe. It throws an Error that names any file that is unreadable or damaged.
 class PlaceDatabases {
  public:
-  // What a database's licence asks of a page that shows its data.
+  // The attribution that a database's licence requires on a page that shows its data.
   struct Credit {
     std::string_view text;
     std::string_view url;
@@ -32,7 +32,7 @@ class PlaceDatabases {
     auto operator<=>(const Credit&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the implied 0
   };
 
-  // With no paths they are those in the usual folders, which are opened only when they are first needed.
+  // With no paths, the databases in the usual folders are used, and are opened only when they are first needed.
   explicit PlaceDatabases(std::vector<std::string> paths);
   PlaceDatabases(const PlaceDatabases&) = delete;
   PlaceDatabases& operator=(const PlaceDatabases&) = delete;
@@ -40,7 +40,7 @@ class PlaceDatabases {
 
   [[nodiscard]] bool empty() const { return files().empty(); }
 
-  // From the first file that knows it. Empty if none does.
+  // Returns the field's value from the first database that has one for the address, or else an empty string.
   [[nodiscard]] std::string find(std::size_t field, const Address& address) const;
 
   [[nodiscard]] std::set<Credit> credits() const;
@@ -55,7 +55,7 @@ class PlaceDatabases {
   mutable std::vector<std::unique_ptr<Database>> files_;
 };
 
-// Missing for a value that is no address.
+// Gives one of kGeoIpFields for each address. A value that is not an address gives a missing value.
 Transform placeOfAddress(std::shared_ptr<const PlaceDatabases> databases, std::size_t field);
 
 }  // namespace logmill

@@ -7,7 +7,7 @@
 namespace logmill {
 namespace {
 
-// For any bytes, in any case.
+// A regular expression that ignores case, and accepts any bytes as input.
 class Words {
  public:
   explicit Words(const char* pattern) : regex_(concat("(?i)", pattern), RE2::Latin1) {}
@@ -33,7 +33,7 @@ bool isOfPhone(std::string_view agent) {
   return kPhones.areIn(agent);
 }
 
-// Only old browsers say that they are compatible, and they give their own name too.
+// Returns the byte after "compatible;", unless the agent names an old browser. No other browser makes that claim.
 std::string_view claimOfCompatibility(std::string_view agent) {
   constexpr std::string_view kClaim = "compatible;";
   static const Words kOldBrowsers(
@@ -45,7 +45,7 @@ std::string_view claimOfCompatibility(std::string_view agent) {
 }  // namespace
 
 std::string_view signOfProgram(std::string_view agent) {
-  // The phones of the brand Cubot are no bots.
+  // The pattern for `bot` excludes Cubot, which is a brand of phones.
   static const Words kJobs(
       R"((?:[^u]|[^c]u)bot\b|crawl|spider|scrap(?:er|y|ing)|index(?:er|ing)|archiver|fetch|preview|screenshot|thumbnail|)"
       R"(render(?:er|tron)|scan(?:ner|\b)|probe|audit|inspect|survey|research|analy[sz]er|validator|verif(?:y|ier|ication)|)"

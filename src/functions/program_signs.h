@@ -5,11 +5,11 @@
 
 namespace logmill {
 
-// The part of the agent that a person's browser would not have: a claim to be compatible, a word for what programs do,
-// or an address for its owner. Empty if there is none.
+// Returns a view into a part of the agent that a person's browser would not have: a claim to be compatible, a word for
+// what programs do, or an address of the program's owner. The view is empty if there is no such part.
 std::string_view signOfProgram(std::string_view agent);
 
-// Whether it starts as browsers do, or has a word that only the agents of phones and their apps have.
+// Returns whether the agent starts as browsers do, or has a word that only phones and their apps use.
 bool isInStyleOfPerson(std::string_view agent);
 
 }  // namespace logmill

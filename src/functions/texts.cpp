@@ -61,7 +61,7 @@ Transform replaceMatches(const std::string& pattern, const std::string& replacem
 }
 
 Transform urlDecodeFrom(const std::string& encoding) {
-  // What is not escaped is UTF-8 already, as all text is here.
+  // The bytes that are not escaped are already UTF-8, because the input was converted when it was read.
   const auto decode = [toUtf8 = textDecoder(encoding)](std::string_view text) {
     std::string decoded;
     while (!text.empty()) {

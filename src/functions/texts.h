@@ -1,4 +1,4 @@
-// Functions of any text.
+// General functions of text.
 #pragma once
 
 #include <string>
@@ -11,33 +11,33 @@ namespace logmill {
 
 std::string_view lowerCased(std::string_view text, Arena& scratch);
 
-// Applies `decode` to texts that hold one of `marks`.
+// Applies `decode` to the texts that contain one of the bytes in `marks`, and passes the others through.
 Transform decodeWith(std::string (*decode)(std::string_view), std::string_view marks);
 
-// A bad pattern or replacement is a usage error.
+// Implements replace(). An invalid pattern or replacement is a usage error.
 Transform replaceMatches(const std::string& pattern, const std::string& replacement);
 
-// %41 and + decoded, to bytes in this encoding. Those that mean nothing in it are bad.
+// Decodes %HH and +, and converts the bytes from `encoding` to UTF-8. Bytes that are invalid in it give a bad value.
 Transform urlDecodeFrom(const std::string& encoding);
 
-// In characters.
+// Gives the length in characters, not bytes.
 Transform textLength();
 
-// The piece at this place between separators: from 1, or back from -1.
+// Splits the text at `separator`, and gives the piece at `position`, which counts from 1, or back from -1.
 Transform pieceAt(const std::string& separator, int place);
 
-// A hash, as a number that is the same in every release.
+// Gives a hash of the text, as a number that is the same in every release.
 Transform fingerprint();
 
 Transform withPrefix(const std::string& prefix);
 
-// The text in a JSON array of bytes, as journald writes a message that is not printable. Other values stay as they are.
+// Decodes a JSON array of bytes, which is how journald writes an unprintable message. Other values stay as they are.
 Transform bytesAsText();
 
-// These take several arguments, none of which may be bad.
+// The two joins take several arguments, none of which may be bad.
 Transform firstPresent();
 Transform joinWithSpaces();
-// From a date and a time of day. A time that has its own date stays as it is.
+// Joins a date and a time of day. A time that already has its own date stays as it is.
 Transform joinDateAndClock();
 
 }  // namespace logmill

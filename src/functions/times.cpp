@@ -17,8 +17,8 @@
 namespace logmill {
 namespace {
 
-// Neighbouring records mostly give the same, so describe(instant) is asked only when the time leaves the period that
-// periodOf(instant) gave.
+// Neighbouring records mostly give the same result, so describe(instant) is called again only when the time leaves the
+// period that periodOf(instant) returned.
 template <typename PeriodOf, typename Describe>
 Transform eachTime(PeriodOf periodOf, Describe describe) {
   return
@@ -43,7 +43,7 @@ Transform eachTime(PeriodOf periodOf, Describe describe) {
       };
 }
 
-// No zone's offset changes within a minute, or is other than whole minutes, in the age of logs.
+// Returns the minute around the instant. In the age of logs, offsets are whole minutes and never change within one.
 Bucket minuteOf(Instant instant) {
   constexpr Instant kMinute = 60 * kMicrosPerSecond;
   const Instant start = floorDivide(instant, kMinute) * kMinute;

@@ -1,4 +1,4 @@
-// The parts of a time, on the wall clock of a zone.
+// Functions that give the parts of a time, on the wall clock of a zone.
 #pragma once
 
 #include <array>
@@ -10,25 +10,24 @@
 
 namespace logmill {
 
-// From Monday.
 inline constexpr std::array<std::string_view, 7> kWeekdays = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
 
-// The place among those of a name such as mon or Monday.
+// Returns the index in kWeekdays of a name such as mon or Monday.
 std::optional<std::size_t> weekdayNamed(std::string_view name);
 
-// 2024-03-01
+// Gives the date, as in 2024-03-01.
 Transform dateIn(const Zone& zone);
 
-// From 0 to 23.
+// Gives the hour, from 0 to 23.
 Transform hourIn(const Zone& zone);
 
 Transform weekdayIn(const Zone& zone);
 
-// As `Zone::format` writes it.
+// Gives the time as `Zone::format` writes it.
 Transform isoTimeIn(const Zone& zone);
 
-// The text of a time with that of a zone after it, if the time has a clock and no zone of its own.
-// With only one argument, the zone is `fixedZone`.
+// Appends the zone in the second argument to the text of a time that has a time of day but no zone. If the second
+// argument is absent or missing, `fixedZone` is appended.
 Transform joinTimeAndZone(std::string fixedZone);
 
 }  // namespace logmill

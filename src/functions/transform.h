@@ -1,4 +1,4 @@
-// A function at work on batches, and the ways to make one from a function of a single text.
+// The form that every scalar function has at run time, and helpers that build one from a function of a single text.
 #pragma once
 
 #include <functional>
@@ -15,10 +15,10 @@
 
 namespace logmill {
 
-// Computes a column from others, for the given rows. Each worker has its own, so it may keep a cache.
+// Computes a column from the argument columns, for the given rows. Each worker has its own, so it may keep state.
 using Transform = std::function<void(std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch)>;
 
-// Applies function(text, scratch) to each text of the first argument. A missing or bad value stays so.
+// Applies function(text, scratch) to each text of the first argument. A missing or bad value is passed through.
 template <typename TextFunction>
 Transform eachText(TextFunction function) {
   return [function = std::move(function)](std::span<const Column* const> arguments, Rows rows, Column& out,
@@ -35,14 +35,13 @@ Transform eachText(TextFunction function) {
   };
 }
 
-// Applies a function that gives a part of its argument.
+// Applies a function that returns a substring of its argument, and so needs no scratch memory.
 template <std::string_view (*kPart)(std::string_view)>
 Transform eachPart() {
   return eachText([](std::string_view text, Arena&) { return kPart(text); });
 }
 
-// Applies a costly function, and remembers its recent answers. Workers whose functions are the same may share the
-// cache.
+// Applies a costly function, and caches its recent results. Workers that run the same function may share the cache.
 inline Transform eachTextCached(AnswerCache::Answerer function,
                                 std::shared_ptr<AnswerCache> cache = std::make_shared<AnswerCache>()) {
   return [function = std::move(function), cache = std::move(cache),

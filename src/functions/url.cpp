@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array<char, 1 + kPadding> kRoot = {'/'};
 
-// What follows "scheme://", or nothing.
+// Returns what follows "scheme://", or a null view if the URL has no scheme.
 std::string_view afterScheme(std::string_view url) {
   std::size_t size = 0;
   while (size < url.size() && (isLetter(url[size]) || (size > 0 && contains("+-.0123456789", url.substr(size, 1))))) {

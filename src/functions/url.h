@@ -1,4 +1,4 @@
-// The parts of a request line and of a URL, as logged. A part that is not there is kEmpty.
+// Extracts the parts of a request line and of a URL, without decoding them. A part that is absent is kEmpty.
 #pragma once
 
 #include <string_view>
@@ -16,20 +16,20 @@ RequestParts splitRequest(std::string_view request);
 
 std::string_view urlPath(std::string_view url);
 std::string_view urlQuery(std::string_view url);
-// Without any fragment. A text that is no URL is taken to be a query string already.
+// Returns the query string without any fragment. A text that is not a URL is taken to be a query string already.
 std::string_view parametersIn(std::string_view url);
 
-// Of an absolute URL, or of one that starts with a bare host.
+// Returns the host of an absolute URL, or of a URL that starts with a bare host.
 std::string_view urlHost(std::string_view url);
-// That in small letters and without `www.`, so that the spellings of one site are equal.
+// Returns the host in lower case and without `www.`, so that the spellings of one site are equal.
 std::string_view urlSite(std::string_view url, Arena& scratch);
-// Only of an absolute URL.
+// Returns the host only if the URL is absolute.
 std::string_view absoluteUrlHost(std::string_view url);
 std::string_view withoutPort(std::string_view host);
-// The address in address:port, where IPv6 need not have brackets.
+// Returns the address in address:port, where an IPv6 address need not have brackets.
 std::string_view beforeLastColon(std::string_view endpoint);
 
-// Of a list such as X-Forwarded-For, and without a port: its first item, its last, and the first that is an address.
+// These return the first item, the last item and the first address of a list such as X-Forwarded-For, without a port.
 std::string_view firstClientIn(std::string_view list);
 std::string_view lastClientIn(std::string_view list);
 std::string_view firstAddressIn(std::string_view list);

@@ -25,22 +25,22 @@ std::string family(AgentMatcher& matcher, std::string_view agent) {
   return std::string(trim(name));
 }
 
-// The few Spider rules turn most agents away. The rest face every device rule, since an earlier one may claim them:
-// a phone made by Cubot is no bot.
+// The few Spider rules reject most agents quickly. The rest are tried against every device rule, because an earlier
+// rule may claim them: a phone made by Cubot is not a bot.
 bool isSpider(std::string_view agent) {
   if (spiders.firstMatch(agent).rule == nullptr) return false;
   const AgentRule* device = devices.firstMatch(agent).rule;
   return device != nullptr && device->name == "Spider";
 }
 
-// Many bots pose as a browser, whose name would not tell them apart.
+// Returns whether the name is a common browser's. Many bots pose as one, so that name would not tell them apart.
 bool isDisguise(std::string_view name) {
   constexpr std::array<std::string_view, 8> kBrowsers = {"Android", "Chrome", "Edge",  "Firefox",
                                                          "IE",      "Mobile", "Opera", "Safari"};
   return std::find(kBrowsers.begin(), kBrowsers.end(), takeUntil(name, ' ')) != kBrowsers.end();
 }
 
-// The whole word around a part of the agent.
+// Returns the whole word around `part`, which is a view into the agent.
 std::string_view wordAround(std::string_view part, std::string_view agent) {
   if (part.empty()) return {};
   const auto inWord = [](char c) { return isLetter(c) || isDigit(c) || c == '-' || c == '_'; };
@@ -51,12 +51,12 @@ std::string_view wordAround(std::string_view part, std::string_view agent) {
   return between(begin, end);
 }
 
-// It is not written as a person's is, and names no model of a device.
+// Returns true if the agent does not look like a browser's or a phone's, and names no model of a device.
 bool isNoBrowser(std::string_view agent) {
   return !isInStyleOfPerson(agent) && devices.firstMatch(agent).rule == nullptr;
 }
 
-// A program that poses as a browser is named by its sign, and any other by its first product.
+// A program that poses as a browser is named by the word at `sign`, and any other by its first product token.
 std::string_view nameOfProgram(std::string_view agent, std::string_view sign) {
   if (sign.empty() || !agent.starts_with("Mozilla"))
     return trim(agent.substr(0, agent.find_first_of("/(;+:0123456789", 3)));

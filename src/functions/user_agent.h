@@ -1,4 +1,4 @@
-// What a User-Agent string says about its sender, by the rules of uap-core.
+// Classifies a User-Agent string by the rules of uap-core, and by heuristics for the bots that those rules miss.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ namespace logmill {
 
 enum class AgentTrait : std::uint8_t { kBot, kBrowser, kOs };
 
-// Thread-safe. Empty when the agent is no bot, or the family is unknown.
+// Returns the name of the bot, browser or operating system, or an empty string if there is none. It is thread-safe.
 std::string agentTrait(AgentTrait trait, std::string_view agent);
 
 }  // namespace logmill

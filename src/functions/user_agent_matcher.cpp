@@ -14,7 +14,7 @@ namespace {
 
 using ClauseBits = std::array<std::uint8_t, kMostAgentRules>;
 
-// For each rule, the clauses that have no literal in `agent`.
+// Sets, for each rule, a bit for each clause that has none of its literals in `agent`.
 void findUnmetClauses(const AgentRuleTable& table, std::string_view agent, ClauseBits& unmet) {
   std::copy(table.clauses.begin(), table.clauses.end(), unmet.begin());
   std::array<char, AgentMatcher::kLongestAgent> lower;  // NOLINT(*-member-init): filled as far as it is read

@@ -13,16 +13,16 @@ class RE2;
 
 namespace logmill {
 
-// Thread-safe, and made to be a `constinit` global: a rule is compiled when an agent first holds its literals, and
-// is kept until the process ends.
+// Finds the first rule of a table that matches an agent. It is thread-safe, and made to be a `constinit` global: a rule
+// is compiled when an agent first contains its literals, and is kept until the process ends.
 class AgentMatcher {
  public:
-  // No real agent is longer, and the rest of one that is goes unread.
+  // No real agent is longer than this, so any further bytes are ignored.
   static constexpr std::size_t kLongestAgent = 1024;
 
   struct Match {
-    const AgentRule* rule = nullptr;  // Null if none matches.
-    std::string_view group;           // The rule's first group, within the agent.
+    const AgentRule* rule = nullptr;  // Null if no rule matches.
+    std::string_view group;  // The rule's first capture group, as a view into the agent.
   };
 
   constexpr explicit AgentMatcher(const AgentRuleTable& table) : table_(table) {}

@@ -31,14 +31,14 @@ struct AgentLiteralUse {
 };
 
 struct AgentRuleTable {
-  std::span<const AgentRule> rules;       // The first that matches wins.
+  std::span<const AgentRule> rules;  // The first rule that matches wins.
   std::span<const std::uint8_t> clauses;  // For each rule, a bit for each of its clauses.
   std::span<const AgentLiteral> literals;
   std::span<const AgentLiteralUse> uses;
-  std::span<const std::uint16_t> bucketStarts;  // Into `literals`, with one more for the end.
+  std::span<const std::uint16_t> bucketStarts;  // Indexes into `literals`, with one more for the end.
 };
 
-// A hash of the first three bytes.
+// Hashes the first three bytes of the text.
 constexpr std::size_t agentLiteralBucket(std::string_view text) {
   const auto byte = [text](std::size_t at) { return std::uint32_t{static_cast<unsigned char>(text[at])}; };
   return (byte(0) | byte(1) << 8 | byte(2) << 16) * 0x9E3779B1U >> 20;

@@ -15,7 +15,7 @@
 namespace logmill {
 namespace {
 
-// In byte order.
+// The extensions of static files, sorted for binary search.
 constexpr auto kAssetEndings = std::to_array<std::string_view>(
     {"7z",  "apk",  "avi", "avif", "bmp",         "bz2",  "css",  "deb",   "dmg", "eot", "exe", "flv", "gif",  "gz",
      "ico", "iso",  "jar", "jpeg", "jpg",         "js",   "m4a",  "map",   "mjs", "mov", "mp3", "mp4", "mpeg", "mpg",
@@ -44,7 +44,7 @@ bool isIdentifier(std::string_view segment) {
                     [](char c, char wanted) { return wanted == '-' ? c == '-' : isHexDigit(c); });
 }
 
-// IIS logs a space as +. CloudFront encodes it and much else, and in its older logs does so twice.
+// IIS logs a space as +. CloudFront percent-encodes spaces and much else, and does so twice in its older logs.
 std::string decodedAgent(std::string_view logged) {
   std::string agent(logged);
   if (contains(agent, "%2520")) agent = urlDecoded(agent);

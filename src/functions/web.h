@@ -1,4 +1,4 @@
-// Functions of a request's path, query string, client and agent.
+// Functions of a web request's path, query string, client address and user agent.
 #pragma once
 
 #include <string>
@@ -10,29 +10,29 @@
 
 namespace logmill {
 
-// The path with :id for each segment that is a number, a long hex string or a UUID.
+// Gives the path with :id in place of each segment that is a number, a long hex string or a UUID.
 Transform pathToRoute();
 
-// Whether the path does not end like a static file's.
+// Gives true unless the path has the extension of a static file.
 Transform pathIsPage();
 
-// 5xx for 503. A value that is no status stays as it is.
+// Returns the class of a status, such as 5xx for 503. A value that is not a status stays as it is.
 std::string_view statusClass(std::string_view status);
 
 inline bool isStatusClass(std::string_view text) {
   return text.size() == 3 && isDigit(text[0]) && equalIgnoringCase(text.substr(1), "xx");
 }
 
-// The first value of a parameter in a query string, as logged.
+// Gives the first value of the named parameter in a query string, without decoding it.
 Transform urlParameter(const std::string& name);
 
-// A URL from its two parts, which may be logged apart.
+// Joins a path and a query string that were logged as separate fields.
 Transform joinStemAndArgs();
 
-// Of $uri and $is_args in $uri$is_args$args, where nginx logs a dash for arguments that are not there.
+// Takes $uri and $is_args from nginx's $uri$is_args$args, and gives $uri without the dash that stands for no $args.
 Transform stemBeforeArgs();
 
-// A value that is no address stays as it is.
+// Implements net(): gives the network around each address. A value that is not an address stays as it is.
 Transform networkOf(int prefixV4, int prefixV6);
 
 Transform loggedAgentTrait(AgentTrait trait);

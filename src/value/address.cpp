@@ -20,7 +20,7 @@ Uint128 hostBits(Address address, unsigned prefix) {
   return prefix >= address.width() ? 0 : ~Uint128{0} >> (128 - address.width() + prefix);
 }
 
-// Most addresses are such, and inet_pton takes several times as long.
+// A fast path for plain IPv4, which most addresses are. inet_pton takes several times as long.
 std::optional<Address> parseDottedQuad(std::string_view text) {
   std::uint32_t bits = 0;
   const char* at = text.data();
@@ -97,7 +97,7 @@ bool NetworkSet::add(std::string_view text) {
   return true;
 }
 
-// Each range is stretched over the ends of those before it, so that the nearest start is the only one to look at.
+// Each range is extended to the highest end before it, so that `has` needs to check only the nearest start.
 void NetworkSet::seal() {
   std::sort(ranges_.begin(), ranges_.end());
   for (std::size_t i = 1; i < ranges_.size(); ++i)

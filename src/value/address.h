@@ -11,7 +11,7 @@
 
 namespace logmill {
 
-// An IPv4 address mapped into IPv6, such as ::ffff:192.0.2.1, is that IPv4 address.
+// An IPv4 address that is mapped into IPv6, such as ::ffff:192.0.2.1, is held as the IPv4 address.
 struct Address {
   bool isV6 = false;
   Uint128 bits = 0;
@@ -23,7 +23,7 @@ struct Address {
 
 std::optional<Address> parseAddress(std::string_view text);
 
-// 192.0.2.0/24. A prefix longer than the address is cut to it.
+// Formats the network around an address, as in 192.0.2.0/24. A prefix longer than the address is cut to its width.
 std::string_view networkText(Address address, unsigned prefix, Arena& room);
 
 struct Network {
@@ -33,21 +33,21 @@ struct Network {
   static Network around(Address address, unsigned prefix);
 };
 
-// Such as 10.0.0.0/8, or a lone address.
+// Parses a network such as 10.0.0.0/8, or a single address.
 std::optional<Network> parseNetwork(std::string_view text);
 
 class NetworkSet {
  public:
-  // An address, or a network such as 10.0.0.0/8. False if the text is neither.
+  // Adds an address, or a network such as 10.0.0.0/8. Returns false if the text is neither.
   bool add(std::string_view text);
-  // Call after the last `add`.
+  // Must be called after the last `add` and before `has`.
   void seal();
 
   [[nodiscard]] bool empty() const { return ranges_.empty(); }
   [[nodiscard]] bool has(std::string_view address) const;
 
  private:
-  std::vector<std::pair<Address, Address>> ranges_;  // first and last
+  std::vector<std::pair<Address, Address>> ranges_;  // The first and last address of each network.
 };
 
 }  // namespace logmill

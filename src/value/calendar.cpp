@@ -15,7 +15,7 @@ namespace {
 
 constexpr absl::CivilSecond kEpoch(1970, 1, 1, 0, 0, 0);
 
-// The seconds in 8, +08, -0530 or +05:30.
+// Parses an offset such as 8, +08, -0530 or +05:30 into seconds.
 std::optional<int> offsetSeconds(const std::string& text) {
   std::string sign;
   std::string minutes;
@@ -26,8 +26,8 @@ std::optional<int> offsetSeconds(const std::string& text) {
 
 std::int64_t floorTo(std::int64_t value, std::int64_t step) { return floorDivide(value, step) * step; }
 
-// The start of the bucket of `length` seconds that holds `second`. A bucket starts whenever the wall clock shows a
-// multiple of the length, or jumps over one.
+// Returns the start of the bucket of `length` seconds that holds `second`. A bucket starts whenever the wall clock
+// shows a multiple of the length, or jumps over one.
 std::int64_t clockBucketStart(std::int64_t second, std::int64_t length, const absl::TimeZone& rules) {
   for (;;) {
     const std::int64_t offset = rules.At(absl::FromUnixSeconds(second)).offset;
@@ -61,7 +61,7 @@ Bucket clockBucket(std::int64_t second, std::int64_t length, const absl::TimeZon
   return {start * kMicrosPerSecond, outside * kMicrosPerSecond};
 }
 
-// The bucket of `count` days or months, counted from `origin`.
+// Returns the bucket of `count` days or months that holds the instant. Buckets are counted from `origin`.
 template <typename CivilUnit>
 Bucket calendarBucket(Instant instant, CivilUnit origin, std::int64_t count, const Zone& zone) {
   CivilUnit first = origin + floorTo(CivilUnit(zone.wallClock(instant)) - origin, count);
@@ -99,7 +99,7 @@ Zone Zone::local() {
     std::string_view name = setting;
     consume(name, ":");
     if (name.empty() || name == "local") return {};
-    std::string westward;  // POSIX writes a fixed zone as JST-9, with the sign the other way round
+    std::string westward;  // POSIX writes a fixed zone as JST-9, with the opposite sign.
     if (RE2::FullMatch(std::string(name), R"((?:[A-Za-z]{3,}|<[^>]*>)([-+]?[\d:]+))", &westward)) {
       if (const auto offset = offsetSeconds(westward)) {
         if (*offset == 0) return {};

@@ -11,7 +11,7 @@
 
 namespace logmill {
 
-// Microseconds since 1970-01-01T00:00:00Z.
+// A point in time, in microseconds since 1970-01-01T00:00:00Z.
 using Instant = std::int64_t;
 inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr std::int64_t kSecondsPerDay = 86400;
@@ -20,31 +20,32 @@ constexpr std::int64_t floorDivide(std::int64_t value, std::int64_t divisor) {
   return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
+// A time zone, which converts between instants and wall-clock times.
 class Zone {
  public:
   Zone() = default;  // UTC
 
-  // An IANA name, an offset such as +08:00, a POSIX rule or `local`. Anything else is a usage error.
+  // Accepts an IANA name, an offset such as +08:00, a POSIX rule or `local`. Anything else is a usage error.
   static Zone named(const std::string& name);
-  // The same, but nothing for a name that is not known.
+  // Like `named`, but returns nullopt for an unknown name.
   static std::optional<Zone> find(const std::string& name);
 
-  // A name that `named` accepts.
+  // Returns a name that `named` accepts.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const absl::TimeZone& rules() const { return rules_; }
 
   // A time that the clocks skip or repeat takes the offset from before the change.
   [[nodiscard]] Instant instant(absl::CivilSecond wallClock) const;
   [[nodiscard]] absl::CivilSecond wallClock(Instant instant) const;
-  // In seconds, of UTC or GMT, or of an abbreviation that the zone uses within half a year of that time.
+  // Returns the offset in seconds of UTC, GMT, or an abbreviation that this zone uses within half a year of the time.
   [[nodiscard]] std::optional<int> offsetNamed(std::string_view abbreviation, absl::CivilSecond wallClock) const;
-  // Whether it has letters of its own for that time. UTC has, and a fixed offset and many zones have only numbers.
+  // Returns whether the zone's abbreviation at that time is letters, as UTC's is. Many zones have only a number.
   [[nodiscard]] bool hasAbbreviationAt(absl::CivilSecond wallClock) const;
 
-  // The first instant at which the clocks show this day.
+  // Returns the first instant at which the clocks show this day.
   [[nodiscard]] Instant startOf(absl::CivilDay day) const;
 
-  // 2024-03-01T10:00:00+00:00, with a fraction if there is one.
+  // Formats the instant as in 2024-03-01T10:00:00+00:00, with a fraction of a second if it has one.
   [[nodiscard]] std::string format(Instant instant) const;
 
  private:
@@ -64,11 +65,11 @@ struct Span {
 
 struct Bucket {
   Instant start = 0;
-  Instant end = 0;  // the start of the next
+  Instant end = 0;  // The start of the next bucket.
 };
 
-// Buckets follow the zone's wall clock: days begin at midnight, weeks on Monday, and an hour that the clocks
-// repeat is two buckets.
+// Returns the bucket that holds the instant. Buckets follow the zone's wall clock: days begin at midnight, weeks begin
+// on Monday, and an hour that the clocks repeat is two buckets.
 Bucket bucketOf(Instant instant, Span span, const Zone& zone);
 
 }  // namespace logmill

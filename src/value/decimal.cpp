@@ -73,7 +73,7 @@ std::optional<Decimal> differenceOf(Decimal a, Decimal b) {
   return __builtin_sub_overflow(a, b, &a) ? std::nullopt : std::optional(a);
 }
 
-// Most factors and divisors are small whole numbers, which need no division of 128 bits.
+// Most factors and divisors are small whole numbers, which need no 128-bit division.
 std::optional<Decimal> productOf(Decimal a, Decimal b) {
   const auto small = static_cast<std::int64_t>(b);
   if (fitsWord(a) && fitsWord(b) && small % kDecimalOne == 0) return a * (small / kDecimalOne);
@@ -99,7 +99,7 @@ void appendDecimal(std::string& out, Decimal value) {
   if (value < 0) out += '-';
   const Uint128 size = magnitude(value);
   if (size >> 64 == 0) {
-    appendMagnitude(out, static_cast<std::uint64_t>(size));  // far cheaper division
+    appendMagnitude(out, static_cast<std::uint64_t>(size));  // 64-bit division is far cheaper.
   } else {
     appendMagnitude(out, size);
   }

@@ -10,7 +10,7 @@ namespace {
 using enum Level;
 using enum LevelSpelling::Doubt;
 
-// The commonest come first.
+// The most common spellings come first.
 // clang-format off
 constexpr auto kSpellings = std::to_array<LevelSpelling>({
     {"info", kInfo}, {"debug", kDebug, kName}, {"warn", kWarn}, {"error", kError}, {"warning", kWarn},
@@ -37,14 +37,14 @@ constexpr auto kSpellings = std::to_array<LevelSpelling>({
 });
 // clang-format on
 
-// The first eight letters in lower case.
+// Packs the first eight letters of the word, in lower case, into an integer.
 constexpr std::uint64_t packed(std::string_view word) {
   std::uint64_t bits = 0;
   for (const char letter : word.substr(0, sizeof bits)) bits = bits << 8 | static_cast<std::uint8_t>(letter | ' ');
   return bits;
 }
 
-// An open hash table of the spellings by their packed letters. A slot holds a spelling's place from 1, or 0.
+// An open-addressing hash table of the spellings. A slot holds an index into kSpellings plus 1, or 0 if it is empty.
 constexpr std::size_t kSlots = 1024;
 constexpr std::size_t slotOf(std::uint64_t bits) { return bits * 0x9e3779b97f4a7c15 >> 54; }
 
@@ -86,7 +86,7 @@ std::optional<Level> levelOfName(std::string_view value) {
   value = trim(value);
   // MongoDB numbers its debug levels, from D1 to D5.
   if (value.size() == 2 && value[0] == 'D' && isDigit(value[1])) return kDebug;
-  // Go's slog has levels between its own, such as ERROR+4.
+  // Go's slog writes a level between two named ones with an offset, as in ERROR+4.
   if (value.size() != 1) return levelOfWord(value.size() > 5 ? value.substr(0, value.find('+')) : value);
   constexpr std::array kByLetter = {kTrace, kTrace, kDebug, kInfo, kNotice, kWarn, kError, kFatal, kFatal};
   const std::size_t place = std::string_view("tvdinwefc").find(lowerAscii(value[0]));

@@ -1,4 +1,4 @@
-// How severe a log's record is, under any of the names and numbers that loggers use.
+// The severity level of a record, and the names and numbers that loggers use for it.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@ enum class Level : std::uint8_t { kTrace, kDebug, kInfo, kNotice, kWarn, kError,
 
 constexpr unsigned bitOf(Level level) { return 1U << static_cast<unsigned>(level); }
 
-// It has kPadding after it.
+// Returns logmill's own name for the level. The text is followed by kPadding readable bytes.
 inline std::string_view nameOf(Level level) {
   struct Name {
     std::size_t size;
@@ -31,32 +31,32 @@ inline std::string_view nameOf(Level level) {
 
 // A word that some logger uses for a level.
 struct LevelSpelling {
-  // What else the word may be, where it stands near the start of a line.
+  // What the word may mean instead of a level, when it stands near the start of a line.
   enum class Doubt : std::uint8_t {
     kNone,
-    kName,      // of a thread or a logger, as in "[trace] INFO"
-    kOrdinary,  // that, or the first word of a message, as in "config loaded"
+    kName,  // The name of a thread or a logger, as in "[trace] INFO".
+    kOrdinary,  // Such a name, or the first word of a message, as in "config loaded".
   };
 
-  std::string_view word;  // in lower case
+  std::string_view word;  // In lower case.
   Level level;
   Doubt doubt = Doubt::kNone;
 };
 
-// Of a word of three letters or more, in any letter case. Null if it is no level.
+// Looks up a word of three letters or more, in any letter case. Returns null if the word is not a level.
 const LevelSpelling* spellingOf(std::string_view word);
 std::optional<Level> levelOfWord(std::string_view word);
 
-// All such words, in lower case.
+// Returns every word that `spellingOf` knows, in lower case.
 std::vector<std::string> levelWords();
 
-// Of a word, or of a single letter such as E.
+// Returns the level that a word, or a single letter such as E, stands for.
 std::optional<Level> levelOfName(std::string_view value);
 
-// Of the value of a field that is known to hold a level. The only numbers that need no scale are pino's, 10 to 60.
+// Reads a field that is known to hold a level. The only numbers that it accepts without a scale are pino's, 10 to 60.
 std::optional<Level> levelOf(std::string_view value);
 
-// Of syslog's priority, which also holds the facility.
+// Returns the level in a syslog priority, which also encodes the facility.
 Level levelOfPriority(unsigned priority);
 
 // The numbers from `first` to `last` mean one level.
@@ -66,7 +66,7 @@ struct LevelRange {
   Level level;
 };
 
-// Of a number on the scale that the ranges make up.
+// Returns the level of the range in `scale` that holds the number.
 std::optional<Level> levelOnScale(std::string_view value, std::span<const LevelRange> scale);
 
 }  // namespace logmill

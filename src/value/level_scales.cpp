@@ -51,7 +51,7 @@ std::span<const LevelScale> levelScales() {
     {"severityLevel", "itemType|operation_Id|customDimensions",
      {{0, 0, kTrace}, {1, 1, kInfo}, {2, 2, kWarn}, {3, 3, kError}, {4, 4, kFatal}},
      R"({"itemType":"trace","severityLevel":3})"},
-    // FoundationDB, whose tens are not pino's
+    // FoundationDB, whose multiples of ten differ from pino's
     {"Severity", "Machine Type",
      {{0, 5, kDebug}, {10, 10, kInfo}, {20, 30, kWarn}, {40, 40, kError}},
      R"({"Severity":"40","Type":"DiskFull","Machine":"192.0.2.1:4500"})"},
@@ -64,7 +64,7 @@ std::span<const LevelScale> levelScales() {
 }
 
 std::string_view chooseLevel(std::span<const std::string_view> values, std::span<const LevelSource> sources) {
-  // The better a value tells the level, the lower its rank.
+  // The more reliably a value gives the level, the lower its rank.
   enum Rank : std::uint8_t { kKnownName, kOnScale, kUnknownName, kBareNumber, kImplied, kNothing };
   Rank best = kNothing;
   std::string_view chosen = kEmpty;

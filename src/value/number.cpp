@@ -15,7 +15,7 @@ std::string_view takeDigits(std::string_view& text) {
   return digits;
 }
 
-// whole.fraction times ten to the `exponent`.
+// Returns whole.fraction times ten to the power of `exponent`.
 std::optional<Decimal> scaled(std::string_view whole, std::string_view fraction, std::int64_t exponent) {
   const std::int64_t written = std::ssize(whole) + std::ssize(fraction);
   const auto digitAt = [&](std::int64_t at) {
@@ -31,7 +31,7 @@ std::optional<Decimal> scaled(std::string_view whole, std::string_view fraction,
   return value;
 }
 
-// `mark` stands before the fraction.
+// `mark` is the decimal separator.
 std::optional<Decimal> parseWithMark(std::string_view text, std::string_view mark) {
   constexpr std::int64_t kLargestExponent = 1'000'000'000;
   const bool isNegative = consume(text, "-");
@@ -52,9 +52,9 @@ std::optional<Decimal> parseWithMark(std::string_view text, std::string_view mar
   return value;
 }
 
-// The text without its thousands marks, which must all be alike and have three digits after them. Otherwise nothing.
+// Removes the thousands separators. Returns "" unless they are all alike, and each has three digits after it.
 std::string withoutThousands(std::string_view text, std::string_view decimalMark) {
-  // Spreadsheets write the space as a no-break or a narrow one.
+  // Spreadsheets write the space as a no-break space or a narrow no-break space.
   const std::array<std::string_view, 6> marks = {decimalMark == "." ? "," : ".", " ", "\u00a0", "\u202f", "'", "’"};
   std::string plain = consume(text, "-") ? "-" : "";
   if (plain.empty()) consume(text, "+");
@@ -90,7 +90,7 @@ std::optional<Decimal> readNumber(std::string_view text, DecimalMark mark) {
   const std::optional<Decimal> withPoint = readWithMark(text, ".");
   const std::optional<Decimal> withComma = readWithMark(text, ",");
   if (withPoint) return withComma.value_or(*withPoint) == *withPoint ? withPoint : std::nullopt;
-  // In a log, 1,5 may be a list and 1.204.500 a version. Only both kinds of mark together show a number.
+  // In a log, 1,5 may be a list and 1.204.500 a version. Only both kinds of separator together prove it is a number.
   const bool showsItself = contains(text, ",") && !parseWithMark(text, ",");
   return mark == DecimalMark::kEither || showsItself ? withComma : std::nullopt;
 }

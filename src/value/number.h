@@ -1,4 +1,4 @@
-// Numbers as logs and spreadsheets write them.
+// Parses numbers and durations as logs, spreadsheets and people write them.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@
 
 namespace logmill {
 
-// What is known of the mark before a fraction. The other of the two marks thousands, as a space or ' does.
+// What is known about the decimal separator, which is a point or a comma. The other of the two separates thousands, as
+// a space or an apostrophe also does.
 enum class DecimalMark : std::uint8_t {
   kUnsaid,  // 1.204 is a fraction, as in any log. 1,204 and 1,5 are not read.
   kPoint,
@@ -19,15 +20,15 @@ enum class DecimalMark : std::uint8_t {
   kEither,   // 1.5 and 1,5 are fractions. 1.204 and 1,204 are not read.
 };
 
-// A sign, digits, a point and a fraction, and an exponent, with optional spaces around them. Rounds to nine places,
-// half away from zero. A number too large for a Decimal is none.
+// Parses a sign, digits, a point with a fraction, and an exponent, with optional spaces around the whole. It rounds to
+// nine places, half away from zero. Returns nullopt if the text is not a number, or is too large for a Decimal.
 std::optional<Decimal> parseNumber(std::string_view text);
-// The same with thousands marks or a decimal comma. A text that could be two different numbers is none.
+// Like `parseNumber`, but allows thousands separators and a decimal comma. Returns nullopt for an ambiguous text.
 std::optional<Decimal> readNumber(std::string_view text, DecimalMark mark);
-// The number, if the text is just how it prints.
+// Returns the number only if printing it gives exactly the same text.
 std::optional<Decimal> exactNumber(std::string_view text);
 
-// One to eight digits in one step: they are moved to the top of a word, and then summed in pairs. Needs padding.
+// Parses one to eight digits without a loop, by summing them in pairs within a 64-bit word. The text needs padding.
 inline bool parseShortInteger(std::string_view text, std::int64_t& value) {
   if (text.size() - 1 >= 8) return false;
   std::uint64_t digits = (load<std::uint64_t>(text.data()) ^ 0x3030303030303030) << (64 - 8 * text.size());

@@ -1,4 +1,4 @@
-// Abseil reads such rules only at the end of a zone's file, so it is handed a file that has nothing else.
+// Abseil reads a POSIX rule only from the end of a zone file, so it is given a file in memory that has nothing else.
 #include "value/posix_zone.h"
 
 #include <absl/time/internal/cctz/include/cctz/zone_info_source.h>
@@ -19,17 +19,17 @@ constexpr std::string_view kScheme = "posix-rule:";
 
 class RuleFile final : public cctz::ZoneInfoSource {
  public:
-  // RFC 8536: the data for 32 bits, that for 64, and the rule, which holds from the last change of the clocks.
+  // Builds an RFC 8536 file: the 32-bit data, the 64-bit data, and the rule, which applies after the last transition.
   explicit RuleFile(std::string_view rule) {
     using namespace std::string_view_literals;
     constexpr std::string_view kChangeIn1901 = "\xff\xff\xff\xff\x80\0\0\0\0"sv;
     constexpr std::string_view kUtc = "\0\0\0\0\0\0UTC\0"sv;
     std::string header("TZif2");
     header.resize(44);
-    header[39] = 1;  // types of time
-    header[43] = 4;  // bytes of their names
+    header[39] = 1;  // The number of local time types.
+    header[43] = 4;  // The size of their abbreviations.
     bytes_ = concat(header, kUtc);
-    header[35] = 1;  // changes
+    header[35] = 1;  // The number of transitions.
     bytes_ += concat(header, kChangeIn1901, kUtc, "\n", rule, "\n");
   }
 

@@ -1,4 +1,4 @@
-// Zones that are given by their rules, as TZ may hold them: CET-1CEST,M3.5.0,M10.5.0/3.
+// Time zones that are given as a POSIX rule, as the variable TZ may be: CET-1CEST,M3.5.0,M10.5.0/3.
 #pragma once
 
 #include <absl/time/time.h>
@@ -8,7 +8,7 @@
 
 namespace logmill {
 
-// Nothing if the text is no such rule.
+// Returns nullopt if the text is not a POSIX rule.
 std::optional<absl::TimeZone> zoneOfPosixRule(std::string_view rule);
 
 }  // namespace logmill

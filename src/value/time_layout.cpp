@@ -29,8 +29,8 @@ std::string_view takeLetters(std::string_view& text) {
   return taken;
 }
 
-// strptime has no %f, passes over %Z, and puts %s in the zone of the process. So these are read here. It returns how
-// many bytes the conversion takes, or 0 if it does not fit.
+// Reads %f, %Z or %s, because strptime lacks %f, ignores %Z, and puts %s in the zone of the process. Returns the number
+// of bytes that the conversion takes, or 0 if the text does not match.
 std::size_t readOwnConversion(char letter, std::string_view text, WrittenTime& time,
                               std::optional<std::int64_t>& seconds) {
   std::size_t bytesSeen = 0;
@@ -42,7 +42,7 @@ std::size_t readOwnConversion(char letter, std::string_view text, WrittenTime& t
   return letter == 's' && !seconds ? 0 : taken.size();
 }
 
-// Reads what a layout left of a text, which must be nothing, or else what may follow a clock.
+// Reads the text that the layout left over. Returns false unless it is empty or a suffix such as a fraction or a zone.
 bool readSuffix(std::string_view rest, WrittenTime& time) {
   std::size_t bytesSeen = 0;
   Cursor cursor(rest, bytesSeen);
@@ -55,7 +55,7 @@ bool readSuffix(std::string_view rest, WrittenTime& time) {
   return trim(rest.substr(cursor.position())).empty();
 }
 
-// The layout of what follows a date: a clock, and perhaps a zone.
+// Returns the layout of the text after a date: a time of day, and perhaps a zone.
 std::string clockLayoutOf(std::string_view text) {
   constexpr std::array kNumbers = {"%H", "%M", "%S", "%f"};
   std::string layout;
@@ -99,7 +99,7 @@ std::optional<WrittenTime> TimeLayout::read(std::string_view text, int year) con
   if (!hasDate_) return std::nullopt;
   WrittenTime time;
   std::optional<std::int64_t> seconds;
-  // What strptime is given: the layout and the text, each without the conversions that are read here.
+  // strptime is given copies of the layout and the text, in which | replaces each conversion that is read here.
   std::string layout = hasYear_ ? "" : "%Y ";
   std::string plain = hasYear_ ? std::string(text) : concat(year, " ", text);
   std::tm parts{};

@@ -26,7 +26,7 @@ std::optional<Instant> inLatestYear(std::int64_t writtenBy, InYear inYear) {
   return std::nullopt;
 }
 
-// A number below the range is more likely a spreadsheet's count of days than a time.
+// A number too small to be in 1973 is rejected, because it is more likely a spreadsheet's count of days.
 std::optional<Instant> readEpochNumber(std::string_view text) {
   std::optional<Decimal> value = contains(text, ",") ? readNumber(text, DecimalMark::kComma) : parseNumber(text);
   for (int step = 0; value && step < 4; ++step, *value /= 1000) {
@@ -37,7 +37,7 @@ std::optional<Instant> readEpochNumber(std::string_view text) {
   return std::nullopt;
 }
 
-// The TAI64N labels of daemontools count from 2^62, and ten seconds ahead of the system's clock.
+// The TAI64N labels of daemontools count from 2^62, and are ten seconds ahead of the system's clock.
 std::optional<Instant> readTai64(std::string_view text) {
   std::uint32_t seconds = 0;
   std::uint32_t nanos = 0;
@@ -47,7 +47,7 @@ std::optional<Instant> readTai64(std::string_view text) {
   return (Instant{seconds} - 10) * kMicrosPerSecond + nanos / 1000;
 }
 
-// The digits that are the value of a member of a small JSON object, with or without quotes.
+// Returns the digits in the value of a member of a small JSON object, whether or not the value is in quotes.
 std::string_view digitsOfMember(std::string_view object, std::string_view name) {
   const std::size_t at = object.find(name);
   if (at == kNotFound) return "";
@@ -55,7 +55,7 @@ std::string_view digitsOfMember(std::string_view object, std::string_view name) 
   return between(object.data(), std::find_if_not(object.data(), endOf(object), isDigit));
 }
 
-// The Timestamp of Protocol Buffers: {"seconds":1709287200,"nanos":5}.
+// Parses a Timestamp of Protocol Buffers, such as {"seconds":1709287200,"nanos":5}.
 std::optional<Instant> readSecondsAndNanos(std::string_view object) {
   const std::optional<Instant> seconds = readEpochNumber(digitsOfMember(object, "\"seconds\""));
   const std::string_view digits = digitsOfMember(object, "\"nanos\"");
@@ -64,8 +64,8 @@ std::optional<Instant> readSecondsAndNanos(std::string_view object) {
   return seconds ? std::optional(*seconds + nanos / 1000) : std::nullopt;
 }
 
-// Digits alone are a date only if they start like one of our time, as 20240301100000 does. Ten of them are an hour
-// only if, as seconds, they would be in the future.
+// A run of digits is a date only if it starts with 19 or 20, as 20240301100000 does. Ten digits are a date and an hour
+// only if they would be in the future as a count of seconds.
 bool spellsDate(std::string_view text, const WrittenTime& time) {
   static const std::int64_t kNow = std::time(nullptr);
   if (!isDigits(text.substr(0, 8))) return true;
@@ -74,7 +74,7 @@ bool spellsDate(std::string_view text, const WrittenTime& time) {
   return (time.year / 100 == 19 || time.year / 100 == 20) && (text.size() != 10 || seconds > kNow);
 }
 
-// For texts of one size that are a few words long, where a call of memcmp would cost more than the comparing.
+// Compares two short texts of the same size inline, because a call of memcmp would cost more than the comparison.
 bool areEqual(const char* a, const char* b, std::size_t size) {
   using Word = std::uint64_t;
   if (size < sizeof(Word)) return std::equal(a, a + size, b, [](char x, char y) { return x == y; });
@@ -145,7 +145,7 @@ std::optional<Instant> TimeParser::parseCommon(std::string_view text, std::int64
   if (!instant) return bare.size() == 10 ? readEpochTime(bare) : std::nullopt;
   if (time->secondsBegin == 0 || layout_) return instant;
 
-  // The year that is assumed, or the offset of a zone, may change within a minute, though hardly ever.
+  // The assumed year or the zone's offset can change within a minute, though rarely. The fast path is then left off.
   minuteStart_ = *instant - time->second * kMicrosPerSecond - time->micros;
   const auto isInMinute = [&](int second, int micros) {
     time->second = second;
@@ -183,7 +183,7 @@ std::optional<Instant> TimeParser::instantOf(const WrittenTime& time) {
   return instant ? std::optional(*instant + time.micros) : std::nullopt;
 }
 
-// The input's zone comes first, since it tells which of the zones that share an abbreviation is meant.
+// The input's zone is tried first, because it tells which of the zones that share an abbreviation is meant.
 std::optional<Instant> TimeParser::instantInNamedZone(std::string_view name, absl::CivilSecond wallClock) {
   const auto byAbbreviation = [&](const Zone& zone) -> std::optional<Instant> {
     const std::optional<int> offset = zone.offsetNamed(name, wallClock);
@@ -201,7 +201,7 @@ std::optional<Instant> TimeParser::instantInNamedZone(std::string_view name, abs
   }
   if (const std::optional<Zone>& zone = known->second) return byAbbreviation(*zone).value_or(zone->instant(wallClock));
 
-  // A zone with abbreviations of its own contradicts another zone's. Most zones have only numbers for theirs.
+  // The user's zone is not used if it has an abbreviation of its own and the text has another. Most zones have none.
   const bool isContradicted = isZoneAbbreviation(name) && zone_.hasAbbreviationAt(wallClock);
   return isZoneGiven_ && !isContradicted ? std::optional(zone_.instant(wallClock)) : std::nullopt;
 }

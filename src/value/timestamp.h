@@ -1,4 +1,4 @@
-// Times as logs and spreadsheets write them.
+// Parses timestamps, as logs and spreadsheets write them, into instants.
 #pragma once
 
 #include <cstdint>
@@ -13,28 +13,28 @@
 
 namespace logmill {
 
-// One for each thread.
+// A parser caches the last text that it read, so each thread needs its own.
 class TimeParser {
  public:
-  // What becomes of the common spellings, where there is a layout.
+  // Whether a parser that has a layout also accepts the common spellings that need none.
   enum class Others : std::uint8_t { kRefused, kRead };
 
-  // What is known of the input's times besides their text.
+  // What is known about the input's times besides their text.
   struct Options {
-    std::string_view layout{};  // for a TimeLayout, or empty for the common spellings
+    std::string_view layout{};  // The text of a TimeLayout, or empty for the common spellings.
     Others others = Others::kRefused;
     DateOrder dateOrder = DateOrder::kUnknown;
-    // The user named the zone, so it also stands for a zone in the text that is not understood.
+    // True if the user named the zone. That zone then also replaces a zone in the text that is not understood.
     bool isZoneGiven = false;
   };
 
-  // `zone` is for times that name none.
+  // `zone` applies to the times that name no zone of their own.
   TimeParser(Zone zone, const Options& options);
   explicit TimeParser(Zone zone, std::string_view layout = "", Others others = Others::kRefused)
       : TimeParser(std::move(zone), {layout, others}) {}
 
-  // A time with no year is given the latest that does not put it more than a day after `writtenBy`, which is in
-  // seconds since 1970.
+  // A time with no year gets the latest year that puts it at most a day after `writtenBy`, which is in seconds since
+  // 1970.
   std::optional<Instant> parse(std::string_view text, std::int64_t writtenBy = 0) {
     if (writtenBy == lastWrittenBy_) {
       if (const std::int64_t micros = microsInLastMinute(text); micros >= 0) [[likely]]
@@ -44,11 +44,12 @@ class TimeParser {
     return parseAndRemember(text, writtenBy);
   }
 
-  // The zone that the last text names, if the text was not read only because that zone is not understood.
+  // If the last text failed only because its zone is not understood, returns the name of that zone.
   [[nodiscard]] const std::string& unknownZone() const { return unknownZone_; }
 
  private:
-  // Neighbouring lines mostly share their minute, so only the seconds need reading. It is -1 for any other text.
+  // A fast path, since neighbouring lines mostly share their minute. If the text differs from the last one only in its
+  // seconds, returns them in microseconds. Otherwise returns -1.
   [[nodiscard]] std::int64_t microsInLastMinute(std::string_view text) const;
 
   std::optional<Instant> parseAndRemember(std::string_view text, std::int64_t writtenBy);
@@ -69,14 +70,14 @@ class TimeParser {
   std::int64_t lastWrittenBy_ = 0;
   std::optional<Instant> last_;
   std::string unknownZone_;
-  // Where the seconds stand in the last text, or 0 if other seconds cannot simply be put in their place.
+  // The offsets of the seconds in `lastText_`, or 0 if the fast path cannot be used with that text.
   std::size_t secondsBegin_ = 0;
   std::size_t secondsEnd_ = 0;
   Instant minuteStart_ = 0;
 };
 
-// Reads a count of seconds since 1970, or of thousandths, millionths or billionths of one, whichever falls between
-// 1973 and 2286. It may be wrapped as in /Date(1709287200000)/.
+// Parses a count of seconds, milliseconds, microseconds or nanoseconds since 1970, in whichever unit gives a year from
+// 1973 to 2286. The count may be wrapped, as in /Date(1709287200000)/.
 std::optional<Instant> readEpochTime(std::string_view text);
 
 }  // namespace logmill

@@ -17,17 +17,17 @@ constexpr auto kMonthNames =
 constexpr auto kWeekdayNames =
     std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
-// No clock has this hour, so a time that is given it is refused when it is read.
+// The lexer sets this hour to mark a time as invalid, so that the time is rejected when it is converted.
 constexpr int kImpossibleHour = 99;
 
-// As POSIX has it, two digits are a year from 1969 to 2068.
+// As in POSIX, two digits are a year from 1969 to 2068.
 int fullYear(int twoDigits) { return twoDigits + (twoDigits < 69 ? 2000 : 1900); }
 
 // Each method moves past what it matches. After a failure the position and the time are no longer meaningful, so a
-// caller that has another spelling to try works on a copy.
+// caller that has another spelling to try works on a copy. A "clock" here is a time of day.
 class TimeLexer {
  public:
-  // A whole value may have shorter forms than a line's header, where they could be any numbers.
+  // A whole value may use short forms that are not accepted within a line, where they could be any numbers.
   enum class Place : std::uint8_t { kWholeValue, kInLine };
 
   TimeLexer(const Cursor& start, const WrittenTime& known, Place place) : cursor(start), time(known), place_(place) {}
@@ -47,7 +47,7 @@ class TimeLexer {
   WrittenTime time;
 
  private:
-  // Keeps what `read` took only if it succeeds.
+  // Runs `read` on a copy of the lexer, and keeps the copy's state only if `read` succeeds.
   template <typename Read>
   bool attempt(Read read) {
     TimeLexer ahead = *this;
@@ -73,7 +73,7 @@ class TimeLexer {
     return value;
   }
 
-  // Takes a whole run of digits, if its length is in that range.
+  // Takes a whole run of digits, if its length is from `least` to `most`.
   bool number(std::size_t least, std::size_t most, int& value) {
     const std::size_t count = digitsAhead();
     if (count < least || count > most) return false;
@@ -81,7 +81,7 @@ class TimeLexer {
     return true;
   }
 
-  // The place from 1 of the name that the next word is, whole or cut to three letters or more; otherwise 0.
+  // Takes one of `names`, whole or cut to three letters or more. Returns its index plus 1, or 0 if there is no match.
   int name(std::span<const std::string_view> names) {
     const std::string_view word = cursor.peekWhile(isLetter);
     if (word.size() < 3) return 0;
@@ -124,7 +124,7 @@ class TimeLexer {
     return true;
   }
 
-  // 20240301100000, perhaps with milliseconds. A whole value may stop after the hour or the minute.
+  // Takes 20240301100000, perhaps with milliseconds. A whole value may stop after the hour or the minute.
   bool joinedDigits() {
     const std::size_t count = digitsAhead();
     if (count != 14 && count != 17 && !(isWhole() && (count == 10 || count == 12))) return false;
@@ -146,14 +146,14 @@ class TimeLexer {
     return isRead;
   }
 
-  // Mar 1, 2024 and Mar-01.
+  // Takes dates such as Mar 1, 2024 and Mar-01.
   bool monthFirst() {
     if (!monthName() || !cursor.skipAll("-/. ") || !day()) return false;
     attempt([](TimeLexer& ahead) { return ahead.cursor.skipAll("-/, ") && ahead.number(4, 4, ahead.time.year); });
     return true;
   }
 
-  // 2024-03-01, 2024 Mar 1 and 2024年3月1日; and 20240301, 240301 and 0301, as glog, Hadoop and MySQL write them.
+  // Takes 2024-03-01, 2024 Mar 1 and 2024年3月1日, and the 20240301, 240301 and 0301 of glog, Hadoop and MySQL.
   bool longNumberFirst(std::size_t count) {
     if (count == 4 && attempt([](TimeLexer& ahead) { return ahead.yearFirst(); })) return true;
     if (count != 4 && count != 6 && count != 8) return false;
@@ -172,7 +172,7 @@ class TimeLexer {
            number(1, 2, time.day);
   }
 
-  // 01/Mar/2024, 1 Mar and 01-Mar-24; and dates of numbers alone, which are mostly ambiguous.
+  // Takes 01/Mar/2024, 1 Mar and 01-Mar-24, and dates that are all numbers, which are mostly ambiguous.
   bool shortNumberFirst() {
     const bool isPadded = digitsAhead() == 2;
     day();
@@ -187,7 +187,7 @@ class TimeLexer {
     time.month = time.day;
     if (mark == ' ' || !number(1, 2, time.day)) return false;
     if (cursor.peek() != mark) {
-      // Android and vLLM write 03-01, with the month first. With other marks, both orders are in use.
+      // Android and vLLM write 03-01, with the month first. With other separators, both orders are in use.
       time.form.isAmbiguous = mark != '-';
       return areBothPadded;
     }
@@ -195,7 +195,7 @@ class TimeLexer {
     const std::size_t yearDigits = digitsAhead();
     if (yearDigits != 2 && yearDigits != 4) return false;
     time.year = digits(yearDigits);
-    // Wherever dates have dots and a whole year at their end, the day comes first.
+    // Every country that writes dates with dots and a four-digit year at the end puts the day first.
     time.form.isAmbiguous = mark != '.' || yearDigits != 4;
     if (!time.form.isAmbiguous) std::swap(time.month, time.day);
     return cursor.peek() != '.' || !isDigit(cursor.peek(1));
@@ -211,10 +211,10 @@ class TimeLexer {
     return number(4, 4, time.year);
   }
 
-  // What stands between a date and its clock.
+  // Takes the separator between a date and its clock.
   bool separator() {
     if (isDigit(cursor.peek())) return true;
-    // After a dash, only a clock with seconds cannot be an offset.
+    // After a dash, the clock must have seconds, because anything shorter could be a zone's offset.
     if (cursor.take("-")) return digitsAhead() == 6 || (digitsAhead() == 2 && isAmong(cursor.peek(5), ":.-"));
     if (cursor.takeOneOf("Tt_") || cursor.skipAll(":") || cursor.take("][") || cursor.take("] [")) return true;
     const bool hasComma = cursor.take(",");
@@ -264,7 +264,7 @@ class TimeLexer {
     });
   }
 
-  // ctime puts the year after the clock. Without its weekday, four digits there are more often a process's number.
+  // ctime puts the year after the clock. If there is no weekday, four digits there are more often a process ID.
   bool lateYear() {
     if (!time.form.hasMonthName || !spaces() || !number(4, 4, time.year) || isAlphanumeric(cursor.peek())) return false;
     time.form.hasYear = true;
@@ -283,7 +283,7 @@ class TimeLexer {
     });
   }
 
-  // +01:00, +0100, +01 and +1. After a space, a number that goes on into a word belongs to the message.
+  // Takes +01:00, +0100, +01 or +1. After a space, a number that runs on into a word belongs to the message.
   bool offset(bool isSpaced) {
     const std::size_t start = cursor.position();
     const int sign = cursor.peek() == '-' ? -1 : 1;
@@ -291,7 +291,7 @@ class TimeLexer {
     const std::size_t count = digitsAhead();
     int hours = 0;
     int minutes = 0;
-    if (count == 3 && time.form.hasDottedClock) {  // Db2 counts minutes
+    if (count == 3 && time.form.hasDottedClock) {  // Db2 writes the offset in minutes.
       time.offsetSeconds = sign * 60 * digits(3);
       return true;
     }
@@ -304,7 +304,7 @@ class TimeLexer {
       cursor.advance(1);
       if (!number(2, 2, minutes)) return false;
     } else if (isSpaced && count == 1 && !isWhole()) {
-      // It may be a zone or a number in the message, so the user is asked.
+      // This may be an offset or a number in the message. It is kept as an unknown zone, so that the user is asked.
       time.zoneName = cursor.since(start);
       return sign > 0 && (cursor.isAtLineEnd() || isAmong(cursor.peek(), " ]"));
     }
@@ -316,7 +316,7 @@ class TimeLexer {
     return true;
   }
 
-  // Go, Java, JavaScript and `date` name the zone after its offset. The offset decides.
+  // Skips the zone's name that Go, Java, JavaScript and `date` write after the offset. Only the offset counts.
   void nameAfterOffset() {
     const WrittenTime decided = time;
     attempt([](TimeLexer& ahead) {
@@ -352,7 +352,7 @@ class TimeLexer {
     return true;
   }
 
-  // As Windows and JavaScript name zones: Central European Summer Time.
+  // Takes a zone's name as Windows and JavaScript write it, such as Central European Summer Time.
   bool longZoneName() {
     constexpr int kMostWords = 4;
     for (int words = 0; words < kMostWords && isCapital(cursor.peek()); ++words) {

@@ -1,5 +1,5 @@
-// A time as a text has it, before a zone or a year is found for it. One lexer serves whole values and the headers of
-// lines, so a time that is found in a line can also be read.
+// The lexer of times. It gives the parts of a time as they are written, before a zone or a year is supplied. The same
+// lexer reads whole values and the headers of lines, so any time that is found in a line can also be parsed.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace logmill {
 // Which number comes first in a date such as 01/03/24.
 enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst, kYearFirst };
 
-// The numbers are as written, and may be in no calendar.
+// The numbers are as written, and are not yet checked against the calendar.
 struct WrittenTime {
   static constexpr int kNoYear = -1;
 
@@ -22,7 +22,7 @@ struct WrittenTime {
     bool hasDate = true;
     bool hasYear = true;
     bool hasClock = false;
-    bool isAmbiguous = false;  // `month`, `day` and `year` are then just its first, second and third number
+    bool isAmbiguous = false;  // If true, `month`, `day` and `year` are just the first, second and third number.
     bool hasWeekday = false;
     bool hasMonthName = false;
     bool hasDottedClock = false;
@@ -36,36 +36,36 @@ struct WrittenTime {
   int second = 0;
   int micros = 0;
   std::optional<int> offsetSeconds{};
-  std::string_view zoneName{};  // where there is no offset
+  std::string_view zoneName{};  // Set only if there is no offset.
 
   Form form{};
-  // Where the seconds and their fraction stand in the text. Both are 0 unless a separator stands before them.
+  // The offsets of the seconds, with their fraction, in the text. Both are 0 unless a separator precedes the seconds.
   std::size_t secondsBegin = 0;
   std::size_t secondsEnd = 0;
 
   [[nodiscard]] bool hasZone() const { return offsetSeconds || !zoneName.empty(); }
-  // An ambiguous date, read in that order. Nothing if its numbers cannot stand so.
+  // Resolves an ambiguous date in the given order. Returns nullopt if the numbers are impossible in that order.
   [[nodiscard]] std::optional<WrittenTime> inOrder(DateOrder order) const;
 };
 
-// Reads a whole text in one of the spellings that need no layout. Its date may be ambiguous.
+// Parses a whole text in one of the spellings that need no layout. The date in the result may be ambiguous.
 std::optional<WrittenTime> readWrittenTime(std::string_view text);
 
-// Whether the text is a time whose date, like 01/02/2024, does not tell the day from the month.
+// Returns whether the text is a time whose date, like 01/02/2024, does not tell the day from the month.
 bool isAmbiguousDate(std::string_view text);
 
-// The rest are for a time that other text follows. They go by the shape of the text, not by the values of its digits.
+// The functions below read a time that other text follows. They depend on where digits are, not on their values.
 
-// Takes a date, a clock with seconds, or both. It leaves the cursor where it was if there is none.
+// Takes a date, a time of day with seconds, or both. If there is neither, returns false and leaves the cursor alone.
 bool takeDateAndClock(Cursor& cursor, WrittenTime& time);
 
-// Takes whatever follows a clock and is still a part of the time: AM or PM, a zone, and a year that comes last.
+// Takes what may follow the time of day: AM or PM, a zone, and a year that comes last.
 void takeTimeSuffix(Cursor& cursor, WrittenTime& time);
 
-// The word at the cursor, with the bytes that the names of zones have.
+// Returns the word at the cursor, including the punctuation that a name such as America/New_York has.
 std::string_view peekZoneWord(const Cursor& cursor);
 
-// Reads the digits of a fraction of a second, of which it keeps six.
+// Converts the digits of a fraction of a second to microseconds. Digits after the sixth are ignored.
 inline int microsOf(std::string_view digits) {
   constexpr std::size_t kPlaces = 6;
   int micros = 0;

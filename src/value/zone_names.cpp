@@ -13,7 +13,7 @@ struct Abbreviations {
   std::string_view zone;
 };
 
-// These are from the tz database, and from what Java, Windows and older systems print.
+// The abbreviations come from the tz database, and from what Java, Windows and older systems print.
 constexpr auto kAbbreviations = std::to_array<Abbreviations>({
     {"UTC GMT UCT", "UTC"},
     {"CET MEZ WAT", "+01:00"},
@@ -44,11 +44,11 @@ constexpr auto kAbbreviations = std::to_array<Abbreviations>({
     {"ADT AST BST CDT CST GST HDT IST NDT NST PST SST AFT ALMT AMST AMT AZOT AZT BDT CLST CLT COT FJT ICT IRDT IRKT "
      "IRST KRAT MMT NOVT OMST PYST PYT TRT ULAT UYT UZT VLAT WGST WGT YAKT YEKT",
      ""},
-    // A message may start with one of these.
+    // These are also ordinary words, which may start a message.
     {"ART CAT EAT MET WEST WET WIT", ""},
 });
 
-// Logs have these after their time far more often than a zone.
+// These words look like abbreviations of zones, but after a time in a log they are far more often ordinary words.
 constexpr std::string_view kOrdinaryWords =
     "ACCT ACT APT BOOT BOT BUT CERT CHAT CRT EDIT EVT EXIT EXT FAST GET GIT GOT HINT HIT HOST INIT INT IOT JIT JWT "
     "LAST LEFT LIST LOST MGMT MQTT NAT NET NEXT NOT OUT PART PORT POST PUT QUIT RAFT REST ROOT RPT RST SENT SET SLOT "

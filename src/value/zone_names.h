@@ -1,21 +1,21 @@
-// The words that stand for a time zone after a clock.
+// The words that may name a time zone after a time of day.
 #pragma once
 
 #include <string_view>
 
 namespace logmill {
 
-// Whether some zone goes by the word, as by CEST.
+// Returns whether the word is the abbreviation of some zone, such as CEST.
 bool isZoneAbbreviation(std::string_view word);
 
-// The zone, as Zone::named takes it, of an abbreviation that means one thing everywhere. It is empty for one that
-// several zones share, such as CST, or that is also an ordinary word.
+// Returns the zone that an abbreviation stands for, in a form that Zone::named accepts. The result is empty if several
+// zones share the abbreviation, as with CST, or if it is also an ordinary word.
 std::string_view zoneOfAbbreviation(std::string_view word);
 
-// Whether the word is an area of the tz database, as Europe is in Europe/Berlin.
+// Returns whether the word is an area of the tz database, as Europe is in Europe/Berlin.
 bool isZoneArea(std::string_view word);
 
-// Whether a word that is on no list is spelt as zones are, as XYZT and Mars/Olympus are.
+// Returns whether an unknown word looks like the name of a zone, as XYZT and Mars/Olympus do.
 bool isSpeltLikeZone(std::string_view word);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// Whether a text has certain bytes, asked of eight at a time. It needs no padding.
+// Tests whether a text contains certain bytes, eight bytes at a time (SWAR). The text needs no padding.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace logmill {
 
 inline constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
-// In the results of these two, a byte's top bit is set only if some byte passes.
+// `bytesBelow` and `bytesEqual` return a word in which some byte has its top bit set if, and only if, a byte matches.
 constexpr std::uint64_t bytesBelow(std::uint64_t word, std::uint8_t limit) {
   return (word - limit * kEachByte) & ~word;
 }
@@ -18,7 +18,7 @@ constexpr std::uint64_t bytesEqual(std::uint64_t word, std::uint8_t byte) {
   return bytesBelow(word ^ byte * kEachByte, 1);
 }
 
-// `test` gives such a result for a word. Some bytes are in several words.
+// `test` must return a word as `bytesBelow` does. The words that it is given may overlap, so it may see a byte twice.
 template <typename Test>
 bool anyBytePasses(std::string_view text, Test test) {
   const char* const data = text.data();

@@ -1,4 +1,4 @@
-// A position in a text, for scanners whose results are cached by the shape of the text that they looked at.
+// A position in a text, for scanners whose results are cached. It records how much of the text a result depends on.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 
 namespace logmill {
 
-// A copy is a way to look ahead: assign it back to keep what it read. All copies add to one count of the bytes that
-// have been looked at, so a scanner's result holds for any text that starts with those bytes.
+// To look ahead, copy the cursor, and assign the copy back to keep what it read. All copies update one count of the
+// bytes that were looked at, so a scanner's result holds for any text that starts with those bytes.
 class Cursor {
  public:
   // `bytesSeen` must outlive the cursor and its copies.
@@ -20,7 +20,7 @@ class Cursor {
   [[nodiscard]] std::size_t position() const { return position_; }
   void advance(std::size_t count) { position_ += count; }
 
-  // The byte that far ahead, or NUL past the end.
+  // Returns the byte that is `ahead` bytes after the position, or NUL past the end of the text.
   [[nodiscard]] char peek(std::size_t ahead = 0) const {
     const std::size_t at = position_ + ahead;
     *bytesSeen_ = std::max(*bytesSeen_, at + 1);
@@ -29,7 +29,7 @@ class Cursor {
 
   [[nodiscard]] bool isAtLineEnd(std::size_t ahead = 0) const { return isAmong(peek(ahead), {"\0\n\r", 3}); }
 
-  // The run of bytes from here on that pass the test, which NUL must not.
+  // Returns the run of bytes at the position that pass `test`. The test must be false for NUL.
   template <typename Test>
   [[nodiscard]] std::string_view peekWhile(Test test) const {
     std::size_t size = 0;
@@ -44,7 +44,7 @@ class Cursor {
     return true;
   }
 
-  // The rest of these move past what they match.
+  // The `take` and `skip` methods move the position past what they match.
 
   bool take(std::string_view prefix) {
     if (!startsWith(prefix)) return false;
@@ -72,10 +72,10 @@ class Cursor {
     return run;
   }
 
-  // The text from an earlier position to here.
+  // Returns the text from the earlier position `start` up to the current one.
   [[nodiscard]] std::string_view since(std::size_t start) const { return text_.substr(start, position_ - start); }
 
-  // A cache takes one digit for any other, so a scanner calls this when the value of a digit decides its result.
+  // A cache treats all digits as equal, so a scanner must call this when the value of a digit decides its result.
   void forbidCaching() const { *bytesSeen_ = SIZE_MAX; }
 
  private:

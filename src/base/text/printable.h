@@ -1,4 +1,4 @@
-// Any bytes as text that is safe to show.
+// Text for people to read: arbitrary bytes made safe for a terminal, readable numbers, and parts of error messages.
 #pragma once
 
 #include <cstdint>
@@ -7,25 +7,25 @@
 
 namespace logmill {
 
-// `text` with each byte that is not UTF-8 written as \xNN.
+// Returns `text` with each byte that is not valid UTF-8 written as \xNN.
 std::string validUtf8(std::string_view text);
 
-// Whether a character is a control or changes the direction of text.
+// Returns whether the character is a control character, or changes the direction of text.
 bool steersTerminal(std::int32_t code);
 
-// `text` made safe for a terminal: valid UTF-8, with such characters escaped.
+// Returns `text` made safe for a terminal: invalid UTF-8 and unsafe characters are escaped.
 std::string printable(std::string_view text);
 
-// Terminal columns that printable text takes up.
+// Returns the number of terminal columns that a printable text takes up.
 std::size_t displayWidth(std::string_view text);
 
-// Printable text cut at a character, with an ellipsis, to at most `width` columns.
+// Cuts a printable text to at most `width` columns. A text that is cut ends in an ellipsis.
 std::string fitWidth(std::string_view text, std::size_t width);
 
-// 'text', printable and cut to a length that suits a message.
+// Returns `text` in single quotes, made printable and cut to a length that suits a message.
 std::string quote(std::string_view text);
 
-// Two indented lines: the text around `offset`, and a caret under that byte.
+// Returns two indented lines: the text around `offset`, and a caret under the byte at that offset.
 std::string pointAt(std::string_view text, std::size_t offset);
 
 }  // namespace logmill

@@ -9,16 +9,16 @@
 
 namespace logmill {
 
-// 1234567.5 as 1,234,567.5.
+// Adds thousands separators, so that 1234567.5 becomes 1,234,567.5.
 std::string withThousands(std::string_view number);
 inline std::string withThousands(std::uint64_t number) { return withThousands(std::to_string(number)); }
 
-// "1 file" or "1,200 files".
+// Returns a count with its noun, such as "1 file" or "1,200 files".
 inline std::string counted(std::uint64_t count, std::string_view noun) {
   return concat(withThousands(count), " ", noun, count == 1 ? "" : "s");
 }
 
-// 1234567 as 1.23 MB.
+// Formats a size in decimal units, so that 1234567 becomes 1.23 MB.
 std::string readableSize(double bytes);
 
 }  // namespace logmill

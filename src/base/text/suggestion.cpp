@@ -11,7 +11,7 @@
 namespace logmill {
 namespace {
 
-// Edits between two names, where swapping neighbours is one edit.
+// Returns the edit distance between two names, where swapping two adjacent bytes counts as one edit.
 std::size_t editDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -6,7 +6,7 @@
 
 namespace logmill {
 
-// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if none is near.
+// Returns "; did you mean 'x'?" for the candidate that is most like `name`, or an empty string if none is close.
 std::string suggestion(std::string_view name, std::span<const std::string> candidates);
 
 }  // namespace logmill

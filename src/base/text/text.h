@@ -1,4 +1,4 @@
-// Small operations on bytes. None depends on the locale.
+// Small helpers for byte strings and ASCII characters. None of them depends on the locale.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +17,10 @@ namespace logmill {
 inline constexpr std::size_t kNotFound = std::string_view::npos;
 
 inline constexpr std::array<char, 2 * kPadding> kNoBytes{};
-// An empty text that has its padding.
+// An empty text that is followed by kPadding readable bytes, as every text in a batch must be. A plain "" is not.
 inline constexpr std::string_view kEmpty(kNoBytes.data(), 0);
 
-// Reads the last byte of a text's padding where assertions are on, so that a sanitizer sees if it is not there.
+// In a debug build, reads the last byte of the text's padding, so that a sanitizer reports padding that is missing.
 inline void assertPadded([[maybe_unused]] std::string_view text) {
 #ifndef NDEBUG
   assert(text.data() != nullptr);
@@ -28,7 +28,7 @@ inline void assertPadded([[maybe_unused]] std::string_view text) {
 #endif
 }
 
-// How logs spell a missing value.
+// Returns whether the text is one of the ways in which logs write a missing value: empty, `-` or `\N`.
 inline bool isMissing(std::string_view value) {
   // The first byte is tested before the size, because it is far easier to predict.
   return value.empty() || (value[0] == '-' ? value.size() == 1 : value[0] == '\\' && value == "\\N");
@@ -55,7 +55,7 @@ constexpr bool isAmong(std::string_view word, std::initializer_list<std::string_
   return std::ranges::find(words, word) != words.end();
 }
 
-// Whether a list of words with a space between each two has this one.
+// Returns whether `word` is in `list`, which holds words separated by spaces.
 constexpr bool isListed(std::string_view word, std::string_view list) {
   for (std::size_t at = word.empty() ? kNotFound : list.find(word); at != kNotFound; at = list.find(word, at + 1)) {
     const std::size_t end = at + word.size();
@@ -81,7 +81,7 @@ constexpr std::string_view trim(std::string_view text) {
   return text;
 }
 
-// Removes `prefix` from `text` if it is there.
+// Removes `prefix` from the start of `text` if it is there, and returns whether it was.
 constexpr bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -95,7 +95,7 @@ constexpr std::string_view takeUntil(std::string_view& text, char separator) {
   return piece;
 }
 
-// Joins texts and integers.
+// Concatenates strings, characters and integers, which it writes in decimal: concat("line ", 7) is "line 7".
 template <typename... Parts>
 std::string concat(const Parts&... parts) {
   std::string text;

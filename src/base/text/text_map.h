@@ -16,11 +16,12 @@ struct TextHash {
   std::size_t operator()(std::string_view text) const { return checksum(text, processSeed()); }
 };
 
+// Hash containers of strings that can be searched with a string_view.
 template <typename Value>
 using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
 using TextSet = std::unordered_set<std::string, TextHash, std::equal_to<>>;
 
-// Adds the name to `taken`, with the first of _2, _3 and so on that it needs to be new there, and returns that.
+// Adds `wanted` to `taken` and returns it. If the name is already taken, it gets the first free suffix of _2, _3, ...
 inline std::string takeUnusedName(std::string_view wanted, TextSet& taken) {
   std::string name(wanted);
   for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(wanted, "_", copy);

@@ -1,4 +1,4 @@
-// UTF-8. Bytes that are not UTF-8 are never an error here.
+// Helpers for UTF-8. They accept any bytes: invalid UTF-8 is never an error here.
 #pragma once
 
 #include <cstdint>
@@ -7,10 +7,10 @@
 
 namespace logmill {
 
-// Lower case by Unicode's rules. Bytes that are not UTF-8 stay as they are.
+// Converts to lower case by Unicode's rules. Bytes that are not valid UTF-8 stay as they are.
 std::string lowerCase(std::string_view text);
 
-// One character of UTF-8. A byte that starts none has size 1 and a negative code.
+// One decoded character. A byte that starts no valid character has size 1 and a negative code.
 struct Character {
   std::int32_t code;
   std::size_t size;
@@ -19,15 +19,15 @@ Character firstCharacter(std::string_view text);
 bool isUtf8(std::string_view text);
 void appendUtf8(std::string& out, std::int32_t code);
 
-// The character that two halves of UTF-16 stand for.
+// Returns the character that a UTF-16 surrogate pair stands for.
 constexpr std::int32_t joinSurrogates(std::int32_t high, std::int32_t low) {
   return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
 }
 
-// Whether the text is UTF-8 that goes beyond ASCII, and so could be spelt otherwise in another encoding.
+// Returns whether the text is valid UTF-8 and not all ASCII, so that another encoding could spell it differently.
 bool hasCharacters(std::string_view text);
 
-// Calls visit(code, its bytes) for each character.
+// Calls visit(code, bytes) for each character of the text.
 template <typename Visit>
 void forEachCharacter(std::string_view text, Visit visit) {
   while (!text.empty()) {
