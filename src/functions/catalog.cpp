@@ -7,7 +7,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/arithmetic.h"
-#include "functions/choices.h"
+#include "functions/conditional.h"
 #include "functions/escapes.h"
 #include "functions/levels.h"
 #include "functions/mask.h"

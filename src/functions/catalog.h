@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "functions/lookup.h"
-#include "functions/places.h"
+#include "functions/geoip.h"
 #include "functions/transform.h"
 #include "value/calendar.h"
 #include "value/column.h"

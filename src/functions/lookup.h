@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/text/text_map.h"
+#include "base/hash.h"
 #include "functions/transform.h"
 #include "value/address.h"
 #include "value/number.h"

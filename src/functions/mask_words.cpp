@@ -1,15 +1,29 @@
-#include "functions/mask_words.h"
-
+// Splits masks into words, and matches them against patterns.
 #include <algorithm>
+#include <string>
 #include <utility>
 
+#include "base/hash.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "functions/mask.h"
 #include "functions/mask_syntax.h"
 
 namespace logmill {
 
 using namespace mask_syntax;
+
+bool mask_syntax::saysWhatHappened(std::string_view word) {
+  static const TextSet kOutcomes = {
+      "start", "stop",     "begin", "end",     "open",    "close",      "up",      "down",    "on",     "off",
+      "ok",    "done",     "error", "failure", "success", "successful", "timeout", "reset",   "lost",   "sent",
+      "found", "complete", "ready", "enable",  "disable", "add",        "remove",  "create",  "delete", "update",
+      "read",  "write",    "get",   "set",     "put",     "post",       "send",    "receive", "enter",  "exit"};
+  const std::string lower = lowerCase(word);
+  return (word.size() > 4 && (lower.ends_with("ed") || lower.ends_with("ing")) &&
+          std::ranges::all_of(word, isLetter)) ||
+         kOutcomes.contains(lower);
+}
 
 bool MaskWords::Word::mayVary() const { return !text.empty() && !namesEvent && !saysWhatHappened(text); }
 

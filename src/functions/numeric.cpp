@@ -1,7 +1,6 @@
 #include "functions/numeric.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -9,28 +8,21 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
-#include "base/limits.h"
 #include "base/rows.h"
 #include "base/text/text.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
-#include "value/duration.h"
+#include "value/number.h"
 #include "value/timestamp.h"
 
 namespace logmill {
 namespace {
 
-template <char kDigit>
-Transform digitIfMissing() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-    static constexpr std::array<char, 1 + kPadding> kText = {kDigit};
-    const Column& in = *arguments[0];
-    for (const Row row : rows) {
-      out.tags[row] = Tag::kText;
-      out.texts[row] = in.tags[row] == Tag::kMissing ? std::string_view(kText.data(), 1) : in.texts[row];
-    }
-  };
+Int128 unitsPerSecond(int exponent) {
+  Int128 units = 1;
+  for (; exponent < 0; ++exponent) units *= 10;
+  return units;
 }
 
 bool hasOnlyWholeSeconds(std::string_view time) {
@@ -103,9 +95,7 @@ Transform toInteger(DecimalMark mark) {
 }
 
 Transform toSeconds(int exponent) {
-  Int128 divisor = 1;
-  for (int power = exponent; power < 0; ++power) divisor *= 10;
-  return [divisor](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [divisor = unitsPerSecond(exponent)](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
       const std::string_view logged = in.texts[row];
@@ -126,9 +116,7 @@ Transform toSeconds(int exponent) {
 }
 
 Transform durationInSeconds(DecimalMark mark, int exponent) {
-  Int128 divisor = 1;
-  for (int power = exponent; power < 0; ++power) divisor *= 10;
-  const auto read = [mark, divisor](const Value& value) -> std::optional<Decimal> {
+  const auto read = [mark, divisor = unitsPerSecond(exponent)](const Value& value) -> std::optional<Decimal> {
     const std::optional<Decimal> number = value.tag == Tag::kNumber ? value.number : readNumber(value.text, mark);
     if (number) return divideRounding(*number, divisor);
     return contains(value.text, ":") ? secondsOnClock(trim(value.text)) : secondsWithUnits(trim(value.text));
@@ -183,9 +171,5 @@ Transform millisOrMicros() {
     }
   };
 }
-
-Transform zeroIfMissing() { return digitIfMissing<'0'>(); }
-
-Transform oneIfMissing() { return digitIfMissing<'1'>(); }
 
 }  // namespace logmill

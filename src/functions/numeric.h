@@ -26,10 +26,4 @@ Transform secondsBetween();
 // Gives seconds from the milliseconds in the first argument, or else from the microseconds in the second.
 Transform millisOrMicros();
 
-// Replaces a missing value with 0, as for the size of a response.
-Transform zeroIfMissing();
-
-// Replaces a missing value with 1, because a line that gives no repeat count stands for one record.
-Transform oneIfMissing();
-
 }  // namespace logmill

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/bytes.h"
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/rows.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
@@ -114,16 +114,6 @@ Transform fingerprint() {
 
 Transform withPrefix(const std::string& prefix) {
   return eachText([prefix](std::string_view text, Arena& scratch) { return scratch.copy(concat(prefix, text)); });
-}
-
-Transform firstPresent() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-    for (const Row row : rows) {
-      const auto present = std::find_if(arguments.begin(), arguments.end() - 1,
-                                        [row](const Column* column) { return column->tags[row] != Tag::kMissing; });
-      out.setText(row, (*present)->texts[row]);
-    }
-  };
 }
 
 Transform bytesAsText() {

@@ -35,7 +35,6 @@ Transform withPrefix(const std::string& prefix);
 Transform bytesAsText();
 
 // The two joins take several arguments, none of which may be bad.
-Transform firstPresent();
 Transform joinWithSpaces();
 // Joins a date and a time of day. A time that already has its own date stays as it is.
 Transform joinDateAndClock();

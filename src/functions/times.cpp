@@ -53,11 +53,9 @@ Bucket minuteOf(Instant instant) {
 }  // namespace
 
 std::optional<std::size_t> weekdayNamed(std::string_view name) {
-  constexpr std::array<std::string_view, 7> kNames = {"monday", "tuesday",  "wednesday", "thursday",
-                                                      "friday", "saturday", "sunday"};
   const auto* found = std::ranges::find_if(
-      kNames, [name](std::string_view day) { return equalIgnoringCase(day.substr(0, name.size()), name); });
-  return name.size() < 3 || found == kNames.end() ? std::nullopt : std::optional<std::size_t>(found - kNames.begin());
+      kWeekdayNames, [name](std::string_view day) { return equalIgnoringCase(day.substr(0, name.size()), name); });
+  return name.size() < 3 || found == kWeekdayNames.end() ? std::nullopt : std::optional<std::size_t>(found - kWeekdayNames.begin());
 }
 
 Transform dateIn(const Zone& zone) {

@@ -1,8 +1,10 @@
 // The form that every scalar function has at run time, and helpers that build one from a function of a single text.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,7 +12,6 @@
 
 #include "base/arena.h"
 #include "base/rows.h"
-#include "functions/answer_cache.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -40,6 +41,23 @@ template <std::string_view (*kPart)(std::string_view)>
 Transform eachPart() {
   return eachText([](std::string_view text, Arena&) { return kPart(text); });
 }
+
+// Remembers the recent results of a costly function of a text, in bounded memory. It is thread-safe.
+class AnswerCache {
+ public:
+  using Answerer = std::function<std::string(std::string_view)>;
+  class Generation;
+
+  // Sets `out` to the function's result for each text of `in`; a missing or bad value is passed through. The results
+  // stay valid for as long as the caller holds the returned pointer.
+  std::shared_ptr<const Generation> apply(const Answerer& function, const Column& in, Rows rows, Column& out);
+
+ private:
+  std::shared_ptr<Generation> withRoomFor(std::size_t count);
+
+  std::mutex mutex_;
+  std::shared_ptr<Generation> current_;
+};
 
 // Applies a costly function, and caches its recent results. Workers that run the same function may share the cache.
 inline Transform eachTextCached(AnswerCache::Answerer function,

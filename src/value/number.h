@@ -39,4 +39,10 @@ inline bool parseShortInteger(std::string_view text, std::int64_t& value) {
   return true;
 }
 
+// Returns the length in seconds of a unit such as ms, min or d.
+std::optional<Decimal> secondsInUnit(std::string_view unit);
+
+// Parses a duration with units into seconds: 1.5s, 250 µs, or 1m30s as Go prints it.
+std::optional<Decimal> secondsWithUnits(std::string_view text);
+
 }  // namespace logmill

@@ -14,8 +14,6 @@ namespace {
 constexpr auto kMonthNames =
     std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
                                      "september", "october", "november", "december"});
-constexpr auto kWeekdayNames =
-    std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
 // The lexer sets this hour to mark a time as invalid, so that the time is rejected when it is converted.
 constexpr int kImpossibleHour = 99;

@@ -2,6 +2,7 @@
 // lexer reads whole values and the headers of lines, so any time that is found in a line can also be parsed.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -9,6 +10,9 @@
 #include "base/text/cursor.h"
 
 namespace logmill {
+
+inline constexpr auto kWeekdayNames =
+    std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
 // Which number comes first in a date such as 01/03/24.
 enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst, kYearFirst };

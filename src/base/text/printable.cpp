@@ -3,6 +3,10 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <numeric>
+#include <vector>
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
@@ -16,6 +20,26 @@ void appendEscaped(std::string& out, std::string_view bytes) {
     const auto value = static_cast<unsigned char>(byte);
     out += {'\\', 'x', kHex[value >> 4], kHex[value & 15]};
   }
+}
+
+// Returns the edit distance between two names, where swapping two adjacent bytes counts as one edit.
+std::size_t editDistance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> twoAbove = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    twoAbove.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], twoAbove[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
 }
 
 }  // namespace
@@ -87,6 +111,46 @@ std::string pointAt(std::string_view text, std::size_t offset) {
   const std::string before = concat(from > 0 ? "…" : "", printable(text.substr(from, offset - from)));
   const std::string after = fitWidth(printable(text.substr(offset, 4 * kContext)), kContext);
   return concat("  ", before, after, "\n  ", std::string(displayWidth(before), ' '), "^");
+}
+
+std::string withThousands(std::string_view number) {
+  std::string out(number);
+  const std::size_t firstDigit = number.starts_with('-') ? 1 : 0;
+  for (std::size_t at = std::min(number.find('.'), number.size()); at > firstDigit + 3;) {
+    at -= 3;
+    out.insert(at, 1, ',');
+  }
+  return out;
+}
+
+std::string readableSize(double bytes) {
+  constexpr std::array kUnits = {" B", " kB", " MB", " GB", " TB", " PB", " EB"};
+  std::size_t unit = 0;
+  for (; std::abs(bytes) >= 999.5 && unit + 1 < kUnits.size(); ++unit) bytes /= 1000;
+  const int places = unit == 0 || std::abs(bytes) >= 99.95 ? 0 : (std::abs(bytes) >= 9.995 ? 1 : 2);
+  std::array<char, 64> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), bytes, std::chars_format::fixed, places).ptr;
+  return concat(between(digits.data(), end), kUnits.at(unit));
+}
+
+std::string suggestion(std::string_view name, std::span<const std::string> candidates) {
+  constexpr std::size_t kLongestName = 200;
+  const std::string wanted = lowerCase(name.substr(0, kLongestName));
+  const std::string* best = nullptr;
+  std::size_t bestDistance = wanted.size() / 3 + 2;
+  for (const std::string& candidate : candidates) {
+    if (candidate.size() > kLongestName) continue;
+    const std::string lower = lowerCase(candidate);
+    std::size_t distance = editDistance(wanted, lower);
+    const bool isPart = wanted.size() >= 3 && lower.size() >= 3 && (contains(lower, wanted) || contains(wanted, lower));
+    if (isPart) distance = std::min<std::size_t>(distance, 2);
+    // Two words that differ in over half of their letters have nothing to do with each other.
+    if (distance < bestDistance && (isPart || 2 * distance <= std::max(wanted.size(), lower.size()))) {
+      best = &candidate;
+      bestDistance = distance;
+    }
+  }
+  return best != nullptr ? concat("; did you mean ", quote(*best), "?") : "";
 }
 
 }  // namespace logmill

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "base/text/text.h"
 
 namespace logmill {
 
@@ -27,5 +30,20 @@ std::string quote(std::string_view text);
 
 // Returns two indented lines: the text around `offset`, and a caret under the byte at that offset.
 std::string pointAt(std::string_view text, std::size_t offset);
+
+// Adds thousands separators, so that 1234567.5 becomes 1,234,567.5.
+std::string withThousands(std::string_view number);
+inline std::string withThousands(std::uint64_t number) { return withThousands(std::to_string(number)); }
+
+// Returns a count with its noun, such as "1 file" or "1,200 files".
+inline std::string counted(std::uint64_t count, std::string_view noun) {
+  return concat(withThousands(count), " ", noun, count == 1 ? "" : "s");
+}
+
+// Formats a size in decimal units, so that 1234567 becomes 1.23 MB.
+std::string readableSize(double bytes);
+
+// Returns "; did you mean 'x'?" for the candidate that is most like `name`, or an empty string if none is close.
+std::string suggestion(std::string_view name, std::span<const std::string> candidates);
 
 }  // namespace logmill

@@ -1,9 +1,12 @@
-#include "functions/choices.h"
+#include "functions/conditional.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <string_view>
 
 #include "base/arena.h"
+#include "base/limits.h"
 #include "base/rows.h"
 #include "value/column.h"
 
@@ -13,6 +16,18 @@ namespace {
 void copyRow(const Column& from, Row row, Column& out) {
   out.setNumber(row, from.numbers[row], from.tags[row]);
   out.texts[row] = from.texts[row];
+}
+
+template <char kDigit>
+Transform digitIfMissing() {
+  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+    static constexpr std::array<char, 1 + kPadding> kText = {kDigit};
+    const Column& in = *arguments[0];
+    for (const Row row : rows) {
+      out.tags[row] = Tag::kText;
+      out.texts[row] = in.tags[row] == Tag::kMissing ? std::string_view(kText.data(), 1) : in.texts[row];
+    }
+  };
 }
 
 }  // namespace
@@ -40,5 +55,19 @@ Transform firstNotMissing() {
     }
   };
 }
+
+Transform firstPresent() {
+  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+    for (const Row row : rows) {
+      const auto present = std::find_if(arguments.begin(), arguments.end() - 1,
+                                        [row](const Column* column) { return column->tags[row] != Tag::kMissing; });
+      out.setText(row, (*present)->texts[row]);
+    }
+  };
+}
+
+Transform zeroIfMissing() { return digitIfMissing<'0'>(); }
+
+Transform oneIfMissing() { return digitIfMissing<'1'>(); }
 
 }  // namespace logmill

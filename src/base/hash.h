@@ -1,15 +1,21 @@
-// Hash containers of strings that can be searched with a view.
+// Hash functions, and hash containers of strings.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/checksum.h"
 #include "base/text/text.h"
 
 namespace logmill {
+
+// Returns the XXH3 hash, which is the same on every machine and in every release, so it may be stored.
+std::uint64_t checksum(std::string_view bytes, std::uint64_t seed = 0);
+
+// Returns a seed that is secret and new in each process, so that nobody can prepare keys that collide in a hash table.
+std::uint64_t processSeed();
 
 struct TextHash {
   using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name

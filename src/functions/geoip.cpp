@@ -1,4 +1,4 @@
-#include "functions/places.h"
+#include "functions/geoip.h"
 
 #include <maxminddb.h>
 #include <netinet/in.h>

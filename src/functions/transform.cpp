@@ -1,7 +1,7 @@
 // A generation of a MemoCache is a hash table that only gains entries, so it is read without a lock. Each batch
 // reserves slots in it first, so it can never fill up. When there is no room, a larger generation takes over the
 // entries, or, at the size limit, an empty one replaces it.
-#include "functions/answer_cache.h"
+#include "functions/transform.h"
 
 #include <algorithm>
 #include <atomic>
@@ -10,7 +10,7 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text/text.h"
 

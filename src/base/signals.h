@@ -1,5 +1,7 @@
-// SIGINT and SIGTERM as a request to finish.
+// Handles the signals that stop the process: a request to finish cleanly, and the cleanup before a signal kills it.
 #pragma once
+
+#include <string>
 
 namespace logmill {
 
@@ -14,5 +16,23 @@ void setLastWords(int descriptor, const char* words);
 // Signal handlers call this first. It returns true if the signal counts as a stop request, which only the first does.
 // Otherwise it restores the terminal, and the handler must end the process.
 bool noteStopSignal(int signal);
+
+// Removes a path when this object is destroyed, or when SIGINT, SIGTERM or SIGHUP ends the process before that.
+class TransientName {
+ public:
+  explicit TransientName(std::string path);
+  TransientName(const TransientName&) = delete;
+  TransientName& operator=(const TransientName&) = delete;
+  ~TransientName();
+
+  // Cancels the removal.
+  void keep();
+
+  [[nodiscard]] const char* path() const { return path_.c_str(); }
+
+ private:
+  std::string path_;
+  bool isKept_ = false;
+};
 
 }  // namespace logmill

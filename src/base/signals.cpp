@@ -1,17 +1,29 @@
-#include "base/transient_name.h"
+#include "base/signals.h"
 
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstring>
 #include <utility>
 
 #include "base/limits.h"
-#include "base/stop_signal.h"
 
 namespace logmill {
 namespace {
+
+std::atomic<bool> isCaught = false;
+std::atomic<bool> isRequested = false;
+
+std::atomic<int> terminal = -1;
+std::atomic<const char*> lastWords = "";
+
+void onStopSignal(int signal) {
+  if (noteStopSignal(signal)) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 // The paths that the signal handler removes. There is room for every output partition, and for a new state file.
 std::array<std::atomic<const char*>, kMaxPartitions + 8> registry;
@@ -33,6 +45,29 @@ void replaceInRegistry(const char* old, const char* replacement) {
 }
 
 }  // namespace
+
+// SIGINT is caught even if ignored: a shell starts background jobs that way, and a script may still send it to stop
+// one.
+void catchStopSignals() {
+  isCaught = true;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    const auto before = std::signal(signal, onStopSignal);
+    if (before != SIG_DFL && !(before == SIG_IGN && signal == SIGINT)) std::signal(signal, before);
+  }
+}
+
+bool isStopRequested() { return isRequested; }
+
+void setLastWords(int descriptor, const char* words) {
+  terminal = descriptor;
+  lastWords = words;
+}
+
+bool noteStopSignal(int signal) {
+  if (isCaught && (signal == SIGINT || signal == SIGTERM) && !isRequested.exchange(true)) return true;
+  [[maybe_unused]] const ssize_t written = write(terminal, lastWords, std::strlen(lastWords));
+  return false;
+}
 
 TransientName::TransientName(std::string path) : path_(std::move(path)) {
   replaceInRegistry(nullptr, path_.c_str());

@@ -12,4 +12,13 @@ Transform choiceByCondition();
 // Implements coalesce(): gives the first argument that is not missing.
 Transform firstNotMissing();
 
+// Like `firstNotMissing`, for arguments that are all texts and never bad.
+Transform firstPresent();
+
+// Replaces a missing value with 0, as for the size of a response.
+Transform zeroIfMissing();
+
+// Replaces a missing value with 1, because a line that gives no repeat count stands for one record.
+Transform oneIfMissing();
+
 }  // namespace logmill
