@@ -61,7 +61,7 @@ struct Batch : RowStates {
   // Set only with multiline rules. True if the record's first line is a header, whatever line comes before it.
   PerRow<bool> startsSurely{};
   bool mayHaveBanner = true;  // False if no line starts like the `==> FILE <==` banner of `tail`.
-  PerRow<bool> hasEnvelope;  // Set only if the file format has envelopes.
+  PerRow<bool> hasEnvelope;   // Set only if the file format has envelopes.
   std::string_view upcoming;  // Roughly the next batch's text, which a parser may prefetch.
   Origin origin;
   Arena scratch;  // Holds the values that are not a substring of their line.

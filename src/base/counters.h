@@ -21,9 +21,9 @@ enum class Verdict : std::uint8_t {
   kBadNumber,
   kBadTime,
   kBadText,
-  kUsed,  // The line went into the result.
+  kUsed,      // The line went into the result.
   kFiltered,  // A filter of the query rejected the line.
-  kSkipped,  // The line starts no record: it is blank or continues one, for example.
+  kSkipped,   // The line starts no record: it is blank or continues one, for example.
 };
 
 inline constexpr auto kVerdictNames =
@@ -77,8 +77,8 @@ struct Counters {
 struct DroppedLine {
   Verdict reason = Verdict::kMalformed;
   std::uint64_t line = 0;  // Counts from 1 in its file, or in its chunk until the chunk's start is known.
-  std::string text;  // Only the start of a line that is too long.
-  std::string cause{};  // An explanation, if `reason` does not say enough. It is not stored.
+  std::string text;        // Only the start of a line that is too long.
+  std::string cause{};     // An explanation, if `reason` does not say enough. It is not stored.
 };
 
 // The first line that was dropped for some reason, and the file that holds it.
@@ -92,7 +92,7 @@ struct FirstDrop {
 struct Account {
   Counters counters;
   std::array<std::optional<FirstDrop>, kDropReasons> firstDrops;  // Indexed by the reason's Verdict.
-  std::vector<std::string> failures;  // A message for each file that --keep-going skipped.
+  std::vector<std::string> failures;                              // A message for each file that --keep-going skipped.
 };
 
 }  // namespace logmill

@@ -14,7 +14,7 @@ class Pages {
 
   enum class Content : std::uint8_t {
     kZeros,  // Zero-filled and resident at once, for memory that will be accessed at random.
-    kAny,  // Not initialized.
+    kAny,    // Not initialized.
   };
 
   // Sets how many freed bytes the process keeps for reuse, which is 0 at first. Call it before any thread starts.

@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-using Row = std::uint16_t;  // The index of a record in its batch.
+using Row = std::uint16_t;          // The index of a record in its batch.
 using Rows = std::span<const Row>;  // A list of rows that is owned elsewhere.
 
 template <typename Value>

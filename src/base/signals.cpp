@@ -17,7 +17,7 @@ std::atomic<bool> isCaught = false;
 std::atomic<bool> isRequested = false;
 
 std::atomic<int> terminal = -1;
-std::atomic<const char*> lastWords = "";
+std::atomic<const char*> terminalReset = "";
 
 void onStopSignal(int signal) {
   if (noteStopSignal(signal)) return;
@@ -46,8 +46,7 @@ void replaceInRegistry(const char* old, const char* replacement) {
 
 }  // namespace
 
-// SIGINT is caught even if ignored: a shell starts background jobs that way, and a script may still send it to stop
-// one.
+// SIGINT is caught even if ignored: a shell starts background jobs that way, but a script may still send it.
 void catchStopSignals() {
   isCaught = true;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
@@ -58,30 +57,30 @@ void catchStopSignals() {
 
 bool isStopRequested() { return isRequested; }
 
-void setLastWords(int descriptor, const char* words) {
+void setTerminalReset(int descriptor, const char* sequence) {
   terminal = descriptor;
-  lastWords = words;
+  terminalReset = sequence;
 }
 
 bool noteStopSignal(int signal) {
   if (isCaught && (signal == SIGINT || signal == SIGTERM) && !isRequested.exchange(true)) return true;
-  [[maybe_unused]] const ssize_t written = write(terminal, lastWords, std::strlen(lastWords));
+  [[maybe_unused]] const ssize_t written = write(terminal, terminalReset, std::strlen(terminalReset));
   return false;
 }
 
-TransientName::TransientName(std::string path) : path_(std::move(path)) {
+TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
   replaceInRegistry(nullptr, path_.c_str());
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, removeNamesAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
 
-TransientName::~TransientName() {
+TemporaryPath::~TemporaryPath() {
   if (!isKept_) unlink(path_.c_str());
   keep();
 }
 
-void TransientName::keep() {
+void TemporaryPath::keep() {
   replaceInRegistry(path_.c_str(), nullptr);
   isKept_ = true;
 }

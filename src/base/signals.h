@@ -11,19 +11,19 @@ void catchStopSignals();
 bool isStopRequested();
 
 // Sets the escape sequence that restores the terminal if a signal ends the process. It must be a string literal.
-void setLastWords(int descriptor, const char* words);
+void setTerminalReset(int descriptor, const char* sequence);
 
 // Signal handlers call this first. It returns true if the signal counts as a stop request, which only the first does.
 // Otherwise it restores the terminal, and the handler must end the process.
 bool noteStopSignal(int signal);
 
 // Removes a path when this object is destroyed, or when SIGINT, SIGTERM or SIGHUP ends the process before that.
-class TransientName {
+class TemporaryPath {
  public:
-  explicit TransientName(std::string path);
-  TransientName(const TransientName&) = delete;
-  TransientName& operator=(const TransientName&) = delete;
-  ~TransientName();
+  explicit TemporaryPath(std::string path);
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
+  ~TemporaryPath();
 
   // Cancels the removal.
   void keep();

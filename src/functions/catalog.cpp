@@ -102,8 +102,8 @@ const std::vector<FunctionInfo>& catalog() {
       {.function = kPart,
        .make = [](Given c, Notation) { return pieceAt(c.texts[0], c.numbers[0]); },
        .usage = "part(f,'SEP',N)",
-       .parameters = {kF, P::kSeparator, P::kPlace},
-       .needsUtf8 = [](Given c) { return hasCharacters(c.texts[0]); }},
+       .parameters = {kF, P::kSeparator, P::kPosition},
+       .needsUtf8 = [](Given c) { return isNonAsciiUtf8(c.texts[0]); }},
       {.function = kReplace,
        .make = [](Given c, Notation) { return replaceMatches(c.texts[0], c.texts[1]); },
        .usage = "replace(f,'RE','TEXT')",
@@ -145,9 +145,9 @@ const std::vector<FunctionInfo>& catalog() {
 
       {kMask, [](Given, Notation) { return eachText(maskOf); }},
       {.function = kSeverity, .make = plain<severity>, .gives = Type::kNumber},
-      {.function = kRecordHash, .make = plain<fingerprint>, .gives = Type::kNumber},
+      {.function = kRecordHash, .make = plain<stableHash>, .gives = Type::kNumber},
       {.function = kPack, .make = plain<pack>, .takes = Cast::kTextThenAny},
-      {kPlace, [](Given c, Notation) { return placeOfAddress(c.places, static_cast<std::size_t>(c.numbers[0])); }},
+      {kGeoIp, [](Given c, Notation) { return geoIpLookup(c.geoIp, static_cast<std::size_t>(c.numbers[0])); }},
 
       {kMethod, kPartOf<methodOf>},
       {kUrl, kPartOf<urlOf>},

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "functions/lookup.h"
 #include "functions/geoip.h"
+#include "functions/lookup.h"
 #include "functions/transform.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -58,7 +58,7 @@ enum class Function : std::uint8_t {
   kSeverity,
   kRecordHash,
   kPack,
-  kPlace,
+  kGeoIp,
 
   // Formats derive fields with these.
   kMethod,
@@ -100,17 +100,17 @@ enum class Function : std::uint8_t {
 // The syntax of one parameter in a call.
 enum class Parameter : std::uint8_t {
   kExpression,  // An expression, in which a bare number refers to a column.
-  kValue,  // An expression, a number or a quoted text.
-  kValues,  // Any number of kValue parameters.
+  kValue,       // An expression, a number or a quoted text.
+  kValues,      // Any number of kValue parameters.
   kCondition,
   kTime,  // An expression, in which `time` means the record's time.
-  kUrl,  // An expression, of which only the query string is used.
+  kUrl,   // An expression, of which only the query string is used.
   kText,
   kSeparator,
   kEncoding,
   kPrefixLength,
-  kPlaces,  // A number of decimal places.
-  kPlace,  // A position that counts from 1, or back from -1.
+  kPlaces,    // A number of decimal places.
+  kPosition,  // A position that counts from 1, or back from -1.
   kWidth,
   kTable,  // The path of a lookup table, optionally followed by a column of it.
 };
@@ -122,7 +122,7 @@ enum class Cast : std::uint8_t {
   kNumber,
   kTime,
   kNumberOrTime,
-  kChoice,  // The function returns one of its arguments, so any cast of its result is applied to them.
+  kChoice,       // The function returns one of its arguments, so any cast of its result is applied to them.
   kTextThenAny,  // The first argument is cast to text, and the others keep their types.
 };
 
@@ -133,12 +133,12 @@ struct Constants {
   Decimal width = 0;
   Zone zone{};
   std::shared_ptr<const LookupTable> table{};
-  std::shared_ptr<const PlaceDatabases> places{};
+  std::shared_ptr<const GeoIpDatabases> geoIp{};
 };
 
 // How numbers are written in the first argument.
 struct Notation {
-  DecimalMark mark = DecimalMark::kUnsaid;
+  DecimalMark mark = DecimalMark::kUnspecified;
   int secondsExponent = 0;  // A duration's unit as a power of ten: -3 for milliseconds.
 };
 

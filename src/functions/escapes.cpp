@@ -10,8 +10,7 @@
 namespace logmill {
 namespace {
 
-// Takes `prefix` and `digits` hex digits from the front of `text` and returns their value, or takes nothing and gives
-// -1.
+// Takes `prefix` and `digits` hex digits from `text` and returns their value, or takes nothing and returns -1.
 std::int32_t takeHex(std::string_view& text, std::string_view prefix, std::size_t digits) {
   if (!text.starts_with(prefix) || text.size() < prefix.size() + digits) return -1;
   const std::string_view hex = text.substr(prefix.size(), digits);

@@ -23,7 +23,7 @@ using Path = std::array<const char*, 5>;
 
 // Returns the paths to try for a field, in order. IPinfo's `country` is a full name if there is a `country_code`.
 const std::vector<Path>& pathsTo(std::size_t field) {
-  static const std::array<std::vector<Path>, kPlaceFields.size()> kPaths = {{
+  static const std::array<std::vector<Path>, kGeoIpFields.size()> kPaths = {{
       {{"country", "iso_code"}, {"country_code"}, {"country"}},
       {{"subdivisions", "0", "names", "en"}, {"region"}, {"state1"}},
       {{"city", "names", "en"}, {"city"}},
@@ -44,7 +44,7 @@ std::set<std::string> databasesIn(std::string_view folder) {
 
 }  // namespace
 
-class PlaceDatabases::Database {
+class GeoIpDatabases::Database {
  public:
   explicit Database(std::string path) : path_(std::move(path)) {
     const int status = MMDB_open(path_.c_str(), MMDB_MODE_MMAP, &handle_);
@@ -71,7 +71,7 @@ class PlaceDatabases::Database {
       if (value.type == MMDB_DATA_TYPE_UINT32) return concat(value.uint32);
       if (value.type != MMDB_DATA_TYPE_UTF8_STRING) continue;
       std::string_view text(value.utf8_string, value.data_size);
-      if (kPlaceFields.at(field) == "asn") consume(text, "AS");
+      if (kGeoIpFields.at(field) == "asn") consume(text, "AS");
       return std::string(text);
     }
     return {};
@@ -100,13 +100,13 @@ class PlaceDatabases::Database {
   MMDB_s handle_{};
 };
 
-std::optional<std::size_t> placeFieldNamed(std::string_view name) {
+std::optional<std::size_t> geoIpFieldNamed(std::string_view name) {
   const auto* found =
-      std::ranges::find_if(kPlaceFields, [name](std::string_view each) { return equalIgnoringCase(each, name); });
-  return found == kPlaceFields.end() ? std::nullopt : std::optional<std::size_t>(found - kPlaceFields.begin());
+      std::ranges::find_if(kGeoIpFields, [name](std::string_view each) { return equalIgnoringCase(each, name); });
+  return found == kGeoIpFields.end() ? std::nullopt : std::optional<std::size_t>(found - kGeoIpFields.begin());
 }
 
-PlaceDatabases::PlaceDatabases(std::vector<std::string> paths) {
+GeoIpDatabases::GeoIpDatabases(std::vector<std::string> paths) {
   for (std::string& path : paths) {
     if (std::filesystem::is_directory(path)) failFile(path, "it is a folder; name the .mmdb files in it");
     files_.push_back(std::make_unique<Database>(std::move(path)));
@@ -114,9 +114,9 @@ PlaceDatabases::PlaceDatabases(std::vector<std::string> paths) {
   isOpen_ = !files_.empty();
 }
 
-PlaceDatabases::~PlaceDatabases() = default;
+GeoIpDatabases::~GeoIpDatabases() = default;
 
-const std::vector<std::unique_ptr<PlaceDatabases::Database>>& PlaceDatabases::files() const {
+const std::vector<std::unique_ptr<GeoIpDatabases::Database>>& GeoIpDatabases::files() const {
   if (isOpen_) return files_;
   const std::lock_guard lock(mutex_);
   if (isOpen_) return files_;
@@ -128,14 +128,14 @@ const std::vector<std::unique_ptr<PlaceDatabases::Database>>& PlaceDatabases::fi
   return files_;
 }
 
-std::string PlaceDatabases::find(std::size_t field, const Address& address) const {
+std::string GeoIpDatabases::find(std::size_t field, const Address& address) const {
   for (const auto& file : files()) {
     if (std::string value = file->find(field, address); !value.empty()) return value;
   }
   return {};
 }
 
-std::set<PlaceDatabases::Credit> PlaceDatabases::credits() const {
+std::set<GeoIpDatabases::Credit> GeoIpDatabases::credits() const {
   constexpr auto kByKind = std::to_array<std::pair<std::string_view, Credit>>({
       {"geolite", {"This product includes GeoLite2 data created by MaxMind", "https://www.maxmind.com"}},
       {"geoip2", {"This product includes GeoIP2 data created by MaxMind", "https://www.maxmind.com"}},
@@ -151,7 +151,7 @@ std::set<PlaceDatabases::Credit> PlaceDatabases::credits() const {
   return credits;
 }
 
-Transform placeOfAddress(std::shared_ptr<const PlaceDatabases> databases, std::size_t field) {
+Transform geoIpLookup(std::shared_ptr<const GeoIpDatabases> databases, std::size_t field) {
   return eachTextCached([databases = std::move(databases), field](std::string_view text) {
     const std::optional<Address> address = parseAddress(firstClientIn(text));
     return address ? databases->find(field, *address) : std::string();

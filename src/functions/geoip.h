@@ -16,13 +16,13 @@
 
 namespace logmill {
 
-inline constexpr auto kPlaceFields = std::to_array<std::string_view>({"country", "region", "city", "asn", "org"});
+inline constexpr auto kGeoIpFields = std::to_array<std::string_view>({"country", "region", "city", "asn", "org"});
 
 // Returns the index of the name in kGeoIpFields, ignoring case.
-std::optional<std::size_t> placeFieldNamed(std::string_view name);
+std::optional<std::size_t> geoIpFieldNamed(std::string_view name);
 
 // A set of databases. It is thread-safe. It throws an Error that names any file that is unreadable or damaged.
-class PlaceDatabases {
+class GeoIpDatabases {
  public:
   // The attribution that a database's licence requires on a page that shows its data.
   struct Credit {
@@ -33,10 +33,10 @@ class PlaceDatabases {
   };
 
   // With no paths, the databases in the usual folders are used, and are opened only when they are first needed.
-  explicit PlaceDatabases(std::vector<std::string> paths);
-  PlaceDatabases(const PlaceDatabases&) = delete;
-  PlaceDatabases& operator=(const PlaceDatabases&) = delete;
-  ~PlaceDatabases();
+  explicit GeoIpDatabases(std::vector<std::string> paths);
+  GeoIpDatabases(const GeoIpDatabases&) = delete;
+  GeoIpDatabases& operator=(const GeoIpDatabases&) = delete;
+  ~GeoIpDatabases();
 
   [[nodiscard]] bool empty() const { return files().empty(); }
 
@@ -56,6 +56,6 @@ class PlaceDatabases {
 };
 
 // Gives one of kGeoIpFields for each address. A value that is not an address gives a missing value.
-Transform placeOfAddress(std::shared_ptr<const PlaceDatabases> databases, std::size_t field);
+Transform geoIpLookup(std::shared_ptr<const GeoIpDatabases> databases, std::size_t field);
 
 }  // namespace logmill

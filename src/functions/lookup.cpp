@@ -12,7 +12,7 @@ namespace logmill {
 
 void LookupTable::add(std::string_view key, std::string_view value) {
   const std::string& kept = rows_.emplace(key, value).first->second;
-  needsUtf8_ |= hasCharacters(key);
+  needsUtf8_ |= isNonAsciiUtf8(key);
   if (const std::optional<Network> network = contains(key, "/") ? parseNetwork(trim(key)) : std::nullopt)
     networksByPrefix_[network->prefix].emplace(network->first, &kept);
 }

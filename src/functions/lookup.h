@@ -24,8 +24,7 @@ class LookupTable {
   // If several rows have the same key, the first one wins.
   void add(std::string_view key, std::string_view value);
 
-  // Returns the value of the exact key, or else of the narrowest network that holds the key as an address, or else
-  // null.
+  // Returns the value of the exact key, or else of the narrowest network that holds that address, or else null.
   [[nodiscard]] const std::string* find(std::string_view key) const;
 
   // Returns whether some key would be spelt differently in another encoding.
@@ -36,7 +35,7 @@ class LookupTable {
   // Returns whether keys have been looked up, and none was ever found.
   [[nodiscard]] bool isUnmatched() const { return wasAsked_ && !hadRow_; }
 
-  DecimalMark decimalMark = DecimalMark::kUnsaid;  // The decimal separator in the table's values.
+  DecimalMark decimalMark = DecimalMark::kUnspecified;  // The decimal separator in the table's values.
 
  private:
   [[nodiscard]] const std::string* rowOf(std::string_view key) const;

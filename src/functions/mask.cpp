@@ -36,8 +36,7 @@ const char* pastSmallLetters(const char* at, const char* end) {
   return end;
 }
 
-// Returns whether a word with no digits is still a value: a day, a month, a boolean, null, a hex ID or a very long
-// word.
+// Returns whether a word with no digits is still a value: a day, a month, a boolean, null, a hex ID or a long word.
 [[gnu::always_inline]] inline bool isValueWord(std::string_view word) {
   if (word.size() == 3 && word[0] <= 'Z') {
     return isAmong(word, {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr", "May", "Jun",
@@ -111,10 +110,10 @@ class Masker {
   }
 
   // Returns whether only a few separators stand between the last wildcard and `position` in the output.
-  [[nodiscard]] bool followsValue(const char* place) const {
+  [[nodiscard]] bool followsValue(const char* position) const {
     const auto isJoint = [](char c) { return c == ' ' || c == ',' || c == ':' || c == '-' || c == '.' || c == '|'; };
-    return valueEnd_ != nullptr && place >= valueEnd_ && place - valueEnd_ <= 3 &&
-           std::all_of<const char*>(valueEnd_, place, isJoint);
+    return valueEnd_ != nullptr && position >= valueEnd_ && position - valueEnd_ <= 3 &&
+           std::all_of<const char*>(valueEnd_, position, isJoint);
   }
 
   void putValue() {
@@ -212,7 +211,7 @@ class Masker {
     const std::string_view before = between(buffer_.data(), out_ - 1);
     if (!before.ends_with("status") && !before.ends_with("result") && !before.ends_with("outcome")) return false;
     const char* const end = std::find_if_not(at_, end_, isLetter);
-    return (end == end_ || (kindOf(*end) & kEndsWord) != 0) && saysWhatHappened(between(at_, end));
+    return (end == end_ || (kindOf(*end) & kEndsWord) != 0) && isOutcomeWord(between(at_, end));
   }
 
   // A value in brackets after another value only adds detail and may be absent, so it is merged into that value.

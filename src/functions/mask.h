@@ -20,8 +20,8 @@ class MaskWords {
  public:
   struct Word {
     std::string_view marks;  // The blanks and punctuation before the word.
-    std::string_view text;  // Empty at the end of the mask.
-    bool namesEvent;  // True for the first word that is neither a value nor in brackets.
+    std::string_view text;   // Empty at the end of the mask.
+    bool namesEvent;         // True for the first word that is neither a value nor in brackets.
 
     // Returns whether a pattern may put the wildcard here. It may not if the word tells events apart, as `opened` does.
     [[nodiscard]] bool mayVary() const;

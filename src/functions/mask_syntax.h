@@ -42,6 +42,6 @@ constexpr unsigned kindOf(char byte) { return kKinds[static_cast<unsigned char>(
 constexpr bool endsSentence(char c) { return c == '.' || c == ':' || c == '!' || c == '?'; }
 
 // Returns whether the word names an action or an outcome, as `opened` and `down` do.
-bool saysWhatHappened(std::string_view word);
+bool isOutcomeWord(std::string_view word);
 
 }  // namespace logmill::mask_syntax

@@ -13,7 +13,7 @@ namespace logmill {
 
 using namespace mask_syntax;
 
-bool mask_syntax::saysWhatHappened(std::string_view word) {
+bool mask_syntax::isOutcomeWord(std::string_view word) {
   static const TextSet kOutcomes = {
       "start", "stop",     "begin", "end",     "open",    "close",      "up",      "down",    "on",     "off",
       "ok",    "done",     "error", "failure", "success", "successful", "timeout", "reset",   "lost",   "sent",
@@ -25,7 +25,7 @@ bool mask_syntax::saysWhatHappened(std::string_view word) {
          kOutcomes.contains(lower);
 }
 
-bool MaskWords::Word::mayVary() const { return !text.empty() && !namesEvent && !saysWhatHappened(text); }
+bool MaskWords::Word::mayVary() const { return !text.empty() && !namesEvent && !isOutcomeWord(text); }
 
 MaskWords::Word MaskWords::next() {
   const std::string_view mask = rest_;

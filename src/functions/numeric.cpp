@@ -95,24 +95,25 @@ Transform toInteger(DecimalMark mark) {
 }
 
 Transform toSeconds(int exponent) {
-  return [divisor = unitsPerSecond(exponent)](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-    const Column& in = *arguments[0];
-    for (const Row row : rows) {
-      const std::string_view logged = in.texts[row];
-      std::optional<Decimal> sum;
-      const bool isInSeconds =
-          in.tags[row] == Tag::kText && divisor == 1 && isDigit(logged[0]) && !contains(logged, " ");
-      if (logged.ends_with('s') && (sum = secondsWithUnits(logged))) {
-        out.setNumber(row, *sum);
-      } else if (in.tags[row] == Tag::kMissing || isInSeconds || !addUpList(logged, sum)) {
-        out.setText(row, logged);
-      } else if (sum) {
-        out.setNumber(row, divideRounding(*sum, divisor));
-      } else {
-        out.set(row, Tag::kMissing);
-      }
-    }
-  };
+  return
+      [divisor = unitsPerSecond(exponent)](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+        const Column& in = *arguments[0];
+        for (const Row row : rows) {
+          const std::string_view logged = in.texts[row];
+          std::optional<Decimal> sum;
+          const bool isInSeconds =
+              in.tags[row] == Tag::kText && divisor == 1 && isDigit(logged[0]) && !contains(logged, " ");
+          if (logged.ends_with('s') && (sum = secondsWithUnits(logged))) {
+            out.setNumber(row, *sum);
+          } else if (in.tags[row] == Tag::kMissing || isInSeconds || !addUpList(logged, sum)) {
+            out.setText(row, logged);
+          } else if (sum) {
+            out.setNumber(row, divideRounding(*sum, divisor));
+          } else {
+            out.set(row, Tag::kMissing);
+          }
+        }
+      };
 }
 
 Transform durationInSeconds(DecimalMark mark, int exponent) {

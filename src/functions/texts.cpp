@@ -92,10 +92,10 @@ Transform textLength() {
   };
 }
 
-Transform pieceAt(const std::string& separator, int place) {
-  return eachText([separator, place](std::string_view text, Arena&) {
-    std::int64_t before = place > 0 ? place - 1 : place + 1;
-    for (std::size_t at = 0; place < 0 && (at = text.find(separator, at)) != kNotFound; at += separator.size())
+Transform pieceAt(const std::string& separator, int position) {
+  return eachText([separator, position](std::string_view text, Arena&) {
+    std::int64_t before = position > 0 ? position - 1 : position + 1;
+    for (std::size_t at = 0; position < 0 && (at = text.find(separator, at)) != kNotFound; at += separator.size())
       ++before;
     for (; before > 0; --before) {
       const std::size_t at = text.find(separator);
@@ -106,7 +106,7 @@ Transform pieceAt(const std::string& separator, int place) {
   });
 }
 
-Transform fingerprint() {
+Transform stableHash() {
   return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) out.setNumber(row, checksum(arguments[0]->texts[row]));
   };

@@ -24,10 +24,10 @@ Transform urlDecodeFrom(const std::string& encoding);
 Transform textLength();
 
 // Splits the text at `separator`, and gives the piece at `position`, which counts from 1, or back from -1.
-Transform pieceAt(const std::string& separator, int place);
+Transform pieceAt(const std::string& separator, int position);
 
 // Gives a hash of the text, as a number that is the same in every release.
-Transform fingerprint();
+Transform stableHash();
 
 Transform withPrefix(const std::string& prefix);
 

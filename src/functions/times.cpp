@@ -55,7 +55,8 @@ Bucket minuteOf(Instant instant) {
 std::optional<std::size_t> weekdayNamed(std::string_view name) {
   const auto* found = std::ranges::find_if(
       kWeekdayNames, [name](std::string_view day) { return equalIgnoringCase(day.substr(0, name.size()), name); });
-  return name.size() < 3 || found == kWeekdayNames.end() ? std::nullopt : std::optional<std::size_t>(found - kWeekdayNames.begin());
+  return name.size() < 3 || found == kWeekdayNames.end() ? std::nullopt
+                                                         : std::optional<std::size_t>(found - kWeekdayNames.begin());
 }
 
 Transform dateIn(const Zone& zone) {

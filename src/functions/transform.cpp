@@ -22,15 +22,15 @@ constexpr std::size_t kFewestSlots = 8 * kBatchRows;
 constexpr std::size_t kMostSlots = 256 * kKiB;
 
 // The start of a cache entry. The text and then the result follow it in memory.
-struct Head {
+struct EntryHeader {
   std::uint64_t hash;
   std::uint32_t textSize;
-  std::uint32_t answerSize;
+  std::uint32_t resultSize;
 };
 
 }  // namespace
 
-class AnswerCache::Generation {
+class MemoCache::Generation {
  public:
   struct Entries {
     std::mutex mutex;
@@ -40,22 +40,22 @@ class AnswerCache::Generation {
 
   Generation(std::size_t slotCount, std::shared_ptr<Entries> shared) : slots(slotCount), entries(std::move(shared)) {}
 
-  std::atomic<const char*>& slotAt(std::uint64_t place) { return slots[place & (slots.size() - 1)]; }
+  std::atomic<const char*>& slotAt(std::uint64_t slot) { return slots[slot & (slots.size() - 1)]; }
 
   // Another thread may have added the same text meanwhile, which does no harm.
   void insert(const char* entry) {
-    std::uint64_t place = load<Head>(entry).hash;
-    for (const char* none = nullptr; !slotAt(place++).compare_exchange_strong(none, entry);) none = nullptr;
+    std::uint64_t slot = load<EntryHeader>(entry).hash;
+    for (const char* none = nullptr; !slotAt(slot++).compare_exchange_strong(none, entry);) none = nullptr;
     ++taken;
   }
 
-  std::string_view answerFor(std::string_view text, std::uint64_t hash, const Answerer& function) {
-    for (std::uint64_t place = hash;; ++place) {
-      const char* entry = slotAt(place).load(std::memory_order_acquire);
+  std::string_view resultFor(std::string_view text, std::uint64_t hash, const Compute& function) {
+    for (std::uint64_t slot = hash;; ++slot) {
+      const char* entry = slotAt(slot).load(std::memory_order_acquire);
       if (entry == nullptr) insert(entry = makeEntry(text, hash, function(text)));
-      const auto head = load<Head>(entry);
-      const std::string_view known(entry + sizeof head, head.textSize);
-      if (head.hash == hash && known == text) return {endOf(known), head.answerSize};
+      const auto header = load<EntryHeader>(entry);
+      const std::string_view known(entry + sizeof header, header.textSize);
+      if (header.hash == hash && known == text) return {endOf(known), header.resultSize};
     }
   }
 
@@ -65,17 +65,17 @@ class AnswerCache::Generation {
 
  private:
   // Each entry has padding of its own, because another thread may write the next entry while this one is read.
-  [[nodiscard]] const char* makeEntry(std::string_view text, std::uint64_t hash, std::string_view answer) const {
+  [[nodiscard]] const char* makeEntry(std::string_view text, std::uint64_t hash, std::string_view result) const {
     const std::lock_guard lock(entries->mutex);
-    char* const entry = entries->arena.allocate(sizeof(Head) + text.size() + answer.size() + kPadding);
-    store(entry, Head{hash, static_cast<std::uint32_t>(text.size()), static_cast<std::uint32_t>(answer.size())});
-    std::ranges::copy(answer, std::ranges::copy(text, entry + sizeof(Head)).out);
+    char* const entry = entries->arena.allocate(sizeof(EntryHeader) + text.size() + result.size() + kPadding);
+    store(entry, EntryHeader{hash, static_cast<std::uint32_t>(text.size()), static_cast<std::uint32_t>(result.size())});
+    std::ranges::copy(result, std::ranges::copy(text, entry + sizeof(EntryHeader)).out);
     entries->bytes = entries->arena.bytes();
     return entry;
   }
 };
 
-std::shared_ptr<AnswerCache::Generation> AnswerCache::withRoomFor(std::size_t count) {
+std::shared_ptr<MemoCache::Generation> MemoCache::withRoomFor(std::size_t count) {
   const std::lock_guard lock(mutex_);
   const bool isFull = current_ && 2 * (current_->taken + count) > current_->slots.size();
   if (!current_ || current_->entries->bytes > kMostBytes || (isFull && current_->slots.size() == kMostSlots)) {
@@ -92,8 +92,8 @@ std::shared_ptr<AnswerCache::Generation> AnswerCache::withRoomFor(std::size_t co
 }
 
 // The lookups are done in three passes over the batch, so that their cache misses overlap.
-std::shared_ptr<const AnswerCache::Generation> AnswerCache::apply(const Answerer& function, const Column& in, Rows rows,
-                                                                  Column& out) {
+std::shared_ptr<const MemoCache::Generation> MemoCache::apply(const Compute& function, const Column& in, Rows rows,
+                                                              Column& out) {
   std::shared_ptr<Generation> table = withRoomFor(rows.size());
   const std::uint64_t seed = processSeed();
   PerRow<std::uint64_t> hashes;
@@ -107,7 +107,7 @@ std::shared_ptr<const AnswerCache::Generation> AnswerCache::apply(const Answerer
   }
   for (const Row row : rows) {
     if (in.tags[row] == Tag::kText) {
-      out.setText(row, table->answerFor(in.texts[row], hashes[row], function));
+      out.setText(row, table->resultFor(in.texts[row], hashes[row], function));
     } else {
       out.tags[row] = in.tags[row];
       out.texts[row] = in.texts[row];

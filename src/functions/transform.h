@@ -43,14 +43,14 @@ Transform eachPart() {
 }
 
 // Remembers the recent results of a costly function of a text, in bounded memory. It is thread-safe.
-class AnswerCache {
+class MemoCache {
  public:
-  using Answerer = std::function<std::string(std::string_view)>;
+  using Compute = std::function<std::string(std::string_view)>;
   class Generation;
 
   // Sets `out` to the function's result for each text of `in`; a missing or bad value is passed through. The results
   // stay valid for as long as the caller holds the returned pointer.
-  std::shared_ptr<const Generation> apply(const Answerer& function, const Column& in, Rows rows, Column& out);
+  std::shared_ptr<const Generation> apply(const Compute& function, const Column& in, Rows rows, Column& out);
 
  private:
   std::shared_ptr<Generation> withRoomFor(std::size_t count);
@@ -60,13 +60,13 @@ class AnswerCache {
 };
 
 // Applies a costly function, and caches its recent results. Workers that run the same function may share the cache.
-inline Transform eachTextCached(AnswerCache::Answerer function,
-                                std::shared_ptr<AnswerCache> cache = std::make_shared<AnswerCache>()) {
-  return [function = std::move(function), cache = std::move(cache),
-          held = std::shared_ptr<const AnswerCache::Generation>()](std::span<const Column* const> arguments, Rows rows,
-                                                                   Column& out, Arena&) mutable {
-    held = cache->apply(function, *arguments[0], rows, out);
-  };
+inline Transform eachTextCached(MemoCache::Compute function,
+                                std::shared_ptr<MemoCache> cache = std::make_shared<MemoCache>()) {
+  return
+      [function = std::move(function), cache = std::move(cache), held = std::shared_ptr<const MemoCache::Generation>()](
+          std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
+        held = cache->apply(function, *arguments[0], rows, out);
+      };
 }
 
 }  // namespace logmill

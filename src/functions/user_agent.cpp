@@ -26,7 +26,7 @@ class AgentMatcher {
 
   struct Match {
     const AgentRule* rule = nullptr;  // Null if no rule matches.
-    std::string_view group;  // The rule's first capture group, as a view into the agent.
+    std::string_view group;           // The rule's first capture group, as a view into the agent.
   };
 
   constexpr explicit AgentMatcher(const AgentRuleTable& table) : table_(table) {}
@@ -93,11 +93,11 @@ const RE2& AgentMatcher::compiled(std::size_t rule) {
 }
 
 // A regular expression that ignores case, and accepts any bytes as input.
-class Words {
+class AgentPattern {
  public:
-  explicit Words(const char* pattern) : regex_(concat("(?i)", pattern), RE2::Latin1) {}
+  explicit AgentPattern(const char* pattern) : regex_(concat("(?i)", pattern), RE2::Latin1) {}
 
-  [[nodiscard]] bool areIn(std::string_view agent) const {
+  [[nodiscard]] bool isIn(std::string_view agent) const {
     return RE2::PartialMatch({agent.data(), agent.size()}, regex_);
   }
 
@@ -111,47 +111,47 @@ class Words {
   RE2 regex_;
 };
 
-bool isOfPhone(std::string_view agent) {
-  static const Words kPhones(
+bool isPhoneAgent(std::string_view agent) {
+  static const AgentPattern kPhones(
       R"(Android|iPhone|iPad|\biOS\b|Dalvik|CFNetwork|Symbian|BlackBerry|Windows (?:CE|Phone)|MIDP|CLDC|\bWAP|\bUP[./]|)"
       R"(Obigo|NetFront|BREW|DoCoMo|Teleca|Polaris|Palm)");
-  return kPhones.areIn(agent);
+  return kPhones.isIn(agent);
 }
 
 // Returns the byte after "compatible;", unless the agent names an old browser. No other browser makes that claim.
 std::string_view claimOfCompatibility(std::string_view agent) {
   constexpr std::string_view kClaim = "compatible;";
-  static const Words kOldBrowsers(
+  static const AgentPattern kOldBrowsers(
       "MSIE|Konqueror|Opera|Mosaic|iCab|OmniWeb|MIDP|BREW|Teleca|Polaris|NetFront|Symbian|Palm");
   const std::size_t at = agent.find(kClaim);
-  return at == kNotFound || kOldBrowsers.areIn(agent) ? "" : trim(agent.substr(at + kClaim.size())).substr(0, 1);
+  return at == kNotFound || kOldBrowsers.isIn(agent) ? "" : trim(agent.substr(at + kClaim.size())).substr(0, 1);
 }
 
 // Returns a view into a part of the agent that a person's browser would not have: a claim to be compatible, a word for
 // what programs do, or an address of the program's owner. The view is empty if there is no such part.
 std::string_view signOfProgram(std::string_view agent) {
   // The pattern for `bot` excludes Cubot, which is a brand of phones.
-  static const Words kJobs(
+  static const AgentPattern kJobs(
       R"((?:[^u]|[^c]u)bot\b|crawl|spider|scrap(?:er|y|ing)|index(?:er|ing)|archiver|fetch|preview|screenshot|thumbnail|)"
       R"(render(?:er|tron)|scan(?:ner|\b)|probe|audit|inspect|survey|research|analy[sz]er|validator|verif(?:y|ier|ication)|)"
       R"(monitor|uptime|health.?check|check(?:er|\b)|watcher|synthetic|feed|\brss|rss\b|webhook|)"
       R"(headless|phantomjs|selenium|webdriver|puppeteer|playwright|lighthouse|)"
       R"(^http[^:s]|libwww-perl|libcurl|python|powershell|ruby/|perl/|https?://|www\.)");
   // A phone's agent may have its carrier's domain, or its app's.
-  static const Words kDomains(
+  static const AgentPattern kDomains(
       R"([a-z0-9]@[a-z0-9-]+\.[a-z]|[a-z0-9]{2}\.(?:com|org|net|io|ai|info|de|fr|ru|uk)(?:[^a-z0-9._-]|$))");
   if (const std::string_view claim = claimOfCompatibility(agent); !claim.empty()) return claim;
   if (const std::string_view job = kJobs.firstIn(agent); !job.empty()) return job.substr(job.size() / 2, 1);
   const std::string_view domain = kDomains.firstIn(agent);
-  return domain.empty() || isOfPhone(agent) ? "" : domain;
+  return domain.empty() || isPhoneAgent(agent) ? "" : domain;
 }
 
 // Returns whether the agent starts as browsers do, or has a word that only phones and their apps use.
-bool isInStyleOfPerson(std::string_view agent) {
-  static const Words kBrowsers(
+bool looksLikeBrowserOrPhone(std::string_view agent) {
+  static const AgentPattern kBrowsers(
       R"(^Mozilla.*(?:Gecko|WebKit|MSIE|Trident|Windows|Macintosh|X11|Linux|WinNT|Win\d\d|PlayStation|Nintendo)|)"
       R"(^Mozilla/[0-4]\.\d+(?: |Gold)|^(?:Opera|Lynx|E?Links|w3m|Dillo|NetSurf|Midori|Konqueror|Safari)\b|Mosaic|Browser/\d)");
-  return kBrowsers.areIn(agent) || isOfPhone(agent);
+  return kBrowsers.isIn(agent) || isPhoneAgent(agent);
 }
 
 constinit AgentMatcher browsers(kBrowserTable);
@@ -176,7 +176,7 @@ bool isSpider(std::string_view agent) {
 }
 
 // Returns whether the name is a common browser's. Many bots pose as one, so that name would not tell them apart.
-bool isDisguise(std::string_view name) {
+bool isCommonBrowser(std::string_view name) {
   constexpr std::array<std::string_view, 8> kBrowsers = {"Android", "Chrome", "Edge",  "Firefox",
                                                          "IE",      "Mobile", "Opera", "Safari"};
   return std::find(kBrowsers.begin(), kBrowsers.end(), takeUntil(name, ' ')) != kBrowsers.end();
@@ -194,8 +194,8 @@ std::string_view wordAround(std::string_view part, std::string_view agent) {
 }
 
 // Returns true if the agent does not look like a browser's or a phone's, and names no model of a device.
-bool isNoBrowser(std::string_view agent) {
-  return !isInStyleOfPerson(agent) && devices.firstMatch(agent).rule == nullptr;
+bool isUnlikeAnyBrowser(std::string_view agent) {
+  return !looksLikeBrowserOrPhone(agent) && devices.firstMatch(agent).rule == nullptr;
 }
 
 // A program that poses as a browser is named by the word at `sign`, and any other by its first product token.
@@ -210,9 +210,9 @@ std::string_view nameOfProgram(std::string_view agent, std::string_view sign) {
 std::string botName(std::string_view agent) {
   const bool isKnown = isSpider(agent);
   const std::string_view sign = isKnown ? spiders.firstMatch(agent, /*alwaysGroup=*/true).group : signOfProgram(agent);
-  if (!isKnown && sign.empty() && !isNoBrowser(agent)) return {};
+  if (!isKnown && sign.empty() && !isUnlikeAnyBrowser(agent)) return {};
   std::string name = family(browsers, agent);
-  if (name.empty() || isDisguise(name)) name = isKnown ? wordAround(sign, agent) : nameOfProgram(agent, sign);
+  if (name.empty() || isCommonBrowser(name)) name = isKnown ? wordAround(sign, agent) : nameOfProgram(agent, sign);
   return isMissing(name) || equalIgnoringCase(name, "false") ? "Spider" : name;
 }
 

@@ -31,7 +31,7 @@ struct AgentLiteralUse {
 };
 
 struct AgentRuleTable {
-  std::span<const AgentRule> rules;  // The first rule that matches wins.
+  std::span<const AgentRule> rules;       // The first rule that matches wins.
   std::span<const std::uint8_t> clauses;  // For each rule, a bit for each of its clauses.
   std::span<const AgentLiteral> literals;
   std::span<const AgentLiteralUse> uses;

@@ -122,8 +122,8 @@ Transform networkOf(int prefixV4, int prefixV6) {
 }
 
 Transform loggedAgentTrait(AgentTrait trait) {
-  static const std::array kCaches = {std::make_shared<AnswerCache>(), std::make_shared<AnswerCache>(),
-                                     std::make_shared<AnswerCache>()};
+  static const std::array kCaches = {std::make_shared<MemoCache>(), std::make_shared<MemoCache>(),
+                                     std::make_shared<MemoCache>()};
   const auto ofLogged = [trait](std::string_view logged) {
     return contains(logged, " ") ? agentTrait(trait, logged) : agentTrait(trait, decodedAgent(logged));
   };

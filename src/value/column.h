@@ -39,14 +39,14 @@ constexpr Verdict reasonOf(Tag bad) {
 // A single value. It does not own its text.
 struct Value {
   Tag tag = Tag::kMissing;
-  Decimal number = 0;  // A number, or a time in seconds since 1970.
+  Decimal number = 0;           // A number, or a time in seconds since 1970.
   std::string_view text = "-";  // Raw bytes from a log, or the spelling of a missing value.
 };
 
 // A value for each row of a batch. Only the rows that were asked for are filled in.
 struct Column {
   PerRow<Tag> tags;
-  Texts texts;  // In a kText or kAny column, set for every row that is not a number or a time.
+  Texts texts;              // In a kText or kAny column, set for every row that is not a number or a time.
   PerRow<Decimal> numbers;  // In a kNumber or kTime column, set for every row; 0 if the row has no number.
 
   // Sets a text, or a missing value if the text is spelt like one.

@@ -15,11 +15,11 @@ std::optional<Uint128> scaleMagnitudes(Uint128 value, Uint128 factor, Uint128 di
   Uint128 quotient = 0;
   Uint128 remainder = 0;
   bool isTooLarge = false;
-  const auto add = [&](Uint128 wholes, Uint128 rest) {
+  const auto add = [&](Uint128 whole, Uint128 rest) {
     remainder += rest;
     const bool carries = remainder >= divisor;
     if (carries) remainder -= divisor;
-    isTooLarge |= __builtin_add_overflow(quotient, wholes + (carries ? 1 : 0), &quotient) || quotient >> 127 != 0;
+    isTooLarge |= __builtin_add_overflow(quotient, whole + (carries ? 1 : 0), &quotient) || quotient >> 127 != 0;
   };
   for (int bit = 127; bit >= 0; --bit) {
     add(quotient, remainder);

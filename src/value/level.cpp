@@ -8,7 +8,7 @@ namespace logmill {
 namespace {
 
 using enum Level;
-using enum LevelSpelling::Doubt;
+using enum LevelSpelling::Ambiguity;
 
 // The most common spellings come first.
 // clang-format off
@@ -48,14 +48,14 @@ constexpr std::uint64_t packed(std::string_view word) {
 constexpr std::size_t kSlots = 1024;
 constexpr std::size_t slotOf(std::uint64_t bits) { return bits * 0x9e3779b97f4a7c15 >> 54; }
 
-constexpr auto kPlaces = [] {
-  std::array<std::uint8_t, kSlots> places{};
+constexpr auto kSpellingSlots = [] {
+  std::array<std::uint8_t, kSlots> slots{};
   for (std::size_t i = 0; i < kSpellings.size(); ++i) {
     std::size_t slot = slotOf(packed(kSpellings[i].word));
-    while (places[slot] != 0) slot = (slot + 1) % kSlots;
-    places[slot] = static_cast<std::uint8_t>(i + 1);
+    while (slots[slot] != 0) slot = (slot + 1) % kSlots;
+    slots[slot] = static_cast<std::uint8_t>(i + 1);
   }
-  return places;
+  return slots;
 }();
 
 }  // namespace
@@ -63,8 +63,8 @@ constexpr auto kPlaces = [] {
 const LevelSpelling* spellingOf(std::string_view word) {
   // PostgreSQL, Apache and OpenTelemetry number the steps within a level, as in DEBUG1 and WARN2.
   if (word.size() > 4 && isDigit(word.back())) word.remove_suffix(1);
-  for (std::size_t slot = slotOf(packed(word)); kPlaces[slot] != 0; slot = (slot + 1) % kSlots) {
-    const LevelSpelling& spelling = kSpellings[kPlaces[slot] - 1];
+  for (std::size_t slot = slotOf(packed(word)); kSpellingSlots[slot] != 0; slot = (slot + 1) % kSlots) {
+    const LevelSpelling& spelling = kSpellings[kSpellingSlots[slot] - 1];
     if (equalIgnoringCase(word, spelling.word)) return &spelling;
   }
   return nullptr;
@@ -89,8 +89,8 @@ std::optional<Level> levelOfName(std::string_view value) {
   // Go's slog writes a level between two named ones with an offset, as in ERROR+4.
   if (value.size() != 1) return levelOfWord(value.size() > 5 ? value.substr(0, value.find('+')) : value);
   constexpr std::array kByLetter = {kTrace, kTrace, kDebug, kInfo, kNotice, kWarn, kError, kFatal, kFatal};
-  const std::size_t place = std::string_view("tvdinwefc").find(lowerAscii(value[0]));
-  return place == kNotFound ? std::nullopt : std::optional(kByLetter.at(place));
+  const std::size_t index = std::string_view("tvdinwefc").find(lowerAscii(value[0]));
+  return index == kNotFound ? std::nullopt : std::optional(kByLetter.at(index));
 }
 
 std::optional<Level> levelOf(std::string_view value) {

@@ -32,15 +32,15 @@ inline std::string_view nameOf(Level level) {
 // A word that some logger uses for a level.
 struct LevelSpelling {
   // What the word may mean instead of a level, when it stands near the start of a line.
-  enum class Doubt : std::uint8_t {
+  enum class Ambiguity : std::uint8_t {
     kNone,
-    kName,  // The name of a thread or a logger, as in "[trace] INFO".
+    kName,      // The name of a thread or a logger, as in "[trace] INFO".
     kOrdinary,  // Such a name, or the first word of a message, as in "config loaded".
   };
 
   std::string_view word;  // In lower case.
   Level level;
-  Doubt doubt = Doubt::kNone;
+  Ambiguity ambiguity = Ambiguity::kNone;
 };
 
 // Looks up a word of three letters or more, in any letter case. Returns null if the word is not a level.

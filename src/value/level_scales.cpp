@@ -80,9 +80,9 @@ std::string_view chooseLevel(std::span<const std::string_view> values, std::span
     };
     if (scale != nullptr && scale->ranges.empty()) {
       consider(kImplied, nameOf(Level::kInfo));
-    } else if (const std::optional<Level> placed =
+    } else if (const std::optional<Level> onScale =
                    scale != nullptr ? levelOnScale(value, scale->ranges) : std::nullopt) {
-      consider(kOnScale, nameOf(*placed));
+      consider(kOnScale, nameOf(*onScale));
     } else {
       const std::optional<Level> level = levelOf(value);
       consider(isDigit(value[0]) ? kBareNumber : (level ? kKnownName : kUnknownName),

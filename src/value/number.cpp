@@ -78,18 +78,19 @@ std::optional<Decimal> readWithMark(std::string_view text, std::string_view mark
   return value ? value : parseWithMark(withoutThousands(text, mark), mark);
 }
 
-constexpr auto kUnits = std::to_array<std::pair<std::string_view, Decimal>>({{"ms", 1'000'000},
-                                                                             {"s", wholeDecimal(1)},
-                                                                             {"ns", 1},
-                                                                             {"us", 1'000},
-                                                                             {"µs", 1'000},
-                                                                             {"μs", 1'000},
-                                                                             {"sec", wholeDecimal(1)},
-                                                                             {"m", wholeDecimal(60)},
-                                                                             {"min", wholeDecimal(60)},
-                                                                             {"h", wholeDecimal(3600)},
-                                                                             {"d", wholeDecimal(kSecondsPerDay)},
-                                                                             {"w", wholeDecimal(7 * kSecondsPerDay)}});
+constexpr auto kDurationUnits =
+    std::to_array<std::pair<std::string_view, Decimal>>({{"ms", 1'000'000},
+                                                         {"s", wholeDecimal(1)},
+                                                         {"ns", 1},
+                                                         {"us", 1'000},
+                                                         {"µs", 1'000},
+                                                         {"μs", 1'000},
+                                                         {"sec", wholeDecimal(1)},
+                                                         {"m", wholeDecimal(60)},
+                                                         {"min", wholeDecimal(60)},
+                                                         {"h", wholeDecimal(3600)},
+                                                         {"d", wholeDecimal(kSecondsPerDay)},
+                                                         {"w", wholeDecimal(7 * kSecondsPerDay)}});
 
 }  // namespace
 
@@ -99,7 +100,7 @@ std::optional<Decimal> readNumber(std::string_view text, DecimalMark mark) {
   text = trim(text);
   if (mark == DecimalMark::kPoint) return readWithMark(text, ".");
   if (mark == DecimalMark::kComma) return readWithMark(text, ",");
-  if (mark == DecimalMark::kUnsaid) {
+  if (mark == DecimalMark::kUnspecified) {
     if (const std::optional<Decimal> plain = parseWithMark(text, ".")) return plain;
   }
   const std::optional<Decimal> withPoint = readWithMark(text, ".");
@@ -121,8 +122,8 @@ std::optional<Decimal> exactNumber(std::string_view text) {
 }
 
 std::optional<Decimal> secondsInUnit(std::string_view unit) {
-  const auto* found = std::ranges::find_if(kUnits, [unit](const auto& each) { return each.first == unit; });
-  return found == kUnits.end() ? std::nullopt : std::optional(found->second);
+  const auto* found = std::ranges::find_if(kDurationUnits, [unit](const auto& each) { return each.first == unit; });
+  return found == kDurationUnits.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<Decimal> secondsWithUnits(std::string_view text) {

@@ -13,7 +13,7 @@ namespace logmill {
 // What is known about the decimal separator, which is a point or a comma. The other of the two separates thousands, as
 // a space or an apostrophe also does.
 enum class DecimalMark : std::uint8_t {
-  kUnsaid,  // 1.204 is a fraction, as in any log. 1,204 and 1,5 are not read.
+  kUnspecified,  // 1.204 is a fraction, as in any log. 1,204 and 1,5 are not read.
   kPoint,
   kComma,
   kNeither,  // 1.5 is a fraction. 1.204, 1,204 and 1,5 are not read.

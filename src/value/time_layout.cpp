@@ -140,7 +140,7 @@ std::optional<WrittenTime> TimeLayout::read(std::string_view text, int year) con
 }
 
 std::string TimeLayout::pattern() const {
-  constexpr auto kShapes = std::to_array<std::pair<std::string_view, std::string_view>>({
+  constexpr auto kRegexes = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"aAbBhpPZ", "[A-Za-z]+"},
       {"Y", R"(\d{4})"},
       {"dekHIlmMSyCUWV", R"( ?\d\d?)"},
@@ -155,10 +155,10 @@ std::string TimeLayout::pattern() const {
   });
   std::string pattern;
   for (const std::string& item : items_) {
-    const auto* shape = std::ranges::find_if(
-        kShapes, [&](const auto& each) { return contains(each.first, item.substr(item.size() - 1)); });
+    const auto* regex = std::ranges::find_if(
+        kRegexes, [&](const auto& each) { return contains(each.first, item.substr(item.size() - 1)); });
     if (item.size() == 2) {
-      pattern += shape == kShapes.end() ? R"(\d+)" : shape->second;
+      pattern += regex == kRegexes.end() ? R"(\d+)" : regex->second;
     } else if (isDigit(item[0])) {
       pattern += R"(\d)";
     } else {

@@ -33,8 +33,7 @@ class TimeParser {
   explicit TimeParser(Zone zone, std::string_view layout = "", Others others = Others::kRefused)
       : TimeParser(std::move(zone), {layout, others}) {}
 
-  // A time with no year gets the latest year that puts it at most a day after `writtenBy`, which is in seconds since
-  // 1970.
+  // A time with no year gets the latest year that puts it at most a day after `writtenBy` (seconds since 1970).
   std::optional<Instant> parse(std::string_view text, std::int64_t writtenBy = 0) {
     if (writtenBy == lastWrittenBy_) {
       if (const std::int64_t micros = microsInLastMinute(text); micros >= 0) [[likely]]

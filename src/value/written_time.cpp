@@ -26,9 +26,10 @@ int fullYear(int twoDigits) { return twoDigits + (twoDigits < 69 ? 2000 : 1900);
 class TimeLexer {
  public:
   // A whole value may use short forms that are not accepted within a line, where they could be any numbers.
-  enum class Place : std::uint8_t { kWholeValue, kInLine };
+  enum class Context : std::uint8_t { kWholeValue, kInLine };
 
-  TimeLexer(const Cursor& start, const WrittenTime& known, Place place) : cursor(start), time(known), place_(place) {}
+  TimeLexer(const Cursor& start, const WrittenTime& known, Context context)
+      : cursor(start), time(known), context_(context) {}
 
   bool dateAndClock() {
     return attempt([](TimeLexer& ahead) { return ahead.dateFirst(); }) || clockFirst();
@@ -54,7 +55,7 @@ class TimeLexer {
     return true;
   }
 
-  [[nodiscard]] bool isWhole() const { return place_ == Place::kWholeValue; }
+  [[nodiscard]] bool isWhole() const { return context_ == Context::kWholeValue; }
   [[nodiscard]] std::size_t digitsAhead() const { return cursor.peekWhile(isDigit).size(); }
 
   // Recent versions of Java and of browsers put a narrow no-break space before AM and PM.
@@ -362,7 +363,7 @@ class TimeLexer {
     return false;
   }
 
-  Place place_;
+  Context context_;
 };
 
 }  // namespace
@@ -385,7 +386,7 @@ std::optional<WrittenTime> WrittenTime::inOrder(DateOrder order) const {
 
 std::optional<WrittenTime> readWrittenTime(std::string_view text) {
   std::size_t bytesSeen = 0;
-  TimeLexer lexer({text, bytesSeen}, {}, TimeLexer::Place::kWholeValue);
+  TimeLexer lexer({text, bytesSeen}, {}, TimeLexer::Context::kWholeValue);
   if (!lexer.dateAndClock() || !lexer.time.form.hasDate) return std::nullopt;
   lexer.suffix();
   if (lexer.time.form.hasClock && !lexer.time.hasZone() && lexer.cursor.take(" ") &&
@@ -403,7 +404,7 @@ bool isAmbiguousDate(std::string_view text) {
 }
 
 bool takeDateAndClock(Cursor& cursor, WrittenTime& time) {
-  TimeLexer lexer(cursor, {}, TimeLexer::Place::kInLine);
+  TimeLexer lexer(cursor, {}, TimeLexer::Context::kInLine);
   if (!lexer.dateAndClock()) return false;
   cursor = lexer.cursor;
   time = lexer.time;
@@ -411,7 +412,7 @@ bool takeDateAndClock(Cursor& cursor, WrittenTime& time) {
 }
 
 void takeTimeSuffix(Cursor& cursor, WrittenTime& time) {
-  TimeLexer lexer(cursor, time, TimeLexer::Place::kInLine);
+  TimeLexer lexer(cursor, time, TimeLexer::Context::kInLine);
   lexer.suffix();
   cursor = lexer.cursor;
   time = lexer.time;

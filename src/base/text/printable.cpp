@@ -56,7 +56,7 @@ std::string validUtf8(std::string_view text) {
   return out;
 }
 
-bool steersTerminal(std::int32_t code) {
+bool isUnsafeForTerminal(std::int32_t code) {
   return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
          (code >= 0x2066 && code <= 0x2069);
 }
@@ -70,7 +70,7 @@ std::string printable(std::string_view text) {
       out += "\\n";
     } else if (code == '\r') {
       out += "\\r";
-    } else if (steersTerminal(code)) {
+    } else if (isUnsafeForTerminal(code)) {
       appendEscaped(out, bytes);
     } else {
       out += bytes;

@@ -14,7 +14,7 @@ namespace logmill {
 std::string validUtf8(std::string_view text);
 
 // Returns whether the character is a control character, or changes the direction of text.
-bool steersTerminal(std::int32_t code);
+bool isUnsafeForTerminal(std::int32_t code);
 
 // Returns `text` made safe for a terminal: invalid UTF-8 and unsafe characters are escaped.
 std::string printable(std::string_view text);

@@ -42,6 +42,6 @@ std::string lowerCase(std::string_view text) {
   return out;
 }
 
-bool hasCharacters(std::string_view text) { return !std::all_of(text.begin(), text.end(), isAscii) && isUtf8(text); }
+bool isNonAsciiUtf8(std::string_view text) { return !std::all_of(text.begin(), text.end(), isAscii) && isUtf8(text); }
 
 }  // namespace logmill

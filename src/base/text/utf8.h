@@ -25,7 +25,7 @@ constexpr std::int32_t joinSurrogates(std::int32_t high, std::int32_t low) {
 }
 
 // Returns whether the text is valid UTF-8 and not all ASCII, so that another encoding could spell it differently.
-bool hasCharacters(std::string_view text);
+bool isNonAsciiUtf8(std::string_view text);
 
 // Calls visit(code, bytes) for each character of the text.
 template <typename Visit>
