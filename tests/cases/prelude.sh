@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Functions for the case files. The runner sets CASES to this folder and SAMPLES to sample_logs/.
+# CASE_TOOLS holds the bare binary, unwatched/logmill, and the file `unexpected`, any line of which fails the case.
 
 # The start of an access-log line, up to its request.
 export P='192.0.2.1 - - [01/Mar/2024:10:00:00 +0000]'
@@ -63,9 +64,12 @@ counted() {
 
 # attempt ARGUMENT...: what logmill prints, then its exit code; its messages go to the file err
 attempt() {
-  logmill "$@" 2> err
+  EXPECTED_EXIT=any logmill "$@" 2> err
   echo "exit $?"
 }
+
+# exits CODE COMMAND...: runs it, and fails the case unless each logmill in it exits with that code
+exits() { EXPECTED_EXIT=$1 "${@:2}"; }
 
 # says TEXT...: whether the file err holds each
 says() {
@@ -126,11 +130,31 @@ soon() {
 # holds FILE TEXT: waits until the file's lines, joined by spaces and with | for each tab, are that text
 holds() { soon "[ \"\$(tr '\t' '|' < $1 | joined)\" = ${2@Q} ]"; }
 
+# The command of each job whose exit code has not been looked at, by its process number.
+declare -A started
+
+# reap JOB PATTERN: waits for it, and fails the case unless its exit code matches the regular expression
+reap() {
+  wait "$1"
+  local code=$?
+  [[ $code =~ ^($2)$ ]] || echo "exit $code: ${started[$1]}" >> "$CASE_TOOLS/unexpected"
+  unset "started[$1]"
+  return "$code"
+}
+
+# kill_jobs: ends those that still run; the others must have ended well
+kill_jobs() {
+  local each
+  jobs -p | xargs -r kill -KILL
+  for each in "${!started[@]}"; do reap "$each" '0|137|141'; done
+} 2> /dev/null
+
 # start COMMAND...: runs it in the background as $job, without descriptor 3, until it ends or the case does
 start() {
-  "$@" <&0 3>&- &
+  PATH=$CASE_TOOLS/unwatched:$PATH "$@" <&0 3>&- &
   job=$!
-  trap 'jobs -p | xargs -r kill -KILL' EXIT
+  started[$job]=$*
+  trap kill_jobs EXIT
 }
 
 # follow ARGUMENT...: starts logmill --follow, which writes the files out, err and c.json
@@ -145,12 +169,13 @@ has_read() { soon "grep -qE '\"lines\": ?$1\\b' c.json"; }
 # ends: waits until the job ends, and prints its exit code
 ends() {
   soon "! kill -0 $job"
-  wait "$job"
+  reap "$job" "[0-9]|141|${code_of_signal:-0}"
   echo "exit $?"
 }
 
 # stop [SIGNAL]: the same, after a signal
 stop() {
+  local code_of_signal=$((128 + $(kill -l "${1:-TERM}")))
   kill -"${1:-TERM}" "$job"
   ends
 }

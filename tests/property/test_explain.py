@@ -80,7 +80,8 @@ class Explain(BinaryTest):
             wanted = self.output(*command, stdin=content_of(planted.lines))
             self.assertTrue(wanted)
             way = Way.random(rng)
-            way.env |= {"LOGMILL_TABLE_BYTES": rng.choice([1, 50_000]), "LOGMILL_CHUNK_BYTES": 50_000}
+            chunk_bytes = min(50_000, len(content_of(planted.lines)) // way.threads)
+            way.env |= {"LOGMILL_TABLE_BYTES": rng.choice([1, 50_000]), "LOGMILL_CHUNK_BYTES": chunk_bytes}
             rng.shuffle(planted.lines)
             self.assertEqual(way.answer(self, rng, command, content_of(planted.lines)).output, wanted)
             parts = [self.output(*command, "--partial", stdin=content_of(piece))

@@ -1,10 +1,12 @@
 """What all cores do together gives the same bytes as one thread does."""
 import bz2
 import gzip
+import os
 import subprocess
+import time
 
-from tests.support.binary import BinaryTest
-from tests.support.ways import pieces, zstd
+from tests.support.binary import SECONDS_BEFORE_GIVING_UP, BinaryTest
+from tests.support.ways import MANY_THREADS, pieces, zstd
 
 
 def numbered_lines(rng, count):
@@ -25,6 +27,16 @@ ARCHIVES = {
 
 
 class ManyCores(BinaryTest):
+    def test_as_many_threads_start_as_the_other_tests_ask_for(self):
+        process = self.start("wordcount", "-j", MANY_THREADS, env={"LOGMILL_CHUNK_BYTES": 64})
+        process.stdin.write(b"word\n" * 100000)
+        process.stdin.flush()
+        limit = time.monotonic() + SECONDS_BEFORE_GIVING_UP
+        while (threads := len(os.listdir(f"/proc/{process.pid}/task"))) < MANY_THREADS and time.monotonic() < limit:
+            time.sleep(.01)
+        self.assertGreaterEqual(threads, MANY_THREADS, "the machine may have too little memory for that many")
+        self.assertEqual(self.finish(process).stdout, b"word\t100000\n")
+
     def test_an_archive_whole_cut_padded_or_damaged(self):
         def check(rng):
             content = numbered_lines(rng, 40000)
@@ -70,7 +82,8 @@ class ManyCores(BinaryTest):
                 rejected += [b"%d.gz\t%d\ttoo_few_fields\t%s\n" % (number, place, line)
                              for place, line in enumerate(lines, 1) if b"\t" not in line]
             output = self.output("clean", "--format", "tsv", "--no-header", "--fields", "1,2", "--rejects", "rejects",
-                                 "-j", rng.choice([2, 8]), *names, env={"LOGMILL_CHUNK_BYTES": rng.choice([50, 5000])})
+                                 "-j", rng.choice([2, 8, MANY_THREADS]), *names,
+                                 env={"LOGMILL_CHUNK_BYTES": rng.choice([50, 5000])})
             self.assert_same_output(output, kept)
             self.assert_same_output(self.read("rejects"), b"".join(rejected))
         self.for_seeds(8, check)

@@ -34,7 +34,8 @@ class Queries(BinaryTest):
         def one_round(rng):
             query, lines = query_and_lines(rng, 400)
             way = Way.random(rng)
-            way.env |= {"LOGMILL_TABLE_BYTES": rng.choice([1, 2000, 20000]), "LOGMILL_CHUNK_BYTES": 3000}
+            chunk_bytes = min(3000, len(content_of(lines)) // way.threads)
+            way.env |= {"LOGMILL_TABLE_BYTES": rng.choice([1, 2000, 20000]), "LOGMILL_CHUNK_BYTES": chunk_bytes}
             got = way.answer(self, rng, [*command(query), "--temp-dir", "."], content_of(lines))
             self.assert_same(got, query.answer(lines, parse), f"{command(query)} {way}")
             self.assertLessEqual(set(self.names()), {"input"})

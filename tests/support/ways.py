@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 from .binary import kernels
 
+# logmill starts this many only with 512 MiB to use, and for a tiny input only if LOGMILL_CHUNK_BYTES is set.
+MANY_THREADS = 32
+
 
 def zstd(content):
     return subprocess.run(["zstd", "-q1c"], input=content, capture_output=True, check=True).stdout
@@ -36,9 +39,12 @@ class Way:
 
     @classmethod
     def random(cls, rng):
+        threads = rng.choice([1, 2, 3, 8, MANY_THREADS])
+        # Large chunks would leave nearly all of many threads without work.
+        large = [4096, 1 << 20] if threads < MANY_THREADS else []
         env = {"LOGMILL_SIMD": rng.choice(kernels()), "LOGMILL_MMAP": rng.randrange(2),
-               "LOGMILL_CHUNK_BYTES": rng.choice([1, rng.randint(2, 63), 64, rng.randint(65, 700), 4096, 1 << 20])}
-        return cls(env, rng.choice([1, 2, 3, 8]), rng.choice([""] * 8 + list(COMPRESSORS)), rng.random() < .3)
+               "LOGMILL_CHUNK_BYTES": rng.choice([1, rng.randint(2, 63), 64, rng.randint(65, 700), *large])}
+        return cls(env, threads, rng.choice([""] * 8 + list(COMPRESSORS)), rng.random() < .3)
 
     def prepare(self, test, rng, content):
         """The further arguments, and the options of the process, that give logmill the content in this way."""
