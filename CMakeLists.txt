@@ -14,8 +14,8 @@ include(cmake/unity.cmake)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 
-# This code runs once for a command, and not for each line or row, so it is compiled quickly instead of optimised.
-set(once_pattern "/src/(cli|query|present|report/html|report/panels)/")
+# This code runs once for a command or a file, and not for each line or row, so it is only lightly optimised.
+set(once_pattern "/src/(cli|report|commands|present|store/checkpoint|query)/")
 set(once_sources ${sources})
 list(FILTER once_sources INCLUDE REGEX ${once_pattern})
 list(FILTER sources EXCLUDE REGEX ${once_pattern})
@@ -46,6 +46,6 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(LOGMILL_FUZZ)
+if(BUILD_TESTING OR LOGMILL_FUZZ)
   include(cmake/fuzzers.cmake)
 endif()

@@ -12,9 +12,13 @@ lint_clang-format() {
 
 # Earlier versions also check the system's headers in every file, which takes three times as long.
 lint_clang-tidy() {
-  need_packages "${BUILD_PACKAGES[@]}" catch2
-  configure "$build/lint" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
-  cpp_files | grep '\.cpp$' | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p "$build/lint" --quiet 2>&1 |
+  need_packages "${BUILD_PACKAGES[@]}" catch2 jq
+  # Each folder is checked as one batch, so that the headers are parsed only once for it.
+  configure "$build/lint" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DLOGMILL_BATCH_BYTES=100000000
+  {
+    jq -r '.[].file' "$build/lint/compile_commands.json" | grep -E '/Unity/|/(src|tests)/'
+    cpp_files | grep '^tests/bench/.*\.cpp$'
+  } | xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-22 -p "$build/lint" --config-file .clang-tidy --quiet 2>&1 |
     sed -u '/^[0-9]* warnings\? generated\.$/d'
 }
 

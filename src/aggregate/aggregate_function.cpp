@@ -23,7 +23,7 @@ constexpr std::int64_t kMillionth = kDecimalOne / 1'000'000;
   throw Error(ExitCode::kIo, "overflow: a sum is beyond 1.7e29, the largest number that is held exactly");
 }
 
-// dividend / divisor to six places, rounded once.
+// Returns dividend / divisor, rounded once to six decimal places.
 Value ratio(Decimal dividend, std::uint64_t divisor) {
   if (divisor == 0) return {};
   Decimal result = 0;
@@ -46,10 +46,10 @@ struct CountIf : Count {
   void update(Argument argument, Row row) { rows += argument->tags[row] == Tag::kTrue ? 1 : 0; }
 };
 
-// The total may wrap and come back, as it would not in another order; only the end result can overflow.
+// The total may wrap around and back, depending on the order of the rows. So only the final result can overflow.
 struct Sum {
   LooseDecimal total;
-  std::uint64_t wraps;  // signed, in two's complement
+  std::uint64_t wraps;  // The net number of wraps, signed in two's complement.
 
   void add(Decimal value) {
     Decimal result = 0;
@@ -168,31 +168,31 @@ struct TrendOfTimes {
   [[nodiscard]] Value finish() const { return {Tag::kText, 0, {reinterpret_cast<const char*>(&trend), sizeof trend}}; }
 };
 
-// The least or greatest of the pairs (time, text).
+// The state of `first` or `last`: the least or greatest pair of (time, text).
 template <bool kLatest>
 struct Pick {
   HeldText text;
   LooseDecimal time;
   Tag tag;
 
-  // Room doubles, so what a group leaves unused is less than what it holds.
-  void offer(Decimal when, std::string_view value, Tag offered, Arena& room) {
+  // The capacity doubles, so the buffers that a group has abandoned are together smaller than its current one.
+  void offer(Decimal when, std::string_view value, Tag offered, Arena& arena) {
     if (offered == Tag::kMissing) return;
     const bool isLater = when != time ? when > time : value > text.view();
     if (tag != Tag::kMissing && isLater != kLatest) return;
     if (value.size() > text.capacity) {
       text.capacity = static_cast<std::uint32_t>(std::bit_ceil(std::max(value.size(), sizeof(std::uint64_t))));
-      text.bytes = room.allocate(text.capacity);
+      text.bytes = arena.allocate(text.capacity);
     }
     std::ranges::copy(value, const_cast<char*>(text.bytes));
     text.size = static_cast<std::uint32_t>(value.size());
     time = when;
     tag = offered;
   }
-  void update(Argument argument, Row row, Arena& room) {
-    offer(argument->numbers[row], argument->texts[row], argument->tags[row], room);
+  void update(Argument argument, Row row, Arena& arena) {
+    offer(argument->numbers[row], argument->texts[row], argument->tags[row], arena);
   }
-  void merge(const Pick& other, Arena& room) { offer(other.time, other.text.view(), other.tag, room); }
+  void merge(const Pick& other, Arena& arena) { offer(other.time, other.text.view(), other.tag, arena); }
   void encode(std::string& out) const {
     appendVarint(out, static_cast<std::uint8_t>(tag));
     appendSigned(out, time);
@@ -221,7 +221,7 @@ class FunctionOf final : public AggregateFunction {
   void update(StateColumn<char> states, Rows rows, Argument argument) const override {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if constexpr (kHoldsText) {
-        at(states[i]).update(argument, rows[i], *states.room);
+        at(states[i]).update(argument, rows[i], *states.arena);
       } else {
         at(states[i]).update(argument, rows[i]);
       }
@@ -230,7 +230,7 @@ class FunctionOf final : public AggregateFunction {
   void merge(StateColumn<char> into, StateColumn<const char> from, std::size_t count) const override {
     for (std::size_t i = 0; i < count; ++i) {
       if constexpr (kHoldsText) {
-        at(into[i]).merge(at(from[i]), *into.room);
+        at(into[i]).merge(at(from[i]), *into.arena);
       } else {
         at(into[i]).merge(at(from[i]));
       }

@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-// The numbers are stored; add new kinds at the end.
+// These numbers are stored in files, so add new kinds at the end.
 enum class AggregateKind : std::uint8_t {
   kCount,
   kCountIf,
@@ -26,18 +26,18 @@ enum class AggregateKind : std::uint8_t {
   kDistinct,
   kFirst,
   kLast,
-  kTrend,    // whose result is a text with the bytes of a Trend
-  kSetHash,  // of a set of records: the sum of their hashes, wrapped to 64 bits
+  kTrend,    // The result is a text that holds the bytes of a Trend.
+  kSetHash,  // Identifies a set of records by the sum of their hashes, wrapped to 64 bits.
 };
 
 constexpr bool picksByTime(AggregateKind kind) { return kind == AggregateKind::kFirst || kind == AggregateKind::kLast; }
 
-// What an aggregate reads from each row: numbers or times, booleans or texts, as its kind needs. No value is bad.
-// For `first` and `last` a row has both a text and its record's time, and is tagged kNumber if that text may be one.
+// The column that an aggregate reads: numbers, times, booleans or texts, as its kind needs. It holds no bad values. For
+// `first` and `last`, a row has both a text and its record's time, and is tagged kNumber if the text may be a number.
 using Argument = const Column*;
 
-// What the state of `first` and `last` starts with. The bytes lie outside the state, and whoever moves that elsewhere
-// must take them along.
+// The first member of the state of `first` and `last`. The text's bytes are stored outside the state, so code that
+// moves the state elsewhere must move them too.
 struct HeldText {
   const char* bytes;
   std::uint32_t size;
@@ -46,12 +46,12 @@ struct HeldText {
   [[nodiscard]] std::string_view view() const { return {bytes, size}; }
 };
 
-// One function's states in a run of groups.
+// The states of one function for a batch of groups.
 template <typename Byte>
 struct StateColumn {
   Byte* const* groups;
   std::size_t offset;
-  Arena* room = nullptr;  // of their table, for a HeldText
+  Arena* arena = nullptr;  // The arena of the groups' table, which holds the bytes of a HeldText.
 
   Byte* operator[](std::size_t i) const { return groups[i] + offset; }
 };
@@ -62,7 +62,7 @@ class AggregateFunction {
   virtual ~AggregateFunction() = default;
 
   [[nodiscard]] virtual std::size_t stateBytes() const = 0;
-  // State i takes in the row rows[i].
+  // Adds rows[i] to states[i].
   virtual void update(StateColumn<char> states, Rows rows, Argument argument) const = 0;
   virtual void merge(StateColumn<char> into, StateColumn<const char> from, std::size_t count) const = 0;
   virtual void encode(const char* state, std::string& out) const = 0;
@@ -71,11 +71,11 @@ class AggregateFunction {
   [[nodiscard]] virtual Value finish(const char* state) const = 0;
 };
 
-// `distinct` and percentiles need every value, which Aggregation keeps in a table of its own. Their functions here
-// only hold the answer: that of kCount for one and that of kMax for the other.
+// Returns the function for a kind. `distinct` and percentiles need every value, which Aggregation keeps in value
+// tables. Their functions only hold the result: `distinct` uses that of kCount, and a percentile that of kMax.
 const AggregateFunction& functionOf(AggregateKind kind);
 
-// The states of several functions, side by side.
+// The layout of a group's state, which is the states of several functions side by side.
 class StateLayout {
  public:
   struct Part {
@@ -87,7 +87,7 @@ class StateLayout {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
-  // Of each HeldText.
+  // Returns the offset of each HeldText within the state.
   [[nodiscard]] const std::vector<std::size_t>& textOffsets() const { return textOffsets_; }
 
  private:

@@ -1,8 +1,8 @@
-// All the aggregates of one query, for all its groups.
+// Computes all the aggregates of one query, for all its groups.
 //
-// The main tally has a state for each aggregate. `distinct` and percentiles need every value, so each of their
-// arguments also has a tally of (group, value) pairs, which spills, merges and is stored like the main one. `finalize`
-// works out their answers from those.
+// An Aggregation consists of numbered tables, each a HashAggregate. The main table, number 0, has a state for each
+// aggregate. `distinct` and percentiles need every value, so each of their arguments also has a value table of (group,
+// value) pairs, which spills, merges and is stored like the main table. `finalize` computes their results from it.
 #pragma once
 
 #include <functional>
@@ -27,53 +27,52 @@ namespace logmill {
 
 struct AggregateSpec {
   AggregateKind kind = AggregateKind::kCount;
-  std::size_t argument = 0;  // aggregates that read the same thing share its number
-  Decimal percent = 0;       // of a percentile
+  std::size_t argument = 0;  // The argument's index. Aggregates with the same argument share an index.
+  Decimal percent = 0;       // The percent, if the aggregate is a percentile.
 
   bool operator==(const AggregateSpec&) const = default;
 };
 
-// Calls for different workers may overlap. The others need it to themselves.
+// Calls for different workers may run concurrently. The other non-const methods need exclusive access.
 class Aggregation {
  public:
-  // Appends to `out` the key of the larger group that `key` belongs to. False leaves the group out.
+  // Appends to `out` the key of the coarser group that `key` belongs to. Returns false to leave the group out.
   using KeyProjection = std::function<bool(std::string_view key, std::string& out)>;
 
   Aggregation(std::vector<AggregateSpec> specs, const ResourceBudget& budget);
 
   [[nodiscard]] const ResourceBudget& budget() const { return budget_; }
 
-  // Adds the row rows[i] to the group keys[i], or all of them to the only one. `arguments` are by
-  // AggregateSpec::argument.
+  // Adds rows[i] to the group keys[i], or all rows to the only key. AggregateSpec::argument indexes `arguments`.
   void add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, std::span<const Argument> arguments);
-  // Makes the group exist, though it may have no rows.
+  // Creates the group, with no rows, if it does not exist.
   void touch(std::string_view key);
 
-  // The main tally is number 0.
-  [[nodiscard]] std::size_t tableCount() const { return tallies_.size(); }
-  [[nodiscard]] const StateLayout& layoutOf(std::size_t tally) const { return tallies_[tally]->layout(); }
-  // The group that a key in a tally belongs to.
-  [[nodiscard]] static std::string_view groupOf(std::size_t tally, std::string_view key);
-  void absorb(std::size_t tally, std::size_t worker, const Groups& groups);
-  // Of an aggregation with the same aggregates and threads, which stays as it is.
+  // Returns the number of tables, including the main table.
+  [[nodiscard]] std::size_t tableCount() const { return tables_.size(); }
+  [[nodiscard]] const StateLayout& layoutOf(std::size_t table) const { return tables_[table]->layout(); }
+  // Returns the key of the group that `key`, a key of the given table, belongs to.
+  [[nodiscard]] static std::string_view groupOf(std::size_t table, std::string_view key);
+  void absorb(std::size_t table, std::size_t worker, const Groups& groups);
+  // Merges in the groups of `other`, which keeps them. It must have the same aggregates and number of threads.
   void absorbAll(Aggregation& other, const KeyProjection& project = {});
-  // A new aggregation with these groups.
+  // Returns a new aggregation with the same groups, mapped by `project` if that is given.
   std::unique_ptr<Aggregation> copy(const KeyProjection& project = {});
 
   void spillDownTo(std::size_t memory);
-  // Of the main tally, as far as they are in that worker's memory.
-  [[nodiscard]] std::size_t groupsHeldBy(std::size_t worker) const { return tallies_[0]->table(worker).size(); }
+  // Returns how many groups of the main table the worker has in memory.
+  [[nodiscard]] std::size_t groupsHeldBy(std::size_t worker) const { return tables_[0]->workerTable(worker).size(); }
 
-  void visit(std::size_t tally, const HashAggregate::Visitor& visitor);
-  void visitPieces(std::size_t tally, const HashAggregate::Visitor& visitor);
+  void visit(std::size_t table, const HashAggregate::Visitor& visitor);
+  void visitPieces(std::size_t table, const HashAggregate::Visitor& visitor);
 
-  // The same over larger groups, and settled. Only the aggregates that are `needed` are sure to be right. Call it
-  // before `finalize`.
+  // Returns a finalized aggregation over the coarser groups that `project` gives. Only the aggregates listed in
+  // `needed` are sure to be correct. Call it before `finalize`.
   std::unique_ptr<Aggregation> rollUp(std::span<const std::size_t> needed, const KeyProjection& project);
 
-  // Completes the main tally and frees the others.
+  // Writes the results of `distinct` and percentiles into the main table, and frees the value tables.
   void finalize();
-  // Of a state in the main tally, once settled.
+  // Returns one aggregate's result from a state of the main table. Call it after `finalize`.
   [[nodiscard]] Value finish(std::size_t aggregate, const char* state) const;
   // Frees all groups.
   void release();
@@ -84,32 +83,32 @@ class Aggregation {
     std::string key;
   };
 
-  // What a tally other than the main one holds the values for.
-  struct ValuesOfArgument {
+  // Says which kind of aggregate, and which argument, a value table serves.
+  struct TableSource {
     AggregateKind kind = AggregateKind::kCount;
     std::size_t argument = 0;
-    std::unique_ptr<Percentiles> percentiles{};  // null for `distinct`
+    std::unique_ptr<Percentiles> percentiles{};  // Null for `distinct`.
   };
 
   [[nodiscard]] std::size_t heldBy(std::size_t worker) const;
   [[nodiscard]] bool valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const;
-  void absorbTally(Aggregation& other, std::size_t tally, const KeyProjection& project);
+  void absorbTable(Aggregation& other, std::size_t table, const KeyProjection& project);
   void spillOver(std::size_t worker, std::size_t allowed);
   void spillTablesOver(std::size_t worker, std::size_t allowed);
-  void countListed(std::size_t tally);
-  void addDistinct(std::size_t tally, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
+  void countListed(std::size_t table);
+  void addDistinct(std::size_t table, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
                    Argument argument);
   void answer(std::size_t thread, std::span<const std::string_view> groups,
               const std::function<void(char* const* states)>& update);
-  void finalizeDistinct(std::size_t tally);
-  void finalizePercentiles(std::size_t tally);
+  void finalizeDistinct(std::size_t table);
+  void finalizePercentiles(std::size_t table);
 
   std::vector<AggregateSpec> specs_;
   ResourceBudget budget_;
   std::size_t memoryForEachWorker_;
-  std::vector<std::unique_ptr<HashAggregate>> tallies_;
-  std::vector<std::size_t> tallyOfAggregate_;  // 0 for one that needs no other
-  std::vector<ValuesOfArgument> valuesOfTally_;
+  std::vector<std::unique_ptr<HashAggregate>> tables_;
+  std::vector<std::size_t> tableOfAggregate_;  // Each aggregate's value table, or 0 if it needs none.
+  std::vector<TableSource> tableSources_;
   std::vector<Scratch> scratch_;
 };
 

@@ -1,10 +1,11 @@
-// Why it is right, and fast:
+// Why batched lookups are correct:
 //
-// A slot's bits of the hash only choose which entry to look at. A key is found only when the entry's header and all its
-// bytes are equal, so a collision costs time and never merges two groups. The index grows before a batch, to be at most
-// half full after it: every probe therefore meets an empty slot, and nothing moves while the batch's guesses are held.
-// A guess can go stale only by an earlier row of the same batch adding its key, and any row whose guess fails is looked
-// up again from the start. Entries never move, so growing rebuilds only the index, from the hashes in their headers.
+// The hash bits in a slot only choose which entry to look at. A key is found only when the entry's header and all its
+// key bytes are equal, so a collision costs time and never merges two groups. The index grows before a batch, so that
+// it is at most half full afterwards: every probe therefore meets an empty slot, and nothing moves while the batch
+// holds its candidate entries. A candidate can become stale only if an earlier row of the same batch adds its key, and
+// any row whose candidate does not match is looked up again from the start. Entries never move, so growing rebuilds
+// only the index, from the hashes in their headers.
 #include "aggregate/group_table.h"
 
 #include <algorithm>
@@ -15,8 +16,8 @@
 #include <utility>
 
 #include "base/bytes.h"
-#include "base/checksum.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text/text.h"
 
 namespace logmill {
@@ -30,7 +31,7 @@ constexpr std::uint64_t kPointerMask = (std::uint64_t{1} << kPointerBits) - 1;
 
 constexpr std::size_t kFirstSlotCount = 4 * kBatchRows;
 constexpr std::size_t kFewGroups = kFirstSlotCount / 8;
-// Not a power of two, so that the busy first entries of the partitions do not compete for the same cache sets.
+// This is not a power of two, so that the partitions' busy first entries do not compete for the same cache sets.
 constexpr std::size_t kFirstBlockBytes = 320;
 constexpr std::size_t kMostBlockDoublings = 6;
 
@@ -38,7 +39,7 @@ constexpr std::size_t kMostBlockDoublings = 6;
 constexpr std::size_t kShortKeyWords = 4;
 constexpr std::size_t kShortKey = kShortKeyWords * kWord;
 
-// For each key size, the bits of each word that belong to the key.
+// kKeyMasks[size][i] has the bits of word i that belong to a key of that size.
 constexpr auto kKeyMasks = [] {
   std::array<std::array<std::uint64_t, kShortKeyWords>, kShortKey + 1> masks{};
   for (std::size_t size = 0; size <= kShortKey; ++size) {
@@ -53,8 +54,9 @@ std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
-// Every word meets a secret before it is multiplied, so colliding keys cannot be made without knowing the secrets.
-// `kWords` below kShortKeyWords promises that the key fits in that many, and changes nothing else.
+// Returns an entry's header: the key's hash and size. Every word is mixed with a secret before it is multiplied, so
+// colliding keys cannot be made without knowing the secrets. A `kWords` below kShortKeyWords promises that the key fits
+// in that many words, and does not change the result.
 template <std::size_t kWords>
 std::uint64_t headerOf(std::string_view key, const std::array<std::uint64_t, 4>& secrets) {
   std::uint64_t hash = 0;
@@ -81,7 +83,7 @@ bool holdsKey(const char* stored, std::string_view key) {
   return difference == 0;
 }
 
-// The bits of the hash that are least used for choosing a slot.
+// Returns the hash bits that a slot stores. They are the bits that are least used for choosing the slot.
 std::uint64_t hashTagOf(std::uint64_t header) { return header >> kSizeBits << kPointerBits; }
 
 std::uint64_t slotFor(std::uint64_t header, const char* entry) {
@@ -120,7 +122,7 @@ void GroupTable::findOrAdd(std::span<const std::string_view> keys, char** states
   }
 }
 
-// One pass, for keys of up to two words: so few entries are all in cache, and nearly all in their home slots.
+// Looks up keys of up to two words in one pass. A small table is all in cache, with most entries in their home slots.
 void GroupTable::findOrAddAmongFew(std::span<const std::string_view> keys, char** states) {
   const auto* const slots = reinterpret_cast<const std::uint64_t*>(slots_.data());
   const unsigned shift = shift_;
@@ -135,7 +137,7 @@ void GroupTable::findOrAddAmongFew(std::span<const std::string_view> keys, char*
   }
 }
 
-// Three passes, so that the cache misses of a whole batch overlap: first on the slots, then on the entries.
+// Looks up keys in three passes, so that a whole batch's cache misses overlap: first on the slots, then on the entries.
 template <std::size_t kWords>
 void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** states) {
   auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
@@ -143,7 +145,7 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   const std::size_t lastSlot = slotCount_ - 1;
   const std::size_t keyOffset = kWord + stateBytes_;
   const std::array<std::uint64_t, 4> secrets = secrets_;
-  char* const noEntry = slots_.data();  // prefetching from null would cost a walk of the page tables
+  char* const noEntry = slots_.data();  // Prefetching from null would cost a page table walk.
   PerRow<std::uint64_t> headers;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     headers[i] = headerOf<kWords>(keys[i], secrets);
@@ -152,7 +154,7 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::uint64_t tag = hashTagOf(headers[i]);
     const auto isOthers = [&](std::uint64_t slot) { return ((slot ^ tag) > kPointerMask) & (slot != 0); };
-    // The first step is taken without a branch, which could not be predicted.
+    // The first probe step is taken without a branch, since the branch could not be predicted.
     std::size_t at = headers[i] >> shift;
     at = (at + (isOthers(slots[at]) ? 1 : 0)) & lastSlot;
     while (isOthers(slots[at])) [[unlikely]] {
@@ -172,7 +174,7 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   }
 }
 
-// For a key that is new, was added earlier in this batch, or shares its tag with another.
+// The slow path, for a key that is new, was added earlier in this batch, or shares its hash tag with another key.
 char* GroupTable::findOrAddOne(std::uint64_t header, std::string_view key) {
   auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
   std::size_t at = header >> shift_;
@@ -211,8 +213,8 @@ char* GroupTable::add(std::uint64_t header, std::string_view key) {
   return entry;
 }
 
-// The index is made again from the entries, so the old one can go first. Entries come in the order in which they
-// were added, which leaves the common keys, seen early, in their home slots.
+// The index is rebuilt from the entries, so the old index can be freed first. Entries are reinserted in the order in
+// which they were added, which leaves the common keys, seen early, in their home slots.
 void GroupTable::grow() {
   const std::size_t count = std::max(kFirstSlotCount, slotCount_ * (slotCount_ * kWord < Pages::kHugePage / 2 ? 4 : 2));
   slots_ = Pages();

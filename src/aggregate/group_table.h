@@ -18,15 +18,15 @@
 
 namespace logmill {
 
-// Up to a batch of groups. Keys have their padding.
+// At most one batch of groups. Each key is followed by padding.
 struct Groups {
   std::size_t size = 0;
   Texts keys;
   PerRow<const char*> states;
 };
 
-// Groups come out of a table in the order of their hashes. In another with the same seed they would crowd into one end
-// of its index while that is still small, and filling it would take quadratic time.
+// Returns a hash seed that no table has yet. Groups come out of a table in hash order. In another table with the same
+// seed they would crowd into one end of its index while that is still small, and filling it would take quadratic time.
 std::uint64_t newSeed();
 
 // Not thread-safe, except that threads may read different partitions.
@@ -38,24 +38,24 @@ class GroupTable {
   // Tables with the same seed put a key in the same partition. `stateBytes` is a multiple of 8.
   GroupTable(std::size_t stateBytes, std::uint64_t seed);
 
-  // Points each of `states` at its key's state, which is all zeros if the key is new. At most a batch of keys.
+  // Sets states[i] to the state of keys[i], which is all zeros if the key is new. Takes at most one batch of keys.
   void findOrAdd(std::span<const std::string_view> keys, char** states);
 
-  // For what states hold outside themselves, in multiples of 8 bytes. It lasts as long as they do.
-  Arena& room() { return arena_; }
+  // Returns the arena for data that states point to, which lives as long as the states. Allocate multiples of 8 bytes.
+  Arena& arena() { return arena_; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  // Counts the growth that the next batch could cause.
+  // Returns the memory in use, including the growth of the index that the next batch could cause.
   [[nodiscard]] std::size_t bytes() const;
 
-  // Whole entries, which `unpack` reads wherever they have been copied to.
+  // Returns a partition's entries as blocks of bytes. `unpack` can read a block even after it has been copied.
   [[nodiscard]] std::vector<std::string_view> blocks(std::size_t partition) const;
-  // Moves entries from the front of `block` to `groups`, until one is used up or the other full.
+  // Moves entries from the front of `block` to `groups`, until the block is empty or `groups` is full.
   void unpack(std::string_view& block, Groups& groups) const;
 
-  // Empties the table and keeps its index, for a like number of keys.
+  // Empties the table, but keeps the memory of its index for a similar number of keys.
   void clear();
-  // Empties it and gives its memory back.
+  // Empties the table and frees its memory.
   void release();
 
  private:
@@ -84,5 +84,18 @@ class GroupTable {
   Arena arena_;
   std::vector<Partition> partitions_;
 };
+
+// A worker's own GroupTable, aligned so that two workers never share a cache line.
+struct alignas(kPadding) WorkerTable : GroupTable {
+  using GroupTable::GroupTable;
+};
+
+// Makes a table for each worker. The tables share a seed, so they all put a given key in the same partition.
+inline std::vector<WorkerTable> makeWorkerTables(std::size_t workers, std::size_t stateBytes) {
+  std::vector<WorkerTable> tables;
+  tables.reserve(workers);
+  for (const std::uint64_t seed = newSeed(); tables.size() < workers;) tables.emplace_back(stateBytes, seed);
+  return tables;
+}
 
 }  // namespace logmill

@@ -12,10 +12,10 @@
 namespace logmill {
 namespace {
 
-// Below this, starting threads costs more than they save.
+// With fewer groups than this, starting threads costs more than it saves.
 constexpr std::size_t kFewestGroupsForThreads = 8192;
 constexpr std::size_t kLeastMergeMemory = 256 * kKiB;
-// Each level divides the groups by the number of partitions, so only a few huge keys get this deep.
+// Each level of merging divides the groups by the number of partitions, so only a few huge keys reach this depth.
 constexpr std::size_t kDeepestMerge = 4;
 
 }  // namespace
@@ -24,14 +24,14 @@ HashAggregate::HashAggregate(StateLayout layout, const ResourceBudget& budget, s
     : layout_(std::move(layout)),
       tempDir_(budget.tempDir),
       depth_(depth),
-      tables_(makeWorkerTables(budget.threads, layout_.bytes())),
+      workerTables_(makeWorkerTables(budget.threads, layout_.bytes())),
       spillFile_(tempDir_) {}
 
 void HashAggregate::absorb(std::size_t worker, const Groups& groups) {
   PerRow<char*> states;
-  table(worker).findOrAdd(std::span(groups.keys).first(groups.size), states.data());
+  workerTable(worker).findOrAdd(std::span(groups.keys).first(groups.size), states.data());
   for (const auto& [function, offset] : layout_.parts()) {
-    function->merge({states.data(), offset, &table(worker).room()}, {groups.states.data(), offset}, groups.size);
+    function->merge({states.data(), offset, &workerTable(worker).arena()}, {groups.states.data(), offset}, groups.size);
   }
 }
 
@@ -39,7 +39,7 @@ template <typename Visit>
 void HashAggregate::forEachText(std::string_view block, Visit visit) {
   while (!block.empty() && !layout_.textOffsets().empty()) {
     Groups groups;
-    table(0).unpack(block, groups);
+    workerTable(0).unpack(block, groups);
     for (const char* state : std::span(groups.states).first(groups.size)) {
       for (const std::size_t offset : layout_.textOffsets())
         visit(*reinterpret_cast<HeldText*>(const_cast<char*>(state) + offset));
@@ -48,7 +48,7 @@ void HashAggregate::forEachText(std::string_view block, Visit visit) {
 }
 
 void HashAggregate::spill(std::size_t worker) {
-  GroupTable& source = table(worker);
+  GroupTable& source = workerTable(worker);
   if (source.size() > 0) {
     SpilledTable spilled;
     std::uint64_t total = sizeof spilled;
@@ -80,13 +80,13 @@ void HashAggregate::spill(std::size_t worker) {
 
 std::size_t HashAggregate::threadsForVisit() const {
   std::size_t held = 0;
-  for (const GroupTable& table : tables_) held += table.size();
-  return spills_.empty() && held < kFewestGroupsForThreads ? 1 : tables_.size();
+  for (const GroupTable& table : workerTables_) held += table.size();
+  return spills_.empty() && held < kFewestGroupsForThreads ? 1 : workerTables_.size();
 }
 
 void HashAggregate::visit(std::size_t memory, const Visitor& visitor) {
   std::size_t pieces = spills_.size();
-  for (const GroupTable& table : tables_) pieces += table.size() > 0 ? 1 : 0;
+  for (const GroupTable& table : workerTables_) pieces += table.size() > 0 ? 1 : 0;
   const std::size_t threads = threadsForVisit();
   const std::size_t memoryEach = std::max(memory / threads, kLeastMergeMemory);
   std::vector<std::unique_ptr<HashAggregate>> mergers(threads);
@@ -97,7 +97,7 @@ void HashAggregate::visit(std::size_t memory, const Visitor& visitor) {
     HashAggregate& merger = *mergers[thread];
     forEachPiece(partition, [&](const Groups& groups) {
       merger.absorb(0, groups);
-      if (merger.table(0).bytes() > memoryEach && depth_ < kDeepestMerge) merger.spill(0);
+      if (merger.workerTable(0).bytes() > memoryEach && depth_ < kDeepestMerge) merger.spill(0);
     });
     if (!merger.spills_.empty()) merger.spill(0);
     merger.visitAlone(memoryEach, [&](std::size_t, const Groups& groups) { visitor(thread, groups); });
@@ -111,34 +111,34 @@ void HashAggregate::visitPieces(const Visitor& visitor) {
   });
 }
 
-// For a Tally with one table, where it pays to fill batches across partitions.
+// Like `visit`, for an aggregate with a single worker, where it is faster to fill batches across partitions.
 void HashAggregate::visitAlone(std::size_t memory, const Visitor& visitor) {
   if (!spills_.empty()) return visit(memory, visitor);
   Groups groups;
-  for (std::size_t partition = 0; partition < GroupTable::kPartitions && table(0).size() > 0; ++partition) {
-    for (const std::string_view block : table(0).blocks(partition)) {
+  for (std::size_t partition = 0; partition < GroupTable::kPartitions && workerTable(0).size() > 0; ++partition) {
+    for (const std::string_view block : workerTable(0).blocks(partition)) {
       feed(block, groups, [&](const Groups& full) { visitor(0, full); });
     }
   }
   if (groups.size > 0) visitor(0, groups);
 }
 
-void HashAggregate::feed(std::string_view block, Groups& groups, const Taker& take) {
+void HashAggregate::feed(std::string_view block, Groups& groups, const BatchVisitor& take) {
   while (!block.empty()) {
-    table(0).unpack(block, groups);
+    workerTable(0).unpack(block, groups);
     if (groups.size < kBatchRows) continue;
     take(groups);
     groups.size = 0;
   }
 }
 
-void HashAggregate::forEachPiece(std::size_t partition, const Taker& take) {
+void HashAggregate::forEachPiece(std::size_t partition, const BatchVisitor& take) {
   Groups groups;
   const auto takeRest = [&] {
     if (groups.size > 0) take(groups);
     groups.size = 0;
   };
-  for (const GroupTable& table : tables_) {
+  for (const GroupTable& table : workerTables_) {
     for (const std::string_view block : table.blocks(partition)) feed(block, groups, take);
   }
   takeRest();
@@ -161,13 +161,13 @@ void HashAggregate::forEachPiece(std::size_t partition, const Taker& take) {
 }
 
 void HashAggregate::clearForReuse() {
-  table(0).clear();
+  workerTable(0).clear();
   spills_.clear();
   spillFile_.clear();
 }
 
 void HashAggregate::release() {
-  for (GroupTable& table : tables_) table.release();
+  for (GroupTable& table : workerTables_) table.release();
   clearForReuse();
 }
 

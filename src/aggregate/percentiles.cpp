@@ -14,7 +14,7 @@
 namespace logmill {
 namespace {
 
-// The place, from 1, of the nearest-rank percentile among `count` values.
+// Returns the 1-based rank of the nearest-rank percentile among `count` values.
 std::uint64_t nearestRank(Decimal percent, std::uint64_t count) {
   constexpr Decimal kWhole = wholeDecimal(100);
   return count == 1 ? 1
@@ -80,7 +80,7 @@ void Percentiles::flush(std::size_t worker) {
   auto& [arena, pairs, totals, size] = pending_[worker];
   for (const Texts* keys : {&pairs, &totals}) {
     PerRow<char*> states;
-    counts_.table(worker).findOrAdd(std::span(*keys).first(size), states.data());
+    counts_.workerTable(worker).findOrAdd(std::span(*keys).first(size), states.data());
     functionOf(AggregateKind::kCount).update({states.data(), 0}, firstRows(size), {});
   }
   size = 0;
@@ -91,21 +91,21 @@ ValueLists::Visitor Percentiles::counter(std::size_t memory) {
   return [this, memory](std::size_t worker, std::string_view group, std::span<std::int64_t> values) {
     for (const std::int64_t value : values) {
       count(worker, group, value, Tag::kNumber);
-      if (pending_[worker].size == 1 && counts_.table(worker).bytes() > memory) counts_.spill(worker);
+      if (pending_[worker].size == 1 && counts_.workerTable(worker).bytes() > memory) counts_.spill(worker);
     }
   };
 }
 
 void Percentiles::countListed(std::size_t worker, std::size_t memory) {
   if (lists_.bytes(worker) == 0) return;
-  areListsWhole_ = false;
+  areListsComplete_ = false;
   lists_.takeOut(worker, counter(memory));
   flush(worker);
 }
 
 void Percentiles::finalize(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer) {
   const std::size_t memoryEach = budget.memory / budget.threads;
-  if (areListsWhole_) {
+  if (areListsComplete_) {
     std::deque<Answers> answers;
     while (answers.size() < budget.threads) answers.emplace_back(percents.size(), answers.size(), answer);
     const auto select = [&](std::size_t thread, std::string_view group, std::span<std::int64_t> values) {
@@ -125,10 +125,11 @@ void Percentiles::finalize(std::span<const Decimal> percents, const ResourceBudg
     forEachInParallel(budget.threads, budget.threads,
                       [&](std::size_t, std::size_t worker) { countListed(worker, memoryEach); });
   }
-  settleCounts(percents, budget, answer);
+  finalizeCounts(percents, budget, answer);
 }
 
-void Percentiles::settleCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer) {
+void Percentiles::finalizeCounts(std::span<const Decimal> percents, const ResourceBudget& budget,
+                                 const Answer& answer) {
   Sorter sorter(budget);
   counts_.visit(budget.memory, [&](std::size_t thread, const Groups& pairs) {
     for (std::size_t i = 0; i < pairs.size; ++i)

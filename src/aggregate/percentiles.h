@@ -1,8 +1,8 @@
-// Every value of one argument for each group, and the percentiles of them.
+// Keeps every value of one argument for each group, and computes exact percentiles from them.
 //
-// Values are counted in a tally. A key is the group's with its size in front, and then a value, so a group's keys sort
-// as its values do. Under the empty value, which sorts first, each group has their total. Lists stand in front of the
-// tally for as long as nothing else has to see it.
+// Values are counted in a HashAggregate. Its key is the size of the group's key, the group's key and then the value, so
+// a group's keys sort as its values do. The key with an empty value sorts first and holds the group's total count. As a
+// fast path, values stay in ValueLists until they mostly repeat or other code needs them in the HashAggregate.
 #pragma once
 
 #include <atomic>
@@ -24,26 +24,26 @@
 
 namespace logmill {
 
-// Calls for different workers may overlap. The others need it to themselves.
+// Calls for different workers may run concurrently. `finalize` needs exclusive access.
 class Percentiles {
  public:
-  // For a batch of groups, a column for each percent. A group that has no values may be left out.
+  // Receives the results for a batch of groups, one column for each percent. A group with no values may be left out.
   using Answer = std::function<void(std::size_t thread, std::span<const std::string_view> groups,
                                     std::span<const Column> columns)>;
 
-  // The tally's states are counts. It must outlive this.
+  // Each state of `counts` must be a single count, and `counts` must outlive this object.
   Percentiles(HashAggregate& counts, const ResourceBudget& budget);
 
-  // As Aggregation::add.
+  // Adds the value of rows[i] to the group keys[i], or all values to the only key.
   void add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, const Column& values);
 
   [[nodiscard]] std::size_t listedBytes(std::size_t worker) const { return lists_.bytes(worker); }
-  // Moves listed values to the tally, which spills if it grows past `memory` meanwhile.
+  // Moves a worker's listed values into `counts`, which spills whenever that worker's table grows past `memory`.
   void countListed(std::size_t worker, std::size_t memory);
-  // Says that something else has been added to the tally.
-  void noteOtherCounts() { areListsWhole_ = false; }
+  // Records that other code has added to `counts`, so that a list may no longer hold all of its group's values.
+  void noteOtherCounts() { areListsComplete_ = false; }
 
-  // Frees all values. The lists, the tally and a sorter each keep within the workspace.
+  // Gives the percentiles to `answer` and frees all values. The lists, the counts and a sorter may each use `budget`.
   void finalize(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
 
  private:
@@ -57,12 +57,12 @@ class Percentiles {
   void count(std::size_t worker, std::string_view group, Decimal number, Tag tag);
   void flush(std::size_t worker);
   ValueLists::Visitor counter(std::size_t memory);
-  void settleCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
+  void finalizeCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
 
   HashAggregate& counts_;
   ValueLists lists_;
   std::vector<Pending> pending_;
-  std::atomic<bool> areListsWhole_ = true;  // they know of each group whether it has counts too
+  std::atomic<bool> areListsComplete_ = true;  // True while the lists know which groups also have counted values.
 };
 
 }  // namespace logmill

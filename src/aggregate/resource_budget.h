@@ -5,10 +5,10 @@
 
 namespace logmill {
 
-// What tables and sorts may use.
+// The threads, memory and temporary directory that hash aggregates and sorts may use.
 struct ResourceBudget {
   std::size_t threads = 1;
-  std::size_t memory = 0;  // in bytes, for all of them together
+  std::size_t memory = 0;  // The bytes for all threads together.
   std::string tempDir;
 
   [[nodiscard]] ResourceBudget share(std::size_t parts) const { return {threads, memory / parts, tempDir}; }

@@ -1,4 +1,4 @@
-// Values as bytes that sort as the values do. None is the start of another, so they can be strung together.
+// Encodes values as bytes that sort as the values do. No encoding is a prefix of another, so they can be concatenated.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ namespace logmill {
 
 inline constexpr std::size_t kLongestSortable = 1 + sizeof(Int128);
 
-// Returns where it ends. It may write all of kLongestSortable bytes.
+// Encodes `value` at `to`, and returns the end of the encoding. It may overwrite all of kLongestSortable bytes.
 inline char* putSortable(Int128 value, char* to) {
   const auto bits = static_cast<Uint128>(value);
   const Uint128 size = value < 0 ? ~bits : bits;
@@ -33,9 +33,9 @@ inline void appendSortable(std::string& out, Int128 value) {
 }
 
 inline Int128 readSortable(ByteReader& in) {
-  const int mark = in.fixed<std::uint8_t>();
-  Uint128 bits = mark < 0x80 ? ~Uint128{0} : 0;
-  for (const char byte : in.bytes(mark < 0x80 ? 0x7f - mark : mark - 0x80))
+  const int lengthByte = in.fixed<std::uint8_t>();
+  Uint128 bits = lengthByte < 0x80 ? ~Uint128{0} : 0;
+  for (const char byte : in.bytes(lengthByte < 0x80 ? 0x7f - lengthByte : lengthByte - 0x80))
     bits = bits << 8 | static_cast<std::uint8_t>(byte);
   return static_cast<Int128>(bits);
 }
@@ -48,7 +48,7 @@ inline void appendSortable(std::string& out, std::string_view text) {
   out.append(text).append(2, '\0');
 }
 
-// Reverses the order of what has been appended since `from`.
+// Inverts the bytes of `out` from index `from` on, so that the values encoded there sort in descending order.
 inline void reverseOrder(std::string& out, std::size_t from) {
   for (; from < out.size(); ++from) out[from] = static_cast<char>(~out[from]);
 }

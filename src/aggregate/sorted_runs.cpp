@@ -12,15 +12,15 @@ namespace {
 
 constexpr std::size_t kLookAhead = 8;
 
-// The eight bytes from `offset` as a number that sorts as they do, with zeros past the end of the key.
+// Returns the key's eight bytes from `offset` as a number that sorts as they do. Bytes past the key's end are zero.
 std::uint64_t wordAt(std::string_view key, std::size_t offset) {
   if (key.size() <= offset) return 0;
   const std::uint64_t word = __builtin_bswap64(load<std::uint64_t>(key.data() + offset));
   return key.size() - offset >= 8 ? word : word & ~(~std::uint64_t{0} >> 8 * (key.size() - offset));
 }
 
-// The items hold their keys' bytes from `offset`, and agree in all before. Those that tie in these too are sorted again
-// by the next, so a record is fetched once for each sixteen bytes that it shares, and not for each comparison.
+// Sorts entries whose keys agree before `offset`, and whose inline bytes start there. Entries that tie are sorted again
+// by their next 16 bytes, so a record is fetched once for each 16 bytes that it shares, not once for each comparison.
 void sortFrom(std::size_t offset, std::span<SortEntry> items) {
   constexpr std::size_t kFewestToFetch = 4;
   constexpr std::size_t kFarthestOffset = 512;
@@ -33,15 +33,15 @@ void sortFrom(std::size_t offset, std::span<SortEntry> items) {
     while (end < items.size() && items[end].start() == same.start()) ++end;
     const std::span<SortEntry> ties = items.subspan(first, end - first);
     if (ties.size() == 1) continue;
-    const auto fetchUpTo = [&](std::size_t place) {
-      for (fetched = std::max(fetched, first); fetched < std::min(place, items.size()); ++fetched)
+    const auto fetchUpTo = [&](std::size_t index) {
+      for (fetched = std::max(fetched, first); fetched < std::min(index, items.size()); ++fetched)
         __builtin_prefetch(items[fetched].record.data + offset);
     };
     bool goesOn = false;
-    for (std::size_t place = first; place < end && ties.size() >= kFewestToFetch; ++place) {
-      fetchUpTo(place + 2 * kLookAhead);
-      goesOn |= items[place].record.key().size() > offset;
-      items[place] = SortEntry::of(items[place].record, offset);
+    for (std::size_t index = first; index < end && ties.size() >= kFewestToFetch; ++index) {
+      fetchUpTo(index + 2 * kLookAhead);
+      goesOn |= items[index].record.key().size() > offset;
+      items[index] = SortEntry::of(items[index].record, offset);
     }
     fetchUpTo(end + 2 * kLookAhead);
     if (goesOn && offset < kFarthestOffset) {
@@ -86,7 +86,7 @@ void RunReader::hold(std::size_t size) {
   end_ += more;
 }
 
-// It is a tournament in which each node keeps its loser. Reader i stands below node (size + i) / 2.
+// The merger is a loser tree: each node keeps the loser of its match. Reader i is a leaf under node (size + i) / 2.
 Merger::Merger(std::vector<RunReader> readers) : readers_(std::move(readers)), losers_(readers_.size()) {
   heads_.reserve(readers_.size());
   for (RunReader& reader : readers_) heads_.push_back(reader.next());
@@ -97,7 +97,7 @@ void Merger::pop() {
   std::size_t winner = winner_;
   heads_[winner] = readers_[winner].next();
   for (std::size_t node = (readers_.size() + winner) / 2; node > 0; node /= 2) {
-    // They change places without a branch, which could not be predicted.
+    // If the node's loser now wins, swap the two. This avoids a branch, which could not be predicted.
     const std::size_t change =
         (winner ^ losers_[node]) & -static_cast<std::size_t>(heads_[losers_[node]] < heads_[winner]);
     winner ^= change;

@@ -1,4 +1,4 @@
-// Records in the order of their keys' bytes: sorting them in memory, and merging sorted runs.
+// Sorts records in memory by the bytes of their keys, and merges sorted runs.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace logmill {
 
-// Lies in memory as the two sizes, the key and the payload, with padding after it.
+// Points to a record laid out as the key's size, the payload's size, the key and the payload. Padding follows it.
 struct SortRecord {
   static constexpr std::size_t kSizesBytes = 2 * sizeof(std::uint32_t);
 
@@ -25,13 +25,13 @@ struct SortRecord {
   [[nodiscard]] std::string_view whole() const { return {data, kSizesBytes + key().size() + payload().size()}; }
 };
 
-// A record, with the start of its key at hand so that most comparisons need not follow the pointer.
+// A record with 16 bytes of its key held inline, so that most comparisons need not follow the pointer.
 struct SortEntry {
   std::uint64_t high = UINT64_MAX;
   std::uint64_t low = UINT64_MAX;
-  SortRecord record{};  // with none, it comes after all others
+  SortRecord record{};  // An entry without a record sorts after all others.
 
-  // With the key's bytes from `offset`.
+  // Makes the entry for a record. Its inline bytes are those of the key from `offset` on.
   static SortEntry of(SortRecord record, std::size_t offset = 0);
 
   [[nodiscard]] Uint128 start() const { return Uint128{high} << 64 | low; }
@@ -46,7 +46,7 @@ struct SortEntry {
 
 void sortEntries(std::span<SortEntry> items);
 
-// Walks sorted items, or a run on disk.
+// Reads records in order, from sorted entries in memory or from a run on disk.
 class RunReader {
  public:
   static constexpr std::size_t kBufferBytes = std::size_t{64} << 10;
@@ -54,7 +54,7 @@ class RunReader {
   explicit RunReader(std::span<const SortEntry> items) : items_(items) {}
   RunReader(const SpillFile& file, SpillFile::Range run) : file_(&file), run_(run) {}
 
-  // One without a record at the end. It lasts until the next call.
+  // Returns the next entry, which is valid until the next call. At the end, returns an entry without a record.
   SortEntry next();
 
  private:
@@ -68,13 +68,13 @@ class RunReader {
   std::size_t end_ = 0;
 };
 
-// Merges one or more readers.
+// Merges the records of one or more readers into a single sorted sequence.
 class Merger {
  public:
   explicit Merger(std::vector<RunReader> readers);
 
   [[nodiscard]] bool isDone() const { return front().data == nullptr; }
-  // It lasts until `pop`.
+  // Returns the smallest remaining record, which is valid until `pop`.
   [[nodiscard]] SortRecord front() const { return heads_[winner_].record; }
   void pop();
 

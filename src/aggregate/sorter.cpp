@@ -7,7 +7,6 @@
 #include "base/bytes.h"
 #include "base/parallel.h"
 #include "base/text/text.h"
-#include "base/ticket_lock.h"
 
 namespace logmill {
 namespace {
@@ -18,8 +17,8 @@ constexpr std::size_t kFewestItemsForThreads = 8192;
 
 }  // namespace
 
-// Cuts the sorted records into portions of about a block, for any thread to take. In memory a portion is a range of
-// keys, which its thread merges. Runs on disk can only be merged in turn.
+// Cuts the sorted records into portions of about kBlockBytes, which any thread may take. In memory, a portion is a
+// range of keys that the taking thread merges. Runs on disk can only be merged sequentially, under the lock.
 class Sorter::Portions {
  public:
   explicit Portions(const Sorter& sorter) : bins_(sorter.bins_), starts_(bins_.size()) {
@@ -35,7 +34,7 @@ class Sorter::Portions {
     }
     const std::size_t step = kBlockBytes / bins_.size() * items / bytes + 1;
     for (const Bin& bin : bins_) {
-      for (std::size_t place = step; place < bin.items.size(); place += step) bounds_.push_back(bin.items[place]);
+      for (std::size_t index = step; index < bin.items.size(); index += step) bounds_.push_back(bin.items[index]);
     }
     sortEntries(bounds_);
   }
@@ -43,23 +42,23 @@ class Sorter::Portions {
   struct Portion {
     std::uint64_t turn = 0;
     std::vector<RunReader> readers;
-    std::string copies;  // of records from disk
+    std::string copies;  // Copies of the records that were read from disk.
     std::vector<SortEntry> items;
   };
 
-  // False at the end.
+  // Fills `portion` with the next records. Returns false if none are left.
   bool take(Portion& portion) {
     const std::lock_guard lock(mutex_);
     portion.turn = turns_++;
     portion.readers.clear();
-    // It stays done if this throws.
+    // `isDone_` is set first, so that the other threads stop if the next step throws.
     if (std::exchange(isDone_, true)) return false;
     isDone_ = ofRuns_ ? copyBlock(*ofRuns_, portion) : cutRange(portion);
     return true;
   }
 
  private:
-  // These two return whether it was the last.
+  // `copyBlock` and `cutRange` fill a portion, and return whether it was the last one.
   static bool copyBlock(Merger& merger, Portion& portion) {
     std::string& copies = portion.copies;
     for (copies.clear(); !merger.isDone() && copies.size() < kBlockBytes; merger.pop())
@@ -74,15 +73,15 @@ class Sorter::Portions {
   }
 
   bool cutRange(Portion& portion) {
-    const std::size_t place = (portion.turn + 1) * bins_.size();
-    const SortEntry bound = place < bounds_.size() ? bounds_[place] : SortEntry();
+    const std::size_t index = (portion.turn + 1) * bins_.size();
+    const SortEntry bound = index < bounds_.size() ? bounds_[index] : SortEntry();
     for (std::size_t i = 0; i < bins_.size(); ++i) {
       const std::span<const SortEntry> rest = std::span(bins_[i].items).subspan(starts_[i]);
       const auto count = static_cast<std::size_t>(std::lower_bound(rest.begin(), rest.end(), bound) - rest.begin());
       portion.readers.emplace_back(rest.first(count));
       starts_[i] += count;
     }
-    return place >= bounds_.size();
+    return index >= bounds_.size();
   }
 
   const std::vector<Bin>& bins_;
@@ -101,7 +100,7 @@ void Sorter::add(std::size_t thread, std::string_view key, std::string_view payl
   constexpr std::size_t kFewestToPrune = 256;
   if (excludes(thread, key)) return;
   Bin& bin = bins_[thread];
-  // A full vector is about to be copied to one twice its size.
+  // A full vector counts double, because the next push copies it to one of twice the size.
   const std::size_t itemBytes =
       sizeof(SortEntry) * bin.items.size() * (bin.items.size() == bin.items.capacity() ? 2 : 1);
   if (bin.records.bytes() + itemBytes > std::max(memory_ / bins_.size(), kLeastBinMemory)) spill(bin);
@@ -114,14 +113,14 @@ void Sorter::add(std::size_t thread, std::string_view key, std::string_view payl
   bin.items.push_back(SortEntry::of({record}));
   bin.recordBytes += size;
   bin.largestRecord = std::max(bin.largestRecord, size);
-  if (limit_ && bin.items.size() >= kFewestToPrune && bin.items.size() / 2 > *limit_) forgetPastLimit(bin);
+  if (limit_ && bin.items.size() >= kFewestToPrune && bin.items.size() / 2 > *limit_) discardPastLimit(bin);
 }
 
-void Sorter::forgetPastLimit(Bin& bin) const {
-  const auto firstForgotten = bin.items.begin() + static_cast<std::ptrdiff_t>(limit_.value_or(0));
-  std::nth_element(bin.items.begin(), firstForgotten, bin.items.end());
-  bin.cutoff = firstForgotten->record.key();
-  bin.items.erase(firstForgotten, bin.items.end());
+void Sorter::discardPastLimit(Bin& bin) const {
+  const auto firstDiscarded = bin.items.begin() + static_cast<std::ptrdiff_t>(limit_.value_or(0));
+  std::nth_element(bin.items.begin(), firstDiscarded, bin.items.end());
+  bin.cutoff = firstDiscarded->record.key();
+  bin.items.erase(firstDiscarded, bin.items.end());
   Arena kept;
   bin.recordBytes = 0;
   for (SortEntry& item : bin.items) {

@@ -17,21 +17,21 @@
 
 namespace logmill {
 
-// Each thread fills a bin of its own, which becomes a sorted run on disk when it outgrows its share of the memory.
+// Each thread fills its own bin, which becomes a sorted run on disk when it outgrows its share of the memory.
 class Sorter {
  public:
-  // Returns whether it wants more. The views last only for the call.
+  // Returns false to stop the sort's output. The views are valid only during the call.
   using Visitor = std::function<bool(std::string_view key, std::string_view payload)>;
 
-  // Appends to `out` what stands for a record.
+  // Appends the rendered form of a record to `out`.
   using Renderer = std::function<void(std::size_t thread, SortRecord record, std::string& out)>;
-  // Is given what stands for some whole records, with its padding, and returns whether it wants more.
+  // Receives the rendered form of some whole records, followed by padding. Returns false to stop.
   using Taker = std::function<bool(std::string_view rendered)>;
 
-  // With a `limit`, records that cannot be among the first that many are forgotten.
+  // With a `limit`, the sorter discards records that cannot be among the first `limit` in order.
   explicit Sorter(const ResourceBudget& budget, std::optional<std::uint64_t> limit = std::nullopt);
 
-  // Whether every key that starts like this would be forgotten.
+  // Returns whether the limit would discard every key that begins with `keyStart`.
   [[nodiscard]] bool excludes(std::size_t thread, std::string_view keyStart) const {
     const std::optional<std::string>& cutoff = bins_[thread].cutoff;
     return cutoff && keyStart > std::string_view(*cutoff).substr(0, keyStart.size());
@@ -39,9 +39,9 @@ class Sorter {
 
   void add(std::size_t thread, std::string_view key, std::string_view payload);
 
-  // Gives the records in order, one at a time but from any thread. Call it once, after all have been added.
+  // Visits the records in order, one at a time but from any thread. Call it once, after all records have been added.
   void drain(const Visitor& visitor);
-  // The same, but all threads render the records, and only `take` is called one at a time.
+  // Like the other `drain`, but all threads render records concurrently. Only the calls of `take` are serialized.
   void drain(const Renderer& render, const Taker& take);
 
  private:
@@ -55,7 +55,7 @@ class Sorter {
 
   class Portions;
 
-  void forgetPastLimit(Bin& bin) const;
+  void discardPastLimit(Bin& bin) const;
   void spill(Bin& bin);
   void mergeRunsDownTo(std::size_t most);
   [[nodiscard]] std::size_t threadsForDrain() const;

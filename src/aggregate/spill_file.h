@@ -10,7 +10,7 @@
 
 namespace logmill {
 
-// A temporary file, made when it is first needed, in which threads claim ranges and fill them side by side.
+// A temporary file, created on first use, in which threads claim ranges and fill them concurrently.
 class SpillFile {
  public:
   struct Range {
@@ -21,9 +21,9 @@ class SpillFile {
   explicit SpillFile(std::string directory) : directory_(std::move(directory)) {}
 
   Range claim(std::uint64_t size);
-  // Takes `size` bytes from the front of `range`.
+  // Reads `size` bytes from the front of `range`, and removes them from the range.
   void read(Range& range, char* to, std::size_t size) const;
-  // Only while no other thread uses the file.
+  // Discards the file. No other thread may be using it.
   void clear();
 
   // Fills a claimed range from its start.

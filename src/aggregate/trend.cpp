@@ -18,9 +18,9 @@ void Trend::stretchOver(std::int64_t from, std::int64_t to) {
   if (shift == before.shift && first >> shift == before.first >> shift) return;
   counts = {};
   for (std::size_t bin = 0; bin < before.binsInUse(); ++bin) {
-    const std::int64_t place =
+    const std::int64_t widerBin =
         ((before.first >> before.shift) + static_cast<std::int64_t>(bin)) >> (shift - before.shift);
-    addUpTo(counts.at(static_cast<std::size_t>(place - (first >> shift))), before.counts.at(bin));
+    addUpTo(counts.at(static_cast<std::size_t>(widerBin - (first >> shift))), before.counts.at(bin));
   }
 }
 

@@ -1,8 +1,8 @@
-// When some records came, in a few bins.
+// A histogram of record times with a fixed, small number of bins.
 //
-// The bins are as wide as the least power of two seconds with which they reach from the first time to the last, and
-// start at multiples of that. So wider bins are always whole narrower ones, and no order of adding or merging changes a
-// count.
+// The bin width is the smallest power of two seconds with which the bins reach from the first time to the last, and
+// each bin starts at a multiple of that width. So a wider bin is always a union of narrower ones, and the counts do not
+// depend on the order of adding or merging.
 #pragma once
 
 #include <array>
@@ -10,15 +10,15 @@
 
 namespace logmill {
 
-// All zeros is a trend of no records.
+// A Trend whose bytes are all zero holds no records.
 struct Trend {
   static constexpr std::size_t kBins = 10;
 
-  std::int64_t first;  // in seconds since 1970
+  std::int64_t first;  // The earliest time, in seconds since 1970.
   std::int64_t last;
-  std::uint32_t shift;  // a bin has two to this many seconds
+  std::uint32_t shift;  // A bin is 2^shift seconds wide.
   std::uint32_t isUsed;
-  std::array<std::uint32_t, kBins> counts;  // which stop at the largest that they can hold
+  std::array<std::uint32_t, kBins> counts;  // Each count saturates at UINT32_MAX.
 
   void add(std::int64_t second) {
     if (isUsed == 0 || second < first || second > last) stretchOver(second, second);

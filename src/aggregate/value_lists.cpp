@@ -11,7 +11,7 @@
 namespace logmill {
 namespace {
 
-// A list is a chain of blocks, each twice as large as the last. Values follow the head.
+// A list is a chain of blocks that double in size. A block's values follow this header in memory.
 struct Block {
   const Block* earlier;
   std::uint32_t size;
@@ -25,18 +25,18 @@ struct Block {
 
 struct List {
   Block* newest;
-  std::uint64_t isCounted;  // from here on
+  std::uint64_t isCounted;  // Nonzero once the group's further values are counted instead of listed.
 };
 
 constexpr std::uint32_t kFirstCapacity = 2;
 constexpr std::uint32_t kMostCapacity = 128 * kKiB;
-constexpr std::size_t kFewestToJudge = 256;
-// An entry in a hash table takes about as much memory as so many listed values.
+constexpr std::size_t kFewestToTestRepeats = 256;
+// A hash table entry takes about as much memory as this many listed values.
 constexpr std::size_t kValuesForEntry = 8;
 
 List& listAt(const char* state) { return *reinterpret_cast<List*>(const_cast<char*>(state)); }
 
-// Each value marks a bit by its hash. Where few bits are marked, few values share one.
+// Estimates whether the values mostly repeat. Each sets a bit chosen by its hash, so few bits mean few distinct values.
 bool mostlyRepeat(std::span<const std::int64_t> values) {
   std::vector<std::uint64_t> bits(values.size() / 64);
   const int shift = 64 - std::countr_zero(values.size());
@@ -49,12 +49,12 @@ bool mostlyRepeat(std::span<const std::int64_t> values) {
   return marked * kValuesForEntry < values.size();
 }
 
-// False if the list is closed instead.
-bool addBlock(List& list, Arena& room) {
+// Adds an empty block to the list. Returns false instead if the values repeat so much that they should be counted.
+bool addBlock(List& list, Arena& arena) {
   const Block* const full = list.newest;
-  if (full != nullptr && full->size >= kFewestToJudge && mostlyRepeat(full->filled())) return false;
+  if (full != nullptr && full->size >= kFewestToTestRepeats && mostlyRepeat(full->filled())) return false;
   const std::uint32_t capacity = full == nullptr ? kFirstCapacity : std::min(2 * full->capacity, kMostCapacity);
-  list.newest = reinterpret_cast<Block*>(room.allocate(sizeof(Block) + capacity * sizeof(std::int64_t)));
+  list.newest = reinterpret_cast<Block*>(arena.allocate(sizeof(Block) + capacity * sizeof(std::int64_t)));
   *list.newest = {full, 0, capacity};
   return true;
 }
@@ -100,7 +100,7 @@ void ValueLists::add(std::size_t worker, std::span<const std::string_view> keys,
     const auto value = static_cast<std::int64_t>(values.numbers[rows[i]]);
     const bool isFull = list.newest == nullptr || list.newest->size == list.newest->capacity;
     if (list.isCounted != 0 || tag != Tag::kNumber || value != values.numbers[rows[i]] ||
-        (isFull && !addBlock(list, table.room()))) {
+        (isFull && !addBlock(list, table.arena()))) {
       list.isCounted = 1;
       toCount.add(static_cast<Row>(i));
     } else {
@@ -122,7 +122,7 @@ void ValueLists::takeOut(std::size_t worker, const Visitor& count) {
   table.release();
 }
 
-void ValueLists::finish(const Visitor& whole, const Visitor& count) {
+void ValueLists::finish(const Visitor& complete, const Visitor& count) {
   std::size_t held = 0;
   for (const GroupTable& table : tables_) held += table.bytes();
   const std::size_t threads = held < kMiB ? 1 : tables_.size();
@@ -138,7 +138,7 @@ void ValueLists::finish(const Visitor& whole, const Visitor& count) {
         for (std::size_t i = 0; i < groups.size; ++i) {
           auto& gathered = *reinterpret_cast<Gathered*>(states[i]);
           const List& list = listAt(groups.states[i]);
-          auto* const link = reinterpret_cast<Gathered::Link*>(merger.room().allocate(sizeof(Gathered::Link)));
+          auto* const link = reinterpret_cast<Gathered::Link*>(merger.arena().allocate(sizeof(Gathered::Link)));
           *link = {std::exchange(gathered.first, link), list.newest};
           gathered.isCounted |= list.isCounted;
           __builtin_prefetch(list.newest != nullptr ? static_cast<void*>(list.newest) : link);
@@ -155,7 +155,7 @@ void ValueLists::finish(const Visitor& whole, const Visitor& count) {
             for (const Block* block = link->newest; block != nullptr; block = block->earlier)
               values.insert(values.end(), block->filled().begin(), block->filled().end());
           }
-          (gathered.isCounted != 0 ? count : whole)(thread, groups.keys[i], values);
+          (gathered.isCounted != 0 ? count : complete)(thread, groups.keys[i], values);
         }
       });
     }

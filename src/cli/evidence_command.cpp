@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "cli/options/flag_table.h"
 #include "cli/options/flags.h"
+#include "plan/plan.h"
 #include "report/shell_words.h"
 
 namespace logmill {
@@ -32,11 +33,12 @@ std::string testFor(const std::string& field, const Value& value) {
 
 }  // namespace
 
-std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& question, const Settings& settings,
+std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query, const Settings& settings,
                             const Arguments& arguments) {
-  const auto given = std::ranges::find_if(question.by, [&](const Key& key) { return key.column.title == row[0].text; });
-  const std::string field = given != question.by.end() ? given->column.typed : std::string(row[0].text);
-  std::vector<std::string> words = {"logmill", "clean", "-w", question.text.when, "-w", testFor(field, row[1])};
+  const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == row[0].text; });
+  const std::string field = given != query.by.end() ? given->column.typed : std::string(row[0].text);
+  std::vector<std::string> words = {
+      "logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", testFor(field, row[1])};
   for (const Flag& flag : kFlags) {
     const bool picksRecords = flag.section == FlagSection::kFilter || flag.section == FlagSection::kTime ||
                               flag.section == FlagSection::kInput;

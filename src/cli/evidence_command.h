@@ -11,7 +11,7 @@
 
 namespace logmill {
 
-std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& question, const Settings& settings,
+std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query, const Settings& settings,
                             const Arguments& arguments);
 
 }  // namespace logmill

@@ -4,14 +4,17 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string_view>
 #include <utility>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/signals.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "cli/options/flags.h"
 #include "output/sink.h"
 
 namespace logmill {
@@ -35,7 +38,7 @@ std::map<std::string, std::string> outputsOf(const Settings& settings) {
   std::vector<std::pair<std::string_view, std::string>> named = {{"--counters", settings.countersPath},
                                                                  {"--rejects", settings.rejectsPath},
                                                                  {"--findings", settings.findingsPath},
-                                                                 {"--state", settings.statePath}};
+                                                                 {"--state", settings.job.statePath}};
   for (const std::string& path : resultPaths(settings)) named.emplace_back("--output", path);
   std::map<std::string, std::string> outputs;
   for (const auto& [option, path] : named) {
@@ -59,6 +62,27 @@ void checkIsNoOutput(const std::map<std::string, std::string>& outputs, const st
                    " cannot overwrite it"));
 }
 
+// The files that the same names stand for now, without the outputs. A name that is missing may be in mid-rotation.
+std::vector<InputPath> presentInputs(const Settings& settings) {
+  std::vector<InputPath> files = listInputs(settings.paths).files;
+  const std::map<std::string, std::string> outputs = outputsOf(settings);
+  std::erase_if(files, [&](const InputPath& file) { return outputs.contains(identityOf(file.status)); });
+  return files;
+}
+
+void checkSuitsState(const Settings& settings, const ParsedQuery& query, const Listing& inputs) {
+  if (query.movesWithPresent && !settings.isDelta && settings.command != Command::kClean) {
+    failUsage(concat(
+        "--since and --until need fixed times for running totals, since an age moves from run to run; give a date",
+        settings.command == Command::kReport ? "" : ", or add --delta"));
+  }
+  for (const InputPath& file : inputs.files) {
+    if (!file.isStream()) continue;
+    failUsage(concat("--state needs files that it can read again, and ",
+                     file.path == "-" ? "standard input" : printable(file.path), " is not one"));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> resultPaths(const Settings& settings) {
@@ -66,13 +90,6 @@ std::vector<std::string> resultPaths(const Settings& settings) {
   std::vector<std::string> paths;
   while (paths.size() < settings.partitions) paths.push_back(concat(settings.outputPath, ".", paths.size()));
   return paths;
-}
-
-std::vector<InputPath> presentInputs(const Settings& settings) {
-  std::vector<InputPath> files = listInputs(settings.paths).files;
-  const std::map<std::string, std::string> outputs = outputsOf(settings);
-  std::erase_if(files, [&](const InputPath& file) { return outputs.contains(identityOf(file.status)); });
-  return files;
 }
 
 void checkNotOverwritten(const Settings& settings, std::span<const std::string> filesRead) {
@@ -96,11 +113,20 @@ Listing checkedInputs(const Settings& settings) {
       settings.outputPath.empty() && fstat(STDOUT_FILENO, &redirected) == 0 && redirected.st_size == 0) {
     passOver(redirected);
   }
-  if (struct stat state{}; stat(settings.statePath.c_str(), &state) == 0) passOver(state);
+  if (struct stat state{}; stat(settings.job.statePath.c_str(), &state) == 0) passOver(state);
   for (const InputPath& file : listing.files) checkIsNoOutput(outputs, file.path, identityOf(file.status));
-  checkIsNoOutput(outputs, settings.input.samplePath, identityOf(settings.input.samplePath));
-  if (!listing.problems.empty() && !settings.input.keepGoing) throw Error(ExitCode::kIo, listing.problems.front());
+  checkIsNoOutput(outputs, settings.job.samplePath, identityOf(settings.job.samplePath));
+  if (!listing.problems.empty() && !settings.job.input.keepGoing) throw Error(ExitCode::kIo, listing.problems.front());
   return listing;
+}
+
+JobInputs jobInputsOf(const Settings& settings, const ParsedQuery& query, std::optional<FollowedFiles>& followed) {
+  JobInputs inputs{checkedInputs(settings), [&settings] { return presentInputs(settings); }};
+  if (!settings.job.statePath.empty()) checkSuitsState(settings, query, inputs.listing);
+  if (!settings.job.follows) return inputs;
+  catchStopSignals();
+  inputs.listAgain = std::bind_front(&FollowedFiles::files, &followed.emplace(settings.paths, inputs.listAgain));
+  return inputs;
 }
 
 }  // namespace logmill

@@ -5,13 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/account.h"
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/text/printable.h"
-#include "base/text/readable.h"
 #include "base/text/text.h"
-#include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/json.h"
 #include "cli/messages.h"
@@ -142,22 +139,21 @@ ExitCode runInspect(const Settings& settings) {
   const bool isArray = format == OutputFormat::kJson;
   const bool isJson = isArray || format == OutputFormat::kJsonLines;
   if (!isJson && format != OutputFormat::kTable) failUsage("inspect writes table, json or jsonl");
-  const ParsedQuery question = parseQuery(settings.query);
+  const ParsedQuery query = parseQuery(settings.spec, settings.optionFiles);
   Listing inputs = checkedInputs(settings);
-  checkNotOverwritten(settings, question.context.files.pathsRead);
+  checkNotOverwritten(settings, query.context.files.pathsRead);
   Sink sink(settings.outputPath);
   if (isArray) sink.write("[");
   for (const InputPath& input : inputs.files) {
-    const Inspection file = inspect(input, question, settings.input, settings.budget);
+    const Inspection file = inspect(input, query, settings.job);
     if (&input != inputs.files.data()) sink.write(isArray ? ",\n" : (isJson ? "" : "\n"));
-    sink.write(isJson ? asJson(file, question.context.zone) + (isArray ? "" : "\n")
-                      : asText(file, question.context.zone));
+    sink.write(isJson ? asJson(file, query.context.zone) + (isArray ? "" : "\n") : asText(file, query.context.zone));
     sink.flush();
     inputs.problems.insert(inputs.problems.end(), file.problems.begin(), file.problems.end());
   }
   if (isArray) sink.write("]\n");
   sink.commit();
-  std::for_each(inputs.problems.begin(), inputs.problems.end(), sayError);
+  for (const std::string& problem : inputs.problems) sayError(problem);
   return inputs.problems.empty() ? ExitCode::kDone : ExitCode::kIo;
 }
 

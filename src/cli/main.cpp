@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <exception>
 #include <string_view>
 
 #include "base/error.h"
@@ -50,7 +49,7 @@ ExitCode run(const Arguments& arguments) {
   if (command == Command::kGenerate)
     return print(generateManual(arguments.operands.size() == 1 ? arguments.operands[0] : ""));
   const Settings settings = settingsFrom(arguments);
-  if (arguments.has("plan")) return runPlan(settings, arguments);
+  if (settings.printsPlan) return runPlan(settings, arguments);
   const bool readsInput = std::find(settings.paths.begin(), settings.paths.end(), "-") != settings.paths.end();
   if (readsInput && isatty(STDIN_FILENO) != 0) return print(commandHelp(*arguments.command), ExitCode::kUsage);
   if (command == Command::kInspect) return runInspect(settings);

@@ -1,27 +1,31 @@
+#include <algorithm>
+
 #include "base/error.h"
-#include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/options/settings.h"
 #include "cli/outputs.h"
 #include "input/paths.h"
-#include "query/ranking.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
+#include "query/planner.h"
+#include "query/spec.h"
 #include "query/syntax/context.h"
-#include "query/syntax/value_list.h"
 #include "store/partial.h"
-#include "store/stored_query.h"
+#include "store/stored_plan.h"
 
 namespace logmill {
 namespace {
 
-// A part may come from a machine that should not be able to name our files.
-void checkReadsNoFiles(const StoredQuery& query, const RankingText& typed, ParseContext context) {
-  RankingText kept;
-  kept.pivot = typed.pivot.empty() ? query.ranking.pivot : typed.pivot;
-  if (typed.sort.empty()) kept.sort = query.ranking.sort;
-  if (typed.having.empty()) kept.having = query.ranking.having;
-  if (typed.failIf.empty()) kept.failIf = query.ranking.failIf;
+// A part may come from a machine that should not be able to name our files. So the stored options that the user has not
+// replaced are first parsed alone, with no right to read any.
+void checkReadsNoFiles(const StoredPlan& stored, const ResultSchema& schema, const QuerySpec& typed,
+                       ParseContext context) {
+  QuerySpec kept{.pivot = typed.pivot.empty() ? stored.sortOptions.pivot : typed.pivot};
+  if (typed.sort.empty()) kept.sort = stored.sortOptions.sort;
+  if (typed.having.empty()) kept.having = stored.sortOptions.having;
+  if (typed.failIf.empty()) kept.failIf = stored.sortOptions.failIf;
   context.mayReadFiles = false;
-  buildRanking(kept, query.schema.printed(), context);
+  planRows(schema, kept, stored.scores, context);
 }
 
 }  // namespace
@@ -29,17 +33,21 @@ void checkReadsNoFiles(const StoredQuery& query, const RankingText& typed, Parse
 ExitCode runMerge(const Settings& settings) {
   const Listing inputs = checkedInputs(settings);
   Outputs outputs(settings);
-  MergedParts parts(settings.budget);
+  MergedParts parts(settings.job.budget);
   for (const InputPath& file : inputs.files) parts.add(file.path);
-  if (!parts.query) throw Error(ExitCode::kIo, "there is no partial result to merge");
-  StoredQuery& query = *parts.query;
-  if (!query.schema.visits) resolveValues(query.schema);
-  ParseContext context{query.schema.printed().zone, settings.query.now};
-  if (!settings.isPartial) checkReadsNoFiles(query, settings.query.ranking, context);
-  query.ranking.overrideWith(settings.query.ranking);
-  const Ranking ranking = settings.isPartial ? Ranking() : buildRanking(query.ranking, query.schema.printed(), context);
+  if (!parts.stored) throw Error(ExitCode::kIo, "there is no partial result to merge");
+
+  StoredPlan& stored = *parts.stored;
+  Plan& plan = parts.plan;
+  const bool printsRows = !settings.job.isPartial;
+  ParseContext context{plan.schema().zone, settings.spec.now};
+  if (printsRows) checkReadsNoFiles(stored, plan.schema(), settings.spec, context);
+  stored.sortOptions.overrideWith(settings.spec);
+  if (printsRows)
+    std::ranges::move(planRows(plan.schema(), stored.sortOptions, stored.scores, context),
+                      std::back_inserter(plan.stages));
   checkNotOverwritten(settings, context.files.pathsRead);
-  outputs.writeResult(*parts.aggregation, query, ranking, parts.account);
+  outputs.writeResult(*parts.aggregation, plan, stored, parts.account);
   return outputs.finish(parts.account, {});
 }
 

@@ -8,24 +8,19 @@
 #include <string_view>
 
 #include "base/text/printable.h"
-#include "base/text/readable.h"
 #include "base/text/text.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options/flags.h"
 #include "cli/summary.h"
 #include "commands/rejects.h"
-#include "output/compress.h"
-#include "plan/result_schema.h"
-#include "result/gaps.h"
-#include "result/overview.h"
+#include "present/table.h"
+#include "result/fill.h"
 #include "store/partial.h"
 #include "value/decimal.h"
 
 namespace logmill {
 namespace {
-
-constexpr std::uint64_t kRowsOnTerminal = 25;
 
 std::string tooManyDropped(const DropLimit& limit, DropLimit::Excess excess, const Counters& counters) {
   const bool isAfterFilter = excess.lines < counters.lines() - counters[Verdict::kSkipped];
@@ -39,18 +34,10 @@ std::string tooManyDropped(const DropLimit& limit, DropLimit::Excess excess, con
       "\n`logmill inspect` shows how a file is read, and where its lines fail");
 }
 
-// A chart is shown whole, since its shape is what it says.
-View viewOnTerminal(const ResultSchema& schema, const Ranking& ranking, std::size_t width) {
-  const bool isHistogram =
-      ranking.keyOrder.size() == 1 && schema.keys[ranking.keyOrder[0]].edgeWidth && ranking.sort.empty();
-  const bool isWhole = ranking.top || ranking.isTimeSeries() || isSeriesOfOneKey(schema, ranking) || isHistogram;
-  return {isWhole ? std::nullopt : std::optional(kRowsOnTerminal), width, /*isTable=*/true};
-}
-
-std::string alertText(const std::string& conditions, const ResultStats& outcome) {
-  std::string text = concat("--fail-if ", quote(conditions), " matched ", counted(outcome.failingRows, "row"));
-  for (const auto& [order, row] : outcome.firstFailing) text += concat("\n  ", row);
-  const std::uint64_t others = outcome.failingRows - outcome.firstFailing.size();
+std::string alertText(const std::string& conditions, const ResultStats& stats) {
+  std::string text = concat("--fail-if ", quote(conditions), " matched ", counted(stats.failingRows, "row"));
+  for (const auto& [order, row] : stats.firstFailing) text += concat("\n  ", row);
+  const std::uint64_t others = stats.failingRows - stats.firstFailing.size();
   return others > 0 ? concat(text, "\n  and ", withThousands(others), " more") : text;
 }
 
@@ -121,7 +108,7 @@ Outputs::Outputs(const Settings& settings) : settings_(settings), options_(setti
   if (!settings.countersPath.empty()) counters_.emplace(settings.countersPath);
   if (!settings.findingsPath.empty()) findings_.emplace(settings.findingsPath);
   const bool onTerminal = sink().isTerminal();
-  if (onTerminal && (settings.isPartial || settings.command == Command::kReport)) {
+  if (onTerminal && (settings.job.isPartial || settings.command == Command::kReport)) {
     failUsage("this output is not for a terminal; name a file with -o, or send it down a pipe");
   }
   const bool wantsTable = onTerminal && settings.command != Command::kClean;
@@ -138,7 +125,7 @@ std::vector<Observer> Outputs::observers() {
 // The records of `clean` flow while it reads, and a pipe may well end on the same terminal.
 bool Outputs::showsProgress() const {
   struct stat status {};
-  return !settings_.isQuiet && !settings_.follows &&
+  return !settings_.isQuiet && !settings_.job.follows &&
          (settings_.command != Command::kClean || results_.front().replacesFile() ||
           (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)));
 }
@@ -152,28 +139,28 @@ void Outputs::writeUntilClosed(const std::function<void()>& write) {
   }
 }
 
-void Outputs::writeResult(Aggregation& aggregation, const StoredQuery& query, const Ranking& ranking,
+void Outputs::writeResult(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored,
                           const Account& account) {
-  failIf_ = join(query.ranking.failIf, " or ");
+  failIf_ = join(stored.sortOptions.failIf, " or ");
   const bool isTable = options_.format == OutputFormat::kTable;
   const bool isOnScreen = isTable && sink().isTerminal();
   writeUntilClosed([&] {
-    if (settings_.isPartial) return writePartial(results_, query, account, aggregation);
+    if (settings_.job.isPartial) return writePartial(results_, stored, account, aggregation);
     const std::unique_ptr<RowWriter> writer = makeWriter(options_, sink());
+    if (!isTable) return finishResult(plan, aggregation, *writer, stats_);
     WithFooter withFooter(*writer, sink(), footer_);
-    rank(aggregation, query.schema, ranking, isOnScreen && footer_ ? withFooter : *writer, ranked_,
-         isOnScreen ? viewOnTerminal(query.schema.printed(), ranking, sink().width()) : View{.isTable = isTable});
+    presentTable(plan, aggregation, isOnScreen && footer_ ? withFooter : *writer, stats_,
+                 isOnScreen ? viewportOfTerminal(plan, sink().width()) : Viewport());
   });
 }
 
-void Outputs::writeSomeRows(Aggregation& aggregation, const StoredQuery& query, const Ranking& ranking,
-                            Bucket buckets) {
-  failIf_ = join(query.ranking.failIf, " or ");
+void Outputs::writeSomeRows(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets) {
+  failIf_ = join(stored.sortOptions.failIf, " or ");
   const bool isFirst = !continued_;
   if (isFirst) continued_ = makeWriter(options_, sink());
   Continuation writer(*continued_, isFirst, /*isLast=*/buckets.end == INT64_MAX);
   writeUntilClosed([&] {
-    rank(aggregation, query.schema, ranking, writer, ranked_, {.buckets = buckets});
+    finishResult(plan, aggregation, writer, stats_, {.buckets = buckets});
     sink().flush();
   });
 }
@@ -201,7 +188,7 @@ void Outputs::commitProgress(const Account& account) {
   }
   results_.clear();
   for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
-  ranked_ = {};
+  stats_ = {};
 }
 
 // What reads each line only once must deliver it, since no later run will.
@@ -212,11 +199,11 @@ bool Outputs::keepsOldFiles(const Counters& counters) const {
 ExitCode Outputs::exitCodeFor(const Account& account) const {
   if (!account.failures.empty()) return ExitCode::kIo;
   if (settings_.dropLimit.excessIn(account.counters)) return ExitCode::kTooManyDropped;
-  return ranked_.failingRows > 0 ? ExitCode::kAlert : ExitCode::kDone;
+  return stats_.failingRows > 0 ? ExitCode::kAlert : ExitCode::kDone;
 }
 
 ExitCode Outputs::finish(Account account, Diagnostics diagnostics, StateFile* state) {
-  if (ranked_.pageViews) accountForVisits(*ranked_.pageViews, account.counters, diagnostics);
+  if (stats_.pageViews) accountForVisits(*stats_.pageViews, account.counters, diagnostics);
   // Every write that can fail comes before the first file is replaced.
   writeUntilClosed([&] {
     for (Sink& result : results_) state != nullptr ? result.sync() : result.flush();
@@ -255,9 +242,9 @@ void Outputs::tell(const Account& account, const Diagnostics& diagnostics) {
   tellDiagnostics({.notes = diagnostics.notes});
   if (!settings_.isQuiet && (account.counters.dropped() > 0 || isatty(STDERR_FILENO) != 0))
     sayNote(summaryText(account));
-  tellDiagnostics({.notes = {ranked_.notes.begin(), ranked_.notes.end()}});
+  tellDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
   tellDiagnostics(diagnostics, account.failures);
-  if (ranked_.leftOutEmptyBuckets)
+  if (stats_.leftOutEmptyBuckets)
     sayWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
 
   if (const std::optional<DropLimit::Excess> excess = settings_.dropLimit.excessIn(account.counters)) {
@@ -265,7 +252,7 @@ void Outputs::tell(const Account& account, const Diagnostics& diagnostics) {
   }
   if (keepsOldFiles(account.counters) && results_.front().replacesFile())
     sayError(concat(printable(settings_.outputPath), " was not written"));
-  if (ranked_.failingRows > 0) sayError(alertText(failIf_, ranked_));
+  if (stats_.failingRows > 0) sayError(alertText(failIf_, stats_));
 }
 
 }  // namespace logmill

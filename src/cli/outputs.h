@@ -11,20 +11,19 @@
 #include <vector>
 
 #include "aggregate/aggregation.h"
-#include "base/account.h"
 #include "base/counters.h"
 #include "base/error.h"
-#include "base/text/text_map.h"
+#include "base/hash.h"
 #include "cli/options/settings.h"
 #include "commands/diagnostics.h"
 #include "engine/consumer.h"
 #include "output/result.h"
 #include "output/sink.h"
 #include "output/writers.h"
-#include "query/ranking.h"
-#include "result/rank.h"
+#include "plan/plan.h"
+#include "result/executor.h"
 #include "store/state_file.h"
-#include "store/stored_query.h"
+#include "store/stored_plan.h"
 #include "value/calendar.h"
 #include "value/column.h"
 
@@ -47,10 +46,10 @@ class Outputs {
   [[nodiscard]] bool showsProgress() const;
 
   // Writes the rows, or with --partial the groups.
-  void writeResult(Aggregation& aggregation, const StoredQuery& query, const Ranking& ranking, const Account& account);
+  void writeResult(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, const Account& account);
 
   // The same for the rows of some buckets. The last are those that have no end.
-  void writeSomeRows(Aggregation& aggregation, const StoredQuery& query, const Ranking& ranking, Bucket buckets);
+  void writeSomeRows(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets);
 
   // For a run that follows. Records and rejects go straight to their files from now on.
   void startFollowing();
@@ -58,7 +57,7 @@ class Outputs {
   void commitProgress(const Account& account);
   // Says those that have not been said.
   void tellDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures = {});
-  [[nodiscard]] bool hasAlert() const { return ranked_.failingRows > 0; }
+  [[nodiscard]] bool hasAlert() const { return stats_.failingRows > 0; }
   [[nodiscard]] bool isClosed() const { return isClosed_; }
 
   // `state` has its draft ready.
@@ -79,7 +78,7 @@ class Outputs {
   Footer footer_;
   std::unique_ptr<RowWriter> continued_;  // of `writeSomeRows`
   TextSet said_;
-  ResultStats ranked_;
+  ResultStats stats_;
   std::string failIf_;
   bool isClosed_ = false;  // the reader of the result has gone
 };

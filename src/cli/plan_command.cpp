@@ -9,20 +9,18 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text/text.h"
-#include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/options/arguments.h"
 #include "cli/options/flag_table.h"
 #include "cli/options/flags.h"
 #include "cli/options/settings.h"
 #include "commands/job.h"
-#include "commands/recipe.h"
+#include "commands/presets.h"
 #include "engine/input_file.h"
 #include "input/option_files.h"
 #include "output/escape.h"
 #include "query/parsed_query.h"
-#include "query/query.h"
-#include "simd/kernels.h"
+#include "query/planner.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -43,7 +41,7 @@ Words wordsFor(std::string_view command, const Arguments& arguments, const std::
 Words countWords(const Settings& settings, const Arguments& arguments) {
   Words words = wordsFor(arguments.command->name, arguments,
                          [](const Flag& flag) { return flag.section <= FlagSection::kInput && flag.name != "now"; });
-  words.insert(words.end(), {"--now", Zone().format(settings.query.now)});
+  words.insert(words.end(), {"--now", Zone().format(settings.spec.now)});
   return words;
 }
 
@@ -88,14 +86,14 @@ ExitCode runPlan(const Settings& settings, const Arguments& arguments) {
     if (needsOneMachine && arguments.has(flag))
       failUsage(concat("--", flag.name, " does not work when a command is spread over machines"));
   }
-  const Recipe recipe = arguments.command->recipe();
-  const ParsedQuery question = parseQuery(settings.query);
-  const Query query = composeQuery(question, firstFittingVariant(recipe, question).preset);
-  const InputOptions input = inputOptionsFor(recipe, question, settings.input);
-  File::standardOutput().write(jsonObject({{"command", exactJson(recipe.name)},
+  const QueryCommand& command = *queryCommandNamed(arguments.command->name);
+  const ParsedQuery query = parseQuery(settings.spec, settings.optionFiles);
+  const PlannedQuery planned = planQuery(query, firstFittingPreset(command, query));
+  const InputOptions input = inputOptionsFor(command, query, settings.job.input);
+  File::standardOutput().write(jsonObject({{"command", exactJson(command.name)},
                                            {"paths", jsonTexts(arguments.operands, exactJson)},
                                            {"options", optionsJson(arguments)},
-                                           {"files", filesJson(query.filesRead)},
+                                           {"files", filesJson(planned.filesRead)},
                                            {"count", jsonTexts(countWords(settings, arguments), exactJson)},
                                            {"inspect", jsonTexts(inspectWords(input, arguments), exactJson)},
                                            {"merge", jsonTexts(mergeWords(arguments), exactJson)}}) +

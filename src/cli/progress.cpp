@@ -12,7 +12,7 @@
 #include <string>
 #include <thread>
 
-#include "base/text/readable.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "engine/chunk_queue.h"
 

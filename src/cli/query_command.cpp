@@ -8,7 +8,6 @@
 #include "aggregate/aggregation.h"
 #include "base/error.h"
 #include "base/text/text.h"
-#include "cli/commands.h"
 #include "cli/evidence_command.h"
 #include "cli/follow/follow.h"
 #include "cli/follow/live_groups.h"
@@ -16,16 +15,17 @@
 #include "cli/options/arguments.h"
 #include "cli/options/settings.h"
 #include "cli/outputs.h"
-#include "cli/pass_options.h"
 #include "cli/progress.h"
-#include "commands/clean.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
-#include "commands/recipe.h"
+#include "commands/presets.h"
+#include "engine/aggregate_consumer.h"
 #include "engine/consumer.h"
-#include "engine/grouping.h"
 #include "input/followed_files.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
 #include "query/parsed_query.h"
+#include "result/record_printer.h"
 #include "store/state_file.h"
 #include "value/column.h"
 
@@ -35,9 +35,9 @@ namespace {
 // `clean` delivers as it reads, so there is only its state to keep up.
 class LiveRecords final : public LiveAnswer {
  public:
-  LiveRecords(Job& job, const CleanOutput& clean, Outputs& outputs) : job_(job), clean_(clean), outputs_(outputs) {}
+  LiveRecords(Job& job, const RecordPrinter& clean, Outputs& outputs) : job_(job), clean_(clean), outputs_(outputs) {}
 
-  void slideTo(const TimeWindow& /*window*/) override {}
+  void slideTo(const Period& /*window*/) override {}
   bool isSpoilt() override { return clean_.isFull(); }
 
   Next refresh(bool isCaughtUp) override {
@@ -52,14 +52,14 @@ class LiveRecords final : public LiveAnswer {
 
  private:
   Job& job_;
-  const CleanOutput& clean_;
+  const RecordPrinter& clean_;
   Outputs& outputs_;
 };
 
 ExitCode deliverRecords(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
-  CleanOutput clean(job.query(), outputs.options(), outputs.sink(), job.budget(), settings.follows);
+  RecordPrinter clean(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows);
   std::vector<Observer> observers = outputs.observers();
-  observers.emplace_back(std::bind_front(&CleanOutput::observe, &clean));
+  observers.emplace_back(std::bind_front(&RecordPrinter::observe, &clean));
   job.start({&clean}, std::move(observers));
   LiveRecords live(job, clean, outputs);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());
@@ -71,7 +71,7 @@ ExitCode deliverRecords(Job& job, Outputs& outputs, const Settings& settings, st
 }
 
 ExitCode deliverGroups(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
-  Grouping grouping(job.query(), job.budget(), windowOf(settings, job.question()));
+  AggregateConsumer grouping(job.plan(), job.budget(), windowOf(settings, job.query()));
   job.start({&grouping}, outputs.observers());
   std::optional<LiveGroups> live;
   followed ? follow(job, *followed, live.emplace(job, grouping, outputs, settings), outputs, settings)
@@ -84,25 +84,25 @@ ExitCode deliverGroups(Job& job, Outputs& outputs, const Settings& settings, std
   Aggregation& groups = state != nullptr && !settings.isDelta ? *state->totals() : *added;
   outputs.setKnowsSeconds(job.knowsSeconds());
   live ? live->writeLast(groups, diagnostics)
-       : outputs.writeResult(groups, job.storedQuery(), job.query().ranking, job.account());
+       : outputs.writeResult(groups, job.plan(), job.storedPlan(), job.account());
   return outputs.finish(job.account(), diagnostics, state);
 }
 
 }  // namespace
 
 ExitCode runQuery(const Settings& settings, const Arguments& arguments) {
-  const Recipe recipe = arguments.command->recipe();
-  const ParsedQuery question = parseQuery(settings.query);
+  const ParsedQuery query = parseQuery(settings.spec, settings.optionFiles);
   std::optional<FollowedFiles> followed;
-  Job job(recipe, question, passOptionsOf(settings, arguments, question, followed));
-  checkNotOverwritten(settings, job.query().filesRead);
+  Job job(*queryCommandNamed(arguments.command->name), query, settings.job, jobInputsOf(settings, query, followed));
+  checkNotOverwritten(settings, job.filesRead());
   Outputs outputs(settings);
-  if (job.query().contrast) {
+  if (job.plan().find<ScoreStage>() != nullptr) {
     outputs.setFooter([&](std::span<const Value> row) {
-      return concat("\nThe records behind the first row:\n", evidenceCommand(row, question, settings, arguments), "\n");
+      return concat("\nThe records behind the first row:\n", evidenceCommand(row, query, settings, arguments), "\n");
     });
   }
-  return (job.query().schema.aggregates.empty() ? deliverRecords : deliverGroups)(job, outputs, settings, followed);
+  return (job.plan().find<ProjectStage>() != nullptr ? deliverRecords : deliverGroups)(job, outputs, settings,
+                                                                                       followed);
 }
 
 }  // namespace logmill

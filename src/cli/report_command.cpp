@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "cli/commands.h"
 #include "cli/follow/follow.h"
 #include "cli/inputs.h"
 #include "cli/options/arguments.h"
@@ -10,13 +9,13 @@
 #include "cli/options/flags.h"
 #include "cli/options/settings.h"
 #include "cli/outputs.h"
-#include "cli/pass_options.h"
 #include "cli/progress.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
-#include "commands/recipe.h"
+#include "commands/job_options.h"
+#include "commands/presets.h"
 #include "input/followed_files.h"
-#include "query/parsed_query.h"
+#include "plan/result_schema.h"
 #include "report/report.h"
 
 namespace logmill {
@@ -27,7 +26,7 @@ class LivePage final : public LiveAnswer {
   LivePage(Job& job, Report& report, Outputs& outputs, const Settings& settings)
       : job_(job), report_(report), outputs_(outputs), settings_(settings) {}
 
-  void slideTo(const TimeWindow& window) override { report_.slideTo(window); }
+  void slideTo(const Period& window) override { report_.slideTo(window); }
 
   Next refresh(bool isCaughtUp) override {
     if (!isCaughtUp) return Next::kSoon;
@@ -46,7 +45,7 @@ class LivePage final : public LiveAnswer {
 };
 
 ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) {
-  ReportRequest request{settings.query, settings.paths, arguments.text("title"), arguments.text("site")};
+  ReportRequest request{settings.spec, settings.optionFiles, settings.paths, settings.title};
   for (const Flag& flag : kFlags) {
     // The report spells these out itself.
     if (flag.name == "every" || flag.name == "tz" || flag.name == "since" || flag.name == "until") continue;
@@ -61,14 +60,13 @@ ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) 
 
 ExitCode runReport(const Settings& settings, const Arguments& arguments) {
   Report report(requestFrom(settings, arguments));
-  const Recipe recipe = reportRecipe();
+  const QueryCommand command = reportCommand();
   std::optional<FollowedFiles> followed;
-  PassOptions options = passOptionsOf(settings, arguments, report.question(), followed);
-  options.furtherIdentity = report.identity();
-  checkNotOverwritten(settings, report.question().context.files.pathsRead);
-  Job job(recipe, report.question(), std::move(options));
+  JobInputs inputs = jobInputsOf(settings, report.query(), followed);
+  checkNotOverwritten(settings, report.query().context.files.pathsRead);
+  Job job(command, report.query(), settings.job, std::move(inputs), report.identity());
   Outputs outputs(settings);
-  report.start(job, outputs.observers(), windowOf(settings, report.question()));
+  report.start(job, outputs.observers(), windowOf(settings, report.query()));
   LivePage live(job, report, outputs, settings);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());
 

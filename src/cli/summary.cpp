@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/text/printable.h"
-#include "base/text/readable.h"
 #include "base/text/text.h"
 #include "cli/json.h"
 

@@ -3,7 +3,6 @@
 
 #include <string>
 
-#include "base/account.h"
 #include "base/counters.h"
 #include "commands/diagnostics.h"
 

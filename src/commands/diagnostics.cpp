@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <variant>
 
 #include "base/text/printable.h"
 #include "base/text/text.h"
@@ -11,7 +12,7 @@
 #include "format/field.h"
 #include "format/file_format.h"
 #include "format/schema.h"
-#include "functions/places.h"
+#include "functions/geoip.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
 #include "plan/visit_fields.h"
@@ -41,7 +42,7 @@ std::string describeFields(const Schema& schema) {
 
 // For a name that the file lacks, and that may be a piece of one that it has, or a difference.
 std::string adviceOnField(const std::string& field, std::span<const std::string> names) {
-  if (placeFieldNamed(field)) {
+  if (geoIpFieldNamed(field)) {
     return "; it is looked up from the field ip in a MaxMind DB file, which --geoip names or /var/lib/GeoIP holds. "
            "Free ones are at https://db-ip.com/db/lite.php, https://ipinfo.io/lite and https://www.maxmind.com";
   }
@@ -79,9 +80,9 @@ std::string firstRowText(const std::string& field, const SourceFile& source) {
                 " is data; if it is a title, cut it off with tail -n +2");
 }
 
-bool isTextOfOrdering(const std::string& field, const Query& query) {
+bool isTextOfOrdering(const std::string& field, const Plan& plan) {
   bool isOne = false;
-  for (const Expression& condition : query.filter.where) {
+  for (const Expression& condition : plan.find<FilterStage>()->where) {
     condition.forEach([&](const Expression& part) {
       isOne |= part.comparison && part.comparison->kind != Comparison::Kind::kAmong && part.arguments.size() == 2 &&
                part.arguments[1].name == field;
@@ -90,17 +91,19 @@ bool isTextOfOrdering(const std::string& field, const Query& query) {
   return isOne;
 }
 
-std::string adviceOnUnknown(const std::string& field, const SourceFile& source, const Query& query) {
-  if (query.words && sameName(field, "word")) return "; words are filtered with --having";
+std::string adviceOnUnknown(const std::string& field, const SourceFile& source, const Plan& plan) {
+  const auto* const unnest = plan.find<UnnestStage>();
+  if (unnest != nullptr && std::holds_alternative<WordItems>(unnest->items) && sameName(field, "word"))
+    return "; words are filtered with --having";
   std::vector<std::string> names = source.schema->fieldNames();
   if (source.schema->fileFormat().header.empty())
     names.insert(names.end(), source.firstRow.begin(), source.firstRow.end());
-  if (query.records.extract) {
-    for (const Field& extracted : query.records.extract->fields()) names.push_back(extracted.name);
+  if (plan.scan.extract) {
+    for (const Field& extracted : plan.scan.extract->fields()) names.push_back(extracted.name);
   }
-  for (const Expression& made : query.records.definitions.all()) names.push_back(made.name);
+  for (const Expression& made : plan.scan.definitions.all()) names.push_back(made.name);
   names.insert(names.end(), {"_line", "_file"});
-  if (query.schema.visits) names.insert(names.end(), kVisitFields.begin(), kVisitFields.end());
+  if (plan.find<SessionStage>() != nullptr) names.insert(names.end(), kVisitFields.begin(), kVisitFields.end());
   std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
   return adviceOnField(field, names);
 }
@@ -123,7 +126,7 @@ std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
     add(concat("fits no format that was given, so it is read as ", detection.fileFormat.title()));
   if (detection.isOneDocument)
     add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
-  if (detection.header == Detection::Header::kTakenUnasked) {
+  if (detection.header == Detection::Header::kDetected) {
     add(concat("took ", quote(detection.fileFormat.header),
                " as the header; --no-header counts it as a row, and --header silences this"));
   } else if (detection.header == Detection::Header::kCannotTell) {
@@ -171,10 +174,10 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   return warnings;
 }
 
-MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Query& query,
+MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
                             bool isHeldElsewhere) {
   const Schema& schema = *use.source.schema;
-  if (use.presence == Field::Presence::kIfLogged && placeFieldNamed(field))
+  if (use.presence == Field::Presence::kIfLogged && geoIpFieldNamed(field))
     return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
   if (use.presence == Field::Presence::kIfLogged && sameName(field, "_source"))
     return {field, "no line has a prefix that names its source, so '_source' is missing in all of them", ""};
@@ -191,21 +194,21 @@ MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse&
   const std::string text = concat("unknown field ", quote(field), ": no record ",
                                   isHeldElsewhere ? concat("in the format ", format, " ") : "", "holds ",
                                   isOfOther ? concat(quote(derived->sources[0].name), ", from which it is made")
-                                            : "it" + adviceOnUnknown(field, use.source, query));
+                                            : "it" + adviceOnUnknown(field, use.source, plan));
   return {field, text,
           concat(text, "\n", printable(use.source.fileName), " is read as ", schema.fileFormat().title(), ". ",
                  describeFields(schema), "\nIf records may lack it, write ", printable(field), "?"),
           format};
 }
 
-std::string unknownFieldText(const std::string& field, const SourceFile& source, const Query& query) {
+std::string unknownFieldText(const std::string& field, const SourceFile& source, const Plan& plan) {
   return concat(
-      "unknown field ", quote(field), " in ", readAs(source), adviceOnUnknown(field, source, query), "\n",
+      "unknown field ", quote(field), " in ", readAs(source), adviceOnUnknown(field, source, plan), "\n",
       describeFields(*source.schema),
-      query.schema.visits
+      plan.find<SessionStage>() != nullptr
           ? concat("\nA visit also has these, but not in --step or --visitor: ", join(kVisitFields, ", "))
           : "",
-      isTextOfOrdering(field, query)
+      isTextOfOrdering(field, plan)
           ? concat("\nAfter < or > a bare word is a field; a text needs quotes, as in '", printable(field), "'")
           : "",
       firstRowText(field, source));
@@ -219,18 +222,19 @@ std::string unknownTimeText(const SourceFile& source) {
                 describeFields(*source.schema));
 }
 
-std::string unsuitedText(const Recipe& recipe, const SourceFile& source, std::string_view problem) {
+std::string unsuitedText(const QueryCommand& command, const SourceFile& source, std::string_view problem) {
   const std::vector<std::string> names = source.schema->fieldNames();
   const auto isPlainKey = [](const std::string& name) {
     return name != "time" && std::all_of(name.begin(), name.end(),
                                          [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
   };
   const auto plain = std::find_if(names.begin(), names.end(), isPlainKey);
-  const std::string query = concat("logmill query --by ", plain == names.end() ? "c1" : *plain);
-  return concat(readAs(source), ", does not suit this command: ", recipe.name, " ",
-                problem.empty() ? concat("needs ", recipe.need) : problem, "\n", describeFields(*source.schema),
-                "\nTry: ", recipe.advise != nullptr ? recipe.advise(*source.schema, query) : query,
-                "\n`logmill inspect` shows how the file is read");
+  std::string advice(command.adviceSuits.holdsFor(*source.schema) ? command.advice : "{}");
+  if (advice.starts_with("{}"))
+    advice.replace(0, 2, concat("logmill query --by ", plain == names.end() ? "c1" : *plain));
+  return concat(readAs(source), ", does not suit this command: ", command.name, " ",
+                problem.empty() ? concat("needs ", command.need) : problem, "\n", describeFields(*source.schema),
+                "\nTry: ", advice, "\n`logmill inspect` shows how the file is read");
 }
 
 }  // namespace logmill

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "base/counters.h"
-#include "commands/recipe.h"
+#include "commands/presets.h"
 #include "engine/chunk_queue.h"
 #include "engine/scan_stats.h"
-#include "exec/record_binder.h"
-#include "query/query.h"
+#include "exec/value_stats.h"
+#include "plan/plan.h"
 
 namespace logmill {
 
@@ -38,13 +38,13 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
 
 // `mistake` is left empty for a field that a log of this kind need not have. `isHeldElsewhere` says that the records of
 // another format hold it.
-MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Query& query,
+MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
                             bool isHeldElsewhere);
 
 // These three are for usage errors.
-std::string unknownFieldText(const std::string& field, const SourceFile& source, const Query& query);
+std::string unknownFieldText(const std::string& field, const SourceFile& source, const Plan& plan);
 std::string unknownTimeText(const SourceFile& source);
 // With a command to try instead.
-std::string unsuitedText(const Recipe& recipe, const SourceFile& source, std::string_view problem = "");
+std::string unsuitedText(const QueryCommand& command, const SourceFile& source, std::string_view problem = "");
 
 }  // namespace logmill

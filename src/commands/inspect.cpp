@@ -9,24 +9,26 @@
 
 #include "base/arena.h"
 #include "base/batch.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
 #include "commands/presets.h"
-#include "commands/recipe.h"
+#include "engine/aggregate_consumer.h"
 #include "engine/chunk_queue.h"
 #include "engine/consumer.h"
-#include "engine/grouping.h"
+#include "engine/input_file.h"
+#include "engine/sequencer.h"
 #include "exec/node.h"
 #include "exec/record_binder.h"
 #include "format/field.h"
 #include "format/formats.h"
+#include "format/framer.h"
 #include "format/multiline.h"
 #include "format/records.h"
 #include "format/schema.h"
-#include "input/scope.h"
 #include "plan/expression.h"
-#include "query/query.h"
+#include "plan/scan_options.h"
 #include "value/column.h"
 #include "value/timestamp.h"
 
@@ -97,13 +99,13 @@ class TimeRange final : public Consumer {
 
 class Inspector {
  public:
-  Inspector(const Query& query, Inspection& result) : query_(query), result_(result) {}
+  Inspector(const ScanOptions& scan, Inspection& result) : scan_(scan), result_(result) {}
 
   void describe(const InputFile& file) {
     result_.encodings = file.reader().encodings();
     const FileFormat& fileFormat = *file.fileFormat();
     result_.detection = file.detection();
-    result_.fieldNames = query_.records.schemaFor(fileFormat, file.origin().name).fieldNames();
+    result_.fieldNames = scan_.schemaFor(fileFormat, file.origin().name).fieldNames();
     if (result_.encodings.empty()) result_.cutPattern = cutPatternOf(file.detection());
     result_.sampleBytes = file.sampleBytes();
   }
@@ -154,24 +156,24 @@ class Inspector {
   }
 
   void sample(const Seen& seen) {
-    const Schema schema = query_.records.schemaFor(*seen.fileFormat, seen.fileName);
+    const Schema schema = scan_.schemaFor(*seen.fileFormat, seen.fileName);
     std::vector<std::string> names = schema.fieldNames();
-    if (query_.records.extract) {
-      for (const Field& field : query_.records.extract->fields()) names.push_back(field.name);
+    if (scan_.extract) {
+      for (const Field& field : scan_.extract->fields()) names.push_back(field.name);
     }
-    for (const std::string& made : query_.records.definitions.names()) {
+    for (const std::string& made : scan_.definitions.names()) {
       if (std::ranges::count(names, made) == 0) names.push_back(made);
     }
     result_.moreFields = names.size() - std::min(names.size(), kMostFields);
     names.resize(names.size() - result_.moreFields);
     if (fieldNamed(schema.fields(), kRestField) != nullptr) names.emplace_back(kRestField);
     Batch batch;
-    RecordBinder binder(schema, query_.records, batch);
+    RecordBinder binder(schema, scan_, batch);
     std::vector<Node*> nodes;
     nodes.reserve(names.size());
     for (const std::string& name : names)
-      nodes.push_back(&binder.asText(
-          binder.bindAsLogged(query_.records.definitions.find(name).value_or(Expression::ofField(name)))));
+      nodes.push_back(
+          &binder.asText(binder.bindAsLogged(scan_.definitions.find(name).value_or(Expression::ofField(name)))));
     binder.start();
 
     Arena padded;
@@ -202,28 +204,25 @@ class Inspector {
     }
   }
 
-  const Query& query_;
+  const ScanOptions& scan_;
   Inspection& result_;
   std::atomic<std::size_t> sampled_ = 0;
 };
 
 }  // namespace
 
-Inspection inspect(const InputPath& input, const ParsedQuery& question, InputOptions options,
-                   const ResourceBudget& budget) {
-  options.keepGoing = true;
-  options.reader.scope = Scope::kPart;
-  const Recipe recipe = queryRecipe();
-  Job job(recipe, question, {{{input}, {}}, std::move(options), budget});
-
+Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options) {
+  options.input.keepGoing = true;
+  options.isPartial = true;  // A field that only this file lacks is no mistake.
+  Job job(*queryCommandNamed("query"), query, options, {{{input}, {}}});
   Inspection result;
   result.name = input.path;
-  Inspector inspector(job.query(), result);
+  Inspector inspector(job.plan().scan, result);
   job.splitSource().scout([&](const InputFile& file) {
     inspector.describe(file);
     return true;
   });
-  Grouping grouping(job.query(), budget);
+  AggregateConsumer grouping(job.plan(), options.budget);
   TimeRange timeRange(result);
   job.start({&grouping, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
   job.read();

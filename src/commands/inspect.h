@@ -7,10 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "aggregate/resource_budget.h"
-#include "base/account.h"
 #include "base/counters.h"
-#include "engine/input_file.h"
+#include "commands/job_options.h"
 #include "format/file_format.h"
 #include "format/parser.h"
 #include "input/paths.h"
@@ -48,7 +46,6 @@ struct Inspection {
 };
 
 // Runs the query over the whole file. A file that cannot be read gives a problem.
-Inspection inspect(const InputPath& input, const ParsedQuery& question, InputOptions options,
-                   const ResourceBudget& budget);
+Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options);
 
 }  // namespace logmill

@@ -1,107 +1,93 @@
-// One pass of a command over its inputs, from the state that it resumes to the one that it leaves.
+// A job is one run of a command over its inputs, from the state that it resumes to the one that it leaves.
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
-#include "base/account.h"
+#include "base/counters.h"
+#include "commands/checker.h"
 #include "commands/diagnostics.h"
-#include "commands/judge.h"
-#include "commands/recipe.h"
+#include "commands/job_options.h"
+#include "commands/presets.h"
 #include "commands/split_source.h"
 #include "engine/consumer.h"
 #include "engine/input_file.h"
 #include "engine/run.h"
-#include "engine/scan_stats.h"
-#include "input/paths.h"
 #include "plan/expression.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
 #include "query/parsed_query.h"
-#include "query/query.h"
+#include "query/planner.h"
 #include "store/groups.h"
 #include "store/state_file.h"
-#include "store/stored_query.h"
+#include "store/stored_plan.h"
 
 namespace logmill {
 
-struct PassOptions {
-  Listing inputs;  // whose problems become failures of the run
-  InputOptions input;
-  ResourceBudget budget;
-  std::string statePath{};
-  std::string description{};      // of the command, for a stored result
-  std::string furtherIdentity{};  // what decides its named tables, besides the query
+// With no file to go by, a command uses the first of its presets with which the query can be planned.
+const Preset& firstFittingPreset(const QueryCommand& command, const ParsedQuery& query);
 
-  // With a state or while following: the regular files that are the inputs now.
-  std::function<std::vector<InputPath>()> listFiles{};
-  bool follows = false;
-  bool startsFromEnd = false;
-};
-
-// With no file to go by, a command is the first of its variants that the question fits.
-const Recipe::Variant& firstFittingVariant(const Recipe& recipe, const ParsedQuery& question);
-
-// The input options as they are for this command.
-InputOptions inputOptionsFor(const Recipe& recipe, const ParsedQuery& question, InputOptions options);
+// Adds to the input options what the command and the query say about how files are read.
+InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& query, InputOptions options);
 
 class Job {
  public:
-  // Opens the state, and picks the variant that suits the logs. The recipe and the question must outlive it.
-  Job(const Recipe& recipe, const ParsedQuery& question, PassOptions options);
+  // Opens the state, picks the preset that suits the logs, and plans the query. The first three arguments must outlive
+  // the job. `furtherIdentity` is whatever else decides the groups of the further tables that `start` will be given.
+  Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions& options, JobInputs inputs,
+      std::string_view furtherIdentity = "");
 
-  [[nodiscard]] const ParsedQuery& question() const { return question_; }
-  [[nodiscard]] const Query& query() const { return query_; }
-  [[nodiscard]] const Recipe::Variant& variant() const { return variant_; }
-  // For the consumers.
+  [[nodiscard]] const ParsedQuery& query() const { return query_; }
+  [[nodiscard]] const Preset& preset() const { return preset_; }
+  [[nodiscard]] const Plan& plan() const { return planned_.plan; }
+  [[nodiscard]] const std::vector<std::string>& filesRead() const { return planned_.filesRead; }
+  // What each consumer may use.
   [[nodiscard]] const ResourceBudget& budget() const { return budget_; }
   SplitSource& splitSource() { return splitSource_; }
-  // Null if there is none.
+  // Null without --state.
   StateFile* state() { return state_.get(); }
 
-  // Lines are counted for the first consumer. The others see only those that have all of `requiredOfAll`, as it does. A
-  // state keeps the tables besides its totals.
+  // Lines are counted for the first consumer. Every consumer sees only the records that have all of `requiredOfAll`. A
+  // state keeps `tables` besides the plan's own groups.
   void start(std::vector<Consumer*> consumers, std::vector<Observer> observers,
              std::vector<Expression> requiredOfAll = {}, std::span<const StoredTable> tables = {});
-  // Reads what the intake has, or as much as it can until `pause`.
-  void read(std::chrono::steady_clock::time_point pause = std::chrono::steady_clock::time_point::max());
-  // For consumers that read the query's own filter.
-  void slideTo(const TimeWindow& window);
 
-  // The rest are for between reads.
+  // Reads the splits that are ready, or as much of them as it can until `pause`.
+  void read(std::chrono::steady_clock::time_point pause = std::chrono::steady_clock::time_point::max());
+
+  // The rest may be called only between reads.
+  void slideTo(const Period& window) { planned_.plan.setPeriod(window); }
   [[nodiscard]] Account account() const;
-  [[nodiscard]] const ScanStats& scanStats() const { return run_->scanStats(); }
   // Whether the fields that have a duration's name have turned out to be in seconds.
   [[nodiscard]] bool knowsSeconds() const;
-
-  // Of all that has been read. A mistake that only the end shows is a usage error if this is the end.
+  // Covers all that has been read. If `isEnd`, a mistake that only the whole input can show is a usage error.
   [[nodiscard]] Diagnostics diagnostics(bool isEnd) const;
-  [[nodiscard]] StoredQuery storedQuery() const;
+  [[nodiscard]] StoredPlan storedPlan() const;
 
-  // Adds the groups, if there are any, to the state, and has it ready to commit. The intake must be caught up.
+  // Adds the groups, if there are any, to the state, and writes a draft that is ready to commit. All splits must have
+  // been read.
   void draftState(Aggregation* added);
-  // The same, and commits it.
+  // Drafts the state and commits it.
   void saveState(Aggregation* added);
 
  private:
-  const Recipe::Variant& pickVariant();
-  [[nodiscard]] StoredQuery queryOfState() const;
+  const Preset& pickPreset();
 
-  const Recipe& recipe_;
-  const ParsedQuery& question_;
-  std::string description_;
-  std::string furtherIdentity_;
+  const QueryCommand& command_;
+  const ParsedQuery& query_;
+  const JobOptions& options_;
   ResourceBudget budget_;
   std::unique_ptr<StateFile> state_;
-  InputOptions input_;
   SplitSource splitSource_;
-  const Recipe::Variant& variant_;
-  Query query_;
-  Judge judge_;
+  const Preset& preset_;
+  PlannedQuery planned_;
+  QueryChecker checker_;
   std::unique_ptr<Run> run_;
   bool hasFurtherTables_ = false;
 };

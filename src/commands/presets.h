@@ -1,25 +1,41 @@
-// The commands that are a query with defaults.
+// The commands that run one query. Each is only data: the operation that it compiles to, and its presets.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "commands/recipe.h"
+#include "format/schema.h"
+#include "plan/scan_options.h"
+#include "query/planner.h"
+#include "query/spec.h"
 
 namespace logmill {
 
-// What makes a request a page view, and one by a person.
-std::vector<std::string> pageViewRules();
-std::vector<std::string> rulesForPeople();
+struct QueryCommand {
+  std::string_view name{};
+  Operation operation = Operation::kGroup;
+  std::vector<Preset> presets = std::vector<Preset>(1);  // One for each kind of log, the most specific first.
 
-Recipe queryRecipe();
-Recipe visitsRecipe();
-Recipe cleanRecipe();
-Recipe pvRecipe();
-Recipe sitecountRecipe();
-Recipe respsizeRecipe();
-Recipe wordcountRecipe();
-Recipe patternsRecipe();
-Recipe explainRecipe();
+  // For a file that suits no preset: what the command needs, and a command to try instead. At the start of `advice`, {}
+  // stands for a plain `query --by` on that file. The advice is given only if `adviceSuits` holds, and otherwise that
+  // plain query is.
+  std::string_view need{};
+  std::string_view advice = "{}";
+  SchemaTest adviceSuits{};
+
+  std::vector<std::string> otherNames{};  // Fields that the command would use if a file had them.
+  bool readsPlainText = false;            // Files are read as plain text, unless the query names a field.
+  bool mayLackFields = false;             // No warning is given for an absent field that the user did not name.
+
+  // The first preset whose test holds, or null.
+  [[nodiscard]] const Preset* presetFor(const Schema& schema) const;
+};
+
+// Null if the command of this name is not one of them.
+const QueryCommand* queryCommandNamed(std::string_view name);
+
+// The conditions under which a request is a page view by a person.
+std::vector<std::string> rulesForPeople();
 
 }  // namespace logmill

@@ -1,5 +1,6 @@
 #include "commands/rejects.h"
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "base/counters.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "engine/sequencer.h"
 #include "output/escape.h"
 
 namespace logmill {

@@ -5,10 +5,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/stop_signal.h"
+#include "base/signals.h"
 #include "commands/diagnostics.h"
-#include "input/scope.h"
-#include "input/source.h"
 #include "store/checkpoint/log_file.h"
 
 namespace logmill {
@@ -27,35 +25,59 @@ void addOnce(std::vector<std::string>& messages, std::string message) {
 
 }  // namespace
 
-SplitSource::SplitSource(Source source, InputOptions options)
-    : listFiles_(std::move(source.listFiles)),
-      store_(source.checkpoints != nullptr || !source.follows ? source.checkpoints : &ownStore_),
-      follows_(source.follows),
-      fromEnd_(source.fromEnd),
-      options_(std::move(options)),
-      inputCount_(source.inputs.files.size()),
-      failures_(std::move(source.inputs.problems)) {
-  std::vector<InputPath>& inputs = source.inputs.files;
+SplitSource::SplitSource(const JobOptions& options, InputOptions input, JobInputs inputs, StateFile* state)
+    : options_(options),
+      listFiles_(std::move(inputs.listAgain)),
+      store_(state != nullptr ? &state->checkpoints() : (options.follows ? &ownStore_ : nullptr)),
+      input_(std::move(input)),
+      inputCount_(inputs.listing.files.size()),
+      failures_(std::move(inputs.listing.problems)) {
+  std::vector<InputPath>& files = inputs.listing.files;
+  allowOtherFormats(files);
   if (store_ == nullptr) {
-    files_ = std::make_shared<ChunkQueue>(wholeFiles(inputs), options_);
+    std::vector<Split> splits(files.size());
+    std::ranges::transform(files, splits.begin(), std::bind_front(&SplitSource::splitOf, this));
+    files_ = std::make_shared<ChunkQueue>(std::move(splits), input_);
     return;
   }
-  InputOptions ofPipes = options_;
+  using enum CheckpointStore::FromEnd;
+  if (options.startsFromEnd) fromEnd_ = state == nullptr || state->isNew() ? kEverywhere : kWhereInDoubt;
+  InputOptions ofPipes = input_;
   ofPipes.reader.isLive = true;
-  for (const InputPath& input : inputs) {
-    if (input.isStream()) pipes_.emplace_back(std::vector<Split>{{input}}, ofPipes);
+  for (const InputPath& file : files) {
+    if (file.isStream()) pipes_.emplace_back(std::vector{splitOf(file)}, ofPipes);
   }
   pipeCount_ = pipes_.size();
-  hasFiles_ = inputs.empty() || pipeCount_ < inputs.size();
-  if (!isResumable(options_.reader.scope)) options_.reader.scope = Scope::kBeginning;
+  hasFiles_ = files.empty() || pipeCount_ < files.size();
   try {
-    plan(follows_ ? listFiles_() : std::move(inputs));
+    plan(options.follows ? listFiles_() : std::move(files));
   } catch (const Error&) {
     firstPlanError_ = std::current_exception();
   }
 }
 
-void SplitSource::checkPlan() const {
+Split SplitSource::splitOf(const InputPath& file) const {
+  Split split{.file = file, .isPiece = options_.isPiece(), .formatFrom = options_.samplePath};
+  if (!options_.pieceOf.empty()) split.file.alias = options_.pieceOf;
+  return split;
+}
+
+// If one file fits the user's patterns, another that does not may be a different kind of log. If none fits, a pattern
+// is more likely to have a mistake in it, which the dropped lines will show.
+void SplitSource::allowOtherFormats(std::span<const InputPath> files) {
+  if (input_.format.patterns.empty() || files.size() < 2) return;
+  input_.format.allowsOtherFormats = std::ranges::any_of(files, [this](const InputPath& path) {
+    if (path.isStream()) return false;
+    try {
+      const InputFile file(splitOf(path), input_);
+      return file.fileFormat() && !file.detection().fitsNoPattern;
+    } catch (const Error&) {
+      return false;  // The run reports the error when it comes to that file.
+    }
+  });
+}
+
+void SplitSource::checkFirstLook() const {
   if (firstPlanError_) std::rethrow_exception(firstPlanError_);
 }
 
@@ -64,18 +86,21 @@ void SplitSource::plan(std::vector<InputPath> files) {
   CheckpointStore::Plan plan;
   for (int tries = 1;; ++tries) {
     try {
-      plan = store_->plan(files, {options_.reader.decoding, options_.format, fromEnd_, options_.keepGoing, follows_});
+      plan = store_->plan(files, {input_.reader.decoding, input_.format, fromEnd_, input_.keepGoing, options_.follows});
       break;
     } catch (const FileChanged&) {
       if (tries == kMostTries) throw;
       files = listFiles_();
     }
   }
-  if (!plan.failures.empty() && !options_.keepGoing) throw Error(ExitCode::kIo, plan.failures.front());
+  if (!plan.failures.empty() && !input_.keepGoing) throw Error(ExitCode::kIo, plan.failures.front());
   for (std::string& failure : plan.failures) addOnce(failures_, std::move(failure));
   if (fromEnd_ == CheckpointStore::FromEnd::kEverywhere) fromEnd_ = CheckpointStore::FromEnd::kWhereInDoubt;
+  for (Split& split : plan.splits) {
+    if (!options_.pieceOf.empty()) split.file.alias = options_.pieceOf;
+  }
   inputCount_ = files.size() + pipeCount_;
-  files_ = std::make_shared<ChunkQueue>(std::move(plan.splits), options_);
+  files_ = std::make_shared<ChunkQueue>(std::move(plan.splits), input_);
 }
 
 void SplitSource::lookAgain() {
@@ -113,7 +138,7 @@ void SplitSource::readInto(Run& run, Clock::time_point pause) {
     takeNotes(*files_);
   }
   if (files_ && files_->isDone()) {
-    for (std::string& loss : store_ != nullptr ? store_->advance(files_->results()) : std::vector<std::string>())
+    for (std::string& loss : store_ != nullptr ? store_->advance() : std::vector<std::string>())
       losses_.push_back(std::move(loss));
     files_.reset();
   }
@@ -127,6 +152,11 @@ void SplitSource::readInto(Run& run, Clock::time_point pause) {
 
 void SplitSource::addTo(Account& account) const {
   if (store_ != nullptr) account.counters.files = inputCount_;
+  // A later piece does not know the numbers of its lines, and the first piece has counted the file.
+  if (!options_.samplePath.empty()) {
+    account.firstDrops = {};
+    account.counters.files = 0;
+  }
   account.failures.insert(account.failures.end(), failures_.begin(), failures_.end());
 }
 

@@ -1,4 +1,5 @@
-// What a pass reads: its inputs once through, or what the ledger finds new in them each time that it looks.
+// Makes the splits that a job reads: one for each input, or those that the checkpoint store finds new each time it
+// looks.
 #pragma once
 
 #include <chrono>
@@ -7,32 +8,30 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "base/account.h"
+#include "base/counters.h"
+#include "commands/job_options.h"
 #include "engine/chunk_queue.h"
 #include "engine/input_file.h"
 #include "engine/run.h"
 #include "input/paths.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint_store.h"
+#include "store/state_file.h"
 
 namespace logmill {
 
 class SplitSource {
  public:
-  struct Source {
-    Listing inputs;
-    std::function<std::vector<InputPath>()> listFiles;  // needed with a ledger
-    CheckpointStore* checkpoints;                       // of a state
-    bool follows;
-    CheckpointStore::FromEnd fromEnd;
-  };
+  // `input` replaces the input options of the job. `state` may be null. It and the options must outlive the source.
+  SplitSource(const JobOptions& options, InputOptions input, JobInputs inputs, StateFile* state);
 
-  SplitSource(Source source, InputOptions options);
-
-  // Throws whatever stopped the first look at the files. That waits until the state is known to be this query's.
-  void checkPlan() const;
+  // Throws the error, if any, that stopped the first look at the files. It is held back until the caller has checked
+  // that the state belongs to this query.
+  void checkFirstLook() const;
 
   // Shows the first few files that are not empty, until `wanted` holds. Only before anything is read.
   void scout(const std::function<bool(const InputFile&)>& wanted);
@@ -57,16 +56,18 @@ class SplitSource {
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
  private:
+  [[nodiscard]] Split splitOf(const InputPath& file) const;
+  void allowOtherFormats(std::span<const InputPath> files);
   void plan(std::vector<InputPath> files);
   void takeNotes(const ChunkQueue& chunks);
 
+  const JobOptions& options_;
   std::function<std::vector<InputPath>()> listFiles_;
   CheckpointStore ownStore_;
   CheckpointStore* store_;  // null where each input is read once through
-  bool follows_;
   bool hasFiles_ = true;
-  CheckpointStore::FromEnd fromEnd_;
-  InputOptions options_;
+  CheckpointStore::FromEnd fromEnd_ = CheckpointStore::FromEnd::kNever;
+  InputOptions input_;
 
   std::shared_ptr<ChunkQueue> files_;
   std::list<ChunkQueue> pipes_;

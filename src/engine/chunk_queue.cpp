@@ -14,10 +14,7 @@
 #include <string_view>
 #include <thread>
 
-#include "base/counters.h"
 #include "base/error.h"
-#include "input/scope.h"
-#include "store/checkpoint/log_file.h"
 
 namespace logmill {
 
@@ -44,16 +41,14 @@ struct ChunkQueue::OpenFile {
 };
 
 ChunkQueue::ChunkQueue(std::vector<Split> splits, InputOptions options)
-    : splits_(std::move(splits)),
-      options_(std::move(options)),
-      results_(isResumable(options_.reader.scope) ? splits_.size() : 0) {}
+    : splits_(std::move(splits)), options_(std::move(options)) {}
 
 std::uint64_t ChunkQueue::totalBytes() const {
   std::uint64_t total = 0;
   for (const Split& split : splits_) {
-    if (!S_ISREG(split.input.status.st_mode)) return 0;
-    const auto size = static_cast<std::uint64_t>(split.input.status.st_size);
-    total += size - (split.mayGrow ? std::min(size - 1, split.from.bookmark.offset) : 0);
+    if (!S_ISREG(split.file.status.st_mode)) return 0;
+    const auto size = static_cast<std::uint64_t>(split.file.status.st_size);
+    total += size - (split.mayGrow ? std::min(size - 1, split.begin.bookmark.offset) : 0);
   }
   return total;
 }
@@ -75,7 +70,7 @@ void ChunkQueue::scout(const std::function<bool(const InputFile&)>& wanted) {
     if (file.input) file.input->reader().takePermit();  // or no other file could be opened
     if (file.input && file.input->fileFormat() && wanted(*file.input)) return;
     // A regular file can be opened again when its turn comes.
-    if (S_ISREG(splits_[file.number].input.status.st_mode) && splits_[file.number].input.path != "-") {
+    if (S_ISREG(splits_[file.number].file.status.st_mode) && splits_[file.number].file.path != "-") {
       held += file.input && file.input->fileFormat() ? 1 : 0;
       file.input.reset();
     } else {
@@ -115,9 +110,9 @@ void ChunkQueue::open(OpenFile& file) {
   file.isExhausted = !attempt(file, 0, [&] { file.input.emplace(splits_[file.number], options_, awaitOwnTurn); });
   if (!file.input) return;
   const Split& split = splits_[file.number];
-  file.lines = file.input->isResumed() ? split.from.lines : 0;
-  if (split.mayGrow) file.storedOffset = split.from.bookmark.offset;
-  if (split.isTakenAsRead) return passOver(file);
+  file.lines = file.input->isResumed() ? split.begin.lines : 0;
+  if (split.mayGrow) file.storedOffset = split.begin.bookmark.offset;
+  if (split.isSkipped) return passOver(file);
 
   const std::lock_guard lock(mutex_);
   const Detection& detection = file.input->detection();
@@ -200,7 +195,7 @@ std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer) {
         return Task{.chunk = std::move(*chunk),
                     .file = file,
                     .numberInFile = file->chunksGiven++,
-                    .linesOfEarlierRuns = input.isResumed() ? splits_[file->number].from.lines : 0,
+                    .linesOfEarlierRuns = input.isResumed() ? splits_[file->number].begin.lines : 0,
                     .origin = input.origin(),
                     .fileNumber = file->number,
                     .isResumed = input.isResumed(),
@@ -252,9 +247,11 @@ void ChunkQueue::leave(OpenFile& file) {
   }
   const bool isWhole = file.input && attempt(file, file.chunksGiven, [&] { file.input->reader().verify(); });
   if (isSequenced_) sequencer_.submit({file.number, file.chunksGiven, /*isEndOfFile=*/true}, SIZE_MAX);
-  if (results_.empty() || !file.input) return;
-  Position& position = results_[file.number].emplace(file.input->position(file.lines, file.hasRecord));
-  position.hasUnread |= !isWhole;
+  const Split& split = splits_[file.number];
+  if (!split.onEnd || !file.input) return;
+  ReadPosition end = file.input->position(file.lines, file.hasRecord);
+  end.hasUnread |= !isWhole;
+  split.onEnd(end, file.input->ends());
 }
 
 }  // namespace logmill

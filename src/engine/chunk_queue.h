@@ -15,14 +15,13 @@
 #include <utility>
 #include <vector>
 
-#include "base/account.h"
 #include "base/batch.h"
+#include "base/counters.h"
 #include "engine/input_file.h"
 #include "engine/sequencer.h"
 #include "format/file_format.h"
 #include "input/source.h"
-#include "store/checkpoint/checkpoint.h"
-#include "store/checkpoint/checkpoint_store.h"
+#include "input/split.h"
 
 namespace logmill {
 
@@ -93,11 +92,10 @@ class ChunkQueue {
   Account takeAccount() { return std::exchange(account_, {}); }
   // The first of each kind, in input order.
   [[nodiscard]] std::vector<NotableFile> notableFiles() const;
-  // For each task, in a resumable scope.
-  [[nodiscard]] const std::vector<std::optional<Position>>& results() const { return results_; }
-  // As stored on disk.
+
+  // The number of bytes read so far, as they are stored on disk.
   [[nodiscard]] std::uint64_t bytesRead() const { return bytesRead_; }
-  // Less what earlier runs have read. 0 if an input has no size.
+  // The stored size of all splits, or 0 if an input has no size.
   [[nodiscard]] std::uint64_t totalBytes() const;
 
  private:
@@ -122,7 +120,6 @@ class ChunkQueue {
   std::size_t nextSplit_ = 0;
   std::deque<std::shared_ptr<OpenFile>> scouted_;
   std::vector<std::shared_ptr<OpenFile>> active_;
-  std::vector<std::optional<Position>> results_;
   // The first file with each kind of header, by whether it has titles and whether it fits the given patterns.
   std::map<std::tuple<Detection::Header, bool, bool, bool>, NotableFile> notable_;
 };

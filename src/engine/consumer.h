@@ -1,16 +1,15 @@
 // What a run does with its records. The engine knows a command only by these.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "base/account.h"
 #include "base/arena.h"
 #include "base/batch.h"
+#include "base/counters.h"
 #include "engine/chunk_queue.h"
 #include "engine/sequencer.h"
 #include "exec/record_binder.h"
@@ -28,7 +27,7 @@ class Operator {
   // These two are for a record that got more lines after it was taken. The first does as `take` to a batch of one
   // record, but only says what that would add to the result, in any form. The second is told this for the record as it
   // was and as it is, and returns whether it could put the result right.
-  virtual std::string share(RowStates& /*states*/, Arena& /*scratch*/) { return ""; }
+  virtual std::string contribution(RowStates& /*states*/, Arena& /*scratch*/) { return ""; }
   virtual bool amend(std::string_view before, std::string_view after) { return before == after; }
 };
 

@@ -9,11 +9,9 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/stop_signal.h"
+#include "base/signals.h"
 #include "format/detect.h"
 #include "format/formats.h"
-#include "input/scope.h"
-#include "store/checkpoint/log_file.h"
 
 namespace logmill {
 namespace {
@@ -38,12 +36,14 @@ LineReader readerFor(const Split& split, ReaderOptions options, std::function<vo
       return awaitRoom();
     };
   }
-  if (options.name.empty()) options.name = split.input.alias;
+  options.name = split.file.alias;
+  options.isResumable = split.onEnd != nullptr;
+  options.startsMidFile = !split.formatFrom.empty();
   options.mayGrow = split.mayGrow;
   try {
-    return {split.input.path, options};
+    return {split.file.path, options};
   } catch (const MissingFile&) {
-    if (isResumable(options.scope)) throw FileChanged(split.input.name());
+    if (options.isResumable) throw FileChanged(split.file.name());
     throw;
   }
 }
@@ -51,17 +51,16 @@ LineReader readerFor(const Split& split, ReaderOptions options, std::function<vo
 }  // namespace
 
 InputFile::InputFile(const Split& split, const InputOptions& options, std::function<void()> awaitTurn)
-    : name_(options.reader.name.empty() ? split.input.name() : options.reader.name),
+    : name_(split.file.name()),
       reader_(readerFor(split, options.reader, std::move(awaitTurn))),
       modifiedSeconds_(modifiedSecondsOf(reader_.status())),
-      from_(split.from),
-      mayContinue_(isResumable(options.reader.scope) && split.mayGrow) {
-  const struct stat& planned = split.input.status;
-  if (isResumable(options.reader.scope) &&
-      (!sameFile(reader_.status(), planned) || reader_.status().st_size < planned.st_size))
+      from_(split.begin),
+      mayContinue_(split.onEnd && split.mayGrow) {
+  const struct stat& planned = split.file.status;
+  if (split.onEnd && (!sameFile(reader_.status(), planned) || reader_.status().st_size < planned.st_size))
     throw FileChanged(name_);
-  options.reader.scope == Scope::kLaterPiece ? borrowFormat(options) : detectFormat(options);
-  if (fileFormat_) framer_ = framerOf(*fileFormat_, /*seesWholeFile=*/!isPiece(options.reader.scope));
+  split.formatFrom.empty() ? detectFormat(options) : borrowFormat(split.formatFrom, split.file.alias, options);
+  if (fileFormat_) framer_ = framerOf(*fileFormat_, /*seesWholeFile=*/!split.isPiece);
   if (from_.bookmark.offset > 0) resume();
   if (preambleEnd_ > reader_.offset()) skipLines(preambleEnd_ - reader_.offset());
 }
@@ -114,11 +113,10 @@ LineReader::Lines InputFile::takeSample() {
 }
 
 // What there is to say of the file's start is said by the run that reads it.
-void InputFile::borrowFormat(const InputOptions& options) {
+void InputFile::borrowFormat(const std::string& path, const std::string& alias, const InputOptions& options) {
   InputOptions ofSample = options;
-  ofSample.reader.scope = Scope::kPart;
   ofSample.reader.awaitLongLine = nullptr;
-  const InputFile sample({{options.samplePath}}, ofSample);
+  const InputFile sample({{.path = path, .alias = alias}}, ofSample);
   fileFormat_ = sample.fileFormat_;
   modifiedSeconds_ = sample.modifiedSeconds_;
 }
@@ -215,7 +213,7 @@ Chunk InputFile::remainderChunk(std::string line) const {
   return chunk;
 }
 
-Position InputFile::position(std::uint64_t lines, bool hasRecord) const {
+ReadPosition InputFile::position(std::uint64_t lines, bool hasRecord) const {
   const bool standsStill = reader_.offset() == from_.bookmark.offset;
   const bool holdsPieces = framer_ && framer_->holdsPieces();
   return {.bookmark = reader_.bookmark(),
@@ -223,8 +221,7 @@ Position InputFile::position(std::uint64_t lines, bool hasRecord) const {
           .framerState = framer_ ? framer_->state() : "",
           .hasUnread = awaitsRecord_ || holdsPieces || reader_.leftUnfinishedLine() || reader_.endedEarly(),
           .endsInRecord = reader_.isInLine() || gaveRemainder_ || (standsStill && from_.endsInRecord),
-          .sampleEnd = hasRecord || from_.sampleEnd > 0 ? sampleEnd_ : 0,
-          .fingerprint = reader_.fingerprint(preambleEnd_)};
+          .sampleEnd = hasRecord || from_.sampleEnd > 0 ? sampleEnd_ : 0};
 }
 
 }  // namespace logmill

@@ -13,15 +13,14 @@
 
 #include "base/batch.h"
 #include "base/counters.h"
-#include "base/semaphore.h"
+#include "base/parallel.h"
 #include "engine/look_ahead.h"
 #include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
 #include "input/line_reader.h"
 #include "input/source.h"
-#include "store/checkpoint/checkpoint.h"
-#include "store/checkpoint/checkpoint_store.h"
+#include "input/split.h"
 
 namespace logmill {
 
@@ -29,7 +28,6 @@ struct InputOptions {
   FormatOptions format;
   ReaderOptions reader;
   bool keepGoing = false;
-  std::string samplePath;  // for a later piece of a larger file: the start of that file, which tells its reading
 };
 
 struct Chunk {
@@ -77,13 +75,14 @@ class InputFile {
   }
 
   // At the end.
-  [[nodiscard]] Position position(std::uint64_t lines, bool hasRecord) const;
+  [[nodiscard]] ReadPosition position(std::uint64_t lines, bool hasRecord) const;
+  [[nodiscard]] TextEnds ends() const { return reader_.ends(preambleEnd_); }
 
  private:
   void detectFormat(const InputOptions& options);
   bool tryDetecting(LineReader::Lines lines, const InputOptions& options);
   LineReader::Lines takeSample();
-  void borrowFormat(const InputOptions& options);
+  void borrowFormat(const std::string& path, const std::string& alias, const InputOptions& options);
   void resume();
   void skipLines(std::size_t size);
   std::optional<Chunk> read(Buffer& buffer);
@@ -97,7 +96,7 @@ class InputFile {
   std::shared_ptr<const FileFormat> fileFormat_;
   std::unique_ptr<Framer> framer_;  // null if each line stands alone
   std::uint64_t sampleEnd_ = 0;
-  Position from_;
+  ReadPosition from_;
   std::uint64_t preambleEnd_ = 0;
   std::deque<Chunk> passed_;  // what was read on the way to the first record
   std::uint64_t countedBytes_ = 0;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include "base/ticket_lock.h"
+#include "base/parallel.h"
 #include "format/framer.h"
 #include "input/line_reader.h"
 

@@ -10,7 +10,7 @@
 
 #include "base/limits.h"
 #include "base/pages.h"
-#include "base/semaphore.h"
+#include "base/parallel.h"
 #include "engine/resource_limits.h"
 #include "input/codecs.h"
 

@@ -1,16 +1,17 @@
 #include "engine/run.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <optional>
 #include <string>
 
-#include "base/counters.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "base/text/text_map.h"
 #include "engine/consumer.h"
+#include "engine/sequencer.h"
 #include "exec/record_binder.h"
 #include "input/source.h"
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "base/account.h"
+#include "base/counters.h"
 #include "engine/chunk_queue.h"
 #include "engine/scan_stats.h"
 #include "engine/worker.h"

@@ -11,6 +11,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "exec/filter.h"
 #include "format/formats.h"
@@ -18,6 +19,7 @@
 #include "format/schema.h"
 #include "input/folder_fields.h"
 #include "input/line_reader.h"
+#include "plan/plan.h"
 
 namespace logmill {
 
@@ -26,7 +28,7 @@ struct Worker::Pipeline {
   Pipeline(SourceFile where, const PipelineSpec& spec, std::size_t worker)
       : source(std::move(where)),
         multiline(multilineRulesOf(source.schema->fileFormat())),
-        binder(*source.schema, spec.records, batch) {
+        binder(*source.schema, spec.scan, batch) {
     if (!spec.requiredOfAll.empty()) required.emplace(FilterStage{spec.requiredOfAll}, binder);
     for (Consumer* consumer : spec.consumers) stages.push_back(consumer->bind(binder, worker));
     binder.start();
@@ -45,12 +47,12 @@ struct Worker::Pipeline {
   }
 
   // What one record would add to the result, or nothing if it would not be used.
-  std::optional<std::string> shareOf(std::string_view record, std::string_view context) {
+  std::optional<std::string> contributionOf(std::string_view record, std::string_view context) {
     RecordSplitter(record, {}, multiline.get(), context).next(batch);
     binder.parse(RecordBinder::Sharing::kOneQuery);
     if (required) required->apply(batch);
-    std::string share = stages[0]->share(batch, batch.scratch);
-    return batch.verdicts[0] == Verdict::kUsed ? std::optional(std::move(share)) : std::nullopt;
+    std::string contribution = stages[0]->contribution(batch, batch.scratch);
+    return batch.verdicts[0] == Verdict::kUsed ? std::optional(std::move(contribution)) : std::nullopt;
   }
 
   SourceFile source;
@@ -70,7 +72,7 @@ Worker::~Worker() = default;
 
 std::unique_ptr<Worker::Pipeline> Worker::bind(const ChunkQueue::Task& task) const {
   const SourceFile source{task.fileNumber, std::string(task.origin.name),
-                          std::make_shared<Schema>(spec_.records.schemaFor(*task.chunk.fileFormat, task.origin.name)),
+                          std::make_shared<Schema>(spec_.scan.schemaFor(*task.chunk.fileFormat, task.origin.name)),
                           task.detection->firstRow};
   if (spec_.admit) spec_.admit(source);
   try {
@@ -134,8 +136,9 @@ Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
 void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
   Arena room;
   const std::string_view whole = room.copy(concat(chunk.recordAbove, chunk.text));
-  const std::optional<std::string> before = pipeline.shareOf(whole.substr(0, chunk.recordAbove.size()), chunk.context);
-  const std::optional<std::string> after = pipeline.shareOf(whole, chunk.context);
+  const std::optional<std::string> before =
+      pipeline.contributionOf(whole.substr(0, chunk.recordAbove.size()), chunk.context);
+  const std::optional<std::string> after = pipeline.contributionOf(whole, chunk.context);
   const bool isLost = before && !(after && pipeline.stages[0]->amend(*before, *after));
   if (!before && after) {
     RecordSplitter(whole, {}, pipeline.multiline.get(), chunk.context).next(pipeline.batch);

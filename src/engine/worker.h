@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "base/account.h"
 #include "base/batch.h"
 #include "base/counters.h"
 #include "engine/chunk_queue.h"
@@ -18,13 +17,13 @@
 #include "format/file_format.h"
 #include "format/records.h"
 #include "plan/expression.h"
-#include "query/parsed_query.h"
+#include "plan/scan_options.h"
 
 namespace logmill {
 
 // What the workers of a run share.
 struct PipelineSpec {
-  const ScanOptions& records;
+  const ScanOptions& scan;
   // Each gets the rows that it would get alone. The lines are counted for the first.
   std::vector<Consumer*> consumers;
   std::vector<Observer> observers{};

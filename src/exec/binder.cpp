@@ -6,7 +6,6 @@
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "exec/conditions.h"
-#include "query/syntax/units.h"
 
 namespace logmill {
 

@@ -20,6 +20,7 @@
 #include "functions/catalog.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
+#include "plan/plan.h"
 #include "value/calendar.h"
 #include "value/column.h"
 
@@ -40,6 +41,10 @@ class Binder {
   virtual Node& bindAsLogged(const Expression& expression) { return bind(expression); }
   // Of type kTime.
   virtual Node& bindRecordTime() { return bind(Expression::ofRecordTime()); }
+  // Whether --time-field names this expression as the record's time.
+  [[nodiscard]] virtual bool isTimeField(const Expression& /*expression*/) const { return false; }
+  // The fields of these rows that could be a cause of the condition.
+  [[nodiscard]] virtual std::vector<Key> candidateFields(const Expression& /*condition*/) const { return {}; }
 
   // In all of these a missing or bad value stays so, and one that cannot be cast is bad.
   Node& asText(Node& node);

@@ -8,13 +8,8 @@
 #include "base/counters.h"
 #include "base/text/text.h"
 #include "exec/filter.h"
-#include "exec/words.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
-#include "query/parsed_query.h"
-#include "query/syntax/aggregates.h"
-#include "query/syntax/units.h"
-#include "simd/kernels.h"
 #include "value/decimal.h"
 #include "value/number.h"
 
@@ -41,44 +36,41 @@ std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& ar
   return between(start, to);
 }
 
-Node& bindArgument(const Expression& expression, Source kind, const ScanOptions& options, Binder& binder) {
+Node& bindArgument(const Expression& expression, Source kind, Binder& binder) {
   if (kind == Source::kRecordTime) return binder.bindRecordTime();
   Node& node = binder.bind(expression);
   if (kind == Source::kCondition) return node;
   if (kind == Source::kTexts) return binder.asText(node);
   if (kind == Source::kNumbers) return binder.asNumber(node);
-  const bool isNamedAsTime = options.timeField && options.timeField->canonical == expression.canonical;
-  return isNamedAsTime ? binder.asTime(node) : binder.asNumberOrTime(node);
+  return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
 }
 
 }  // namespace
 
-Combiner::Combiner(const Query& query, Binder& binder, const Schema* schema, Aggregation& aggregation,
-                   std::size_t worker)
-    : query_(query),
+Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, std::size_t worker)
+    : stage_(std::get<AggregateStage>(pipeline.back())),
       aggregation_(aggregation),
       worker_(worker),
-      keys_(query.schema.keys.size() - (query.contrast ? 1 : 0)),
-      arguments_(query.arguments.size()) {
-  auto expression = query.keys.begin();
-  for (std::size_t place = 0; place < keys_.size(); ++place) {
-    KeyParts& key = keys_[place];
-    key.type = query.schema.keys[place].type;
+      arguments_(stage_.arguments.size()) {
+  keys_.reserve(stage_.keys.size());
+  for (std::size_t index = 0; index < stage_.keys.size(); ++index) {
+    const bool isItem = stage_.keys[index].kind == Expression::Kind::kItem;
+    // An item that gives several keys comes with their parts already joined.
+    if (isItem && !keys_.empty() && keys_.back().node == nullptr) continue;
+    KeyParts& key = keys_.emplace_back(KeyParts{.type = stage_.schema.keys[index].type});
     if (key.type == KeyType::kBucket) {
       key.node = &binder.bindRecordTime();
-    } else if (query.contrast) {
-      fieldValues_.emplace(*query.contrast, query.records, *schema, binder);
-    } else if (!query.words || place != query.wordPlace) {
-      Node& node = binder.bind(*expression++);
+    } else if (!isItem) {
+      Node& node = binder.bind(stage_.keys[index]);
       key.node = key.type == KeyType::kNumber ? &binder.asExactNumber(node) : &binder.asText(node);
     }
-    keyColumns_.push_back(key.node != nullptr ? &key.parts : nullptr);
+    keyColumns_.push_back(isItem ? nullptr : &key.parts);
   }
-  if (query.words) {
-    Node& source = binder.bind(query.words->source);
-    wordSource_ = query.words->needsUtf8 ? &binder.asUtf8(source) : &binder.asText(source);
+  if (const auto* const unnest = findStage<UnnestStage>(pipeline)) {
+    const bool onlyCounts = keys_.size() == 1 && arguments_.size() == 1 && stage_.arguments[0].expressions.empty();
+    unnester_ = bindUnnest(*unnest, binder, /*needsOwners=*/!onlyCounts);
   }
-  for (const AggregateArgument& source : query.arguments) {
+  for (const AggregateArgument& source : stage_.arguments) {
     BoundArgument& argument = bound_.emplace_back();
     if (source.kind == Source::kTextAndTime) {
       const Expression& value = source.expressions[0];
@@ -86,47 +78,47 @@ Combiner::Combiner(const Query& query, Binder& binder, const Schema* schema, Agg
       argument.pickedAs = value.staticType.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
     } else {
       for (const Expression& each : source.expressions)
-        argument.nodes.push_back(&bindArgument(each, source.kind, query.records, binder));
+        argument.nodes.push_back(&bindArgument(each, source.kind, binder));
     }
     for (Node*& node : source.onlyIf ? std::span(argument.nodes) : std::span<Node*>())
       node = &binder.onlyIf(binder.bind(*source.onlyIf), *node);
     if (argument.nodes.size() > 1) argument.joined = std::make_unique<Column>();
   }
-  for (const Expression& each : query.inSeconds) {
+  for (const Expression& each : stage_.inSeconds) {
     if (binder.bind(each).traits().secondsExponent != 0) failUnknownUnit(each.baseName());
   }
 }
 
-// Returns the text whose words are counted, if any are.
-const Column* Combiner::evaluate(RowStates& states, Arena& scratch) {
+void Combiner::evaluate(RowStates& states, Arena& scratch) {
   for (KeyParts& key : keys_) {
     if (key.node != nullptr) fillParts(key, states, scratch);
   }
   for (std::size_t i = 0; i < bound_.size(); ++i) {
     arguments_[i] = valuesOf(bound_[i], states, scratch);
-    if (query_.arguments[i].kind != Source::kRecordTime) continue;
+    if (stage_.arguments[i].kind != Source::kRecordTime) continue;
     for (const Row row : states.rows) {
       if (arguments_[i]->tags[row] == Tag::kMissing) states.drop(row, Verdict::kBadTime);
     }
   }
-  if (fieldValues_) fieldValues_->evaluate(states);
-  const Column* wordSource = wordSource_ != nullptr ? &valuesOrDrop(*wordSource_, states) : nullptr;
+  if (unnester_) unnester_->evaluate(states);
   states.keepUsed();
-  return wordSource;
 }
 
-std::string Combiner::shareOf(RowStates& states, Arena& scratch) {
+std::string Combiner::contributionOf(RowStates& states, Arena& scratch) {
   std::string bytes;
-  const Column* const wordSource = states.rows.empty() ? nullptr : evaluate(states, scratch);
-  if (fieldValues_ && !states.rows.empty())
-    fieldValues_->forEach(states.rows, [&](Rows, const Texts& keys) { appendString(bytes, keys[0]); });
+  if (!states.rows.empty()) evaluate(states, scratch);
+  if (unnester_ && !states.rows.empty()) {
+    unnester_->forEach(states.rows, scratch, [&](Rows owners, const Texts& items) {
+      for (const std::string_view item : std::span(items).first(owners.size())) appendString(bytes, item);
+    });
+  }
+  // The hash of a record changes with its text, but need only be the same in all of the groups that the record is in.
+  const std::optional<std::size_t> hash = stage_.schema.placeOf(AggregateKind::kSetHash);
   for (const Row row : states.rows) {
-    if (wordSource != nullptr) appendString(bytes, wordSource->texts[row]);
     for (const Texts* parts : keyColumns_) appendString(bytes, parts != nullptr ? (*parts)[row] : "");
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       const Column* const values = arguments_[i];
-      // A fingerprint need only be the same under all of a record's fields.
-      if (values == nullptr || (fieldValues_ && i + 1 == arguments_.size())) continue;
+      if (values == nullptr || (hash && i == stage_.schema.aggregates[*hash].spec.argument)) continue;
       if (bound_[i].pickedAs) appendString(bytes, values->texts[row]);
       const Tag tag = values->tags[row];
       appendValue(bytes, tag == Tag::kMissing || tag > Tag::kText ? Value{tag} : values->at(row));
@@ -137,14 +129,9 @@ std::string Combiner::shareOf(RowStates& states, Arena& scratch) {
 
 void Combiner::add(RowStates& states, Arena& scratch) {
   if (states.rows.empty()) return;
-  const Column* const wordSource = evaluate(states, scratch);
-  if (fieldValues_)
-    return fieldValues_->forEach(states.rows, [this](Rows rows, const Texts& keys) { addRows(rows, &keys); });
-  if (!query_.words) return addRows(states.rows, nullptr);
-
-  const bool onlyCounts = keys_.size() == 1 && bound_.size() == 1 && bound_[0].nodes.empty();
-  forEachWords(*query_.words, *wordSource, states.rows, onlyCounts ? Owners::kAny : Owners::kExact, scratch,
-               [this](const Words& words) { addRows(Rows(words.owners).first(words.size), &words.texts); });
+  evaluate(states, scratch);
+  if (!unnester_) return addRows(states.rows, nullptr);
+  unnester_->forEach(states.rows, scratch, [this](Rows owners, const Texts& items) { addRows(owners, &items); });
 }
 
 void Combiner::fillParts(KeyParts& key, RowStates& states, Arena& scratch) {
@@ -180,7 +167,7 @@ void Combiner::fillBuckets(const Column& times, Texts& parts, RowStates& states)
       continue;
     }
     if (times.numbers[row] < secondsOf(bucket_.start) || times.numbers[row] >= secondsOf(bucket_.end)) {
-      bucket_ = bucketOf(instantOf(times.numbers[row]), query_.schema.every.value_or(Span()), query_.schema.zone);
+      bucket_ = bucketOf(instantOf(times.numbers[row]), stage_.schema.every.value_or(Span()), stage_.schema.zone);
     }
     bucketStarts_[row] = bucket_.start;
     parts[row] = {reinterpret_cast<const char*>(&bucketStarts_[row]), sizeof(Instant)};
@@ -230,10 +217,10 @@ bool Combiner::hasOneGroup(Rows rows) const {
   return keys_[0].type == KeyType::kBucket && std::ranges::all_of(rows, isLikeFirst);
 }
 
-// `words` are the parts that no node gives: words, or a contrast's fields and values. The i-th goes with rows[i].
-void Combiner::addRows(Rows rows, const Texts* words) {
+// `items` are those of an Unnest stage, or null. The i-th belongs to rows[i].
+void Combiner::addRows(Rows rows, const Texts* items) {
   if (rows.empty()) return;
-  if (words == nullptr && hasOneGroup(rows)) {
+  if (items == nullptr && hasOneGroup(rows)) {
     const std::string_view key = keyColumns_.empty() ? kEmpty : (*keyColumns_[0])[rows[0]];
     return aggregation_.add(worker_, {&key, 1}, rows, arguments_);
   }
@@ -242,11 +229,11 @@ void Combiner::addRows(Rows rows, const Texts* words) {
     keyArena_.clear();
     for (std::size_t i = 0; i < rows.size(); ++i) {
       groupKeys_[i] = joined(
-          keyColumns_, [&](const Texts* parts) { return parts != nullptr ? (*parts)[rows[i]] : (*words)[i]; },
+          keyColumns_, [&](const Texts* parts) { return parts != nullptr ? (*parts)[rows[i]] : (*items)[i]; },
           keyArena_);
     }
-  } else if (words != nullptr) {
-    keys = words;
+  } else if (items != nullptr) {
+    keys = items;
   } else if (rows.size() == kBatchRows) {
     keys = keyColumns_[0];  // every row is in play, so each is in its own place
   } else {

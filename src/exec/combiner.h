@@ -1,4 +1,5 @@
-// Works out each row's group and the arguments of its aggregates, and adds it to the worker's tables.
+// Runs an Aggregate stage, and any Unnest stage before it. Like Hadoop's combiner, it adds each record to a table of
+// the worker's own, and the tables are merged later.
 #pragma once
 
 #include <array>
@@ -12,12 +13,12 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/limits.h"
+#include "base/rows.h"
 #include "exec/binder.h"
-#include "exec/field_values.h"
 #include "exec/node.h"
-#include "format/schema.h"
+#include "exec/unnest.h"
+#include "plan/plan.h"
 #include "plan/static_type.h"
-#include "query/query.h"
 #include "value/calendar.h"
 #include "value/column.h"
 
@@ -26,19 +27,19 @@ namespace logmill {
 // One for each worker and reading.
 class Combiner {
  public:
-  // A contrast needs the schema.
-  Combiner(const Query& query, Binder& binder, const Schema* schema, Aggregation& aggregation, std::size_t worker);
+  // `pipeline` ends in the Aggregate stage, and must outlive the combiner. The caller runs its Filter stage.
+  Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, std::size_t worker);
 
   // Rows whose key or argument is bad are dropped instead.
   void add(RowStates& states, Arena& scratch);
 
   // The keys, arguments and words of the rows in play, as bytes to compare. It adds nothing.
-  std::string shareOf(RowStates& states, Arena& scratch);
+  std::string contributionOf(RowStates& states, Arena& scratch);
 
  private:
   // The parts that one key gives to the groups' keys.
   struct KeyParts {
-    Node* node = nullptr;  // null for the word, or for a field and its value
+    Node* node = nullptr;  // Null for the item of an Unnest stage.
     KeyType type = KeyType::kText;
     Texts parts{};
   };
@@ -49,22 +50,21 @@ class Combiner {
     std::optional<Tag> pickedAs{};   // for `first` and `last`, whose nodes are a text and a time
   };
 
-  const Column* evaluate(RowStates& states, Arena& scratch);
+  void evaluate(RowStates& states, Arena& scratch);
   void fillParts(KeyParts& key, RowStates& states, Arena& scratch);
   void fillBuckets(const Column& times, Texts& parts, RowStates& states);
   static const Column* timedTextsOf(BoundArgument& argument, RowStates& states, Arena& scratch);
   static const Column* valuesOf(BoundArgument& argument, RowStates& states, Arena& scratch);
   [[nodiscard]] bool hasOneGroup(Rows rows) const;
-  void addRows(Rows rows, const Texts* words);
+  void addRows(Rows rows, const Texts* items);
 
-  const Query& query_;
+  const AggregateStage& stage_;
   Aggregation& aggregation_;
   std::size_t worker_;
 
-  std::vector<KeyParts> keys_;            // by the shape's keys
-  std::vector<const Texts*> keyColumns_;  // their parts; null for the word
-  Node* wordSource_ = nullptr;
-  std::optional<FieldValues> fieldValues_;
+  std::vector<KeyParts> keys_;            // In the order of the schema.
+  std::vector<const Texts*> keyColumns_;  // The parts of each key, or null for the item.
+  std::unique_ptr<Unnester> unnester_;
   std::vector<BoundArgument> bound_;
   std::vector<Argument> arguments_;
 

@@ -1,6 +1,7 @@
 #include "exec/conditions.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,16 +11,15 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/rows.h"
 #include "base/text/text.h"
-#include "base/text/text_map.h"
 #include "exec/list_items.h"
 #include "exec/relations.h"
+#include "exec/value_stats.h"
 #include "functions/mask.h"
-#include "functions/mask_words.h"
 #include "pattern/matcher.h"
 #include "plan/comparison.h"
-#include "query/syntax/units.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -189,7 +189,7 @@ Node& bindOrder(const Comparison& comparison, Node& subject, const std::vector<R
 }
 
 Node& bindMatch(const std::string& pattern, Node& subject, Binder& binder) {
-  const auto matcher = std::make_shared<Matcher>(pattern);
+  const auto matcher = std::make_shared<RegexMatcher>(pattern);
   return binder.addCondition(subject.traits().canFail, [&subject, matcher](Rows rows, Column& out, Arena&) {
     const Column& in = subject.values(rows);
     Selection present;

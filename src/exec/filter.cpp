@@ -1,9 +1,11 @@
 #include "exec/filter.h"
 
 #include <cstdint>
+#include <string_view>
 
 #include "base/arena.h"
 #include "base/counters.h"
+#include "base/rows.h"
 #include "base/text/text.h"
 #include "value/decimal.h"
 

@@ -8,7 +8,7 @@
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "plan/expression.h"
-#include "query/parsed_query.h"
+#include "plan/plan.h"
 #include "value/column.h"
 
 namespace logmill {

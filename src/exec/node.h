@@ -30,7 +30,7 @@ class Node {
   struct Traits {
     Type type = Type::kText;
     bool canFail = false;  // whether a value can be bad
-    DecimalMark decimalMark = DecimalMark::kUnsaid;
+    DecimalMark decimalMark = DecimalMark::kUnspecified;
     std::optional<int> secondsExponent{};  // -3 for a duration in milliseconds
     bool isTime = false;                   // whatever it looks like
     bool isMask = false;                   // of a message, and so not yet a pattern

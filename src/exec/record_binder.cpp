@@ -9,11 +9,12 @@
 #include "exec/causes.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/totals.h"
+#include "format/file_format.h"
 #include "format/formats.h"
 #include "format/line_pattern.h"
 #include "functions/catalog.h"
 #include "functions/escapes.h"
-#include "functions/places.h"
+#include "functions/geoip.h"
 #include "input/folder_fields.h"
 #include "plan/calls.h"
 #include "value/column.h"
@@ -36,7 +37,7 @@ RecordBinder::RecordBinder(const Schema& schema, const ScanOptions& options, Bat
 // A header may well end in a question mark of its own.
 std::optional<std::string> RecordBinder::nameFor(const Expression& field) const {
   if (field.isOptional && schema_.logs(field.name + "?")) return field.name + "?";
-  return options_.role && sameName(field.name, options_.role->name) ? options_.role->fieldIn(schema_) : field.name;
+  return options_.alias && sameName(field.name, options_.alias->name) ? options_.alias->fieldIn(schema_) : field.name;
 }
 
 std::optional<Field> RecordBinder::fieldFor(const Expression& field) const {
@@ -87,10 +88,10 @@ void RecordBinder::refuseIfMeant(const Comparison& comparison) const {
 
 // Where any name may be a field, a later record may have its own after all.
 Node& RecordBinder::bindPlace(const Expression& field) {
-  const std::size_t number = placeFieldNamed(field.name).value_or(0);
+  const std::size_t number = geoIpFieldNamed(field.name).value_or(0);
   const std::string key = concat("place ", number);
   const Node::Traits traits{.name = field.name};
-  Node* node = &call(key, Function::kPlace, {.numbers = {static_cast<int>(number)}, .places = options_.places},
+  Node* node = &call(key, Function::kGeoIp, {.numbers = {static_cast<int>(number)}, .geoIp = options_.places},
                      {&bind(options_.definitions.find("ip").value_or(Expression::ofField("ip")))}, traits);
   if (const std::optional<Field> own = schema_.find(field.name)) {
     std::vector<Captured*> unused;
@@ -187,7 +188,7 @@ Node& RecordBinder::bindFilesTime() {
     return bindUsed("time", *field);
   // A later header may bring one.
   if (schema_.traits().isOpen && schema_.fileFormat().isTable())
-    return bindUsed("time", {.name = "time", .presence = Field::Presence::kIfSpelt});
+    return bindUsed("time", {.name = "time", .presence = Field::Presence::kUnverified});
   throw UnknownTime();
 }
 

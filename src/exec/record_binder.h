@@ -12,9 +12,11 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/rows.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/binder.h"
+#include "exec/candidate_fields.h"
 #include "exec/node.h"
 #include "exec/value_stats.h"
 #include "format/field.h"
@@ -22,7 +24,8 @@
 #include "format/schema.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
-#include "query/parsed_query.h"
+#include "plan/plan.h"
+#include "plan/scan_options.h"
 #include "value/calendar.h"
 #include "value/timestamp.h"
 
@@ -65,6 +68,12 @@ class RecordBinder final : public Binder {
 
   Node& bindAsLogged(const Expression& expression) override;
   Node& bindRecordTime() override;
+  [[nodiscard]] bool isTimeField(const Expression& expression) const override {
+    return options_.timeField && options_.timeField->canonical == expression.canonical;
+  }
+  [[nodiscard]] std::vector<Key> candidateFields(const Expression& condition) const override {
+    return candidateFieldsIn(schema_, options_, condition);
+  }
   LevelStats* levelStats() override { return &valueStats_.levels; }
   Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
 

@@ -1,6 +1,7 @@
-// Each format probes the sample, and the most confident wins. Then each envelope that most lines have is taken off, and
-// the formats probe what it held. The envelope stays off if its own evidence and that of its content add up to more.
-// So a time in front of a web log is an envelope, and a time in front of a level is not.
+// Each format probes the sample, and the most confident one wins. Then each envelope that most lines have is removed,
+// and the formats probe its content. The envelope becomes part of the file format if its own evidence and that of its
+// content add up to more than the best so far. So a time in front of a web log is an envelope, and a time in front of a
+// level is not.
 #include "format/detect.h"
 
 #include <algorithm>
@@ -13,10 +14,9 @@
 
 #include "base/text/text.h"
 #include "format/delimited/csv.h"
-#include "format/delimited/csv_framer.h"
 #include "format/delimited/delimiters.h"
 #include "format/envelope/envelope.h"
-#include "format/envelope/opening.h"
+#include "format/envelope/unwrapped_sample.h"
 #include "format/formats.h"
 #include "format/framer.h"
 #include "format/inference.h"
@@ -25,7 +25,7 @@
 namespace logmill {
 namespace {
 
-// A way to read a sample.
+// One possible file format for a sample, with its score.
 struct Candidate {
   Detection detection;
   std::size_t confidence = 0;
@@ -37,7 +37,7 @@ std::pair<const FormatEntry*, Probe> mostConfident(const Sample& sample, const F
   const std::size_t total = sample.lines.size();
   std::pair<const FormatEntry*, Probe> best = {nullptr, {}};
   for (const FormatEntry& entry : formatTable()) {
-    // A format that cannot win is not asked, which spares most files the costlier probes.
+    // Skipping the formats that cannot win spares most files the costlier probes.
     if (entry.mostEvidence * total <= best.second.confidence) continue;
     if (Probe probe = entry.format.probe(sample, options); probe.confidence > best.second.confidence)
       best = {&entry, std::move(probe)};
@@ -77,23 +77,24 @@ Candidate detectFormat(const Sample& sample, const FormatOptions& options) {
   return candidate;
 }
 
-// What an envelope adds by its own looks.
-std::size_t confidenceIn(const Envelope& envelope, const Opened& opened, Format::Envelopes sought) {
+// Returns the confidence that the envelope itself adds, apart from that of its content.
+std::size_t confidenceIn(const Envelope& envelope, const UnwrappedSample& unwrapped, Format::Envelopes sought) {
   using enum Format::Envelopes;
   if (sought == kIfMoreLinesFit || (sought == kContainers && envelope.container == nullptr)) return 0;
-  if (envelope.isEvident == nullptr) return Evidence::kCertain * opened.lines;
-  return 2 * opened.evidentLines > opened.wrappedLines ? Evidence::kWrapped * opened.wrappedLines : 0;
+  if (envelope.isEvident == nullptr) return Evidence::kCertain * unwrapped.lines;
+  return 2 * unwrapped.evidentLines > unwrapped.wrappedLines ? Evidence::kWrapped * unwrapped.wrappedLines : 0;
 }
 
 Candidate detectLayers(const Sample& sample, const FormatOptions& options, const std::vector<std::string>& outer);
 
-Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOptions options,
+Candidate detectInside(const Envelope& envelope, const UnwrappedSample& unwrapped, FormatOptions options,
                        std::vector<std::string> outer) {
   outer.emplace_back(envelope.name);
-  const Sample contents(opened.contents);
+  const Sample contents(unwrapped.contents);
   Candidate inside = detectLayers(contents, options, outer);
-  // In here a header can be passed over only by knowing its line, which in spaced words or one column may be data too.
-  // And where the line is kept whole, its words are better left to be counted from its start.
+  // Inside an envelope, a table's header can be skipped only by comparing lines with it. In a table of words or of one
+  // column, a row of data may equal the header, so such a table is read without one. If the envelope stays in the line,
+  // the content is read as plain text, so that columns are counted from the start of the line.
   FileFormat& fileFormat = inside.detection.fileFormat;
   const bool isSure = inside.confidence >= Evidence::kSure * contents.lines.size();
   if (fileFormat.isTable() && !isSure && (fileFormat.width == 1 || fileFormat.dialect.delimiter == Dialect::kBlanks)) {
@@ -103,13 +104,13 @@ Candidate detectInside(const Envelope& envelope, const Opened& opened, FormatOpt
     inside = detectLayers(contents, options, outer);
     inside.detection.evidence = std::move(evidence);
   }
-  // Any text is still a table with its first word cut off, so that says nothing for an envelope.
+  // Any text is still a table after its first word is cut off, so an unsure table is no evidence for an envelope.
   if (fileFormat.isTable() && !isSure && !schemaOf(fileFormat).isWeb() && fileFormat.envelopes.size() == outer.size())
     inside.confidence = 0;
   inside.detection.preambleBytes = 0;
   inside.detection.titles.clear();
-  if (opened.linesInUtc > 0 && 8 * opened.linesInUtc >= opened.wrappedLines) fileFormat.zone = "UTC";
-  fileFormat.labels.insert(fileFormat.labels.end(), opened.labels.begin(), opened.labels.end());
+  if (unwrapped.linesInUtc > 0 && 8 * unwrapped.linesInUtc >= unwrapped.wrappedLines) fileFormat.zone = "UTC";
+  fileFormat.labels.insert(fileFormat.labels.end(), unwrapped.labels.begin(), unwrapped.labels.end());
   return inside;
 }
 
@@ -120,19 +121,20 @@ Candidate detectLayers(const Sample& sample, const FormatOptions& options, const
   const FormatEntry* const given = givenFormatOf(options);
   const Format::Envelopes sought = given != nullptr ? given->format.envelopes : Format::Envelopes::kAny;
   if (sought == Format::Envelopes::kNone || outer.size() == kMostEnvelopes) return best;
-  // A quoted cell may hold any bytes and span lines, which inside an envelope it could not.
+  // A quoted cell may hold colour codes and span lines. It could not span lines inside an envelope.
   const FileFormat& fileFormat = best.detection.fileFormat;
   const bool hasQuotedCells = fileFormat.dialect.quoted && !fileFormat.header.empty() && contains(sample.text, "\"");
   for (const Envelope* envelope : envelopeTable()) {
     if (!envelope->mayFollow(outer) || (envelope->isMarkup && hasQuotedCells)) continue;
-    const std::optional<Opened> opened = openSample(*envelope, sample);
-    if (!opened) continue;
-    Candidate inside = detectInside(*envelope, *opened, options, outer);
-    // An envelope that may be something else gets no credit for the lines that lack it.
-    const std::size_t own = confidenceIn(*envelope, *opened, sought);
-    inside.confidence = own > 0 || envelope->isMarkup
-                            ? inside.confidence + own
-                            : inside.confidence * std::min(opened->wrappedLines, opened->lines) / opened->lines;
+    const std::optional<UnwrappedSample> unwrapped = unwrapSample(*envelope, sample);
+    if (!unwrapped) continue;
+    Candidate inside = detectInside(*envelope, *unwrapped, options, outer);
+    // An envelope with no evidence of its own gets no credit for the lines that lack it.
+    const std::size_t own = confidenceIn(*envelope, *unwrapped, sought);
+    inside.confidence =
+        own > 0 || envelope->isMarkup
+            ? inside.confidence + own
+            : inside.confidence * std::min(unwrapped->wrappedLines, unwrapped->lines) / unwrapped->lines;
     if (inside.confidence > best.confidence) best = std::move(inside);
   }
   return best;
@@ -143,11 +145,11 @@ Candidate detectWithFormat(const Sample& sample, const FormatOptions& options) {
   if (given == nullptr || given->container == nullptr) return detectLayers(sample, options, {});
   FormatOptions ofContent = options;
   ofContent.format.clear();
-  return detectInside(*given, openSample(*given, sample, /*isGiven=*/true).value(), ofContent, {});
+  return detectInside(*given, unwrapSample(*given, sample, /*isGiven=*/true).value(), ofContent, {});
 }
 
-// The first pattern that fits most lines wins. But one that fits only their starts gives way to a later one that has
-// more fields and fits them better, as a server's `combined` does to a longer format.
+// The first pattern that fits most lines wins. But a pattern that fits only the starts of the lines loses to a later
+// one that has more fields and fits better, as a server's `combined` loses to a longer format.
 Candidate detectWithPatterns(const Sample& sample, const FormatOptions& options) {
   const auto fieldCount = [](const Candidate& each) { return schemaOf(each.detection.fileFormat).fieldNames().size(); };
   FormatOptions ofOne = options;
@@ -170,7 +172,7 @@ Candidate detectWithPatterns(const Sample& sample, const FormatOptions& options)
   return other.isSurelyLog ? std::move(other) : std::move(*best);
 }
 
-// Whether an array in the JSON has objects or arrays next to each other.
+// Returns whether an array in the JSON text has objects or arrays next to each other.
 bool holdsRows(std::string_view json) {
   std::string marks;
   std::ranges::remove_copy_if(json, std::back_inserter(marks), isSpace);
@@ -178,6 +180,14 @@ bool holdsRows(std::string_view json) {
 }
 
 }  // namespace
+
+Sample::Sample(std::string_view wholeLines)
+    : padded(concat(wholeLines, std::string(kPadding, '\0'))), text(padded.data(), wholeLines.size()) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = bareLine(takeUntil(rest, '\n'));
+    if (!trim(line).empty() && !isFileBanner(line)) lines.push_back(line);
+  }
+}
 
 bool needsLongerSample(std::string_view wholeLines) {
   const std::vector<std::string_view> lines = split(wholeLines, '\n');

@@ -1,4 +1,4 @@
-// From a file's first lines and the input options to its reading.
+// Detects the FileFormat of a file from its first lines and the user's input options.
 #pragma once
 
 #include <string_view>
@@ -8,11 +8,11 @@
 
 namespace logmill {
 
-// Whether the lines are mostly the end of a stack trace, or end inside a quoted cell, and so may not show what their
-// file is like.
+// Returns whether the lines may not show what their file is like, because they are mostly the end of a stack trace or
+// because they end inside a quoted cell.
 bool needsLongerSample(std::string_view wholeLines);
 
-// The sample has at least one line that is not blank.
+// The sample must have at least one line that is not blank.
 Detection detect(const Sample& sample, const FormatOptions& options);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// A value of each record, as a format declares it.
+// Fields: the named values of a record, as a format declares them.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +12,12 @@
 
 namespace logmill {
 
-// The text in a slot, or a function of other fields, or else always missing.
+// A field is the text in a slot, or a function of other fields. With neither, it is always missing.
 struct Field {
   enum class Presence : std::uint8_t {
     kAlways,
-    kIfLogged,  // a word of the web vocabulary that this log may lack
-    kIfSpelt,   // any name at all, which is a mistake if no record holds it
+    kIfLogged,    // A name from the web vocabulary, which this log may lack.
+    kUnverified,  // Any other name. It is taken for a typo if no record holds it.
   };
 
   std::string name;
@@ -27,53 +27,54 @@ struct Field {
   Constants constants{};
 
   Presence presence = Presence::kAlways;
-  bool isWeb = false;   // a word of the web vocabulary
-  bool isSize = false;  // missing counts as 0
+  bool isWeb = false;   // The name is in the web vocabulary.
+  bool isSize = false;  // A missing value counts as 0.
   bool isTime = false;
-  bool isHeldByValue = false;            // a record holds it only if it has a value, whatever it has in the sources
-  std::optional<int> secondsExponent{};  // -3 for a duration in milliseconds
+  bool isHeldByValue = false;  // A record holds the field only if the result has a value, whatever its sources hold.
+  std::optional<int> secondsExponent{};  // The unit of a duration, as a power of ten: -3 for milliseconds.
 
   [[nodiscard]] bool isNeverLogged() const { return slot.kind == Slot::Kind::kNone && !function; }
 };
 
-// These three are in no list of fields.
+// The next three fields are internal, and are left out of the lists that users see.
 
-// What is left of a line after the fields that its format knows.
+// The rest of a line, after the fields that its format knows.
 inline constexpr std::string_view kRestField = "_rest";
-// In a record that has no level, a word that stands where one would.
+// In a record that has no level, the word that stands where a level would.
 inline constexpr std::string_view kUnknownLevelField = "_unknown_level";
-// In a line of syslog that stands for several, their number.
+// The number of messages that a "message repeated" line of syslog stands for.
 inline constexpr std::string_view kRepeatsField = "_repeats";
 
-// The first with a name hides any later one.
+// The first field with a name hides any later field with that name.
 using Fields = std::vector<Field>;
 
 Field namedField(const std::string& name);
 Field pairField(const std::string& name);
 Field numberedField(std::string name, std::size_t number);
 
-// It is as sure to be there as the first of its sources.
+// Returns a field that applies `function` to `sources`. It has the presence of the first source.
 Field derive(std::string name, Function function, Fields sources, Constants constants = {});
 
-// `field` where it has a value, and otherwise `fallback`. It keeps the name and the meaning of the first.
+// Returns a field that is `field` where that has a value, and `fallback` elsewhere. It keeps the name and the meaning
+// of `field`.
 Field filledIn(const Field& field, const Field& fallback);
 
-// Puts the field in place of the one of its name, or else at the end.
+// Replaces the field that has the same name, or appends `field` if there is none.
 void setField(Fields& fields, Field field);
 
-// From a field in units of ten to the `exponent` seconds.
+// Converts to seconds a field whose unit is ten to the power of `exponent` seconds.
 Field inSeconds(std::string name, Field source, int exponent);
 
-// The same for fields that have the same values.
+// Returns a key for how the field is computed. Fields with equal keys have the same values.
 std::string identityOf(const Field& field);
 
-// Whether two names differ only in letter case and outer spaces.
+// Returns whether two names differ at most in letter case and outer spaces.
 bool sameName(std::string_view a, std::string_view b);
 
-// An exact match wins. Null if there is none.
+// Finds a field by `sameName`, but prefers an exact match. Returns null if there is none.
 const Field* fieldNamed(const Fields& fields, std::string_view name);
 
-// The column number, from 1, in a name such as c13; or 0.
+// Returns the column number, from 1, in a name such as c13. Returns 0 for any other name.
 std::size_t columnNumber(std::string_view name);
 
 }  // namespace logmill

@@ -1,5 +1,5 @@
-// What each log format provides. A new syntax is a file that defines its functions, and a row in formats.cpp. A new web
-// log is only a row in web/servers.cpp.
+// The interface that each log format implements. To add a syntax, define its functions in a file and add a row in
+// formats.cpp. A new web log needs only a row in web/servers.cpp.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,7 @@
 
 namespace logmill {
 
-// The first lines of a file, in a copy that has its padding.
+// A padded copy of the first lines of a file. The constructor is in detect.cpp.
 struct Sample {
   explicit Sample(std::string_view wholeLines);
   Sample(const Sample&) = delete;
@@ -29,80 +29,81 @@ struct Sample {
 
   std::string padded;
   std::string_view text;
-  std::vector<std::string_view> lines;  // without blank ones and line ends
+  std::vector<std::string_view> lines;  // Without line ends. Blank lines and file banners are left out.
 };
 
-// What the user said of the input.
+// The user's options for how to read the input.
 struct FormatOptions {
-  std::string format{};                 // empty to detect it
-  std::vector<std::string> patterns{};  // of the formats `regex` and `log-format`, of which each file takes one
-  // Some input fits one of the patterns, so a file that fits none may be read as the other kind of log that it is.
+  std::string format{};                 // Empty if the format is to be detected.
+  std::vector<std::string> patterns{};  // For the formats `regex` and `log-format`. Each file uses one pattern.
+  // Set when some input fits one of the patterns. A file that fits none may then be read as another kind of log.
   bool allowsOtherFormats = false;
-  std::optional<char> delimiter{};  // a space stands for runs of blanks
+  std::optional<char> delimiter{};  // A space stands for runs of blanks.
   std::optional<bool> header{};
   std::vector<std::string> columns{};
   std::optional<DecimalMark> decimalMark{};
-  std::string timeFormat{};  // with which an application's records may start
+  std::string timeFormat{};  // A layout of times with which an application's records may start.
 
-  // The one thing that a query has a say in: a first row that could be either header or data is the header if it
-  // holds one of these.
+  // The names that the query uses. A first row that could be either a header or data is the header if it holds one of
+  // them. This is the only way in which a query affects the file format.
   std::vector<std::string> queryNames{};
 
-  // --header and --columns say that the file is a table, which rules out the formats that a table's rows could fit.
+  // --header and --columns mean that the file is a table, which rules out other formats that its rows could fit.
   [[nodiscard]] bool saysTable() const { return format.empty() && (header == true || !columns.empty()); }
 };
 
-// What one line of a sample adds to the confidence in a reading. Formats and envelopes share this one scale.
+// How much one line of a sample adds to the confidence in a file format. Formats and envelopes share this scale.
 struct Evidence {
-  static constexpr std::size_t kFaint = 2;     // it has a time somewhere near its start
-  static constexpr std::size_t kAligned = 3;   // it has as many words as the others
-  static constexpr std::size_t kPossible = 9;  // it could be a record, or a row of a table
-  static constexpr std::size_t kRow = 10;      // it has a table's delimiters
-  static constexpr std::size_t kLikely = 12;   // it has a part of a header, such as a level with no time
-  static constexpr std::size_t kWrapped = 19;  // it has what could hardly be anything but an envelope
-  static constexpr std::size_t kSure = 30;     // it is a whole record
-  // A line of syslog is a whole record, and also an envelope. It is taken for the second only around a log that is
-  // more than likely.
+  static constexpr std::size_t kFaint = 2;     // The line has a time somewhere near its start.
+  static constexpr std::size_t kAligned = 3;   // The line has as many words as the others.
+  static constexpr std::size_t kPossible = 9;  // The line could be a record, or a row of a table.
+  static constexpr std::size_t kRow = 10;      // The line has a table's delimiters.
+  static constexpr std::size_t kLikely = 12;   // The line has part of a header, such as a level with no time.
+  static constexpr std::size_t kWrapped = 19;  // The line has an unmistakable envelope.
+  static constexpr std::size_t kSure = 30;     // The line is a whole record.
+  // A syslog line is both a whole record and an envelope. With this value, it is read as an envelope only if its
+  // content scores more than kLikely.
   static constexpr std::size_t kSyslog = kWrapped + kLikely;
-  static constexpr std::size_t kCertain = 90;  // no other text has its shape, so a few such lines outweigh much junk
+  // No other text looks like the line, so a few such lines outweigh much junk.
+  static constexpr std::size_t kCertain = 90;
 };
 
-// How well a sample fits a format, and how the file would be read as that.
+// How well a sample fits a format, and how to read the file in that format.
 struct Probe {
-  std::size_t lines = 0;       // that fit
-  std::size_t confidence = 0;  // the sum of their evidence
-  // Fills in the format's options, in a detection that so far has only its name. It is called only for the format that
-  // is chosen, even if no line fits, and while the sample and the options last. It may be null.
+  std::size_t lines = 0;       // The number of lines that fit.
+  std::size_t confidence = 0;  // The sum of the evidence of those lines.
+  // Fills in the format's options in a detection that so far has only the format's name. It is called only for the
+  // chosen format, even if no line fits, and while the sample and the options are still alive. May be null.
   std::function<void(Detection& detection)> complete{};
 
-  // For a format whose lines other text may have by chance: no confidence unless one line in four fits.
+  // Returns this probe, with no confidence unless one line in four fits. Other text may fit some formats by chance.
   [[nodiscard]] Probe ifCommonIn(const Sample& sample) const {
     return {lines, 4 * lines >= sample.lines.size() ? confidence : 0, complete};
   }
 };
 
 struct Format {
-  // Which envelopes are looked for where the user names the format.
+  // Which envelopes are looked for when the user names the format.
   enum class Envelopes : std::uint8_t {
     kAny,
-    kContainers,      // the lines of a table could seem to have any other
-    kIfMoreLinesFit,  // the format is meant for the lines as one sees them
+    kContainers,      // For tables, whose rows could be mistaken for any other envelope.
+    kIfMoreLinesFit,  // For patterns, which users write for the lines as they see them.
     kNone,
   };
 
   std::function<Probe(const Sample& sample, const FormatOptions& options)> probe{};
   Schema (*schema)(const FileFormat& fileFormat) = nullptr;
   std::unique_ptr<Parser> (*parser)(const FileFormat& fileFormat, const ParseRequest& request) = nullptr;
-  // It, or what it returns, is null if each line stands alone.
+  // The function, or its result, is null if each line is a record by itself.
   std::unique_ptr<Framer> (*framer)(const FileFormat& fileFormat) = nullptr;
-  // In place of a framer, for records that run on over the lines below them. It too may be null, or return null.
+  // Used instead of a framer for records that span lines. The function, or its result, may be null.
   std::unique_ptr<MultilineRules> (*multiline)(const FileFormat& fileFormat) = nullptr;
-  // For a schema that has pairs: the part of a record that holds them, if that is not all of it.
+  // For a schema with NAME=value pairs: the part of a record that holds them, if that is not the whole record.
   std::optional<Slot> pairsIn{};
   Envelopes envelopes = Envelopes::kAny;
 };
 
-// The lines of the sample that pass the test, each with that evidence.
+// Counts the lines of the sample that pass the test, and gives each of them `evidence`.
 template <typename Test>
 Probe probeLines(const Sample& sample, std::size_t evidence, Test fits) {
   const auto lines = static_cast<std::size_t>(std::count_if(sample.lines.begin(), sample.lines.end(), fits));

@@ -29,7 +29,7 @@ ParseRequest takeCaptures(ParseRequest& request, Slot::Kind kind) {
   return taken;
 }
 
-// The parser of what the envelopes hold.
+// Makes the parser for the content of the envelopes, or for the whole line if there are none.
 std::unique_ptr<Parser> contentParserOf(const FileFormat& fileFormat, ParseRequest request) {
   const Format& format = formatNamed(fileFormat.format).format;
   const auto own = [&](const ParseRequest& ofFormat) { return format.parser(fileFormat, ofFormat); };
@@ -47,7 +47,7 @@ std::unique_ptr<MultilineRules> ownMultilineRulesOf(const FileFormat& fileFormat
   return format.multiline != nullptr ? format.multiline(fileFormat) : nullptr;
 }
 
-// Null if the format itself has no state across lines.
+// Returns null if the format itself keeps no state across lines.
 std::unique_ptr<Framer> ownFramerOf(const FileFormat& fileFormat) {
   const Format& format = formatNamed(fileFormat.format).format;
   return format.framer != nullptr ? format.framer(fileFormat) : nullptr;
@@ -134,7 +134,7 @@ std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseReques
 }
 
 std::unique_ptr<MultilineRules> multilineRulesOf(const FileFormat& fileFormat) {
-  // Its own framer would cut a folded record in two.
+  // A format's own framer would cut a multiline record in two.
   return ownFramerOf(fileFormat) ? nullptr : multilineInEnvelopes(fileFormat, ownMultilineRulesOf(fileFormat));
 }
 
@@ -150,10 +150,10 @@ std::optional<std::string> cutPatternOf(const Detection& detection) {
   if (joiningPieces(fileFormat, nullptr) || ownFramerOf(fileFormat)) return std::nullopt;
   if (!multilineRulesOf(fileFormat)) return "";
   if (fileFormat.envelopes.empty()) return detection.recordStart;
-  // Inside envelopes, no pattern can tell which lines start a record, unless only syslog's own rule folds them.
-  const bool isFoldedBySyslog =
+  // Inside envelopes, a pattern can tell which lines start a record only if syslog's is the only multiline rule.
+  const bool hasOnlySyslogRules =
       !ownMultilineRulesOf(fileFormat) && fileFormat.envelopes.front() == kSyslogEnvelope.name;
-  return isFoldedBySyslog ? std::optional(std::string(kSyslogRecordStart)) : std::nullopt;
+  return hasOnlySyslogRules ? std::optional(std::string(kSyslogRecordStart)) : std::nullopt;
 }
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The table of formats, and the tools that a reading calls for.
+// The table of formats, and the functions that make a schema, a parser and a framer for a FileFormat.
 #pragma once
 
 #include <cstdint>
@@ -21,31 +21,32 @@ namespace logmill {
 struct FormatEntry {
   std::string_view name;
   Format format;
-  // The most that its probe gives for one line. It is 0 for a format that is never detected.
+  // The most evidence that the probe gives for one line. It is 0 for a format that is never detected.
   std::size_t mostEvidence;
-  bool isNamedByOption = true;  // --format takes its name
+  bool isNamedByOption = true;  // --format accepts the name.
 };
 
-// On equal evidence the earlier wins, so a format stands before any that it is a special case of.
+// On equal evidence the earlier format wins, so a special case comes before the more general format.
 std::span<const FormatEntry> formatTable();
 
 const FormatEntry& formatNamed(std::string_view name);
 
-// Those that --format takes, the containers' envelopes among them.
+// Returns the names that --format accepts, which include those of the container envelopes.
 std::vector<std::string> formatNames();
 
-// A bad pattern is a usage error.
+// Throws a usage error if the file format has a bad pattern.
 Schema schemaOf(const FileFormat& fileFormat);
 
-// The request may hold any slots of the reading's schema.
+// The request may hold any slots of the file format's schema.
 std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseRequest& request);
 
-// These two are null if each line stands alone. Only in a whole file is the last row known to be the last.
+// Both functions return null if each line is a record by itself. `seesWholeFile` lets the framer know which row is the
+// last, so that it can skip a row of totals there.
 std::unique_ptr<MultilineRules> multilineRulesOf(const FileFormat& fileFormat);
 std::unique_ptr<Framer> framerOf(const FileFormat& fileFormat, bool seesWholeFile = true);
 
-// A regular expression for the start of a line before which a file can be cut, and each side read alone. It is empty
-// if any line will do, and there is none if the file must be read from its start.
+// Returns a regular expression for the start of a line before which the file can be cut into parts that are read
+// separately. It is empty if any line will do. Returns nullopt if the file must be read from its start.
 std::optional<std::string> cutPatternOf(const Detection& detection);
 
 }  // namespace logmill

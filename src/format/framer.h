@@ -1,5 +1,5 @@
-// The part of a format that carries state from line to line. It sees a file's lines in order, on one thread at a
-// time, and turns them into pieces that any worker can parse alone.
+// A framer is the part of a format that carries state from line to line. It sees a file's lines in order, on one thread
+// at a time, and cuts them into frames that any worker can parse independently.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,8 @@
 
 namespace logmill {
 
-// A line without the CRs at its end, or the NULs and byte-order mark that joining files can leave at its start.
+// Returns the "bare" line: without CRs at its end, and without the NULs and byte-order mark that joining files can
+// leave at its start.
 constexpr std::string_view bareLine(std::string_view line) {
   while (line.ends_with('\r')) line.remove_suffix(1);
   while (line.starts_with('\0')) line.remove_prefix(1);
@@ -23,14 +24,14 @@ constexpr std::string_view bareLine(std::string_view line) {
   return line;
 }
 
-// Removes the last of some whole lines, and returns it bare.
+// Removes the last line from `lines`, which are whole lines, and returns it bare.
 constexpr std::string_view takeLastLine(std::string_view& lines) {
   std::string_view line = lines.substr(lines.size() < 2 ? 0 : lines.rfind('\n', lines.size() - 2) + 1);
   lines.remove_suffix(line.size());
   return bareLine(takeUntil(line, '\n'));
 }
 
-// A record that spans lines, by its place in a piece.
+// The position in a frame of a record that spans lines.
 struct Join {
   std::size_t offset;
   std::size_t size;
@@ -38,50 +39,51 @@ struct Join {
   bool operator==(const Join&) const = default;
 };
 
-// The pieces must not depend on how the lines were handed over.
+// The records in the frames must not depend on how the lines were divided among the calls to `frame`.
 class Framer {
  public:
   enum class Ending : std::uint8_t {
     kMoreFollows,
-    kMoreMayCome,  // in a later run, or after a pause
+    kMoreMayCome,  // More lines may come in a later run, or after a pause.
     kFinal,
   };
 
   struct Frame {
-    std::size_t size = 0;                            // of the lines taken; 0 asks for more of them
-    std::shared_ptr<const FileFormat> fileFormat{};  // if not the file's
+    std::size_t size = 0;                            // The size of the lines that were taken. 0 asks for more lines.
+    std::shared_ptr<const FileFormat> fileFormat{};  // Null unless it differs from the file's own.
     std::vector<Join> joins{};
-    std::optional<std::string> rewritten{};  // one line for each taken, to parse in their place
-    // Whole lines from earlier pieces, which the first records here may depend on, as a crash does for its time.
+    std::optional<std::string> rewritten{};  // Lines to parse instead of those taken, one for each.
+    // Whole lines from earlier frames that the first records here may depend on, as a crash does for its time.
     std::string context{};
-    // The lines came after a pause, and are the rest of this record, which an earlier piece ended with.
+    // If not empty, the record that an earlier frame ended with. The lines came after a pause, and continue it.
     std::string recordAbove{};
-    bool isSkipped = false;  // they are the rest of a record that was too long
-    // No line was taken. `rewritten` is a record whose lines were all skipped in earlier pieces.
+    bool isSkipped = false;  // The lines are the rest of a record that was too long.
+    // No line was taken. `rewritten` is a record whose lines were all skipped in earlier frames.
     bool isRemainder = false;
   };
 
   virtual ~Framer() = default;
 
-  // The lines have their padding. Their first `knownPlain` bytes have passed `plainSize`.
+  // Takes a frame from the start of `lines`, which must be padded. Their first `knownPlain` bytes have already passed
+  // `plainSize`.
   virtual Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) = 0;
 
-  // Whether it must see every line, though few concern it. Only then is `plainSize` worth asking.
+  // Whether the framer must see every line, though few of them affect it. Only then is `plainSize` worth calling.
   [[nodiscard]] virtual bool passesOverLines() const { return false; }
-  // The size of the first lines that do not concern it, wherever they stand. The lines have their padding. Any thread
-  // may ask at any time, which takes that work out from under the file's lock.
+  // Returns the size of the leading lines that cannot affect the framer, whatever its state. `lines` must be padded.
+  // Any thread may call this at any time, so the work can be done without the file's lock.
   [[nodiscard]] virtual std::size_t plainSize(std::string_view /*lines*/) const { return 0; }
 
-  // The reader has passed over this many NULs at the start of a line.
+  // Tells the framer that the reader has skipped this many NULs at the start of a line.
   virtual void skip(std::uint64_t /*size*/) {}
 
-  // At the end of the file: one more rewritten line for a record that was left open, until there is none.
+  // At the end of the file, returns a rewritten line for a record that was left open. Call it until it returns nullopt.
   virtual std::optional<std::string> remainder() { return std::nullopt; }
 
-  // Whether it has taken pieces of a record that `remainder` would give.
+  // Whether the framer has taken pieces of a record that `remainder` would return.
   [[nodiscard]] virtual bool holdsPieces() const { return false; }
 
-  // For a later run that resumes here.
+  // These two save and restore the framer's state, so that a later run can resume at this point.
   [[nodiscard]] virtual std::string state() const { return ""; }
   virtual void restore(ByteReader /*state*/) {}
 };

@@ -24,7 +24,7 @@
 namespace logmill {
 namespace {
 
-// A field with its values in the sample. Missing ones are left out.
+// A field with its values in the sample. Missing values are left out.
 struct SampledField {
   Field field;
   std::vector<std::string> values{};
@@ -73,7 +73,7 @@ void addSourcesOf(const Field& field, Fields& fields) {
   for (const Field& source : field.sources) addSourcesOf(source, fields);
 }
 
-// The fields of a table or of named members, in their order.
+// Returns the columns of a table, or the members of the first records, in their order.
 Fields ownFieldsOf(const Schema& schema) {
   constexpr std::size_t kMostFields = 200;
   const FileFormat& fileFormat = schema.fileFormat();
@@ -82,7 +82,7 @@ Fields ownFieldsOf(const Schema& schema) {
     const std::string name = i < fileFormat.names.size() ? fileFormat.names[i] : "";
     fields.push_back(fileFormat.isTable() ? numberedField(name, i) : namedField(name));
   }
-  // A nested member tells of something that the record only mentions.
+  // Nested members go last, since they describe something that the record only mentions.
   if (!fileFormat.isTable())
     std::stable_partition(fields.begin(), fields.end(), [](const Field& field) { return !contains(field.name, "."); });
   return fields;
@@ -91,7 +91,7 @@ Fields ownFieldsOf(const Schema& schema) {
 bool isWrittenTime(const std::string& value) {
   const std::optional<WrittenTime> time = isDigits(value) ? std::nullopt : readWrittenTime(value);
   if (!time) return !isDigit(value[0]) && value[0] != '{' && readEpochTime(value);
-  // A version such as 1.2.10 has the shape of a date.
+  // A version such as 1.2.10 looks like a date.
   if (time->form.isAmbiguous) return time->form.hasClock || !contains(value, ".");
   return time->month >= 1 && time->month <= 12 && time->day >= 1 && time->day <= 31 &&
          (time->year == WrittenTime::kNoYear || (time->year >= 1900 && time->year < 2200));
@@ -99,8 +99,8 @@ bool isWrittenTime(const std::string& value) {
 
 bool isClock(const std::string& value) { return value.find(':') <= 2 && readWrittenTime("2000-01-01 " + value); }
 
-// Any count or identifier could pass for a time since 1970. So the numbers must be of recent years and close together,
-// and their name must not say that they are something else.
+// Any count or identifier could pass for a time since 1970. So the numbers must be in recent years and close together,
+// and the field's name must not say that they are something else.
 bool holdsTimesAsNumbers(const SampledField& sampled) {
   constexpr Instant kYear = 366 * kSecondsPerDay * kMicrosPerSecond;
   constexpr Instant kEarliest = 35 * kYear;
@@ -121,7 +121,7 @@ bool holdsTimesAsNumbers(const SampledField& sampled) {
   });
 }
 
-// A time that is written out is surer than a number, so it is taken first.
+// A time that is written out is better evidence than a number, so it is preferred.
 void chooseTimeField(std::span<const SampledField> fields, FileFormat& fileFormat) {
   auto time = std::ranges::find_if(fields, [](const SampledField& each) { return each.mostlyPasses(isWrittenTime); });
   const bool isWritten = time != fields.end();
@@ -134,20 +134,20 @@ void chooseTimeField(std::span<const SampledField> fields, FileFormat& fileForma
       isDateAlone && fileFormat.isTable() && time + 1 != fields.end() && time[1].mostlyPasses(isClock);
 }
 
-// A field of outcomes such as "error" and "success" is no field of levels, so some value must be a calm level.
+// A field of outcomes such as "error" and "success" must not pass for levels, so some value must be info or lower.
 void chooseLevelField(std::span<const SampledField> fields, FileFormat& fileFormat) {
   const auto isLevel = [](const std::string& value) { return spellingOf(value) != nullptr; };
-  const auto isCalm = [](const std::string& value) {
+  const auto isInfoOrLower = [](const std::string& value) {
     const LevelSpelling* const spelling = spellingOf(value);
-    return spelling->level <= Level::kInfo && spelling->doubt != LevelSpelling::Doubt::kOrdinary;
+    return spelling->level <= Level::kInfo && spelling->ambiguity != LevelSpelling::Ambiguity::kOrdinary;
   };
   const auto level = std::ranges::find_if(fields, [&](const SampledField& each) {
-    return std::ranges::all_of(each.values, isLevel) && std::ranges::any_of(each.values, isCalm);
+    return std::ranges::all_of(each.values, isLevel) && std::ranges::any_of(each.values, isInfoOrLower);
   });
   if (level != fields.end()) fileFormat.levelSlot = level->field.slot;
 }
 
-// The reading may already have an order that its layout is known for, which then settles a tie.
+// The file format may already have the order that its layout is known for. That order is kept if it fits the values.
 void chooseDateOrder(const SampledField& dates, FileFormat& fileFormat) {
   std::vector<DateOrder> orders = {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kYearFirst};
   for (const std::string& value : dates.values) {
@@ -164,8 +164,8 @@ void chooseDateOrder(const SampledField& dates, FileFormat& fileFormat) {
     fileFormat.dateOrder = orders.size() == 1 ? orders[0] : DateOrder::kUnknown;
 }
 
-// A quick look for two short numbers with a mark between them and a slash, a dot or a space after them, which spares
-// most files the parsing of their sample.
+// Looks quickly for a date whose order of day and month is ambiguous, such as 03/04/2024. Most files have none, and are
+// spared the parsing of their sample.
 bool mayHaveAmbiguousDate(std::string_view text) {
   for (std::size_t at = 1; at + 3 < text.size(); ++at) {
     const char mark = text[at];
@@ -180,10 +180,10 @@ bool mayHaveAmbiguousDate(std::string_view text) {
 }
 
 bool isSurelyLogged(const std::optional<Field>& field) {
-  return field && !field->isNeverLogged() && field->presence != Field::Presence::kIfSpelt;
+  return field && !field->isNeverLogged() && field->presence != Field::Presence::kUnverified;
 }
 
-// Between blanks, a time may be spread over several words.
+// In text that is split at blanks, a time may be spread over several words, so it is looked for in the whole line.
 void chooseTimeAmongWords(std::string_view lines, FileFormat& fileFormat) {
   const Field first{"time", {Slot::Kind::kFirstTime}};
   const std::size_t timed = sampleFields(lines, fileFormat, {first})[0].values.size();
@@ -210,7 +210,7 @@ void inferFromValues(std::string_view lines, FileFormat& fileFormat) {
   }
   if (!mayHaveAmbiguousDate(lines)) return;
 
-  // The record's time decides, or else the first other field of such dates.
+  // The record's time decides the date order. Failing that, the first other field with ambiguous dates does.
   Fields fields;
   if (const std::optional<Field> time = schemaOf(fileFormat).timeField()) addSourcesOf(*time, fields);
   if (namesFields) std::ranges::copy(ownFieldsOf(schema), std::back_inserter(fields));

@@ -1,4 +1,4 @@
-// The options of a reading that only the values of its first records can settle, whatever the format.
+// Infers the parts of a FileFormat that only the values in the first records can show, whatever the format.
 #pragma once
 
 #include <string_view>
@@ -7,8 +7,8 @@
 
 namespace logmill {
 
-// Finds the field of times and the field of levels where no usual name shows them, and the order of day and month where
-// only one fits every record. The lines are the sample below its header, and have their padding.
+// Finds the time field and the level field if no field has a usual name, and the order of day and month if only one
+// order fits every record. `lines` is the sample below its header, and must be padded.
 void inferFromValues(std::string_view lines, FileFormat& fileFormat);
 
 }  // namespace logmill

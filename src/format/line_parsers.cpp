@@ -49,7 +49,7 @@ std::string_view firstTimeIn(std::string_view line) {
     if (!isAlphanumeric(line[at]) || (at > 0 && !isAmong(line[at - 1], " \t[(<\"'=|,;"))) continue;
     Cursor cursor(line, bytesSeen, at);
     WrittenTime time;
-    // Digits alone, or a date with no year and no name of a month, could be any numbers.
+    // Digits alone, or a date with neither a year nor a month's name, could be any numbers.
     if (!takeDateAndClock(cursor, time) || !time.form.hasDate || !(time.form.hasYear || time.form.hasMonthName) ||
         !contains(cursor.since(at), ":"))
       continue;

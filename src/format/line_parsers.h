@@ -7,13 +7,13 @@
 
 namespace logmill {
 
-// Drops the records that held bytes which mean nothing in their encoding.
+// Makes a parser that drops the records with bytes that are invalid in the file's encoding.
 std::unique_ptr<Parser> makeDecodingCheck();
 
-// Skips the lines by which `tail` and `head` name each of several files.
+// Wraps a parser so that it skips the "==> a.log <==" lines that `tail` and `head` print between files.
 std::unique_ptr<Parser> skippingBanners(std::unique_ptr<Parser> ofOthers);
 
-// Fills `times` with the first date and clock in each line.
+// Makes a parser that fills `times` with the first date and time of day in each line.
 std::unique_ptr<Parser> makeFirstTimeParser(Texts& times);
 
 }  // namespace logmill

@@ -18,19 +18,19 @@
 
 namespace logmill {
 
-// Its fields are the pattern's groups. Groups that share a name are one field. Any thread may use it.
+// A compiled pattern whose groups are the fields. Groups that share a name are one field. Threads may share it.
 class LinePattern {
  public:
-  // Takes the names from the pattern. A bad pattern is a usage error.
+  // Compiles a user's pattern, and takes the field names from its groups. Throws a usage error if it is bad.
   static std::shared_ptr<const LinePattern> ofUser(const std::string& pattern);
-  // For our own patterns, which read bytes and mark each group with its name as ({name}...).
+  // Compiles a built-in pattern, which matches bytes and marks each group with its name, as in ({name}...).
   static std::shared_ptr<const LinePattern> ofFormat(std::string_view markedPattern);
 
   LinePattern(std::string pattern, std::vector<std::string> groupNames, Regex::Reads reads);
 
   [[nodiscard]] const Fields& fields() const { return fields_; }
 
-  // Slow; for detection. A user's pattern must not be shared between threads for it.
+  // This is slow, and meant for detection. For a user's pattern, only one thread may call it at a time.
   [[nodiscard]] bool matches(std::string_view line) const;
 
  private:
@@ -40,14 +40,14 @@ class LinePattern {
   std::vector<std::string> groupNames_;
   Fields fields_;
   Regex::Reads reads_;
-  std::optional<ScanSteps> steps_;  // if the scanner can run it
-  mutable Regex regex_;             // one that reads bytes does not change
+  std::optional<ScanSteps> steps_;  // Set if the scanner can run the pattern.
+  mutable Regex regex_;             // Matching changes it only if it reads characters and not bytes.
 };
 
-// Matches lines against a pattern: by the scanner where it can, and by a Matcher otherwise.
+// Matches lines against a pattern, with the scanner where possible and with a Matcher otherwise.
 class PatternParser final : public Parser {
  public:
-  // Rows that do not match are given `otherwise`.
+  // Rows that do not match get the verdict `otherwise`.
   PatternParser(std::shared_ptr<const LinePattern> pattern, const ParseRequest& request,
                 Verdict otherwise = Verdict::kMalformed);
 
@@ -59,16 +59,16 @@ class PatternParser final : public Parser {
   Verdict otherwise_;
   bool needsUtf8_;
   std::vector<Texts*> wanted_;
-  std::vector<Texts*> ofGroup_;  // null for a group that is not wanted
+  std::vector<Texts*> ofGroup_;  // The output for each group. Null if the group is not wanted.
   std::vector<std::string_view> groups_;
   std::optional<Scanner> scanner_;
-  std::optional<Matcher> matcher_;  // made when it is first needed
+  std::optional<RegexMatcher> matcher_;  // Made when it is first needed.
 };
 
-// A marked pattern with one more group, for whatever follows its match.
+// Returns the marked pattern with one more group, which captures the rest of the line.
 std::string withRest(std::string_view markedPattern);
 
-// For a format that the user's pattern describes. `pattern` is what the first of the options' patterns compiles to.
+// Probes a format that the user's pattern describes. `pattern` is the compiled form of `options.patterns.front()`.
 Probe probePattern(const LinePattern& pattern, const Sample& sample, const FormatOptions& options);
 
 }  // namespace logmill

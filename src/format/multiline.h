@@ -1,4 +1,4 @@
-// Records that run on over the lines below them, as a stack trace does.
+// The interface for records that span several lines, as a stack trace does.
 #pragma once
 
 #include <cstdint>
@@ -10,36 +10,38 @@
 
 namespace logmill {
 
-// A format's rules for which lines belong together. One for each thread. Every line that it is given is bare, is not
-// blank, and has its padding.
+// A format's rules for which lines belong together. Each thread needs its own. Every line that is passed in must be
+// bare (see `bareLine`), padded and not blank.
 class MultilineRules {
  public:
   // Whether a line starts a record.
   enum class Start : std::uint8_t {
     kAlways,
-    kUnlessItCompletes,  // the header on the line just above it
-    kUnlessItContinues,  // the last record of its source
+    kUnlessItCompletes,  // Unless it is the second half of a header on the line just above.
+    kUnlessItContinues,  // Unless it continues the last record from the same source.
   };
 
-  // The source of a line that names none, and so can only go on with the line just above it.
+  // The source of a line that names none. Such a line can only continue the line just above it.
   static constexpr std::uint64_t kNoSource = 0;
 
   virtual ~MultilineRules() = default;
 
   virtual Start startOf(std::string_view line) = 0;
   virtual bool completes(std::string_view /*lineAbove*/, std::string_view /*line*/) { return false; }
-  // `header` is the line of the record that has its level.
+  // Whether `line` continues a record. `header` is the record's line that has its level.
   virtual bool continues(std::string_view header, std::string_view line) = 0;
 
-  // Where several programs or streams write to one log: how far below a record's last line its next one may stand. It
-  // is 0 for a log with one source, where `sourceOf` is not asked.
+  // When several programs or streams write to one log, returns how many lines below a record's last line its next line
+  // may be. Returns 0 for a log with one source, and `sourceOf` is then not called.
   [[nodiscard]] virtual std::size_t reach() const { return 0; }
   virtual std::uint64_t sourceOf(std::string_view /*line*/) { return kNoSource; }
 
-  // For a record of one line that nothing can continue, a line that gives no more than its time, or an empty one. A
-  // state then need not hold the record's text. Nothing for any other record.
-  virtual std::optional<std::string> standInFor(std::string_view /*line*/) { return std::nullopt; }
+  // If `line` is a whole record that nothing can continue, returns a placeholder for it: a line with no more than its
+  // time, or an empty one. A saved state then need not hold the record's text. Returns nullopt for any other record.
+  virtual std::optional<std::string> placeholderFor(std::string_view /*line*/) { return std::nullopt; }
 };
+
+constexpr std::string_view firstLineOf(std::string_view text) { return text.substr(0, text.find('\n')); }
 
 constexpr bool isIndented(std::string_view line) { return line.starts_with(' ') || line.starts_with('\t'); }
 

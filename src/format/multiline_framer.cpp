@@ -1,7 +1,7 @@
-// The framer runs under the file's lock, so it looks only at the last few lines, for a place where no record is cut.
+// The framer runs under the file's lock, so it looks only at the last few lines for a cut that splits no record.
 //
-// Where the lines stop for now, their last record is handed over at once: it may be a crash, and the last that is ever
-// written. The framer keeps a copy, so that lines which do come later can still be put with it.
+// When the input pauses, its last record is handed over at once, because it may be a crash after which nothing is ever
+// written. The framer keeps a copy, so that lines which do come later can still be joined to that record.
 #include "format/multiline_framer.h"
 
 #include <algorithm>
@@ -35,7 +35,7 @@ class MultilineFramer final : public Framer {
     if (ending == Ending::kMoreMayCome) return handOver(lines);
     if (const std::size_t cut = lastSureCut(lines); cut > 0) return {.size = cut, .context = std::exchange(open_, "")};
 
-    // No line says by itself that it starts a record, so all of them are put together to find one that does.
+    // No line is sure to start a record by itself, so all of the lines are assembled into records to find a cut.
     const std::string all = padded(concat(open_, lines));
     RecordAssembler records(*multiline_);
     records.addLines(all);
@@ -54,7 +54,7 @@ class MultilineFramer final : public Framer {
   void restore(ByteReader state) override { open_ = padded(std::string(state.done() ? "" : state.string())); }
 
  private:
-  // Whether the line starts a record whatever the records above it are. `above` is the lines before it.
+  // Whether the line starts a record, whatever the records above it are. `above` holds the lines before it.
   bool surelyStarts(std::string_view line, std::string_view above) {
     const MultilineRules::Start start = multiline_->startOf(line);
     if (start != MultilineRules::Start::kUnlessItCompletes) return start == MultilineRules::Start::kAlways;
@@ -62,11 +62,12 @@ class MultilineFramer final : public Framer {
     return trim(lineAbove).empty() || !multiline_->completes(lineAbove, line);
   }
 
-  // The offset of the last line such that neither it nor any later one can depend on a line before it. 0 if there is
-  // none. With several sources, that takes a look at all the lines within reach.
+  // Returns the offset of the last line such that neither it nor any later line can depend on a line before it, or 0 if
+  // there is none. With several sources, all the lines within reach must be checked.
   std::size_t lastSureCut(std::string_view lines) {
     const std::size_t reach = multiline_->reach();
-    std::map<std::uint64_t, std::size_t> waiting;  // for a source's header, since the line that far from the end
+    // The sources whose header has not been reached yet, each with the distance of its waiting line from the end.
+    std::map<std::uint64_t, std::size_t> waiting;
     for (std::size_t distance = 1; !lines.empty(); ++distance) {
       const std::string_view line = takeLastLine(lines);
       if (trim(line).empty()) continue;
@@ -82,7 +83,7 @@ class MultilineFramer final : public Framer {
     return 0;
   }
 
-  // Takes all of the lines, and keeps those records that later lines could continue.
+  // Takes all of the lines, and keeps a copy of the records that later lines could continue.
   Frame handOver(std::string_view lines) {
     Frame frame{.size = lines.size(), .context = open_};
     const std::size_t from = lastSureCut(lines);
@@ -97,8 +98,8 @@ class MultilineFramer final : public Framer {
     open_ = padded(records.openRecords());
   }
 
-  // If some of the lines continue a record that was handed over, the frame is a run of those, or else the lines before
-  // the first of them.
+  // Handles lines that continue a record which was already handed over. The frame is a run of such lines, or else the
+  // lines before the first of them. Returns nullopt if there are no such lines.
   std::optional<Frame> frameLateLines(std::string_view lines, Ending ending) {
     RecordAssembler records(*multiline_);
     records.addLines(open_);
@@ -123,7 +124,7 @@ class MultilineFramer final : public Framer {
   Frame frameRestOf(std::size_t number, std::string_view late) {
     RecordAssembler records(*multiline_);
     records.addLines(open_);
-    // A record that is over the limit has been dropped, whatever follows.
+    // A record that is over the size limit has already been dropped, so its further lines are skipped.
     if (records.textOf(number).size() > kMaxLineBytes) return {.size = late.size(), .isSkipped = true};
     const std::string_view above = records.headerAbove(number);
     Frame frame{.size = late.size(),
@@ -134,7 +135,7 @@ class MultilineFramer final : public Framer {
   }
 
   std::unique_ptr<MultilineRules> multiline_;
-  std::string open_;  // the whole lines of the records that were handed over, and may go on
+  std::string open_;  // The whole lines of the records that were handed over and may still be continued.
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Cuts a log whose records span lines into pieces that hold whole records.
+// The framer that cuts a log with multiline records into frames of whole records.
 #pragma once
 
 #include <memory>

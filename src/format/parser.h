@@ -1,4 +1,4 @@
-// From the records of a batch to the texts of their fields.
+// The interface of parsers, which find the texts of the wanted fields in the records of a batch.
 #pragma once
 
 #include <cstdint>
@@ -10,38 +10,38 @@
 
 namespace logmill {
 
-// Where in a record a text lies.
+// The location of a field's text in a record.
 struct Slot {
   enum class Kind : std::uint8_t {
-    kNone,       // nowhere: the field is never logged
-    kNumbered,   // a column of a table, or a part of a fixed layout
-    kNamed,      // a member, key or group
-    kPair,       // NAME=value in a record's text, or a member of a JSON object that ends its line
-    kEnvelope,   // a part of what is wrapped around the record
-    kWord,       // between blanks, in any line
-    kFirstTime,  // the first date and clock, in any line
-    kFolder,     // in the path of the file, where no parser looks
+    kNone,       // Nowhere: the field is never logged.
+    kNumbered,   // A column of a table, or a part of a fixed layout.
+    kNamed,      // A member, key or group.
+    kPair,       // NAME=value in a record's text, or a member of a JSON object that ends its line.
+    kEnvelope,   // A part of the envelope around the record.
+    kWord,       // A word between blanks, in a line of any format.
+    kFirstTime,  // The first date and time of day, in a line of any format.
+    kFolder,     // A folder in the file's path. No parser fills it.
   };
 
   Kind kind = Kind::kNone;
-  std::size_t number = 0;  // from 0
+  std::size_t number = 0;  // Counted from 0.
   std::string name{};
-  std::vector<std::string> otherNames{};  // for a record that lacks `name`, likeliest first
+  std::vector<std::string> otherNames{};  // Names to try in a record that lacks `name`, likeliest first.
 
   bool operator==(const Slot&) const = default;
 };
 
-// A slot that is wanted, and where its texts go. A record that lacks it gets an empty text.
+// A wanted slot, and where its texts go. A record that lacks the slot gets an empty text.
 struct Capture {
   Slot slot;
   Texts* texts = nullptr;
-  // A format whose records name their fields sets it when one names this, whatever the value.
+  // A format whose records name their fields sets this flag when a record names the slot, whatever the value.
   bool* isNamed = nullptr;
-  bool isOptional = false;  // a row that is too short for this column is still a record
+  bool isOptional = false;  // A row that is too short for this column is still a record.
 };
 
 struct ParseRequest {
-  std::vector<Capture> captures;  // of different slots
+  std::vector<Capture> captures;  // No two captures have the same slot.
   std::size_t leastColumns = 0;
 };
 
@@ -51,15 +51,15 @@ struct Mismatch {
   std::string expected;
 };
 
-// One for each worker.
+// Each worker has its own parser.
 class Parser {
  public:
   virtual ~Parser() = default;
 
-  // For each row in play, fills the captures or gives a verdict.
+  // For each selected row, fills the captures or sets a verdict.
   virtual void parse(Batch& batch) = 0;
 
-  // Of a line, with its padding, that it found malformed.
+  // Says what is wrong with a line that `parse` found malformed. The line must be padded.
   virtual Mismatch explain(std::string_view /*line*/) { return {}; }
 };
 

@@ -1,4 +1,4 @@
-// Parsers that are made of others.
+// Parsers that combine other parsers.
 #pragma once
 
 #include <functional>
@@ -9,13 +9,13 @@
 
 namespace logmill {
 
-// Each sees the rows that those before it have passed.
+// Runs the parsers in order. Each one sees only the rows that the earlier ones have accepted.
 std::unique_ptr<Parser> chainParsers(std::vector<std::unique_ptr<Parser>> parsers);
 
 using MakeParser = std::function<std::unique_ptr<Parser>(const ParseRequest& request)>;
 
-// The inner parser finds the slots of `innerKind` in the text of `part`, and the outer one reads that and all others. A
-// record whose text does not fit the inner one lacks its fields, and is still a record.
+// Combines two parsers. The inner one finds the slots of `innerKind` in the text of `part`. The outer one reads `part`
+// and all other slots. If the inner parser rejects a text, the record is kept, and lacks the inner fields.
 std::unique_ptr<Parser> nestParsers(const ParseRequest& request, const MakeParser& outer, const Slot& part,
                                     Slot::Kind innerKind, const MakeParser& inner);
 

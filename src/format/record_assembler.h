@@ -1,4 +1,4 @@
-// Puts lines together into records, by a format's folding. The framer and the workers both use it, so they agree.
+// Joins lines into records by a format's multiline rules. The framer and the workers both use it, so they agree.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace logmill {
 
-// Records are numbered from 0 in the order of their first lines. The lines must outlive it, and so must the folding.
+// Records are numbered from 0 in the order of their first lines. The lines and the rules must outlive the assembler.
 class RecordAssembler {
  public:
   explicit RecordAssembler(MultilineRules& multiline) : multiline_(multiline), reach_(multiline.reach()) {}
@@ -22,7 +22,7 @@ class RecordAssembler {
   // Takes the next line, without its newline, and returns the number of its record.
   std::size_t add(std::string_view line) {
     const bool isPlain = !line.empty() && static_cast<signed char>(line.front()) > ' ' && line.back() != '\r';
-    if (!isPlain) return addOdd(line);
+    if (!isPlain) return addUnusual(line);
     const MultilineRules::Start start = multiline_.startOf(line);
     return start == MultilineRules::Start::kAlways ? startRecord(line, /*isSure=*/true)
                                                    : addDependent(line, line, start);
@@ -32,41 +32,42 @@ class RecordAssembler {
 
   [[nodiscard]] std::size_t lineCount() const { return lineCount_; }
   [[nodiscard]] std::size_t size() const { return forgotten_ + records_.size(); }
-  // The number of the first record that a later line could still continue.
+  // Returns the number of the first record that a later line could still continue.
   [[nodiscard]] std::size_t firstOpen() const;
-  // Frees the records before that number, which must not be asked about again.
+  // Frees the records before `number`. They must not be accessed again.
   void forgetBefore(std::size_t number);
 
-  [[nodiscard]] std::size_t firstLineOf(std::size_t number) const { return at(number).firstLine; }
-  // Its lines, without any blank ones at the end. The text has its padding, and lasts until the next `add`.
+  [[nodiscard]] std::size_t firstLineNumberOf(std::size_t number) const { return at(number).firstLine; }
+  // Returns the record's lines, without blank ones at the end. The text is padded, and valid until the next `add`.
   [[nodiscard]] std::string_view textOf(std::size_t number) const { return at(number).text; }
-  // True only if its first line would start a record anywhere.
+  // True only if the record's first line would start a record in any context.
   [[nodiscard]] bool startsSurely(std::size_t number) const { return at(number).isSure; }
-  // Whether it is one line with a header of its own, so that the next two have nothing to tell.
-  [[nodiscard]] bool isPlain(std::size_t number) const { return at(number).more == nullptr; }
-  // Whether its text is a copy, since other records' lines stood between its own.
+  // Whether the record is one line with its own header. `isCopied` is then false, and `headerAbove` is empty.
+  [[nodiscard]] bool isPlain(std::size_t number) const { return at(number).extra == nullptr; }
+  // Whether the record's text is a copy, made because lines of other records came between its own.
   [[nodiscard]] bool isCopied(std::size_t number) const;
-  // For a record with no header of its own, the first line of the last one of its source that had. Otherwise empty.
+  // For a record with no header, returns the first line of the last record from the same source that had one. Returns
+  // an empty text for any other record.
   [[nodiscard]] std::string_view headerAbove(std::size_t number) const {
-    return at(number).more == nullptr ? kEmpty : at(number).more->headerAbove;
+    return at(number).extra == nullptr ? kEmpty : at(number).extra->headerAbove;
   }
 
-  // The rest are for the framer.
+  // Only the framer uses the next three methods.
 
-  // The start of the last record before which the lines can be cut, whatever follows them. Null if there is none.
+  // Returns the start of the last record before which the lines can be cut, whatever follows them, or null.
   [[nodiscard]] const char* lastCut() const;
-  // The record as whole lines, with the blank ones at its end.
+  // Returns the record as whole lines, including the blank ones at its end.
   [[nodiscard]] std::string linesOf(std::size_t number) const;
-  // Whole lines that, put before any later ones, give those the same records as all the lines so far would.
+  // Returns whole lines that can stand for all the lines so far: later lines form the same records after either.
   std::string openRecords();
 
  private:
-  // What only a record of several lines, or one with no header, needs.
-  struct More {
-    std::string_view header;  // the line with its level
+  // The extra state of a record that has several lines or no header.
+  struct Extra {
+    std::string_view header;  // The line that has the record's level.
     std::string_view headerAbove = kEmpty;
     const char* begin = nullptr;
-    const char* end = nullptr;  // of its last line, even if that is blank
+    const char* end = nullptr;  // The end of the last line, even if that is blank.
     std::size_t lastLine = 0;
     bool endsInBlank = false;
     std::string copy{};
@@ -76,7 +77,7 @@ class RecordAssembler {
     std::string_view text;
     std::uint32_t firstLine;
     bool isSure;
-    More* more;
+    Extra* extra;
   };
 
   [[nodiscard]] const Record& at(std::size_t number) const { return records_[number - forgotten_]; }
@@ -87,26 +88,26 @@ class RecordAssembler {
     return current_ = size() - 1;
   }
 
-  [[nodiscard]] static std::size_t lastLineOf(const Record& record) {
-    return record.more != nullptr ? record.more->lastLine : record.firstLine;
+  [[nodiscard]] static std::size_t lastLineNumberOf(const Record& record) {
+    return record.extra != nullptr ? record.extra->lastLine : record.firstLine;
   }
 
-  std::size_t addOdd(std::string_view line);
+  std::size_t addUnusual(std::string_view line);
   std::size_t addDependent(std::string_view line, std::string_view bare, MultilineRules::Start start);
   std::size_t extend(std::size_t number, std::string_view line, bool isBlank);
-  More& moreOf(std::size_t number);
-  std::size_t lastRecordOfSource(std::string_view line);  // or kNotFound
+  Extra& extraOf(std::size_t number);
+  std::size_t lastRecordOfSource(std::string_view line);  // Returns kNotFound if none is within reach.
   void indexSources();
 
   MultilineRules& multiline_;
   std::size_t reach_;
   std::vector<Record> records_;
-  std::deque<More> mores_;
+  std::deque<Extra> extras_;
   std::size_t forgotten_ = 0;
   std::size_t lineCount_ = 0;
-  std::size_t current_ = 0;  // the record of the last line
+  std::size_t current_ = 0;  // The number of the last line's record.
 
-  // Most lines start a record, so sources are looked at only when one does not.
+  // Most lines start a record, so this index is brought up to date only when a line does not.
   std::unordered_map<std::uint64_t, std::size_t> lastOfSource_;
   std::size_t indexed_ = 0;
 };

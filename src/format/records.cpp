@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t kMostUpcoming = 128 * kKiB;
 
-// A prefetch does not bring in a page that is not mapped yet. A read does, and the kernel maps the 64 KiB around it.
+// Touches the text so that it can be prefetched. A prefetch does not bring in a page that is not mapped yet. A read
+// does, and the kernel then maps the 64 KiB around it.
 std::string_view mappedIn(std::string_view text) {
   for (std::size_t end = text.size(); end > 0; end -= std::min(end, 64 * kKiB)) {
     [[maybe_unused]] const volatile char last = text[end - 1];
@@ -45,7 +46,7 @@ bool RecordSplitter::next(Batch& batch) {
   firstLine_ = lineCount_;
   spansLines_ = !joins_.empty() || assembler_;
   if (spansLines_) {
-    batch.size = assembler_ ? splitAndFold(batch) : splitAtJoins(batch.lines);
+    batch.size = assembler_ ? splitAndAssemble(batch) : splitAtJoins(batch.lines);
   } else {
     lineCount_ += batch.size = kernels().splitLines(rest_, batch.lines);
   }
@@ -81,15 +82,15 @@ std::size_t RecordSplitter::splitAtJoins(Texts& records) {
       joins_ = joins_.subspan(1);
       lineCount_ += static_cast<std::uint64_t>(std::count(record.begin(), record.end(), '\n'));
     } else {
-      record = rest_.substr(0, rest_.find('\n'));
+      record = firstLineOf(rest_);
     }
     rest_.remove_prefix(std::min(record.size() + 1, rest_.size()));
   }
   return count;
 }
 
-// A record is handed on once no later line can continue it.
-std::size_t RecordSplitter::splitAndFold(Batch& batch) {
+// A record goes into a batch once no later line can continue it.
+std::size_t RecordSplitter::splitAndAssemble(Batch& batch) {
   RecordAssembler& records = *assembler_;
   const auto readyEnd = [&] { return rest_.empty() ? records.size() : std::max(records.firstOpen(), nextRecord_); };
   for (bool needsMore = readyEnd() < nextRecord_ + kBatchRows; needsMore && !rest_.empty();
@@ -102,7 +103,7 @@ std::size_t RecordSplitter::splitAndFold(Batch& batch) {
   const std::size_t count = std::min(readyEnd() - nextRecord_, kBatchRows);
   for (std::size_t row = 0; row < count; ++row, ++nextRecord_) {
     std::string_view& text = batch.lines[row] = records.textOf(nextRecord_);
-    firstLines_[row] = static_cast<std::uint32_t>(records.firstLineOf(nextRecord_) - contextLines_);
+    firstLines_[row] = static_cast<std::uint32_t>(records.firstLineNumberOf(nextRecord_) - contextLines_);
     batch.headersAbove[row] = kEmpty;
     batch.startsSurely[row] = records.startsSurely(nextRecord_);
     if (records.isPlain(nextRecord_)) [[likely]]

@@ -1,4 +1,4 @@
-// From a chunk of whole lines to batches of records.
+// Splits a chunk of whole lines into batches of records.
 #pragma once
 
 #include <cstdint>
@@ -16,24 +16,24 @@ namespace logmill {
 
 class RecordSplitter {
  public:
-  // The folding may be null, and must outlive it otherwise. `joins` and `context` are those of the lines' frame.
+  // `multiline` may be null, and must otherwise outlive the splitter. `joins` and `context` come from the lines' frame.
   RecordSplitter(std::string_view lines, std::span<const Join> joins, MultilineRules* multiline,
                  std::string_view context = "");
   RecordSplitter(const RecordSplitter&) = delete;
   RecordSplitter& operator=(const RecordSplitter&) = delete;
   ~RecordSplitter() = default;
 
-  // Fills the batch's lines, and puts in play those that are neither blank nor too long. False at the end.
+  // Fills the batch's lines, and selects those that are neither blank nor too long. Returns false at the end.
   bool next(Batch& batch);
 
-  // Of a record in the last batch, from 0.
+  // Returns the line number, from 0, at which a record of the latest batch starts.
   [[nodiscard]] std::uint64_t lineOf(Row row) const { return spansLines_ ? firstLines_[row] : firstLine_ + row; }
-  // After the last batch: all the lines, with the further lines of records among them.
+  // After the last batch, returns the number of lines, counting every line of a multiline record.
   [[nodiscard]] std::uint64_t lineCount() const { return lineCount_; }
 
  private:
   std::size_t splitAtJoins(Texts& records);
-  std::size_t splitAndFold(Batch& batch);
+  std::size_t splitAndAssemble(Batch& batch);
 
   const char* start_;
   std::string_view rest_;
@@ -44,7 +44,7 @@ class RecordSplitter {
   PerRow<std::uint32_t> firstLines_;
 
   std::string context_;
-  std::optional<RecordAssembler> assembler_;  // if there is a folding
+  std::optional<RecordAssembler> assembler_;  // Set if there are multiline rules.
   std::size_t contextLines_ = 0;
   std::size_t nextRecord_ = 0;
 };

@@ -89,19 +89,19 @@ std::optional<Field> Schema::find(std::string_view name) const {
   }
   if (!traits_.isOpen && !traits_.hasPairs) return std::nullopt;
   Field field = traits_.hasPairs ? pairField(std::string(name)) : namedField(std::string(name));
-  // A table gets new fields only with a new header, and so a new reading.
+  // A table gets new fields only with a new header, which makes a new file format.
   if (fileFormat_.isTable()) field.slot = {};
-  field.presence = Field::Presence::kIfSpelt;
+  field.presence = Field::Presence::kUnverified;
   return field;
 }
 
 bool Schema::logs(std::string_view name) const {
   const std::optional<Field> field = listedOrDerived(name);
-  return (field && !field->isNeverLogged()) || isMade(name);
+  return (field && !field->isNeverLogged()) || isUserDefined(name);
 }
 
-bool Schema::isMade(std::string_view name) const {
-  return std::ranges::any_of(made_, [name](const std::string& made) { return sameName(made, name); });
+bool Schema::isUserDefined(std::string_view name) const {
+  return std::ranges::any_of(userDefined_, [name](const std::string& defined) { return sameName(defined, name); });
 }
 
 std::optional<Field> Schema::timeField() const {
@@ -134,7 +134,8 @@ std::optional<Field> Schema::inZoneOfItsName(const Field& time) const {
   return zoned;
 }
 
-// A table of people may give each one's zone beside the time at which they joined, which is then not in that zone.
+// The zone field is not applied to `created_at` or to a time that was found by its values. A table of people may give
+// each person's zone beside the time at which they joined, and that time is not in that zone.
 std::optional<Field> Schema::zonedTimeField() const {
   std::optional<Field> time = timeField();
   if (std::optional<Field> zoned = time ? inZoneOfItsName(*time) : std::nullopt) return zoned;
@@ -158,7 +159,7 @@ std::vector<std::string> Schema::fieldNames() const {
   std::set<std::string> seen = {"", std::string(kRestField), std::string(kUnknownLevelField),
                                 std::string(kRepeatsField)};
   const auto add = [&](const Field& field) {
-    if (!field.isNeverLogged() && field.presence != Field::Presence::kIfSpelt && seen.insert(field.name).second)
+    if (!field.isNeverLogged() && field.presence != Field::Presence::kUnverified && seen.insert(field.name).second)
       names.push_back(field.name);
   };
   std::for_each(fields_.begin(), fields_.end(), add);

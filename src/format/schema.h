@@ -1,4 +1,4 @@
-// The fields that a reading gives, and what a name in a query means among them.
+// A schema lists the fields of a file format, and resolves the names in a query to them.
 #pragma once
 
 #include <array>
@@ -20,10 +20,10 @@ namespace logmill {
 class Schema {
  public:
   struct Traits {
-    bool isOpen = false;  // later records may bring fields that the first ones lack
+    bool isOpen = false;  // Later records may have fields that the first ones lack.
     bool timesAreUtc = false;
-    std::string timeLayout{};  // for strptime, if the format has its own
-    bool hasPairs = false;     // a name that it lacks is looked for in the text of each record
+    std::string timeLayout{};  // The format's own layout of times, for strptime. May be empty.
+    bool hasPairs = false;     // An unknown name is looked for as NAME=value in the text of each record.
   };
 
   Schema(FileFormat fileFormat, Fields fields, Traits traits)
@@ -32,36 +32,37 @@ class Schema {
   [[nodiscard]] const FileFormat& fileFormat() const { return fileFormat_; }
   [[nodiscard]] const Fields& fields() const { return fields_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
-  // Those that the file does not log itself.
+  // Adds fields that take their values from folders in the file's path, except for names that the file logs itself.
   void addFolders(std::span<const std::string> names);
 
-  // Fields that the user makes. The file is then taken to log them, but `find` still gives only its own.
-  void addMade(std::span<const std::string> names) { made_.assign(names.begin(), names.end()); }
+  // Declares the fields that the user defines. `logs` is then true for them, but `find` still returns only the file's
+  // own fields.
+  void addUserDefined(std::span<const std::string> names) { userDefined_.assign(names.begin(), names.end()); }
 
-  [[nodiscard]] bool isMade(std::string_view name) const;
+  [[nodiscard]] bool isUserDefined(std::string_view name) const;
 
-  // Leaves it only the pairs that its first records have.
+  // Limits the NAME=value fields to those that the first records have.
   void closePairs() { traits_.hasPairs = false; }
 
-  // Makes it a web log, in which the words that it lacks are missing.
+  // Makes this the schema of a web log. Names in the web vocabulary that the file lacks become missing fields.
   void addWebWords();
 
   [[nodiscard]] bool isWeb() const;
-  // No format was recognised.
+  // Whether no format was recognised, so that the lines are only text or words.
   [[nodiscard]] bool isUnstructured() const;
 
-  // The field that a query means by `name`.
+  // Returns the field that a query means by `name`.
   [[nodiscard]] std::optional<Field> find(std::string_view name) const;
-  // Whether there is reason to expect values in it.
+  // Whether there is reason to expect values in the field called `name`.
   [[nodiscard]] bool logs(std::string_view name) const;
-  // The time of a record, where the query does not say which field holds it.
+  // Returns the field with a record's time, for a query that does not name one.
   [[nodiscard]] std::optional<Field> timeField() const;
-  // The same, with the zone that another field of the record states for it.
+  // Returns `timeField` combined with its zone, if the field's name or another field of the record states one.
   [[nodiscard]] std::optional<Field> zonedTimeField() const;
-  // The same for a field whose name states a zone, as "Time (UTC+01:00)" and "time_utc" do. Nothing for any other.
+  // Returns `time` combined with the zone that its name states, as in "Time (UTC+01:00)" or "time_utc", or nullopt.
   [[nodiscard]] std::optional<Field> inZoneOfItsName(const Field& time) const;
 
-  // Those that the file is known to have, for people.
+  // Returns the names of the fields that the file is known to have, to show to the user.
   [[nodiscard]] std::vector<std::string> fieldNames() const;
 
   [[nodiscard]] DecimalMark decimalMarkOf(const Slot& slot) const;
@@ -72,20 +73,20 @@ class Schema {
   FileFormat fileFormat_;
   Fields fields_;
   Traits traits_;
-  std::vector<std::string> made_;
+  std::vector<std::string> userDefined_;
 };
 
-// The names that a record's time goes by, likeliest first.
+// The usual names of a record's time, likeliest first.
 inline constexpr auto kTimeNames =
     std::to_array<std::string_view>({"timestamp", "@timestamp", "ts", "datetime", "date_time", "date time", "time",
                                      "time_iso8601", "time_local", "created_at", "date", "day"});
 
-// The names that every web log answers to.
+// The web vocabulary: the field names that work in every web log.
 inline constexpr auto kWebWords =
     std::to_array<std::string_view>({"ip", "user", "time", "request", "method", "url", "path", "query", "protocol",
                                      "status", "bytes", "referer", "ua", "host", "duration", "xff", "client_ip"});
 
-// A field that any schema has if it has the source and no field of that name.
+// A derived field. Every schema has it that has its source and no other field of that name.
 struct Derivation {
   std::string_view name;
   std::string_view source;
@@ -94,7 +95,7 @@ struct Derivation {
 
 std::span<const Derivation> derivations();
 
-// Whether a field called `source` would give `name`, as `url` gives `path` and itself.
+// Whether a field called `source` would provide `name`. For example, `url` provides `path` and `url`.
 bool givesField(std::string_view source, std::string_view name);
 
 }  // namespace logmill

@@ -78,11 +78,12 @@ class Vocabulary {
     if (isOneField || !isWord(name)) setField(fields_, field);
     if (!isWord(name) || has(alias.word)) return;
     if (alias.secondsExponent && !alias.through) field = inSeconds(name, field, *alias.secondsExponent);
-    words_[alias.word] = alias.isTidy ? field : tidied(alias, field);
+    words_[alias.word] = alias.isNormalized ? field : normalized(alias, field);
   }
 
-  // A field that already bears the word's name is taken to be in the word's form, though any status may be no answer.
-  static Field tidied(const Alias& alias, const Field& field) {
+  // A field that already has the word's name is assumed to be in the word's form. A status is always converted, because
+  // any status field may hold a value that means "no response".
+  static Field normalized(const Alias& alias, const Field& field) {
     if (alias.word == "status") return derive("status", Function::kStatus, {field});
     if (alias.fields == alias.word || alias.through) return field;
     if (alias.word == "ip") return derive("ip", Function::kFirstOfList, {field});
@@ -185,9 +186,10 @@ Schema withWebVocabulary(const Schema& schema, std::span<const Alias> aliases) {
 }
 
 Schema withVocabularyIfNginx(const Schema& schema) {
-  constexpr std::array kTelling = {"remote_addr", "request_uri", "request_method", "body_bytes_sent", "time_local"};
+  constexpr std::array kNginxNames = {"remote_addr", "request_uri", "request_method", "body_bytes_sent", "time_local"};
   const auto isThere = [&](const char* name) { return fieldNamed(schema.fields(), name) != nullptr; };
-  return std::any_of(kTelling.begin(), kTelling.end(), isThere) ? withWebVocabulary(schema, nginxAliases()) : schema;
+  return std::any_of(kNginxNames.begin(), kNginxNames.end(), isThere) ? withWebVocabulary(schema, nginxAliases())
+                                                                      : schema;
 }
 
 }  // namespace logmill

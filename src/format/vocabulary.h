@@ -1,4 +1,4 @@
-// The one set of names that every web format answers to.
+// Maps the fields of each web format to the web vocabulary, the one set of names that works in all of them.
 #pragma once
 
 #include <optional>
@@ -10,24 +10,24 @@
 
 namespace logmill {
 
-// A word of the vocabulary, and where the format has it. With a field's own name for the word, it says what that field
-// means.
+// Maps a word of the vocabulary to a format's own fields. If `word` is not in the vocabulary, the alias defines a field
+// of that name, or gives the unit of one.
 struct Alias {
   std::string_view word;
-  std::string_view fields;               // one, or several with spaces between
-  std::optional<int> secondsExponent{};  // for a duration
-  std::optional<Function> through{};     // of all those fields; otherwise it is the first that a record has
-  bool isTidy = false;                   // its values are in the word's form already
+  std::string_view fields;               // One field name, or several separated by spaces.
+  std::optional<int> secondsExponent{};  // The unit of a duration, as a power of ten.
+  std::optional<Function> through{};     // Applied to all the fields. Without it, the first with a value is used.
+  bool isNormalized = false;             // The values are already in the form that the word requires.
 };
 
-// nginx's variables, which Apache's directives are translated to and many JSON logs borrow.
+// Returns the aliases for nginx's variables. Apache's directives are translated to these, and many JSON logs use them.
 std::span<const Alias> nginxAliases();
 
-// Puts the vocabulary in front of the schema's fields. Each word takes the first of its aliases that the schema
-// has, else the field of its own name, else what other words give. `stem` and `args` may stand in for `url`.
+// Puts the vocabulary in front of the schema's fields. Each word takes the first of its aliases that the schema has, or
+// else the field of its own name, or else is derived from other words. `stem` and `args` together may provide `url`.
 Schema withWebVocabulary(const Schema& schema, std::span<const Alias> aliases);
 
-// For formats whose names are the user's: adds the vocabulary if the names are nginx's.
+// Adds the vocabulary if the schema has nginx's names. This is for formats in which the user chooses the names.
 Schema withVocabularyIfNginx(const Schema& schema);
 
 }  // namespace logmill

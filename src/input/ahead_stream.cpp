@@ -38,9 +38,9 @@ class AheadStream final : public Stream {
 
  private:
   static constexpr std::size_t kBlocks = 4;
-  // A little under a chunk, so that one read takes a whole block.
+  // A block is a little smaller than a chunk, so that one read takes a whole block.
   static constexpr std::size_t kBlockBytes = 960 * kKiB;
-  // Even where there is a file for each thread, one may change hands a few times.
+  // Even with a file for each thread, a file may pass between threads a few times, which does not merit a helper.
   static constexpr std::size_t kTurnsForHelper = 8;
 
   void startHelper() {
@@ -50,7 +50,7 @@ class AheadStream final : public Stream {
     try {
       helper_ = std::jthread([this](const std::stop_token& stop) { fill(stop); });
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-      // The readers go on taking turns.
+      // Without a helper thread, the readers go on taking turns at the decoder.
     }
   }
 
@@ -86,16 +86,16 @@ class AheadStream final : public Stream {
   std::size_t turns_ = 0;
   Semaphore::Permit permit_;
   Pages room_;
-  std::array<std::string_view, kBlocks> blocks_;  // what is left of each that has been filled
+  std::array<std::string_view, kBlocks> blocks_;  // The unread part of each filled block.
 
-  std::mutex mutex_;  // for changes to the next four
+  std::mutex mutex_;  // Guards changes to the next four members.
   std::size_t filled_ = 0;
   std::size_t taken_ = 0;
   bool hasEnded_ = false;
   std::exception_ptr failure_;
   std::condition_variable_any changed_;
 
-  std::jthread helper_;  // last, so that it stops first
+  std::jthread helper_;  // Declared last, so that it stops before the other members are destroyed.
 };
 
 }  // namespace

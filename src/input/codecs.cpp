@@ -21,7 +21,7 @@ namespace {
 using namespace std::string_view_literals;
 using Step = Codec::Step;
 
-// Lends the buffers to a library that keeps them in zlib's four fields.
+// Runs `call` with the buffers set in zlib's four usual fields, and moves `in` and `out` past what it used.
 template <typename State, typename Call>
 auto withBuffers(State& state, std::string_view& in, std::span<char>& out, Call call) {
   state.next_in = reinterpret_cast<decltype(state.next_in)>(const_cast<char*>(in.data()));
@@ -29,13 +29,13 @@ auto withBuffers(State& state, std::string_view& in, std::span<char>& out, Call 
   state.next_out = reinterpret_cast<decltype(state.next_out)>(out.data());
   state.avail_out = static_cast<decltype(state.avail_out)>(out.size());
   const auto result = call();
-  // On corrupt data, ISA-L may say that more is left than it was given.
+  // On corrupt data, ISA-L may report more input left than it was given.
   in.remove_prefix(in.size() - std::min<std::size_t>(state.avail_in, in.size()));
   out = out.last(state.avail_out);
   return result;
 }
 
-// ISA-L's decoder, for a member with the header that `kReadHeader` reads.
+// ISA-L's deflate decoder, for an archive member whose header `kReadHeader` reads.
 template <typename Header, auto kReadHeader>
 struct Inflater {
   void start(std::uint32_t checksumKind) {
@@ -45,7 +45,7 @@ struct Inflater {
   }
 
   Step inflate(std::string_view& in, std::span<char>& out) {
-    // Left to itself, isal_inflate loses its place in a header that arrives in pieces.
+    // The header is read separately, because isal_inflate loses its position in a header that arrives in pieces.
     const int result =
         withBuffers(state, in, out, [this] { return inHeader ? kReadHeader(&state, &header) : isal_inflate(&state); });
     if (result == ISAL_END_INPUT) return Step::kMore;
@@ -72,7 +72,7 @@ class Gzip final : public Codec {
   Inflater<isal_gzip_header, isal_read_gzip_header> inflater_;
 };
 
-// zlib's wrapping of the same compression, which is Hadoop's default codec.
+// Deflate data in zlib's wrapper, which is Hadoop's default codec.
 class Zlib final : public Codec {
  public:
   void startMember() override { inflater_.start(ISAL_ZLIB_NO_HDR_VER); }
@@ -87,7 +87,7 @@ class Zlib final : public Codec {
     const Step step = inflater_.inflate(in, out);
     if (step != Step::kMemberDone) return step;
 
-    // ISA-L loads eight bytes at a time and the checksum has four, so it may hold the start of the next member.
+    // ISA-L loads eight bytes at a time and the checksum has four, so ISA-L may hold the start of the next member.
     readAhead_.assign(reinterpret_cast<const char*>(&inflater_.state.read_in),
                       static_cast<std::size_t>(inflater_.state.read_in_length) / 8);
     readAhead_.erase(0, readAhead_.find_first_not_of('\0'));
@@ -97,7 +97,7 @@ class Zlib final : public Codec {
     return Step::kMore;
   }
 
-  // Of a member that `decode` went on from.
+  // Returns whether `decode` has verified a member and continued into the next one without reporting kMemberDone.
   [[nodiscard]] bool hasPassedChecksum() const { return hasPassedChecksum_; }
 
  private:
@@ -106,9 +106,8 @@ class Zlib final : public Codec {
   bool hasPassedChecksum_ = false;
 };
 
-// zlib's mark is two bytes that text can start with, such as x^. So its start must decode too: to its checksum, or
-// for a few hundred bytes, which text does not.
-// Nothing if it has too few bytes to tell.
+// Returns whether `start` is zlib data, or nullopt if it is too short to tell. Text can begin with zlib's two magic
+// bytes, such as x^. So the data must also decode, up to its checksum or for a few hundred bytes, which text does not.
 std::optional<bool> startsLikeZlib(std::string_view start) {
   constexpr std::size_t kEnoughBytes = 256;
   if (start.size() < 2 || start[0] != 'x' || !contains("\x01\x5e\x9c\xda", start.substr(1, 1))) return false;
@@ -132,12 +131,12 @@ class Zstd final : public Codec {
 
   void startMember() override {
     if (context_ == nullptr) throw std::bad_alloc();
-    // Archives made with --long need a window larger than the library allows unasked.
+    // Archives made with --long need a larger window than the library allows by default.
     ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
   Step decode(std::string_view& in, std::span<char>& out) override {
-    // A call that fails does not say what it wrote. So none both gives text and starts on more input.
+    // A failed call does not report what it wrote. So no call may both flush pending text and start on new input.
     if (std::exchange(mayHoldText_, false)) {
       std::string_view nothing;
       const std::size_t room = out.size();
@@ -163,7 +162,7 @@ class Zstd final : public Codec {
   }
 
   ZSTD_DCtx* context_ = ZSTD_createDCtx();
-  std::size_t wanted_ = 0;  // the rest of a block, and the next one's header
+  std::size_t wanted_ = 0;  // The input that zstd asks for: the rest of a block, and the next block's header.
   bool mayHoldText_ = false;
 };
 
@@ -195,7 +194,7 @@ class Xz final : public Codec {
   }
   ~Xz() override { lzma_end(&state_); }
 
-  // Threads help only with blocks whose headers have their sizes, as `xz -T` writes them.
+  // Threads help only with blocks whose headers state their sizes, as `xz -T` writes them.
   void startMember() override {
 #if LZMA_VERSION >= 50040002
     lzma_mt options{};
@@ -208,7 +207,7 @@ class Xz final : public Codec {
   }
 
   Step decode(std::string_view& in, std::span<char>& out) override {
-    // Threads are waited for only at the end. They are for files, which never pause.
+    // LZMA_FINISH waits for the threads. Only files get threads and files never pause, so empty input is the end.
     const lzma_action action = in.empty() && !permits_.empty() ? LZMA_FINISH : LZMA_RUN;
     const lzma_ret result = withBuffers(state_, in, out, [&] { return lzma_code(&state_, action); });
     if (result == LZMA_MEM_ERROR) return Step::kOutOfMemory;
@@ -236,10 +235,10 @@ std::string_view compressionOf(std::string_view start) {
   const bool skippableFrame = start.size() >= 4 && (start[0] & 0xf0) == 0x50 && start.substr(1, 3) == "\x2a\x4d\x18";
   if (start.starts_with("\x28\xb5\x2f\xfd") || skippableFrame) return "zstd";
   if (start.starts_with("\xfd\x37zXZ\0"sv)) return "xz";
-  // "BZh" alone could be text, so the mark of the first block, or of the end, must follow as far as there are bytes.
+  // "BZh" alone could be text, so any bytes after the header must match the magic number of a block or of the end.
   if (start.size() >= 4 && start.starts_with("BZh") && isDigit(start[3])) {
-    const std::string_view mark = start.substr(4, 6);
-    if ("1AY&SY"sv.starts_with(mark) || "\x17rE8P\x90"sv.starts_with(mark)) return "bzip2";
+    const std::string_view magic = start.substr(4, 6);
+    if ("1AY&SY"sv.starts_with(magic) || "\x17rE8P\x90"sv.starts_with(magic)) return "bzip2";
   }
   return startsLikeZlib(start).value_or(false) ? "deflate" : "";
 }

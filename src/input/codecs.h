@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include "base/limits.h"
-#include "base/semaphore.h"
+#include "base/parallel.h"
 
 namespace logmill {
 
-// What a thread that helps to decode may use.
+// The memory that one decoding helper thread may use.
 inline constexpr std::size_t kHelperMemory = 48 * kMiB;
 
 class Codec {
@@ -24,16 +24,16 @@ class Codec {
   virtual ~Codec() = default;
 
   virtual void startMember() = 0;
-  // Moves `in` and `out` past what it read and wrote. `in` is empty at the end of the archive, or when a pipe pauses.
+  // Moves `in` and `out` past what was read and written. `in` is empty at the end of the archive, or if a pipe pauses.
   virtual Step decode(std::string_view& in, std::span<char>& out) = 0;
 };
 
-// "gzip", "deflate", "zstd", "bzip2" or "xz", from the first few hundred bytes; empty for anything else.
+// Returns "gzip", "deflate", "zstd", "bzip2" or "xz" from a file's first few hundred bytes, or else an empty string.
 std::string_view compressionOf(std::string_view start);
-// Whether more bytes could change that answer for a start that has a whole line.
+// Returns whether more bytes could show a file to be compressed, although its `start` already holds a whole line.
 bool mayProveCompressed(std::string_view start);
 
-// A library that has threads of its own takes one for each pass that it can get from `helpers`, which may be null.
+// If the codec's library can use threads, it gets one for each permit that is free in `helpers`, which may be null.
 std::unique_ptr<Codec> makeCodec(std::string_view compression, Semaphore* helpers);
 
 }  // namespace logmill

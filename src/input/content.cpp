@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/stop_signal.h"
+#include "base/signals.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "input/decompress.h"
@@ -48,10 +48,10 @@ class CarriageReturnStream final : public Stream {
   bool afterReturn_ = false;
 };
 
-// Whether the first line, and most of those near it, end with CR alone. Elsewhere a CR is a byte like any other.
+// Returns whether the first line, and most lines near it, end with CR alone. In other files a CR is an ordinary byte.
 bool endsLinesWithReturn(PeekStream& stream, const ReaderLimits& limits) {
   std::string_view start = stream.peek(1);
-  // Most files are settled by their first line, without waiting for more of a pipe.
+  // The first line decides for most files, so there is no need to wait for more from a pipe.
   while (!contains(start, "\n") && !contains(start, "\r") && start.size() <= kMaxLineBytes) {
     const std::size_t had = start.size();
     if (had >= kMiB) limits.beforeLongLine();
@@ -72,15 +72,15 @@ bool endsLinesWithReturn(PeekStream& stream, const ReaderLimits& limits) {
   return loneReturns > newlines;
 }
 
-// Only a text that starts with a bracket is waited for.
+// Returns whether the text needs `splitJsonArray`. It waits for more bytes only if the text starts with [ or {.
 bool holdsJsonArray(PeekStream& stream) {
-  constexpr std::size_t kTellingBytes = 128;
+  constexpr std::size_t kProbeBytes = 128;
   const std::string_view start = trim(stream.peek(1));
   if (!start.starts_with('[') && !start.starts_with('{')) return false;
-  return startsJsonArray(stream.peek(mayBeWrapper(stream.peek(kTellingBytes)) ? kWrapperBytes : kTellingBytes));
+  return startsJsonArray(stream.peek(mayBeWrapper(stream.peek(kProbeBytes)) ? kWrapperBytes : kProbeBytes));
 }
 
-// Jumps over a hole in a sparse file, which may be as large as yesterday's log. Returns its size.
+// Seeks past a hole at the position of a sparse file, and returns its size. It may be as large as yesterday's log.
 std::uint64_t seekPastHole(const File& file) {
   const off_t from = lseek(file.descriptor(), 0, SEEK_CUR);
   if (from < 0 || !S_ISREG(file.status().st_mode)) return 0;
@@ -88,16 +88,16 @@ std::uint64_t seekPastHole(const File& file) {
   return data > from ? static_cast<std::uint64_t>(data - from) : 0;
 }
 
-constexpr std::string_view kBigEndian32Mark = "\0\0\xfe\xff"sv;
+constexpr std::string_view kBigEndian32Bom = "\0\0\xfe\xff"sv;
 
-// The encoding that a byte-order mark names, or else the one that was given.
+// Returns the encoding that a byte-order mark names, or else `given`. UTF-8 is returned as an empty string.
 std::string encodingOf(std::string_view start, const std::string& given, const std::string& fileName) {
-  for (const auto& [mark, encoding] : {std::pair("\xef\xbb\xbf"sv, ""),
-                                       {"\xff\xfe\0\0"sv, "UTF-32LE"},
-                                       {kBigEndian32Mark, "UTF-32BE"},
-                                       {"\xff\xfe", "UTF-16LE"},
-                                       {"\xfe\xff", "UTF-16BE"}}) {
-    if (start.starts_with(mark)) return encoding;
+  for (const auto& [bom, encoding] : {std::pair("\xef\xbb\xbf"sv, ""),
+                                      {"\xff\xfe\0\0"sv, "UTF-32LE"},
+                                      {kBigEndian32Bom, "UTF-32BE"},
+                                      {"\xff\xfe", "UTF-16LE"},
+                                      {"\xfe\xff", "UTF-16BE"}}) {
+    if (start.starts_with(bom)) return encoding;
   }
   if (!start.empty() && (given == "UTF-16" || given == "UTF-32")) {
     failUsage(concat(printable(fileName), " has no byte-order mark; give --encoding ", given, "LE or ", given, "BE"));
@@ -105,22 +105,22 @@ std::string encodingOf(std::string_view start, const std::string& given, const s
   return given == "UTF-8" ? "" : given;
 }
 
-// How a text is stored shows in its first line, or its first bytes. False if the run is stopped before those come.
+// Waits for the first line or first bytes, which show how the text is stored. Returns false if the run is stopped.
 bool awaitStart(PeekStream& stream) {
   for (std::string_view start;;) {
     try {
-      start = stream.peek(kMarkBytes);
+      start = stream.peek(kMagicBytes);
     } catch (const Paused&) {
       start = {};
     }
-    if (start.size() >= kMarkBytes || stream.hasEnded() || !compressionOf(start).empty() ||
+    if (start.size() >= kMagicBytes || stream.hasEnded() || !compressionOf(start).empty() ||
         (contains(start, "\n") && !mayProveCompressed(start)))
       return true;
     if (isStopRequested()) return false;
   }
 }
 
-// Counts the NULs that it passes over. False as above.
+// Like `awaitStart`, but first skips any leading NULs and adds their number to `nuls`.
 bool awaitStartPastNuls(PeekStream& stream, std::uint64_t& nuls) {
   while (awaitStart(stream)) {
     const std::size_t run = stream.dropHeldNuls();
@@ -146,7 +146,7 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
   };
   for (;;) {
     if (!awaitStart(*stream)) return finish();
-    const std::string_view kind = compressionOf(stream->peek(kMarkBytes));
+    const std::string_view kind = compressionOf(stream->peek(kMagicBytes));
     if (kind.empty()) break;
     if (content.encodings.size() == kMostNestedArchives) failFile(file.name(), "it is compressed too many times over");
     content.isCompressed = true;
@@ -154,18 +154,18 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
                    ? decompressInParallel(kind, file, static_cast<std::uint64_t>(start), *helpers)
                    : decompress(kind, std::exchange(stream, nullptr), file.name()));
   }
-  // A big-endian text starts with NULs of its own.
-  const bool isBigEndian = encoding.ends_with("BE") || stream->peek(kMarkBytes).starts_with(kBigEndian32Mark);
+  // Big-endian text starts with NULs that are part of its first character, so they must not be skipped.
+  const bool isBigEndian = encoding.ends_with("BE") || stream->peek(kMagicBytes).starts_with(kBigEndian32Bom);
   if (!isBigEndian && !awaitStartPastNuls(*stream, content.skippedBytes)) return finish();
-  content.encoding = encodingOf(stream->peek(kMarkBytes), encoding, file.name());
-  if (!content.encoding.starts_with("UTF-")) refuseKnownKind(stream->peek(kMarkBytes), file.name());
+  content.encoding = encodingOf(stream->peek(kMagicBytes), encoding, file.name());
+  if (!content.encoding.starts_with("UTF-")) refuseKnownKind(stream->peek(kMagicBytes), file.name());
   if (!content.encoding.empty()) {
     undo(content.encoding, transcode(content.encoding, std::exchange(stream, nullptr)));
     if (!awaitStart(*stream)) return finish();
   }
-  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; stream->peek(kMark.size()).starts_with(kMark)) {
-    stream->drop(kMark.size());
-    content.skippedBytes += kMark.size();
+  if (constexpr std::string_view kUtf8Bom = "\xef\xbb\xbf"; stream->peek(kUtf8Bom.size()).starts_with(kUtf8Bom)) {
+    stream->drop(kUtf8Bom.size());
+    content.skippedBytes += kUtf8Bom.size();
   }
   if (decoding.splitsJsonArrays && holdsJsonArray(*stream)) {
     undo("JSON array", splitJsonArray(std::exchange(stream, nullptr), file.name(), decoding.mayGrow));

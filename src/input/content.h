@@ -1,4 +1,4 @@
-// From a file's bytes to its text: undoes compression, other encodings than UTF-8, CR-only line ends and JSON arrays.
+// Turns a file's bytes into lines of UTF-8, by undoing compression, other encodings, CR-only line ends and JSON arrays.
 #pragma once
 
 #include <cstdint>
@@ -8,38 +8,38 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/semaphore.h"
+#include "base/parallel.h"
 #include "input/stream.h"
 
 namespace logmill {
 
 struct Content {
-  // Starts after any byte-order mark, and after the NULs that copytruncate leaves at the start of a log.
+  // The text starts after any byte-order mark, and after the NULs that copytruncate leaves at the start of a log.
   std::unique_ptr<Stream> text;
   std::uint64_t skippedBytes = 0;
-  // What was undone, outermost first, such as "gzip". With none, the text is the rest of the file as it stands.
+  // The layers that were decoded, outermost first, such as "gzip". If there are none, the text is the file's own bytes.
   std::vector<std::string> encodings{};
-  std::string encoding{};  // the one of them that is a character encoding, if any
+  std::string encoding{};  // The layer that is a character encoding, if any.
   bool isCompressed = false;
 };
 
-// What the user has a say in.
+// The options that control how a file is decoded.
 struct Decoding {
-  std::string encoding{};  // from `checkedEncoding`, or empty for UTF-8. A byte-order mark overrules it.
+  std::string encoding{};  // From `checkedEncoding`, or empty for UTF-8. A byte-order mark overrides it.
   bool splitsJsonArrays = true;
-  bool mayGrow = false;  // so an array that is not closed yet is no error. The reader sets it.
+  bool mayGrow = false;  // Set by the reader if the file may grow, so that an unclosed array is no error.
 };
 
-// How a reader keeps within what all readers may use.
+// The hooks that keep one reader within the resources that all readers share.
 struct ReaderLimits {
-  Semaphore* helpers = nullptr;  // admits threads that decode ahead; it must outlive the content
+  Semaphore* helpers = nullptr;  // Permits for threads that decode ahead. It must outlive the content.
   std::function<void()> beforeLongLine = [] {};
 };
 
-// Reads from the file's current position. The file must outlive the content.
+// Opens the content that starts at the file's current position. The file must outlive the content.
 Content openContent(const File& file, const Decoding& decoding, const ReaderLimits& limits);
 
-// The same for a pipe whose lines are wanted as they come. It waits for the first byte, or for a request to stop.
+// Like `openContent`, for a pipe whose lines are wanted as they arrive. Waits for the first byte or a stop request.
 Content openLiveContent(const File& file, const Decoding& decoding, std::size_t firstLines);
 
 }  // namespace logmill

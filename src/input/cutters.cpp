@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kFirstPeek = 128 * kKiB;
 
-// Frames stand alone, and their blocks have their sizes.
+// Cuts between zstd frames, which are independent. A frame's end can be found from the sizes of its blocks.
 class ZstdCutter final : public Cutter {
  public:
   Cut next(PeekStream& archive, std::string& piece) override {
@@ -39,8 +39,8 @@ class ZstdCutter final : public Cutter {
   }
 };
 
-// Blocks stand alone too, but start at any bit and have no sizes. Each runs from its mark to the next mark. Data can
-// hold one by chance, and the piece before that then fails to decode.
+// Cuts between bzip2 blocks, which are independent but start at any bit and state no size. A block runs from its magic
+// number to the next. Data can contain that number by chance, and the piece that is cut there then fails to decode.
 class Bzip2Cutter final : public Cutter {
  public:
   Cut next(PeekStream& archive, std::string& piece) override {
@@ -54,12 +54,12 @@ class Bzip2Cutter final : public Cutter {
         bit_ = checksum_ = 0;
       }
       const std::string_view start = archive.peek(kFirstPeek);
-      if (8 * start.size() < bit_ + kMarkBits + kChecksumBits) return Cut::kStuck;
-      const std::uint64_t mark = bitsAt(start, bit_, kMarkBits);
-      const auto checksum = static_cast<std::uint32_t>(bitsAt(start, bit_ + kMarkBits, kChecksumBits));
-      if (mark == kBlockMark) return cutBlock(archive, checksum, piece);
-      if (mark != kEndMark || checksum != checksum_) return Cut::kStuck;
-      archive.drop((bit_ + kMarkBits + kChecksumBits + 7) / 8);
+      if (8 * start.size() < bit_ + kMagicBits + kChecksumBits) return Cut::kStuck;
+      const std::uint64_t magic = bitsAt(start, bit_, kMagicBits);
+      const auto checksum = static_cast<std::uint32_t>(bitsAt(start, bit_ + kMagicBits, kChecksumBits));
+      if (magic == kBlockMagic) return cutBlock(archive, checksum, piece);
+      if (magic != kEndMagic || checksum != checksum_) return Cut::kStuck;
+      archive.drop((bit_ + kMagicBits + kChecksumBits + 7) / 8);
       header_.clear();
     }
   }
@@ -68,10 +68,10 @@ class Bzip2Cutter final : public Cutter {
 
  private:
   static constexpr std::size_t kHeaderBytes = 4;
-  static constexpr std::size_t kMarkBits = 48;
+  static constexpr std::size_t kMagicBits = 48;
   static constexpr std::size_t kChecksumBits = 32;
-  static constexpr std::uint64_t kBlockMark = 0x314159265359;
-  static constexpr std::uint64_t kEndMark = 0x177245385090;
+  static constexpr std::uint64_t kBlockMagic = 0x314159265359;
+  static constexpr std::uint64_t kEndMagic = 0x177245385090;
   static constexpr std::size_t kLargestBlock = 2 * kMiB;
 
   static std::uint64_t bitsAt(std::string_view bytes, std::size_t first, std::size_t count) {
@@ -80,15 +80,15 @@ class Bzip2Cutter final : public Cutter {
     return bits;
   }
 
-  // The bit at which the second mark starts.
-  static std::optional<std::size_t> nextMark(std::string_view bytes) {
-    constexpr std::size_t kFirstEnd = (2 * kMarkBits + kChecksumBits) / 8;
+  // Returns the bit offset of the next magic number after the one that `bytes` starts with.
+  static std::optional<std::size_t> nextMagic(std::string_view bytes) {
+    constexpr std::size_t kFirstEnd = (2 * kMagicBits + kChecksumBits) / 8;
     std::uint64_t window = 0;
     for (std::size_t end = 1; end <= bytes.size(); ++end) {
       window = window << 8 | static_cast<std::uint8_t>(bytes[end - 1]);
       for (std::size_t after = 0; after < 8; ++after) {
-        const std::uint64_t bits = window >> after & ~(~std::uint64_t{0} << kMarkBits);
-        if ((bits == kBlockMark || bits == kEndMark) && end >= kFirstEnd) return 8 * end - after - kMarkBits;
+        const std::uint64_t bits = window >> after & ~(~std::uint64_t{0} << kMagicBits);
+        if ((bits == kBlockMagic || bits == kEndMagic) && end >= kFirstEnd) return 8 * end - after - kMagicBits;
       }
     }
     return std::nullopt;
@@ -97,7 +97,7 @@ class Bzip2Cutter final : public Cutter {
   Cut cutBlock(PeekStream& archive, std::uint32_t checksum, std::string& piece) {
     std::string_view bytes = archive.peek(kFirstPeek);
     std::optional<std::size_t> end;
-    while (!(end = nextMark(bytes))) {
+    while (!(end = nextMagic(bytes))) {
       const std::size_t had = bytes.size();
       if (had > kLargestBlock || (bytes = archive.peek(2 * had)).size() == had) return Cut::kStuck;
     }
@@ -106,11 +106,11 @@ class Bzip2Cutter final : public Cutter {
     for (std::size_t at = 0; at < wholeBytes; ++at)
       piece += static_cast<char>(static_cast<std::uint8_t>(bytes[at]) << bit_ |
                                  static_cast<std::uint8_t>(bytes[at + 1]) >> (8 - bit_));
-    // An archive of one block has that block's checksum.
+    // The checksum of an archive with a single block equals that block's checksum.
     const std::size_t oddBits = (*end - bit_) % 8;
     Uint128 tail = bitsAt(bytes, *end - oddBits, oddBits);
-    tail = ((tail << kMarkBits | kEndMark) << kChecksumBits | checksum) << (8 - oddBits) % 8;
-    for (std::size_t left = (oddBits + kMarkBits + kChecksumBits + 7) / 8; left > 0; --left)
+    tail = ((tail << kMagicBits | kEndMagic) << kChecksumBits | checksum) << (8 - oddBits) % 8;
+    for (std::size_t left = (oddBits + kMagicBits + kChecksumBits + 7) / 8; left > 0; --left)
       piece += static_cast<char>(tail >> 8 * (left - 1));
     checksum_ = std::rotl(checksum_, 1) ^ checksum;
     archive.drop(*end / 8);
@@ -118,7 +118,7 @@ class Bzip2Cutter final : public Cutter {
     return Cut::kPiece;
   }
 
-  std::string header_;  // of the member that it is in
+  std::string header_;  // The header of the current archive member, or empty between members.
   std::size_t bit_ = 0;
   std::uint32_t checksum_ = 0;
 };

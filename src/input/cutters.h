@@ -1,4 +1,4 @@
-// Cuts an archive into small archives that can be decoded apart.
+// Cuts an archive into small archives that can be decoded independently.
 #pragma once
 
 #include <cstdint>
@@ -15,19 +15,19 @@ class Cutter {
   enum class Cut : std::uint8_t {
     kPiece,
     kEnd,
-    kStuck,  // at something damaged, unusual or too large
+    kStuck,  // The next data is damaged, unusual or too large.
   };
 
   virtual ~Cutter() = default;
 
-  // A piece that decodes without an error has the archive's next bytes.
+  // Cuts off the next piece. If the piece decodes without an error, its text is the next part of the archive's text.
   virtual Cut next(PeekStream& archive, std::string& piece) = 0;
 
-  // Whether a piece may be cut in the wrong place, so that none of its text counts until all has decoded.
+  // Returns whether a cut may be at a wrong position. If so, a piece's text is usable only once all of it has decoded.
   [[nodiscard]] virtual bool guesses() const { return false; }
 };
 
-// For bzip2's blocks and zstd's frames. Null for other kinds.
+// Returns a cutter for bzip2 or zstd, and null for any other compression.
 std::unique_ptr<Cutter> makeCutter(std::string_view compression);
 
 }  // namespace logmill

@@ -39,7 +39,7 @@ class DecodedStream final : public Stream {
   }
 
  private:
-  // False at the end of the archive.
+  // Starts decoding the next member. Returns false at the end of the archive.
   bool startMember() {
     while (archive_->peek(1).starts_with('\0')) archive_->dropHeldNuls();
     inMember_ = !archive_->peek(1).empty();
@@ -47,7 +47,7 @@ class DecodedStream final : public Stream {
     return inMember_;
   }
 
-  // False if nothing comes of it.
+  // Runs the codec once. Returns false if it made no progress.
   bool decodeSome(std::string_view offered, std::span<char>& out) {
     const std::size_t room = out.size();
     std::string_view in = offered;
@@ -69,7 +69,7 @@ class DecodedStream final : public Stream {
   std::unique_ptr<PeekStream> archive_;
   std::unique_ptr<Codec> codec_;
   bool inMember_ = false;
-  bool mayHoldText_ = false;  // that the codec had no room for
+  bool mayHoldText_ = false;  // The codec may hold text that did not fit in the last output buffer.
   std::string_view problem_;
 };
 

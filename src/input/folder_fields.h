@@ -1,4 +1,4 @@
-// The fields that a path gives, as Hive and Spark lay out their partitions: dt=2024-03-01/part-00000.
+// Reads fields from a path that is laid out like a Hive or Spark partition: dt=2024-03-01/part-00000.
 #pragma once
 
 #include <string>
@@ -7,10 +7,10 @@
 
 namespace logmill {
 
-// The names of its folders that have the form NAME=VALUE, outermost first.
+// Returns the NAME of each folder in `path` that has the form NAME=VALUE, outermost first.
 std::vector<std::string> folderNamesIn(std::string_view path);
 
-// Of the innermost folder with that name, still escaped. It is empty for Hive's word for no value.
+// Returns the VALUE of the innermost folder with that name, still escaped. Hive's null placeholder becomes empty.
 std::string_view folderValueIn(std::string_view path, std::string_view name);
 
 }  // namespace logmill

@@ -15,7 +15,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/stop_signal.h"
+#include "base/signals.h"
 #include "base/text/text.h"
 #include "input/log_name.h"
 
@@ -58,7 +58,7 @@ void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey
     for (InputPath& file : filesBeside(folder, families.size() == 1 ? name.substr(0, name.find('.')) : "")) {
       const timespec& modified = file.status.st_mtim;
       if (std::tie(modified.tv_sec, modified.tv_nsec) < std::tie(start_.tv_sec, start_.tv_nsec)) continue;
-      // An archive has the time of its log only once it is whole, and until then that log is still there.
+      // An archive gets its log's modification time only when it is complete, and until then that log still exists.
       const LogName logName(file.path);
       const bool isBeingMade = logName.plain != file.path && access(logName.plain.c_str(), F_OK) == 0;
       if (families.contains(logName.family) && !isBeingMade &&
@@ -76,7 +76,7 @@ void FollowedFiles::hold(const InputPath& input) {
     File file(open(input.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), input.path);
     if (file.isOpen() && sameFile(file.status(), input.status)) held_[key].file = std::move(file);
   }
-  if (const auto held = held_.find(key); held != held_.end()) held->second.lastListed = lastLook_;
+  if (const auto held = held_.find(key); held != held_.end()) held->second.lastListed = lastCheck_;
 }
 
 void FollowedFiles::addMovedAway(std::vector<InputPath>& files, const std::set<FileKey>& listed) {
@@ -92,7 +92,7 @@ void FollowedFiles::addMovedAway(std::vector<InputPath>& files, const std::set<F
     std::error_code unreadable;
     const std::filesystem::path now = std::filesystem::read_symlink(input.path, unreadable);
     if (unreadable || (input.status.st_mtime < std::time(nullptr) - patience &&
-                       lastLook_ - lastListed > std::chrono::seconds(patience))) {
+                       lastCheck_ - lastListed > std::chrono::seconds(patience))) {
       held = held_.erase(held);
       continue;
     }
@@ -105,7 +105,7 @@ void FollowedFiles::addMovedAway(std::vector<InputPath>& files, const std::set<F
 }
 
 std::vector<InputPath> FollowedFiles::files() {
-  lastLook_ = Clock::now();
+  lastCheck_ = Clock::now();
   hasChange_ = false;
   std::vector<InputPath> files = list_();
   std::erase_if(files, [](const InputPath& file) { return file.isStream(); });
@@ -123,13 +123,13 @@ std::vector<InputPath> FollowedFiles::files() {
 }
 
 bool FollowedFiles::wait(Clock::time_point latest, std::chrono::nanoseconds cost, const File& output) {
-  // An idle run takes half a per cent of a core, and a busy one spends most of its time reading.
-  const auto nextLook = [&] {
-    return lastLook_ +
+  // These intervals keep an idle run to half a per cent of a core, and let a busy run spend most of its time reading.
+  const auto nextCheck = [&] {
+    return lastCheck_ +
            (hasChange_ ? std::max<Clock::duration>(100ms, 4 * cost) : std::max<Clock::duration>(500ms, 200 * cost));
   };
-  for (auto end = std::min(latest, nextLook()); Clock::now() < end && !isStopRequested();
-       end = std::min(latest, nextLook())) {
+  for (auto end = std::min(latest, nextCheck()); Clock::now() < end && !isStopRequested();
+       end = std::min(latest, nextCheck())) {
     std::array<pollfd, 2> events = {
         {{hasChange_ ? -1 : changes_.descriptor(), POLLIN, 0}, {output.descriptor(), 0, 0}}};
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now());
@@ -137,7 +137,7 @@ bool FollowedFiles::wait(Clock::time_point latest, std::chrono::nanoseconds cost
     if ((events[1].revents & (POLLERR | POLLHUP)) != 0) throw ClosedPipe();
     hasChange_ |= events[0].revents != 0;
   }
-  if (Clock::now() < nextLook()) return false;
+  if (Clock::now() < nextCheck()) return false;
   for (std::array<char, 4 * kKiB> events{}; read(changes_.descriptor(), events.data(), events.size()) > 0;) {
   }
   return true;

@@ -1,4 +1,4 @@
-// The inputs of a run that follows them: which files there are now, and when to look again.
+// Tracks the inputs of --follow: which files exist now, and when to check them again.
 #pragma once
 
 #include <sys/stat.h>
@@ -12,22 +12,23 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/text/text_map.h"
+#include "base/hash.h"
 #include "input/paths.h"
 
 namespace logmill {
 
 class FollowedFiles {
  public:
-  // `arguments` are the files and folders as they were named. `list` gives the files that they stand for now.
+  // `arguments` are the files and folders that the user named. `list` returns the files that they currently match.
   FollowedFiles(std::vector<std::string> arguments, std::function<std::vector<InputPath>()> list);
 
-  // The regular files among those, and where their lines may have gone: rotations of a named file that have been
-  // written to since following began, and files that have just been moved or removed.
+  // Returns the regular files from `list`, and other files that may hold their lines: rotations of a named file that
+  // have been written to since following began, and files that were recently moved or removed.
   std::vector<InputPath> files();
 
-  // Until a file may have changed, a signal comes, or `latest`. Returns whether to look again. `cost` is what the last
-  // look took, and sets how often there can be one. Throws ClosedPipe if the reader of `output` goes.
+  // Waits until a file may have changed, a signal arrives, or `latest`. Returns whether to check the files again.
+  // `cost` is how long the last check took, and limits their rate. Throws ClosedPipe if the reader of `output` has
+  // gone.
   bool wait(std::chrono::steady_clock::time_point latest, std::chrono::nanoseconds cost, const File& output);
 
  private:
@@ -48,9 +49,9 @@ class FollowedFiles {
   std::function<std::vector<InputPath>()> list_;
   timespec start_{};
   std::map<FileKey, Held> held_;
-  File changes_;  // inotify; where that misses a change, as on NFS, the next look finds it
+  File changes_;  // The inotify descriptor. If it misses a change, as on NFS, the next periodic check finds it.
   TextSet watched_;
-  Clock::time_point lastLook_;
+  Clock::time_point lastCheck_;
   bool hasChange_ = false;
 };
 

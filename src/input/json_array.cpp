@@ -1,5 +1,5 @@
-// It follows only quotes and brackets, and leaves the checking to the JSON parser. A damaged object must not swallow
-// those after it, so one also ends at a newline in a string, and where another starts in the place of a name.
+// The splitter tracks only quotes and brackets, and leaves validation to the JSON parser. A damaged object must not
+// swallow later ones, so an object also ends at a newline in a string, or where a `{` appears in place of a name.
 #include "input/json_array.h"
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 namespace logmill {
 namespace {
 
-// Takes the tokens, each after any white space.
+// Consumes all the tokens, each after optional white space. If one does not match, consumes nothing and returns false.
 bool consumeTokens(std::string_view& text, std::initializer_list<std::string_view> tokens) {
   std::string_view rest = text;
   for (const std::string_view token : tokens) {
@@ -48,7 +48,7 @@ class JsonArrayStream final : public Stream {
     const std::string_view text = text_.peek(std::exchange(wanted_, 2 * kLookahead));
     if (text.empty()) checkEnd();
     std::string_view rest = text;
-    // What a brace or a name starts is told by what follows it, which has to be in sight.
+    // The meaning of a brace or a name depends on the bytes after it, so enough of those must have been read.
     while (!rest.empty()) {
       const bool seesAll = rest.size() == text.size();
       if (!open_.empty()) {
@@ -74,7 +74,7 @@ class JsonArrayStream final : public Stream {
     if (!outer_.empty() && !mayGrow_) failFile(fileName_, "its JSON array is cut off");
   }
 
-  // In an array, or outside any.
+  // Consumes the next token inside an array, or at the top level.
   void takeItem(std::string_view& rest) {
     const char c = rest.front();
     if (c == '{' && (isInWrapper_ ? step_ < path_.size() : startWrapper(rest))) {
@@ -94,12 +94,12 @@ class JsonArrayStream final : public Stream {
     std::optional<std::vector<std::string>> path = pathOfWrapper(text);
     if (!path) return false;
     path_ = std::move(*path);
-    // One that holds no records stands as a blank line, so that it is accounted for.
+    // A wrapper that holds no records becomes a blank line, so that the line counts still include it.
     if (path_.empty()) lines_ += '\n';
     return isInWrapper_ = true;
   }
 
-  // In an object that wraps the records. It goes into the next array of the path, and passes over any other member.
+  // Consumes the next token inside a wrapper object. It enters the next array of the path, and skips any other member.
   void takeMember(std::string_view& rest) {
     const char c = rest.front();
     if (step_ < path_.size() && consumeTokens(rest, {concat('"', path_[step_], '"'), ":", "["})) {
@@ -162,19 +162,19 @@ class JsonArrayStream final : public Stream {
   std::string fileName_;
   bool mayGrow_;
   std::size_t wanted_ = 2 * kLookahead;
-  bool hasWaited_ = false;  // for enough of an object that may be a wrapper
+  bool hasWaited_ = false;  // True after waiting for more of an object that may be a wrapper.
   std::string lines_;
   std::size_t given_ = 0;
 
-  std::string outer_;  // the brackets that are open around the records
+  std::string outer_;  // The brackets that are open around the records.
   bool isInWrapper_ = false;
   std::vector<std::string> path_;
-  std::size_t step_ = 0;  // how many of its arrays are open
+  std::size_t step_ = 0;  // The number of arrays in `path_` that are open.
 
-  // Of the value that is being copied or passed over.
+  // These members describe the value that is being copied or skipped.
   bool isKept_ = true;
-  std::string open_;  // its brackets, after a ? if it is no object
-  char last_ = 0;     // that is not white space
+  std::string open_;  // The value's open brackets. It starts with ? for a scalar.
+  char last_ = 0;     // The last character that was not white space.
   bool isInString_ = false;
   bool isEscaped_ = false;
   bool isIndent_ = false;

@@ -1,5 +1,5 @@
-// JSON that is not an object to a line: an array of objects, objects that only wrap such arrays, or objects that are
-// spread over several lines each.
+// Converts JSON that does not have one object on each line: an array of objects, objects that only wrap such arrays, or
+// objects that span several lines each.
 #pragma once
 
 #include <memory>
@@ -10,11 +10,11 @@
 
 namespace logmill {
 
-// Whether a text starts as one of these.
+// Returns whether a text starts with one of the forms that `splitJsonArray` converts.
 bool startsJsonArray(std::string_view start);
 
-// Gives a line for each object. Whatever else stands among them gets a line too, so that it is accounted for. An
-// array that is still open at the end is an error that names the file, unless that `mayGrow`.
+// Returns a stream with one line for each object. Any other value among the objects also gets a line, so that it is
+// counted. Unless `mayGrow` is set, an array that is still open at the end throws an Error that names the file.
 std::unique_ptr<Stream> splitJsonArray(std::unique_ptr<Stream> text, std::string fileName, bool mayGrow);
 
 }  // namespace logmill

@@ -9,7 +9,7 @@
 namespace logmill {
 namespace {
 
-// These page through a long result.
+// APIs add these members to page through a long result, so any wrapper may have them.
 constexpr std::string_view kPagingNames = "nextToken NextToken nextLink nextPageToken @odata.nextLink @odata.context";
 
 std::string_view skipBlanks(std::string_view text) {
@@ -18,10 +18,10 @@ std::string_view skipBlanks(std::string_view text) {
 
 struct Member {
   std::string_view name;
-  std::string_view value;  // and all that follows it
+  std::string_view value;  // The text from the start of the value to the end of the input.
 };
 
-// The first `most` members of the object that the text starts with, as far as the text goes.
+// Returns the first `most` members of the object that `text` starts with. The text may end inside the object.
 std::vector<Member> membersOf(std::string_view text, std::size_t most = SIZE_MAX) {
   std::vector<Member> members;
   text = skipBlanks(text);
@@ -40,7 +40,7 @@ std::vector<Member> membersOf(std::string_view text, std::size_t most = SIZE_MAX
   return members;
 }
 
-// The text from the first item on, if the value is an array of objects or an empty one.
+// If `value` is an array of objects or an empty array, returns its text from the first item on.
 std::optional<std::string_view> itemsOf(std::string_view value) {
   if (!consume(value, "[")) return std::nullopt;
   value = skipBlanks(value);
@@ -53,10 +53,10 @@ bool fits(const JsonWrapper& wrapper, std::span<const Member> members) {
   const auto isAllowed = [&](const Member& member) {
     return isArray(member) || isListed(member.name, wrapper.others) || isListed(member.name, kPagingNames);
   };
-  const auto isTelling = [&](const Member& member) {
+  const auto isDistinctive = [&](const Member& member) {
     return array.empty() ? member.name.starts_with("digest") : isArray(member);
   };
-  return std::ranges::all_of(members, isAllowed) && std::ranges::any_of(members, isTelling);
+  return std::ranges::all_of(members, isAllowed) && std::ranges::any_of(members, isDistinctive);
 }
 
 bool holdsLogRecords(std::string_view value) {

@@ -5,13 +5,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <exception>
 #include <tuple>
-#include <utility>
 
-#include "base/checksum.h"
-#include "base/error.h"
-#include "base/stop_signal.h"
+#include "base/hash.h"
+#include "base/signals.h"
 #include "base/text/text.h"
 #include "input/not_text.h"
 #include "input/stream.h"
@@ -55,9 +52,9 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   if (S_ISFIFO(status_.st_mode)) fcntl(file_.descriptor(), F_SETPIPE_SZ, kMiB);
   const auto start = static_cast<std::uint64_t>(lseek(file_.descriptor(), 0, SEEK_CUR));
   Decoding decoding = options.decoding;
-  decoding.mayGrow = isResumable(options.scope) && options.mayGrow && S_ISREG(status_.st_mode);
+  decoding.mayGrow = options.isResumable && options.mayGrow && S_ISREG(status_.st_mode);
   Content content;
-  if (options.scope == Scope::kLaterPiece) {
+  if (options.startsMidFile) {
     content.text = std::make_unique<FileStream>(file_);
   } else if (options.isLive && !S_ISREG(status_.st_mode)) {
     content = openLiveContent(file_, decoding, kSampleLines);
@@ -70,7 +67,7 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   encodings_ = std::move(content.encodings);
   skippedBytes_ = content.skippedBytes;
   isCompressed_ = content.isCompressed;
-  resumable_ = isResumable(options.scope);
+  resumable_ = options.isResumable;
   awaitsLastLine_ = resumable_ && options.mayGrow && !isCompressed_;
 
   const auto size = static_cast<std::uint64_t>(status_.st_size);

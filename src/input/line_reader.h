@@ -6,15 +6,15 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/semaphore.h"
+#include "base/parallel.h"
 #include "input/content.h"
-#include "input/scope.h"
-#include "input/sketch.h"
 #include "input/source.h"
+#include "input/split.h"
 
 namespace logmill {
 
@@ -23,27 +23,16 @@ enum class Mapping : std::uint8_t { kLargeFiles, kAlways, kNever };
 struct ReaderOptions {
   std::size_t chunkBytes = 0;  // 0 leaves the choice to the reader
   Mapping mapping = Mapping::kLargeFiles;
-  Scope scope = Scope::kWhole;
   Decoding decoding{};
-  bool mayGrow = true;  // in a resumable scope: an unfinished last line is left for later
-  bool isLive = false;  // a pipe's lines are wanted as they come
-  std::string name{};   // for messages, if it is not the path
+  bool isResumable = false;    // A later reader may go on from where this one stops, so the text's ends are kept.
+  bool mayGrow = false;        // With `isResumable`, an unfinished last line is left for that reader.
+  bool startsMidFile = false;  // The input is plain text whose first bytes say nothing about how it is stored.
+  bool isLive = false;         // a pipe's lines are wanted as they come
+  std::string name{};          // for messages, if it is not the path
 
   // These two keep all readers together within the memory, and may be null.
   std::shared_ptr<Semaphore> helpers{};                // for threads that decode an archive ahead
   std::function<Semaphore::Permit()> awaitLongLine{};  // before a chunk that is far larger than usual
-};
-
-// A place in a text, with hashes of the text's start and of the bytes before the place. By these the same text is
-// known again under any name, compressed or not.
-struct Bookmark {
-  static constexpr std::size_t kHashedBytes = 4 * kKiB;
-
-  std::uint64_t offset = 0;
-  std::uint64_t headHash = 0;
-  std::uint64_t tailHash = 0;
-
-  auto operator<=>(const Bookmark&) const = default;  // NOLINT(modernize-use-nullptr): it sees the 0 in <=>
 };
 
 // One thread at a time may use it, except that any may call `release`.
@@ -66,7 +55,7 @@ class LineReader {
   // As much of a line that is too long as is kept for messages and --rejects.
   static constexpr std::size_t kKeptOfLongLine = 4 * kKiB;
 
-  // Of what has been passed, in a resumable scope.
+  // A resumable reader keeps this much of each end of the text that it has passed.
   static constexpr std::size_t kKeptAtEachEnd = 32 * kKiB;
   static constexpr std::size_t kSampleLines = 128;
   static constexpr std::size_t kSampleBytes = kMiB;
@@ -111,9 +100,7 @@ class LineReader {
 
   // These three are of what has been passed.
   [[nodiscard]] Bookmark bookmark() const;
-  [[nodiscard]] Fingerprint fingerprint(std::uint64_t preambleBytes) const {
-    return Fingerprint::of(head_, tail_, offset_, preambleBytes);
-  }
+  [[nodiscard]] TextEnds ends(std::uint64_t preambleBytes) const { return {head_, tail_, preambleBytes}; }
   [[nodiscard]] bool isInLine() const { return !tail_.empty() && tail_.back() != '\n' && tail_.back() != '\0'; }
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   [[nodiscard]] bool leftUnfinishedLine() const { return leftUnfinishedLine_; }

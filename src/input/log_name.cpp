@@ -19,21 +19,21 @@ std::string_view withoutAnyOf(std::string_view name, std::initializer_list<std::
   return name;
 }
 
-// Takes off numbers and dates, each behind its mark, and what editors and logrotate call their spare copies.
+// Strips numbers and dates that follow a separator, and the endings that editors and logrotate give to backups.
 std::string_view withoutRotation(std::string_view name) {
   for (;;) {
     name = withoutAnyOf(name, {".old", ".bak", ".backup", ".orig", ".tmp", "~"});
-    const std::size_t mark = name.find_last_not_of("0123456789T:");
-    const bool isNumbered = mark != kNotFound && mark > 0 && mark + 1 < name.size() &&
-                            contains(".-_", name.substr(mark, 1)) && isDigit(name[mark + 1]);
+    const std::size_t separator = name.find_last_not_of("0123456789T:");
+    const bool isNumbered = separator != kNotFound && separator > 0 && separator + 1 < name.size() &&
+                            contains(".-_", name.substr(separator, 1)) && isDigit(name[separator + 1]);
     if (!isNumbered) return name;
-    name = name.substr(0, mark);
+    name = name.substr(0, separator);
   }
 }
 
 }  // namespace
 
-// app.log.1 is plainly rotated. app-1.log and part-1 are so only if there is an app.log or a part.
+// app.log.1 is certainly rotated. app-1.log and part-1 count as rotated only if app.log or part exists.
 LogName::LogName(const std::string& path)
     : plain(withoutAnyOf(path, {".gz", ".zst", ".bz2", ".xz", ".deflate"})), family(plain) {
   const std::string_view folder = std::string_view(plain).substr(0, plain.rfind('/') + 1);

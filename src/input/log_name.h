@@ -1,4 +1,4 @@
-// What a log's path says of its place in a rotation.
+// Infers from a log's path how the file relates to the other files of its rotation.
 #pragma once
 
 #include <string>
@@ -8,17 +8,17 @@ namespace logmill {
 struct LogName {
   explicit LogName(const std::string& path);
 
-  std::string plain;   // the path without an ending such as .gz
-  std::string family;  // and without one such as .1 or -20240301: that of the live log
+  std::string plain;   // The path without a compression ending such as .gz.
+  std::string family;  // The path of the live log: `plain` without a rotation suffix such as .1 or -20240301.
 
-  std::string stem;  // the file's own name without either, even where no such log is beside it
+  std::string stem;  // The file name without either ending, even if no live log of that name exists beside it.
 
   [[nodiscard]] bool isRotated() const { return plain != family; }
-  // Whether it is the other's live log, rotated into any folder.
+  // Returns whether this is a rotation of the live log of `other`, in any folder.
   [[nodiscard]] bool isRotationOf(const LogName& other) const;
 
-  // Of two in one family: whether no rotation would give the other's log this name. Rotation only ever raises a number,
-  // and never changes a date.
+  // For two names of one family, returns true if no rotation could rename `other` to this name. Rotation only ever
+  // raises a number, and never changes a date.
   [[nodiscard]] bool cannotFollow(const LogName& other) const;
 };
 

@@ -1,5 +1,5 @@
-// Touching a mapped page past the end of a file that has shrunk raises SIGBUS. The handler here puts zeros in
-// place of the rest of the mapping and marks it, so that the reader carries on and then reports the file.
+// Touching a mapped page past the end of a file that has shrunk raises SIGBUS. The handler here replaces the rest of
+// the mapping with zeros and sets a flag, so that the reader carries on and then reports the file.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,7 +28,7 @@ struct Guard {
   std::atomic<bool> faulted;
 };
 
-// A thread holds at most one file open and one chunk of another.
+// A thread uses at most two mappings: the file that it has open, and a chunk of another file.
 std::array<Guard, 2 * kMaxThreads + 8> guards;
 std::size_t pageSize = 0;
 
@@ -76,7 +76,7 @@ class MappedSource final : public Source {
     guard_.taken = false;
   }
 
-  // The file is laid over a larger area of zeros, which gives the last line its padding.
+  // The file is mapped over a larger area of zeros, which gives the last line its padding.
   bool map(const File& file, std::uint64_t start, std::uint64_t end) {
     guard_.size = end + kPadding;
     void* area = mmap(nullptr, guard_.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -106,8 +106,8 @@ class MappedSource final : public Source {
     return skipped.size();
   }
 
-  // The kernel maps the neighbours of a page that is touched, up to a huge page's worth, and they may be some that
-  // were dropped already. So those go too, as far as no other chunk is using them.
+  // When a page is touched, the kernel also maps up to a huge page of its neighbours, which may have been dropped
+  // already. So this drops the chunk's neighbouring pages too, unless another chunk is using them.
   bool release(std::string_view taken) override {
     std::unique_lock lock(mutex_);
     if (const auto chunk = inUse_.find(taken.data()); chunk != inUse_.end()) {
@@ -132,8 +132,8 @@ class MappedSource final : public Source {
 
   Guard& guard_;
   std::string_view rest_;
-  std::mutex mutex_;                          // for the next two
-  std::map<const char*, const char*> inUse_;  // where each chunk starts and ends
+  std::mutex mutex_;                          // Guards the next two members.
+  std::map<const char*, const char*> inUse_;  // The start and end of each chunk in use.
   const char* takenEnd_ = nullptr;
 };
 

@@ -14,14 +14,14 @@ namespace {
 using namespace std::string_view_literals;
 using Kind = std::pair<std::string_view, std::string_view>;
 
-// A bit for each control byte that text has no use for: all but Hive's separators, white space, what terminals obey,
-// and ASCII's own separators.
+// Has a bit for each control byte that does not occur in text. That is all of them except Hive's separators, white
+// space, terminal controls and ASCII's own separators.
 constexpr std::uint32_t kBinaryBytes = 0x07ff0071;
 constexpr int kFewestKinds = 4;
 
-void refuseMarked(std::string_view start, std::initializer_list<Kind> kinds, const std::string& fileName) {
-  for (const auto& [mark, kind] : kinds) {
-    if (start.starts_with(mark)) failFile(fileName, concat("it is ", kind));
+void refuseByMagic(std::string_view start, std::initializer_list<Kind> kinds, const std::string& fileName) {
+  for (const auto& [magic, kind] : kinds) {
+    if (start.starts_with(magic)) failFile(fileName, concat("it is ", kind));
   }
 }
 
@@ -31,7 +31,7 @@ bool isBinary(std::string_view text) {
   std::size_t total = 0;
   while (!text.empty()) {
     std::string_view line = takeUntil(text, '\n');
-    line.remove_prefix(std::min(line.find_first_not_of('\0'), line.size()));  // a hole that a crash left
+    line.remove_prefix(std::min(line.find_first_not_of('\0'), line.size()));  // A crash can leave NULs before a line.
     std::uint32_t inLine = 0;
     for (const char byte : line) inLine |= static_cast<std::uint8_t>(byte) < ' ' ? 1U << byte : 0;
     kinds |= inLine & kBinaryBytes;
@@ -44,24 +44,24 @@ bool isBinary(std::string_view text) {
 }  // namespace
 
 void refuseKnownKind(std::string_view start, const std::string& fileName) {
-  constexpr std::size_t kTarMarkOffset = 257;
-  refuseMarked(start,
-               {{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-                {"\xd0\xcf\x11\xe0", "an Office document; save it as CSV"},
-                {"7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
-                {"\x04\x22\x4d\x18", "compressed with lz4; pipe it through lz4 -dc"},
-                {"\x1f\x9d", "compressed with compress; pipe it through zcat"},
-                {"PAR1\x15", "Parquet, not text; export it as CSV"},
-                {"Obj\x01\x02", "Avro, not text; export it as JSON lines"},
-                {"Obj\x01\x04", "Avro, not text; export it as JSON lines"},
-                {"SEQ\x06", "a SequenceFile, not text; pipe it from hdfs dfs -text"},
-                {"SQLite format 3\0"sv, "an SQLite database, not text; export it as CSV"},
-                {"LPKSHHRH", "a systemd journal, not text; pipe it from journalctl"},
-                {"%PDF-", "a PDF document, not text"},
-                {"logmill partial\n", "a partial result; use logmill merge"},
-                {"logmill state\n", "a state file, not a log"}},
-               fileName);
-  if (start.size() > kTarMarkOffset && start.substr(kTarMarkOffset - 1).starts_with("\0ustar"sv)) {
+  constexpr std::size_t kTarMagicOffset = 257;
+  refuseByMagic(start,
+                {{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+                 {"\xd0\xcf\x11\xe0", "an Office document; save it as CSV"},
+                 {"7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
+                 {"\x04\x22\x4d\x18", "compressed with lz4; pipe it through lz4 -dc"},
+                 {"\x1f\x9d", "compressed with compress; pipe it through zcat"},
+                 {"PAR1\x15", "Parquet, not text; export it as CSV"},
+                 {"Obj\x01\x02", "Avro, not text; export it as JSON lines"},
+                 {"Obj\x01\x04", "Avro, not text; export it as JSON lines"},
+                 {"SEQ\x06", "a SequenceFile, not text; pipe it from hdfs dfs -text"},
+                 {"SQLite format 3\0"sv, "an SQLite database, not text; export it as CSV"},
+                 {"LPKSHHRH", "a systemd journal, not text; pipe it from journalctl"},
+                 {"%PDF-", "a PDF document, not text"},
+                 {"logmill partial\n", "a partial result; use logmill merge"},
+                 {"logmill state\n", "a state file, not a log"}},
+                fileName);
+  if (start.size() > kTarMagicOffset && start.substr(kTarMagicOffset - 1).starts_with("\0ustar"sv)) {
     failFile(fileName, "it is a tar archive; unpack it, or pipe it through tar -xO");
   }
   const auto isWide = [&](std::size_t at) { return start[at] != '\0' && start[at + 1] == '\0'; };

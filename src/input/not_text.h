@@ -1,4 +1,4 @@
-// Telling text from what is not. Read as text, the rest would give a wrong answer with no sign of it.
+// Refuses files that are not text. Reading one as text would silently give a wrong answer.
 #pragma once
 
 #include <string>
@@ -6,13 +6,13 @@
 
 namespace logmill {
 
-// The bytes that `refuseKnownKind` looks at.
-inline constexpr std::size_t kMarkBytes = 264;
+// The number of bytes that `refuseKnownKind` examines.
+inline constexpr std::size_t kMagicBytes = 264;
 
-// Both throw an Error that names the file. The first knows a few kinds by their mark, and says what to do about them.
+// Throws an Error if `start` has the magic number of a known non-text format. It names the file and says what to do.
 void refuseKnownKind(std::string_view start, const std::string& fileName);
-// A file is binary if most of its start lies in lines that hold control bytes, and those are of several kinds. A log
-// with some binary lines is therefore text, and so is one that has a control byte as a separator.
+// Throws an Error that names the file if most of `start` is in lines with control bytes, and those bytes are of several
+// kinds. So a log with a few binary lines is accepted, and so is one that uses a control byte as a separator.
 void refuseBinary(std::string_view start, const std::string& fileName);
 
 }  // namespace logmill

@@ -1,10 +1,9 @@
 #include "input/option_files.h"
 
 #include "base/bytes.h"
-#include "base/checksum.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
-#include "base/text/readable.h"
 #include "base/text/text.h"
 #include "input/line_reader.h"
 

@@ -1,6 +1,6 @@
-// Helpers decode the next pieces of the archive while the reader takes the text of this one. At the first thing that
-// goes wrong, the plain decoder starts over and passes by what has been given. So it alone decides what a damaged or
-// unusual archive holds, and what to say of it.
+// Helper threads decode the next pieces of the archive while the reader takes the text of the current piece. At the
+// first failure, the sequential decoder starts from the beginning and skips the text that was already returned. So that
+// decoder alone decides what a damaged or unusual archive holds, and which error to report.
 #include "input/parallel_decode.h"
 
 #include <unistd.h>
@@ -36,7 +36,7 @@ class MemoryStream final : public Stream {
   std::size_t given_ = 0;
 };
 
-// The text of a piece, as much of which as a helper may hold has been decoded in advance.
+// The text of one piece. The constructor decodes about `inAdvance` bytes, and `read` decodes the rest on demand.
 class DecodedPiece final : public Stream {
  public:
   DecodedPiece(std::string_view compression, std::string piece, std::size_t inAdvance)
@@ -83,7 +83,7 @@ class ParallelStream final : public Stream {
   }
 
   std::size_t read(char* to, std::size_t size) override {
-    if (!plain_) {
+    if (!sequential_) {
       if (const std::optional<std::size_t> got = readPieces(to, size)) {
         given_ += *got;
         return *got;
@@ -91,8 +91,8 @@ class ParallelStream final : public Stream {
       startOver();
     }
     for (std::size_t got = 1; given_ > 0 && got > 0; given_ -= got)
-      got = plain_->read(to, std::min<std::uint64_t>(size, given_));
-    return plain_->read(to, size);
+      got = sequential_->read(to, std::min<std::uint64_t>(size, given_));
+    return sequential_->read(to, size);
   }
 
  private:
@@ -110,10 +110,10 @@ class ParallelStream final : public Stream {
     jobs_.clear();
     current_.reset();
     archive_.reset();
-    plain_ = readAheadIfShared(decompress(compression_, reopen(), file_.name(), &helpers_), helpers_);
+    sequential_ = readAheadIfShared(decompress(compression_, reopen(), file_.name(), &helpers_), helpers_);
   }
 
-  // Nothing if something has gone wrong.
+  // Reads from the decoded pieces. Returns nullopt if cutting or decoding has failed.
   std::optional<std::size_t> readPieces(char* to, std::size_t size) try {
     for (;;) {
       if (const std::size_t got = current_ ? current_->read(to, size) : 0; got > 0) return got;
@@ -131,8 +131,8 @@ class ParallelStream final : public Stream {
     return std::nullopt;
   }
 
-  // The reader itself decodes the first piece, since a glance at the file needs no more, and any that no helper is free
-  // for.
+  // The reader itself decodes any piece for which no helper is free. It also decodes the first piece, since a caller
+  // that only samples the file needs no more.
   void startJobs() {
     while (cut_ == Cutter::Cut::kPiece) {
       Semaphore::Permit permit = given_ > 0 ? helpers_.tryAcquire() : nullptr;
@@ -157,8 +157,8 @@ class ParallelStream final : public Stream {
   Cutter::Cut cut_ = Cutter::Cut::kPiece;
   std::deque<Job> jobs_;
   std::unique_ptr<DecodedPiece> current_;
-  std::uint64_t given_ = 0;  // bytes of the pieces' text, less those that the plain decoder has passed by
-  std::unique_ptr<Stream> plain_;
+  std::uint64_t given_ = 0;  // The bytes returned from pieces, less those that the sequential decoder has skipped.
+  std::unique_ptr<Stream> sequential_;
 };
 
 }  // namespace

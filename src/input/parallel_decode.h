@@ -5,13 +5,13 @@
 #include <string_view>
 
 #include "base/file.h"
-#include "base/semaphore.h"
+#include "base/parallel.h"
 #include "input/stream.h"
 
 namespace logmill {
 
-// As `decompress`, for a regular file from `start` on, with a thread for each pass that it can get from `helpers`. The
-// file and the gate must outlive the stream.
+// Like `decompress`, for a regular file from offset `start`. It uses a thread for each permit that it can get from
+// `helpers`. The file and `helpers` must outlive the stream.
 std::unique_ptr<Stream> decompressInParallel(std::string_view compression, const File& file, std::uint64_t start,
                                              Semaphore& helpers);
 

@@ -1,4 +1,4 @@
-// A window that moves over a file's text, by mapping or by reading.
+// A Source is a window that moves over a file's text, which is either memory-mapped or read into a buffer.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace logmill {
 
-// Room for text, with kPadding bytes after it.
+// A buffer for text, with kPadding extra bytes after its capacity.
 class Buffer {
  public:
   [[nodiscard]] char* data() const { return bytes_.get(); }
@@ -31,28 +31,28 @@ class Source {
   struct Window {
     std::string_view text;
     bool reachesEnd = false;
-    bool isPaused = false;  // a live stream has no more for now
+    bool isPaused = false;  // A live stream has no more bytes for now.
   };
 
   virtual ~Source() = default;
 
-  // The next bytes: no more than `most`, and no fewer than `least` unless the text ends or pauses.
+  // Returns the next bytes: at most `most`, and at least `least` unless the text ends or pauses.
   virtual Window peek(std::size_t least, std::size_t most) = 0;
   // Offers the buffer that the next `take` will be given, so that a thread reads into memory that is in its own cache.
   virtual void borrow(Buffer& /*holder*/) {}
-  // Moves past bytes that were peeked, and returns them. They last until `holder` is used again.
+  // Moves past bytes that were peeked, and returns them. They stay valid until `holder` is used again.
   virtual std::string_view take(std::size_t size, Buffer& holder) = 0;
-  // Moves on by `size` bytes, or to the end. Returns how far it went.
+  // Skips `size` bytes, or to the end of the text. Returns the number of bytes skipped.
   virtual std::uint64_t skip(std::uint64_t size) = 0;
-  // Says that taken bytes are no longer needed. False if they were not the file's, because it shrank.
+  // Releases bytes that `take` returned. Returns false if the file shrank, so that they may not have been its bytes.
   virtual bool release(std::string_view /*taken*/) { return true; }
-  // Why the text ended early, if it did.
+  // Returns the error that ended the text early, or null.
   [[nodiscard]] virtual std::exception_ptr failure() const { return nullptr; }
 };
 
 std::unique_ptr<Source> streamSource(std::unique_ptr<Stream> stream);
 
-// Bytes `start` to `end` of a regular file, or null if it cannot be mapped.
+// Returns a source for bytes `start` to `end` of a regular file, or null if the file cannot be mapped.
 std::unique_ptr<Source> mappedSource(const File& file, std::uint64_t start, std::uint64_t end);
 
 }  // namespace logmill

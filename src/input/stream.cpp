@@ -11,7 +11,7 @@ std::size_t LiveStream::read(char* to, std::size_t size) {
   using namespace std::chrono_literals;
   using Clock = std::chrono::steady_clock;
   constexpr auto kPatience = 400ms;
-  constexpr auto kLeastWait = 100ms;  // so that asking again and again costs little
+  constexpr auto kLeastWait = 100ms;  // This keeps repeated calls on a silent pipe cheap.
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(pauseAt_.value_or(Clock::now()) - Clock::now());
   const auto wait = awaitedLines_ > 0 && pauseAt_ ? std::max(left, 0ms) : std::max(left, kLeastWait);
   if (pollfd input{file_.descriptor(), POLLIN, 0}; poll(&input, 1, static_cast<int>(wait.count())) <= 0) {
@@ -30,7 +30,7 @@ std::string_view PeekStream::peek(std::size_t least) {
   while (held_.size() - dropped_ < least && !ended_) {
     held_.erase(0, std::exchange(dropped_, 0));
     const std::size_t had = held_.size();
-    // Reads grow with use, so that a glance at a file is cheap and a decoder is fed in large steps.
+    // Reads grow with use, so that sampling a file is cheap and a decoder is fed in large steps.
     held_.resize(std::max({least, had + kSmallestRead, std::min(2 * held_.capacity(), 128 * kKiB)}));
     std::size_t got = 0;
     try {
@@ -61,7 +61,7 @@ std::size_t PeekStream::read(char* to, std::size_t size) {
   if (dropped_ < held_.size()) {
     const std::size_t copied = held_.copy(to, size, dropped_);
     dropped_ += copied;
-    // A long look ahead is not kept for long.
+    // Shrink the buffer once half of it is consumed, so that a long peek does not keep its memory.
     if (2 * dropped_ > held_.size()) held_.substr(std::exchange(dropped_, 0)).swap(held_);
     return copied;
   }

@@ -1,4 +1,4 @@
-// Bytes in order, from a file, a pipe or a decoder.
+// Streams of bytes from a file, a pipe or a decoder.
 #pragma once
 
 #include <algorithm>
@@ -15,14 +15,14 @@
 
 namespace logmill {
 
-// Thrown by a live stream in place of waiting longer. It may be read again.
+// A live stream throws this instead of waiting any longer. The stream can still be read afterwards.
 class Paused : public std::exception {};
 
-// A stream gives all the good bytes that it has before it throws Error.
+// A stream returns all the good bytes that it has before it throws Error.
 class Stream {
  public:
   virtual ~Stream() = default;
-  // Returns 0 only at the end.
+  // Reads up to `size` bytes and returns their number, which is 0 only at the end.
   virtual std::size_t read(char* to, std::size_t size) = 0;
 };
 
@@ -36,7 +36,7 @@ class FileStream final : public Stream {
   const File& file_;
 };
 
-// A part of a regular file, which ends early if the file is cut. The file must outlive the stream.
+// Reads a range of a regular file, and ends early if the file is truncated. The file must outlive the stream.
 class FileRangeStream final : public Stream {
  public:
   FileRangeStream(const File& file, std::uint64_t start, std::uint64_t end)
@@ -54,8 +54,8 @@ class FileRangeStream final : public Stream {
   std::uint64_t end_;
 };
 
-// A pipe whose reader wants each line soon. It pauses when the pipe has been silent for a moment, and also if the first
-// lines, which tell the format, are slow to come.
+// Reads a pipe whose lines are wanted promptly. It throws Paused when the pipe has been silent for a moment, and also
+// if the first lines, from which the format is detected, are slow to arrive.
 class LiveStream final : public Stream {
  public:
   LiveStream(const File& file, std::size_t firstLines) : file_(file), awaitedLines_(firstLines) {}
@@ -65,19 +65,19 @@ class LiveStream final : public Stream {
  private:
   const File& file_;
   std::size_t awaitedLines_;
-  std::optional<std::chrono::steady_clock::time_point> pauseAt_;  // none before the first byte
+  std::optional<std::chrono::steady_clock::time_point> pauseAt_;  // Unset before the first byte.
 };
 
-// A stream whose next bytes can be looked at.
+// A stream whose next bytes can be examined without consuming them.
 class PeekStream final : public Stream {
  public:
   explicit PeekStream(std::unique_ptr<Stream> inner) : inner_(std::move(inner)) {}
 
-  // At least `least` bytes, unless the stream ends, fails or pauses first. Throws Paused if that leaves none.
-  // The view lasts until the next call.
+  // Returns at least `least` bytes, unless the stream ends, fails or pauses first. Throws Paused if it pauses with no
+  // bytes to return. The view is valid until the next call.
   std::string_view peek(std::size_t least);
   void drop(std::size_t size) { dropped_ += size; }
-  // Passes over the NULs that come next among the bytes that have been looked at, and returns their number.
+  // Drops the NULs at the front of the bytes that have been peeked, and returns their number.
   std::size_t dropHeldNuls();
   // Throws the failure, if any, that cut `peek` short.
   void checkEnd() const;

@@ -46,7 +46,7 @@ class StreamSource final : public Source {
     return {held().substr(0, most), ended_ && held().size() <= most};
   }
 
-  // Whichever is smaller is copied: the part taken, or the part left.
+  // To copy less, this copies either the bytes taken or the bytes left, whichever are fewer.
   std::string_view take(std::size_t size, Buffer& holder) override {
     const std::string_view taken = held().substr(0, size);
     begin_ += size;

@@ -21,7 +21,7 @@ namespace {
 using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
 
 Converter openConverter(const std::string& name) {
-  // Otherwise the same binary would know different encodings on different machines.
+  // ICU must not load data files, or the same binary would know different encodings on different machines.
   static std::once_flag confined;
   UErrorCode status = U_ZERO_ERROR;
   std::call_once(confined, udata_setFileAccess, UDATA_NO_FILES, &status);
@@ -33,7 +33,7 @@ Converter openConverter(const std::string& name) {
                    "Windows-1250 to Windows-1258, Latin-1"));
 }
 
-// Half a surrogate pair cannot be written as UTF-8, and so comes out as that converter's substitute.
+// Replaces bad bytes with a lone surrogate. UTF-8 cannot encode that, so the output gets the substitute kUndecodable.
 void markUndecodable(const void* /*context*/, UConverterToUnicodeArgs* arguments, const char* /*bytes*/,
                      std::int32_t /*size*/, UConverterCallbackReason reason, UErrorCode* status) {
   constexpr UChar kLoneSurrogate = 0xdc00;
@@ -88,7 +88,7 @@ class TranscodedStream final : public Stream {
 }  // namespace
 
 std::string checkedEncoding(const std::string& name) {
-  // To ICU these two are IBM's code pages, and to everyone else Microsoft's.
+  // ICU takes cp949 and cp950 for IBM's code pages, but everyone else means Microsoft's.
   const bool isMicrosofts =
       ucnv_compareNames(name.c_str(), "cp949") == 0 || ucnv_compareNames(name.c_str(), "cp950") == 0;
   UErrorCode status = U_ZERO_ERROR;

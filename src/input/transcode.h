@@ -1,4 +1,4 @@
-// Other encodings to UTF-8, by ICU.
+// Converts other character encodings to UTF-8 with ICU.
 #pragma once
 
 #include <functional>
@@ -10,15 +10,15 @@
 
 namespace logmill {
 
-// Stands in the result for bytes that mean nothing in their encoding. It is never a part of UTF-8.
+// This byte replaces input that is invalid in its encoding. It never occurs in valid UTF-8.
 inline constexpr char kUndecodable = '\xff';
 
-// ICU's own name for the encoding. One that is not built in is a usage error.
+// Returns ICU's canonical name for an encoding. Throws a usage error if the encoding is not built in.
 std::string checkedEncoding(const std::string& name);
 
-// The source as UTF-8.
+// Returns a stream of `source` converted from `encoding` to UTF-8.
 std::unique_ptr<Stream> transcode(const std::string& encoding, std::unique_ptr<PeekStream> source);
-// The same for one text after another.
+// Returns a function that converts one whole text at a time from `encoding` to UTF-8.
 std::function<std::string(std::string_view)> textDecoder(const std::string& encoding);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The table for people: aligned by display width, with shares, bars and readable numbers.
+// Writes the human-readable table: aligned by display width, with shares, bars and readable numbers.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,9 +13,7 @@
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
-#include "base/text/readable.h"
 #include "base/text/text.h"
-#include "output/abridge.h"
 #include "output/cell_style.h"
 #include "output/result.h"
 #include "output/sink.h"
@@ -35,9 +33,9 @@ constexpr std::size_t kLongestBar = 24;
 constexpr std::size_t kLongestChartBar = 60;
 constexpr std::size_t kLongestCellBar = 12;
 constexpr std::size_t kNarrowestText = 8;
-// Outside a terminal nothing is cut, and a text wider than this sticks out rather than pad every other row.
+// Outside a terminal no text is cut. A text wider than this overflows its column, so that it does not pad every row.
 constexpr std::size_t kWidestPaddedText = 120;
-// Widths and the scale of the bars are taken from the rows that fit in this much memory.
+// Column widths and the scale of the bars come from the first rows, as many as fit in this much memory.
 constexpr std::size_t kHeldBytes = 4 * kMiB;
 
 std::string shareText(double share) {
@@ -59,6 +57,33 @@ std::string padding(std::string_view text, std::size_t width) {
   return std::string(width - std::min(width, displayWidth(text)), ' ');
 }
 
+// Shortens qualified names, so that org.example.db.Pool becomes …Pool.
+std::string withoutPackages(std::string_view message) {
+  const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || c == '.' || c == '_' || c == '$'; };
+  std::string text;
+  while (!message.empty()) {
+    const std::string_view name = between(message.data(), std::find_if_not(message.data(), endOf(message), isOfName));
+    const std::size_t dot = name.substr(0, name.size() - 1).rfind('.');
+    const bool isQualified =
+        dot != kNotFound && name.find('.') < dot && isLetter(name[0]) && name[dot + 1] >= 'A' && name[dot + 1] <= 'Z';
+    text.append(isQualified ? "…" : "")
+        .append(name.empty() ? message.substr(0, 1) : name.substr(isQualified ? dot + 1 : 0));
+    message.remove_prefix(std::max<std::size_t>(1, name.size()));
+  }
+  return text;
+}
+
+// Fits a printable message into `width` columns. The least informative parts are removed first: the packages of
+// qualified names, then a leading thread name in brackets, and only then the end of the message.
+std::string abridged(std::string_view message, std::size_t width) {
+  if (displayWidth(message) <= width) return std::string(message);
+  std::string text = withoutPackages(message);
+  const std::size_t end = text.find("] ");
+  if (displayWidth(text) > width && text.starts_with('[') && end != kNotFound)
+    text = concat(std::string_view(text).substr(end + 2).starts_with("…") ? "" : "…", text.substr(end + 2));
+  return fitWidth(text, width);
+}
+
 double sizeOf(const Value& value) {
   if (value.tag == Tag::kText) return toDouble(parseNumber(value.text).value_or(0));
   return value.tag == Tag::kNumber ? toDouble(value.number) : 0;
@@ -72,7 +97,7 @@ class TableWriter final : public RowWriter {
   void begin(const ResultHeader& header) override {
     header_ = header;
     columns_.resize(header.columns.size());
-    // Such a percentage stands beside its count, and its bar needs the room.
+    // A percentage with its own bar stands beside its count, so a short title is enough and leaves room for the bar.
     for (std::size_t i = 0; i < columns_.size() && header.bars == ResultHeader::Bars::kOfPercentages; ++i) {
       if (hasOwnBar(i)) header_.columns[i].title = "share";
     }
@@ -100,7 +125,7 @@ class TableWriter final : public RowWriter {
   struct TableColumn {
     std::vector<Value> held;
     std::unique_ptr<CellStyle> style;
-    std::size_t cellWidth = 0;  // of the widest
+    std::size_t cellWidth = 0;  // The width of the widest cell.
     std::size_t width = 0;
     std::size_t leastWidth = 0;
     double largest = 0;
@@ -128,8 +153,8 @@ class TableWriter final : public RowWriter {
   }
 
   [[nodiscard]] bool hasBarsInRow() const { return header_.bars > ResultHeader::Bars::kOfRanked; }
-  [[nodiscard]] bool hasOwnBar(std::size_t place) const {
-    const ResultColumn& column = header_.columns[place];
+  [[nodiscard]] bool hasOwnBar(std::size_t index) const {
+    const ResultColumn& column = header_.columns[index];
     return hasBarsInRow() && !column.isKey &&
            (header_.bars == ResultHeader::Bars::kOfEachValue || column.unit == Unit::kPercent);
   }
@@ -178,7 +203,7 @@ class TableWriter final : public RowWriter {
 
   enum class Addresses : std::uint8_t { kStayWhole, kMayBeCut };
 
-  // Narrows the widest of the columns that may lose text, down to `least`. Any may lose some of its title.
+  // Narrows the widest columns until the table fits, but not below `least`. Only texts and titles may be cut.
   void cutTexts(std::size_t least, Addresses addresses) {
     const auto mayBeCut = [addresses](const Value& value) {
       return value.tag == Tag::kText && (addresses == Addresses::kMayBeCut || !parseAddress(value.text));
@@ -193,13 +218,14 @@ class TableWriter final : public RowWriter {
     }
   }
 
-  // What says least gives way first. Numbers are never cut, and an address only when all else has gone.
+  // Fits the table to the screen, dropping the least informative parts first. Numbers are never cut, and addresses
+  // last.
   void fitScreen(bool isAll) {
     const std::size_t longestBar = barWidth_;
-    using enum CellStyle::Brevity;
-    const auto shortenTimes = [&](CellStyle::Brevity brevity) {
+    using enum CellStyle::TimeShortening;
+    const auto shortenTimes = [&](CellStyle::TimeShortening shortening) {
       if (!isAll || !isTooWide()) return;
-      for (TableColumn& column : columns_) column.style->shortenTimes(brevity);
+      for (TableColumn& column : columns_) column.style->shortenTimes(shortening);
       measure();
     };
     const auto shortenBars = [&](std::size_t least) {
@@ -224,13 +250,13 @@ class TableWriter final : public RowWriter {
     const auto cut = header_.columns[i].holdsMessages ? abridged : fitWidth;
     const std::string text = screenWidth_ > 0 && mayCut ? cut(whole, column.width) : whole;
     const std::string gap(i > 0 ? gap_ : 0, ' ');
-    return column.style->isSetLeft() ? concat(gap, text, padding(text, column.width))
-                                     : concat(gap, padding(text, column.width), text);
+    return column.style->isLeftAligned() ? concat(gap, text, padding(text, column.width))
+                                         : concat(gap, padding(text, column.width), text);
   }
 
   static std::string withoutEndSpace(std::string line) { return line.erase(line.find_last_not_of(' ') + 1); }
 
-  // Where there are several columns of values, the bar says which it shows.
+  // If there are several value columns, the bars are headed by the title of the column that they show.
   [[nodiscard]] std::string titleLine() const {
     std::string line;
     for (std::size_t i = 0; i < columns_.size(); ++i)
@@ -278,7 +304,7 @@ class TableWriter final : public RowWriter {
   bool isLaidOut_ = false;
   bool showsShares_ = false;
   std::size_t barWidth_ = 0;
-  std::size_t gap_ = kGap;  // between columns
+  std::size_t gap_ = kGap;  // The number of spaces between columns.
   std::vector<std::string> lastGroup_;
 };
 

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/text/printable.h"
-#include "base/text/readable.h"
 #include "base/text/text.h"
 
 namespace logmill {
@@ -20,10 +19,10 @@ int placesIn(std::string_view number) {
   return point == kNotFound ? 0 : static_cast<int>(number.size() - point - 1);
 }
 
-// Those that give a number this many significant digits.
+// Returns the number of decimal places that give `size` this many significant digits.
 int placesFor(double size, int digits) { return digits - 1 - static_cast<int>(std::floor(std::log10(size))); }
 
-// A size in tenths of the largest unit that it reaches, or in whole bytes.
+// A byte count in the largest unit that it reaches, rounded to a tenth of that unit or to whole bytes.
 struct Size {
   Decimal amount;
   std::string_view unit;
@@ -53,9 +52,10 @@ std::string withPlaces(Decimal number, int places) {
 CellStyle::CellStyle(const ResultColumn& column, Zone zone, bool knowsSeconds, std::span<const Value> sample)
     : zone_(std::move(zone)),
       unit_(column.unit == Unit::kSeconds && !knowsSeconds ? Unit::kNone : column.unit),
-      isName_(column.isKey && !column.isHistogram),
+      isLabel_(column.isKey && !column.isHistogram),
       isExact_(column.isKey),
-      isSetLeft_(isName_ || std::ranges::any_of(sample, [](const Value& value) { return value.tag == Tag::kText; })) {
+      isLeftAligned_(isLabel_ ||
+                     std::ranges::any_of(sample, [](const Value& value) { return value.tag == Tag::kText; })) {
   // The edges of a histogram must not be rounded.
   const auto isRound = [](const Value& value) { return sizeOf(value.number).isExact; };
   if (unit_ == Unit::kBytes && isExact_ && !std::ranges::all_of(sample, isRound)) {
@@ -66,12 +66,13 @@ CellStyle::CellStyle(const ResultColumn& column, Zone zone, bool knowsSeconds, s
     unit_ = Unit::kBytes;
     suffix_ = "/s";
   }
-  if (!isName_) studyNumbers(sample);
-  studyTimes(sample);
+  if (!isLabel_) analyzeNumbers(sample);
+  analyzeTimes(sample);
 }
 
-// Up to two places may well be money, and stay. More are cut to what tells the small values apart.
-void CellStyle::studyNumbers(std::span<const Value> sample) {
+// Chooses the unit and decimal places. Up to two places may be money, and are kept. More places are rounded to as many
+// as are needed to tell the small values apart.
+void CellStyle::analyzeNumbers(std::span<const Value> sample) {
   constexpr int kUsualPlaces = 2;
   constexpr int kMostPlaces = 6;
   double largest = 0;
@@ -104,31 +105,32 @@ void CellStyle::studyNumbers(std::span<const Value> sample) {
   places_ = std::min(places_, std::clamp(wanted, unit_ == Unit::kSeconds ? 0 : 1, most));
 }
 
-void CellStyle::studyTimes(std::span<const Value> sample) {
+void CellStyle::analyzeTimes(std::span<const Value> sample) {
   std::optional<absl::TimeZone::CivilInfo> first;
   for (const Value& value : sample) {
     if (value.tag != Tag::kTime) continue;
     const absl::TimeZone::CivilInfo time = zone_.rules().At(absl::FromUnixMicros(instantOf(value.number)));
     if (!first) first = time;
-    same_.offset &= time.offset == first->offset;
-    same_.year &= time.cs.year() == first->cs.year();
-    same_.day &= absl::CivilDay(time.cs) == absl::CivilDay(first->cs);
-    same_.isOnMinute &= time.cs.second() == 0 && time.subsecond == absl::ZeroDuration();
-    same_.isAtMidnight &= same_.isOnMinute && time.cs.hour() == 0 && time.cs.minute() == 0;
+    shared_.offset &= time.offset == first->offset;
+    shared_.year &= time.cs.year() == first->cs.year();
+    shared_.day &= absl::CivilDay(time.cs) == absl::CivilDay(first->cs);
+    shared_.isOnMinute &= time.cs.second() == 0 && time.subsecond == absl::ZeroDuration();
+    shared_.isAtMidnight &= shared_.isOnMinute && time.cs.hour() == 0 && time.cs.minute() == 0;
   }
 }
 
-void CellStyle::shortenTimes(Brevity brevity) {
-  if (brevity == Brevity::kWhole) return;
-  const bool hasYear = brevity < Brevity::kNoYear || !same_.year;
+void CellStyle::shortenTimes(TimeShortening shortening) {
+  if (shortening == TimeShortening::kFull) return;
+  const bool hasYear = shortening < TimeShortening::kNoYear || !shared_.year;
   const std::string_view date = hasYear ? "%Y-%m-%d" : "%m-%d";
-  const std::string_view clock = same_.isOnMinute ? "%H:%M" : (brevity < Brevity::kNoYear ? "%H:%M:%E*S" : "%H:%M:%S");
-  const bool hasDate = brevity < Brevity::kNoDate || !same_.day;
-  timeLayout_ = same_.isAtMidnight ? std::string(date)
-                                   : concat(hasDate ? concat(date, " ") : "", clock, same_.offset ? "" : "%z");
+  const std::string_view clock =
+      shared_.isOnMinute ? "%H:%M" : (shortening < TimeShortening::kNoYear ? "%H:%M:%E*S" : "%H:%M:%S");
+  const bool hasDate = shortening < TimeShortening::kNoDate || !shared_.day;
+  timeLayout_ = shared_.isAtMidnight ? std::string(date)
+                                     : concat(hasDate ? concat(date, " ") : "", clock, shared_.offset ? "" : "%z");
 }
 
-// Rounding never makes something of nothing, or all of less.
+// Rounding never shows a nonzero number as zero, or a percentage below 100 as 100.
 std::string CellStyle::showNumber(Decimal number) const {
   number = scaleRounding(number, scale_, 1).value_or(number);
   const Decimal rounded = isExact_ ? number : roundedTo(number, places_).value_or(number);
@@ -147,7 +149,7 @@ std::string CellStyle::showSize(Decimal bytes) const {
 }
 
 std::string CellStyle::show(const Value& value) const {
-  if (value.tag == Tag::kNumber && !isName_)
+  if (value.tag == Tag::kNumber && !isLabel_)
     return unit_ == Unit::kBytes ? showSize(value.number) : showNumber(value.number);
   if (value.tag == Tag::kTime && !timeLayout_.empty())
     return absl::FormatTime(timeLayout_, absl::FromUnixMicros(instantOf(value.number)), zone_.rules());

@@ -1,4 +1,4 @@
-// How the values of one column read in the table for people.
+// Formats the values of one column of the human-readable table.
 #pragma once
 
 #include <cstdint>
@@ -15,21 +15,21 @@ namespace logmill {
 
 class CellStyle {
  public:
-  // How much of a time is left out. Each step leaves out only what all of the column's times have in common.
-  enum class Brevity : std::uint8_t { kWhole, kNoZone, kNoYear, kNoDate };
+  // How much of a time is left out. The zone, year or date is left out only if all times in the column share it.
+  enum class TimeShortening : std::uint8_t { kFull, kNoZone, kNoYear, kNoDate };
 
   CellStyle(const ResultColumn& column, Zone zone, bool knowsSeconds, std::span<const Value> sample);
 
-  // Numbers are padded, so that their points line up when they are set to the right.
+  // Formats a value. Numbers are padded, so that their decimal points line up when they are right-aligned.
   [[nodiscard]] std::string show(const Value& value) const;
-  [[nodiscard]] bool isSetLeft() const { return isSetLeft_; }
+  [[nodiscard]] bool isLeftAligned() const { return isLeftAligned_; }
 
-  // Only if the sample was the whole column.
-  void shortenTimes(Brevity brevity);
+  // Makes `show` print shorter times. Call it only if the sample was the whole column.
+  void shortenTimes(TimeShortening shortening);
 
  private:
-  // What all of the column's times have in common.
-  struct Sameness {
+  // The properties that all times in the column share.
+  struct SharedTimeParts {
     bool offset = true;
     bool year = true;
     bool day = true;
@@ -37,21 +37,21 @@ class CellStyle {
     bool isOnMinute = true;
   };
 
-  void studyNumbers(std::span<const Value> sample);
-  void studyTimes(std::span<const Value> sample);
+  void analyzeNumbers(std::span<const Value> sample);
+  void analyzeTimes(std::span<const Value> sample);
   [[nodiscard]] std::string showNumber(Decimal number) const;
   [[nodiscard]] std::string showSize(Decimal bytes) const;
 
   Zone zone_;
   Unit unit_;
-  bool isName_;  // a number in it names something, as a status does
+  bool isLabel_;  // A number in the column is a label, such as an HTTP status, and not a quantity.
   bool isExact_;
-  bool isSetLeft_;
+  bool isLeftAligned_;
   Decimal scale_ = 1;
   std::string_view suffix_;
   int places_ = 0;
-  bool hasLargerUnit_ = false;  // than bytes
-  Sameness same_;
+  bool hasLargerUnit_ = false;  // Some size in the column has a unit larger than bytes.
+  SharedTimeParts shared_;
   std::string timeLayout_;
 };
 

@@ -25,7 +25,7 @@ void appendTsv(std::string& out, std::string_view text) {
 
 namespace {
 
-// `escape` stands before the hex digits of a byte that is not UTF-8.
+// Appends a quoted JSON string. A byte that is not valid UTF-8 is written as `escape` and two hex digits.
 void appendJsonWith(std::string_view escape, std::string& out, std::string_view text) {
   constexpr std::string_view kHex = "0123456789abcdef";
   const auto needsCare = [](std::uint64_t word) {
@@ -48,7 +48,7 @@ void appendJsonWith(std::string_view escape, std::string& out, std::string_view 
       out += {'\\', bytes.front()};
     } else if (code == '\t' || code == '\n' || code == '\r') {
       out += printable(bytes);
-    } else if (steersTerminal(code)) {
+    } else if (isUnsafeForTerminal(code)) {
       out += {'\\', 'u', kHex[code >> 12], kHex[code >> 8 & 15], kHex[code >> 4 & 15], kHex[code & 15]};
     } else {
       out += bytes;

@@ -1,4 +1,4 @@
-// Log text made safe for each kind of output.
+// Escapes log text for each output format.
 #pragma once
 
 #include <string>
@@ -6,17 +6,17 @@
 
 namespace logmill {
 
-// Tab, LF and CR become \t, \n and \r. All other bytes pass.
+// Appends a TSV cell. Tab, LF and CR become \t, \n and \r, and all other bytes are unchanged.
 void appendTsv(std::string& out, std::string_view text);
 
-// A quoted JSON string. Bytes that are not UTF-8 become the text \xNN.
+// Appends a quoted JSON string. Bytes that are not UTF-8 become the text \xNN.
 void appendJson(std::string& out, std::string_view text);
 
-// The same for a program that must get the bytes back: such a byte becomes \udcNN, as Python's surrogateescape has it.
+// Returns a JSON string that keeps every byte: one that is not UTF-8 becomes \udcNN, as in Python's surrogateescape.
 std::string exactJson(std::string_view text);
 
-// Valid UTF-8 that differs for any two different texts: bytes that are not UTF-8 become \xNN, and where the text
-// itself spells such an escape, its backslash becomes \x5c.
+// Returns valid UTF-8 that differs for any two different texts. Bytes that are not UTF-8 become \xNN, and where the
+// text itself spells such an escape, its backslash becomes \x5c.
 std::string distinctUtf8(std::string_view text);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The Prometheus text format. A collector throws away the whole file for one bad name or repeated series.
+// Writes the Prometheus text format. A collector rejects the whole file if one name is bad or one series is repeated.
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "base/text/text_map.h"
 #include "output/escape.h"
 #include "output/result.h"
 #include "output/sink.h"
@@ -26,7 +26,7 @@
 namespace logmill {
 namespace {
 
-// Lower-case words joined by single underscores: sum(bytes) becomes sum_bytes.
+// Converts a title to lower-case words joined by single underscores: sum(bytes) becomes sum_bytes.
 std::string identifier(std::string_view title) {
   std::string name;
   for (const char c : title) {
@@ -92,7 +92,7 @@ class PrometheusWriter final : public RowWriter {
       if (value.tag == Tag::kMissing || !number) continue;
       metrics_[i].lines += concat(metrics_[i].name, series, " ", decimalText(*number), "\n");
     }
-    // A metric's lines must stand together, so only the first can go out as it comes.
+    // A metric's lines must be contiguous, so only the first metric can be written as its rows arrive.
     if (!metrics_.empty()) sink_.write(std::exchange(metrics_.front().lines, {}));
   }
 

@@ -1,4 +1,4 @@
-// What a writer sees: finished rows, in their final order.
+// The interface through which a result reaches a writer: a header, and then finished rows in their final order.
 #pragma once
 
 #include <cstdint>
@@ -17,29 +17,29 @@ struct ResultColumn {
   std::string title;
   bool isKey = true;
   Unit unit = Unit::kNone;
-  bool isHistogram = false;  // its keys are the edges of buckets
+  bool isHistogram = false;  // The column's values are the edges of histogram buckets.
   bool holdsMessages = false;
 };
 
 struct ResultHeader {
   enum class Bars : std::uint8_t {
     kNone,
-    kOfRanked,       // at the end of the row
-    kOfEachValue,    // beside it, on its column's own scale
-    kOfPercentages,  // beside them, on one scale
+    kOfRanked,       // One bar at the end of the row, for the ranked column.
+    kOfEachValue,    // A bar beside each value, scaled for its own column.
+    kOfPercentages,  // A bar beside each percentage, all on one scale.
   };
 
-  std::vector<ResultColumn> columns;  // keys first
+  std::vector<ResultColumn> columns;  // The key columns come first.
   Bars bars = Bars::kOfRanked;
-  // The value that the rows are ranked by, and its total over all groups if it is one that adds up.
+  // The column that the rows are ranked by, and its total over all groups if its values can be added up.
   std::size_t rankedColumn = 0;
   std::optional<double> rankedTotal;
-  std::size_t groupColumns = 0;  // leading keys whose rows stand together
-  bool isChart = false;          // the rows are the steps along one axis
+  std::size_t groupColumns = 0;  // The number of leading key columns within which rows are kept together.
+  bool isChart = false;          // The rows are consecutive steps along one axis.
 
-  bool showsShares = true;        // of `rankedTotal`
-  std::uint64_t earlierRows = 0;  // that were left out only to spare a terminal
-  Zone zone;                      // in which times print
+  bool showsShares = true;        // Whether to show each row's share of `rankedTotal`.
+  std::uint64_t earlierRows = 0;  // The number of leading rows that were left out only to avoid flooding a terminal.
+  Zone zone;                      // The time zone in which times are printed.
 };
 
 class LineWriter;
@@ -48,11 +48,11 @@ class RowWriter {
  public:
   virtual ~RowWriter() = default;
   virtual void begin(const ResultHeader& header) = 0;
-  // The cells last only for the call.
+  // Writes one row. The cells are valid only during the call.
   virtual void row(std::span<const Value> cells) = 0;
-  // Puts in the sink any rows that it holds back, since more may be long in coming.
+  // Sends any buffered rows to the sink. It is called when the next row may be a long time away.
   virtual void flush() {}
-  // `rowsNotShown` were left out only to spare a terminal.
+  // Ends the result. `rowsNotShown` is the number of rows that were left out only to avoid flooding a terminal.
   virtual void end(std::uint64_t /*rowsNotShown*/) {}
 
   virtual LineWriter* asLineWriter() { return nullptr; }
@@ -61,7 +61,7 @@ class RowWriter {
 // A writer whose rows do not depend on each other, so that any thread can render them.
 class LineWriter : public RowWriter {
  public:
-  // After `begin`. Together they do as `row`.
+  // Calling `render` and then `writeRendered` has the same effect as `row`. Call them only after `begin`.
   virtual void render(std::span<const Value> cells, std::string& out) const = 0;
   virtual void writeRendered(std::string_view rows) = 0;
 

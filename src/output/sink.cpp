@@ -1,17 +1,23 @@
 #include "output/sink.h"
 
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #include <sys/ioctl.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+#include <zstd.h>
 
+#include <cassert>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace logmill {
 namespace {
@@ -20,7 +26,7 @@ namespace fs = std::filesystem;
 
 fs::path folderOf(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-// The descriptor that /dev/stdout, /dev/stderr or /dev/fd/N stands for, or -1.
+// Returns the descriptor that /dev/stdout, /dev/stderr or /dev/fd/N names, or -1 for any other path.
 int inheritedDescriptor(const fs::path& path) {
   const std::string normal = path.lexically_normal();
   std::string_view name = normal;
@@ -30,8 +36,8 @@ int inheritedDescriptor(const fs::path& path) {
   return numbered && name.size() < 8 ? std::stoi(std::string(name)) : -1;
 }
 
-// Follows symbolic links, dangling ones too, so that the link itself is never replaced. It stops at a descriptor's
-// name, since the file behind that belongs to whoever opened it.
+// Follows symbolic links, even dangling ones, so that a link itself is never replaced. It stops at a path that names a
+// descriptor, since the file behind it belongs to the process that opened it.
 fs::path finalTarget(fs::path path) {
   constexpr int kMostLinks = 40;
   std::error_code unreadable;
@@ -42,7 +48,52 @@ fs::path finalTarget(fs::path path) {
   return path;
 }
 
+// Returns a buffer that is large enough for gzip or zstd output, even if `bytes` do not compress.
+std::string roomFor(std::string_view bytes) { return std::string(ZSTD_compressBound(bytes.size()) + kKiB, '\0'); }
+
+std::string gzipMember(std::string_view bytes) {
+  std::string out = roomFor(bytes);
+  std::vector<std::uint8_t> work(ISAL_DEF_LVL2_DEFAULT);
+  const auto stream = std::make_unique<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->gzip_flag = IGZIP_GZIP;
+  stream->end_of_stream = 1;
+  stream->level = 2;
+  stream->level_buf = work.data();
+  stream->level_buf_size = static_cast<std::uint32_t>(work.size());
+  stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(bytes.data()));
+  stream->avail_in = static_cast<std::uint32_t>(bytes.size());
+  stream->next_out = reinterpret_cast<std::uint8_t*>(out.data());
+  stream->avail_out = static_cast<std::uint32_t>(out.size());
+  if (isal_deflate_stateless(stream.get()) != COMP_OK) throw Error(ExitCode::kIo, "gzip cannot compress the output");
+  out.resize(stream->total_out);
+  return out;
+}
+
+std::string zstdFrame(std::string_view bytes) {
+  std::string out = roomFor(bytes);
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  const std::size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) throw Error(ExitCode::kIo, concat("zstd: ", ZSTD_getErrorName(size)));
+  out.resize(size);
+  return out;
+}
+
+// Returns one complete gzip member or zstd frame. These can be concatenated, so the file is valid after each write.
+std::string compressed(std::string_view bytes, Compression compression) {
+  assert(compression != Compression::kNone && bytes.size() < UINT32_MAX / 2);
+  return compression == Compression::kGzip ? gzipMember(bytes) : zstdFrame(bytes);
+}
+
 }  // namespace
+
+Compression compressionFor(std::string_view path) {
+  const std::string name = lowerCase(path);
+  return name.ends_with(".gz") ? Compression::kGzip
+                               : (name.ends_with(".zst") ? Compression::kZstd : Compression::kNone);
+}
 
 bool isMountPoint(const std::string& path) {
   struct statx status {};
@@ -67,24 +118,25 @@ Sink::Sink(const std::string& path, Compression compression) : compression_(comp
     file_ = File::temporary(fs::temp_directory_path());
   } else {
     target_ = finalTarget(path);
-    createDraft();
+    createTempFile();
     if (exists) copyAccess(old);
   }
 }
 
-// Nobody may read the new file who could not read the old one.
+// Copies the old file's owner and permissions, so that nobody can read the new file who could not read the old one.
 void Sink::copyAccess(const struct stat& old) const {
   constexpr const char* kAcl = "system.posix_acl_access";
-  const int draft = file_.descriptor();
+  const int temp = file_.descriptor();
   std::string acl(64 * kKiB, '\0');
   const ssize_t aclSize = getxattr(target_.c_str(), kAcl, acl.data(), acl.size());
-  fremovexattr(draft, kAcl);  // which the folder may have handed down
-  // Only root may hand a file to another owner; for others the new file is theirs, as with any editor.
-  const bool keepsGroup = fchown(draft, old.st_uid, old.st_gid) == 0 || fchown(draft, -1, old.st_gid) == 0;
-  if (aclSize > 0 && keepsGroup && fsetxattr(draft, kAcl, acl.data(), aclSize, 0) == 0) return;
-  // With an ACL the group's bits are its mask, and say nothing of the group. Such a group gets what everyone has.
+  fremovexattr(temp, kAcl);  // The new file may have inherited an ACL from its folder.
+  // Only root may give a file to another owner. Other users become the owner of the new file, as with any editor.
+  const bool keepsGroup = fchown(temp, old.st_uid, old.st_gid) == 0 || fchown(temp, -1, old.st_gid) == 0;
+  if (aclSize > 0 && keepsGroup && fsetxattr(temp, kAcl, acl.data(), aclSize, 0) == 0) return;
+  // With an ACL, the old group bits are its mask and not the group's rights. In that case, or if the group changed, the
+  // group gets no more than others do.
   const mode_t mode = old.st_mode & 0777;
-  fchmod(draft, keepsGroup && aclSize <= 0 ? mode : (mode & 0707) | (mode & (mode << 3) & 0070));
+  fchmod(temp, keepsGroup && aclSize <= 0 ? mode : (mode & 0707) | (mode & (mode << 3) & 0070));
 }
 
 void Sink::copyToMountPoint() const {
@@ -98,20 +150,20 @@ void Sink::copyToMountPoint() const {
   mountPoint_.sync();
 }
 
-// A nameless draft leaves nothing behind even on SIGKILL, but it needs /proc and a file system that can make one.
-void Sink::createDraft() {
+// A nameless file leaves nothing behind even on SIGKILL, but it needs /proc and a file system with O_TMPFILE.
+void Sink::createTempFile() {
   if (access("/proc/self/fd", F_OK) == 0) {
     file_ = File(open(folderOf(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666), target_);
     if (file_.isOpen()) return;
   }
-  nameDraft();
-  file_ = File(open(draftName_->path(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666), target_);
+  chooseTempName();
+  file_ = File(open(tempName_->path(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666), target_);
   if (!file_.isOpen()) failSystem(target_, "create");
 }
 
-void Sink::nameDraft() {
+void Sink::chooseTempName() {
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  draftName_.emplace(folderOf(target_) / concat(".logmill-", getpid(), "-", now));
+  tempName_.emplace(folderOf(target_) / concat(".logmill-", getpid(), "-", now));
 }
 
 void Sink::write(std::string_view bytes) {
@@ -126,7 +178,7 @@ void Sink::write(std::string_view bytes) {
 
 void Sink::flush() {
   if (compression_ == Compression::kNone) file_.write(buffer_);
-  // An archive has at least one member, though that may be empty.
+  // An archive must have at least one member, even if that member is empty.
   for (std::string_view rest = buffer_; compression_ != Compression::kNone && (!rest.empty() || !hasMember_);) {
     const std::string_view piece = rest.substr(0, 8 * kMemberBytes);
     file_.write(compressed(piece, compression_));
@@ -146,14 +198,14 @@ void Sink::commit() {
   if (!replacesFile()) return;
   if (mountPoint_.isOpen()) return copyToMountPoint();
   file_.sync();
-  if (!draftName_) {
-    nameDraft();
+  if (!tempName_) {
+    chooseTempName();
     const std::string source = concat("/proc/self/fd/", file_.descriptor());
-    if (linkat(AT_FDCWD, source.c_str(), AT_FDCWD, draftName_->path(), AT_SYMLINK_FOLLOW) != 0) {
+    if (linkat(AT_FDCWD, source.c_str(), AT_FDCWD, tempName_->path(), AT_SYMLINK_FOLLOW) != 0) {
       failSystem(target_, "create");
     }
   }
-  if (std::rename(draftName_->path(), target_.c_str()) != 0) failSystem(target_, "replace");
+  if (std::rename(tempName_->path(), target_.c_str()) != 0) failSystem(target_, "replace");
   const File folder(open(folderOf(target_).c_str(), O_RDONLY | O_CLOEXEC), target_);
   if (folder.isOpen()) folder.sync();
 }

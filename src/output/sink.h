@@ -1,25 +1,29 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/transient_name.h"
-#include "output/compress.h"
+#include "base/signals.h"
 
 namespace logmill {
 
-// Buffered output, every write of which is checked. A regular file is replaced in one step by `commit`, and stays
-// as it was if that never comes. One that is a mount point cannot be replaced, so `commit` writes over it. Not
-// thread-safe.
+enum class Compression : std::uint8_t { kNone, kGzip, kZstd };
+
+// Returns the compression that a path's ending names, in any letter case.
+Compression compressionFor(std::string_view path);
+
+// Buffered output that checks every write. `commit` replaces a regular file atomically, and without `commit` the file
+// stays unchanged. A file that is a mount point cannot be replaced, so `commit` overwrites it. Not thread-safe.
 class Sink {
  public:
   // An empty path or `-` is standard output.
   explicit Sink(const std::string& path, Compression compression = Compression::kNone);
 
-  // Append to this, then call `flushIfFull`.
+  // Returns the buffer. Append to it, and then call `flushIfFull`.
   std::string& buffer() { return buffer_; }
   void flushIfFull() {
     if (buffer_.size() >= (compression_ == Compression::kNone ? kBufferBytes : kMemberBytes)) flush();
@@ -31,12 +35,12 @@ class Sink {
   void sync();
   void commit();
 
-  // Commits, and then goes on writing to the file in its place.
+  // Commits the file, and sends later writes directly to the committed file.
   void publish();
 
   [[nodiscard]] const File& file() const { return file_; }
   [[nodiscard]] bool isTerminal() const;
-  // Of the terminal, in characters, or 0 if this is none.
+  // Returns the terminal's width in characters, or 0 if the output is not a terminal.
   [[nodiscard]] std::size_t width() const;
   [[nodiscard]] bool replacesFile() const { return !target_.empty(); }
 
@@ -44,24 +48,24 @@ class Sink {
   static constexpr std::size_t kBufferBytes = 64 * kKiB;
   static constexpr std::size_t kMemberBytes = kMiB;
 
-  void createDraft();
-  void nameDraft();
+  void createTempFile();
+  void chooseTempName();
   void copyAccess(const struct stat& old) const;
   void copyToMountPoint() const;
 
   Compression compression_;
   bool hasMember_ = false;
   File file_;
-  File mountPoint_;  // the target, if it is one
+  File mountPoint_;  // The target file, open only if it is a mount point.
   std::string buffer_;
-  std::string target_;                      // the file to replace
-  std::optional<TransientName> draftName_;  // the new file's name until then, if it has one
+  std::string target_;                     // The path of the file to replace.
+  std::optional<TemporaryPath> tempName_;  // The new file's name before the commit, if it has one.
 };
 
-// As a file is that was bind-mounted into a container.
+// Returns whether the path is a mount point, such as a file that was bind-mounted into a container.
 bool isMountPoint(const std::string& path);
 
-// Whether the path leads to /dev/stdout or its like, which is written to and never replaced.
+// Returns whether the path leads to an open descriptor such as /dev/stdout, which is written to and never replaced.
 bool namesDescriptor(const std::string& path);
 
 }  // namespace logmill

@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/text/byte_tests.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "base/text/text_map.h"
 #include "output/escape.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -16,7 +16,7 @@
 namespace logmill {
 namespace {
 
-// A format that writes each row as one line of cells.
+// The base of the formats that write each row as one line of delimited cells.
 class CellWriter : public LineWriter {
  public:
   void begin(const ResultHeader& header) final {
@@ -101,7 +101,7 @@ class CsvWriter final : public CellWriter {
 
  private:
   void writeHead(const ResultHeader& header) override { writeTitles(header); }
-  // Readers skip a blank line.
+  // A row of one missing cell is written as "", because CSV readers skip a blank line.
   void appendMissing(std::string& out, std::string_view /*spelling*/, bool isAlone) const override {
     if (isAlone) out += "\"\"";
   }
@@ -111,7 +111,7 @@ class CsvWriter final : public CellWriter {
     return isDigits(takeUntil(text, '.')) && (text.empty() || isDigits(text));
   }
 
-  // OWASP's list. Spreadsheets in some locales take the full-width signs for the plain ones.
+  // The prefixes are from OWASP's list. Spreadsheets in some locales treat the full-width signs like the ASCII ones.
   static bool looksLikeFormula(std::string_view text) {
     if (text.empty() || isDigit(text.front()) || isLetter(text.front()) || text.front() == '/') return false;
     constexpr std::array kStarts = {"=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠"};
@@ -121,7 +121,7 @@ class CsvWriter final : public CellWriter {
   }
 
   void appendCell(std::string& out, std::string_view text) const override {
-    // Spreadsheets in much of the world split at a semicolon, after which a formula could start.
+    // A semicolon is quoted too: spreadsheets in many locales split cells there, so a formula could start after it.
     const bool quoted = hasAnyOf<',', ';', '"', '\t', '\r', '\n'>(text);
     if (quoted) out += '"';
     if (guard_ && looksLikeFormula(text)) out += '\'';
@@ -180,7 +180,7 @@ class JsonWriter final : public LineWriter {
     writeRendered(row_);
   }
 
-  // In an array each row starts with a comma, and the first has a bracket in its place.
+  // In an array, each rendered row starts with a comma. The first row's comma is replaced by the opening bracket.
   void writeRendered(std::string_view rows) override {
     if (asArray_ && !rows.empty() && !std::exchange(started_, true)) {
       sink_.write("[");

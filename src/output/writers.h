@@ -1,4 +1,4 @@
-// The output formats.
+// Creates the writer for each output format.
 #pragma once
 
 #include <array>
@@ -19,16 +19,16 @@ inline constexpr std::array<std::string_view, 7> kOutputFormatNames = {"tsv",   
 
 struct OutputOptions {
   OutputFormat format = OutputFormat::kTsv;
-  bool titles = false;  // for TSV; the others always have them
+  bool titles = false;  // Whether TSV has a title row. The other formats always have titles.
   bool csvGuard = true;
   bool startsWithBom = false;
   bool colour = false;
-  bool knowsSeconds = false;  // that fields with a duration's name are in seconds
-  std::size_t width = 0;      // of a table, if not that of the terminal
+  bool knowsSeconds = false;  // Whether fields that are named like a duration are known to be in seconds.
+  std::size_t width = 0;      // The width of a table, or 0 for the terminal's width.
   std::string metricPrefix = "logmill";
 };
 
-// The writer leaves its last bytes in the sink's buffer.
+// Returns a writer for `options.format`. It leaves its last bytes in the sink's buffer, for the caller to flush.
 std::unique_ptr<RowWriter> makeWriter(const OutputOptions& options, Sink& sink);
 
 std::unique_ptr<RowWriter> makeTableWriter(const OutputOptions& options, Sink& sink);

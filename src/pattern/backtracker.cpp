@@ -14,11 +14,11 @@ namespace {
 using Kind = ScanStep::Kind;
 
 constexpr std::size_t kDeepest = 500;
-// The budget is in steps. A kernel goes over this many bytes in the time of one.
+// The budget is counted in steps. A kernel scans this many bytes in the time of one step.
 constexpr std::size_t kBytesForStep = 64;
 constexpr std::size_t kLeastBudget = 128;
 
-// False if the text is not all ASCII.
+// Copies the text in lower case, with padding. Returns false if the text is not all ASCII.
 bool lowerInto(std::string& lowered, std::string_view text) {
   lowered.resize(std::max(lowered.size(), text.size() + kPadding));
   char* const to = lowered.data();
@@ -36,7 +36,7 @@ Backtracker::Backtracker(StepPattern pattern, Regex::Reads reads)
     : pattern_(std::move(pattern)), reads_(reads), bounds_(2 * pattern_.groups) {}
 
 std::optional<bool> Backtracker::search(std::string_view text, std::span<std::string_view> groups) {
-  // Some other characters are cases of ASCII letters.
+  // Text beyond ASCII is left to RE2, since some characters, such as the Kelvin sign, fold to ASCII letters.
   if (pattern_.ignoresCase && !lowerInto(lowered_, text)) return std::nullopt;
   const char* const start = pattern_.ignoresCase ? lowered_.data() : text.data();
   end_ = start + text.size();
@@ -68,7 +68,7 @@ bool Backtracker::matchAnywhere(const char* at) {
     }
     if (splitsCharacter(at)) return giveUp();
     if (match({pattern_.steps, nullptr}, at, 0)) return true;
-    // From later in the same run, it could only end where it has just been tried.
+    // A match that starts later in the same run could only end the run at offsets that were just tried.
     if (isRun && first->most == ScanStep::kUnbounded) at += runSize(*first, at);
   }
   return false;
@@ -119,19 +119,19 @@ bool Backtracker::matchAfterRun(const ScanStep& run, Rest rest, const char* at, 
   const std::size_t size = runSize(run, at);
   if (size < run.least) return false;
   const std::string_view literal = literalOf(firstTest(rest.steps));
-  // Spaces are everywhere, so the literal is looked for by another of its bytes.
-  const std::size_t telling = literal.find_first_not_of(' ') == kNotFound ? 0 : literal.find_first_not_of(' ');
+  // Spaces are common, so the search looks for the literal's first byte that is not a space.
+  const std::size_t keyByte = literal.find_first_not_of(' ') == kNotFound ? 0 : literal.find_first_not_of(' ');
   if (between(at, end_).size() < run.least + literal.size()) return false;
   const char* first = at + run.least;
   const char* last = std::min(at + size, end_ - literal.size());
   while (first <= last) {
     const char* end = run.lazy ? first : last;
-    if (!literal.empty() && end[telling] != literal[telling]) {
-      const std::size_t places = between(first, last + 1).size();
-      const void* const found = run.lazy ? std::memchr(first + telling, literal[telling], places)
-                                         : memrchr(first + telling, literal[telling], places);
+    if (!literal.empty() && end[keyByte] != literal[keyByte]) {
+      const std::size_t count = between(first, last + 1).size();
+      const void* const found = run.lazy ? std::memchr(first + keyByte, literal[keyByte], count)
+                                         : memrchr(first + keyByte, literal[keyByte], count);
       if (found == nullptr) return false;
-      end = static_cast<const char*>(found) - telling;
+      end = static_cast<const char*>(found) - keyByte;
     }
     if (literal.empty() && splitsCharacter(end)) return giveUp();
     if (match(rest, end, depth)) return true;
@@ -143,7 +143,8 @@ bool Backtracker::matchAfterRun(const ScanStep& run, Rest rest, const char* at, 
 
 bool Backtracker::giveUp() { return gaveUp_ = true; }
 
-// Only RE2 knows whether the text is UTF-8, and so whether this place counts.
+// Returns true if `at` may be inside a UTF-8 character. The search then gives up, since only Regex checks whether the
+// text is UTF-8.
 bool Backtracker::splitsCharacter(const char* at) const {
   return reads_ == Regex::Reads::kCharacters && at != end_ && (*at & 0xc0) == 0x80;
 }

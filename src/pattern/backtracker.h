@@ -1,8 +1,8 @@
-// A second try at a regular expression, for one text.
+// A backtracking matcher for one text at a time, which is tried before RE2.
 //
-// It tries the ways to match in the order of their priority, so the first that it finds is RE2's match, and if it finds
-// none there is none. It is quick because a run is measured by a kernel, and ends only where the literal after it
-// stands. It gives up when it has done about as much work as the text is long, which keeps the time linear.
+// It tries the ways to match in order of priority, so the first match that it finds is RE2's, and if it finds none
+// there is none. It is fast because a kernel measures each run of bytes, and a run is ended only where the next literal
+// stands. It gives up after an amount of work proportional to the text's length, which keeps the time linear.
 #pragma once
 
 #include <cstdint>
@@ -17,22 +17,22 @@
 
 namespace logmill {
 
-// One for each thread.
+// Not thread-safe: each thread needs its own.
 class Backtracker {
  public:
   Backtracker(StepPattern pattern, Regex::Reads reads);
 
-  // As Regex::search, for a padded text, but without group 0. Nothing if it gives up.
+  // Works like Regex::search, but needs a padded text and does not fill group 0. Returns nullopt if it gives up.
   std::optional<bool> search(std::string_view text, std::span<std::string_view> groups);
 
  private:
-  // What is still to be matched: these steps, and then those around them.
+  // The steps that remain to be matched: `steps`, and then those of the enclosing groups.
   struct Rest {
     std::span<const ScanStep> steps;
     const Rest* outer;
   };
 
-  // These return true on giving up too, which ends the search.
+  // These functions also return true when they give up, so that the search ends.
   bool matchAnywhere(const char* at);
   bool match(Rest rest, const char* at, std::size_t depth);
   bool matchAfterRun(const ScanStep& run, Rest rest, const char* at, std::size_t depth);
@@ -42,7 +42,7 @@ class Backtracker {
 
   StepPattern pattern_;
   Regex::Reads reads_;
-  std::vector<const char*> bounds_;  // where each group starts and ends
+  std::vector<const char*> bounds_;  // The start and the end of each group.
   std::string lowered_;
   const char* end_ = nullptr;
   std::ptrdiff_t budget_ = 0;

@@ -39,9 +39,9 @@ Regex::Regex(std::string pattern, Reads reads)
       reads_(isUtf8(pattern_) ? reads : Reads::kBytes),
       usual_(compile(pattern_, reads_ == Reads::kBytes)) {
   if (usual_->ok()) return;
-  const std::size_t place = pattern_.find(usual_->error_arg());
+  const std::size_t offset = pattern_.find(usual_->error_arg());
   failUsage(concat("bad regular expression: ", printable(usual_->error()), "\n",
-                   pointAt(pattern_, place == kNotFound ? 0 : place)));
+                   pointAt(pattern_, offset == kNotFound ? 0 : offset)));
 }
 
 Regex::Regex(const Regex& other) : Regex(other.pattern_, other.reads_) {}
@@ -91,7 +91,7 @@ bool needsCharacters(std::string_view pattern) {
     if (escape.starts_with('p') || escape.starts_with('P') || (escape.starts_with("x{") && escape.find('}') > 4))
       return true;
   }
-  return hasCharacters(pattern);
+  return isNonAsciiUtf8(pattern);
 }
 
 std::string literalPattern(std::string_view text) { return RE2::QuoteMeta({text.data(), text.size()}); }

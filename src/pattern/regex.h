@@ -13,8 +13,8 @@ class RE2;
 
 namespace logmill {
 
-// An RE2 pattern that reads UTF-8 text as characters and any other text as bytes, so that no line escapes it by
-// holding a stray byte. One for each thread: a shared one locks.
+// An RE2 pattern that reads UTF-8 text as characters and any other text as bytes, so that a stray byte cannot prevent a
+// match. Each thread needs its own, because threads that share an RE2 object contend for its lock.
 class Regex {
  public:
   enum class Reads : std::uint8_t { kCharacters, kBytes };
@@ -25,14 +25,14 @@ class Regex {
   Regex& operator=(const Regex&) = delete;
   ~Regex();
 
-  // By group number from 1; empty for a group that has none.
+  // Returns the names of the groups, starting with group 1. An unnamed group has an empty name.
   [[nodiscard]] std::vector<std::string> groupNames() const;
 
   bool foundIn(std::string_view text) { return search(text, {}); }
-  // Fills `groups` from group 0, the whole match. A group that took no part has no data.
+  // Fills `groups`, starting with group 0, the whole match. A group that took no part in the match has null data.
   bool search(std::string_view text, std::span<std::string_view> groups);
 
-  // \1 in `replacement` is the first group. One that names no group of this pattern is a usage error.
+  // In a replacement, \1 is the first group. A reference to a group that the pattern lacks is a usage error.
   void checkReplacement(const std::string& replacement) const;
   std::string replaceAll(std::string_view text, const std::string& replacement);
 
@@ -45,13 +45,13 @@ class Regex {
   std::unique_ptr<re2::RE2> forBytes_;
 };
 
-// Older releases of RE2 know only the (?P<name>...) spelling of a named group.
+// Rewrites (?<name>...) as (?P<name>...), the only spelling of a named group that older releases of RE2 accept.
 std::string withPythonGroups(std::string pattern);
 
-// Whether the pattern names characters beyond ASCII, so that it would mean something else on a text that is not UTF-8.
+// Returns true if the pattern names characters beyond ASCII, and so has another meaning on text that is not UTF-8.
 bool needsCharacters(std::string_view pattern);
 
-// A pattern that matches `text` and nothing else.
+// Returns a pattern that matches `text` and nothing else.
 std::string literalPattern(std::string_view text);
 
 }  // namespace logmill

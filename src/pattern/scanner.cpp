@@ -13,8 +13,8 @@ namespace {
 
 using Kind = ScanStep::Kind;
 
-// A lazy run before a literal first stops where the literal's first byte is, as a greedy run without that byte does.
-// Before anything else it becomes a step that no row passes and that rules out no choice.
+// Removes the lazy runs. Before a literal, a lazy run first stops at the literal's first byte, as a greedy run without
+// that byte does. Any other lazy run becomes kGiveUp, which no row passes and which rules out no branch of a choice.
 void makeGreedy(ScanSteps& steps) {
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     for (ScanSteps& branch : step->branches) makeGreedy(branch);
@@ -27,7 +27,7 @@ void makeGreedy(ScanSteps& steps) {
   }
 }
 
-// False only if no path through the step can match here.
+// Returns false only if no path through the step can match at the start of `text`.
 bool canStart(const ScanStep* step, std::string_view text) {
   if (step == nullptr || step->kind == Kind::kLoop || step->kind == Kind::kGiveUp) return true;
   if (!literalOf(step).empty()) return text.starts_with(literalOf(step));
@@ -47,7 +47,8 @@ void appendFirstBranches(const ScanSteps& steps, ScanSteps& to) {
   }
 }
 
-// The first path of a text that takes every choice's first branch and enters no loop that could be told at one byte.
+// Returns the steps for a text that takes the first branch of every choice. A loop is left out too, if one byte tells
+// it from the literal after it.
 ScanSteps straightened(const ScanSteps& steps) {
   ScanSteps straight;
   appendFirstBranches(steps, straight);
@@ -60,7 +61,8 @@ ScanSteps straightened(const ScanSteps& steps) {
   return straight;
 }
 
-// Leaves out the groups that nobody wants, and makes one step of a literal, a run, and a group around just that run.
+// Drops the groups that are not captured, and fuses a literal, the run after it and a group around that run into one
+// step.
 ScanSteps fused(const ScanSteps& steps, std::span<Texts* const> captures) {
   ScanSteps result;
   const auto isLast = [&result](std::ptrdiff_t back, Kind kind) {
@@ -110,10 +112,10 @@ void Scanner::scan(const Texts& texts, Selection& rows, std::span<Texts* const> 
 
 // Moves the rows that the straight steps match from `rows` to `matched`.
 void Scanner::tryStraight(const Texts& texts, Selection& rows, Selection& matched) {
-  constexpr std::size_t kScansToRest = 32;
+  constexpr std::size_t kScansToSkip = 32;
   matched = rows;
   run(straight_, matched);
-  if (4 * matched.size() < 3 * rows.size()) nextStraightScan_ = scans_ + kScansToRest;
+  if (4 * matched.size() < 3 * rows.size()) nextStraightScan_ = scans_ + kScansToSkip;
   if (matched.size() == rows.size()) return rows.clear();
   rows.remove(matched);
   for (const Row row : rows) rest_[row] = texts[row];

@@ -3,7 +3,7 @@
 // Of all the ways in which a pattern can match, RE2 reports the one that a backtracking matcher would reach first.
 // The scanner follows only that matcher's first path: each repetition as long as it can be, each choice the first
 // that can start here. If that path gets to the end, it is therefore RE2's match, captures included. If it does
-// not, nothing is known, and the caller asks a Matcher. Most log patterns never need a second path.
+// not, nothing is known, and the caller asks a RegexMatcher. Most log patterns never need a second path.
 #pragma once
 
 #include <span>
@@ -14,10 +14,10 @@
 
 namespace logmill {
 
-// For steps that are anchored and heed case. One for each thread.
+// The steps must be anchored and case-sensitive. Not thread-safe: each thread needs its own.
 class Scanner {
  public:
-  // One that `explains` is slower, and keeps its steps as they are.
+  // With `explains`, the scanner does not fuse its steps. It is slower, but failedStep() matches the pattern's text.
   explicit Scanner(ScanSteps steps, bool explains = false);
 
   // Narrows `rows` to those that certainly match, in no particular order. `captures` has, for each group, the
@@ -25,7 +25,7 @@ class Scanner {
   // group that takes no part keeps.
   void scan(const Texts& texts, Selection& rows, std::span<Texts* const> captures, std::string_view upcoming = {});
 
-  // After a scan of one row that failed: the step that it stopped at, and what was left of its text.
+  // After a failed scan of one row, these return the step that failed and the text that was still unmatched.
   [[nodiscard]] const ScanStep* failedStep() const { return failedStep_; }
   [[nodiscard]] std::string_view rest(Row row) const { return rest_[row]; }
 
@@ -40,7 +40,7 @@ class Scanner {
   void divide(const ScanSteps& steps, Selection& rows, Selection& starting) const;
 
   ScanSteps steps_;
-  ScanSteps straight_;  // the same without choices, which most texts need not be asked about
+  ScanSteps straight_;  // `steps_` without choices. This is tried first, since most texts take the first branches.
   std::size_t scans_ = 0;
   std::size_t nextStraightScan_ = 0;
   bool isPrepared_;

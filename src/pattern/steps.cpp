@@ -1,4 +1,4 @@
-// Whatever is not plainly understood here is left to RE2.
+// Compiles a regular expression to steps. Any syntax that this compiler does not fully understand is left to RE2.
 #include "pattern/steps.h"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ namespace {
 using Kind = ScanStep::Kind;
 
 constexpr std::size_t kLongestBoundedRun = 64;
-constexpr std::size_t kDeepestGroup = 10;  // each (...)+ doubles the steps inside it
+constexpr std::size_t kDeepestGroup = 10;  // Each (...)+ doubles the steps inside it.
 
 class Unsupported : public std::exception {};
 
@@ -26,7 +26,7 @@ void require(bool understood) {
   if (!understood) throw Unsupported();
 }
 
-// Whether every path through the steps consumes something, and so a loop over them ends.
+// Returns true if every path through the steps consumes a byte, so that a loop over them must end.
 bool alwaysAdvances(const ScanSteps& steps) {
   return std::any_of(steps.begin(), steps.end(), [](const ScanStep& step) {
     return step.kind == Kind::kLiteral || (step.kind == Kind::kRun && step.least > 0) ||
@@ -105,7 +105,7 @@ class Compiler {
     if (most > 1) steps.push_back({.kind = Kind::kLoop, .branches = {body}});
   }
 
-  // The spelling of one byte or class.
+  // Consumes one literal byte or character class, and returns its text in the pattern.
   std::string_view atom() {
     require(!contains("^*+?{", rest_.substr(0, 1)));
     std::size_t size = rest_.starts_with('\\') ? 2 : 1;
@@ -134,7 +134,7 @@ class Compiler {
       return append(steps, {.text = std::string(1, ignoresCase_ ? lowerAscii(spelling.back()) : spelling.back())});
     ScanStep run{
         .kind = Kind::kRun, .text = std::string(spelling), .set = setOf(spelling), .least = least, .most = most};
-    // Counting bytes is not counting characters, but "any number" and "at least one" come to the same.
+    // Steps count bytes, not characters. The two agree only for "any number" and "at least one".
     const bool unbounded = most == ScanStep::kUnbounded;
     require(reads_ == Regex::Reads::kBytes || !run.set.hasNonAscii() || (unbounded && least <= 1));
     require(unbounded || (most <= kLongestBoundedRun && !lazy));
@@ -173,7 +173,7 @@ class Compiler {
     return std::stoul(std::string(digits));
   }
 
-  // RE2 itself says what a class holds, so the two cannot disagree.
+  // Asks RE2 which bytes a class contains, so that the steps and RE2 cannot disagree.
   ByteSet setOf(std::string_view spelling) {
     const auto [entry, isNew] = sets_.try_emplace(spelling);
     if (!isNew) return entry->second;

@@ -21,15 +21,15 @@ struct ScanStep {
   static constexpr std::size_t kUnbounded = SIZE_MAX;
 
   Kind kind = Kind::kLiteral;
-  std::string text{};  // the literal, or how the pattern spells the run
+  std::string text{};  // The literal, or the pattern's text for a run's character class.
   ByteSet set{};
   std::size_t least = 1;
   std::size_t most = 1;
   bool lazy = false;
-  std::size_t group = 0;              // from 0
-  std::vector<ScanSteps> branches{};  // a loop has one
+  std::size_t group = 0;              // The group's number, from 0.
+  std::vector<ScanSteps> branches{};  // The alternatives of a choice, or the one body of a loop.
 
-  // Of a run that the scanner has fused with its neighbours.
+  // The scanner sets these when it fuses a run with the literal before it or the group around it.
   std::string prefix{};
   bool isGroup = false;
 };
@@ -37,18 +37,18 @@ struct ScanStep {
 struct StepPattern {
   ScanSteps steps;
   std::size_t groups = 0;
-  bool isAnchored = false;   // at the text's start
-  bool ignoresCase = false;  // its literals are then in lower case
+  bool isAnchored = false;   // True if the pattern starts with ^.
+  bool ignoresCase = false;  // If true, the literals are in lower case.
 };
 
-// Nothing for a pattern that uses more than ASCII literals, classes, groups, choices, repetition, and (?i) or ^ at its
-// start. The pattern must be one that RE2 accepts.
+// Compiles a pattern that RE2 accepts. Returns nullopt if it uses anything beyond ASCII literals, classes, groups,
+// choices, repetition, $, and a leading (?i) or ^.
 std::optional<StepPattern> compileSteps(std::string_view pattern, Regex::Reads reads);
 
-// The first step that looks at the text, or null.
+// Returns the first step that examines the text, or null if there is none.
 const ScanStep* firstTest(std::span<const ScanStep> steps);
 
-// The bytes that a step starts with: a literal's own, or a run's prefix. Empty for any other step, and for null.
+// Returns the bytes that a step starts with: a literal's text or a run's prefix. It is empty for other steps and null.
 inline std::string_view literalOf(const ScanStep* step) {
   if (step == nullptr) return "";
   return step->kind == ScanStep::Kind::kLiteral ? step->text : step->prefix;

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "plan/comparison.h"
 #include "plan/static_type.h"
-#include "query/syntax/units.h"
 #include "value/column.h"
 #include "value/decimal.h"
 

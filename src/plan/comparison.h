@@ -7,13 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "base/text/text_map.h"
-#include "query/syntax/units.h"
+#include "base/hash.h"
 #include "value/address.h"
 #include "value/calendar.h"
 #include "value/decimal.h"
 
 namespace logmill {
+
+// A number that was typed with or without a unit.
+struct Quantity {
+  enum class Kind : std::uint8_t { kPlain, kBytes, kSeconds };
+  Decimal value = 0;
+  Kind kind = Kind::kPlain;
+};
 
 struct Comparison {
   // The numbers are stored; add new kinds at the end.
@@ -39,6 +45,11 @@ struct Comparison {
   std::optional<unsigned> levels{};
 
   bool needsUtf8 = false;  // it would mean something else on a text that is not
+
+  // How the comparison ends its expression's canonical text. The second is set if the one value is a quoted text that
+  // would mean the same without quotes, and is the spelling without them.
+  std::string canonical{};
+  std::string canonicalIfBare{};
 
   // A bare word that was taken as a value, but would have meant these fields in brackets. If the file has them all, it
   // is a usage error.

@@ -4,9 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "base/checksum.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
@@ -89,6 +90,21 @@ Expression negated(Expression condition) {
   Expression result{.kind = Expression::Kind::kNot, .canonical = std::move(canonical)};
   result.addArgument(std::move(condition));
   return result;
+}
+
+bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions) {
+  bool isUsed = false;
+  expression.forEach([&](const Expression& part) {
+    isUsed |= part.kind == Expression::Kind::kRowCall && std::ranges::count(functions, part.rowFunction) > 0;
+  });
+  return isUsed;
+}
+
+void failUnknownUnit(std::string_view field) {
+  failUsage(
+      concat("the unit of ", quote(field), " is not known, so it cannot stand beside a duration such as 500ms; ",
+             "use a bare number in the field's own unit, seconds(FIELD) for 20ms and the like, iso(FIELD) for a time, ",
+             "or quotes if the value is text", equalIgnoringCase(field, "time") ? "; for an age, use --since" : ""));
 }
 
 }  // namespace logmill

@@ -3,15 +3,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "functions/catalog.h"
 #include "plan/comparison.h"
 #include "plan/static_type.h"
-#include "query/syntax/units.h"
 
 namespace logmill {
 
@@ -25,6 +26,7 @@ struct Expression {
     kTimeIfAny,   // the same, but missing where it is unknown or bad
     kOfVisit,     // one of kVisitFields
     kCarried,     // what a visit keeps of its first page view
+    kItem,        // The item that an Unnest stage gives.
     kKey,         // of a result
     kAggregate,
     kCell,  // of a pivot
@@ -75,5 +77,10 @@ struct Expression {
 };
 
 Expression negated(Expression condition);
+
+bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions);
+
+// The usage error for a field that is compared with a duration such as 500ms, though its unit is not known.
+[[noreturn]] void failUnknownUnit(std::string_view field);
 
 }  // namespace logmill

@@ -1,10 +1,13 @@
 #include "plan/result_schema.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "functions/times.h"
+#include "functions/web.h"
+#include "value/level.h"
+#include "value/number.h"
 
 namespace logmill {
 namespace {
@@ -31,6 +34,14 @@ bool isOneCall(std::string_view text) {
 }
 
 }  // namespace
+
+std::optional<bool> KeyColumn::mayHaveValue(std::string_view text) const {
+  if (text == "-") return true;
+  if (type == KeyType::kNumber) return exactNumber(text).has_value();
+  if (type == KeyType::kWeekday) return text.size() == 3 && weekdayNamed(text);
+  if (spelling == StaticType::Spelling::kClass) return isStatusClass(text);
+  return staticTypeOfField(typed).isLevel ? std::optional(levelOf(text).has_value()) : std::nullopt;
+}
 
 std::optional<Bucket> Period::withBothEnds() const {
   if (!since || !(until || isUpToPresent)) return std::nullopt;

@@ -1,7 +1,6 @@
 // The columns of a result: all that is needed to finish one, without the logs or the files that its query read.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,7 +22,10 @@ struct KeyColumn {
   KeyType type = KeyType::kText;
   Unit unit = Unit::kNone;
   StaticType::Spelling spelling = StaticType::Spelling::kAny;
-  std::optional<Decimal> edgeWidth{};  // as in Declared
+  std::optional<Decimal> edgeWidth{};  // As in StaticType.
+
+  // Whether the key can have this text as its value. Nothing if it could have any.
+  [[nodiscard]] std::optional<bool> mayHaveValue(std::string_view text) const;
 };
 
 // What is worked out for each group as the records go by.
@@ -41,17 +43,18 @@ struct ValueColumn {
   Expression expression{};
 };
 
-// The time that --since and --until let through.
+// The time range that --since and --until give at some moment.
 struct Period {
   std::optional<Instant> since{};
   std::optional<Instant> until{};
   Instant present = 0;
-  bool isUpToPresent = false;  // as an age is
+  bool isUpToPresent = false;  // --since moves with the present, as an age does.
+  bool untilMoves = false;
+
+  bool operator==(const Period&) const = default;
 
   [[nodiscard]] std::optional<Bucket> withBothEnds() const;
 };
-
-struct VisitPlan;
 
 struct ResultSchema {
   std::vector<KeyColumn> keys;  // the bucket first, if there is one
@@ -60,11 +63,6 @@ struct ResultSchema {
   std::optional<Span> every;
   Period period;
   Zone zone;
-  // If the groups are fragments of visits: how those are put together, and what is asked of them.
-  std::shared_ptr<const VisitPlan> visits{};
-
-  // That of the rows, which is another only for visits.
-  [[nodiscard]] const ResultSchema& printed() const;
 
   [[nodiscard]] std::vector<AggregateSpec> specs() const;
 
@@ -72,13 +70,6 @@ struct ResultSchema {
 
   // The place of its first aggregate of that kind.
   [[nodiscard]] std::optional<std::size_t> placeOf(AggregateKind kind) const;
-
-  // Whether it is that of `explain`. Its keys are then a field and a value, and its aggregates the counts of the
-  // matching records and of the others, and a fingerprint of both.
-  [[nodiscard]] bool isContrast() const { return placeOf(AggregateKind::kSetHash).has_value(); }
-  [[nodiscard]] bool hasFormOfContrast() const {
-    return keys.size() == 2 && !every && aggregates.size() == 3 && placeOf(AggregateKind::kSetHash) == 2;
-  }
 
   // The keys' titles, then the values'.
   [[nodiscard]] std::vector<std::string> titles() const;

@@ -1,6 +1,6 @@
 #include "plan/scan_options.h"
 
-#include <vector>
+#include <algorithm>
 
 #include "format/field.h"
 #include "format/formats.h"
@@ -8,13 +8,35 @@
 
 namespace logmill {
 
+bool SchemaTest::holdsFor(const Schema& schema) const {
+  const FileFormat& format = schema.fileFormat();
+  const auto surelyLogs = [&](std::string_view name) {
+    return schema.logs(name) && schema.find(name).value_or(Field()).presence != Field::Presence::kUnverified;
+  };
+  const auto timesAllRecords = [&] {
+    const Field time = schema.timeField().value_or(Field());
+    return schema.isUserDefined("time") || (!time.isNeverLogged() && time.presence == Field::Presence::kAlways);
+  };
+  // A table with no header may have wider rows further down.
+  const bool mayBeWider = format.isTable() && format.names.empty() && !schema.isUnstructured();
+  return std::ranges::all_of(fields, [&](std::string_view name) { return schema.logs(name); }) &&
+         (!isWebLog || *isWebLog == schema.isWeb()) && (!hasTime || *hasTime == timesAllRecords()) &&
+         (!hasMessages || surelyLogs("level") || surelyLogs("message")) &&
+         (format.width >= leastColumns || mayBeWider) && (!columns || format.width == *columns);
+}
+
+std::optional<std::string> FieldAlias::fieldIn(const Schema& schema) const {
+  const auto choice = std::ranges::find_if(choices, [&](const Choice& each) { return each.test.holdsFor(schema); });
+  return choice == choices.end() ? std::nullopt : std::optional<std::string>(choice->field);
+}
+
 bool ScanOptions::provides(std::string_view name) const {
   return sameName(name, "_line") || sameName(name, "_file") ||
          (extract && fieldNamed(extract->fields(), name) != nullptr);
 }
 
 bool ScanOptions::hasPlace(std::string_view name, const Schema& schema) const {
-  return placeFieldNamed(name) && !schema.logs(name) && (schema.logs("ip") || provides("ip")) && places &&
+  return geoIpFieldNamed(name) && !schema.logs(name) && (schema.logs("ip") || provides("ip")) && places &&
          !places->empty();
 }
 
@@ -25,7 +47,7 @@ Schema ScanOptions::schemaFor(const FileFormat& fileFormat, std::string_view pat
   if (isTakenAsWebLog && isTakenAsWebLog(schema)) schema.addWebWords();
   std::vector<std::string> made = definitions.names();
   if (timeField || provides("time")) made.emplace_back("time");
-  schema.addMade(made);
+  schema.addUserDefined(made);
   return schema;
 }
 

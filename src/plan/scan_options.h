@@ -1,4 +1,4 @@
-// What makes a line a record with fields, beyond its reading.
+// The scan turns lines into records with fields. These options decide which fields, beyond what a file's format gives.
 #pragma once
 
 #include <functional>
@@ -6,49 +6,65 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "format/file_format.h"
 #include "format/line_pattern.h"
 #include "format/schema.h"
-#include "functions/places.h"
+#include "functions/geoip.h"
 #include "plan/definitions.h"
 #include "plan/expression.h"
 #include "value/calendar.h"
 
 namespace logmill {
 
-// A name that stands for whichever field suits a file, or for none.
-struct Role {
-  std::string_view name;
-  std::optional<std::string> (*fieldIn)(const Schema& schema);
+// A test of what kind of log a file is. Every member that is set must hold.
+struct SchemaTest {
+  std::vector<std::string_view> fields{};  // The log has all of these.
+  std::optional<bool> isWebLog{};
+  std::optional<bool> hasTime{};  // Every record has a time.
+  bool hasMessages = false;       // The log has levels or messages.
+  std::size_t leastColumns = 0;
+  std::optional<std::size_t> columns{};
+
+  [[nodiscard]] bool holdsFor(const Schema& schema) const;
 };
 
-// All queries of a run share these.
+// A name that stands for a different field in each kind of log.
+struct FieldAlias {
+  struct Choice {
+    SchemaTest test;
+    std::string_view field;
+  };
+
+  std::string_view name;
+  std::vector<Choice> choices;
+
+  // The field of the first choice whose test holds.
+  [[nodiscard]] std::optional<std::string> fieldIn(const Schema& schema) const;
+};
+
+// All plans that read the input together share one of these.
 struct ScanOptions {
   std::size_t minFields = 0;
   std::shared_ptr<const LinePattern> extract{};
-  std::optional<Role> role{};
+  std::optional<FieldAlias> alias{};
   Definitions definitions{};
-  // For a log that is none by its format, but has web fields of its own or from the definitions.
+  // Says whether a log of another format gets the web fields too, since it has fields of their names.
   std::function<bool(const Schema& schema)> isTakenAsWebLog{};
-
-  // The command is for web logs, so it does not search the text of any other log for the fields that it lacks.
+  // The plan is for web logs, so the text of any other log is not searched for the fields that it lacks.
   bool needsWebLog = false;
-
-  std::shared_ptr<const PlaceDatabases> places{};
-
-  // Where a record's time is, and how to read it.
+  std::shared_ptr<const GeoIpDatabases> places{};
+  // These three say where a record's time is, and how to read it.
   std::optional<Expression> timeField{};
   std::string timeFormat{};
   std::optional<Zone> inputZone{};
 
-  // Whether the name is one that every record has, or that --extract gives.
+  // Whether every record has a field of this name, or --extract gives one.
   [[nodiscard]] bool provides(std::string_view name) const;
-
-  // Whether the name is of a place that is looked up from `ip`.
+  // Whether the name is that of a place, such as `country`, which is looked up from `ip`.
   [[nodiscard]] bool hasPlace(std::string_view name, const Schema& schema) const;
-
-  // With the fields that the path and these options add.
+  // The format's schema, with the fields that the path and these options add.
   [[nodiscard]] Schema schemaFor(const FileFormat& fileFormat, std::string_view path) const;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text/suggestion.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 

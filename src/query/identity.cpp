@@ -2,20 +2,23 @@
 
 #include <algorithm>
 #include <optional>
-#include <string>
-#include <vector>
+#include <span>
 
 #include "aggregate/aggregation.h"
 #include "base/text/text.h"
 #include "plan/expression.h"
+#include "plan/result_schema.h"
+#include "plan/scan_options.h"
+#include "query/planner.h"
+#include "query/spec.h"
 #include "value/calendar.h"
 #include "value/decimal.h"
 
 namespace logmill {
 namespace {
 
-// In any order they mean the same.
-std::string canonicalOf(const std::vector<Expression>& items) {
+// The items mean the same in any order, so they are sorted.
+std::string canonicalOfSet(const std::vector<Expression>& items) {
   std::vector<std::string> texts;
   texts.reserve(items.size());
   for (const Expression& item : items) texts.push_back(item.canonical);
@@ -23,49 +26,78 @@ std::string canonicalOf(const std::vector<Expression>& items) {
   return join(texts, ";");
 }
 
-// What a variant adds is left out, since a run over no input cannot know it.
-std::string keysOf(const ParsedQuery& question, const Preset& preset, const Query& query) {
+// The key that a variant adds is left out, since a run over no input cannot know which variant it would have used.
+std::string canonicalOfKeys(const ParsedQuery& query, const Preset& preset, const AggregateStage& aggregate) {
+  const Operation operation = query.spec.operation;
   std::string text;
-  for (const Key& key : query.contrast ? question.by : std::vector<Key>())
-    text += concat(key.expression.canonical, " as ", key.column.title, ",");
-  if (preset.variant == 0 && !query.words) {
-    for (const Expression& key : query.keys) text += key.canonical + ",";
+  if (operation == Operation::kExplain) {
+    for (const Key& key : query.by) text += concat(key.expression.canonical, " as ", key.column.title, ",");
     return text;
   }
-  for (const std::vector<Key>* typed : {&question.per, &question.by}) {
+  if (preset.variant == 0 && operation != Operation::kCountWords) {
+    for (const Expression& key : std::span(aggregate.keys).subspan(aggregate.schema.every ? 1 : 0))
+      text += key.canonical + ",";
+    return text;
+  }
+  for (const std::vector<Key>* typed : {&query.per, &query.by}) {
     for (const Key& key : *typed) text += key.expression.canonical + ",";
   }
-  if (question.pivot && !contains(text, question.pivot->expression.canonical + ","))
-    text += concat(" pivot ", question.pivot->expression.canonical);
-  return query.words ? concat(text, " words ", query.words->canonical) : text;
+  if (query.pivot && !contains(text, query.pivot->expression.canonical + ","))
+    text += concat(" pivot ", query.pivot->expression.canonical);
+  return operation == Operation::kCountWords ? concat(text, " words ", query.words.canonical) : text;
+}
+
+std::string canonicalOfVisits(const VisitOptions& options) {
+  std::string text = concat(" gap ", options.gap ? concat(*options.gap) : "none", " visitor ");
+  for (const Key& key : options.visitor) text += key.expression.canonical + ",";
+  for (const Expression& step : options.steps) text += concat(" step ", step.canonical);
+  return text;
 }
 
 }  // namespace
 
-void addIdentity(const ParsedQuery& question, const Preset& preset, Query& query) {
-  const QuerySpec& typed = question.text;
-  const ScanOptions& records = question.records;
-  std::string text = concat("job ", preset.job, " by ", keysOf(question, preset, query), " min-fields ",
-                            records.minFields, " require ", canonicalOf(question.filter.required), " where ",
-                            canonicalOf(question.filter.where), " agg ");
-  for (const AggregateSpec& spec : query.schema.specs()) {
-    text += concat(static_cast<int>(spec.kind), ":", decimalText(spec.percent),
-                   query.arguments[spec.argument].canonical, ",");
+bool QueryIdentity::resumes(std::string stored) const {
+  if (stored == ofState) return true;
+  for (const std::shared_ptr<const Comparison>& comparison : needlesslyQuoted) {
+    if (const std::size_t at = stored.find(comparison->canonicalIfBare); at != kNotFound)
+      stored.replace(at, comparison->canonicalIfBare.size(), comparison->canonical);
   }
-  if (const std::optional<Span> every = query.schema.every) {
-    text += concat(" every ", every->count, ":", static_cast<int>(every->unit), " ", query.schema.zone.name());
+  return stored == ofState;
+}
+
+QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const AggregateStage& aggregate) {
+  const QuerySpec& spec = query.spec;
+  const ScanOptions& scan = query.scan;
+  const ResultSchema& schema = aggregate.schema;
+  std::string text = concat("job ", preset.id, " by ", canonicalOfKeys(query, preset, aggregate), " min-fields ",
+                            scan.minFields, " require ", canonicalOfSet(query.filter.required), " where ",
+                            canonicalOfSet(query.filter.where), " agg ");
+  for (const AggregateSpec& each : schema.specs()) {
+    text += concat(static_cast<int>(each.kind), ":", decimalText(each.percent),
+                   aggregate.arguments[each.argument].canonical, ",");
   }
-  for (const std::string& part : {typed.regex, typed.extract, records.timeField ? records.timeField->canonical : "",
-                                  typed.timeFormat, records.inputZone ? records.inputZone->name() : ""}) {
+  if (schema.every)
+    text += concat(" every ", schema.every->count, ":", static_cast<int>(schema.every->unit), " ", schema.zone.name());
+  for (const std::string& part : {spec.regex, spec.extract, scan.timeField ? scan.timeField->canonical : "",
+                                  spec.timeFormat, scan.inputZone ? scan.inputZone->name() : ""}) {
     text += concat(" ", part.size(), ":", part);
   }
-  if (!typed.columns.empty()) text += concat(" columns ", typed.columns);
+  if (!spec.columns.empty()) text += concat(" columns ", spec.columns);
+  // --set may replace a field that a preset uses, and the preset's own fields are not spelt out above.
+  if (!spec.set.empty()) text += concat(" set ", canonicalOfSet(scan.definitions.all()));
 
-  // A preset's own fields are left out above, and may be among these.
-  if (!typed.set.empty()) text += concat(" set ", canonicalOf(records.definitions.all()));
+  const std::string ofVisits = query.visits ? canonicalOfVisits(*query.visits) : "";
   const auto instant = [](std::optional<Instant> time) { return time ? concat(*time) : ""; };
-  query.identity = concat(text, " since ", instant(query.filter.since), " until ", instant(query.filter.until));
-  if (question.movesWithPresent) query.movingIdentity = concat(text, " since ", typed.since, " until ", typed.until);
+  QueryIdentity identity;
+  identity.text =
+      concat(text, " since ", instant(query.filter.since), " until ", instant(query.filter.until), ofVisits);
+  identity.ofState =
+      query.movesWithPresent ? concat(text, " since ", spec.since, " until ", spec.until, ofVisits) : identity.text;
+  query.forEachExpression([&](const Expression& part) {
+    if (part.comparison && !part.comparison->canonicalIfBare.empty())
+      identity.needlesslyQuoted.push_back(part.comparison);
+  });
+  return identity;
 }
 
 }  // namespace logmill

@@ -1,12 +1,31 @@
-// The text by which stored results know their query. It is a part of the stored format, so its spelling never changes.
+// The identity of a query is a canonical text for everything that decides its groups. Stored results merge and resume
+// only if their identities agree, so the spelling is a part of the stored format and never changes.
 #pragma once
 
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "plan/comparison.h"
+#include "plan/plan.h"
 #include "query/parsed_query.h"
-#include "query/query.h"
 
 namespace logmill {
 
-// Sets both identities of a query that is otherwise complete.
-void addIdentity(const ParsedQuery& question, const Preset& preset, Query& query);
+struct Preset;
+
+struct QueryIdentity {
+  std::string text;
+  // The identity in a state. It has --since and --until as typed if they move with the present, as an age does.
+  std::string ofState;
+  // The query's comparisons with a quoted text that would mean the same without its quotes.
+  std::vector<std::shared_ptr<const Comparison>> needlesslyQuoted;
+
+  // Whether a state with this identity may be resumed. Adding such quotes to a command does not make it another query.
+  [[nodiscard]] bool resumes(std::string stored) const;
+};
+
+// `aggregate` is the stage whose groups the user asked for.
+QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const AggregateStage& aggregate);
 
 }  // namespace logmill

@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
+#include <string_view>
 #include <utility>
 
-#include "base/checksum.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "format/field.h"
-#include "format/formats.h"
+#include "format/line_pattern.h"
 #include "functions/catalog.h"
+#include "functions/geoip.h"
 #include "plan/calls.h"
 #include "plan/static_type.h"
 #include "plan/visit_fields.h"
@@ -30,7 +32,7 @@ bool hasCalendarCall(std::string_view option) {
 }
 
 // Loading the local zone costs time, and can fail, so a query with no time in it leaves it alone.
-bool needsZone(const QuerySpec& text) {
+bool needsZone(const QuerySpec& spec) {
   const auto mayHoldTime = [](const std::string& option) {
     const std::string lower = lowerCase(option);
     return contains(lower, "time") || contains(lower, "<") || contains(lower, ">") || hasCalendarCall(lower);
@@ -38,27 +40,28 @@ bool needsZone(const QuerySpec& text) {
   const auto anyMay = [&](const std::vector<std::string>& options) {
     return std::any_of(options.begin(), options.end(), mayHoldTime);
   };
-  const std::string keys = lowerCase(concat(text.by, text.fields, text.require, text.wordField, text.ranking.per,
-                                            text.ranking.pivot, text.ranking.sort));
-  return text.visits || !(text.tz + text.since + text.until + text.every + text.timeField).empty() ||
-         hasCalendarCall(keys) || contains(keys, "if(") || mayHoldTime(text.agg) || anyMay(text.set) ||
-         mayHoldTime(text.when) || text.countsPatterns || anyMay(text.where) || anyMay(text.ranking.having) ||
-         anyMay(text.ranking.failIf);
+  const std::string keys =
+      lowerCase(concat(spec.by, spec.fields, spec.require, spec.field, spec.per, spec.pivot, spec.sort));
+  return spec.operation == Operation::kCountVisits ||
+         !(spec.tz + spec.since + spec.until + spec.every + spec.timeField).empty() || hasCalendarCall(keys) ||
+         contains(keys, "if(") || mayHoldTime(spec.agg) || anyMay(spec.set) || anyMay(spec.when) ||
+         spec.operation == Operation::kCountPatterns || anyMay(spec.where) || anyMay(spec.having) ||
+         anyMay(spec.failIf);
 }
 
-void parseTimeOptions(ParsedQuery& question) {
-  const QuerySpec& text = question.text;
-  Zone& zone = question.context.zone;
-  if (needsZone(text)) zone = Zone::named(text.tz.empty() ? "local" : text.tz);
-  if (!text.inputTz.empty()) question.records.inputZone = Zone::named(text.inputTz);
+void parseTimeOptions(ParsedQuery& query) {
+  const QuerySpec& spec = query.spec;
+  Zone& zone = query.context.zone;
+  if (needsZone(spec)) zone = Zone::named(spec.tz.empty() ? "local" : spec.tz);
+  if (!spec.inputTz.empty()) query.scan.inputZone = Zone::named(spec.inputTz);
 
-  question.records.timeFormat = text.timeFormat;
-  if (!text.every.empty()) question.every = parseSpan(text.every);
+  query.scan.timeFormat = spec.timeFormat;
+  if (!spec.every.empty()) query.every = parseSpan(spec.every);
 
-  const TimeWindow window = question.windowAt(text.now);
-  question.movesWithPresent = window.sinceMoves || window.untilMoves;
-  const std::optional<Instant> since = question.filter.since = window.since;
-  const std::optional<Instant> until = question.filter.until = window.until;
+  const Period window = query.windowAt(spec.now);
+  query.movesWithPresent = window.isUpToPresent || window.untilMoves;
+  const std::optional<Instant> since = query.filter.since = window.since;
+  const std::optional<Instant> until = query.filter.until = window.until;
   if (since && until && *since >= *until) {
     failUsage(concat("--since (", zone.format(*since), ") is not before --until (", zone.format(*until),
                      "), so no line could match"));
@@ -66,16 +69,16 @@ void parseTimeOptions(ParsedQuery& question) {
 }
 
 // --time-field may use what is set, and what is set may use the record's time, so each sees the other as it is by then.
-void parseDefinitions(ParsedQuery& question) {
-  const QuerySpec& text = question.text;
-  ParseContext& context = question.context;
+void parseDefinitions(ParsedQuery& query) {
+  const QuerySpec& spec = query.spec;
+  ParseContext& context = query.context;
   const auto placeTime = [&] {
     context.timeField.reset();
-    context.timeField = text.timeField.empty() ? context.definitions.find("time")
-                                               : parseWholeExpression({"--time-field", text.timeField}, context);
+    context.timeField = spec.timeField.empty() ? context.definitions.find("time")
+                                               : parseWholeExpression({"--time-field", spec.timeField}, context);
   };
   placeTime();
-  for (const std::string& definition : text.set) {
+  for (const std::string& definition : spec.set) {
     Lexer lexer("--set", definition);
     std::string name = lexer.quoted("`").value_or("");
     if (name.empty()) name = trim(lexer.take(lexer.rest().find('=')));
@@ -88,10 +91,10 @@ void parseDefinitions(ParsedQuery& question) {
     context.definitions.add(name, std::move(value));
     placeTime();
   }
-  if (text.countsPatterns && !text.wordField.empty()) {
+  if (spec.operation == Operation::kCountPatterns && !spec.field.empty()) {
     context.definitions.add("pattern",
-                            callOf(Function::kMask, {parseWholeExpression({"--field", text.wordField}, context)}));
-  } else if (text.countsPatterns && !context.definitions.find("pattern")) {
+                            callOf(Function::kMask, {parseWholeExpression({"--field", spec.field}, context)}));
+  } else if (spec.operation == Operation::kCountPatterns && !context.definitions.find("pattern")) {
     context.definitions.add("pattern", maskOfMessage());
   }
 }
@@ -104,77 +107,77 @@ std::optional<Instant> parseGap(const std::string& text) {
 }
 
 // From here on the names are a visit's, so what is set is read again.
-void turnToVisits(ParsedQuery& question, const VisitText& text) {
-  VisitOptions& visits = question.visits.emplace(VisitOptions{question.context});
-  ParseContext& context = question.context;
+void turnToVisits(ParsedQuery& query) {
+  const QuerySpec& spec = query.spec;
+  VisitOptions& visits = query.visits.emplace(VisitOptions{query.context});
+  ParseContext& context = query.context;
   const bool isSet = context.definitions.find("visitor").has_value();
-  visits.visitor = parseKeys({"--visitor", text.visitor.empty() && isSet ? "visitor" : text.visitor}, context);
-  visits.gap = parseGap(text.gap);
-  for (const std::string& step : text.steps) visits.steps.push_back(parseWholeCondition({"--step", step}, context));
+  visits.visitor = parseKeys({"--visitor", spec.visitor.empty() && isSet ? "visitor" : spec.visitor}, context);
+  visits.gap = parseGap(spec.gap);
+  for (const std::string& step : spec.steps) visits.steps.push_back(parseWholeCondition({"--step", step}, context));
   context.definitions = fieldsOfVisit();
-  parseDefinitions(question);
+  parseDefinitions(query);
 }
 
-void parseRecordOrder(ParsedQuery& question) {
-  const RankingText& ranking = question.text.ranking;
-  if (ranking.reverse && ranking.sort.empty()) failUsage("--reverse needs --sort, as in --sort time");
-  for (const SortItem& item : sortItems(ranking.sort)) {
-    const auto titled =
-        std::ranges::find_if(question.by, [&](const Key& key) { return key.column.title == item.text; });
-    Expression by = titled != question.by.end() ? titled->expression
-                                                : parseWholeExpression({"--sort", item.text}, question.context);
-    question.recordOrder.push_back(
-        {orRecordTime(std::move(by), question.context), item.isDescending.value_or(false) != ranking.reverse});
+void parseRecordOrder(ParsedQuery& query) {
+  const QuerySpec& spec = query.spec;
+  if (spec.reverse && spec.sort.empty()) failUsage("--reverse needs --sort, as in --sort time");
+  for (const SortItem& item : sortItems(spec.sort)) {
+    const auto titled = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == item.text; });
+    Expression by =
+        titled != query.by.end() ? titled->expression : parseWholeExpression({"--sort", item.text}, query.context);
+    query.recordOrder.push_back(
+        {orRecordTime(std::move(by), query.context), item.isDescending.value_or(false) != spec.reverse});
   }
 }
 
-void parseLineRules(ParsedQuery& question) {
-  const QuerySpec& text = question.text;
-  ParseContext& context = question.context;
-  question.records.definitions = context.definitions;
-  question.records.timeField = context.timeField;
-  question.records.minFields = text.minFields;
-  std::vector<std::string> databases = text.geoip;
+void parseLineRules(ParsedQuery& query) {
+  const QuerySpec& spec = query.spec;
+  ParseContext& context = query.context;
+  query.scan.definitions = context.definitions;
+  query.scan.timeField = context.timeField;
+  query.scan.minFields = spec.minFields.value_or(0);
+  std::vector<std::string> databases = spec.geoip;
   for (std::string& path : databases) path = context.files.locate(path);
-  question.records.places = std::make_shared<PlaceDatabases>(std::move(databases));
-  if (!text.extract.empty()) question.records.extract = LinePattern::ofUser(text.extract);
-  for (const std::string& item : listItems("--require", text.require)) {
-    question.filter.required.push_back(parseWholeExpression({"--require", item}, context));
+  query.scan.places = std::make_shared<GeoIpDatabases>(std::move(databases));
+  if (!spec.extract.empty()) query.scan.extract = LinePattern::ofUser(spec.extract);
+  for (const std::string& item : listItems("--require", spec.require)) {
+    query.filter.required.push_back(parseWholeExpression({"--require", item}, context));
   }
 }
 
-WordOptions parseWordOptions(const QuerySpec& text, ParseContext& context) {
-  const std::string field = text.wordField.empty() ? "_line" : text.wordField;
-  WordOptions options{parseWholeExpression({"--field", field}, context), text.lower, text.words};
+WordItems parseWordOptions(const QuerySpec& spec, ParseContext& context) {
+  const std::string field = spec.field.empty() ? "_line" : spec.field;
+  WordItems options{parseWholeExpression({"--field", field}, context), spec.lower, spec.words};
   std::vector<std::string> stopwords;
-  if (!text.stopwords.empty()) {
-    for (std::string& line : context.files.readLines(text.stopwords)) {
+  if (!spec.stopwords.empty()) {
+    for (std::string& line : context.files.readLines(spec.stopwords)) {
       std::replace_if(line.begin(), line.end(), isSpace, ' ');
-      for (const std::string_view word : split(line, ' ')) stopwords.emplace_back(text.lower ? lowerCase(word) : word);
+      for (const std::string_view word : split(line, ' ')) stopwords.emplace_back(spec.lower ? lowerCase(word) : word);
     }
     options.stopwords = std::make_shared<TextSet>(stopwords.begin(), stopwords.end());
   }
-  options.needsUtf8 = text.lower || text.words || std::any_of(stopwords.begin(), stopwords.end(), hasCharacters);
-  options.canonical = concat(options.source.canonical, text.lower, text.words, checksum(join(stopwords, " ")));
+  options.needsUtf8 = spec.lower || spec.words || std::any_of(stopwords.begin(), stopwords.end(), isNonAsciiUtf8);
+  options.canonical = concat(options.source.canonical, spec.lower, spec.words, checksum(join(stopwords, " ")));
   return options;
 }
 
 }  // namespace
 
 // After a start that names its own time of day, --until 14:30 is the next 14:30.
-TimeWindow ParsedQuery::windowAt(Instant now) const {
-  TimeWindow window{.present = now};
-  if (!text.since.empty()) {
-    const TypedTime since = parseTypedTime("--since", text.since, context.zone, now);
+Period ParsedQuery::windowAt(Instant now) const {
+  Period window{.present = now};
+  if (!spec.since.empty()) {
+    const TypedTime since = parseTypedTime("--since", spec.since, context.zone, now);
     window.since = since.instant;
-    window.sinceMoves = since.isRelative;
+    window.isUpToPresent = since.isRelative;
   }
-  if (text.until.empty()) return window;
-  const bool namesDayAlone = std::ranges::all_of(text.since, isLetter);
-  const std::optional<TypedTime> start = namesDayAlone ? std::nullopt : momentIn(trim(text.since), context.zone, now);
-  const std::optional<Instant> next = start ? nextOnClock(text.until, context.zone, start->instant) : std::nullopt;
+  if (spec.until.empty()) return window;
+  const bool namesDayAlone = std::ranges::all_of(spec.since, isLetter);
+  const std::optional<TypedTime> start = namesDayAlone ? std::nullopt : momentIn(trim(spec.since), context.zone, now);
+  const std::optional<Instant> next = start ? nextOnClock(spec.until, context.zone, start->instant) : std::nullopt;
   const TypedTime until =
-      next ? TypedTime{*next, window.sinceMoves} : parseTypedTime("--until", text.until, context.zone, now);
+      next ? TypedTime{*next, window.isUpToPresent} : parseTypedTime("--until", spec.until, context.zone, now);
   window.until = until.instant;
   window.untilMoves = until.isRelative;
   return window;
@@ -184,10 +187,10 @@ void ParsedQuery::forEachExpression(const std::function<void(const Expression& p
   const auto visitAll = [&](const std::vector<Expression>& list) {
     for (const Expression& expression : list) expression.forEach(visit);
   };
-  visitAll(records.definitions.all());
+  visitAll(scan.definitions.all());
   visitAll(filter.required);
   visitAll(filter.where);
-  if (records.timeField) records.timeField->forEach(visit);
+  if (scan.timeField) scan.timeField->forEach(visit);
   for (const Key& key : per) key.expression.forEach(visit);
   for (const Key& key : by) key.expression.forEach(visit);
   if (pivot && !(every && pivot->column.typed == "time")) pivot->expression.forEach(visit);
@@ -207,7 +210,7 @@ void ParsedQuery::forEachExpression(const std::function<void(const Expression& p
 std::vector<std::string> ParsedQuery::fieldNames() const {
   std::vector<std::string> names;
   forEachExpression([&](const Expression& part) {
-    if (part.kind != Expression::Kind::kField || records.provides(part.name)) return;
+    if (part.kind != Expression::Kind::kField || scan.provides(part.name)) return;
     names.push_back(part.name);
     if (part.isOptional) names.push_back(part.name + "?");
   });
@@ -222,15 +225,20 @@ std::set<const LookupTable*> ParsedQuery::lookupTables() const {
 }
 
 bool ParsedQuery::needsRecordTime() const {
-  bool isNeeded = (filter.since || filter.until || every || visits) && !records.timeField;
+  bool isNeeded = (filter.since || filter.until || every || visits) && !scan.timeField;
   forEachExpression([&](const Expression& part) { isNeeded |= part.kind == Expression::Kind::kRecordTime; });
-  return isNeeded && !records.provides("time");
+  return isNeeded && !scan.provides("time");
 }
 
-ParsedQuery withDefaultVisits(ParsedQuery question) {
-  question.visits = {.ofPageViews = question.context, .gap = parseGap("")};
-  question.context.definitions = fieldsOfVisit();
-  return question;
+ParsedQuery withDefaultVisits(ParsedQuery query) {
+  query.spec.operation = Operation::kCountVisits;
+  query.visits = {.ofPageViews = query.context, .gap = parseGap("")};
+  query.context.definitions = fieldsOfVisit();
+  return query;
+}
+
+std::string conditionOfWhen(const QuerySpec& spec) {
+  return spec.when.size() == 1 ? spec.when[0] : concat("(", join(spec.when, ") and ("), ")");
 }
 
 std::vector<Key> parseKeys(Lexer lexer, ParseContext& context) {
@@ -254,27 +262,29 @@ std::vector<Key> parseKeys(Lexer lexer, ParseContext& context) {
   return keys;
 }
 
-ParsedQuery parseQuery(QuerySpec typed) {
-  ParsedQuery question{std::move(typed), {}};
-  const QuerySpec& text = question.text;
-  ParseContext& context = question.context = {Zone(), text.now, text.files};
-  if (text.visits && !context.files.copies) context.files.copies = std::make_shared<OptionFiles::Copies>();
-  parseTimeOptions(question);
-  parseDefinitions(question);
-  parseLineRules(question);
-  if (text.visits) turnToVisits(question, *text.visits);
-  for (const std::string& condition : text.where)
-    question.filter.where.push_back(parseWholeCondition({"--where", condition}, context));
-  question.by = parseKeys(text.fields.empty() ? Lexer("--by", text.by) : Lexer("--fields", text.fields), context);
-  question.per = parseKeys({"--per", text.ranking.per}, context);
-  question.words = parseWordOptions(text, context);
-  for (Key& key : parseKeys({"--pivot", text.ranking.pivot}, context)) {
-    if (std::exchange(question.pivot, std::move(key))) failUsage("--pivot takes one key");
+ParsedQuery parseQuery(QuerySpec typed, OptionFiles files) {
+  ParsedQuery query{std::move(typed), {}};
+  const QuerySpec& spec = query.spec;
+  ParseContext& context = query.context = {Zone(), spec.now, std::move(files)};
+  const bool isOfVisits = spec.operation == Operation::kCountVisits;
+  // A stored result of visits is planned anew on another machine, so it takes the files along.
+  if (isOfVisits && !context.files.copies) context.files.copies = std::make_shared<OptionFiles::Copies>();
+  parseTimeOptions(query);
+  parseDefinitions(query);
+  parseLineRules(query);
+  if (isOfVisits) turnToVisits(query);
+  for (const std::string& condition : spec.where)
+    query.filter.where.push_back(parseWholeCondition({"--where", condition}, context));
+  query.by = parseKeys(spec.fields.empty() ? Lexer("--by", spec.by) : Lexer("--fields", spec.fields), context);
+  query.per = parseKeys({"--per", spec.per}, context);
+  query.words = parseWordOptions(spec, context);
+  for (Key& key : parseKeys({"--pivot", spec.pivot}, context)) {
+    if (std::exchange(query.pivot, std::move(key))) failUsage("--pivot takes one key");
   }
-  if (!text.agg.empty()) question.values = parseValueList(text.agg, context);
-  if (!text.when.empty()) question.when = parseWholeCondition({"--when", text.when}, context);
-  if (text.sortsRecords) parseRecordOrder(question);
-  return question;
+  if (!spec.agg.empty()) query.values = parseValueList(spec.agg, context);
+  if (!spec.when.empty()) query.when = parseWholeCondition({"--when", conditionOfWhen(spec)}, context);
+  if (spec.operation == Operation::kPrintRecords) parseRecordOrder(query);
+  return query;
 }
 
 }  // namespace logmill

@@ -1,20 +1,19 @@
-// What the user asked, parsed. A command's preset makes a query of it.
+// The parser turns the options of a QuerySpec into expression trees. It runs before any log is opened, since the names
+// that a query uses help to read a table's first row.
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "base/text/text_map.h"
 #include "functions/lookup.h"
+#include "input/option_files.h"
 #include "plan/expression.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "plan/scan_options.h"
-#include "query/ranking.h"
 #include "query/spec.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
@@ -23,85 +22,53 @@
 
 namespace logmill {
 
-// What --since and --until come to at some moment.
-struct TimeWindow {
-  std::optional<Instant> since{};
-  std::optional<Instant> until{};
-  bool sinceMoves = false;
-  bool untilMoves = false;
-  Instant present = 0;
-
-  [[nodiscard]] Period period() const { return {since, until, present, sinceMoves}; }
-
-  bool operator==(const TimeWindow&) const = default;
-};
-
-// Which records count.
-struct FilterStage {
-  std::vector<Expression> required{};
-  std::optional<Instant> since{};
-  std::optional<Instant> until{};
-  std::vector<Expression> where{};
-  std::vector<Expression> requiredOfKept{};  // as `required`, but only of the records that pass the rest
-};
-
-struct WordOptions {
-  Expression source;
-  bool lower = false;
-  bool unicodeWords = false;
-  std::shared_ptr<const TextSet> stopwords{};
-  bool needsUtf8 = false;
-  std::string canonical{};
-};
-
-struct Key {
-  Expression expression;
-  KeyColumn column;
-};
-
-// How page views are put together into visits.
+// How page views are joined into visits.
 struct VisitOptions {
-  ParseContext ofPageViews;  // in which a name is never a visit's
+  ParseContext ofPageViews;  // In this context a name is a page view's field, and never a visit's.
   std::vector<Key> visitor{};
   std::optional<Instant> gap{};
   std::vector<Expression> steps{};
 };
 
+// The options for the rows of a result are not parsed yet, since they may name columns that a preset adds.
 struct ParsedQuery {
-  QuerySpec text;
+  QuerySpec spec;
   ParseContext context;
 
-  ScanOptions records{};
+  ScanOptions scan{};
   FilterStage filter{};
-  bool movesWithPresent = false;  // --since or --until does
+  bool movesWithPresent = false;  // --since or --until depends on the present time.
   std::optional<Span> every{};
   std::vector<Key> per{};
-  std::vector<Key> by{};  // or the fields of `clean`
+  std::vector<Key> by{};  // The keys of --by, or the columns of --fields.
   std::optional<Key> pivot{};
   std::optional<Expression> when{};
   std::optional<VisitOptions> visits{};
   ValueList values{};
-  std::vector<SortColumn> recordOrder{};  // of `clean`
-  WordOptions words{};
+  std::vector<SortColumn> recordOrder{};  // --sort, where it sorts records.
+  WordItems words{};
 
-  [[nodiscard]] TimeWindow windowAt(Instant now) const;
+  [[nodiscard]] Period windowAt(Instant now) const;
 
-  // The fields that it takes from a file by name or number.
+  // Visits every part of every expression on records.
+  void forEachExpression(const std::function<void(const Expression& part)>& visit) const;
+
+  // The fields that the query takes from a file, by name or by number.
   [[nodiscard]] std::vector<std::string> fieldNames() const;
   [[nodiscard]] std::set<const LookupTable*> lookupTables() const;
 
-  // Whether it needs a file to say which field holds the time.
+  // Whether the query needs each file's format to say which field holds the time.
   [[nodiscard]] bool needsRecordTime() const;
-
- private:
-  void forEachExpression(const std::function<void(const Expression& part)>& visit) const;
 };
 
-// A mistake is a usage error. Ranking is left as text, since it speaks of columns that a preset may add.
-ParsedQuery parseQuery(QuerySpec text);
+// A mistake is a usage error. The files that the options name are read through `files`.
+ParsedQuery parseQuery(QuerySpec spec, OptionFiles files = {});
 
-// For a question on records: the visits whose first page view passes its filters.
-ParsedQuery withDefaultVisits(ParsedQuery question);
+// Turns a query on records into one on the visits whose first page view passes the same filters.
+ParsedQuery withDefaultVisits(ParsedQuery query);
+
+// The conditions of --when as one.
+std::string conditionOfWhen(const QuerySpec& spec);
 
 std::vector<Key> parseKeys(Lexer lexer, ParseContext& context);
 

@@ -1,55 +1,135 @@
-// What the user asked, as typed.
+// The options that say what a command computes, as the user typed them. The command line fills a QuerySpec through
+// `kSpecOptions`, a preset is a partly filled one, and stored results hold the parts that finishing them needs.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <variant>
 #include <vector>
 
-#include "input/option_files.h"
-#include "query/ranking.h"
+#include "base/limits.h"
 #include "value/calendar.h"
 
 namespace logmill {
 
-// What only `visits` is asked, as typed.
-struct VisitText {
-  std::string visitor{};
-  std::string gap{};
-  std::vector<std::string> steps{};
-};
+// The kind of plan that a command compiles to. Only the parser and the planner look at it.
+enum class Operation : std::uint8_t { kGroup, kCountWords, kCountPatterns, kExplain, kCountVisits, kPrintRecords };
 
-// The options as typed. An empty string is one that was not given.
+// An empty member is an option that was not given.
 struct QuerySpec {
+  Operation operation = Operation::kGroup;
+  Instant now = 0;  // Ages count back from this.
+
   std::vector<std::string> set{};
   std::string by{};
   std::string fields{};
   std::string agg{};
+  std::vector<std::string> when{};
+
   std::vector<std::string> where{};
   std::string since{};
   std::string until{};
+  std::string require{};
+  std::optional<std::uint64_t> minFields{};
+
   std::string every{};
   std::string tz{};
   std::string inputTz{};
   std::string timeField{};
   std::string timeFormat{};
-  std::size_t minFields = 0;
-  std::string require{};
-  // These two are here only because they give names their meaning.
+
+  // These two decide how a file is read. They are here too because they give the query's names their meaning.
   std::string regex{};
   std::string columns{};
   std::string extract{};
   std::vector<std::string> geoip{};
-  std::optional<VisitText> visits{};  // if the records that are asked about are visits
-  std::string when{};
-  bool countsPatterns = false;  // of `wordField`, or else of the message
-  std::string wordField{};
+
+  std::string field{};
   std::string stopwords{};
   bool lower = false;
   bool words = false;
-  RankingText ranking{};
-  bool sortsRecords = false;  // and not the rows of a result
-  Instant now = 0;            // what ages count back from
-  OptionFiles files{};
+
+  std::string visitor{};
+  std::string page{};  // The field that gives `entry` and `exit`. Only a preset sets it.
+  std::string gap{};
+  std::vector<std::string> steps{};
+
+  std::string site{};
+
+  std::string per{};
+  std::string pivot{};
+  std::string sort{};
+  std::optional<std::uint64_t> top{};
+  std::optional<std::uint64_t> topGroups{};
+  bool reverse = false;
+  std::vector<std::string> having{};
+  std::vector<std::string> failIf{};
+
+  // Takes each option that `other` has, in place of its own.
+  void overrideWith(const QuerySpec& other);
 };
+
+// Ties an option's long name to its member of QuerySpec.
+struct SpecOption {
+  // Bits for the stages that are planned anew from the option when a stored result is finished.
+  enum StoredFor : std::uint8_t { kNotStored = 0, kSession = 1, kSort = 2, kBoth = kSession | kSort };
+
+  std::string_view name;
+  std::variant<std::string QuerySpec::*, std::vector<std::string> QuerySpec::*,
+               std::optional<std::uint64_t> QuerySpec::*, bool QuerySpec::*>
+      member;
+  StoredFor storedFor = kNotStored;
+  std::uint64_t most = UINT64_MAX;  // The limit of a number.
+
+  // The option's values as typed, or nothing if it was not given. A switch has no values.
+  [[nodiscard]] std::optional<std::vector<std::string>> get(const QuerySpec& spec) const;
+  // An option that takes one value takes the last. A bad number is a usage error.
+  void set(QuerySpec& spec, std::vector<std::string> values) const;
+};
+
+inline constexpr auto kSpecOptions = std::to_array<SpecOption>({
+    {"set", &QuerySpec::set, SpecOption::kSession},
+    {"by", &QuerySpec::by, SpecOption::kSession},
+    {"fields", &QuerySpec::fields},
+    {"agg", &QuerySpec::agg, SpecOption::kSession},
+    {"when", &QuerySpec::when},
+    {"where", &QuerySpec::where, SpecOption::kSession},
+    {"since", &QuerySpec::since},
+    {"until", &QuerySpec::until},
+    {"require", &QuerySpec::require},
+    {"min-fields", &QuerySpec::minFields, SpecOption::kNotStored, kMaxColumns},
+    {"every", &QuerySpec::every, SpecOption::kSession},
+    {"tz", &QuerySpec::tz, SpecOption::kSession},
+    {"input-tz", &QuerySpec::inputTz},
+    {"time-field", &QuerySpec::timeField, SpecOption::kSession},
+    {"time-format", &QuerySpec::timeFormat},
+    {"regex", &QuerySpec::regex},
+    {"columns", &QuerySpec::columns},
+    {"extract", &QuerySpec::extract},
+    {"geoip", &QuerySpec::geoip},
+    {"field", &QuerySpec::field},
+    {"stopwords", &QuerySpec::stopwords},
+    {"lower", &QuerySpec::lower},
+    {"words", &QuerySpec::words},
+    {"visitor", &QuerySpec::visitor},
+    {"gap", &QuerySpec::gap, SpecOption::kSession},
+    {"step", &QuerySpec::steps, SpecOption::kSession},
+    {"site", &QuerySpec::site},
+    {"per", &QuerySpec::per, SpecOption::kBoth},
+    {"pivot", &QuerySpec::pivot, SpecOption::kBoth},
+    {"sort", &QuerySpec::sort, SpecOption::kSort},
+    {"top", &QuerySpec::top, SpecOption::kSort},
+    {"top-groups", &QuerySpec::topGroups, SpecOption::kSort},
+    {"reverse", &QuerySpec::reverse, SpecOption::kSort},
+    {"having", &QuerySpec::having, SpecOption::kSort},
+    {"fail-if", &QuerySpec::failIf, SpecOption::kSort},
+});
+
+// Any text but a whole number in the range is a usage error, which starts with `label`.
+std::uint64_t wholeNumberOption(std::string_view label, std::string_view text, std::uint64_t least,
+                                std::uint64_t most = UINT64_MAX);
 
 }  // namespace logmill

@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <span>
 
+#include "base/arena.h"
+#include "base/batch.h"
 #include "base/limits.h"
-#include "base/text/readable.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "commands/presets.h"
+#include "format/field.h"
+#include "query/planner.h"
 #include "query/syntax/units.h"
-#include "report/html/dates.h"
+#include "report/html/formatting.h"
 #include "report/panels/answer.h"
 #include "report/panels/command.h"
 #include "report/panels/timeline.h"
-#include "result/visits.h"
+#include "result/executor.h"
+#include "result/session.h"
 #include "value/decimal.h"
 
 namespace logmill {
@@ -56,21 +61,21 @@ std::unique_ptr<Operator> ReportAggregates::WithoutUnit::bind(RecordBinder& bind
   return duration && duration->secondsExponent != 0 ? inner_.bind(binder, worker) : std::make_unique<Ignoring>();
 }
 
-ReportAggregates::ReportAggregates(const ReportQuestions& questions, Catalog catalog, std::string every,
-                                   const ResourceBudget& budget, Grouping::Window window)
-    : questions_(questions),
+ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every,
+                                   const ResourceBudget& budget, AggregateConsumer::Window window)
+    : queries_(queries),
       catalog_(std::move(catalog)),
       every_(std::move(every)),
-      period_(questions.ofRecords.windowAt(questions.ofRecords.text.now).period()) {
+      period_(queries.ofRecords.windowAt(queries.ofRecords.spec.now)) {
   const bool hasTime = catalog_.totals.column("first").has_value();
-  const bool slides = window == Grouping::Window::kSliding;
+  const bool slides = window == AggregateConsumer::Window::kSliding;
   if (every_.empty() && slides)
     every_ = bucketFor(period_.present - period_.since.value_or(period_.present - kSecondsPerDay * kMicrosPerSecond));
   std::vector<PanelSpec> panels = {catalog_.totals, fieldsPanel(catalog_)};
   std::ranges::copy_if(catalog_.others, std::back_inserter(panels),
                        [](const PanelSpec& panel) { return !panel.isOfVisits || !panel.by.empty(); });
   // A duration that the user has set is in seconds.
-  if (!questions.ofRecords.records.definitions.find("duration"))
+  if (!queries.ofRecords.scan.definitions.find("duration"))
     panels.push_back({.id = kWithoutUnit, .measures = {{"count(duration?)", "duration"}}});
   if (hasTime && !every_.empty()) panels.push_back(inBuckets(catalog_.timeline, every_));
   if (hasTime && slides) panels.push_back(daysOf(catalog_.timeline));
@@ -79,25 +84,24 @@ ReportAggregates::ReportAggregates(const ReportQuestions& questions, Catalog cat
   constexpr std::size_t kLeastTableMemory = 768 * kKiB;
   ResourceBudget share = budget.share(panels.size() + kBucketSizes.size());
   share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, budget.memory / 8));
-  for (const PanelSpec& panel : panels) counted_.emplace_back(panel, queryOf(panel), share, window);
+  for (const PanelSpec& panel : panels) counted_.emplace_back(panel, planOf(panel), share, window);
   if (Counted* const counted = find(kWithoutUnit)) withoutUnit_.emplace(counted->grouping);
   if (!hasTime || slides) return;
   TimelineCounter& counter = bySize_.emplace();
   for (const BucketSize& size : std::span(kBucketSizes).first(kSizeOfDay + 1))
-    counter.addSize(size.every, queryOf(inBuckets(catalog_.timeline, size.every)), share);
+    counter.addSize(size.every, planOf(inBuckets(catalog_.timeline, size.every)), share);
 }
 
 // A panel's command has a time in place of an age.
-Query ReportAggregates::queryOf(const PanelSpec& panel) const {
-  Preset preset = panel.isOfVisits ? visitsRecipe().variants.front().preset : Preset{.where = panel.where};
-  preset.key = panel.by;
-  preset.agg = aggregateList(panel);
-  preset.every = panel.every;
-  if (!panel.by.empty()) preset.top = kMostRanked;
-  Query query = composeQuery(panel.isOfVisits ? questions_.ofVisits : questions_.ofRecords, preset);
-  query.schema.period = period_;
-  query.schema.period.isUpToPresent = false;
-  return query;
+Plan ReportAggregates::planOf(const PanelSpec& panel) const {
+  Preset preset = panel.isOfVisits ? queryCommandNamed("visits")->presets.front() : Preset{{.where = panel.where}};
+  preset.defaults.by = panel.by;
+  preset.defaults.agg = aggregateList(panel);
+  preset.defaults.every = panel.every;
+  if (!panel.by.empty()) preset.defaults.top = kMostRanked;
+  Plan plan = planQuery(panel.isOfVisits ? queries_.ofVisits : queries_.ofRecords, preset).plan;
+  plan.setPeriod({period_.since, period_.until, period_.present});
+  return plan;
 }
 
 std::vector<Consumer*> ReportAggregates::consumers() {
@@ -112,12 +116,12 @@ std::vector<Consumer*> ReportAggregates::consumers() {
 std::vector<StoredTable> ReportAggregates::tables() {
   std::vector<StoredTable> all = bySize_ ? bySize_->tables() : std::vector<StoredTable>();
   for (Counted& each : counted_)
-    all.push_back({std::string(each.panel.id), &each.query.schema, &each.grouping.groups()});
+    all.push_back({std::string(each.panel.id), &each.plan.storedSchema(), &each.grouping.groups()});
   return all;
 }
 
-void ReportAggregates::slideTo(const TimeWindow& window) {
-  period_ = window.period();
+void ReportAggregates::slideTo(const Period& window) {
+  period_ = window;
   for (Counted& each : counted_) each.grouping.slideTo(window);
 }
 
@@ -127,26 +131,28 @@ ReportAggregates::Counted* ReportAggregates::find(std::string_view id) {
 }
 
 Panel ReportAggregates::answer(Counted& counted, bool isLast) {
-  return answered(counted.panel, counted.query.schema, counted.query.ranking,
-                  *(isLast ? counted.grouping.take() : counted.grouping.snapshot()));
+  std::unique_ptr<Aggregation> groups = isLast ? counted.grouping.take() : counted.grouping.snapshot();
+  ResultStats unused;
+  if (std::unique_ptr<Aggregation> regrouped = runGroupStages(counted.plan, *groups, unused))
+    groups = std::move(regrouped);
+  return answered(counted.panel, counted.plan.schema(), counted.plan.sort(), *groups);
 }
 
 // The fragments that are kept for the entry pages have all that the other panels of visits need.
 void ReportAggregates::addVisits(Answers& answers) {
   std::vector<const PanelSpec*> panels;
-  std::deque<Query> queries;
-  std::vector<const ResultSchema*> schemas;
+  std::vector<Plan> plans;
   for (const PanelSpec& panel : catalog_.others) {
-    if (panel.isOfVisits) schemas.push_back(&queries.emplace_back(queryOf(*panels.emplace_back(&panel))).schema);
+    if (panel.isOfVisits) plans.push_back(planOf(*panels.emplace_back(&panel)));
   }
   if (panels.empty()) return;
-  const std::vector<GroupedVisits> visits = groupVisits(find(panels[0]->id)->grouping.groups(), schemas);
+  const std::vector<GroupedVisits> visits = groupVisits(find(panels[0]->id)->grouping.groups(), plans);
   for (std::size_t each = 0; each < panels.size(); ++each)
-    answers.panels.push_back(answered(*panels[each], visits[each].schema, queries[each].ranking, *visits[each].groups));
+    answers.panels.push_back(answered(*panels[each], plans[each].schema(), plans[each].sort(), *visits[each].groups));
 }
 
 std::unique_ptr<Aggregation> ReportAggregates::bucketsOf(const PanelSpec& panel, std::optional<Bucket> period) {
-  const ResultSchema schema = queryOf(panel).schema;
+  const ResultSchema schema = planOf(panel).storedSchema();
   if (Counted* const own = find(panel.id)) return within(period, *own->grouping.snapshot(), schema);
   const auto size = std::ranges::find(kBucketSizes, panel.every, &BucketSize::every) - kBucketSizes.begin();
   return bySize_.value().snapshot(static_cast<std::size_t>(size), schema, period.value_or(kAllTime));
@@ -154,10 +160,11 @@ std::unique_ptr<Aggregation> ReportAggregates::bucketsOf(const PanelSpec& panel,
 
 Panel ReportAggregates::series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets,
                                bool hasEmptyOnes) const {
-  Query query = queryOf(panel);
-  if (period) query.schema.period = {period->start, period->end, INT64_MAX};
-  query.ranking.inTimeOrder = hasEmptyOnes;
-  Panel withRows = answered(std::move(panel), query.schema, query.ranking, buckets);
+  Plan plan = planOf(panel);
+  if (period) plan.setPeriod({period->start, period->end, INT64_MAX});
+  SortStage sort = plan.sort();
+  sort.inTimeOrder = hasEmptyOnes;
+  Panel withRows = answered(std::move(panel), plan.schema(), sort, buckets);
   withRows.period = period;
   return withRows;
 }
@@ -191,7 +198,8 @@ void ReportAggregates::addSeries(Answers& answers) {
   answers.strays = wholeCountOf(answers.totals.rows.front().values.front().number);
   for (const PanelRow& day : traffic) answers.strays -= wholeCountOf(day.values.front().number);
 
-  const Bucket asked = period ? Bucket() : queryOf(catalog_.totals).schema.period.withBothEnds().value_or(Bucket());
+  const Bucket asked =
+      period ? Bucket() : planOf(catalog_.totals).storedSchema().period.withBothEnds().value_or(Bucket());
   answers.panels.push_back(timeline(period, std::max(whole.end - kMicrosPerSecond - whole.start,
                                                      std::min(asked.end, period_.present) - asked.start - 1)));
   const Panel& hours =
@@ -200,7 +208,7 @@ void ReportAggregates::addSeries(Answers& answers) {
     return concat(readableTime(row.key.wallClock, layout), ", with ",
                   counted(wholeCountOf(row.values.front().number), catalog_.record));
   };
-  Panel days = series(byDay, period, *within(period, *ofDays, queryOf(byDay).schema));
+  Panel days = series(byDay, period, *within(period, *ofDays, planOf(byDay).storedSchema()));
   days.finding = concat("The busiest day was ", inWords(busiestOf(traffic), "%A %-d %B %Y"),
                         ". The busiest hour began at ", inWords(busiestOf(hours.rows), "%H:%M on %A %-d %B"), ".");
   days.note = keepLatestStretch(days) ? concat("The latest ", kMostBuckets) : "The latest first";

@@ -12,13 +12,15 @@
 
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
+#include "engine/aggregate_consumer.h"
 #include "engine/consumer.h"
-#include "engine/grouping.h"
+#include "exec/record_binder.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "query/parsed_query.h"
-#include "query/query.h"
 #include "report/panels/catalog.h"
 #include "report/panels/panel.h"
+#include "report/panels/spec.h"
 #include "report/timeline_counter.h"
 #include "store/groups.h"
 #include "value/calendar.h"
@@ -26,7 +28,7 @@
 namespace logmill {
 
 // The same options, parsed for records and for visits.
-struct ReportQuestions {
+struct ReportQueries {
   ParsedQuery ofRecords;
   ParsedQuery ofVisits;
 };
@@ -44,25 +46,25 @@ struct Answers {
 class ReportAggregates {
  public:
   // `every` is the timeline's, or empty for the one that suits the log. The questions must outlive it.
-  ReportAggregates(const ReportQuestions& questions, Catalog catalog, std::string every, const ResourceBudget& budget,
-                   Grouping::Window window);
+  ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every, const ResourceBudget& budget,
+                   AggregateConsumer::Window window);
 
   // The first counts all records.
   std::vector<Consumer*> consumers();
   std::vector<StoredTable> tables();
 
   // These two are for between reads. With `isLast`, nothing more can be read or stored.
-  void slideTo(const TimeWindow& window);
+  void slideTo(const Period& window);
   Answers answers(bool isLast);
 
  private:
   struct Counted {
-    Counted(PanelSpec own, Query ofPanel, const ResourceBudget& budget, Grouping::Window window)
-        : panel(std::move(own)), query(std::move(ofPanel)), grouping(query, budget, window) {}
+    Counted(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::Window window)
+        : panel(std::move(own)), plan(std::move(ofPanel)), grouping(plan, budget, window) {}
 
     PanelSpec panel;
-    Query query;
-    Grouping grouping;
+    Plan plan;
+    AggregateConsumer grouping;
   };
 
   // Passes on the records of the files that do not say what unit their durations have.
@@ -75,7 +77,7 @@ class ReportAggregates {
     Consumer& inner_;
   };
 
-  [[nodiscard]] Query queryOf(const PanelSpec& panel) const;
+  [[nodiscard]] Plan planOf(const PanelSpec& panel) const;
   Counted* find(std::string_view id);
   Panel answer(Counted& counted, bool isLast);
   void addVisits(Answers& answers);
@@ -85,7 +87,7 @@ class ReportAggregates {
   void addSeries(Answers& answers);
   Panel timeline(std::optional<Bucket> period, Instant span);
 
-  const ReportQuestions& questions_;
+  const ReportQueries& queries_;
   Catalog catalog_;
   std::string every_;
   Period period_;

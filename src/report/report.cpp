@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
+#include <string_view>
 #include <utility>
 
 #include "base/arena.h"
@@ -11,17 +11,18 @@
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "format/field.h"
 #include "format/schema.h"
 #include "functions/url.h"
-#include "input/paths.h"
 #include "plan/expression.h"
+#include "plan/scan_options.h"
+#include "query/planner.h"
 #include "query/syntax/context.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/units.h"
 #include "report/panels/answer.h"
 #include "report/panels/command.h"
 #include "report/panels/panel.h"
+#include "report/panels/spec.h"
 #include "report/shell_words.h"
 
 namespace logmill {
@@ -32,45 +33,36 @@ constexpr std::size_t kLargestPage = 1'000'000;
 // These are stored.
 enum KindOfLog : std::uint8_t { kWeb = 1, kWebWithoutTime, kApplication, kApplicationWithoutTime };
 
-bool surelyLogs(const Schema& schema, std::string_view name) {
-  return schema.logs(name) && schema.find(name).value_or(Field()).presence != Field::Presence::kIfSpelt;
-}
-
-bool hasMessages(const Schema& schema) { return surelyLogs(schema, "level") || surelyLogs(schema, "message"); }
-
-template <KindOfLog kKind>
-Recipe::Variant variantFor() {
-  const auto suits = [](const Schema& schema) {
-    const Field time = schema.timeField().value_or(Field());
-    const bool hasTime = schema.isMade("time") || (!time.isNeverLogged() && time.presence == Field::Presence::kAlways);
-    if (schema.isWeb()) return kKind == (hasTime ? kWeb : kWebWithoutTime);
-    return hasMessages(schema) && kKind == (hasTime ? kApplication : kApplicationWithoutTime);
-  };
-  return {.preset = {.job = 5, .variant = kKind},
-          .suits = suits,
-          .needsWebLog = kKind < kApplication,
-          .isFallback = kKind >= kApplication};
+Preset presetFor(KindOfLog kind) {
+  const bool isWeb = kind < kApplication;
+  return {
+      .suits = SchemaTest{.isWebLog = isWeb, .hasTime = kind == kWeb || kind == kApplication, .hasMessages = !isWeb},
+      .needsWebLog = isWeb,
+      .isFallback = !isWeb,
+      .id = 5,
+      .variant = kind};
 }
 
 // The fields of a web log that --set makes, other than the time.
-std::vector<std::string_view> webFieldsSetIn(const ParsedQuery& question) {
+std::vector<std::string_view> webFieldsSetIn(const ParsedQuery& query) {
   std::vector<std::string_view> fields;
   for (const std::string_view word : kWebWords) {
-    if (word != "time" && question.records.definitions.find(word)) fields.push_back(word);
+    if (word != "time" && query.scan.definitions.find(word)) fields.push_back(word);
   }
   return fields;
 }
 
 // --every is for the timeline alone.
-ReportQuestions questionsFor(QuerySpec text) {
+ReportQueries queriesFor(QuerySpec text, const OptionFiles& files) {
   if (text.tz.empty()) text.tz = "local";
   if (!text.every.empty()) parseSpan(std::exchange(text.every, ""));
-  ParsedQuery question = parseQuery(std::move(text));
-  const bool setsWebField = !webFieldsSetIn(question).empty();
-  question.records.isTakenAsWebLog = [setsWebField](const Schema& schema) {
-    return setsWebField || (schema.logs("path") && schema.logs("status") && !hasMessages(schema));
+  ParsedQuery query = parseQuery(std::move(text), files);
+  const bool setsWebField = !webFieldsSetIn(query).empty();
+  query.scan.isTakenAsWebLog = [setsWebField](const Schema& schema) {
+    return setsWebField ||
+           (schema.logs("path") && schema.logs("status") && !SchemaTest{.hasMessages = true}.holdsFor(schema));
   };
-  return {question, withDefaultVisits(question)};
+  return {query, withDefaultVisits(query)};
 }
 
 std::vector<std::string> sitesIn(std::string_view list) {
@@ -101,10 +93,10 @@ void fitToLackOfTime(Catalog& catalog) {
 
 }  // namespace
 
-Recipe reportRecipe() {
+QueryCommand reportCommand() {
   return {.name = "report",
-          .variants = {variantFor<kWeb>(), variantFor<kWebWithoutTime>(), variantFor<kApplication>(),
-                       variantFor<kApplicationWithoutTime>()},
+          .presets = {presetFor(kWeb), presetFor(kWebWithoutTime), presetFor(kApplication),
+                      presetFor(kApplicationWithoutTime)},
           .need =
               "a web log, or an application's log with levels or messages; --log-format reads a web log in a format of "
               "your own",
@@ -112,46 +104,47 @@ Recipe reportRecipe() {
 }
 
 Report::Report(ReportRequest request)
-    : request_(std::move(request)), sites_(sitesIn(request_.sites)), questions_(questionsFor(request_.query)) {
-  window_ = {question().filter.since, question().filter.until};
-  request_.inputWords.insert(request_.inputWords.end(), {"--tz", question().context.zone.name()});
+    : request_(std::move(request)),
+      sites_(sitesIn(request_.spec.site)),
+      queries_(queriesFor(request_.spec, request_.optionFiles)) {
+  window_ = {query().filter.since, query().filter.until};
+  request_.inputWords.insert(request_.inputWords.end(), {"--tz", query().context.zone.name()});
 }
 
 std::string Report::identity() const {
-  return concat(" zone ", question().context.zone.name(), " every ", request_.query.every, " sites ",
-                join(sites_, ","));
+  return concat(" zone ", query().context.zone.name(), " every ", request_.spec.every, " sites ", join(sites_, ","));
 }
 
-void Report::start(Job& job, std::vector<Observer> observers, Grouping::Window window) {
-  const std::uint8_t kind = job.variant().preset.variant;
+void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window) {
+  const std::uint8_t kind = job.preset().variant;
   catalog_ = kind < kApplication ? webCatalog(sites_) : applicationCatalog();
   if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) fitToLackOfTime(catalog_);
   // An application's times seldom have an offset, and the reader of the page may be in another zone.
-  if (kind == kApplication && request_.query.inputTz.empty())
+  if (kind == kApplication && request_.spec.inputTz.empty())
     request_.inputWords.insert(request_.inputWords.end(), {"--input-tz", Zone::named("local").name()});
-  for (const std::string_view field : webFieldsSetIn(question()))
+  for (const std::string_view field : webFieldsSetIn(query()))
     catalog_.requirements.emplace_back(concat("coalesce(", field, ",0)"), "");
 
-  ParseContext context = question().context;
+  ParseContext context = query().context;
   std::vector<Expression> required;
   required.reserve(catalog_.requirements.size());
   for (const auto& [text, field] : catalog_.requirements)
     required.push_back(parseWholeExpression({"--require", text}, context));
-  ReportAggregates& aggregates = aggregates_.emplace(questions_, catalog_, request_.query.every, job.budget(), window);
+  ReportAggregates& aggregates = aggregates_.emplace(queries_, catalog_, request_.spec.every, job.budget(), window);
   job.start(aggregates.consumers(), std::move(observers), std::move(required), aggregates.tables());
 }
 
-void Report::slideTo(const TimeWindow& window) { aggregates_.value().slideTo(window_ = window); }
+void Report::slideTo(const Period& window) { aggregates_.value().slideTo(window_ = window); }
 
 // The reader may run a command on another day, and in another zone.
 std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const {
   std::vector<std::string> words = request_.filterWords;
   const auto addBound = [&](const std::string& option, const std::string& typed, std::optional<Instant> instant) {
-    const bool isAsTyped = !period && !question().movesWithPresent;
-    if (instant) words.insert(words.end(), {option, isAsTyped ? typed : question().context.zone.format(*instant)});
+    const bool isAsTyped = !period && !query().movesWithPresent;
+    if (instant) words.insert(words.end(), {option, isAsTyped ? typed : query().context.zone.format(*instant)});
   };
-  addBound("--since", request_.query.since, period ? period->start : window_.since);
-  addBound("--until", request_.query.until, period ? period->end : window_.until);
+  addBound("--since", request_.spec.since, period ? period->start : window_.since);
+  addBound("--until", request_.spec.until, period ? period->end : window_.until);
   return words;
 }
 
@@ -177,7 +170,7 @@ void Report::addCommands(ReportContent& content) const {
       concat(panelCommand(content.totals), " -o /dev/null --counters /dev/stdout", endingOf(content.totals));
   for (Panel& panel : content.panels)
     panel.command = concat(panelCommand(panel), endingOf(panel),
-                           panel.view == Panel::View::kHeatMap ? meansCommand(question().context.zone) : "");
+                           panel.view == Panel::View::kHeatMap ? meansCommand(query().context.zone) : "");
 }
 
 std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
@@ -193,7 +186,7 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
       .title = request_.title,
       .source = request_.files == std::vector<std::string>{"-"} ? "standard input" : shellFiles(request_.files),
       .filter = shellWords(filterWords(std::nullopt)),
-      .zone = question().context.zone,
+      .zone = query().context.zone,
       .period = answers.period,
       .strays = answers.strays,
       .totals = std::move(answers.totals),
@@ -207,7 +200,7 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
     if (!panel.fitAnswerToFields(hasField)) continue;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
       panel.note = "Links that brought people to a page. The log has no host, so give --site to leave out your own";
-    if (panel.id == "countries" || panel.id == "networks") content.credits = question().records.places->credits();
+    if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.places->credits();
     content.panels.push_back(std::move(panel));
   }
 

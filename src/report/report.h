@@ -1,18 +1,19 @@
 // A log as one page, from one pass over the input.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "commands/diagnostics.h"
 #include "commands/job.h"
-#include "commands/recipe.h"
+#include "commands/presets.h"
+#include "engine/aggregate_consumer.h"
 #include "engine/consumer.h"
-#include "engine/grouping.h"
+#include "input/option_files.h"
+#include "plan/result_schema.h"
 #include "query/parsed_query.h"
+#include "query/spec.h"
 #include "report/aggregates.h"
 #include "report/html/page.h"
 #include "report/panels/catalog.h"
@@ -21,16 +22,16 @@
 namespace logmill {
 
 struct ReportRequest {
-  QuerySpec query;  // with no keys or aggregates
+  QuerySpec spec;  // It has no keys or aggregates.
+  OptionFiles optionFiles;
   std::vector<std::string> files;
   std::string title{};
-  std::string sites{};  // as --site has them
   // The user's options, for the commands that the page shows; without --every, --tz, --since and --until.
   std::vector<std::string> filterWords{};
   std::vector<std::string> inputWords{};
 };
 
-Recipe reportRecipe();
+QueryCommand reportCommand();
 
 class Report {
  public:
@@ -38,15 +39,15 @@ class Report {
   explicit Report(ReportRequest request);
 
   // What all panels share.
-  [[nodiscard]] const ParsedQuery& question() const { return questions_.ofRecords; }
+  [[nodiscard]] const ParsedQuery& query() const { return queries_.ofRecords; }
   // What else decides their groups.
   [[nodiscard]] std::string identity() const;
 
-  // Starts the pass, which is of `reportRecipe` and `question`.
-  void start(Job& job, std::vector<Observer> observers, Grouping::Window window);
+  // Starts the pass, which is of `reportCommand` and `query`.
+  void start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window);
 
   // These two are for between reads. With `isLast`, nothing more can be read or stored.
-  void slideTo(const TimeWindow& window);
+  void slideTo(const Period& window);
   std::string page(Job& job, const Diagnostics& diagnostics, bool isLast);
 
  private:
@@ -55,8 +56,8 @@ class Report {
 
   ReportRequest request_;
   std::vector<std::string> sites_;
-  ReportQuestions questions_;
-  TimeWindow window_;
+  ReportQueries queries_;
+  Period window_;
   Catalog catalog_{};
   std::optional<ReportAggregates> aggregates_;
 };

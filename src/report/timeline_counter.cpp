@@ -33,8 +33,8 @@ Bucket bucketAround(Instant time, const ResultSchema& schema) {
 class TimelineCounter::SeriesStage final : public Operator {
  public:
   SeriesStage(std::deque<Series>& series, RecordBinder& binder, std::size_t worker)
-      : series_(series), worker_(worker), filter_(series.front().query.filter, binder) {
-    for (Series& each : series) combiners_.emplace_back(each.query, binder, nullptr, each.groups, worker);
+      : series_(series), worker_(worker), filter_(*series.front().plan.find<FilterStage>(), binder) {
+    for (Series& each : series) combiners_.emplace_back(each.plan.recordStages(), binder, each.groups, worker);
   }
 
   void take(RowStates& states, Arena& scratch) override {
@@ -52,14 +52,14 @@ class TimelineCounter::SeriesStage final : public Operator {
   std::deque<Combiner> combiners_;
 };
 
-void TimelineCounter::addSize(std::string_view every, Query query, const ResourceBudget& budget) {
-  series_.emplace_back(every, std::move(query), budget);
+void TimelineCounter::addSize(std::string_view every, Plan plan, const ResourceBudget& budget) {
+  series_.emplace_back(every, std::move(plan), budget);
 }
 
 std::vector<StoredTable> TimelineCounter::tables() {
   std::vector<StoredTable> tables;
   tables.reserve(series_.size());
-  for (Series& each : series_) tables.push_back({each.name, &each.query.schema, &each.groups});
+  for (Series& each : series_) tables.push_back({each.name, &each.plan.storedSchema(), &each.groups});
   return tables;
 }
 
@@ -76,7 +76,7 @@ bool TimelineCounter::canShow(std::size_t size) {
   std::set<Instant> starts;
   for (std::size_t finer = 0; finer <= size; ++finer) {
     for (const Instant start : bucketsIn(series_[finer].groups))
-      starts.insert(bucketAround(start, series_[size].query.schema).start);
+      starts.insert(bucketAround(start, series_[size].plan.storedSchema()).start);
   }
   return starts.size() <= kMostCounted;
 }
@@ -84,7 +84,7 @@ bool TimelineCounter::canShow(std::size_t size) {
 std::unique_ptr<Aggregation> TimelineCounter::snapshot(std::size_t size, const ResultSchema& schema, Bucket period) {
   auto all = std::make_unique<Aggregation>(schema.specs(), series_.front().groups.budget());
   for (std::size_t finer = 0; finer <= size && finer < series_.size(); ++finer)
-    addBuckets(series_[finer].groups, series_[finer].query.schema, period, *all, schema);
+    addBuckets(series_[finer].groups, series_[finer].plan.storedSchema(), period, *all, schema);
   return all;
 }
 

@@ -19,8 +19,8 @@
 #include "base/text/text.h"
 #include "engine/consumer.h"
 #include "exec/record_binder.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
-#include "query/query.h"
 #include "store/groups.h"
 #include "value/calendar.h"
 
@@ -29,7 +29,7 @@ namespace logmill {
 class TimelineCounter final : public Consumer {
  public:
   // Sizes are added from the finest on, and the last is never closed. They differ in nothing else.
-  void addSize(std::string_view every, Query query, const ResourceBudget& budget);
+  void addSize(std::string_view every, Plan plan, const ResourceBudget& budget);
 
   // For a state to keep, and to fill before the first read.
   std::vector<StoredTable> tables();
@@ -48,11 +48,11 @@ class TimelineCounter final : public Consumer {
   class SeriesStage;
 
   struct Series {
-    Series(std::string_view every, Query ofSize, const ResourceBudget& budget)
-        : name(concat("every ", every)), query(std::move(ofSize)), groups(query.schema.specs(), budget) {}
+    Series(std::string_view every, Plan ofSize, const ResourceBudget& budget)
+        : name(concat("every ", every)), plan(std::move(ofSize)), groups(plan.storedSchema().specs(), budget) {}
 
     std::string name;
-    Query query;
+    Plan plan;
     Aggregation groups;
     std::atomic<bool> isClosed = false;
   };

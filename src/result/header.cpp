@@ -29,8 +29,8 @@ bool addsUp(const Expression& value, const ResultSchema& schema) {
 }
 
 // The first of the values that the rows are sorted by, or else the first of all.
-std::size_t rankedValueOf(const ResultSchema& schema, const Ranking& ranking) {
-  for (const SortColumn& column : ranking.sort) {
+std::size_t rankedValueOf(const ResultSchema& schema, const SortStage& sort) {
+  for (const SortColumn& column : sort.orderBy) {
     for (std::size_t place = 0; place < schema.values.size(); ++place) {
       if (schema.values[place].expression.resolved().canonical == column.by.resolved().canonical) return place;
     }
@@ -40,17 +40,17 @@ std::size_t rankedValueOf(const ResultSchema& schema, const Ranking& ranking) {
 
 }  // namespace
 
-ResultHeader headerOf(const ResultSchema& schema, const Ranking& ranking, const PivotColumns* cells) {
+ResultHeader headerOf(const ResultSchema& schema, const SortStage& sort, const PivotColumns* cells) {
   ResultHeader header;
   header.zone = schema.zone;
-  for (const std::size_t place : ranking.keyOrder) {
+  for (const std::size_t place : sort.keyOrder) {
     const KeyColumn& key = schema.keys[place];
     header.columns.push_back(
         {key.title, /*isKey=*/true, key.unit, key.edgeWidth.has_value(), key.type == KeyType::kPattern});
   }
-  header.isChart = ranking.isTimeSeries() || (header.columns.size() == 1 && header.columns[0].isHistogram);
-  if (std::equal(ranking.groupKeys.begin(), ranking.groupKeys.end(), ranking.keyOrder.begin()))
-    header.groupColumns = ranking.groupKeys.size();
+  header.isChart = sort.isTimeSeries() || (header.columns.size() == 1 && header.columns[0].isHistogram);
+  if (std::equal(sort.groupKeys.begin(), sort.groupKeys.end(), sort.keyOrder.begin()))
+    header.groupColumns = sort.groupKeys.size();
 
   if (cells != nullptr) {
     header.bars = ResultHeader::Bars::kOfEachValue;
@@ -61,12 +61,11 @@ ResultHeader headerOf(const ResultSchema& schema, const Ranking& ranking, const 
   }
   for (const ValueColumn& value : schema.values)
     header.columns.push_back({value.title, /*isKey=*/false, value.expression.staticType.unit});
-  if (schema.isContrast()) header.bars = ResultHeader::Bars::kOfPercentages;
-  const std::size_t ranked = rankedValueOf(schema, ranking);
-  header.rankedColumn = ranking.keyOrder.size() + ranked;
+  const std::size_t ranked = rankedValueOf(schema, sort);
+  header.rankedColumn = sort.keyOrder.size() + ranked;
   if (addsUp(schema.values[ranked].expression, schema)) header.rankedTotal = 0;
   // Beside a bucket, a share of the grand total would be taken for one of the bucket.
-  header.showsShares = !ranking.inTimeOrder || ranking.isTimeSeries();
+  header.showsShares = (!sort.inTimeOrder || sort.isTimeSeries()) && !sort.uses(schema, {RowFunction::kShare});
   return header;
 }
 

@@ -1,29 +1,34 @@
 #include "result/pivot.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/arena.h"
+#include "base/error.h"
+#include "base/limits.h"
 #include "base/rows.h"
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "format/field.h"
 #include "plan/group_key.h"
+#include "plan/static_type.h"
+#include "result/fill.h"
 #include "result/row_binder.h"
+#include "result/row_order.h"
 #include "value/column.h"
 
 namespace logmill {
 namespace {
 
-// Each row with the shape's one value as its only slot.
+// Computes the schema's one value for each row, and leaves that as the row's only slot.
 RowSource asCells(RowSource groups, const ResultSchema& schema, std::size_t threads) {
   return [groups = std::move(groups), &schema, threads](const RowVisitor& visitor) {
     struct Lane {
       explicit Lane(const ResultSchema& schema)
           : binder(schema, RowBinder::Level::kGroups), value(binder.bindValue(schema.columnAt(schema.keys.size()))) {}
-
       RowBinder binder;
       RowBinder::Source value;
       RowBatch cells;
@@ -40,48 +45,93 @@ RowSource asCells(RowSource groups, const ResultSchema& schema, std::size_t thre
   };
 }
 
+// Gathers the cells of each partition into one row.
+class CellGatherer final : public PartitionVisitor {
+ public:
+  CellGatherer(const ResultSchema& schema, std::size_t key, const PivotColumns& columns, Batcher& out)
+      : schema_(schema),
+        key_(key),
+        columns_(columns),
+        out_(out),
+        empty_(schema),
+        ofEmpty_(empty_.binder().bindValue(schema.columnAt(schema.keys.size()))) {}
+
+  void begin(std::string_view key, std::span<const Value> totals) override {
+    texts_.clear();
+    rowKey_ = key;
+    row_.assign(totals.begin(), totals.end());
+    row_.resize(totals.size() + columns_.parts().size() + 1, copyOf(empty_.with(key).valueOf(ofEmpty_, 0), texts_));
+  }
+
+  void row(std::string_view key, std::vector<Value>& slots) override {
+    row_.at(schema_.aggregates.size() + columns_.placeOfPart(partOfKey(key, schema_, key_))) = copyOf(slots[0], texts_);
+  }
+
+  void end() override { out_.add(rowKey_, row_); }
+
+ private:
+  const ResultSchema& schema_;
+  std::size_t key_;
+  const PivotColumns& columns_;
+  Batcher& out_;
+  EmptyRow empty_;
+  RowBinder::Source ofEmpty_;
+  std::string_view rowKey_;
+  std::vector<Value> row_;
+  Arena texts_;
+};
+
 }  // namespace
 
-RowSource pivoted(RowSource groups, RowSource wholes, const ResultSchema& schema, const Ranking& ranking,
-                  const PivotColumns& columns, const ResourceBudget& budget) {
-  return [cells = asCells(std::move(groups), schema, budget.threads), wholes = std::move(wholes), &schema, &ranking,
-          &columns, budget](const RowVisitor& visitor) {
-    Batcher batcher(visitor);
-    EmptyRow empty(schema);
-    const RowBinder::Source ofEmpty = empty.binder().bindValue(schema.columnAt(schema.keys.size()));
-    Arena texts;
-    const auto kept = [&](const Value& value) { return Value{value.tag, value.number, texts.copy(value.text)}; };
-    std::string_view rowKey;
-    std::vector<Value> row;
-    const auto endRow = [&] {
-      if (!row.empty()) batcher.add(rowKey, row);
-      row.clear();
-      texts.clear();
-    };
-    joinWithWholes(
-        wholes, cells, schema, ranking.keyOrder, budget,
-        [&](std::string_view key, std::span<const Value> slots) {
-          endRow();
-          rowKey = texts.copy(key);
-          std::ranges::transform(slots, std::back_inserter(row), kept);
-          row.resize(slots.size() + columns.parts().size() + 1, kept(empty.with(rowKey).valueOf(ofEmpty, 0)));
-        },
-        [&](std::string_view key, std::vector<Value>& cell) {
-          row.at(schema.aggregates.size() + columns.placeOfPart(partOfKey(key, schema, ranking.pivot.value_or(0)))) =
-              kept(cell[0]);
-        });
-    endRow();
-    batcher.flush();
+PivotColumns::PivotColumns(Aggregation& aggregation, const ResultSchema& schema, std::size_t key)
+    : isOfLevels_(staticTypeOfField(schema.keys[key].typed).isLevel) {
+  const auto add = [&](std::string_view part) {
+    if (!places_.contains(part)) places_.emplace(part, 0);
+    if (places_.size() <= kMaxPivotColumns) return;
+    failUsage(concat("--pivot: ", quote(schema.keys[key].title), " has more than ", withThousands(kMaxPivotColumns),
+                     " values; leave some out with --where, or give it to --by"));
   };
+  forEachKey(aggregation, [&](std::string_view group) { add(partOfKey(group, schema, key)); });
+  if (schema.keys[key].type == KeyType::kBucket) forEachBucket(aggregation, schema, INT64_MAX, add);
+
+  KeyOrder order(schema);
+  std::map<std::string, std::string> inOrder;
+  for (const auto& [part, place] : places_) {
+    std::string bytes;
+    order.append(bytes, part, key, /*isDescending=*/false);
+    inOrder.emplace(std::move(bytes), part);
+  }
+  std::string room;
+  for (const auto& [bytes, part] : inOrder) {
+    places_[part] = parts_.size();
+    parts_.push_back(part);
+    titles_.emplace_back(textOf(valueOfPart(part, schema.keys[key].type), schema.zone, room));
+  }
 }
 
-void addEmptyCells(Aggregation& groups, Aggregation& wholes, const ResultSchema& schema, std::size_t key,
+std::size_t PivotColumns::placeOf(std::string_view title) const {
+  const auto meansIt = [&](const std::string& each) {
+    return isOfLevels_ && levelOf(title) ? levelOf(each) == levelOf(title) : sameName(each, title);
+  };
+  auto found = std::ranges::find(titles_, title);
+  if (found == titles_.end()) found = std::ranges::find_if(titles_, meansIt);
+  return static_cast<std::size_t>(found - titles_.begin());
+}
+
+RowSource pivoted(const PivotStage& stage, PartitionInput input, const PivotColumns& columns) {
+  input.rows = asCells(std::move(input.rows), input.schema, input.budget.threads);
+  return byPartition(stage.partitions, input, [&stage, &schema = input.schema, &columns](Batcher& out) {
+    return std::make_unique<CellGatherer>(schema, stage.key, columns, out);
+  });
+}
+
+void addEmptyCells(Aggregation& groups, Aggregation& totals, const ResultSchema& schema, std::size_t key,
                    const PivotColumns& columns) {
   std::string cell;
-  forEachKey(wholes, [&](std::string_view whole) {
+  forEachKey(totals, [&](std::string_view partition) {
     for (const std::string& part : columns.parts()) {
       cell.clear();
-      appendKeyWith(cell, whole, schema, key, part);
+      appendKeyWith(cell, partition, schema, key, part);
       groups.touch(cell);
     }
   });

@@ -1,21 +1,45 @@
-// From a row for each group to a row for each whole, with its groups side by side.
+// Runs a Pivot stage, which makes a column of each value of one key.
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "aggregate/aggregation.h"
-#include "aggregate/resource_budget.h"
+#include "base/hash.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
-#include "query/ranking.h"
-#include "result/pivot_columns.h"
 #include "result/rows.h"
+#include "result/window.h"
 
 namespace logmill {
 
-// A row has the key of its whole. Its slots are the whole's aggregates, a cell for each column, and an empty cell.
-RowSource pivoted(RowSource groups, RowSource wholes, const ResultSchema& schema, const Ranking& ranking,
-                  const PivotColumns& columns, const ResourceBudget& budget);
+// The values of the pivot's key.
+class PivotColumns {
+ public:
+  // The aggregation must be finalized. More values than a pivot allows are a usage error.
+  PivotColumns(Aggregation& aggregation, const ResultSchema& schema, std::size_t key);
 
-// Gives every whole a group in each column. Only share(), running() and change() need that.
-void addEmptyCells(Aggregation& groups, Aggregation& wholes, const ResultSchema& schema, std::size_t key,
+  // The values as parts of a group's key, and as they print. Both are in the order of the key.
+  [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }
+  [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
+
+  [[nodiscard]] std::size_t placeOfPart(std::string_view part) const { return places_.find(part)->second; }
+  // The index of the column with this title, or the number of columns if none has it. Levels match by their meaning.
+  [[nodiscard]] std::size_t placeOf(std::string_view title) const;
+
+ private:
+  bool isOfLevels_;
+  std::vector<std::string> parts_;
+  std::vector<std::string> titles_;
+  TextMap<std::size_t> places_;
+};
+
+// Each row has its partition's key. Its slots are the partition's totals, a cell for each column, and an empty cell.
+RowSource pivoted(const PivotStage& stage, PartitionInput input, const PivotColumns& columns);
+
+// Gives every partition in `totals` a group for each column.
+void addEmptyCells(Aggregation& groups, Aggregation& totals, const ResultSchema& schema, std::size_t key,
                    const PivotColumns& columns);
 
 }  // namespace logmill

@@ -8,10 +8,11 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/causes.h"
+#include "input/source.h"
 #include "plan/group_key.h"
-#include "result/gaps.h"
-#include "result/neighbours.h"
+#include "result/fill.h"
 #include "value/decimal.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {
@@ -26,6 +27,11 @@ void setRatio(Column& out, Row row, std::int64_t factor, std::optional<Decimal> 
   const std::optional<Decimal> ratio =
       millionths ? scaleRounding(*millionths, kDecimalOne / kMillion, 1) : std::nullopt;
   ratio ? out.setNumber(row, *ratio) : out.set(row, Tag::kBadNumber);
+}
+
+// What all rows of a series have in common: their key without its bucket.
+std::string_view seriesOf(std::string_view key, const ResultSchema& schema) {
+  return schema.keys.size() == 1 ? std::string_view() : between(endOf(partOfKey(key, schema, 0)), endOf(key));
 }
 
 // The part of a bucket that lies in the period, or with no bucket all of that.
@@ -74,7 +80,7 @@ Node& RowBinder::bindLeaf(const Expression& leaf) {
 Node& RowBinder::bindRowCall(const Expression& call) {
   using enum RowFunction;
   Node& amount = asNumber(bind(call.arguments[0]));
-  if (level_ == Level::kWholes && call.rowFunction != kRate) return amount;
+  if (level_ == Level::kTotals && call.rowFunction != kRate) return amount;
   const Node::Traits traits{.type = Type::kNumber, .canFail = true, .secondsExponent = 0, .name = call.baseName()};
   if (call.rowFunction == kShare) return shared(call.canonical, traits, share(amount, call.arguments[0]));
   if (call.rowFunction == kRate) return shared(call.canonical, traits, rate(amount));
@@ -82,8 +88,8 @@ Node& RowBinder::bindRowCall(const Expression& call) {
 }
 
 Node::Compute RowBinder::share(Node& part, const Expression& argument) {
-  if (!ofWholes_) ofWholes_ = std::make_unique<RowBinder>(schema_, Level::kWholes, nullptr, schema_.aggregates.size());
-  return [&part, &whole = ofWholes_->asNumber(ofWholes_->bind(argument))](Rows rows, Column& out, Arena&) {
+  if (!ofTotals_) ofTotals_ = std::make_unique<RowBinder>(schema_, Level::kTotals, nullptr, schema_.aggregates.size());
+  return [&part, &whole = ofTotals_->asNumber(ofTotals_->bind(argument))](Rows rows, Column& out, Arena&) {
     const Column& parts = part.values(rows);
     const Column& wholes = whole.values(rows);
     for (const Row row : rows) {
@@ -154,7 +160,7 @@ void RowBinder::start(const RowBatch& batch) {
   scratch_.clear();
   all_.selectAll(batch.size);
   startBatch(all_, scratch_);
-  if (ofWholes_) ofWholes_->start(batch);
+  if (ofTotals_) ofTotals_->start(batch);
   for (Node* node : ofSeries_) node->values(all_);
 }
 

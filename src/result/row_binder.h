@@ -14,7 +14,7 @@
 #include "exec/node.h"
 #include "plan/expression.h"
 #include "plan/result_schema.h"
-#include "result/pivot_columns.h"
+#include "result/pivot.h"
 #include "result/rows.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -26,7 +26,7 @@ namespace logmill {
 class RowBinder final : private Binder {
  public:
   // What the rows are. A whole has no share, running total or change, and stands in for those with their argument.
-  enum class Level : std::uint8_t { kGroups, kWholes };
+  enum class Level : std::uint8_t { kGroups, kTotals };
 
   // Where an expression's values are. An aggregate needs no node.
   struct Source {
@@ -63,7 +63,7 @@ class RowBinder final : private Binder {
   Level level_;
   const PivotColumns* cells_;
   std::size_t firstSlot_;
-  std::unique_ptr<RowBinder> ofWholes_;
+  std::unique_ptr<RowBinder> ofTotals_;
   std::vector<Node*> ofSeries_;  // which must see every batch, whether or not they are asked
   TimeParser times_;
   Arena scratch_;
@@ -75,7 +75,7 @@ class RowBinder final : private Binder {
 class EmptyRow {
  public:
   explicit EmptyRow(const ResultSchema& schema)
-      : binder_(schema, RowBinder::Level::kWholes), batch_{1, schema.aggregates.size(), {}, emptySlots(schema)} {}
+      : binder_(schema, RowBinder::Level::kTotals), batch_{1, schema.aggregates.size(), {}, emptySlots(schema)} {}
 
   RowBinder& binder() { return binder_; }
 

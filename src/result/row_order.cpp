@@ -48,14 +48,14 @@ void KeyOrder::append(std::string& out, std::string_view part, std::size_t key, 
   if (isDescending) reverseOrder(out, start);
 }
 
-RowOrder::RowOrder(const ResultSchema& schema, const Ranking& ranking, RowBinder& binder)
-    : ranking_(ranking), binder_(binder), keyOrder_(schema) {
-  for (const SortColumn& column : ranking.sort)
+RowOrder::RowOrder(const ResultSchema& schema, const SortStage& sort, RowBinder& binder)
+    : sort_(sort), binder_(binder), keyOrder_(schema) {
+  for (const SortColumn& column : sort.orderBy)
     sources_.push_back(column.key() ? RowBinder::Source() : binder.bindValue(column.by));
 }
 
 void RowOrder::appendSortColumn(std::string& out, std::size_t place, Keys keys, Row row) {
-  const SortColumn& column = ranking_.sort[place];
+  const SortColumn& column = sort_.orderBy[place];
   if (const std::optional<std::size_t> key = column.key())
     return keyOrder_.append(out, keys[*key], *key, column.isDescending);
   appendOrderOf(out, binder_.valueOf(sources_[place], row), column.isDescending);
@@ -66,31 +66,31 @@ void RowOrder::appendSortColumns(std::string& out, Keys keys, Row row) {
 }
 
 void RowOrder::appendTies(std::string& out, Keys keys) {
-  for (const std::size_t key : ranking_.keyOrder)
-    keyOrder_.append(out, keys[key], key, ranking_.reverse && sources_.empty());
+  for (const std::size_t key : sort_.keyOrder)
+    keyOrder_.append(out, keys[key], key, sort_.reverse && sources_.empty());
 }
 
 void RowOrder::appendBucket(std::string& out, Keys keys) {
-  if (ranking_.inTimeOrder) keyOrder_.append(out, keys[0], 0, ranking_.reverse);
+  if (sort_.inTimeOrder) keyOrder_.append(out, keys[0], 0, sort_.reverse);
 }
 
-void RowOrder::appendGroupRank(std::string& out, Keys keys, Row whole) {
+void RowOrder::appendGroupRank(std::string& out, Keys keys, Row totals) {
   for (std::size_t place = 0; place < sources_.size(); ++place) {
-    const std::optional<std::size_t> key = ranking_.sort[place].key();
-    if (!key || std::ranges::count(ranking_.groupKeys, *key) > 0) appendSortColumn(out, place, keys, whole);
+    const std::optional<std::size_t> key = sort_.orderBy[place].key();
+    if (!key || std::ranges::count(sort_.groupKeys, *key) > 0) appendSortColumn(out, place, keys, totals);
   }
 }
 
 void RowOrder::appendGroupKeys(std::string& out, Keys keys) {
-  for (const std::size_t key : ranking_.groupKeys)
-    keyOrder_.append(out, keys[key], key, ranking_.reverse && sources_.empty());
+  for (const std::size_t key : sort_.groupKeys)
+    keyOrder_.append(out, keys[key], key, sort_.reverse && sources_.empty());
 }
 
 bool RowLimits::admit(RowOrder::Keys keys) {
   bool isNewGroup = groups_ == 0;
   for (std::size_t i = 0; i < group_.size(); ++i) {
-    if (keys[ranking_.groupKeys[i]] == group_[i]) continue;
-    group_[i] = keys[ranking_.groupKeys[i]];
+    if (keys[sort_.groupKeys[i]] == group_[i]) continue;
+    group_[i] = keys[sort_.groupKeys[i]];
     isNewGroup = true;
     if (i == 0 && countsInBuckets()) groups_ = 0;
   }
@@ -98,11 +98,11 @@ bool RowLimits::admit(RowOrder::Keys keys) {
     ++groups_;
     rowsInGroup_ = 0;
   }
-  return ++rowsInGroup_ <= ranking_.top.value_or(UINT64_MAX) && groups_ <= ranking_.topGroups.value_or(UINT64_MAX);
+  return ++rowsInGroup_ <= sort_.top.value_or(UINT64_MAX) && groups_ <= sort_.topGroups.value_or(UINT64_MAX);
 }
 
 bool RowLimits::admitNoMore() const {
-  return group_.empty() || (!countsInBuckets() && groups_ > ranking_.topGroups.value_or(UINT64_MAX));
+  return group_.empty() || (!countsInBuckets() && groups_ > sort_.topGroups.value_or(UINT64_MAX));
 }
 
 }  // namespace logmill

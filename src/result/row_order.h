@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/rows.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
-#include "query/ranking.h"
 #include "result/row_binder.h"
 #include "value/calendar.h"
 #include "value/column.h"
@@ -40,7 +40,7 @@ class RowOrder {
   using Keys = std::span<const std::string_view>;
 
   // The binder is that of the rows which it is asked about.
-  RowOrder(const ResultSchema& schema, const Ranking& ranking, RowBinder& binder);
+  RowOrder(const ResultSchema& schema, const SortStage& sort, RowBinder& binder);
 
   // Among the rows of its group: first by the sort columns, then by the ties.
   void appendSortColumns(std::string& out, Keys keys, Row row);
@@ -48,13 +48,13 @@ class RowOrder {
 
   // Among the groups: by bucket, then by the sort columns of the whole group, then by the group's keys.
   void appendBucket(std::string& out, Keys keys);
-  void appendGroupRank(std::string& out, Keys keys, Row whole);
+  void appendGroupRank(std::string& out, Keys keys, Row totals);
   void appendGroupKeys(std::string& out, Keys keys);
 
  private:
   void appendSortColumn(std::string& out, std::size_t place, Keys keys, Row row);
 
-  const Ranking& ranking_;
+  const SortStage& sort_;
   RowBinder& binder_;
   KeyOrder keyOrder_;
   std::vector<RowBinder::Source> sources_;  // by sort column; unused for a key
@@ -63,7 +63,7 @@ class RowOrder {
 // --top and --top-groups, over rows that come in their final order.
 class RowLimits {
  public:
-  explicit RowLimits(const Ranking& ranking) : ranking_(ranking), group_(ranking.groupKeys.size()) {}
+  explicit RowLimits(const SortStage& sort) : sort_(sort), group_(sort.groupKeys.size()) {}
 
   bool admit(RowOrder::Keys keys);
 
@@ -72,9 +72,9 @@ class RowLimits {
 
  private:
   // With both buckets and --per, each bucket has its own first groups.
-  [[nodiscard]] bool countsInBuckets() const { return ranking_.inTimeOrder && group_.size() > 1; }
+  [[nodiscard]] bool countsInBuckets() const { return sort_.inTimeOrder && group_.size() > 1; }
 
-  const Ranking& ranking_;
+  const SortStage& sort_;
   std::vector<std::string> group_;
   std::uint64_t groups_ = 0;
   std::uint64_t rowsInGroup_ = 0;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
+#include <string>
 
 #include "aggregate/aggregate_function.h"
 #include "aggregate/group_table.h"
-#include "base/bytes.h"
 #include "base/limits.h"
 #include "plan/group_key.h"
 
@@ -57,17 +57,15 @@ std::vector<Value> emptySlots(const ResultSchema& schema) {
 }
 
 std::unique_ptr<Aggregation> totalsOf(Aggregation& aggregation, const ResultSchema& schema,
-                                      std::span<const std::size_t> keys, std::span<const Expression* const> needed) {
-  std::vector<std::size_t> aggregates;
-  for (const Expression* expression : needed) {
-    expression->forEach([&](const Expression& part) {
-      if (part.kind == Expression::Kind::kAggregate) aggregates.push_back(part.column);
-    });
-  }
-  return aggregation.rollUp(aggregates, [&](std::string_view key, std::string& out) {
-    appendKeyOnly(out, key, schema, keys);
+                                      const Partitioning& partitions) {
+  return aggregation.rollUp(partitions.totals.value(), [&](std::string_view key, std::string& out) {
+    appendKeyOnly(out, key, schema, partitions.keys);
     return true;
   });
+}
+
+Value copyOf(const Value& value, Arena& texts) {
+  return value.tag == Tag::kText ? Value{value.tag, 0, texts.copy(value.text)} : Value{value.tag, value.number};
 }
 
 // The rows of a pivot are wide, so fewer of them make a batch.
@@ -75,63 +73,15 @@ void Batcher::add(std::string_view key, std::span<const Value> slots) {
   constexpr std::size_t kMostSlots = 16 * kKiB;
   batch_.width = slots.size();
   batch_.keys[batch_.size++] = texts_.copy(key);
-  for (const Value& value : slots)
-    batch_.slots.push_back(value.tag == Tag::kText ? Value{value.tag, 0, texts_.copy(value.text)}
-                                                   : Value{value.tag, value.number});
+  for (const Value& value : slots) batch_.slots.push_back(copyOf(value, texts_));
   if (batch_.size == kBatchRows || batch_.slots.size() >= kMostSlots || texts_.bytes() > 4 * kMiB) flush();
 }
 
 void Batcher::flush() {
-  if (batch_.size > 0) visitor_(0, batch_);
+  if (batch_.size > 0) visitor_(thread_, batch_);
   batch_.size = 0;
   batch_.slots.clear();
   texts_.clear();
-}
-
-void RowSorter::addAll(const RowSource& rows, const AppendOrder& appendOrder) {
-  rows([&](std::size_t thread, const RowBatch& batch) {
-    std::string order;
-    std::string payload;
-    for (std::size_t row = 0; row < batch.size; ++row) {
-      order.clear();
-      appendOrder(batch.keys[row], order);
-      payload.clear();
-      appendString(payload, batch.keys[row]);
-      for (const Value& value : batch.slotsOf(row)) appendValue(payload, value);
-      sorter_.add(thread, order, payload);
-    }
-  });
-}
-
-void RowSorter::drain(
-    const std::function<void(std::string_view order, std::string_view key, std::vector<Value>& slots)>& visit) {
-  std::vector<Value> slots;
-  sorter_.drain([&](std::string_view order, std::string_view payload) {
-    ByteReader reader(payload);
-    const std::string_view key = reader.string();
-    slots.clear();
-    while (!reader.done()) slots.push_back(readValue(reader));
-    visit(order, key, slots);
-    return true;
-  });
-}
-
-void joinWithWholes(const RowSource& wholes, const RowSource& rows, const ResultSchema& schema,
-                    std::span<const std::size_t> keys, const ResourceBudget& budget,
-                    const std::function<void(std::string_view key, std::span<const Value> slots)>& onWhole,
-                    const std::function<void(std::string_view key, std::vector<Value>& slots)>& onRow) {
-  constexpr char kWholeMark = 0;
-  constexpr char kRowMark = 1;
-  RowSorter sorter(budget);
-  for (const char mark : {kWholeMark, kRowMark}) {
-    sorter.addAll(mark == kWholeMark ? wholes : rows, [&](std::string_view key, std::string& out) {
-      for (const std::size_t place : keys) appendString(out, partOfKey(key, schema, place));
-      out += mark;
-    });
-  }
-  sorter.drain([&](std::string_view order, std::string_view key, std::vector<Value>& slots) {
-    order.back() == kWholeMark ? onWhole(key, slots) : onRow(key, slots);
-  });
 }
 
 }  // namespace logmill

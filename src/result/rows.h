@@ -4,16 +4,13 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "aggregate/aggregation.h"
-#include "aggregate/resource_budget.h"
-#include "aggregate/sorter.h"
 #include "base/arena.h"
 #include "base/rows.h"
-#include "plan/expression.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "value/column.h"
 
@@ -48,44 +45,27 @@ void forEachKey(Aggregation& aggregation, const std::function<void(std::string_v
 // The aggregates of a group that has no records.
 std::vector<Value> emptySlots(const ResultSchema& schema);
 
-// The settled groups that agree in these keys, with the others missing. Call it before `aggregation` is settled.
+// Adds the groups up to one finalized total for each partition. The keys that the partitions leave out are missing.
+// Call it before `aggregation` is finalized.
 std::unique_ptr<Aggregation> totalsOf(Aggregation& aggregation, const ResultSchema& schema,
-                                      std::span<const std::size_t> keys, std::span<const Expression* const> needed);
+                                      const Partitioning& partitions);
 
-// Gathers single rows into batches, for thread 0.
+// Copies a value's text into the arena, so that the value outlives its batch.
+Value copyOf(const Value& value, Arena& texts);
+
+// Gathers the single rows of one thread into batches.
 class Batcher {
  public:
-  explicit Batcher(const RowVisitor& visitor) : visitor_(visitor) {}
+  Batcher(const RowVisitor& visitor, std::size_t thread) : visitor_(visitor), thread_(thread) {}
 
   void add(std::string_view key, std::span<const Value> slots);
   void flush();
 
  private:
   const RowVisitor& visitor_;
+  std::size_t thread_;
   RowBatch batch_;
   Arena texts_;
 };
-
-// Puts rows from any threads in the order of some bytes, in bounded memory.
-class RowSorter {
- public:
-  using AppendOrder = std::function<void(std::string_view key, std::string& out)>;
-
-  explicit RowSorter(const ResourceBudget& budget) : sorter_(budget) {}
-
-  void addAll(const RowSource& rows, const AppendOrder& appendOrder);
-
-  // The slots may be changed. Nothing lasts beyond the call.
-  void drain(const std::function<void(std::string_view order, std::string_view key, std::vector<Value>& slots)>& visit);
-
- private:
-  Sorter sorter_;
-};
-
-// Gives each whole, and then the rows that agree with it in `keys`. Some rows may have no whole before them.
-void joinWithWholes(const RowSource& wholes, const RowSource& rows, const ResultSchema& schema,
-                    std::span<const std::size_t> keys, const ResourceBudget& budget,
-                    const std::function<void(std::string_view key, std::span<const Value> slots)>& onWhole,
-                    const std::function<void(std::string_view key, std::vector<Value>& slots)>& onRow);
 
 }  // namespace logmill

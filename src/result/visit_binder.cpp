@@ -10,8 +10,8 @@
 
 namespace logmill {
 
-VisitBinder::VisitBinder(const VisitPlan& plan)
-    : Binder(plan.query.schema.zone), plan_(plan), times_(plan.query.schema.zone), carried_(plan.carried.size()) {}
+VisitBinder::VisitBinder(const SessionStage& session, const Zone& zone)
+    : Binder(zone), session_(session), times_(zone), carried_(session.carried.size()) {}
 
 Node& VisitBinder::bindLeaf(const Expression& leaf) {
   using enum VisitField;
@@ -60,7 +60,7 @@ void VisitBinder::add(Row row, const Visit& visit) {
     column->setText(row,
                     scratch_.copy({reinterpret_cast<const char*>(&visit.visitorNumber), sizeof visit.visitorNumber}));
   if (Column* column = columnOf(kExit)) column->setText(row, Unpacker(visit.lastPage).first(scratch_));
-  if (plan_.slotCount() <= VisitPlan::kFirstPage) return;
+  if (session_.slotCount() <= SessionStage::kFirstPage) return;
 
   Unpacker values(visit.firstPage);
   const std::string_view entry = values.first(scratch_);

@@ -13,10 +13,11 @@
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "plan/expression.h"
+#include "plan/plan.h"
 #include "plan/visit_fields.h"
-#include "query/visit_plan.h"
 #include "value/calendar.h"
 #include "value/column.h"
+#include "value/level.h"
 #include "value/timestamp.h"
 
 namespace logmill {
@@ -37,8 +38,8 @@ struct Visit {
 // One for each thread. Bind everything, then for each batch `add` its visits, `start`, and ask for values.
 class VisitBinder final : public Binder {
  public:
-  // The plan must outlive it.
-  explicit VisitBinder(const VisitPlan& plan);
+  // The stage must outlive the binder.
+  VisitBinder(const SessionStage& session, const Zone& zone);
 
   // Row 0 begins a new batch.
   void add(Row row, const Visit& visit);
@@ -54,7 +55,7 @@ class VisitBinder final : public Binder {
   Column* columnOf(VisitField field) { return own_.at(static_cast<std::size_t>(field)); }
   std::string_view nameOf(std::string_view visitor);
 
-  const VisitPlan& plan_;
+  const SessionStage& session_;
   TimeParser times_;
   Arena scratch_;
   PerRow<std::uint64_t> views_{};

@@ -1,4 +1,4 @@
-// The kernels written plainly: the reference for the vector ones, and the choice on a CPU that runs none of them.
+// The kernels in plain C++. They are the reference for the vector kernels, and the fallback on CPUs that run none.
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
@@ -18,7 +18,7 @@ std::size_t splitLines(std::string_view& text, Texts& lines) {
   return count;
 }
 
-// The size of the first cell, or kNotFound if its quotes are not plain.
+// Returns the size of the first cell, or kNotFound if its quoting is irregular.
 std::size_t cellSize(std::string_view line, const ColumnRequest& request) {
   const std::size_t unquoted = std::min(line.find(request.delimiter), line.size());
   if (!request.hasQuotes) return unquoted;
@@ -99,10 +99,10 @@ void takeRuns(const ByteRun& run, Selection& rows, Texts& texts, Texts* taken) {
   });
 }
 
-std::size_t findBytes(const ByteSet& set, std::string_view text, std::uint32_t* places) {
+std::size_t findBytes(const ByteSet& set, std::string_view text, std::uint32_t* offsets) {
   std::size_t count = 0;
   for (std::uint32_t at = 0; at < text.size(); ++at) {
-    if (set.has(text[at])) places[count++] = at;
+    if (set.has(text[at])) offsets[count++] = at;
   }
   return count;
 }

@@ -1,5 +1,5 @@
-// The vector kernels. Highway includes this file once for each instruction set, and with it those in vector/, which
-// therefore have no guards. Each kernel turns bytes into masks, and does the rest with bit arithmetic.
+// The vector kernels. Highway includes this file, and so the headers in vector/, once for each instruction set, which
+// is why those headers have no guards. Each kernel turns bytes into masks, and does the rest with bit arithmetic.
 #include <bit>
 #include <utility>
 
@@ -24,7 +24,7 @@ namespace logmill::HWY_NAMESPACE {
 namespace {
 
 #include "simd/vector/masks.h"
-// Each of these groups rests on those above it.
+// Each group of headers depends on the groups above it, so the order matters.
 #include "simd/vector/delimiters.h"
 // The kernels.
 #include "simd/vector/access.h"

@@ -1,16 +1,17 @@
 #include "store/blocks.h"
 
-#include "base/checksum.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "store/upgrade.h"
 
 namespace logmill {
 namespace {
 
 constexpr std::size_t kBlockHeadBytes = sizeof(BlockType) + sizeof(std::uint32_t);
 
-std::string_view markOf(StoreKind kind) {
+std::string_view magicOf(StoreKind kind) {
   return kind == StoreKind::kPartial ? "logmill partial\n" : "logmill state\n";
 }
 std::string_view nounOf(StoreKind kind) { return kind == StoreKind::kPartial ? "partial result" : "state file"; }
@@ -18,7 +19,7 @@ std::string_view nounOf(StoreKind kind) { return kind == StoreKind::kPartial ? "
 }  // namespace
 
 BlockWriter::BlockWriter(Sink& sink, StoreKind kind) : sink_(sink) {
-  std::string start(markOf(kind));
+  std::string start(magicOf(kind));
   appendFixed(start, kStoredVersion);
   chain_ = checksum(start);
   sink_.write(start);
@@ -37,13 +38,13 @@ void BlockWriter::write(BlockType type, std::string_view payload) {
 
 BlockReader::BlockReader(PeekStream& stream, std::string fileName, StoreKind kind)
     : stream_(stream), fileName_(std::move(fileName)), kind_(kind) {
-  const std::string_view mark = markOf(kind);
-  if (!stream_.peek(mark.size()).starts_with(mark)) {
+  const std::string_view magic = magicOf(kind);
+  if (!stream_.peek(magic.size()).starts_with(magic)) {
     stream_.checkEnd();
     failFile(fileName_, concat("it is not a logmill ", nounOf(kind), ", or is damaged"));
   }
-  readOnto(mark.size() + sizeof kStoredVersion);
-  version_ = load<std::uint32_t>(buffer_.data() + mark.size());
+  readOnto(magic.size() + sizeof kStoredVersion);
+  version_ = load<std::uint32_t>(buffer_.data() + magic.size());
   if (version_ == 0 || version_ > kStoredVersion) {
     failFile(fileName_, concat("the ", nounOf(kind), " is damaged, or from a later logmill: its format version is ",
                                version_, " and this one reads up to ", kStoredVersion));
@@ -72,8 +73,16 @@ Block BlockReader::next() {
   readOnto(size + sizeof chain_);
   chain_ = checksum({buffer_.data(), kBlockHeadBytes + size}, chain_);
   if (load<std::uint64_t>(buffer_.data() + kBlockHeadBytes + size) != chain_) failDamaged();
+  const auto type = load<BlockType>(buffer_.data());
+  buffer_.resize(kBlockHeadBytes + size);
+  try {
+    if (const auto upgraded = upgradeBlock(version_, type, std::string_view(buffer_).substr(kBlockHeadBytes)))
+      buffer_.replace(kBlockHeadBytes, size, *upgraded);
+  } catch (const DamagedBytes&) {
+    failDamaged();
+  }
   buffer_.append(kPadding, '\0');
-  return {load<BlockType>(buffer_.data()), {buffer_.data() + kBlockHeadBytes, size}};
+  return {type, between(buffer_.data() + kBlockHeadBytes, endOf(buffer_) - kPadding)};
 }
 
 BlockType BlockReader::peekType() {
@@ -91,21 +100,21 @@ void BlockReader::failDamaged() const {
   failFile(fileName_, concat("the ", nounOf(kind_), " is damaged, or from a later logmill"));
 }
 
-void appendExtensions(std::string& out, const Extensions& extensions) {
-  appendVarint(out, extensions.size());
-  for (const auto& [name, bytes] : extensions) {
+void appendSections(std::string& out, const Sections& sections) {
+  appendVarint(out, sections.size());
+  for (const auto& [name, bytes] : sections) {
     appendString(out, name);
     appendString(out, bytes);
   }
 }
 
-Extensions readExtensions(ByteReader& in, std::uint32_t version) {
-  Extensions extensions;
-  for (std::uint64_t count = version > 1 ? in.varint() : 0; count > 0; --count) {
+Sections readSections(ByteReader& in) {
+  Sections sections;
+  for (std::uint64_t count = in.varint(); count > 0; --count) {
     const std::string_view name = in.string();
-    extensions.emplace_back(name, in.string());
+    sections.emplace_back(name, in.string());
   }
-  return extensions;
+  return sections;
 }
 
 }  // namespace logmill

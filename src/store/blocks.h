@@ -14,12 +14,12 @@
 
 namespace logmill {
 
-// The one that is written. All from 1 on are read.
-inline constexpr std::uint32_t kStoredVersion = 2;
+// The format version that is written. A reader upgrades the blocks of any earlier version to this one.
+inline constexpr std::uint32_t kStoredVersion = 3;
 
 enum class StoreKind : std::uint8_t { kPartial, kState };
 
-enum class BlockType : char { kQuery = 'Q', kCounters = 'C', kFiles = 'F', kTable = 'T', kGroups = 'G', kEnd = 'E' };
+enum class BlockType : char { kPlan = 'Q', kCounters = 'C', kFiles = 'F', kTable = 'T', kGroups = 'G', kEnd = 'E' };
 
 struct Block {
   BlockType type = BlockType::kEnd;
@@ -52,7 +52,6 @@ class BlockReader {
   std::string_view expect(BlockType type);
 
   [[nodiscard]] const std::string& fileName() const { return fileName_; }
-  [[nodiscard]] std::uint32_t version() const { return version_; }
   [[noreturn]] void failDamaged() const;
 
  private:
@@ -66,11 +65,11 @@ class BlockReader {
   std::uint64_t chain_ = 0;
 };
 
-// From version 2, a list of named values follows the query and each log, so that more can be added. A reader must
-// refuse a name that it does not know, since it would misread the rest.
-using Extensions = std::vector<std::pair<std::string_view, std::string_view>>;
+// A list of named values, to which a later release can add. A reader must refuse a name that it does not know, since it
+// would misread the rest.
+using Sections = std::vector<std::pair<std::string_view, std::string>>;
 
-void appendExtensions(std::string& out, const Extensions& extensions);
-Extensions readExtensions(ByteReader& in, std::uint32_t version);
+void appendSections(std::string& out, const Sections& sections);
+Sections readSections(ByteReader& in);
 
 }  // namespace logmill

@@ -13,7 +13,7 @@
 #include "aggregate/group_table.h"
 #include "base/arena.h"
 #include "base/bytes.h"
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text/text.h"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/file.h"
-#include "base/transient_name.h"
+#include "base/signals.h"
 
 namespace logmill {
 
@@ -23,7 +23,7 @@ class StateLock {
 
  private:
   File file_;
-  std::optional<TransientName> made_;  // removed before the file is closed
+  std::optional<TemporaryPath> made_;  // removed before the file is closed
 };
 
 }  // namespace logmill

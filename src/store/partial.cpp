@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "input/codecs.h"
 #include "input/decompress.h"
 #include "input/stream.h"
 #include "plan/result_schema.h"
@@ -19,14 +20,14 @@
 
 namespace logmill {
 
-void writePartial(std::deque<Sink>& sinks, const StoredQuery& query, const Account& account, Aggregation& aggregation) {
+void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account& account, Aggregation& aggregation) {
   std::vector<BlockWriter> writers;
   for (Sink& sink : sinks) {
     BlockWriter& writer = writers.emplace_back(sink, StoreKind::kPartial);
-    writer.write(BlockType::kQuery, query.encode());
+    writer.write(BlockType::kPlan, plan.encode());
     writer.write(BlockType::kCounters, encodeAccount(writers.size() == 1 ? account : Account()));
   }
-  writeGroups(std::array{StoredTable{"", &query.schema, &aggregation}}, writers);
+  writeGroups(std::array{StoredTable{"", &plan.schema, &aggregation}}, writers);
 }
 
 void MergedParts::add(const std::string& path) {
@@ -46,22 +47,29 @@ void MergedParts::add(const std::string& path) {
 }
 
 void MergedParts::addPart(BlockReader& reader) {
-  StoredQuery ofPart = StoredQuery::decode(ByteReader(reader.expect(BlockType::kQuery)), reader.version());
+  StoredPlan ofPart = StoredPlan::decode(ByteReader(reader.expect(BlockType::kPlan)));
   if (ofPart.schema.aggregates.empty()) reader.failDamaged();
   if (!aggregation) aggregation.emplace(ofPart.schema.specs(), budget_);
-  if (query && !query->agreesWith(ofPart)) {
+  if (stored && !stored->agreesWith(ofPart)) {
     failUsage(concat(
         "these parts are from different queries, zones or kinds of log, or have different times for an age:\n  ",
-        printable(firstFile_), ": ", query->summary(), "\n  ", printable(reader.fileName()), ": ", ofPart.summary()));
+        printable(firstFile_), ": ", stored->summary(), "\n  ", printable(reader.fileName()), ": ", ofPart.summary()));
   }
   const ResultSchema schema = ofPart.schema;
-  if (!query || (query->variant == 0 && ofPart.variant != 0)) {
-    query = std::move(ofPart);
+  const bool isFirst = !stored || (stored->variant == 0 && ofPart.variant != 0);
+  if (isFirst) {
+    stored = std::move(ofPart);
     firstFile_ = reader.fileName();
   }
-  // The parts of `--since today` are made at different times, and one from 0.1.0 does not say when.
-  if (schema.period.present > query->schema.period.present) query->schema.period = schema.period;
-  addStoredAccount(ByteReader(reader.expect(BlockType::kCounters)), reader.version(), account);
+  // The parts of `--since today` are made at different times, and the latest decides where the time range ends.
+  if (schema.period.present > stored->schema.period.present) stored->schema.period = schema.period;
+  if (isFirst) plan = stored->planGroups();
+  plan.setPeriod(stored->schema.period);
+  const Account ofRun = decodeAccount(ByteReader(reader.expect(BlockType::kCounters)));
+  account.counters += ofRun.counters;
+  for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
+    if (!account.firstDrops[reason]) account.firstDrops[reason] = ofRun.firstDrops[reason];
+  }
   readGroups(reader, std::array{StoredTable{"", &schema, &*aggregation}});
 }
 

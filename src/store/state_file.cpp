@@ -12,17 +12,6 @@
 
 namespace logmill {
 
-namespace {
-
-std::string respelt(std::string identity, std::span<const Respelling> respellings) {
-  for (const auto& [former, present] : respellings) {
-    if (const std::size_t at = identity.find(former); at != kNotFound) identity.replace(at, former.size(), present);
-  }
-  return identity;
-}
-
-}  // namespace
-
 StateFile::StateFile(const std::string& path)
     : lock_(path),
       path_(path),
@@ -34,9 +23,8 @@ StateFile::StateFile(const std::string& path)
   if (lock_.file().status().st_size > 0)
     reader_ = std::make_unique<BlockReader>(stream_, lock_.file().name(), StoreKind::kState);
   readChecked([this](BlockReader& reader) {
-    stored_ = StoredQuery::decode(ByteReader(reader.expect(BlockType::kQuery)), reader.version());
-    ByteReader counters(reader.expect(BlockType::kCounters));
-    counters_ = readCounters(counters, reader.version());
+    stored_ = StoredPlan::decode(ByteReader(reader.expect(BlockType::kPlan)));
+    counters_ = decodeAccount(ByteReader(reader.expect(BlockType::kCounters))).counters;
     store_.read(reader);
   });
 }
@@ -50,18 +38,16 @@ void StateFile::readChecked(const std::function<void(BlockReader&)>& read) {
   }
 }
 
-void StateFile::checkIsOf(const StoredQuery& query, std::span<const Respelling> respellings) const {
-  if (stored_ && stored_->identity != query.identity && respelt(stored_->identity, respellings) != query.identity) {
-    failUsage(concat(printable(lock_.file().name()),
-                     " is the state of another query, zone or list of values; each needs its own",
-                     "\n  the state: ", stored_->summary(), "\n  this run:  ", printable(query.description)));
-  }
+void StateFile::checkIsOf(const QueryIdentity& identity, std::string_view description) const {
+  if (!stored_ || identity.resumes(stored_->identity)) return;
+  failUsage(concat(printable(lock_.file().name()),
+                   " is the state of another query, zone or list of values; each needs its own",
+                   "\n  the state: ", stored_->summary(), "\n  this run:  ", printable(description)));
 }
 
-void StateFile::load(const ResultSchema& schema, const std::optional<ResourceBudget>& forTotals,
-                     std::span<const StoredTable> named) {
-  if (forTotals) totals_ = std::make_unique<Aggregation>(schema.specs(), *forTotals);
-  tables_ = {{"", &schema, totals_.get()}};
+void StateFile::load(const ResultSchema* schema, const ResourceBudget& budget, std::span<const StoredTable> named) {
+  if (schema != nullptr) totals_ = std::make_unique<Aggregation>(schema->specs(), budget);
+  tables_ = {{"", schema, totals_.get()}};
   tables_.insert(tables_.end(), named.begin(), named.end());
   readChecked([&](BlockReader& reader) {
     readGroups(reader, tables_);
@@ -69,18 +55,18 @@ void StateFile::load(const ResultSchema& schema, const std::optional<ResourceBud
   });
 }
 
-void StateFile::draft(const StoredQuery& query, Aggregation* added, const Counters& counters) {
+void StateFile::draft(const StoredPlan& plan, Aggregation* added, const Counters& counters) {
   if (totals_ && added != nullptr) totals_->absorbAll(*added);
-  std::string countersBlock;
-  appendCounters(countersBlock, Counters(counters_) += counters);
 
+  Account ofAllRuns;
+  (ofAllRuns.counters = counters_) += counters;
   if (!draft_) draft_ = std::make_unique<Sink>(path_);
   BlockWriter writer(*draft_, StoreKind::kState);
-  writer.write(BlockType::kQuery, query.encode());
-  writer.write(BlockType::kCounters, countersBlock);
+  writer.write(BlockType::kPlan, plan.encode());
+  writer.write(BlockType::kCounters, encodeAccount(ofAllRuns));
   store_.write(writer);
   // Until a record shows the kind of log, it is not known which tables it has.
-  writeGroups(std::span(tables_).first(query.variant == 0 ? 1 : tables_.size()), {&writer, 1});
+  writeGroups(std::span(tables_).first(plan.variant == 0 ? 1 : tables_.size()), {&writer, 1});
   draft_->sync();
 }
 

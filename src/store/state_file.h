@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "aggregate/aggregation.h"
@@ -15,12 +16,12 @@
 #include "input/stream.h"
 #include "output/sink.h"
 #include "plan/result_schema.h"
-#include "query/syntax/context.h"
+#include "query/identity.h"
 #include "store/blocks.h"
 #include "store/checkpoint/checkpoint_store.h"
 #include "store/groups.h"
 #include "store/lock.h"
-#include "store/stored_query.h"
+#include "store/stored_plan.h"
 
 namespace logmill {
 
@@ -39,16 +40,15 @@ class StateFile {
   [[nodiscard]] const Counters& earlierCounters() const { return counters_; }
 
   // The state of another query is a usage error.
-  void checkIsOf(const StoredQuery& query, std::span<const Respelling> respellings) const;
+  void checkIsOf(const QueryIdentity& identity, std::string_view description) const;
 
-  // Reads the totals, which needs a workspace if there are to be any, and adds to the named tables. Every draft has
-  // those as they are by then. They and the shape must outlive it.
-  void load(const ResultSchema& schema, const std::optional<ResourceBudget>& forTotals,
-            std::span<const StoredTable> named);
+  // Reads the totals, and adds the stored groups to the named tables. `schema` is null if the state keeps no totals.
+  // Every later draft holds the tables as they are by then. They and the schema must outlive the state.
+  void load(const ResultSchema* schema, const ResourceBudget& budget, std::span<const StoredTable> named);
 
   // Adds the groups since the last draft, if there are any, and puts the new state on disk beside the old. The counters
   // are of all that this run has read.
-  void draft(const StoredQuery& query, Aggregation* added, const Counters& counters);
+  void draft(const StoredPlan& plan, Aggregation* added, const Counters& counters);
 
   // Of all runs, as far as the last `draft`. Null where no run could print them.
   Aggregation* totals() { return totals_.get(); }
@@ -65,7 +65,7 @@ class StateFile {
   std::unique_ptr<Sink> committed_;  // which holds the lock from then on
   PeekStream stream_;
   std::unique_ptr<BlockReader> reader_;  // null for a new state
-  std::optional<StoredQuery> stored_;
+  std::optional<StoredPlan> stored_;
   Counters counters_;
   CheckpointStore store_;
   std::unique_ptr<Aggregation> totals_;

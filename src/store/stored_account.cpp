@@ -1,17 +1,11 @@
 #include "store/stored_account.h"
 
 #include <algorithm>
-#include <array>
+#include <cstdint>
 #include <optional>
-#include <string_view>
 
 namespace logmill {
 namespace {
-
-// Version 1 has a place for each of these, where later ones name what they hold.
-constexpr std::array kVersionOneVerdicts = {Verdict::kLineTooLong, Verdict::kMalformed, Verdict::kTooFewFields,
-                                            Verdict::kBlankField,  Verdict::kBadNumber, Verdict::kBadTime,
-                                            Verdict::kUsed,        Verdict::kFiltered,  Verdict::kSkipped};
 
 Verdict readVerdict(ByteReader& in) {
   const auto* found = std::find(kVerdictNames.begin(), kVerdictNames.end(), in.string());
@@ -19,17 +13,11 @@ Verdict readVerdict(ByteReader& in) {
   return static_cast<Verdict>(found - kVerdictNames.begin());
 }
 
-void addFirstDrop(ByteReader& in, Verdict reason, Account& account) {
-  if (!isDropped(reason)) throw DamagedBytes();
-  const std::uint64_t line = in.varint();
-  const std::string_view file = in.string();
-  std::optional<FirstDrop>& first = account.firstDrops[indexOf(reason)];
-  if (!first && line > 0) first = {0, std::string(file), {reason, line, ""}};
-}
-
 }  // namespace
 
-void appendCounters(std::string& out, const Counters& counters) {
+std::string encodeAccount(const Account& account) {
+  const Counters& counters = account.counters;
+  std::string out;
   appendVarint(out, counters.files);
   appendVarint(out, counters.bytes);
   const auto& counts = counters.byVerdict;
@@ -44,32 +32,6 @@ void appendCounters(std::string& out, const Counters& counters) {
     appendVarint(out, step.filtered);
     appendVarint(out, step.dropped);
   }
-}
-
-Counters readCounters(ByteReader& in, std::uint32_t version) {
-  Counters counters;
-  counters.files = in.varint();
-  counters.bytes = in.varint();
-  if (version == 1) {
-    for (const Verdict verdict : kVersionOneVerdicts) counters[verdict] = in.varint();
-    counters.byStep[0] = {counters[Verdict::kFiltered], counters.dropped()};
-    return counters;
-  }
-  for (std::uint64_t count = in.varint(); count > 0; --count) {
-    const Verdict verdict = readVerdict(in);
-    counters[verdict] = in.varint();
-  }
-  for (std::uint64_t step = 0, steps = in.varint(); step < steps; ++step) {
-    Counters::Step& into = counters.byStep[std::min<std::uint64_t>(step, kSteps - 1)];
-    into.filtered += in.varint();
-    into.dropped += in.varint();
-  }
-  return counters;
-}
-
-std::string encodeAccount(const Account& account) {
-  std::string out;
-  appendCounters(out, account.counters);
   for (const std::optional<FirstDrop>& first : account.firstDrops) {
     if (!first) continue;
     appendString(out, kVerdictNames[indexOf(first->dropped.reason)]);
@@ -79,12 +41,27 @@ std::string encodeAccount(const Account& account) {
   return out;
 }
 
-void addStoredAccount(ByteReader in, std::uint32_t version, Account& account) {
-  account.counters += readCounters(in, version);
-  for (const Verdict verdict : kVersionOneVerdicts) {
-    if (version == 1 && isDropped(verdict)) addFirstDrop(in, verdict, account);
+Account decodeAccount(ByteReader in) {
+  Account account;
+  Counters& counters = account.counters;
+  counters.files = in.varint();
+  counters.bytes = in.varint();
+  for (std::uint64_t count = in.varint(); count > 0; --count) {
+    const Verdict verdict = readVerdict(in);
+    counters[verdict] = in.varint();
   }
-  while (!in.done()) addFirstDrop(in, readVerdict(in), account);
+  for (std::uint64_t step = 0, steps = in.varint(); step < steps; ++step) {
+    Counters::Step& into = counters.byStep[std::min<std::uint64_t>(step, kSteps - 1)];
+    into.filtered += in.varint();
+    into.dropped += in.varint();
+  }
+  while (!in.done()) {
+    const Verdict reason = readVerdict(in);
+    if (!isDropped(reason)) throw DamagedBytes();
+    const std::uint64_t line = in.varint();
+    account.firstDrops[indexOf(reason)] = {0, std::string(in.string()), {reason, line, ""}};
+  }
+  return account;
 }
 
 }  // namespace logmill

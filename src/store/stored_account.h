@@ -1,20 +1,17 @@
-// Counters and first drops as bytes. The readers throw DamagedBytes.
+// The counters and first drops of a run, as bytes.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "base/account.h"
 #include "base/bytes.h"
 #include "base/counters.h"
 
 namespace logmill {
 
-void appendCounters(std::string& out, const Counters& counters);
-Counters readCounters(ByteReader& in, std::uint32_t version);
-
-// The text of a dropped line is not stored: a part may go where its log may not.
+// The text of a dropped line is not stored, since a partial result may be sent where its log may not.
 std::string encodeAccount(const Account& account);
-void addStoredAccount(ByteReader in, std::uint32_t version, Account& account);
+
+// Throws DamagedBytes.
+Account decodeAccount(ByteReader in);
 
 }  // namespace logmill

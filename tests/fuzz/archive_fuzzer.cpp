@@ -1,6 +1,6 @@
 // The input is an archive, which must give the same text, and the same error, in pieces or from a slow pipe as in one
 // go.
-#include "base/semaphore.h"
+#include "base/parallel.h"
 #include "harness.h"
 #include "input/cutters.h"
 #include "input/decompress.h"

@@ -1,13 +1,9 @@
 // The input is a query, one option to a line, as in `where status=5xx`. After a blank line comes the log to run it on.
-#include <map>
-
 #include "commands/job.h"
 #include "commands/presets.h"
-#include "engine/grouping.h"
+#include "engine/aggregate_consumer.h"
 #include "printing.h"
-#include "query/syntax/value_list.h"
-#include "store/blocks.h"
-#include "store/stored_query.h"
+#include "store/stored_plan.h"
 
 namespace logmill::fuzz {
 namespace {
@@ -19,84 +15,62 @@ constexpr std::string_view kUsualLog =
 )";
 
 struct Command {
-  QuerySpec text;
-  Recipe recipe = queryRecipe();
+  const QueryCommand* definition = queryCommandNamed("query");
+  QuerySpec spec{.now = kNowSeconds * kMicrosPerSecond, .tz = "Europe/Berlin"};
 };
 
-Command commandIn(std::string_view options) {
+// A line names a command, or an option of the query and its value.
+Command commandIn(std::string_view lines) {
   Command command;
-  QuerySpec& text = command.text;
-  text.tz = "Europe/Berlin";
-  text.now = kNowSeconds * kMicrosPerSecond;
-  const std::map<std::string_view, std::string*> texts = {
-      {"by", &text.by},           {"agg", &text.agg},           {"since", &text.since},
-      {"until", &text.until},     {"every", &text.every},       {"time-field", &text.timeField},
-      {"require", &text.require}, {"extract", &text.extract},   {"field", &text.wordField},
-      {"per", &text.ranking.per}, {"sort", &text.ranking.sort}, {"pivot", &text.ranking.pivot}};
-  while (!options.empty()) {
-    std::string_view value = takeUntil(options, '\n');
+  while (!lines.empty()) {
+    std::string_view value = takeUntil(lines, '\n');
     const std::string_view name = takeUntil(value, ' ');
-    const unsigned digit = value.empty() ? 0 : value[0] & 0xf;
-    if (const auto found = texts.find(name); found != texts.end()) *found->second = value;
-    if (name == "set") text.set.emplace_back(value);
-    if (name == "where") text.where.emplace_back(value);
-    if (name == "having") text.ranking.having.emplace_back(value);
-    if (name == "fail-if") text.ranking.failIf.emplace_back(value);
-    if (name == "top") text.ranking.top = digit;
-    if (name == "top-groups") text.ranking.topGroups = digit;
-    if (name == "min-fields") text.minFields = digit;
-    if (name == "reverse") text.ranking.reverse = true;
-    if (name == "lower") text.lower = true;
-    if (name == "words") text.words = true;
-    if (name == "wordcount") command.recipe = wordcountRecipe();
-    if (name == "sitecount") command.recipe = sitecountRecipe();
-    if (name == "respsize") command.recipe = respsizeRecipe();
-    if (name == "when") text.when = value;
-    if (name == "explain") command.recipe = explainRecipe();
-    if (name == "patterns") {
-      command.recipe = patternsRecipe();
-      text.countsPatterns = true;
-    }
-    if (name == "pv") command.recipe = pvRecipe();
+    if (queryCommandNamed(name) != nullptr && name != "clean") command.definition = queryCommandNamed(name);
+    const auto* const option = std::ranges::find(kSpecOptions, name, &SpecOption::name);
+    // The name of a zone could be the path of any file.
+    if (option == kSpecOptions.end() || name.ends_with("tz")) continue;
+    std::vector<std::string> values = option->get(command.spec).value_or(std::vector<std::string>());
+    values.emplace_back(value);
+    option->set(command.spec, std::move(values));
   }
+  command.spec.operation = command.definition->operation;
   return command;
 }
 
-void requireStorable(const StoredQuery& query) {
-  const std::string stored = query.encode();
+void requireStorable(const Plan& plan, const StoredPlan& stored) {
+  const std::string bytes = stored.encode();
   std::string again;
-  ResultSchema schema;
+  Plan restored;
   require(unlessRefused([&] {
-            const StoredQuery read = StoredQuery::decode(ByteReader(stored), kStoredVersion);
+            const StoredPlan read = StoredPlan::decode(ByteReader(bytes));
             again = read.encode();
-            resolveValues(schema = read.schema);
+            restored = read.planGroups();
           }) &&
-              again == stored,
+              again == bytes,
           "a query that can be typed can be stored and read back");
   const auto meaning = [](const ValueColumn& value) { return value.expression.canonical; };
-  require(std::ranges::equal(schema.values, query.schema.values, {}, meaning, meaning),
+  require(std::ranges::equal(restored.schema().values, plan.schema().values, {}, meaning, meaning),
           "a stored column means what it did");
 }
 
 void fuzzCondition(std::string_view input) {
-  static const ResourceBudget kBudget = roomyBudget();
   const OutputOptions output = outputChosenBy(input.size());
   const Command command = commandIn(takeSection(input, "\n\n"));
-  if (command.recipe.name == "explain" && !command.text.every.empty()) return;  // which it does not take
-  const ParsedQuery question = parseQuery(command.text);
+  if (command.spec.operation == Operation::kExplain && !command.spec.every.empty())
+    return;  // It does not take --every.
+  const ParsedQuery query = parseQuery(command.spec);
 
   const MemoryFile log(input.empty() ? kUsualLog : input);
-  InputOptions options;
-  options.reader.chunkBytes = 8 * kKiB;
-  if (input.empty()) options.format.format = "access";
-  Pass pass(command.recipe, question, {{{log.input()}, {}}, options, kBudget});
-  requireStorable(pass.storedQuery());
+  JobOptions options{.budget = roomyBudget()};
+  options.input.reader.chunkBytes = 8 * kKiB;
+  if (input.empty()) options.input.format.format = "access";
+  Job job(*command.definition, query, options, {{{log.input()}, {}}});
+  requireStorable(job.plan(), job.storedPlan());
 
-  const Query& query = pass.query();
-  Grouping grouping(query, pass.budget());
-  pass.start({&grouping}, {});
-  pass.read();
-  rankAndPrint(*grouping.take(), query.schema, query.ranking, output);
+  AggregateConsumer grouping(job.plan(), job.budget());
+  job.start({&grouping}, {});
+  job.read();
+  finishAndPrint(job.plan(), *grouping.take(), output);
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ void compareMatcherWithRe2(const std::string& pattern, Regex::Reads reads, std::
   Selection rows;
   rows.selectAll(kernels().splitLines(rest, texts));
   Selection found;
-  Matcher(pattern, reads).forEachMatch(texts, rows, groups, [&](Row row) {
+  RegexMatcher(pattern, reads).forEachMatch(texts, rows, groups, [&](Row row) {
     found.add(row);
     require(regex.search(texts[row], wanted), "RE2 matches what the matcher does");
     for (std::size_t group = 1; group < groups.size(); ++group) {

@@ -85,7 +85,7 @@ class MemoryFile {
 namespace logmill {
 
 // Every list or table that a query names has these lines, so no input can make a fuzzer open a file. The linker takes
-// this and leaves out the library's, or fails if something else needs the library's option_files.cpp.
+// this definition in place of the library's, since it comes first.
 // NOLINTNEXTLINE(misc-definitions-in-headers): each fuzzer is one translation unit.
 std::vector<std::string> OptionFiles::readLines(const std::string& /*path*/) {
   return {"# a comment", "GET\tread", "200\tfine", "10.0.0.0/8", "2001:db8::/32 # ours", "404", "5m"};

@@ -72,14 +72,14 @@ void fuzzLog(std::string_view input) {
 
   if (usual.fileFormat && usual.fileFormat->format == "app") checkCaches(*usual.fileFormat, input);
 
-  // Only now and then, since the whole engine costs more than the other two readings together.
+  // Only now and then, since the whole engine costs more than the other two passes together.
   if (input.size() % 4 == 0) {
-    // It goes by its own question's names, which may leave a first row that is in doubt as data.
+    // It goes by its own query's names, which may leave a first row that is in doubt as data.
     InputOptions unnamed = options;
     unnamed.format.queryNames.clear();
     const std::uint64_t malformed =
         options.format.queryNames.empty() ? usual.malformed : transcribe(log.input(), unnamed, true).malformed;
-    const Inspection inspection = inspect(log.input(), kCountAll, unnamed, kBudget);
+    const Inspection inspection = inspect(log.input(), kCountAll, {unnamed, kBudget});
     require(!inspection.problems.empty() || inspection.counters[Verdict::kMalformed] == malformed,
             "whether a line is malformed does not depend on the query");
   }
@@ -88,7 +88,7 @@ void fuzzLog(std::string_view input) {
   options.reader.chunkBytes = 1 + input.size() % 64;
   Transcript plain;
   require(unlessRefused([&] { plain = transcribe(log.input(), options, false); }) && plain.records == usual.records,
-          "kernels, chunk size and learnt shapes do not change what is read");
+          "kernels, chunk size and learned templates do not change what is read");
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 #include "harness.h"
 #include "output/writers.h"
 #include "plan/group_key.h"
-#include "result/rank.h"
+#include "present/table.h"
+#include "result/executor.h"
 
 namespace logmill::fuzz {
 
@@ -36,13 +37,14 @@ inline OutputOptions outputChosenBy(std::size_t choice) {
           .width = format == OutputFormat::kTable ? choice % 100 : 0};
 }
 
-inline void rankAndPrint(Aggregation& aggregation, const ResultSchema& schema, const Ranking& ranking,
-                         const OutputOptions& options) {
-  if (schema.every && spansManyBuckets(aggregation, schema, schema.printed().every.value_or(*schema.every))) return;
+inline void finishAndPrint(const Plan& plan, Aggregation& aggregation, const OutputOptions& options) {
+  const ResultSchema& stored = plan.storedSchema();
+  if (stored.every && spansManyBuckets(aggregation, stored, plan.schema().every.value_or(*stored.every))) return;
   Sink sink("/dev/null");
   ResultStats outcome;
-  rank(aggregation, schema, ranking, *makeWriter(options, sink), outcome,
-       {.screenWidth = options.width, .isTable = options.format == OutputFormat::kTable});
+  const std::unique_ptr<RowWriter> writer = makeWriter(options, sink);
+  options.format == OutputFormat::kTable ? presentTable(plan, aggregation, *writer, outcome, {.width = options.width})
+                                         : finishResult(plan, aggregation, *writer, outcome);
   require(outcome.failingRows <= outcome.keptRows, "--fail-if matches only rows that are kept");
   if (options.format != OutputFormat::kTsv && options.format != OutputFormat::kCsv) {
     require(isUtf8(sink.buffer()), "output other than TSV and CSV is UTF-8");

@@ -3,12 +3,11 @@
 // is a file as it stands.
 #include <fcntl.h>
 
-#include "base/checksum.h"
-#include "engine/grouping.h"
+#include "base/hash.h"
+#include "engine/aggregate_consumer.h"
 #include "engine/run.h"
 #include "printing.h"
-#include "query/query.h"
-#include "query/syntax/value_list.h"
+#include "query/planner.h"
 #include "store/partial.h"
 #include "store/state_file.h"
 
@@ -54,7 +53,7 @@ std::string withChecksums(std::string_view blocks, std::string_view mark, std::u
     const auto type = static_cast<BlockType>(block[0]);
     std::string payload(block.substr(1));
     // With a slash, the name of a zone could be the path of any file.
-    if (type == BlockType::kQuery) std::replace(payload.begin(), payload.end(), '/', '_');
+    if (type == BlockType::kPlan) std::replace(payload.begin(), payload.end(), '/', '_');
     if (std::exchange(startsFile, type == BlockType::kEnd)) {
       bytes += start;
       chain = checksum(start);
@@ -73,44 +72,43 @@ void mergeParts(std::string_view blocks, std::uint32_t version, const ResourceBu
   const MemoryFile file(withChecksums(blocks, "logmill partial\n", version));
   MergedParts parts(budget);
   parts.add(file.path());
-  if (!parts.query || !parts.aggregation) return;
-  ResultSchema& schema = parts.query->schema;
-  if (!schema.visits) resolveValues(schema);
-  ParseContext context{schema.zone, kNowSeconds * kMicrosPerSecond};
-  const Ranking ranking = buildRanking(parts.query->ranking, schema.printed(), context);
-  rankAndPrint(*parts.aggregation, schema, ranking, outputChosenBy(blocks.size()));
+  if (!parts.stored || !parts.aggregation) return;
+  Plan& plan = parts.plan;
+  ParseContext context{plan.schema().zone, kNowSeconds * kMicrosPerSecond};
+  for (Stage& stage : planRows(plan.schema(), parts.stored->sortOptions, parts.stored->scores, context))
+    plan.stages.push_back(std::move(stage));
+  finishAndPrint(plan, *parts.aggregation, outputChosenBy(blocks.size()));
 }
 
-Query stateQuery() {
-  QuerySpec text;
-  text.by = "path";
-  text.agg = "count,sum(bytes),p50(bytes),distinct(status)";
-  return composeQuery(parseQuery(text), {});
+// Only a job compares a state's plan with its own, so an empty one will do here.
+std::string emptyPlanBlock(std::uint32_t version) {
+  if (version == kStoredVersion) return StoredPlan().encode();
+  constexpr std::size_t kFieldsOnEachSideOfZone = 7;
+  std::string block(kFieldsOnEachSideOfZone, '\0');
+  appendString(block, "UTC");
+  return block.append(kFieldsOnEachSideOfZone + (version == 2 ? 1 : 0), '\0');
 }
 
-// The query block is supplied, since a state with any other is refused.
 void resumeState(std::string_view blocks, std::uint32_t version, const ResourceBudget& budget) {
   static const TemporaryFolder kFolder;
-  static const Query kQuery = stateQuery();
+  static const Plan kPlan =
+      planQuery(parseQuery({.by = "path", .agg = "count,sum(bytes),p50(bytes),distinct(status)"}), {}).plan;
   static const std::array kLogs = {MemoryFile(kResumedLogs[0]), MemoryFile(kResumedLogs[1])};
-  const StoredQuery stored{kQuery.identity, 0, "", kQuery.schema, {}};
-  std::string queryBlock = stored.encode();
-  if (version == 1) queryBlock.pop_back();  // its empty list of extensions
   const std::string path = kFolder.path() + "/state";
   unlink(path.c_str());  // some file systems answer a truncation with a flush
   File::open(path, O_WRONLY | O_CREAT)
-      .write(withChecksums(concat("Q", queryBlock, "<>", blocks), "logmill state\n", version));
+      .write(withChecksums(concat("Q", emptyPlanBlock(version), "<>", blocks), "logmill state\n", version));
   StateFile state(path);
-  state.load(stored.schema, budget, {});
+  state.load(&kPlan.storedSchema(), budget, {});
 
   InputOptions options;
-  options.reader = {.chunkBytes = 8 * kKiB, .scope = state.hasHistory() ? Scope::kContinuation : Scope::kBeginning};
+  options.reader = {.chunkBytes = 8 * kKiB};
   ChunkQueue chunks(state.checkpoints().plan({kLogs[0].input(), kLogs[1].input()}, {}).splits, options);
-  Grouping grouping(kQuery, budget);
-  Run({kQuery.records, {&grouping}}, budget.threads).read(chunks);
-  state.checkpoints().advance(chunks.results());
+  AggregateConsumer grouping(kPlan, budget);
+  Run({kPlan.scan, {&grouping}}, budget.threads).read(chunks);
+  state.checkpoints().advance();
   state.totals()->absorbAll(*grouping.take());
-  rankAndPrint(*state.totals(), kQuery.schema, kQuery.ranking, {});
+  finishAndPrint(kPlan, *state.totals(), {});
 }
 
 void readBlocks(std::string_view bytes, StoreKind kind) {
@@ -118,7 +116,7 @@ void readBlocks(std::string_view bytes, StoreKind kind) {
   PeekStream stream(std::make_unique<FileStream>(file.file()));
   BlockReader reader(stream, "stored", kind);
   for (Block block = reader.next(); block.type != BlockType::kEnd; block = reader.next()) {
-    require(contains(bytes, block.payload), "a payload comes from its file");
+    require(block.type != BlockType::kGroups || contains(bytes, block.payload), "groups come from their file");
   }
 }
 

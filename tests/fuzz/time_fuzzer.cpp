@@ -87,8 +87,8 @@ void fuzzTime(std::string_view input) {
   const std::string_view spanText = takeUntil(input, '\n');
   const std::string_view layout = takeUntil(input, '\n');
 
-  for (const DecimalMark mark :
-       {DecimalMark::kUnsaid, DecimalMark::kPoint, DecimalMark::kNeither, DecimalMark::kEither, DecimalMark::kComma})
+  for (const DecimalMark mark : {DecimalMark::kUnspecified, DecimalMark::kPoint, DecimalMark::kNeither,
+                                 DecimalMark::kEither, DecimalMark::kComma})
     checkNumber(text, mark);
   const std::optional<Quantity> quantity = parseQuantity(text);
   if (const std::optional<Decimal> plain = parseNumber(text)) {

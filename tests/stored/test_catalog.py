@@ -10,7 +10,7 @@ from tests.support.binary import SANITIZED, Answer, BinaryTest
 from .catalog import DELIVERIES, PARTITIONED, PARTITIONS, QUERIES, REPORTS, SINCE_VERSION_TWO
 
 HERE = Path(__file__).resolve().parent
-VERSIONS = (1, 2)
+VERSIONS = (1, 2, 3)
 
 
 def version_of(content):

@@ -159,18 +159,18 @@ TEST_CASE("a tally shows each group once and whole, however it was spilled") {
   CAPTURE(threads, batchesForEachSpill);
   StateLayout layout;
   layout.add(AggregateKind::kCount);
-  HashAggregate tally(layout, budgetOf(threads, 0));
+  HashAggregate aggregate(layout, budgetOf(threads, 0));
   Random random;
   Counts expected;
   // The second visit finds what the first left, and more.
   for (int visit = 0; visit < 2; ++visit) {
     for (std::size_t batch = 1; batch <= 20; ++batch) {
       const std::size_t worker = random.below(threads);
-      countBatch(random, tally.table(worker), expected);
-      if (batch % batchesForEachSpill == 0) tally.spill(worker);
+      countBatch(random, aggregate.workerTable(worker), expected);
+      if (batch % batchesForEachSpill == 0) aggregate.spill(worker);
     }
     SeenGroups seen;
-    tally.visit(0, [&](std::size_t, const Groups& groups) { seen.add(groups); });
+    aggregate.visit(0, [&](std::size_t, const Groups& groups) { seen.add(groups); });
     CHECK(seen.are(expected));
   }
 }
@@ -178,7 +178,7 @@ TEST_CASE("a tally shows each group once and whole, however it was spilled") {
 TEST_CASE("a tally merges a partition that is larger than its memory") {
   StateLayout layout;
   layout.add(AggregateKind::kCount);
-  HashAggregate tally(layout, budgetOf(1, 0));
+  HashAggregate aggregate(layout, budgetOf(1, 0));
   Counts expected;
   for (int round = 0; round < 2; ++round) {
     for (const char letter : "abc"sv) {
@@ -188,13 +188,13 @@ TEST_CASE("a tally merges a partition that is larger than its memory") {
       groups.size = 1;
       groups.keys[0] = arena.copy(std::string(300 * kKiB, letter));
       groups.states[0] = reinterpret_cast<const char*>(&rows);
-      tally.absorb(0, groups);
+      aggregate.absorb(0, groups);
       expected[std::string(groups.keys[0])] += rows;
     }
-    tally.spill(0);
+    aggregate.spill(0);
   }
   SeenGroups seen;
-  tally.visit(0, [&](std::size_t, const Groups& groups) { seen.add(groups); });
+  aggregate.visit(0, [&](std::size_t, const Groups& groups) { seen.add(groups); });
   CHECK(seen.are(expected));
 }
 
@@ -231,11 +231,11 @@ TEST_CASE("two tallies give the same keys in different orders") {
   std::vector<std::string_view> keys;
   while (keys.size() < kBatchRows) keys.push_back(arena.copy(concat(keys.size())));
   const auto orderOfNewTally = [&] {
-    HashAggregate tally({}, budgetOf(1, kMiB));
+    HashAggregate aggregate({}, budgetOf(1, kMiB));
     PerRow<char*> states;
-    tally.table(0).findOrAdd(keys, states.data());
+    aggregate.workerTable(0).findOrAdd(keys, states.data());
     std::vector<std::string> order;
-    tally.visit(kMiB, [&](std::size_t, const Groups& groups) {
+    aggregate.visit(kMiB, [&](std::size_t, const Groups& groups) {
       order.insert(order.end(), groups.keys.begin(), groups.keys.begin() + groups.size);
     });
     return order;

@@ -26,7 +26,6 @@ class CronJob {
     CheckpointStore checkpoints = load();
     InputOptions options;
     options.format.format = "text";
-    options.reader.scope = Scope::kContinuation;
     ChunkQueue chunks(
         checkpoints.plan(listInputs({logs.path()}).files, {.fromEnd = fromEnd, .now = fileTimeNow() + ahead}).splits,
         options);
@@ -39,7 +38,7 @@ class CronJob {
       chunks.release(*task);
     }
     losses.clear();
-    for (const std::string& loss : checkpoints.advance(chunks.results())) losses.push_back(loss);
+    for (const std::string& loss : checkpoints.advance()) losses.push_back(loss);
     save(checkpoints);
     return news;
   }

@@ -102,10 +102,10 @@ TEST_CASE("one rule finds the header, whatever the delimiter") {
     Header remark;
   };
   const std::vector<Case> cases = {
-      {"user,n\nann,1\nbo,2\n", {"user", "n"}, Header::kTakenUnasked},
-      {"user,at\nann,2024-03-04\nbo,2024-03-05\n", {"user", "at"}, Header::kTakenUnasked},
-      {"user,from\nann,10.0.0.1\nbo,10.0.0.2\n", {"user", "from"}, Header::kTakenUnasked},
-      {"user,n\nann,1\nbo,2\nuser,n\ncy,3\n", {"user", "n"}, Header::kTakenUnasked},  // two files, joined
+      {"user,n\nann,1\nbo,2\n", {"user", "n"}, Header::kDetected},
+      {"user,at\nann,2024-03-04\nbo,2024-03-05\n", {"user", "at"}, Header::kDetected},
+      {"user,from\nann,10.0.0.1\nbo,10.0.0.2\n", {"user", "from"}, Header::kDetected},
+      {"user,n\nann,1\nbo,2\nuser,n\ncy,3\n", {"user", "n"}, Header::kDetected},  // two files, joined
       {"ann,1\nbo,2\n", {}, Header::kNoDoubt},
 
       {"ann,1\nuser,n\nbo,2\ncy,3\n", {}, Header::kNoDoubt},
@@ -173,13 +173,13 @@ TEST_CASE("a header has at most ten titles, and a table with none has no titles"
 TEST_CASE("each column shows its own decimal mark") {
   using enum DecimalMark;
   const std::vector<std::pair<std::string, std::vector<DecimalMark>>> cases = {
-      {"0.5,1\n2.25,2\n", {kPoint, kUnsaid}},
+      {"0.5,1\n2.25,2\n", {kPoint, kUnspecified}},
       {"0,5;0.5\n2;2\n", {kComma, kPoint}},
       {"1.204,50\t1\n3\t2\n", {kComma, kEither}},
-      {"1,204.50\t1,204\n3\t2,500\n", {kPoint, kUnsaid}},
+      {"1,204.50\t1,204\n3\t2,500\n", {kPoint, kUnspecified}},
       {"1,204;1.204\n2,500;2.500\n", {kEither, kEither}},
       {"0,5;1\n0.5;2\n", {kEither, kEither}},
-      {"1,5\t1\n3\t2\n", {kNeither, kUnsaid}},  // it may be a list
+      {"1,5\t1\n3\t2\n", {kNeither, kUnspecified}},  // it may be a list
       {"1,5\t1\n2,5\t2\n", {kComma, kEither}}};
   for (const auto& [text, marks] : cases) {
     CAPTURE(text);
@@ -231,7 +231,7 @@ TEST_CASE("a header that was asked for calls for no remark") {
   const std::string text = "user,n\nann,1\n";
   CHECK(detected(text, {.queryNames = {"n"}}).header == Header::kNoDoubt);
   CHECK(detected(text, {.header = true}).header == Header::kNoDoubt);
-  CHECK(detected(text, {.queryNames = {"other"}}).header == Header::kTakenUnasked);
+  CHECK(detected(text, {.queryNames = {"other"}}).header == Header::kDetected);
 }
 
 TEST_CASE("a sample that ends inside a quoted cell is too short") {

@@ -1,4 +1,4 @@
-#include "input/sketch.h"
+#include "store/checkpoint/fingerprint.h"
 
 #include <catch2/catch.hpp>
 #include <string>

@@ -1,9 +1,9 @@
 #include <catch2/catch.hpp>
 
 #include "base/text/text.h"
+#include "format/app/header_cache.h"
 #include "format/app/header_reader.h"
 #include "format/app/known_lines.h"
-#include "format/app/shape_cache.h"
 #include "random.h"
 
 namespace logmill {
@@ -101,7 +101,7 @@ TEST_CASE("a cache knows a text by its start, with any digits there") {
   Arena padded;
   const std::string_view text = padded.copy("2024-03-01 10:00:00.123 [pool-2-thread-17] INFO a");
   for (std::size_t size = 1; size < text.size(); ++size) {
-    ShapeCache<int> cache;
+    HeaderCache<int> cache;
     cache.remember(text, size, 1);
     for (std::size_t place = 0; place < text.size(); ++place) {
       // Bytes that are next to the digits, or have their low bits.

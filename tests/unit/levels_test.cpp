@@ -14,7 +14,7 @@ namespace {
 
 std::string shown(std::optional<Level> level) { return level ? std::string(nameOf(*level)) : "none"; }
 
-std::string foundIn(std::string_view text, LevelPlace place) {
+std::string foundIn(std::string_view text, LevelContext place) {
   std::size_t bytesSeen = 0;
   const FoundLevel found = findLevel({text, bytesSeen}, place);
   return found.level ? concat(nameOf(*found.level), "/", text.substr(found.end)) : "none";
@@ -107,8 +107,8 @@ TEST_CASE("a level is found where it stands as one") {
                                    {" PHP Warning:  a", "warn/  a", "warn/  a"}};
   for (const Case& expected : cases) {
     CAPTURE(expected.text);
-    CHECK(foundIn(expected.text, LevelPlace::kBesideTime) == expected.besideTime);
-    CHECK(foundIn(expected.text, LevelPlace::kInMessage) == expected.inMessage);
+    CHECK(foundIn(expected.text, LevelContext::kBesideTime) == expected.besideTime);
+    CHECK(foundIn(expected.text, LevelContext::kInMessage) == expected.inMessage);
   }
 }
 
@@ -118,7 +118,7 @@ TEST_CASE("a level's word in a message is no level") {
         " error.log is full", " system: up", " LOG rotated", " said \"ERROR\"", " a\nERROR b", " plan E failed",
         " STATEMENT:  SELECT ERROR FROM t", " a b c d e f g h i ERROR", " SERVICE ALERT: h1;OK"}) {
     CAPTURE(text);
-    for (const LevelPlace place : {LevelPlace::kBesideTime, LevelPlace::kInMessage, LevelPlace::kLineStart})
+    for (const LevelContext place : {LevelContext::kBesideTime, LevelContext::kInMessage, LevelContext::kLineStart})
       CHECK(foundIn(text, place) == "none");
   }
 }

@@ -1,5 +1,4 @@
 #include "functions/mask.h"
-#include "functions/mask_words.h"
 
 #include <catch2/catch.hpp>
 

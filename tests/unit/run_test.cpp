@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include "engine/grouping.h"
+#include "engine/aggregate_consumer.h"
 #include "folder.h"
-#include "query/query.h"
+#include "query/planner.h"
 #include "random.h"
-#include "result/rank.h"
+#include "result/executor.h"
 
 namespace logmill {
 namespace {
@@ -62,10 +62,10 @@ struct RowCollector final : RowWriter {
   Strings rows;
 };
 
-Strings finished(Aggregation& aggregation, const Query& query) {
+Strings finished(Aggregation& aggregation, const Plan& plan) {
   RowCollector collector;
   ResultStats outcome;
-  rank(aggregation, query.schema, query.ranking, collector, outcome);
+  finishResult(plan, aggregation, collector, outcome);
   return collector.rows;
 }
 
@@ -74,29 +74,29 @@ TEST_CASE("a run gives a snapshot of what it has read, and then reads on") {
   const auto memory = GENERATE(as<std::size_t>(), 0, 64 * kMiB);
   CAPTURE(threads, memory);
   QuerySpec text{.by = "user", .agg = "count,sum(n),distinct(n),p100(n)", .where = {"n>0"}, .tz = "UTC"};
-  text.ranking.sort = "user";
-  const Query query = composeQuery(parseQuery(text), {});
+  text.sort = "user";
+  const Plan plan = planQuery(parseQuery(text), {}).plan;
   const Folder folder;
-  Grouping grouping(query, {threads, memory, folder.path()});
-  Run run({query.records, {&grouping}}, threads);
+  AggregateConsumer grouping(plan, {threads, memory, folder.path()});
+  Run run({plan.scan, {&grouping}}, threads);
   const auto read = [&](std::string_view name, std::string_view table) {
     folder.append(name, table);
     InputOptions options;
     options.reader.chunkBytes = 8 * kKiB;
-    ChunkQueue chunks(wholeFiles(listInputs({folder / name}).files), options);
+    ChunkQueue chunks({{listInputs({folder / name}).files[0]}}, options);
     run.read(chunks);
   };
 
   Sales sales;
   read("first", sales.table(20'000, true));
   const Strings ofFirst = sales.result();
-  CHECK((finished(*grouping.snapshot(), query) == ofFirst));
+  CHECK((finished(*grouping.snapshot(), plan) == ofFirst));
   CHECK(run.account().counters[Verdict::kUsed] == sales.used);
   const std::unique_ptr<Aggregation> finishedLater = grouping.snapshot();
 
   read("second", sales.table(30'000, false));
-  CHECK((finished(*finishedLater, query) == ofFirst));
-  CHECK((finished(*grouping.take(), query) == sales.result()));
+  CHECK((finished(*finishedLater, plan) == ofFirst));
+  CHECK((finished(*grouping.take(), plan) == sales.result()));
   const Counters& counters = run.account().counters;
   CHECK(counters.files == 2);
   CHECK(counters[Verdict::kUsed] == sales.used);
@@ -107,12 +107,12 @@ TEST_CASE("a run gives a snapshot of what it has read, and then reads on") {
 // A grouping of events, each a time and a user.
 class Events {
  public:
-  Events(const QuerySpec& text, Grouping::Window window)
-      : query_(composeQuery(parseQuery(text), {})),
-        grouping_(query_, {1, 64 * kMiB, folder_.path()}, window),
-        run_({query_.records, {&grouping_}}, 1) {}
+  Events(const QuerySpec& text, AggregateConsumer::Window window)
+      : plan_(planQuery(parseQuery(text), {}).plan),
+        grouping_(plan_, {1, 64 * kMiB, folder_.path()}, window),
+        run_({plan_.scan, {&grouping_}}, 1) {}
 
-  Grouping& grouping() { return grouping_; }
+  AggregateConsumer& grouping() { return grouping_; }
 
   void read(std::initializer_list<std::pair<std::int64_t, std::string_view>> secondsAndUsers) {
     const std::string name = concat(++files_);
@@ -120,17 +120,17 @@ class Events {
       folder_.append(name, concat("time=", second, " user=", user, "\n"));
     InputOptions options;
     options.format.format = "logfmt";
-    ChunkQueue chunks(wholeFiles(listInputs({folder_ / name}).files), options);
+    ChunkQueue chunks({{listInputs({folder_ / name}).files[0]}}, options);
     run_.read(chunks);
   }
 
-  Strings rows() { return finished(*grouping_.snapshot(), query_); }
+  Strings rows() { return finished(*grouping_.snapshot(), plan_); }
 
  private:
   Folder folder_;
   std::size_t files_ = 0;
-  Query query_;
-  Grouping grouping_;
+  Plan plan_;
+  AggregateConsumer grouping_;
   Run run_;
 };
 
@@ -139,7 +139,7 @@ constexpr std::int64_t kTen = 1'709'287'200;  // 2024-03-01T10:00:00Z
 Instant at(std::int64_t second) { return second * kMicrosPerSecond; }
 
 TEST_CASE("a sliding window loses its oldest seconds from every aggregate") {
-  Events events({.agg = "count,distinct(user)", .since = "2024-03-01T10:00Z"}, Grouping::Window::kSliding);
+  Events events({.agg = "count,distinct(user)", .since = "2024-03-01T10:00Z"}, AggregateConsumer::Window::kSliding);
   events.read({{kTen - 1, "early"}, {kTen, "ann"}, {kTen + 1, "bob"}, {kTen + 2, "bob"}});
   CHECK(events.rows() == Strings{"3 2"});
   events.grouping().slideTo({at(kTen + 1)});
@@ -151,14 +151,15 @@ TEST_CASE("a sliding window loses its oldest seconds from every aggregate") {
 }
 
 TEST_CASE("a sliding window cuts a bucket at its edge") {
-  Events events({.by = "user", .since = "2024-03-01T10:00Z", .every = "1m", .tz = "UTC"}, Grouping::Window::kSliding);
+  Events events({.by = "user", .since = "2024-03-01T10:00Z", .every = "1m", .tz = "UTC"},
+                AggregateConsumer::Window::kSliding);
   events.read({{kTen, "ann"}, {kTen + 10, "bob"}, {kTen + 20, "bob"}, {kTen + 60, "bob"}});
   events.grouping().slideTo({at(kTen + 15)});
   CHECK(events.rows() == Strings{"2024-03-01T10:00:00+00:00 bob 1", "2024-03-01T10:01:00+00:00 bob 1"});
 }
 
 TEST_CASE("a record past a moving end is counted once the window reaches it") {
-  Events events({.by = "user", .until = "2024-03-01T10:00Z"}, Grouping::Window::kSliding);
+  Events events({.by = "user", .until = "2024-03-01T10:00Z"}, AggregateConsumer::Window::kSliding);
   events.grouping().slideTo({.until = at(kTen), .untilMoves = true});
   events.read({{kTen - 1, "ann"}, {kTen, "bob"}});
   CHECK(events.rows() == Strings{"ann 1"});
@@ -169,7 +170,7 @@ TEST_CASE("a record past a moving end is counted once the window reaches it") {
 // Moving the window back shows what is still held.
 TEST_CASE("what a window has left well behind is forgotten") {
   const std::int64_t now = absl::ToUnixSeconds(absl::Now());
-  Events events({.by = "user", .since = "2h"}, Grouping::Window::kSliding);
+  Events events({.by = "user", .since = "2h"}, AggregateConsumer::Window::kSliding);
   events.grouping().slideTo({at(now - 7200)});
   events.read({{now - 5000, "ann"}, {now - 3600, "bob"}});
   CHECK(events.rows() == Strings{"ann 1", "bob 1"});
@@ -179,7 +180,7 @@ TEST_CASE("what a window has left well behind is forgotten") {
 }
 
 TEST_CASE("only a record before the first open bucket is late") {
-  Events events({.every = "1m", .tz = "UTC"}, Grouping::Window::kFixed);
+  Events events({.every = "1m", .tz = "UTC"}, AggregateConsumer::Window::kFixed);
   events.read({{kTen, "ann"}, {kTen + 60, "bob"}});
   events.grouping().closeBefore(at(kTen + 60));
   events.read({{kTen + 59, "late"}, {kTen + 60, "cy"}});

@@ -122,7 +122,7 @@ TEST_CASE("a matcher finds just what RE2 does, with the same captures") {
         if (regex.search(texts[row], groups)) take(row);
       }
     };
-    const auto byMatcher = [&](auto take) { Matcher(pattern, reads).forEachMatch(texts, rows, groups, take); };
+    const auto byMatcher = [&](auto take) { RegexMatcher(pattern, reads).forEachMatch(texts, rows, groups, take); };
     const std::set<std::string> wanted = matchesBy(byRe2, texts, groups);
     CAPTURE(pattern);
     REQUIRE(matchesBy(byMatcher, texts, groups) == wanted);

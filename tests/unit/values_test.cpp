@@ -70,7 +70,7 @@ TEST_CASE("a number with marks is read only where it can mean one thing") {
   for (const auto& expected : cases) {
     const std::string& text = expected[0];
     const auto with = [&text](DecimalMark mark) { return printed(readNumber(text, mark)); };
-    CHECK(std::array{text, with(DecimalMark::kUnsaid), with(DecimalMark::kPoint), with(DecimalMark::kComma),
+    CHECK(std::array{text, with(DecimalMark::kUnspecified), with(DecimalMark::kPoint), with(DecimalMark::kComma),
                      with(DecimalMark::kEither)} == expected);
   }
 }
@@ -143,7 +143,7 @@ constexpr Instant kMicrosPerDay = kSecondsPerDay * kMicrosPerSecond;
 std::int64_t spanNumber(absl::CivilSecond wallClock, Span span) {
   const absl::CivilDay monday(1970, 1, 5);
   if (span.unit == Span::Unit::kSecond) return (wallClock - absl::CivilSecond(1970)) / span.count;
-  if (span.unit == Span::Unit::kMicrosPerDay) return (absl::CivilDay(wallClock) - absl::CivilDay(1970)) / span.count;
+  if (span.unit == Span::Unit::kDay) return (absl::CivilDay(wallClock) - absl::CivilDay(1970)) / span.count;
   if (span.unit == Span::Unit::kWeek) return (absl::CivilDay(wallClock) - monday) / (7 * span.count);
   return (absl::CivilMonth(wallClock) - absl::CivilMonth(2000)) / span.count;
 }
@@ -179,8 +179,8 @@ TEST_CASE("buckets follow the wall clock through its changes") {
       {"+05:45", absl::CivilDay(2024, 2, 29)}};
   const std::vector<std::pair<Span, int>> spansAndDaysAround = {
       {{Unit::kSecond, 1800}, 2},     {{Unit::kSecond, 3600}, 2},     {{Unit::kSecond, 5400}, 2},
-      {{Unit::kSecond, 2 * 3600}, 2}, {{Unit::kSecond, 7 * 3600}, 2}, {{Unit::kMicrosPerDay, 1}, 3},
-      {{Unit::kMicrosPerDay, 3}, 5},  {{Unit::kWeek, 1}, 9},          {{Unit::kMonth, 1}, 33}};
+      {{Unit::kSecond, 2 * 3600}, 2}, {{Unit::kSecond, 7 * 3600}, 2}, {{Unit::kDay, 1}, 3},
+      {{Unit::kDay, 3}, 5},           {{Unit::kWeek, 1}, 9},          {{Unit::kMonth, 1}, 33}};
   for (const auto& change : changes) {
     const Zone zone = Zone::named(change.first);
     const Instant middle = Zone().startOf(change.second);
@@ -203,7 +203,7 @@ TEST_CASE("a day that has begun goes on when the clocks go back across midnight"
   const Zone zone = Zone::named("America/St_Johns");
   const Instant repeated = Zone().instant(absl::CivilSecond(2010, 11, 7, 2, 45));
   REQUIRE(zone.format(repeated) == "2010-11-06T23:15:00-03:30");
-  CHECK(zone.format(bucketOf(repeated, {Span::Unit::kMicrosPerDay, 1}, zone).start) == "2010-11-07T00:00:00-02:30");
+  CHECK(zone.format(bucketOf(repeated, {Span::Unit::kDay, 1}, zone).start) == "2010-11-07T00:00:00-02:30");
 }
 
 TEST_CASE("a bucket before 1970 starts before its instant") {

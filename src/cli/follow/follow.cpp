@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "base/account.h"
-#include "base/stop_signal.h"
+#include "base/counters.h"
+#include "base/signals.h"
 #include "commands/split_source.h"
 #include "value/calendar.h"
 
@@ -26,7 +26,7 @@ class Follower {
         files_(files),
         answer_(answer),
         outputs_(outputs),
-        slides_(windowOf(settings, job.question()) == Grouping::Window::kSliding),
+        slides_(windowOf(settings, job.query()) == AggregateConsumer::Window::kSliding),
         // A pipe's first lines may be on their way, and an answer without them could set off --fail-if.
         refreshAt_(Clock::now() + (splitSource_.hasOpenPipe() ? 1s : 0s)) {}
 
@@ -61,7 +61,7 @@ class Follower {
   }
 
   void slide() {
-    const TimeWindow window = job_.question().windowAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
+    const Period window = job_.query().windowAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
     if (std::exchange(window_, window) == window) return;
     job_.slideTo(window);
     answer_.slideTo(window);
@@ -84,7 +84,7 @@ class Follower {
   LiveAnswer& answer_;
   Outputs& outputs_;
   bool slides_;
-  TimeWindow window_;
+  Period window_;
 
   Clock::time_point refreshAt_;
   std::chrono::nanoseconds lookCost_{};

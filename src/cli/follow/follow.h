@@ -6,8 +6,9 @@
 #include "cli/options/settings.h"
 #include "cli/outputs.h"
 #include "commands/job.h"
-#include "engine/grouping.h"
+#include "engine/aggregate_consumer.h"
 #include "input/followed_files.h"
+#include "plan/result_schema.h"
 #include "query/parsed_query.h"
 
 namespace logmill {
@@ -23,7 +24,7 @@ class LiveAnswer {
 
   virtual ~LiveAnswer() = default;
 
-  virtual void slideTo(const TimeWindow& window) = 0;
+  virtual void slideTo(const Period& window) = 0;
   // At most once a second. Until it is caught up, the answer lacks lines that are there to be read.
   virtual Next refresh(bool isCaughtUp) = 0;
   // Whether it needs a refresh now, whatever was read.
@@ -36,9 +37,10 @@ class LiveAnswer {
 void follow(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings);
 
 // Whether --since and --until move as the run goes on.
-inline Grouping::Window windowOf(const Settings& settings, const ParsedQuery& question) {
-  return settings.follows && question.movesWithPresent && !settings.hasFixedPresent ? Grouping::Window::kSliding
-                                                                                    : Grouping::Window::kFixed;
+inline AggregateConsumer::Window windowOf(const Settings& settings, const ParsedQuery& query) {
+  return settings.job.follows && query.movesWithPresent && !settings.hasFixedPresent
+             ? AggregateConsumer::Window::kSliding
+             : AggregateConsumer::Window::kFixed;
 }
 
 }  // namespace logmill

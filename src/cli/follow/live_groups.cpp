@@ -4,24 +4,20 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdint>
 #include <mutex>
 #include <span>
 #include <string_view>
 #include <utility>
-#include <vector>
+#include <variant>
 
 #include "aggregate/group_table.h"
-#include "base/text/readable.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "cli/summary.h"
 #include "output/result.h"
 #include "output/sink.h"
 #include "output/writers.h"
-#include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/result_schema.h"
-#include "query/ranking.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -54,22 +50,31 @@ std::optional<Instant> latestBucketIn(Aggregation& groups, const ResultSchema& s
   return latest;
 }
 
+// A bucket's visits, the columns of a pivot and a total over all buckets are known only at the end.
+bool needsLaterBuckets(const Stage& stage) {
+  const auto* const window = std::get_if<WindowStage>(&stage);
+  return std::holds_alternative<SessionStage>(stage) || std::holds_alternative<PivotStage>(stage) ||
+         (window != nullptr && window->partitions.totals && window->partitions.keys.empty());
+}
+
+// A running total builds on the earlier buckets, and a pattern depends on all the masks that have been seen.
+bool needsEarlierBuckets(const Stage& stage) {
+  const auto* const window = std::get_if<WindowStage>(&stage);
+  return std::holds_alternative<ClusterStage>(stage) || (window != nullptr && !window->partitions.totals);
+}
+
 }  // namespace
 
-LiveGroups::LiveGroups(Job& job, Grouping& grouping, Outputs& outputs, const Settings& settings)
-    : job_(job), query_(job.query()), grouping_(grouping), outputs_(outputs), settings_(settings) {
+LiveGroups::LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings)
+    : job_(job), plan_(job.plan()), grouping_(grouping), outputs_(outputs), settings_(settings) {
   Sink& sink = outputs.sink();
   if (sink.isTerminal()) screen_.emplace(sink);
-  const Ranking& ranking = query_.ranking;
-  const bool isRowByRow = !settings.isPartial && outputs.options().format != OutputFormat::kPrometheus;
-  const bool cutsSeries = ranking.topGroups && ranking.groupKeys.size() == 1;
-  const std::vector<const Expression*> all = expressionsOf(query_.schema.printed(), ranking);
-  // The columns of a pivot are known only at the end, and so are a share of all buckets and a bucket's visits.
-  const bool needsLaterBuckets =
-      query_.schema.visits || ranking.pivot || (ranking.shareKeys.empty() && anyUses(all, {RowFunction::kShare}));
-  writesBuckets_ = !screen_ && !sink.replacesFile() && isRowByRow && ranking.inTimeOrder && !ranking.reverse &&
-                   !cutsSeries && !needsLaterBuckets;
-  needsEarlierBuckets_ = anyUses(all, {RowFunction::kRunning, RowFunction::kChange}) || query_.schema.hasPatterns();
+  const SortStage& sort = plan_.sort();
+  const bool isRowByRow = !settings.job.isPartial && outputs.options().format != OutputFormat::kPrometheus;
+  const bool cutsSeries = sort.topGroups && sort.groupKeys.size() == 1;
+  writesBuckets_ = !screen_ && !sink.replacesFile() && isRowByRow && sort.inTimeOrder && !sort.reverse && !cutsSeries &&
+                   std::ranges::none_of(plan_.stages, needsLaterBuckets);
+  needsEarlierBuckets_ = std::ranges::any_of(plan_.stages, needsEarlierBuckets);
 }
 
 std::unique_ptr<Aggregation> LiveGroups::snapshot() {
@@ -85,11 +90,11 @@ void LiveGroups::saveState() {
 }
 
 bool LiveGroups::matchesFailIf(Bucket buckets) {
-  if (query_.ranking.failIf.empty() || settings_.isPartial) return false;
+  if (plan_.sort().failIf.empty() || settings_.job.isPartial) return false;
   NoWriter nowhere;
-  ResultStats outcome;
-  rank(*snapshot(), query_.schema, query_.ranking, nowhere, outcome, {.mostRows = 0, .buckets = buckets});
-  return outcome.failingRows > 0;
+  ResultStats stats;
+  finishResult(plan_, *snapshot(), nowhere, stats, {.mostRows = 0, .buckets = buckets});
+  return stats.failingRows > 0;
 }
 
 LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
@@ -98,7 +103,7 @@ LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
   if (screen_) {
     const std::string status =
         concat(totalsText(job_.account().counters), isCaughtUp ? "; following, Ctrl-C stops" : "; catching up");
-    screen_->draw(*snapshot(), query_, outputs_.options(), status, drawn);
+    screen_->draw(*snapshot(), plan_, outputs_.options(), status, drawn);
   }
   if (!isCaughtUp) return Next::kSoon;
 
@@ -106,7 +111,7 @@ LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
   if (writesBuckets_) {
     next = writeClosedBuckets();
   } else if (outputs_.sink().replacesFile() && !matchesFailIf()) {
-    outputs_.writeResult(*snapshot(), job_.storedQuery(), query_.ranking, job_.account());
+    outputs_.writeResult(*snapshot(), plan_, job_.storedPlan(), job_.account());
   } else if (screen_ ? drawn.failingRows > 0 : matchesFailIf()) {
     return Next::kStop;
   }
@@ -121,7 +126,7 @@ LiveAnswer::Next LiveGroups::writeClosedBuckets() {
     outputs_.tellDiagnostics({.warnings = {lateText()}});
   const std::unique_ptr<Aggregation> groups = snapshot();
   const std::optional<Instant> closed =
-      std::exchange(latestBegun_, std::max(latestBegun_, latestBucketIn(*groups, query_.schema)));
+      std::exchange(latestBegun_, std::max(latestBegun_, latestBucketIn(*groups, plan_.storedSchema())));
   if (closed > firstUnwritten_) {
     writeBuckets(*groups, closed);
     grouping_.closeBefore(*(firstUnwritten_ = closed));
@@ -129,7 +134,7 @@ LiveAnswer::Next LiveGroups::writeClosedBuckets() {
   }
   if (outputs_.hasAlert()) return Next::kStop;
   // In an outage no later bucket begins, so those that the clock has ended are judged too.
-  const ResultSchema& schema = query_.schema;
+  const ResultSchema& schema = plan_.storedSchema();
   if (schema.period.isUpToPresent) {
     const Instant ended =
         bucketOf(schema.period.present - kWritingDelay, schema.every.value_or(Span()), schema.zone).start;
@@ -139,7 +144,7 @@ LiveAnswer::Next LiveGroups::writeClosedBuckets() {
 }
 
 void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before) {
-  const ResultSchema& schema = query_.schema;
+  const ResultSchema& schema = plan_.storedSchema();
   std::atomic<bool> isEmpty = true;
   const std::unique_ptr<Aggregation> some = groups.copy([&](std::string_view key, std::string& out) {
     const Instant bucket = bucketOfKey(out = key, schema);
@@ -152,7 +157,7 @@ void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before
     const Instant last = bucketOf(*before - 1, schema.every.value_or(Span()), schema.zone).start;
     some->touch({reinterpret_cast<const char*>(&last), sizeof last});
   }
-  outputs_.writeSomeRows(*some, job_.storedQuery(), query_.ranking,
+  outputs_.writeSomeRows(*some, plan_, job_.storedPlan(),
                          {firstUnwritten_.value_or(INT64_MIN), before.value_or(INT64_MAX)});
 }
 
@@ -164,7 +169,7 @@ std::string LiveGroups::lateText() const {
 void LiveGroups::writeLast(Aggregation& groups, Diagnostics& diagnostics) {
   screen_.reset();
   if (grouping_.lateRecords() > 0) diagnostics.warnings.push_back(lateText());
-  if (!writesBuckets_) return outputs_.writeResult(groups, job_.storedQuery(), query_.ranking, job_.account());
+  if (!writesBuckets_) return outputs_.writeResult(groups, plan_, job_.storedPlan(), job_.account());
   writeBuckets(groups, std::nullopt);
 }
 

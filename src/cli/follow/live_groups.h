@@ -12,10 +12,10 @@
 #include "cli/outputs.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
-#include "engine/grouping.h"
-#include "query/parsed_query.h"
-#include "query/query.h"
-#include "result/rank.h"
+#include "engine/aggregate_consumer.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
+#include "result/executor.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -23,9 +23,9 @@ namespace logmill {
 class LiveGroups final : public LiveAnswer {
  public:
   // All must outlive it.
-  LiveGroups(Job& job, Grouping& grouping, Outputs& outputs, const Settings& settings);
+  LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings);
 
-  void slideTo(const TimeWindow& window) override { grouping_.slideTo(window); }
+  void slideTo(const Period& window) override { grouping_.slideTo(window); }
   Next refresh(bool isCaughtUp) override;
   bool isSpoilt() override { return screen_ && Screen::isSpoilt(); }
   [[nodiscard]] bool holdsTerminal() const override { return screen_.has_value(); }
@@ -39,12 +39,12 @@ class LiveGroups final : public LiveAnswer {
   void saveState();
   Next writeClosedBuckets();
   void writeBuckets(Aggregation& groups, std::optional<Instant> before);
-  [[nodiscard]] bool matchesFailIf(Bucket buckets = View().buckets);
+  [[nodiscard]] bool matchesFailIf(Bucket buckets = RowSelection().buckets);
   [[nodiscard]] std::string lateText() const;
 
   Job& job_;
-  const Query& query_;
-  Grouping& grouping_;
+  const Plan& plan_;
+  AggregateConsumer& grouping_;
   Outputs& outputs_;
   const Settings& settings_;
   std::optional<Screen> screen_;

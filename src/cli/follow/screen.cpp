@@ -11,9 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/stop_signal.h"
+#include "base/signals.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "present/table.h"
 
 namespace logmill {
 namespace {
@@ -44,22 +45,22 @@ Screen::Screen(Sink& terminal) : terminal_(terminal) {
   terminalDescriptor = terminal.file().descriptor();
   std::signal(SIGWINCH, onResize);
   std::signal(SIGTSTP, onSuspend);
-  setLastWords(terminalDescriptor, kLeave);
+  setTerminalReset(terminalDescriptor, kLeave);
   send(kEnter);
 }
 
 Screen::~Screen() {
   std::signal(SIGWINCH, SIG_DFL);
   std::signal(SIGTSTP, SIG_DFL);
-  setLastWords(-1, "");
+  setTerminalReset(-1, "");
   send(kLeave);
 }
 
 bool Screen::isSpoilt() { return needsRedraw; }
 
 // Each line is written over the old one and only then erased to its end, and all in one write, so nothing flickers.
-void Screen::draw(Aggregation& aggregation, const Query& query, OutputOptions options, const std::string& status,
-                  ResultStats& outcome) {
+void Screen::draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,
+                  ResultStats& stats) {
   constexpr std::size_t kUsualHeight = 24;
   constexpr std::size_t kOtherLines = 3;  // the titles, the number of rows that are left out, and the status
   needsRedraw = false;
@@ -69,9 +70,7 @@ void Screen::draw(Aggregation& aggregation, const Query& query, OutputOptions op
   const std::size_t rows = std::max(height, kOtherLines + 1) - kOtherLines;
   options.width = std::max<std::size_t>(terminal_.width(), 2) - 1;  // erasing from the last column would take it too
 
-  rank(aggregation, query.schema, query.ranking, *makeTableWriter(options, terminal_), outcome,
-       {rows, options.width, /*isTable=*/true});
-
+  presentTable(plan, aggregation, *makeTableWriter(options, terminal_), stats, {rows, options.width});
   const std::string text = std::exchange(terminal_.buffer(), "") + fitWidth(status, options.width);
   std::vector<std::string_view> lines = split(text, '\n');
   lines.resize(std::min(lines.size(), height));

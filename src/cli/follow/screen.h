@@ -6,8 +6,8 @@
 #include "aggregate/aggregation.h"
 #include "output/sink.h"
 #include "output/writers.h"
-#include "query/query.h"
-#include "result/rank.h"
+#include "plan/plan.h"
+#include "result/executor.h"
 
 namespace logmill {
 
@@ -23,8 +23,8 @@ class Screen {
   [[nodiscard]] static bool isSpoilt();
 
   // As many rows as fit, and of a series its newest, with `status` under them. It spends the aggregation.
-  void draw(Aggregation& aggregation, const Query& query, OutputOptions options, const std::string& status,
-            ResultStats& outcome);
+  void draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,
+            ResultStats& stats);
 
  private:
   Sink& terminal_;

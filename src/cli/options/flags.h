@@ -9,9 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "commands/recipe.h"
-#include "value/level.h"
-
 namespace logmill {
 
 enum class Command : std::uint8_t {
@@ -37,7 +34,6 @@ struct CommandInfo {
   std::string_view summary;
   std::string_view details;
   std::array<std::string_view, 3> examples;
-  Recipe (*recipe)() = nullptr;  // of `clean`, `query` and its presets
 };
 
 std::span<const CommandInfo> commands();

@@ -5,7 +5,7 @@
 #include "base/text/text.h"
 #include "format/schema.h"
 #include "functions/catalog.h"
-#include "functions/places.h"
+#include "functions/geoip.h"
 #include "plan/visit_fields.h"
 
 namespace logmill {
@@ -28,7 +28,7 @@ std::vector<Topic> languageTopics() {
        "NAME? may be in no record.",
        kReading},
       {"Web logs", join(webFields, " "), kReading},
-      {"Places", concat(join(kPlaceFields, " "), ", from ip and --geoip"), kReading},
+      {"Places", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
       {"Visits", concat(join(kVisitFields, " "), "; any other field is that of its first page view"), {kVisits}},
       {"App logs", "time level message pattern", kReading},
       {"Functions", concat("+ - * / ", join(functions, " ")), kReading},

@@ -3,20 +3,23 @@
 #include <absl/time/clock.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <string_view>
+#include <utility>
 
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
-#include "base/text/suggestion.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "cli/options/flag_table.h"
+#include "commands/presets.h"
+#include "engine/input_file.h"
 #include "engine/resources.h"
 #include "format/delimited/columns.h"
 #include "format/format.h"
@@ -24,10 +27,9 @@
 #include "format/web/directive.h"
 #include "functions/escapes.h"
 #include "input/line_reader.h"
-#include "input/option_files.h"
-#include "input/scope.h"
 #include "input/transcode.h"
-#include "output/compress.h"
+#include "output/sink.h"
+#include "plan/comparison.h"
 #include "query/syntax/units.h"
 #include "value/calendar.h"
 #include "value/number.h"
@@ -35,24 +37,16 @@
 namespace logmill {
 namespace {
 
-std::optional<std::uint64_t> wholeNumber(std::string_view label, std::string_view text, std::uint64_t least,
-                                         std::uint64_t most = UINT64_MAX) {
-  if (text.empty()) return std::nullopt;
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), endOf(text), value);
-  if (error == std::errc() && end == endOf(text) && value >= least && value <= most) return value;
-  failUsage(concat(label, ": ", quote(text), " is not a whole number from ", least,
-                   most == UINT64_MAX ? "" : concat(" to ", most)));
-}
-
 std::optional<std::uint64_t> numberOption(const Arguments& arguments, FlagName name, std::uint64_t least,
-                                          std::uint64_t most = UINT64_MAX) {
-  return wholeNumber(name.typed(), arguments.text(name), least, most);
+                                          std::uint64_t most) {
+  if (!arguments.has(name)) return std::nullopt;
+  return wholeNumberOption(name.typed(), arguments.text(name), least, most);
 }
 
 std::optional<std::uint64_t> numberVariable(const char* name, std::uint64_t least) {
   const char* const text = std::getenv(name);
-  return wholeNumber(name, text != nullptr ? text : "", least);
+  if (text == nullptr || *text == '\0') return std::nullopt;
+  return wholeNumberOption(name, text, least);
 }
 
 std::string choiceOption(const Arguments& arguments, FlagName name) {
@@ -103,47 +97,32 @@ Instant presentIn(const Arguments& arguments) {
   return parseTypedTime("--now", arguments.text("now"), zone, now).instant;
 }
 
-QuerySpec queryTextFrom(const Arguments& arguments) {
-  return {
-      .set = arguments.all("set"),
-      .by = arguments.text("by"),
-      .fields = arguments.text("fields"),
-      .agg = arguments.text("agg"),
-      .where = arguments.all("where"),
-      .since = arguments.text("since"),
-      .until = arguments.text("until"),
-      .every = arguments.text("every"),
-      .tz = arguments.text("tz"),
-      .inputTz = arguments.text("input-tz"),
-      .timeField = arguments.text("time-field"),
-      .timeFormat = arguments.text("time-format"),
-      .minFields = numberOption(arguments, "min-fields", 0, kMaxColumns).value_or(0),
-      .require = arguments.text("require"),
-      .regex = arguments.text("regex"),
-      .columns = arguments.text("columns"),
-      .extract = arguments.text("extract"),
-      .geoip = arguments.all("geoip"),
-      .visits = arguments.command->command == Command::kVisits
-                    ? std::optional(VisitText{arguments.text("visitor"), arguments.text("gap"), arguments.all("step")})
-                    : std::nullopt,
-      .when = arguments.all("when").size() > 1 ? concat("(", join(arguments.all("when"), ") and ("), ")")
-                                               : arguments.text("when"),
-      .countsPatterns = arguments.command->command == Command::kPatterns,
-      .wordField = arguments.text("field"),
-      .stopwords = arguments.text("stopwords"),
-      .lower = arguments.has("lower"),
-      .words = arguments.has("words"),
-      .ranking = {.per = arguments.text("per"),
-                  .pivot = arguments.text("pivot"),
-                  .sort = arguments.text("sort"),
-                  .top = numberOption(arguments, "top", 0),
-                  .topGroups = numberOption(arguments, "top-groups", 0),
-                  .reverse = arguments.has("reverse"),
-                  .having = arguments.all("having"),
-                  .failIf = arguments.all("fail-if")},
-      .sortsRecords = arguments.command->command == Command::kClean,
-      .now = presentIn(arguments),
-      .files = {arguments.text("files-in")}};
+static_assert(std::ranges::all_of(kSpecOptions, [](const SpecOption& option) {
+  return std::ranges::count(kFlags, option.name, &Flag::name) == 1;
+}));
+
+QuerySpec specFrom(const Arguments& arguments) {
+  QuerySpec spec;
+  if (const QueryCommand* const command = queryCommandNamed(arguments.command->name))
+    spec.operation = command->operation;
+  for (const SpecOption& option : kSpecOptions) {
+    if (const auto given = arguments.options.find(option.name); given != arguments.options.end())
+      option.set(spec, given->second);
+  }
+  spec.now = presentIn(arguments);
+  return spec;
+}
+
+// The command and the options that decide its groups, which say in a message what query a stored result is from.
+std::string describe(const Arguments& arguments) {
+  constexpr auto kFurther =
+      std::to_array<std::string_view>({"per", "pivot", "site", "regex", "extract", "columns", "encoding"});
+  std::vector<std::string> words = {std::string(arguments.command->name)};
+  for (const Flag& flag : kFlags) {
+    if (flag.section <= FlagSection::kTime || std::ranges::count(kFurther, flag.name) > 0)
+      appendWords(arguments, flag, words);
+  }
+  return join(words, " ");
 }
 
 char delimiterIn(const std::string& text) {
@@ -191,20 +170,20 @@ std::vector<std::string> columnNamesIn(const std::string& list, OptionFiles& fil
 }
 
 void readFormatOptions(const Arguments& arguments, Settings& settings) {
-  FormatOptions& format = settings.input.format;
+  FormatOptions& format = settings.job.input.format;
   format.format = choiceOption(arguments, "format");
   if (arguments.has("delimiter")) format.delimiter = delimiterIn(arguments.text("delimiter"));
   if (arguments.has("header") || arguments.has("no-header")) format.header = arguments.has("header");
   if (const std::string columns = arguments.text("columns"); !columns.empty()) {
-    format.columns = columnNamesIn(columns, settings.query.files);
-    if (columns.starts_with('@')) settings.query.columns = join(format.columns, ",");
+    format.columns = columnNamesIn(columns, settings.optionFiles);
+    if (columns.starts_with('@')) settings.spec.columns = join(format.columns, ",");
   }
   if (arguments.has("decimal-mark")) format.decimalMark = decimalMarkIn(arguments.text("decimal-mark"));
 
   format.patterns = arguments.all("regex");
   for (const std::string& value : arguments.all("log-format")) {
     const std::string text =
-        value.starts_with('@') ? join(settings.query.files.readLines(value.substr(1)), "\n") : value;
+        value.starts_with('@') ? join(settings.optionFiles.readLines(value.substr(1)), "\n") : value;
     for (std::string& directive : directivesIn(text)) format.patterns.push_back(std::move(directive));
   }
   if (format.patterns.empty()) return;
@@ -215,13 +194,10 @@ void readFormatOptions(const Arguments& arguments, Settings& settings) {
 
 void readInputOptions(const Arguments& arguments, Settings& settings) {
   readFormatOptions(arguments, settings);
-  InputOptions& input = settings.input;
+  InputOptions& input = settings.job.input;
   input.keepGoing = arguments.has("keep-going");
-  input.samplePath = arguments.text("sample");
-  input.reader.name = arguments.text("piece-of");
-  if (arguments.has("partial")) input.reader.scope = Scope::kPart;
-  if (arguments.has("piece-of")) input.reader.scope = Scope::kFirstPiece;
-  if (arguments.has("sample")) input.reader.scope = Scope::kLaterPiece;
+  settings.job.samplePath = arguments.text("sample");
+  settings.job.pieceOf = arguments.text("piece-of");
   if (arguments.has("encoding")) input.reader.decoding.encoding = checkedEncoding(arguments.text("encoding"));
   input.reader.chunkBytes = numberVariable("LOGMILL_CHUNK_BYTES", 1).value_or(0);
   if (const std::optional<std::uint64_t> maps = numberVariable("LOGMILL_MMAP", 0)) {
@@ -242,9 +218,9 @@ void readResources(const Arguments& arguments, Settings& settings) {
   }
   // Better now than on the day when a run first needs it.
   if (!request.tempDir.empty()) File::temporary(request.tempDir);
-  settings.budget = planResources(request, settings.input.reader);
-  settings.query.files.memoryAllowed = settings.budget.memory;
-  settings.budget.memory = numberVariable("LOGMILL_TABLE_BYTES", 0).value_or(settings.budget.memory);
+  settings.job.budget = planResources(request, settings.job.input.reader);
+  settings.optionFiles.memoryAllowed = settings.job.budget.memory;
+  settings.job.budget.memory = numberVariable("LOGMILL_TABLE_BYTES", 0).value_or(settings.job.budget.memory);
 }
 
 std::optional<OutputFormat> formatNamed(std::string_view name) {
@@ -283,7 +259,7 @@ void readOutputOptions(const Arguments& arguments, Settings& settings) {
   settings.outputPath = arguments.text("output");
   settings.format = formatNamed(choiceOption(arguments, "output-format"));
   // Whole lines are already in the format that the ending names, as in `clean in.csv -o out.csv`.
-  const bool copiesLines = settings.command == Command::kClean && settings.query.fields.empty();
+  const bool copiesLines = settings.command == Command::kClean && settings.spec.fields.empty();
   const std::string ending = endingOf(settings.outputPath);
   checkEnding(settings, ending);
   if (!settings.format && !copiesLines) settings.format = formatNamed(ending);
@@ -328,21 +304,25 @@ Settings settingsFrom(const Arguments& arguments) {
   Settings settings;
   settings.command = arguments.command->command;
   settings.paths = arguments.operands.empty() ? std::vector<std::string>{"-"} : arguments.operands;
-  settings.query = queryTextFrom(arguments);
+  settings.spec = specFrom(arguments);
+  settings.optionFiles = {arguments.text("files-in")};
+  settings.job.description = describe(arguments);
   readInputOptions(arguments, settings);
   readResources(arguments, settings);
   readOutputOptions(arguments, settings);
   settings.countersPath = arguments.text("counters");
   settings.rejectsPath = arguments.text("rejects");
   settings.findingsPath = arguments.text("findings");
-  settings.statePath = arguments.text("state");
+  settings.job.statePath = arguments.text("state");
+  settings.title = arguments.text("title");
+  settings.printsPlan = arguments.has("plan");
   settings.dropLimit = dropLimitFrom(arguments);
   settings.isQuiet = arguments.has("quiet");
   settings.isDelta = arguments.has("delta");
-  settings.follows = arguments.has("follow");
-  settings.startsFromEnd = arguments.has("from-end");
+  settings.job.follows = arguments.has("follow");
+  settings.job.startsFromEnd = arguments.has("from-end");
   settings.hasFixedPresent = arguments.has("now");
-  settings.isPartial = arguments.has("partial");
+  settings.job.isPartial = arguments.has("partial");
   settings.partitions = numberOption(arguments, "partitions", 1, kMaxPartitions).value_or(0);
   return settings;
 }

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "aggregate/resource_budget.h"
 #include "base/counters.h"
 #include "cli/options/arguments.h"
 #include "cli/options/flags.h"
-#include "engine/input_file.h"
+#include "commands/job_options.h"
+#include "input/option_files.h"
 #include "output/writers.h"
-#include "query/parsed_query.h"
+#include "query/spec.h"
 #include "value/decimal.h"
 
 namespace logmill {
@@ -34,26 +34,23 @@ struct DropLimit {
 struct Settings {
   Command command = Command::kQuery;
   std::vector<std::string> paths;
+  QuerySpec spec;
+  OptionFiles optionFiles;
+  JobOptions job;
 
-  QuerySpec query;
-  InputOptions input;
-  ResourceBudget budget;
-
-  std::optional<OutputFormat> format;  // if the user chose one
+  std::optional<OutputFormat> format;  // Set only if the user chose a format.
   OutputOptions output;
   std::string outputPath;
   std::string countersPath;
   std::string rejectsPath;
   std::string findingsPath;
-  std::string statePath;
+  std::string title;
   DropLimit dropLimit;
   bool isQuiet = false;
   bool isDelta = false;
-  bool follows = false;
-  bool startsFromEnd = false;
-  bool hasFixedPresent = false;  // by --now
-  bool isPartial = false;
-  std::size_t partitions = 0;  // 0 for a result in one piece
+  bool hasFixedPresent = false;  // --now was given.
+  bool printsPlan = false;       // --plan was given.
+  std::size_t partitions = 0;    // 0 for a partial result in one file.
 };
 
 // A mistake is a usage error. The query's own text is checked when it is built.

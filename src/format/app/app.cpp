@@ -1,4 +1,4 @@
-// Applications' logs: each record starts with a header, and the lines that have none belong to the record above.
+// The parser and schema of applications' logs. Each record starts with a header, which holds its time and level.
 #include "format/app/app.h"
 
 #include <array>
@@ -10,7 +10,6 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/text/text.h"
-#include "format/app/app_multiline.h"
 #include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
@@ -38,10 +37,10 @@ class AppParser final : public Parser {
     for (const Row row : batch.rows) {
       ahead.step();
       const std::string_view record = batch.lines[row];
-      // Of the lines that surely start a record, only JSON that is cut off can be malformed.
+      // A line that surely starts a record can be malformed only if it is truncated JSON, perhaps behind a colour code.
       if (!wantsAny_ && batch.startsSurely[row] && record[0] != '{' && record[0] != '\x1b') continue;
       const RecordHeader header = headers_.read(record, batch.scratch, batch.headersAbove[row]);
-      // An envelope shows that a program wrote the line, so there plain text is a record too.
+      // An envelope shows that a program wrote the line, so plain text in an envelope is a record too.
       if (header.kind == LineKind::kCutOff ||
           (header.kind == LineKind::kText && !(isInEnvelope_ && batch.hasEnvelope[row])))
         batch.verdicts[row] = Verdict::kMalformed;
@@ -62,8 +61,8 @@ class AppParser final : public Parser {
   HeaderReader headers_;
   bool wantsAny_;
   bool isInEnvelope_;
-  bool hasEnvelopeTime_;                      // which is better than a time with no year
-  std::array<Texts*, kPartCount> columns_{};  // null for a part that is not wanted
+  bool hasEnvelopeTime_;                      // An envelope's time is preferred to a time with no year.
+  std::array<Texts*, kPartCount> columns_{};  // Null for a part that is not wanted.
 };
 
 Schema appSchema(const FileFormat& fileFormat) {

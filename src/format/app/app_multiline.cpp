@@ -1,13 +1,13 @@
-// A line with a header starts a record, and any other line continues the record above. The exceptions are a crash that
-// no warning or error has announced, and plain text where the record above cannot take it.
-#include "format/app/app_multiline.h"
-
+// The multiline rules of applications' logs. A line with a header starts a record, and any other line continues the
+// record above. There are two exceptions, which start a record: a crash that no warning or error has announced, and
+// plain text that the record above cannot take.
 #include <algorithm>
 #include <optional>
 #include <string>
 
 #include "base/arena.h"
 #include "base/text/text.h"
+#include "format/app/app.h"
 #include "format/app/header_reader.h"
 #include "format/app/prose.h"
 #include "format/envelope/envelope.h"
@@ -18,9 +18,9 @@
 namespace logmill {
 namespace {
 
-// A program that passes on the output of another logs that one's errors at a level of its own.
+// Whether the message quotes an error. A program that relays another's output logs those errors at a level of its own.
 bool quotesError(std::string_view message) {
-  return std::ranges::any_of(split(message.substr(0, message.find('\n')), ' '),
+  return std::ranges::any_of(split(firstLineOf(message), ' '),
                              [](std::string_view word) { return isListed(word, "ERROR CRITICAL FATAL"); });
 }
 
@@ -54,20 +54,20 @@ class AppMultiline final : public MultilineRules {
     if (isClosed(header)) return false;
     // Some loggers break one object over several lines, between its members.
     if (isAmongStructured_ && trim(header).starts_with('{')) return isIndented(line) || isAmong(line[0], "\"}],");
-    // Plain text takes only indented lines, and of those no JSON.
+    // A record of plain text is continued only by indented lines that are not JSON.
     if (isIndented(line) && !isIndented(header) && !isFileBanner(header) && !isJsonLine(line)) return true;
     const LineKind above = headers_.kindOf(header);
     if (above == LineKind::kText) return false;
     if (isIndented(line)) return true;
-    // Where a bare word is all of a header, another in its place may be a level that is not known.
-    if (above == LineKind::kCutOff || (above == LineKind::kLevelFirst && areLikeRows(header, line))) return false;
+    // If the header is only a bare word, a similar line may start with a level that is not known.
+    if (above == LineKind::kCutOff || (above == LineKind::kLevelFirst && areSimilarRows(header, line))) return false;
     if (!isCrash(line)) return true;
     scratch_.clear();
     const RecordHeader record = headers_.read(header, scratch_);
     return levelOf(record.level) >= Level::kWarn || quotesError(record.message());
   }
 
-  std::optional<std::string> standInFor(std::string_view line) override {
+  std::optional<std::string> placeholderFor(std::string_view line) override {
     if (!isClosed(line)) return std::nullopt;
     scratch_.clear();
     const std::string_view time = headers_.read(line, scratch_).time;
@@ -75,12 +75,13 @@ class AppMultiline final : public MultilineRules {
   }
 
  private:
+  // Whether the line is a whole record that nothing can continue.
   [[nodiscard]] bool isClosed(std::string_view line) const {
     line = trim(line);
     return isAmongStructured_ && (line.starts_with('{') ? line.ends_with('}') : startsWithPair(line));
   }
 
-  // Most lines are ruled out by their start, without a scan. Colours may hide that.
+  // Most lines are ruled out by their first bytes, without a scan. A colour code may hide those bytes.
   bool isCrash(std::string_view line) {
     const auto startsLine = [line](const KnownLine& known) { return line.starts_with(known.start); };
     return (line[0] == '\x1b' || std::ranges::any_of(knownLines(), startsLine)) &&

@@ -16,10 +16,9 @@
 namespace logmill {
 namespace {
 
-std::string_view firstLineOf(std::string_view record) { return record.substr(0, record.find('\n')); }
-
-// A line may hide its time or level: a log whose first lines had no colours may have them on its rarer levels, and
-// text that was pasted from a page has no-break spaces. Nothing if it has neither.
+// Returns the line without colour codes or no-break spaces, which may hide its time or level, or nullopt if it has
+// neither. A log whose first lines had no colours may use them for rarer levels, and text that was pasted from a web
+// page has no-break spaces.
 std::optional<std::string_view> plainFormOf(std::string_view line, Arena& scratch) {
   constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
   const std::string_view start = line.substr(0, 256);
@@ -37,8 +36,8 @@ std::optional<std::string_view> plainFormOf(std::string_view line, Arena& scratc
   return scratch.copy(plain);
 }
 
-// Whether the rest of a timed line leaves the level to the next: it is empty, or names only a class and a method, as
-// java.util.logging writes it.
+// Whether the text after a time suggests that the level is on the next line. That is so if the text is empty, or names
+// only a class and a method, as java.util.logging writes it.
 bool leavesLevelToNextLine(std::string_view afterTime) {
   std::string_view rest = trim(withoutLeadingMarks(afterTime));
   if (rest.empty()) return true;
@@ -50,12 +49,12 @@ bool leavesLevelToNextLine(std::string_view afterTime) {
 
 }  // namespace
 
-// Reads the three fields from a JSON object or from pairs, by the names that mean them in any log.
-class HeaderReader::Members {
+// Reads the time, level and message from a JSON object or from logfmt pairs, by the names that mean them in any log.
+class HeaderReader::StructuredReader {
  public:
-  Members() : levels_(levelFieldsOfAnyLog()), values_(2 + levels_.slots.size()), collector_(captures()) {}
+  StructuredReader() : levels_(levelFieldsOfAnyLog()), values_(2 + levels_.slots.size()), collector_(captures()) {}
 
-  // Nothing if the line does not parse.
+  // Returns nullopt if the line does not parse.
   std::optional<RecordHeader> read(std::string_view line, Arena& scratch) {
     collector_.startRecord(0);
     if (line.starts_with('{') ? json_.read(line, collector_, scratch) : logfmt_.read(line, collector_, scratch))
@@ -85,18 +84,18 @@ class HeaderReader::Members {
   LogfmtSyntax logfmt_;
 };
 
-HeaderReader::HeaderReader(std::string_view timeLayout, LevelPlace place) : scanner_(timeLayout, place) {}
+HeaderReader::HeaderReader(std::string_view timeLayout, LevelContext context) : scanner_(timeLayout, context) {}
 
 HeaderReader::~HeaderReader() = default;
 
-// An object or a row of pairs that has none of the three fields is data that a message quotes, and no record.
+// An object or a line of pairs with no time, level or message is not a record, but data that a message quotes.
 std::optional<RecordHeader> HeaderReader::readStructured(std::string_view record, Arena& scratch) {
   const bool isJson = record.starts_with('{') && isJsonLine(firstLineOf(record));
   if (!isJson && !startsWithPair(record)) return std::nullopt;
   const std::string_view line = firstLineOf(record);
   if (!isJson && std::ranges::count(line, '=') < 2) return std::nullopt;
-  if (!members_) members_ = std::make_unique<Members>();
-  std::optional<RecordHeader> header = members_->read(line, scratch);
+  if (!structured_) structured_ = std::make_unique<StructuredReader>();
+  std::optional<RecordHeader> header = structured_->read(line, scratch);
   if (!header) {
     const bool wasRecord = isJson && (contains(line, "\"level\"") || contains(line, "\"severity\""));
     return wasRecord ? std::optional(RecordHeader{.kind = LineKind::kCutOff}) : std::nullopt;
@@ -166,7 +165,7 @@ bool HeaderReader::completes(std::string_view lineAbove, std::string_view line) 
   const RecordHeader above = read(lineAbove, scratch_);
   if (above.kind != LineKind::kTimed || scanner_.scan(line).followsWords) return false;
   if (kind == LineKind::kSecondHalf) return above.message().empty();
-  // JavaScript's plainest exception is called Error, and its trace follows the record that reports it.
+  // JavaScript's basic exception is called Error, and its trace follows the record that reports it.
   if (!above.level.empty()) return line.starts_with("Error: ") && levelOf(above.level) >= Level::kWarn;
   return leavesLevelToNextLine(above.afterHeader);
 }

@@ -1,5 +1,5 @@
-// The time, level and message of a record from any program, whether it is text, JSON or logfmt. Only the record's own
-// text decides, so one log may mix the three.
+// Reads the time, level and message of a record from any program, whether it is text, JSON or logfmt. Only the record's
+// own text decides, so one log may mix the three.
 #pragma once
 
 #include <memory>
@@ -15,16 +15,17 @@
 
 namespace logmill {
 
-// Each text has its padding, and is empty if the record has none.
+// Each text is padded, and is empty if the record lacks that part.
 struct RecordHeader {
   LineKind kind = LineKind::kText;
   std::string_view time = kEmpty;
-  std::string_view level = kEmpty;         // by our name for it, or as logged if a field holds it and it is not known
-  std::string_view unknownLevel = kEmpty;  // where there is none: a word of the text that stands in a level's place
+  // The standard name of the level. An unknown level from a JSON or logfmt field is kept as it was logged.
+  std::string_view level = kEmpty;
+  std::string_view unknownLevel = kEmpty;  // If there is no level: the word that stands where a level would.
   std::string_view afterHeader = kEmpty;
   bool hasYear = true;
-  bool followsWords = false;  // its time does, or its level if it has no time
-  bool hasObject = false;     // of JSON, with only names between it and the time
+  bool followsWords = false;  // Words come before the time, or before the level if there is no time.
+  bool hasObject = false;     // A JSON object follows the time, with only names between them.
 
   [[nodiscard]] std::string_view message() const {
     const bool isCutFromText = kind == LineKind::kTimed || kind == LineKind::kLevelFirst || kind == LineKind::kDetail;
@@ -32,32 +33,32 @@ struct RecordHeader {
   }
 };
 
-// One for each thread. Every text that it is given has its padding.
+// Each thread needs its own reader. Every text that is passed in must be padded.
 class HeaderReader {
  public:
-  // These are as HeaderScanner takes them.
-  explicit HeaderReader(std::string_view timeLayout = "", LevelPlace place = LevelPlace::kLineStart);
+  // The arguments are those of HeaderScanner.
+  explicit HeaderReader(std::string_view timeLayout = "", LevelContext context = LevelContext::kLineStart);
   ~HeaderReader();
 
-  // `record` is all of its lines. `headerAbove` is the line that a crash takes its time from, or is empty.
+  // `record` holds all of the record's lines. `headerAbove` is the line that a crash takes its time from, or is empty.
   RecordHeader read(std::string_view record, Arena& scratch, std::string_view headerAbove = kEmpty) {
     const LineHeader header = scanner_.scan(record);
     const bool isComplete = header.kind == LineKind::kTimed && header.level && !header.followsWords;
     return isComplete ? partsOf(header, record) : complete(header, record, scratch, headerAbove);
   }
 
-  // The same as `read(line).kind`, and faster. But any line that shows a time as text does may be called kTimed.
+  // A faster form of `read(line).kind`, except that it may return kTimed for any line in which the scanner sees a time.
   LineKind kindOf(std::string_view line) {
     if (line.starts_with('\t')) return LineKind::kText;
     const LineKind kind = scanner_.kindOf(line);
     return kind == LineKind::kTimed ? kind : kindOfOther(kind, line);
   }
 
-  // Whether the line is the second of a header that has two. `lineAbove` is the first.
+  // Whether `line` is the second line of a two-line header that starts with `lineAbove`.
   bool completes(std::string_view lineAbove, std::string_view line);
 
  private:
-  class Members;
+  class StructuredReader;
 
   static RecordHeader partsOf(const LineHeader& header, std::string_view record) {
     return {.kind = header.kind,
@@ -76,7 +77,7 @@ class HeaderReader {
   std::optional<RecordHeader> readStructured(std::string_view record, Arena& scratch);
 
   HeaderScanner scanner_;
-  std::unique_ptr<Members> members_;  // made when it is first needed
+  std::unique_ptr<StructuredReader> structured_;  // Made when it is first needed.
   Arena scratch_;
 };
 

@@ -5,6 +5,8 @@
 
 #include "base/text/cursor.h"
 #include "base/text/text.h"
+#include "format/app/prose.h"
+#include "format/multiline.h"
 #include "value/time_layout.h"
 #include "value/written_time.h"
 #include "value/zone_names.h"
@@ -16,12 +18,7 @@ constexpr std::size_t kLongestHeader = 512;
 
 std::uint32_t offsetOf(std::size_t position) { return static_cast<std::uint32_t>(position); }
 
-std::string_view startOfFirstLine(std::string_view text) {
-  text = text.substr(0, kLongestHeader);
-  return text.substr(0, text.find('\n'));
-}
-
-// One space may be the padding of a level, or of a day or an hour with one digit. Any other blank is indentation.
+// One space may be the padding of a level, or of a one-digit day or hour. Any other leading blank is indentation.
 bool isIndentedAt(Cursor cursor) {
   if (!cursor.take(" ")) return cursor.peek() == '\t';
   if (isDigit(cursor.peek()))
@@ -29,33 +26,33 @@ bool isIndentedAt(Cursor cursor) {
   return !isCapital(cursor.peek()) || !levelOfWord(cursor.peekWhile(isCapital));
 }
 
-// As in "java.io.IOException:" and "KeyError:". What follows is a message, whatever times and levels it holds.
+// Recognises "java.io.IOException:" and "KeyError:". A message follows these, whatever times and levels it holds.
 bool isExceptionLabel(std::string_view word) {
-  return word.ends_with("Exception:") || (word.ends_with("Error:") && word != "Error:");
+  return word.ends_with(':') && isExceptionName(word.substr(0, word.size() - 1));
 }
 
 const KnownLine* knownLineAt(const Cursor& cursor, std::string_view line) {
   for (const KnownLine& known : knownLines()) {
     if (!cursor.startsWith(known.start)) continue;
     cursor.forbidCaching();
-    if (contains(startOfFirstLine(line), known.alsoHas)) return &known;
+    if (contains(firstLineOf(line.substr(0, kLongestHeader)), known.alsoHas)) return &known;
   }
   return nullptr;
 }
 
-// Redis starts a line with its process, and has a mark for the level after the time.
+// Redis starts a line with its process ID, and writes the level as one punctuation mark after the time.
 std::optional<Level> takeRedisMark(std::string_view line, const FoundTime& time, Cursor& cursor) {
   constexpr std::array kLevels = {Level::kDebug, Level::kInfo, Level::kNotice, Level::kWarn};
   const bool hasProcess = time.begin > 1 && isDigit(line[line[0] == '[' ? 1 : 0]);
   if (!hasProcess || !time.form.hasMonthName || !isDigit(line[time.begin]) || cursor.peek() != ' ') return std::nullopt;
-  const std::size_t place = std::string_view(".-*#").find(cursor.peek(1));
-  if (place == kNotFound || cursor.peek(2) != ' ') return std::nullopt;
+  const std::size_t index = std::string_view(".-*#").find(cursor.peek(1));
+  if (index == kNotFound || cursor.peek(2) != ' ') return std::nullopt;
   cursor.advance(2);
-  return kLevels.at(place);
+  return kLevels.at(index);
 }
 
-// Takes a word that is on no list, if it is spelt like a zone and stands where only a zone would: inside the time's
-// brackets, or between the time and a level. The time then cannot be read, which stops a query that needs it.
+// Adds an unknown word to the time if it is spelled like a zone and stands where only a zone would: inside the time's
+// brackets, or between the time and a level. The time then cannot be parsed, which stops a query that needs it.
 void takeUnknownZone(Cursor& cursor) {
   Cursor after = cursor;
   if (!after.take(" ") || !isCapital(after.peek())) return;
@@ -63,7 +60,7 @@ void takeUnknownZone(Cursor& cursor) {
   if (!isSpeltLikeZone(word) || levelOfWord(word)) return;
   after.advance(word.size());
   if (!isAmong(after.peek(), "]>") &&
-      !(isAmong(after.peek(), " \t") && findLevel(after, LevelPlace::kBesideTime).level))
+      !(isAmong(after.peek(), " \t") && findLevel(after, LevelContext::kBesideTime).level))
     return;
   cursor = after;
 }
@@ -96,11 +93,11 @@ LineHeader headerAround(const FoundTime& time, std::string_view line, std::size_
   }
 
   const FoundLevel before =
-      time.begin > 1 ? findLevel({line.substr(0, time.begin), bytesSeen}, LevelPlace::kBesideTime) : FoundLevel();
+      time.begin > 1 ? findLevel({line.substr(0, time.begin), bytesSeen}, LevelContext::kBesideTime) : FoundLevel();
   header.level = before.level;
-  // Ruby names its level again, behind the process.
+  // Ruby's logger writes the level a second time, after the process ID.
   if (before.level && !before.mayBeName && !cursor.startsWith(" #")) return header;
-  const FoundLevel after = findLevel(cursor, LevelPlace::kBesideTime);
+  const FoundLevel after = findLevel(cursor, LevelContext::kBesideTime);
   if (!before.level || (after.level && !after.mayBeName && !after.isBare)) takeLevel(after, header);
   if (!header.level && header.unknownLevel.empty() && before.unknownBegin <= 1)
     header.unknownLevel = {offsetOf(before.unknownBegin), offsetOf(before.unknownEnd)};
@@ -108,14 +105,14 @@ LineHeader headerAround(const FoundTime& time, std::string_view line, std::size_
   return header;
 }
 
-// A time in a layout that is not known still has many digits. A level beside it makes the line a record, which has no
-// time then, so that a query that needs one says so.
+// A time in an unknown layout still has many digits, and a level beside those makes the line a record. The record has
+// no time, so a query that needs one reports the problem.
 void takeLevelBesideDigits(const Cursor& start, std::string_view line, LineHeader& header) {
   constexpr std::size_t kLatestEnd = 64;
   constexpr std::ptrdiff_t kLeastDigits = 6;
-  const std::string_view head = startOfFirstLine(line.substr(0, kLatestEnd));
+  const std::string_view head = firstLineOf(line.substr(0, kLatestEnd));
   if (std::ranges::count_if(head, isDigit) < kLeastDigits) return;
-  const FoundLevel found = findLevel(start, LevelPlace::kBesideTime);
+  const FoundLevel found = findLevel(start, LevelContext::kBesideTime);
   // The level may also be the first word, with the time next.
   const bool isFirst = found.end <= head.find_first_of(" \t");
   const std::size_t end = isFirst ? head.find_first_of(" \t", head.find_first_not_of(" \t|-", found.end)) : found.end;
@@ -126,7 +123,7 @@ void takeLevelBesideDigits(const Cursor& start, std::string_view line, LineHeade
 
 }  // namespace
 
-HeaderScanner::HeaderScanner(std::string_view timeLayout, LevelPlace place) : place_(place) {
+HeaderScanner::HeaderScanner(std::string_view timeLayout, LevelContext context) : context_(context) {
   if (!timeLayout.empty()) givenLayout_.emplace(TimeLayout(timeLayout).pattern(), Regex::Reads::kBytes);
 }
 
@@ -137,12 +134,13 @@ std::optional<FoundTime> HeaderScanner::timeIn(std::string_view line, std::size_
   }
   const Cursor cursor(line, bytesSeen);
   std::optional<GivenTime> given;
-  if (std::array<std::string_view, 1> match; givenLayout_ && givenLayout_->search(startOfFirstLine(line), match)) {
+  if (std::array<std::string_view, 1> match;
+      givenLayout_ && givenLayout_->search(firstLineOf(line.substr(0, kLongestHeader)), match)) {
     given = {between(line.data(), match[0].data()).size(), between(line.data(), endOf(match[0])).size()};
-    // A pattern for a layout tells no digit from another, and looks at most two bytes beyond its match.
+    // The pattern for a layout treats all digits alike, and looks at most two bytes beyond its match.
     bytesSeen = std::max(bytesSeen, given->end + 2);
   }
-  // How far a search that failed has looked is not known.
+  // It is not known how far a failed search has looked, so its result cannot be cached.
   if (givenLayout_ && (!given || given->begin > 1)) cursor.forbidCaching();
   std::optional<FoundTime> time = findTime(cursor, given);
   if (!time) return time;
@@ -158,7 +156,7 @@ std::optional<FoundTime> HeaderScanner::timeIn(std::string_view line, std::size_
 LineHeader HeaderScanner::scanAnew(std::string_view line) {
   std::size_t bytesSeen = 0;
   const Cursor start(line, bytesSeen);
-  if (place_ == LevelPlace::kLineStart && isIndentedAt(start)) return {};
+  if (context_ == LevelContext::kLineStart && isIndentedAt(start)) return {};
   if (const KnownLine* const known = knownLineAt(start, line))
     return {.kind = known->kind, .level = known->level, .known = known};
 
@@ -170,8 +168,8 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
     if (header.level || !time->needsLevel) return header;
   }
   LineHeader header;
-  takeLevel(findLevel(start, place_), header);
-  if (!header.level && place_ == LevelPlace::kLineStart) takeLevelBesideDigits(start, line, header);
+  takeLevel(findLevel(start, context_), header);
+  if (!header.level && context_ == LevelContext::kLineStart) takeLevelBesideDigits(start, line, header);
   if (!header.level) return header;
   // A word such as "Trace:" alone on its line is a heading within a message.
   Cursor rest(line, bytesSeen, header.end);
@@ -184,7 +182,7 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
 
 LineKind HeaderScanner::kindAnew(std::string_view line) {
   if (line.starts_with("  ")) return LineKind::kText;
-  // Now and then a whole scan is worth its cost, since it may fill the cache.
+  // An occasional full scan is worth its cost, since it may add the header to the cache.
   constexpr std::size_t kMissesForScan = 16;
   const CachedTime* const known = misses_++ % kMissesForScan == 0 ? nullptr : times_.find(line);
   const bool isSure = known != nullptr && !known->time.needsLevel && !contains(line.substr(0, kLongestHeader), ":  ");

@@ -19,7 +19,7 @@ std::span<const KnownLine> knownLines() {
       {"fatal error: ", kCrash, "fatal error: all goroutines are asleep - deadlock!", Level::kFatal},
       {"thread '", kCrash, "thread 'main' panicked at src/main.rs:7:5:", Level::kFatal, "panicked at"},
 
-      // MySQL's slow log gives a statement a time line of its own only when the second has changed.
+      // MySQL's slow log writes a line with the time before a statement only when the second has changed.
       {"# User@Host: ", kSecondHalf, "# User@Host: shop[shop] @ localhost []", {}, "", "SET timestamp="},
 
       // AWS Lambda's own lines about each call.
@@ -28,11 +28,11 @@ std::span<const KnownLine> knownLines() {
       {"REPORT RequestId: ", kMarked, "REPORT RequestId: 9c1d\tDuration: 12.5 ms"},
       {"INIT_START ", kMarked, "INIT_START Runtime Version: python:3.12"},
 
-      // The Common Event Format and its relative from QRadar.
+      // The Common Event Format, and QRadar's similar LEEF.
       {"CEF:", kMarked, "CEF:0|Acme|Wall|1.0|100|Port blocked|7|src=192.0.2.1", {}, "|"},
       {"LEEF:", kMarked, "LEEF:1.0|Acme|Wall|1.0|100|src=192.0.2.1", {}, "|"},
 
-      // These have a time behind a label, and start nothing: apt's history, and HTTP headers that a message quotes.
+      // Lines with a time after a label that start no record: apt's history, and HTTP headers quoted in a message.
       {"End-Date: ", kText, "End-Date: 2024-03-01  10:00:05"},
       {"Date: ", kText, "Date: Fri, 01 Mar 2024 10:00:00 GMT", {}, " GMT"},
       {"date: ", kText, "date: Fri, 01 Mar 2024 10:00:00 GMT", {}, " GMT"},

@@ -1,4 +1,4 @@
-// Lines that the general rules for headers would misread, as rows of data. The tests read each row's sample.
+// Tables of the lines and words that the general rules for headers would misread. The tests read each row's sample.
 #pragma once
 
 #include <cstdint>
@@ -10,33 +10,33 @@
 
 namespace logmill {
 
-// What a line is, by its own text.
+// The kind of a line, judged by its own text alone.
 enum class LineKind : std::uint8_t {
-  kText,        // it has no header
-  kTimed,       // its header has a time
-  kLevelFirst,  // it starts with a level, and has no time
-  kMarked,      // it starts a record by a fixed text
-  kSecondHalf,  // the same, unless it follows a line that has just a time
-  kCrash,       // it starts a record, unless it follows a warning or an error
-  kDetail,      // it has a time, but tells more of the record above
-  // The scanner of text gives neither of these.
-  kStructured,  // it is a JSON or logfmt record
-  kCutOff,      // it starts as a JSON record, and is not whole
+  kText,        // The line has no header.
+  kTimed,       // The line's header has a time.
+  kLevelFirst,  // The line starts with a level, and has no time.
+  kMarked,      // The line starts a record with a fixed text.
+  kSecondHalf,  // Like kMarked, except that it completes a line above that has only a time.
+  kCrash,       // The line starts a record, unless it follows a warning or an error.
+  kDetail,      // The line has a time, but adds to the record above.
+  // Only HeaderReader returns the next two kinds. HeaderScanner does not.
+  kStructured,  // The line is a JSON or logfmt record.
+  kCutOff,      // The line is a truncated JSON record.
 };
 
-// A line that is known by how it starts.
+// A line that is recognised by how it starts.
 struct KnownLine {
   std::string_view start;
   LineKind kind;
   std::string_view sample;
   std::optional<Level> level{};
-  std::string_view alsoHas{};    // further on in the line
-  std::string_view timeLabel{};  // at the start of a later line of the record, before its time
+  std::string_view alsoHas{};    // A text that the line must also contain.
+  std::string_view timeLabel{};  // The start of a later line of the record, after which its time is written.
 };
 
 std::span<const KnownLine> knownLines();
 
-// Several words that stand where a level would.
+// A phrase of several words that stands for a level.
 struct LevelPhrase {
   std::string_view text;
   Level level;
@@ -44,10 +44,14 @@ struct LevelPhrase {
 
 std::span<const LevelPhrase> levelPhrases();
 
-// Whether a count of seconds since 1970 after the word is the line's time, as when Redis logs a signal.
+// Syslog's facilities, apart from local0 to local7, as a list for `isListed`.
+inline constexpr std::string_view kSyslogFacilities =
+    "kern user mail daemon auth syslog lpr news uucp cron authpriv ftp";
+
+// Whether a count of seconds since 1970 after this word is the line's time, as when Redis logs a signal.
 bool isEpochLabel(std::string_view word);
 
-// Whether PostgreSQL puts the word in place of a level, on a line that adds to its last message.
+// Whether PostgreSQL writes this word instead of a level, on a line that adds to its previous message.
 bool isDetailLabel(std::string_view word);
 
 }  // namespace logmill

@@ -1,6 +1,6 @@
-// A header is a row of names, numbers and groups in brackets, and the message starts where a sentence does. The finder
-// walks over them, and takes the first level that stands as loggers put one. How much it asks of a word depends on
-// the word's letter case, on the marks around it, and on what came before it.
+// A header is a series of names, numbers and bracketed groups, and the message starts where a sentence does. The finder
+// walks over these tokens, and takes the first level that is written as loggers write one. How strictly a word is
+// tested depends on its letter case, on the punctuation around it, and on what came before it.
 #include "format/app/level_finder.h"
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 namespace logmill {
 namespace {
 
-using Doubt = LevelSpelling::Doubt;
+using Ambiguity = LevelSpelling::Ambiguity;
 
 constexpr std::size_t kLongestSearched = 320;
 constexpr int kMostTokens = 24;
@@ -21,7 +21,7 @@ constexpr int kMostWords = 5;
 
 bool hasNoSmallLetters(std::string_view word) { return std::ranges::none_of(word, isSmallLetter); }
 
-// WebSphere's C is for configuration and Redis's for a child, so a bare C is no level.
+// A bare C is not a level, because it means "configuration" in WebSphere and "child" in Redis.
 std::optional<Level> levelOfLetter(std::string_view word) {
   const bool isLetterOfLevel =
       (word.size() == 1 && isAmong(word[0], "TVDINWEF")) || (word.size() == 2 && word[0] == 'D');
@@ -29,15 +29,14 @@ std::optional<Level> levelOfLetter(std::string_view word) {
 }
 
 bool isSyslogFacility(std::string_view word) {
-  return (word.size() == 6 && word.starts_with("local")) ||
-         isListed(word, "kern user mail daemon auth syslog lpr news uucp cron authpriv ftp");
+  return (word.size() == 6 && word.starts_with("local")) || isListed(word, kSyslogFacilities);
 }
 
-// What stands between two tokens.
+// The blanks and punctuation between two tokens.
 struct Gap {
   bool isEmpty = true;
-  bool isWide = false;        // a tab, a bar, a dash or padding, as between the fields of a layout
-  bool hasDelimiter = false;  // of those, a tab or a bar
+  bool isWide = false;        // A tab, a bar, a dash or padding, as between the fields of a layout.
+  bool hasDelimiter = false;  // A tab or a bar.
   bool hasColon = false;
   bool hasDash = false;
 };
@@ -58,13 +57,13 @@ Gap takeGap(Cursor& cursor) {
 
 class LevelFinder {
  public:
-  LevelFinder(const Cursor& cursor, LevelPlace place)
-      : cursor_(cursor), place_(place), limit_(cursor.position() + kLongestSearched) {}
+  LevelFinder(const Cursor& cursor, LevelContext context)
+      : cursor_(cursor), context_(context), limit_(cursor.position() + kLongestSearched) {}
 
   FoundLevel run() {
     for (; tokens_ < kMostTokens && words_ < kMostWords && cursor_.position() < limit_; ++tokens_) {
       // A line with no time that starts with # is a comment, or a command to the system that runs the job.
-      if (place_ == LevelPlace::kLineStart && cursor_.peek() == '#') break;
+      if (context_ == LevelContext::kLineStart && cursor_.peek() == '#') break;
       gap_ = takeGap(cursor_);
       const char c = cursor_.peek();
       if (cursor_.isAtLineEnd() || c == '"' || c == '\'') break;
@@ -78,7 +77,7 @@ class LevelFinder {
   }
 
  private:
-  // Each `take` method returns whether the search goes on.
+  // Each `accept` and `take` method returns whether the search should go on.
 
   bool accept(Level level, std::size_t end, bool mayBeName) {
     constexpr int kTokensThatMayBeat = 2;
@@ -94,7 +93,7 @@ class LevelFinder {
   bool accept(const LevelSpelling& spelling, std::string_view word, std::size_t end, bool isBracketed = false) {
     const bool isInCapitals = hasNoSmallLetters(word);
     if (found_.level && !isInCapitals && !isBracketed) return false;
-    return accept(spelling.level, end, spelling.doubt > (isInCapitals ? Doubt::kName : Doubt::kNone));
+    return accept(spelling.level, end, spelling.ambiguity > (isInCapitals ? Ambiguity::kName : Ambiguity::kNone));
   }
 
   void noteUnknown(std::size_t begin, std::size_t size) {
@@ -107,11 +106,11 @@ class LevelFinder {
     constexpr std::string_view kOpeners = "[(<{";
     const char opener = cursor_.peek();
     const char closer = "])>}"[kOpeners.find(opener)];
-    if (place_ == LevelPlace::kLineStart && (opener != '[' || tokens_ > 2)) return false;
+    if (context_ == LevelContext::kLineStart && (opener != '[' || tokens_ > 2)) return false;
     cursor_.advance(1);
     Cursor end = cursor_;
     for (int depth = 1; (depth += end.peek() == opener ? 1 : (end.peek() == closer ? -1 : 0)) > 0; end.advance(1)) {
-      // The time may be in the same brackets, which then close beyond the text that is searched.
+      // The time may be inside the same brackets, which then close beyond the text that is searched.
       if (end.isAtLineEnd() || end.position() >= limit_) return true;
     }
     const std::size_t begin = cursor_.position();
@@ -123,7 +122,7 @@ class LevelFinder {
     return isArgument || isInProse_ || takeLevelIn(inside, begin);
   }
 
-  // [INFO], [core:error], [ info||7], [Server thread/WARN] and [main ERROR].
+  // Finds a level inside brackets, as in [INFO], [core:error], [ info||7], [Server thread/WARN] and [main ERROR].
   bool takeLevelIn(std::string_view inside, std::size_t begin) {
     const std::string_view whole = trim(inside);
     const std::size_t end = cursor_.position();
@@ -138,7 +137,7 @@ class LevelFinder {
       const LevelSpelling* const spelling = spellingOf(piece);
       if (spelling == nullptr) continue;
       const bool isAlone = piece.size() == whole.size();
-      const bool isOrdinary = spelling->doubt == Doubt::kOrdinary && spelling->level != Level::kFatal;
+      const bool isOrdinary = spelling->ambiguity == Ambiguity::kOrdinary && spelling->level != Level::kFatal;
       const bool fits = hasNoSmallLetters(piece)
                             ? isAlone || (!isOrdinary && !(before == ' ' && after == ' '))
                             : (isAlone && (!isOrdinary || isCapital(piece[0]))) ||
@@ -162,14 +161,14 @@ class LevelFinder {
     const std::string_view token = cursor_.takeWhile([](char c) {
       return !isAmong(c, {" \t|,:[(<{])>}\"\r\n\0", 17});
     });
-    if (contains(token, "=")) return place_ != LevelPlace::kLineStart && takePair(token, begin);
+    if (contains(token, "=")) return context_ != LevelContext::kLineStart && takePair(token, begin);
     if (std::ranges::none_of(token, [](char c) { return isLetter(c) || !isAscii(c); })) {
       last_ = Last::kNumber;
-      return place_ != LevelPlace::kLineStart;
+      return context_ != LevelContext::kLineStart;
     }
     // PostgreSQL's prefix may end in a number, and have no space after it.
     const std::string_view label = token.substr(std::min(token.find_first_not_of("0123456789"), token.size()));
-    if (isCapital(label[0]) && place_ != LevelPlace::kLineStart && cursor_.startsWith(":  ")) {
+    if (isCapital(label[0]) && context_ != LevelContext::kLineStart && cursor_.startsWith(":  ")) {
       found_.isDetail = !found_.level && isDetailLabel(label);
       if (found_.isDetail) return false;
       if (hasNoSmallLetters(label) && spellingOf(label) != nullptr)
@@ -186,7 +185,7 @@ class LevelFinder {
     return passWord(token, begin, /*isLevel=*/spelling != nullptr);
   }
 
-  // level=error, or another pair whose value may be in quotes.
+  // Takes level=error, or any other pair. The value may be in quotes.
   bool takePair(std::string_view token, std::size_t begin) {
     const std::string_view key = takeUntil(token, '=');
     std::size_t valueBegin = begin + key.size() + 1;
@@ -199,7 +198,7 @@ class LevelFinder {
     last_ = Last::kName;
     if (isInProse_ || followsWord || found_.level || !isListed(key, "level lvl severity loglevel Level LEVEL"))
       return true;
-    // The pairs are the message, so none of it is cut off.
+    // The pairs are the message, so the header's end is given as 0 and none of them is cut off.
     if (const std::optional<Level> level = levelOfName(token)) return accept(*level, 0, /*mayBeName=*/false);
     noteUnknown(valueBegin, token.size());
     return true;
@@ -216,10 +215,10 @@ class LevelFinder {
   }
 
   [[nodiscard]] bool standsAsLevel(const LevelSpelling& spelling, std::string_view word) const {
-    const bool isOrdinary = spelling.doubt == Doubt::kOrdinary;
+    const bool isOrdinary = spelling.ambiguity == Ambiguity::kOrdinary;
     if (cursor_.peek() == '(' || (cursor_.peek() == ' ' && cursor_.startsWith(" = "))) return false;
     if (hasNoSmallLetters(word)) {
-      if (place_ == LevelPlace::kLineStart) return !isOrdinary && (words_ == 0 || isSetOff());
+      if (context_ == LevelContext::kLineStart) return !isOrdinary && (words_ == 0 || isSetOff());
       if (word == "LOG" && last_ == Last::kNothing && cursor_.peek() == ' ' && isSmallLetter(cursor_.peek(1)))
         return false;
       if (isOrdinary) return (!isInProse_ && last_ != Last::kWord && last_ != Last::kCategory) || isSetOff();
@@ -227,11 +226,11 @@ class LevelFinder {
     }
     if (isOrdinary || isInProse_) return false;
     const bool endsInColon = isFollowedByColon() && (cursor_.isAtLineEnd(1) || isAmong(cursor_.peek(1), " :\t"));
-    if (place_ == LevelPlace::kLineStart) return words_ == 0 && (endsInColon || cursor_.peek() == '\t');
+    if (context_ == LevelContext::kLineStart) return words_ == 0 && (endsInColon || cursor_.peek() == '\t');
     if (endsInColon) return last_ != Last::kWord || gap_.isWide;
     if (isAfterLevelLabel_) return true;
-    // A bare word counts only as the first of all, and a capital there is more often that of a sentence.
-    const bool isBare = place_ == LevelPlace::kBesideTime && !hasNames_ && isAmong(cursor_.peek(), " ]") &&
+    // A bare word counts only if it is the first word. If it is capitalised, it more often starts a sentence.
+    const bool isBare = context_ == LevelContext::kBesideTime && !hasNames_ && isAmong(cursor_.peek(), " ]") &&
                         !gap_.hasDelimiter && !(gap_.hasDash && gap_.isWide);
     const auto startsSentence = [this] {
       return cursor_.peek() == ' ' && (isSmallLetter(cursor_.peek(1)) || isDigit(cursor_.peek(1)));
@@ -239,36 +238,37 @@ class LevelFinder {
     return (isBare && !(isCapital(word[0]) && startsSentence())) || isSetOff();
   }
 
-  // A level that is a letter or a digit, or is joined to a category. It sets `levelSize_` to where it ends.
+  // Recognises a level that is a letter or a digit, or is joined to a category. Sets `levelSize_` to the number of the
+  // token's bytes that belong to the header.
   std::optional<Level> levelOfOtherForm(std::string_view token) {
     if (isInProse_) return std::nullopt;
     const bool hasColon = isFollowedByColon();
-    const bool isAtLineStart = place_ == LevelPlace::kLineStart;
+    const bool isAtLineStart = context_ == LevelContext::kLineStart;
     const std::string_view head = token.substr(0, token.find_first_of("/!-"));
     const char joint = head.size() < token.size() ? token[head.size()] : '\0';
     levelSize_ = std::min(head.size() + 1, token.size());
     if (joint == '/' && token.size() > head.size() + 2 &&
         (hasColon || cursor_.peek() == '(' || cursor_.startsWith("  ") ||
          (cursor_.peek() == ']' && hasNoSmallLetters(head)))) {
-      // information/Checker: and E/Tag(17):
+      // Examples are "information/Checker:" and "E/Tag(17):".
       const LevelSpelling* const spelling = spellingOf(head);
       if (words_ > 0) return std::nullopt;
       if (cursor_.peek() == ']') levelSize_ = token.size();
-      return spelling != nullptr && spelling->doubt != Doubt::kOrdinary ? spelling->level : levelOfLetter(head);
+      return spelling != nullptr && spelling->ambiguity != Ambiguity::kOrdinary ? spelling->level : levelOfLetter(head);
     }
     if (isAtLineStart) return std::nullopt;
-    // Telegraf's E! and npm's ERR!, and a layout with only dashes between its fields.
+    // This covers Telegraf's E!, npm's ERR!, and layouts with only dashes between their fields.
     if (hasNoSmallLetters(head) &&
         ((joint == '!' && levelSize_ == token.size()) || (joint == '-' && gap_.hasDash && !gap_.isWide)))
       return joint == '!' ? levelOfName(head) : levelOfWord(head);
     levelSize_ = token.size();
     if (joint == '\0' && (last_ != Last::kWord || gap_.isWide || cursor_.startsWith("  ")) &&
         isAmong(cursor_.peek(), " ,]\t|")) {
-      if (const std::optional<Level> level = levelOfLetter(token); level && place_ == LevelPlace::kBesideTime)
+      if (const std::optional<Level> level = levelOfLetter(token); level && context_ == LevelContext::kBesideTime)
         return level;
     }
     if (token.starts_with('%')) return levelOfMnemonic(token);
-    // production.ERROR: and daemon.err
+    // Examples are "production.ERROR:" and "daemon.err".
     const std::size_t dot = token.rfind('.');
     if (dot == kNotFound) return std::nullopt;
     const std::string_view tail = token.substr(dot + 1);
@@ -277,7 +277,7 @@ class LevelFinder {
     return fits ? levelOfWord(tail) : std::nullopt;
   }
 
-  // Cisco and others write %FACILITY-SEVERITY-MNEMONIC, with syslog's number. It stays a part of the message.
+  // Cisco and others write %FACILITY-SEVERITY-MNEMONIC, with syslog's severity number. The token stays in the message.
   std::optional<Level> levelOfMnemonic(std::string_view token) {
     for (std::size_t dash = token.find('-'); dash != kNotFound && dash + 3 < token.size();
          dash = token.find('-', dash + 1)) {
@@ -289,7 +289,7 @@ class LevelFinder {
     return std::nullopt;
   }
 
-  // Passes over a token that is not the level, and notes what it shows of where the message starts.
+  // Skips a token that is not the level, and notes whether it shows that the message has started.
   bool passWord(std::string_view token, std::size_t begin, bool isLevel) {
     const WordClass word = cursor_.peek() == '(' ? WordClass::kName : classOfWord(token);
     const bool hasColon = isFollowedByColon();
@@ -300,7 +300,7 @@ class LevelFinder {
     if (couldBeLevel && std::ranges::none_of(token, isDigit)) noteUnknown(begin, token.size());
     isAfterLevelLabel_ = hasColon && isListed(token, "LEVEL Level Severity");
     hasNames_ = true;
-    if (place_ == LevelPlace::kLineStart) return ++words_ == 1 && isSetOff();
+    if (context_ == LevelContext::kLineStart) return ++words_ == 1 && isSetOff();
     if (word == WordClass::kFunction || (isLevel && hasNoSmallLetters(token))) return false;
     if (word == WordClass::kName) {
       last_ = Last::kName;
@@ -319,23 +319,23 @@ class LevelFinder {
   enum class Last : std::uint8_t { kNothing, kGroup, kNumber, kName, kCategory, kWord };
 
   Cursor cursor_;
-  LevelPlace place_;
+  LevelContext context_;
   std::size_t limit_;
   FoundLevel found_;
 
-  Gap gap_;  // before the current token
+  Gap gap_;  // The gap before the current token.
   Last last_ = Last::kNothing;
   int tokens_ = 0;
   int words_ = 0;
   int lastTokenToBeat_ = 0;
   std::size_t levelSize_ = 0;
-  bool hasNames_ = false;  // or words, outside brackets
+  bool hasNames_ = false;  // A name or a word has been seen outside brackets.
   bool isInProse_ = false;
   bool isAfterLevelLabel_ = false;
 };
 
 }  // namespace
 
-FoundLevel findLevel(const Cursor& cursor, LevelPlace place) { return LevelFinder(cursor, place).run(); }
+FoundLevel findLevel(const Cursor& cursor, LevelContext context) { return LevelFinder(cursor, context).run(); }
 
 }  // namespace logmill

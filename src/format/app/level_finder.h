@@ -9,28 +9,28 @@
 
 namespace logmill {
 
-// The less that is known to stand before the cursor, the more a word must look like a level.
-enum class LevelPlace : std::uint8_t {
-  kBesideTime,  // a thread or a logger may come first, and the level may be a bare word
-  kInMessage,   // of syslog, where a level in small letters must be set off by brackets or a colon
-  kLineStart,   // of a line with no time, where only brackets may come first
+// Where the search starts. The less that is known about the text there, the more a word must look like a level.
+enum class LevelContext : std::uint8_t {
+  kBesideTime,  // Next to a time. A thread or a logger may come first, and the level may be a bare word.
+  kInMessage,   // In a syslog message. A level in lower case must be set off by brackets or a colon.
+  kLineStart,   // At the start of a line with no time. Only brackets may come before the level.
 };
 
-// Positions are those of the cursor's text.
+// The positions are offsets in the cursor's text.
 struct FoundLevel {
   std::optional<Level> level{};
-  std::size_t end = 0;     // of the level's word, or of its brackets
-  bool mayBeName = false;  // of a thread or a logger, so a level elsewhere in the header beats it
-  bool isBare = false;     // a word in small letters with nothing around it, as a message may start
-  bool isDetail = false;   // one of PostgreSQL's labels stands in the level's place
+  std::size_t end = 0;     // The end of the level's word, or of its brackets.
+  bool mayBeName = false;  // The word may name a thread or a logger, so a level elsewhere in the header wins.
+  bool isBare = false;     // The word is in lower case and not set off, so it may be the start of a message.
+  bool isDetail = false;   // One of PostgreSQL's detail labels stands where the level would.
 
-  // The rest are for a header with no level. This word stands where one would, and is not known as one.
+  // The remaining members are for a header with no level. These two locate an unknown word where a level would be.
   std::size_t unknownBegin = 0;
   std::size_t unknownEnd = 0;
-  // A JSON object starts here, before any sentence has.
+  // The start of a JSON object that comes before any sentence.
   std::optional<std::size_t> objectBegin{};
 };
 
-FoundLevel findLevel(const Cursor& cursor, LevelPlace place);
+FoundLevel findLevel(const Cursor& cursor, LevelContext context);
 
 }  // namespace logmill

@@ -1,6 +1,6 @@
-// Whether a sample is an application's log. Many tables start with a time too, and any text may have a dated line in
-// it. So a record counts for more the more of a header it has, and the lines below it count in full only where records
-// are many.
+// Decides whether a sample is an application's log. Many tables start with a time too, and any text may have a dated
+// line in it. So the more complete a record's header is, the more the record counts, and the lines without a header
+// count in full only if there are enough records.
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -33,7 +33,7 @@ struct SampledRecord {
   RecordHeader header;
 
   [[nodiscard]] bool isTimed() const { return header.kind == LineKind::kTimed; }
-  // The header was found in the line itself, and not in a copy without its colours.
+  // Whether the header was found in the line itself, and not in a copy without colour codes.
   [[nodiscard]] bool isInLine() const { return endOf(header.afterHeader) == endOf(line); }
   [[nodiscard]] std::string_view beforeTime() const {
     return isInLine() ? between(line.data(), header.time.data()) : "";
@@ -41,26 +41,30 @@ struct SampledRecord {
   [[nodiscard]] std::string_view afterTime() const { return between(endOf(header.time), endOf(header.afterHeader)); }
 };
 
-// A level counts as the next cell after a tab or a bar, as some loggers put it, but never after a comma. A bar with a
-// space only after it is Squid's, and no table's.
+// Returns the evidence that a line with a time is an application's record and not a row of a table. It is 0 if only a
+// table would have the line. `isBelowNames` says that a line above may be a table's header.
 std::size_t weightOfTimed(const SampledRecord& record, bool isBelowNames) {
   const RecordHeader& header = record.header;
   const std::string_view rest = record.afterTime();
-  const std::string_view solid = rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
+  const std::string_view afterSpaces = rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
   const bool hasLevel = !header.level.empty();
+  // Some loggers put the level in the cell after the time. If a comma follows that cell, the line is more likely CSV.
   const bool isLevelNext =
-      hasLevel && header.afterHeader.data() - solid.data() < 16 && !header.afterHeader.starts_with(',');
+      hasLevel && header.afterHeader.data() - afterSpaces.data() < 16 && !header.afterHeader.starts_with(',');
   const bool isBracketed = record.beforeTime() == "[";
+  // A bar with a space only after it is Squid's, and is not a table's delimiter.
   const bool hasCellAfter = !isBracketed && !header.hasObject && !rest.starts_with("| ") &&
-                            (solid.starts_with('|') || solid.starts_with('\t') || rest.starts_with(", "));
+                            (afterSpaces.starts_with('|') || afterSpaces.starts_with('\t') || rest.starts_with(", "));
   const bool hasCellBefore = header.followsWords && record.beforeTime().find_first_of(",;\t") != kNotFound;
+  // No logger puts any other byte directly after its time.
   if (!rest.empty() && !hasCellAfter && !isAmong(rest[0], " ])>:[-|") && !isBracketed && !header.hasObject) return 0;
   const bool hasComma = rest.starts_with(", ") || record.beforeTime().find_first_of(",;") != kNotFound;
+  // The time is one of several cells, so the line is at best as likely to be a record as a row.
   if (hasCellBefore || (hasCellAfter && !isLevelNext))
     return hasLevel || !(hasComma || isBelowNames) ? Evidence::kPossible : 0;
-  // With words before the time, an envelope that takes those off is the better reading.
+  // If words come before the time, an envelope that removes those words should win, so the line scores one less.
   if (hasLevel) return Evidence::kSure - (header.followsWords ? 1 : 0);
-  // Numbers of ten digits, and clocks with no date, start the rows of many tables.
+  // Ten-digit numbers, and times of day with no date, start the rows of many tables.
   const std::optional<WrittenTime> time = readWrittenTime(header.time);
   const bool isBareNumber = !time && !isBracketed && !rest.starts_with(':') && !contains(header.time, ".");
   if (header.followsWords || isBareNumber) return Evidence::kFaint;
@@ -90,17 +94,17 @@ std::size_t weightOf(const SampledRecord& record, bool isBelowNames) {
   }
 }
 
-// What Hadoop and Spark print unless told otherwise: "yy/MM/dd HH:mm:ss LEVEL Class: ".
+// Recognises the default layout of Hadoop and Spark: "yy/MM/dd HH:mm:ss LEVEL Class: ".
 bool isOfHadoop(const SampledRecord& record) {
   const std::string_view time = record.header.time;
   std::string_view rest = record.isTimed() ? record.afterTime() : "";
-  const bool hasShape = time.size() == 17 && time[2] == '/' && time[5] == '/' && consume(rest, " ");
+  const bool hasLayout = time.size() == 17 && time[2] == '/' && time[5] == '/' && consume(rest, " ");
   const std::string_view level = takeUntil(rest, ' ');
-  return hasShape && levelOfWord(level) && isCapital(level.back()) && takeUntil(rest, ' ').ends_with(':');
+  return hasLayout && levelOfWord(level) && isCapital(level.back()) && takeUntil(rest, ' ').ends_with(':');
 }
 
-// As in "date time level job". One name cannot stand for a date and a clock that only a space sets off from the next
-// cell.
+// Whether the line is a table's header, such as "date time level job". If the time in the row below has a space in it,
+// and only a space after it, it is two cells and needs two names.
 bool namesColumns(std::string_view line, const SampledRecord& below) {
   std::string words(line);
   std::ranges::replace_if(
@@ -115,7 +119,7 @@ bool namesColumns(std::string_view line, const SampledRecord& below) {
          std::ranges::count_if(split(words, ' '), isOfTime) >= (isTwoCells ? 2 : 1);
 }
 
-// A regular expression for the lines that start as this one does, in any month and with any digits.
+// Returns a regular expression for the lines that start like `start`, with any month, weekday and digits.
 std::string patternLike(std::string_view start) {
   constexpr std::string_view kMonths = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec";
   constexpr std::string_view kWeekdays = "Mon|Tue|Wed|Thu|Fri|Sat|Sun";
@@ -148,34 +152,41 @@ class AppSample {
     for (const std::string_view line : sample.lines) add({line, headers.read(line, scratch_)});
   }
 
+  // Scores the sample. It first rules out the samples that are better read as something else. The confidence is then
+  // the weight of the records, plus a share for each line that would continue one of them.
   [[nodiscard]] Probe fit() const {
     const std::size_t total = sample_.lines.size();
     const std::size_t count = records_.size();
+    // A sample of only JSON or logfmt, and a table under its header, are left to their own formats.
     if (count == structured_ || (count + 1 >= total && linesAbove_ == 1 && namesColumns(sample_.lines[0], records_[0])))
       return {};
-    // A column of times is a table, and one title with a date makes no log.
-    const bool areTimesAlone = 2 * alone_ > count;
-    if (areTimesAlone && (others_ + indented_ == 0 || (count == 1 && !contains(records_[0].header.time, "."))))
+    // A column of times is a table, and one title with a date is not a log.
+    const bool areTimesAlone = 2 * timeOnly_ > count;
+    if (areTimesAlone && (unindented_ + indented_ == 0 || (count == 1 && !contains(records_[0].header.time, "."))))
       return {};
-    // Prose and tables have words such as WARNING: too.
+    // Prose and tables have words such as WARNING: too, so records without times must be at least half of the
+    // unindented lines. A record with a time may have 3 such lines below it, or 15 if records are expected to be long.
     const bool hasTimes = 2 * timed_ >= count;
-    const bool hasLevels = 2 * levelled_ >= count;
-    const bool areLong = areTimesAlone || marked_ > 0;
-    const bool areMany = areLong || hasTimes ? (areLong ? 15 : 3) * count >= others_ : count >= others_ + linesAbove_;
-    if (!hasTimes && (!areMany || hasRivalRows())) return {};
+    const bool hasLevels = 2 * withLevel_ >= count;
+    const bool areRecordsLong = areTimesAlone || marked_ > 0;
+    const bool hasEnoughRecords = areRecordsLong || hasTimes ? (areRecordsLong ? 15 : 3) * count >= unindented_
+                                                             : count >= unindented_ + linesAbove_;
+    if (!hasTimes && (!hasEnoughRecords || looksLikeStatusTable())) return {};
 
-    // Where few lines have a level, those that have one before a far time may be rows of a table.
-    const std::size_t weight = weight_ - (hasLevels ? 0 : weightOfFarLevels_);
-    const std::size_t usual = weight / count;
-    const std::size_t others = areMany ? others_ : (hasLevels ? others_ / 2 : 0);
-    const std::size_t ofOther =
-        areTimesAlone ? (count > 1 ? Evidence::kLikely : Evidence::kPossible) : std::min(usual, Evidence::kPossible);
-    return Probe{count + indented_ + others,
-                 weight + (indented_ - frames_) * usual + frames_ * std::max(usual, Evidence::kSure) + others * ofOther}
+    // If few lines have a level, a line with a level and with words before its time may be a row of a table.
+    const std::size_t weight = weight_ - (hasLevels ? 0 : prefixedTimeBonus_);
+    // An indented line counts as much as an average record, and a stack frame at least as much as a sure one.
+    const std::size_t average = weight / count;
+    const std::size_t unindented = hasEnoughRecords ? unindented_ : (hasLevels ? unindented_ / 2 : 0);
+    const std::size_t weightOfUnindented =
+        areTimesAlone ? (count > 1 ? Evidence::kLikely : Evidence::kPossible) : std::min(average, Evidence::kPossible);
+    return Probe{count + indented_ + unindented, weight + (indented_ - stackFrames_) * average +
+                                                     stackFrames_ * std::max(average, Evidence::kSure) +
+                                                     unindented * weightOfUnindented}
         .ifCommonIn(sample_);
   }
 
-  // What the reading takes from the sample.
+  // Fills in the parts of the detection that come from the sample.
   void complete(Detection& detection) const {
     FileFormat& fileFormat = detection.fileFormat;
     if (2 * static_cast<std::size_t>(std::ranges::count_if(records_, isOfHadoop)) > records_.size())
@@ -196,8 +207,8 @@ class AppSample {
     if (kind == LineKind::kText) {
       isBelowNames_ |= !hasSeenHeader_ && !isIndented(record.line) && record.line.find_first_of("\t|") != kNotFound;
       textLines_.push_back(record.line);
-      frames_ += hasSeenHeader_ && isStackFrame(record.line) ? 1 : 0;
-      ++(!hasSeenHeader_ ? linesAbove_ : (isIndented(record.line) ? indented_ : others_));
+      stackFrames_ += hasSeenHeader_ && isStackFrame(record.line) ? 1 : 0;
+      ++(!hasSeenHeader_ ? linesAbove_ : (isIndented(record.line) ? indented_ : unindented_));
       return;
     }
     hasSeenHeader_ = true;
@@ -206,24 +217,24 @@ class AppSample {
     records_.push_back(record);
     weight_ += weight;
     if (record.isTimed() && record.header.followsWords && weight > Evidence::kPossible)
-      weightOfFarLevels_ += weight - Evidence::kFaint;
+      prefixedTimeBonus_ += weight - Evidence::kFaint;
     timed_ += record.header.time.empty() ? 0 : 1;
-    levelled_ += record.header.level.empty() ? 0 : 1;
+    withLevel_ += record.header.level.empty() ? 0 : 1;
     marked_ += kind == LineKind::kMarked || kind == LineKind::kSecondHalf ? 1 : 0;
     structured_ += kind == LineKind::kStructured || kind == LineKind::kCutOff ? 1 : 0;
-    alone_ += record.isTimed() && record.header.level.empty() && record.header.message().empty() &&
-                      (!record.header.followsWords || trim(record.beforeTime()).ends_with(':'))
-                  ? 1
-                  : 0;
+    timeOnly_ += record.isTimed() && record.header.level.empty() && record.header.message().empty() &&
+                         (!record.header.followsWords || trim(record.beforeTime()).ends_with(':'))
+                     ? 1
+                     : 0;
   }
 
-  // In a table of states, only some of the words are those of levels.
-  [[nodiscard]] bool hasRivalRows() const {
+  // A table of states has rows such as "WARNING web1" and "OK web3", of which only some start with a level.
+  [[nodiscard]] bool looksLikeStatusTable() const {
     return std::ranges::any_of(textLines_,
-                               [this](std::string_view line) { return areLikeRows(records_[0].line, line); });
+                               [this](std::string_view line) { return areSimilarRows(records_[0].line, line); });
   }
 
-  // A few lines above the first header are a title, unless they are the end of a stack trace.
+  // A few lines above the first header are titles, unless they are the end of a stack trace.
   void takeTitles(Detection& detection) const {
     const auto isOfTrace = [](std::string_view line) {
       return line.starts_with('\t') ||
@@ -236,7 +247,8 @@ class AppSample {
     detection.preambleBytes = sample_.text.find('\n', between(sample_.text.data(), endOf(banner.back())).size()) + 1;
   }
 
-  // Lines that start as the sample's timed records do. In PostgreSQL's log, a line of details starts so too.
+  // Returns a regular expression for the lines that start as the sample's timed records do. PostgreSQL's detail lines
+  // start in the same way, so for its logs the expression also requires a level.
   [[nodiscard]] std::optional<std::string> recordStart() const {
     constexpr std::size_t kMostChoices = 12;
     std::set<std::string> choices;
@@ -260,20 +272,21 @@ class AppSample {
   Arena scratch_;
   std::vector<SampledRecord> records_;
   std::size_t weight_ = 0;
-  std::size_t weightOfFarLevels_ = 0;  // what it owes to levels in lines whose time follows words
-  // How many of the records are of each kind.
+  // The part of `weight_` that records with words before their time owe to their level.
+  std::size_t prefixedTimeBonus_ = 0;
+  // The numbers of records of each kind.
   std::size_t timed_ = 0;
-  std::size_t levelled_ = 0;
+  std::size_t withLevel_ = 0;
   std::size_t marked_ = 0;
   std::size_t structured_ = 0;
-  std::size_t alone_ = 0;  // a time, and no more
+  std::size_t timeOnly_ = 0;  // Records with a time and nothing else.
   bool hasSeenHeader_ = false;
-  bool isBelowNames_ = false;  // a line above the first header has cells, as a table's header has
-  // Lines with no header.
+  bool isBelowNames_ = false;  // A line above the first header has cells, as a table's header does.
+  // The numbers of lines with no header: above the first record, and indented or not below it.
   std::size_t linesAbove_ = 0;
   std::size_t indented_ = 0;
-  std::size_t frames_ = 0;  // among those, of a stack trace
-  std::size_t others_ = 0;
+  std::size_t stackFrames_ = 0;  // The indented lines that are stack frames.
+  std::size_t unindented_ = 0;
   std::vector<std::string_view> textLines_;
 };
 

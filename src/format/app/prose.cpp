@@ -31,7 +31,7 @@ WordClass classOfWord(std::string_view word) {
   return isVerb ? WordClass::kVerb : (isCapital(word[0]) ? WordClass::kCapitalised : WordClass::kSmall);
 }
 
-bool areLikeRows(std::string_view first, std::string_view second) {
+bool areSimilarRows(std::string_view first, std::string_view second) {
   const auto startsWithCapitals = [](std::string_view line) {
     const auto size = static_cast<std::size_t>(std::ranges::find_if_not(line, isCapital) - line.begin());
     return size > 1 && size < line.size() && isSpace(line[size]);

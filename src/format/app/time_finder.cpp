@@ -14,7 +14,7 @@ constexpr std::size_t kLatestStart = 200;
 constexpr int kMostWordsBefore = 4;
 constexpr int kMostTokensBefore = 8;
 
-// These end a token. The marks after them are passed over only before one.
+// A separator ends a token. A leading mark is skipped before a token, but does not end one.
 constexpr std::string_view kSeparators = " \t[]()<>{}|,:";
 constexpr std::string_view kLeadingMarks = "#*=-.";
 
@@ -22,7 +22,7 @@ bool endsNumber(const Cursor& cursor) {
   return !isAlphanumeric(cursor.peek()) && !(isAmong(cursor.peek(), ".-_") && isAlphanumeric(cursor.peek(1)));
 }
 
-// Takes a count of seconds since 1970 or of their thousandths, millionths or billionths, in any usual notation.
+// Takes a count of seconds, milliseconds, microseconds or nanoseconds since 1970, in any usual notation.
 bool takeEpoch(Cursor& cursor) {
   constexpr std::size_t kTai64Digits = 24;
   Cursor end = cursor;
@@ -85,14 +85,14 @@ class TimeFinder {
     Cursor next = end;
     if (WrittenTime time; next.skipAll(" ") && takeDateAndClock(next, time) && time.form.hasDate && time.form.hasClock)
       return std::nullopt;
-    // A whole number with only a space after it may count anything.
+    // A whole number with only a space after it may be a count of anything.
     const bool isSetOff = depth_ > 0 || isAmong(end.peek(), ":|") || contains(end.since(cursor_.position()), ".");
     FoundTime result = found(cursor_.position(), end.position(), {});
     result.needsLevel = !isSetOff && c != '@';
     return result;
   }
 
-  // Other numbers can have the shape of a time: a process's before a clock, a version, or an address of a device.
+  // Rules out other numbers that look like a time: a process ID before a time of day, a version, or a device's address.
   [[nodiscard]] bool isPlausible(const WrittenTime& time, std::size_t digits, bool isAfterLetter,
                                  const Cursor& end) const {
     const WrittenTime::Form form = time.form;
@@ -108,7 +108,7 @@ class TimeFinder {
     return digits != 6 || !hasOtherTokens_;
   }
 
-  // False if the token shows that the line is a message, which may hold any time.
+  // Skips a token. Returns false if the token shows that the line is a message, which may hold any time.
   bool passToken() {
     const std::string_view token = cursor_.takeWhile([](char c) {
       return !isAmong(c, kSeparators) && !isAmong(c, {"\"\r\n\0", 4});
@@ -118,18 +118,18 @@ class TimeFinder {
     hasOtherTokens_ = !isEpochLabel(token);
     if (depth_ > 0) return true;
     const WordClass word = classOfWord(token);
-    const bool isException = cursor_.peek() == ':' && (token.ends_with("Exception") || token.ends_with("Error"));
+    const bool isException = cursor_.peek() == ':' && isExceptionName(token);
     words_ += word == WordClass::kName ? 0 : 1;
     return word != WordClass::kFunction && !isException;
   }
 
   Cursor cursor_;
   std::optional<GivenTime> given_;
-  int depth_ = 0;  // of brackets
-  // Outside brackets.
+  int depth_ = 0;  // The depth of brackets.
+  // The numbers of tokens and of words so far, outside brackets.
   int tokens_ = 0;
   int words_ = 0;
-  bool hasOtherTokens_ = false;  // than a level, in brackets too
+  bool hasOtherTokens_ = false;  // A token other than a level has been seen, inside or outside brackets.
 };
 
 }  // namespace

@@ -10,17 +10,17 @@
 
 namespace logmill {
 
-// Positions are those of the cursor's text.
+// The positions are offsets in the cursor's text.
 struct FoundTime {
   std::uint32_t begin = 0;
-  std::uint32_t clockEnd = 0;  // a zone or a year may follow
+  std::uint32_t clockEnd = 0;  // The end of the time of day. A zone or a year may follow.
   WrittenTime::Form form{};
-  bool needsLevel = false;    // a message could hold such a time too, so only a level shows that it is a header
-  bool followsWords = false;  // other than a level
-  std::optional<Level> joinedLevel{};  // as in glog's E0301
+  bool needsLevel = false;    // A message could hold such a time too, so the line is a header only if it has a level.
+  bool followsWords = false;  // Words other than a level come before the time.
+  std::optional<Level> joinedLevel{};  // A level that is joined to the date, as in glog's E0301.
 };
 
-// Where a text in the user's own layout was found in the line.
+// The position in the line of a time in the user's own layout.
 struct GivenTime {
   std::size_t begin;
   std::size_t end;

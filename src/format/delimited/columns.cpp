@@ -8,7 +8,6 @@
 
 #include "base/counters.h"
 #include "base/limits.h"
-#include "format/delimited/comments.h"
 #include "format/delimited/csv.h"
 #include "format/delimited/totals.h"
 
@@ -17,8 +16,8 @@ namespace {
 
 bool isBlankCell(std::string_view cell) { return trim(cell).empty(); }
 
-// For a row with more words than its lined-up table has columns. Wide gaps part its cells if they part the header's,
-// and otherwise the last cell takes the rest, as a command's arguments do in the output of ps.
+// Joins the words of a row that has more words than its aligned table has columns. If wide gaps separate the header's
+// cells, they separate the row's too. Otherwise the last cell takes the rest, as a command's arguments do in `ps`.
 void joinAlignedCells(std::vector<std::string_view>& words, Dialect dialect) {
   const std::size_t width = dialect.alignedWidth;
   std::vector<std::string_view> cells = joinedAtNarrowGaps(words);
@@ -69,7 +68,7 @@ ColumnRequest requestFor(const FileFormat& fileFormat, const ParseRequest& reque
 
 class ColumnParser final : public Parser {
  public:
-  // In a single column, a value may well equal the column's name.
+  // A table of one column skips no repeated header, because a value may well equal the column's name.
   ColumnParser(const FileFormat& fileFormat, const ParseRequest& request)
       : dialect_(fileFormat.dialect),
         header_(fileFormat.width > 1 ? fileFormat.header : ""),
@@ -95,7 +94,7 @@ class ColumnParser final : public Parser {
                          !mayBeSkippedTotals(line) &&
                          (hasTextAt(0) || (line.size() > 1 && hasTextAt(1)) || !mayHaveNoCells(line));
       if (!plain) [[unlikely]]
-        parseOdd(batch, row);
+        parseSlowly(batch, row);
       return plain;
     });
     if (request_.leastColumns > 1 || request_.mostColumns > 0 || !request_.wanted.empty() || dialect.quoted) {
@@ -105,7 +104,7 @@ class ColumnParser final : public Parser {
         dialect.alignedWidth > 0 || dialect.quoted || request_.neededColumns < request_.leastColumns;
     for (const Row row : mayPassAgain ? Rows(batch.rows) : Rows()) {
       if (std::exchange(batch.verdicts[row], Verdict::kUsed) != Verdict::kUsed) {
-        parseOdd(batch, row);
+        parseSlowly(batch, row);
       } else if (dialect.quoted) {
         unquoteCells(batch, row);
       }
@@ -139,15 +138,15 @@ class ColumnParser final : public Parser {
     }
   }
 
-  void parseOdd(Batch& batch, Row row) {
+  void parseSlowly(Batch& batch, Row row) {
     const std::string_view line = batch.lines[row];
     const bool isMalformed = splitCells(line, dialect_, cells_, batch.scratch).has_value();
     // Under a #fields line, every line that starts with # is a directive.
-    const bool isRemark =
+    const bool isCommentLine =
         width_ > 0 && isComment(line, hasFieldsLine_ ? 0 : (isMalformed ? width_ : cells_.size()), width_);
-    if (isMalformed && !isRemark) {
+    if (isMalformed && !isCommentLine) {
       batch.verdicts[row] = Verdict::kMalformed;
-    } else if (isRemark || line == header_ || isRuler(line, dialect_) ||
+    } else if (isCommentLine || line == header_ || isRuler(line, dialect_) ||
                std::all_of(cells_.begin(), cells_.end(), isBlankCell) ||
                (mayBeSkippedTotals(line) && labelOfTotalsIn(cells_))) {
       batch.verdicts[row] = Verdict::kSkipped;
@@ -158,12 +157,12 @@ class ColumnParser final : public Parser {
 
   Dialect dialect_;
   std::string header_;
-  std::size_t width_;  // 0 for lines that are not the rows of a table, and so have no comments
+  std::size_t width_;  // 0 if the lines are not rows of a table, and so have no comments.
   bool hasFieldsLine_;
   bool skipsRowsOfTotals_;
   ColumnRequest request_;
   WordParser words_;
-  std::array<bool, 256> isText_{};  // by byte: a line that has it is neither blank nor a ruler
+  std::array<bool, 256> isText_{};  // True for the bytes that prove a line to be neither blank nor a ruler.
   std::vector<std::string_view> cells_;
 };
 

@@ -1,4 +1,4 @@
-// Lines that are cut into columns.
+// Splits lines into columns, and recognises the lines of a table that are not rows.
 #pragma once
 
 #include <memory>
@@ -16,28 +16,43 @@
 
 namespace logmill {
 
-// The slow way, for samples and unusual lines. `cells` may point into `scratch`.
+// Splits a record without the kernels, for samples and unusual lines. `cells` may point into `scratch`.
 std::optional<Mismatch> splitCells(std::string_view record, Dialect dialect, std::vector<std::string_view>& cells,
                                    Arena& scratch);
 
-// The words of a line, with those that have a single blank between them as one.
+// Returns the words of a line, after joining those that have only a single blank between them.
 std::vector<std::string_view> joinedAtNarrowGaps(std::span<const std::string_view> words);
 
-// Whether the line is only drawn between rows, as psql, mysql and Markdown do where | parts the columns.
+// Returns true for a line such as ---+---, which psql, mysql and Markdown draw between rows delimited by |.
 inline bool isRuler(std::string_view line, Dialect dialect) {
   return dialect.delimiter == '|' && line.find_first_not_of("-+=:| ") == kNotFound && contains(line, "--");
 }
 
-// Of a table. A later line that equals its header is skipped, as when files have been joined.
+// Returns true if a line of a table is a comment. A value may start with # too, as #ff0000, #general and "# of users"
+// do. So the # must stand alone or before a space or another #, or the line must have fewer cells than `width`.
+constexpr bool isComment(std::string_view line, std::size_t cells, std::size_t width) {
+  if (!line.starts_with('#')) return false;
+  return cells < width || line.size() == 1 || line[1] == '#' || (line[1] == ' ' && !line.starts_with("# of "));
+}
+
+// Returns the names in a line such as "#Fields: a,b", or Zeek's "#fields" and a tab, and nullopt for any other line.
+constexpr std::optional<std::string_view> namesInFieldsLine(std::string_view line) {
+  constexpr std::string_view kLabel = "#fields";
+  if (!equalIgnoringCase(line.substr(0, kLabel.size()), kLabel) || line.size() == kLabel.size()) return std::nullopt;
+  if (!isAmong(line[kLabel.size()], ": \t,;|")) return std::nullopt;
+  return trim(line.substr(kLabel.size() + 1));
+}
+
+// Returns the parser of a table. It skips any later line that equals the header, as in concatenated files.
 std::unique_ptr<Parser> makeColumnParser(const FileFormat& fileFormat, const ParseRequest& request);
 
-// Takes the words of any line as its columns, as awk does.
+// Returns a parser that takes the words of any line as its columns, as awk does.
 std::unique_ptr<Parser> makeWordParser(const ParseRequest& request);
 
-// The request as the kernels take it.
+// Converts a parse request to the form that the kernels take.
 ColumnRequest columnRequestOf(const ParseRequest& request);
 
-// Gives a row the cells that were asked for, or kTooManyFields or kTooFewFields.
+// Stores the requested cells of a row, or gives the row the verdict kTooManyFields or kTooFewFields.
 void pickCells(const ColumnRequest& request, std::span<const std::string_view> cells, Batch& batch, Row row);
 
 }  // namespace logmill

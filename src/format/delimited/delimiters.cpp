@@ -20,7 +20,8 @@ std::size_t linesWith(const Sample& sample, std::string_view part) {
                                                 [part](std::string_view line) { return contains(line, part); }));
 }
 
-// Of a cell that lies in its record's text, which one with doubled quotes does not.
+// Returns true if a space precedes the cell. A cell with doubled quotes lies outside the record's text, and gives
+// false.
 bool followsSpace(std::string_view cell, const Grid::Record& record) {
   return cell.data() > record.text.data() && cell.data() < endOf(record.text) && cell.data()[-1] == ' ';
 }
@@ -32,8 +33,9 @@ struct CsvFit {
   std::size_t width = 0;
 };
 
-// Whether the delimiter ever stands with no space after it, as it does not in prose, though a quote may end there.
-bool hasTight(std::string_view text, char delimiter) {
+// Returns true if the delimiter ever has no space after it, which is rare in prose. A quote right after it is ignored,
+// since a quotation in prose may end there.
+bool hasUnspacedDelimiter(std::string_view text, char delimiter) {
   for (takeUntil(text, delimiter); !text.empty(); takeUntil(text, delimiter)) {
     consume(text, "\"");
     if (!text.empty() && !isSpace(text.front())) return true;
@@ -41,8 +43,8 @@ bool hasTight(std::string_view text, char delimiter) {
   return false;
 }
 
-// A line of an application's log. Its first comma is the one in 10:00:00,123, or stands between a time and words that
-// are lined up with spaces, or comes after a time and a sentence.
+// Returns true if the record looks like a line of an application's log. The first comma of such a line is the one in
+// 10:00:00,123, or stands between a time and words aligned with spaces, or comes after a time and a sentence.
 bool isLogMessage(const Grid::Record& record) {
   const std::string_view first = record.cells.front();
   const std::size_t colon = first.find(':');
@@ -68,8 +70,8 @@ CsvFit fitOf(const Sample& sample, char delimiter) {
   std::size_t lines = 0;
   std::size_t titles = 0;
   std::size_t spacedCells = 0;
-  std::size_t tightCells = 0;
-  std::size_t filledLines = 0;  // regular, and with more than one cell filled
+  std::size_t unspacedCells = 0;
+  std::size_t filledLines = 0;  // Lines of the usual width that have text beyond their first cell.
   for (const Grid::Record& record : grid.records()) {
     lines += record.lines;
     if (record.cells.size() == 1 || isLogMessage(record)) {
@@ -81,13 +83,13 @@ CsvFit fitOf(const Sample& sample, char delimiter) {
     if (record.cells.size() == grid.usualWidth()) fit.regularLines += record.lines;
     if (record.cells.size() == grid.usualWidth() && record.extent > 1) filledLines += record.lines;
     for (const std::string_view cell : std::span(record.cells).subspan(1)) {
-      if (!cell.empty()) ++(followsSpace(cell, record) ? spacedCells : tightCells);
+      if (!cell.empty()) ++(followsSpace(cell, record) ? spacedCells : unspacedCells);
     }
   }
   const bool isUnderTitles = fit.lines + titles == lines && fit.lines >= 2 && titles <= kMostTitles;
   const std::size_t rows = isUnderTitles ? fit.lines : lines;
   // Prose has commas too, before a space or the line's end, but not the same number in nearly every line.
-  const bool mayBeProse = delimiter == ',' && (spacedCells > tightCells || tightCells == 0);
+  const bool mayBeProse = delimiter == ',' && (spacedCells > unspacedCells || unspacedCells == 0);
   const bool fits = mayBeProse ? fit.regularLines >= 2 && 10 * fit.regularLines >= 9 * rows &&
                                      (2 * filledLines > rows || !contains(sample.text, " "))
                                : isUnderTitles || (2 * fit.lines >= rows && 3 * fit.regularLines >= fit.lines);
@@ -102,14 +104,14 @@ bool everyCommaIsDecimal(std::string_view text) {
   return true;
 }
 
-// As a column of amounts under its name is: Betrag, 1,50 and 1,204.50.
+// Returns true for a name above a column of numbers, such as Betrag, 1,50 and 1,204.50, whose commas are no delimiters.
 bool isOneColumnOfNumbers(const Sample& sample) {
   const auto isNumber = [](std::string_view line) { return kindOfCell(line) == CellKind::kNumber; };
   return sample.lines.size() > 1 && !contains(sample.lines.front(), ",") &&
          std::all_of(sample.lines.begin() + 1, sample.lines.end(), isNumber);
 }
 
-// Whether the last column is text that now and then runs on, as the messages of a log do.
+// Returns true if the last column is text that sometimes has extra words, as the messages of a log do.
 bool endsInSentences(const Grid& grid, std::size_t header) {
   const std::span<const Grid::Record> rows = std::span(grid.records()).subspan(header + 1);
   return grid.kindOfColumn(grid.usualWidth() - 1, header + 1) == CellKind::kText &&
@@ -128,13 +130,13 @@ CsvFit bestCsvFit(const Sample& sample) {
         ((best.delimiter == ';' && everyCommaIsDecimal(sample.text)) || isOneColumnOfNumbers(sample)))
       break;
     const CsvFit fit = fitOf(sample, delimiter);
-    const auto merit = [](const CsvFit& f) { return std::pair(f.lines + f.regularLines, f.width); };
-    // A user agent has "; " in it, which in a few lines can look as regular as the real delimiter.
-    const bool beatsProse = best.delimiter == ';' && !hasTight(sample.text, ';') && hasTight(sample.text, delimiter) &&
-                            merit(fit).first >= merit(best).first;
-    if (fit.lines > 0 && (merit(fit) >= merit(best) || beatsProse)) best = fit;
+    const auto score = [](const CsvFit& f) { return std::pair(f.lines + f.regularLines, f.width); };
+    // A user agent contains "; ", which in a short sample can look as regular as the real delimiter.
+    const bool beatsProse = best.delimiter == ';' && !hasUnspacedDelimiter(sample.text, ';') &&
+                            hasUnspacedDelimiter(sample.text, delimiter) && score(fit).first >= score(best).first;
+    if (fit.lines > 0 && (score(fit) >= score(best) || beatsProse)) best = fit;
   }
-  if (best.lines == 0) {  // a single column shows itself only by its quotes
+  if (best.lines == 0) {  // Only its quotes show that a single column is CSV.
     best.lines = static_cast<std::size_t>(std::ranges::count_if(sample.lines, isOneQuotedCell));
     if (2 * best.lines <= sample.lines.size()) best.lines = 0;
   }
@@ -151,10 +153,10 @@ bool standInColumns(const Sample& sample, const FormatOptions& options) {
   if (options.columns.size() > 1 || (options.header == true && !records.empty() && records.front().extent > 1))
     return true;
   if (grid.usualWidth() == 1) return false;
-  const auto [header, firstRow, remark] = chooseHeader(grid, options);
+  const auto [header, firstRow, certainty] = chooseHeader(grid, options);
   if (!header && isFirstLineNamed(sample, options)) return false;
   if (header && grid.isAligned(*header) && records[*header].extent <= grid.usualWidth()) return true;
-  if (remark == Detection::Header::kTakenUnasked && endsInSentences(grid, header.value_or(0))) return false;
+  if (certainty == Detection::Header::kDetected && endsInSentences(grid, header.value_or(0))) return false;
   const std::size_t regular = regularRowsOf(grid);
   const std::size_t titles = header.value_or(0);
   return 4 * regular >= 3 * (records.size() - (regular > titles ? titles : 0));
@@ -177,16 +179,16 @@ std::size_t countOneColumn(const Sample& sample, const FormatOptions& /*options*
   return grid.usualWidth() == 1 && 2 * regularRowsOf(grid) > grid.records().size() ? sample.lines.size() : 0;
 }
 
-// Tabs that only indent some lines, as in a stack trace, part no columns.
+// Tabs that only indent some lines, as in a stack trace, do not separate columns.
 std::size_t countTsv(const Sample& sample, const FormatOptions& /*options*/) {
   const std::size_t tabbed = linesWith(sample, "\t");
   std::size_t withColumns = 0;
   std::size_t without = 0;
   std::size_t comments = 0;
   for (const std::string_view line : sample.lines) {
-    const bool isRemark = line.starts_with('#') && !contains(line, "\t");
-    comments += isRemark ? 1 : 0;
-    if (isIndented(line) || isRemark) continue;
+    const bool isCommentLine = line.starts_with('#') && !contains(line, "\t");
+    comments += isCommentLine ? 1 : 0;
+    if (isIndented(line) || isCommentLine) continue;
     const bool isTitle = withColumns == 0 && tabbed >= 2;
     if (contains(line, "\t")) {
       ++withColumns;
@@ -201,7 +203,7 @@ std::size_t countHive(const Sample& sample, const FormatOptions& /*options*/) { 
 
 std::size_t countCsv(const Sample& sample, const FormatOptions& /*options*/) { return bestCsvFit(sample).lines; }
 
-// TSV has no quoting, but an export that quotes every cell is plain to see.
+// TSV normally has no quoting, but an export that quotes every cell is easy to recognise.
 Dialect tsvDialectOf(const Sample& sample, const FormatOptions& options) {
   const auto isAllQuoted = [](std::string_view line) {
     const std::vector<std::string_view> cells = split(line, '\t');

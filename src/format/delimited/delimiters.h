@@ -1,4 +1,4 @@
-// What, if anything, stands between the columns of a sample.
+// Detects which delimiter, if any, separates the columns of a sample.
 #pragma once
 
 #include <string_view>
@@ -8,21 +8,21 @@
 
 namespace logmill {
 
-// The format that --delimiter alone asks for.
+// Returns the name of the format that --delimiter implies when no --format is given.
 std::string_view formatOfDelimiter(char delimiter);
 
-// How many lines are rows of such a table.
+// Each of these returns how many lines of the sample are rows of its kind of table.
 std::size_t countTsv(const Sample& sample, const FormatOptions& options);
 std::size_t countHive(const Sample& sample, const FormatOptions& options);
 std::size_t countCsv(const Sample& sample, const FormatOptions& options);
-// These two are for lines with no delimiter, whose words stand in columns or are one to a line. All count, or none.
+// These two look for words that stand in columns, or for one word to a line. They count either all lines or none.
 std::size_t countSpaced(const Sample& sample, const FormatOptions& options);
 std::size_t countOneColumn(const Sample& sample, const FormatOptions& options);
 
 Dialect tsvDialectOf(const Sample& sample, const FormatOptions& options);
 Dialect csvDialectOf(const Sample& sample, const FormatOptions& options);
 
-// Whether the sample starts with a line such as sep=; by which Excel names the delimiter.
+// Returns true if the sample starts with a line such as "sep=;", by which Excel names the delimiter.
 bool startsWithSeparatorLine(const Sample& sample);
 
 }  // namespace logmill

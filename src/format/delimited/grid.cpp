@@ -8,7 +8,6 @@
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/csv.h"
-#include "format/delimited/csv_framer.h"
 #include "value/address.h"
 #include "value/calendar.h"
 #include "value/timestamp.h"
@@ -47,7 +46,8 @@ CellKind kindOfCell(std::string_view cell) {
   return isTime(cell) || isClock(cell) ? CellKind::kTime : CellKind::kText;
 }
 
-// A stray quote is known by the table's width, and the width only roughly while stray quotes join rows.
+// Recognising a stray quote needs the table's width, but that width is only rough while stray quotes join rows. So a
+// sample with joined lines is cut twice.
 Grid::Grid(const Sample& sample, Dialect dialect) : dialect_(dialect) {
   const auto joinsFor = [&](std::size_t width) {
     return makeCsvFramer(dialect.delimiter, width)->frame(sample.text, 0, Framer::Ending::kFinal).joins;
@@ -93,19 +93,20 @@ void Grid::measure() {
 void Grid::dropComments() {
   const auto isFieldsLine = [](const Record& record) { return namesInFieldsLine(record.text).has_value(); };
   const bool hasFieldsLine = std::ranges::any_of(records_, isFieldsLine);
-  const auto isOne = [&](const Record& record) {
+  const auto isCommentRecord = [&](const Record& record) {
     return isComment(record.text, hasFieldsLine ? 0 : record.cells.size(), usualWidth_);
   };
-  const auto firstRow = static_cast<std::size_t>(std::ranges::find_if_not(records_, isOne) - records_.begin());
+  const auto firstRow =
+      static_cast<std::size_t>(std::ranges::find_if_not(records_, isCommentRecord) - records_.begin());
   const std::optional<Record> header = headerInComments(firstRow);
-  commentLines_ = std::erase_if(records_, isOne) - (header ? 1 : 0);
+  commentLines_ = std::erase_if(records_, isCommentRecord) - (header ? 1 : 0);
   if (!header) return;
   if (records_.empty()) usualWidth_ = usualExtent_ = header->cells.size();
   records_.insert(records_.begin(), *header);
 }
 
-// The last #fields line above the first row; or else the comment just above it, if that has the table's width and the
-// row does not look like a header itself.
+// Returns the last #fields line above the first row. Failing that, it returns the comment just above that row, if the
+// comment has the table's width and the row does not look like a header itself.
 std::optional<Grid::Record> Grid::headerInComments(std::size_t firstRow) {
   const auto withCellsOf = [this](Record record, std::string_view names) {
     const bool isRead = !names.empty() && !splitCells(names, dialect_, record.cells, scratch_);
@@ -163,7 +164,8 @@ CellKind Grid::kindOfColumn(std::size_t column, std::size_t first) const {
   return values.empty() ? CellKind::kNothing : CellKind::kText;
 }
 
-// A number shows its mark if it has it and cannot be read with the other, as 0,5 and 1.204,50 do and 1,204 does not.
+// A number proves a decimal mark if it contains that mark and cannot be read with the other. For example, 0,5 and
+// 1.204,50 prove the comma, and 1,204 proves nothing.
 DecimalMark Grid::decimalMarkOf(std::size_t column, std::size_t first, DecimalMark otherwise) const {
   std::size_t points = 0;
   std::size_t commas = 0;
@@ -178,7 +180,7 @@ DecimalMark Grid::decimalMarkOf(std::size_t column, std::size_t first, DecimalMa
   }
   if (points > 0) return commas == 0 ? DecimalMark::kPoint : (commas == 1 ? otherwise : DecimalMark::kEither);
   if (commas > 1) return DecimalMark::kComma;
-  return commas == 1 && otherwise == DecimalMark::kUnsaid ? DecimalMark::kNeither : otherwise;
+  return commas == 1 && otherwise == DecimalMark::kUnspecified ? DecimalMark::kNeither : otherwise;
 }
 
 }  // namespace logmill

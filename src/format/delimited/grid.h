@@ -1,4 +1,4 @@
-// A sample cut into cells, and what its columns hold.
+// Cuts a sample into cells, and tells what kinds of value its columns hold.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "format/delimited/comments.h"
+#include "format/delimited/columns.h"
 #include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
@@ -18,7 +18,7 @@ namespace logmill {
 
 enum class CellKind : std::uint8_t { kNothing, kText, kNumber, kTime, kAddress };
 
-// What people write for no value, such as n/a, is kNothing.
+// Classifies a cell. A placeholder for a missing value, such as n/a, is kNothing.
 CellKind kindOfCell(std::string_view cell);
 
 class Grid {
@@ -26,31 +26,32 @@ class Grid {
   struct Record {
     std::string_view text;
     std::vector<std::string_view> cells;
-    std::size_t extent = 0;  // up to the last cell that is not blank; never 0
+    std::size_t extent = 0;  // The number of cells up to the last one that is not blank. Never 0.
     std::size_t lines = 1;
-    std::size_t end = 0;  // in the sample, past the line end
+    std::size_t end = 0;  // The offset in the sample just past the record's line end.
   };
 
-  // The sample must outlive it. Rulers, comments, and blank and malformed records are left out. But a #fields line is
-  // kept, and so is a comment above the first row that could be its header, each without its mark.
+  // The sample must outlive the grid. Rulers, comments, and blank or malformed records are left out. The exception is a
+  // #fields line, or a comment above the first row, that could be the header: it is kept without its # prefix.
   Grid(const Sample& sample, Dialect dialect);
 
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] const std::vector<Record>& records() const { return records_; }
-  // The commonest number of cells, and the commonest extent. Of two that are equally common, the larger.
+  // These return the commonest number of cells and the commonest extent. The larger number wins a tie.
   [[nodiscard]] std::size_t usualWidth() const { return usualWidth_; }
   [[nodiscard]] std::size_t usualExtent() const { return usualExtent_; }
   [[nodiscard]] std::size_t commentLines() const { return commentLines_; }
   [[nodiscard]] bool startsWithFieldsLine() const { return !records_.empty() && namesInFieldsLine(records_[0].text); }
 
-  // Between blanks: whether the record is padded so that its second word lines up with that of most below it.
+  // Returns true if the table is delimited by blanks, and the record is padded so that its second word lines up with
+  // the second word of most records below it.
   [[nodiscard]] bool isAligned(std::size_t record) const;
 
-  // The rest speak of the records from `first` on. Columns are numbered from 0.
+  // The following methods look only at the records from `first` on. Columns are numbered from 0.
 
-  // What most of the column's first values are.
+  // Returns the kind that most of the column's first values have.
   [[nodiscard]] CellKind kindOfColumn(std::size_t column, std::size_t first) const;
-  // The mark that the column's own numbers show, or else `otherwise`.
+  // Returns the decimal mark that the column's own numbers show, or else `otherwise`.
   [[nodiscard]] DecimalMark decimalMarkOf(std::size_t column, std::size_t first, DecimalMark otherwise) const;
 
  private:

@@ -1,7 +1,7 @@
-// Only the first full-width row can be the header, so no row further down is ever lost to a word that it happens to
-// hold. The file shows that this row is one when it is all text, stands above numbers, times or addresses, and has no
-// cell that comes again in its column: a row of data would be like those below it in one of these ways. A row that
-// the file leaves in doubt is data, unless the query uses one of its cells as a name.
+// Only the first full-width row can be the header, so no later row is ever dropped because of a word that it contains.
+// That row is evidently a header if it is all text, stands above numbers, times or addresses, and has no cell that
+// repeats in its column. A row of data would fail one of these tests. An ambiguous row is taken as data, unless the
+// query uses one of its cells as a field name.
 #include "format/delimited/header.h"
 
 #include <algorithm>
@@ -17,49 +17,50 @@
 namespace logmill {
 namespace {
 
-// A name is a few words with no sign of a value in them.
+// A column name is a few words that contain nothing typical of a value.
 bool looksLikeName(std::string_view cell) {
   constexpr std::ptrdiff_t kMostSpaces = 4;
   return cell.empty() || (!isDigit(cell[0]) && cell.find_first_of("=:[{<") == kNotFound &&
                           std::ranges::count(cell, ' ') <= kMostSpaces);
 }
 
-class HeaderJudge {
+// A row that might be the header, and the tests that compare it with the rows below it.
+class HeaderCandidate {
  public:
-  HeaderJudge(const Grid& grid, std::size_t row) : grid_(grid), row_(row), record_(grid.records()[row]) {}
+  HeaderCandidate(const Grid& grid, std::size_t row) : grid_(grid), row_(row), record_(grid.records()[row]) {}
 
-  [[nodiscard]] bool isShownByFile() const {
-    if (!isAllText() || anyColumn(&HeaderJudge::comesAgain)) return false;
-    // An export with no rows yet.
+  [[nodiscard]] bool isEvidentHeader() const {
+    if (!isAllText() || anyColumn(&HeaderCandidate::repeatsBelow)) return false;
+    // A single row of names is an export that has no data yet.
     const bool isLoneRow = row_ + 1 == grid_.records().size() && record_.extent <= grid_.usualWidth() &&
                            grid_.dialect().quoted && record_.extent > 1 &&
                            std::ranges::all_of(record_.cells, looksLikeName);
-    return isLoneRow || anyColumn(&HeaderJudge::namesTypedColumn);
+    return isLoneRow || anyColumn(&HeaderCandidate::namesTypedColumn);
   }
 
   [[nodiscard]] bool holdsAnyOf(std::span<const std::string> names) const {
     for (std::size_t column = 0; column < record_.extent; ++column) {
       const auto isIt = [&](const std::string& name) { return givesField(record_.cells[column], name); };
-      if (std::any_of(names.begin(), names.end(), isIt) && !comesAgain(column)) return true;
+      if (std::any_of(names.begin(), names.end(), isIt) && !repeatsBelow(column)) return true;
     }
     return false;
   }
 
   // Years may head columns of numbers, but a time does not head times. Words of prose repeat, and names do not.
   [[nodiscard]] bool couldBeHeader() const {
-    return !anyColumn(&HeaderJudge::isLikeThoseBelow) &&
-           !(grid_.dialect().delimiter == Dialect::kBlanks && anyColumn(&HeaderJudge::comesAgain));
+    return !anyColumn(&HeaderCandidate::hasKindOfColumn) &&
+           !(grid_.dialect().delimiter == Dialect::kBlanks && anyColumn(&HeaderCandidate::repeatsBelow));
   }
 
-  [[nodiscard]] bool isAllText() const { return !anyColumn(&HeaderJudge::isTyped); }
-  // Of a row that was not taken: whether people might well think it a header.
-  [[nodiscard]] bool isInDoubt() const {
+  [[nodiscard]] bool isAllText() const { return !anyColumn(&HeaderCandidate::isTyped); }
+  // For a row that was taken as data, returns true if a user might well think that it is a header.
+  [[nodiscard]] bool isAmbiguous() const {
     return isAllText() && couldBeHeader() &&
-           (!anyColumn(&HeaderJudge::isTypedBelow) || anyColumn(&HeaderJudge::namesTypedColumn));
+           (!anyColumn(&HeaderCandidate::isTypedBelow) || anyColumn(&HeaderCandidate::namesTypedColumn));
   }
 
  private:
-  [[nodiscard]] bool anyColumn(bool (HeaderJudge::*holds)(std::size_t) const) const {
+  [[nodiscard]] bool anyColumn(bool (HeaderCandidate::*holds)(std::size_t) const) const {
     for (std::size_t column = 0; column < record_.cells.size(); ++column) {
       if ((this->*holds)(column)) return true;
     }
@@ -75,12 +76,12 @@ class HeaderJudge {
     return kindOf(column) == CellKind::kText && isTypedBelow(column);
   }
 
-  [[nodiscard]] bool isLikeThoseBelow(std::size_t column) const {
+  [[nodiscard]] bool hasKindOfColumn(std::size_t column) const {
     return kindOf(column) > CellKind::kNumber && kindOf(column) == grid_.kindOfColumn(column, row_ + 1);
   }
 
-  // A repeat of the whole row is a header again, as when files have been joined.
-  [[nodiscard]] bool comesAgain(std::size_t column) const {
+  // A repeat of the whole row does not count, since concatenated files repeat their header.
+  [[nodiscard]] bool repeatsBelow(std::size_t column) const {
     const std::string_view cell = trim(record_.cells[column]);
     const auto hasIt = [&](const Grid::Record& other) {
       const bool isRepeat = &other == &record_ || (other.text == record_.text && record_.cells.size() > 1);
@@ -95,15 +96,15 @@ class HeaderJudge {
   const Grid::Record& record_;
 };
 
-// As in "Exported today, by Ann", above a header that has no space after its commas.
+// Returns true for a title such as "Exported today, by Ann" above a header that has no space after its commas.
 bool isSentenceAboveHeader(const Grid& grid, std::size_t row) {
   const std::string spaced = {grid.dialect().delimiter, ' '};
   const auto isSpaced = [&](std::size_t at) { return contains(grid.records()[at].text, spaced); };
   return row + 2 < grid.records().size() && isSpaced(row) && !isSpaced(row + 1) &&
-         HeaderJudge(grid, row + 1).isShownByFile();
+         HeaderCandidate(grid, row + 1).isEvidentHeader();
 }
 
-// Whether the first row is lined up, and none below it has fewer words. They have more where a cell holds a space.
+// Returns true if the first row is aligned and no row below has fewer words. A row has more if a cell holds a space.
 bool headsAlignedRows(const Grid& grid) {
   const std::vector<Grid::Record>& records = grid.records();
   return grid.isAligned(0) && std::all_of(records.begin(), records.end(), [&](const Grid::Record& record) {
@@ -111,8 +112,8 @@ bool headsAlignedRows(const Grid& grid) {
          });
 }
 
-// The row that is the first of full width, by each way of measuring that, likeliest first. They differ where last cells
-// are often blank, or where the titles outnumber the rows.
+// Returns the candidates for the first full-width row, likeliest first, one for each way of measuring the width. The
+// candidates differ where last cells are often blank, or where title lines outnumber the rows.
 std::vector<std::size_t> firstFullRows(const Grid& grid) {
   const std::span<const Grid::Record> records = grid.records();
   const std::span<const Grid::Record> top = records.first(std::min(records.size(), kMostTitles + 1));
@@ -158,14 +159,14 @@ HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options) {
   if (options.header == false) return choice;
 
   for (const std::size_t row : rows) {
-    const HeaderJudge judge(grid, row);
+    const HeaderCandidate candidate(grid, row);
     const std::vector<std::string_view>& cells = grid.records()[row].cells;
-    const bool isAsked = options.columns.empty() ? judge.holdsAnyOf(options.queryNames) && judge.couldBeHeader()
+    const bool isAsked = options.columns.empty() ? candidate.holdsAnyOf(options.queryNames) && candidate.couldBeHeader()
                                                  : std::equal(cells.begin(), cells.end(), options.columns.begin(),
                                                               options.columns.end(), sameName);
-    if (!isAsked && !judge.isShownByFile()) continue;
+    if (!isAsked && !candidate.isEvidentHeader()) continue;
     choice.header = row;
-    if (!isAsked && !options.header) choice.remark = Detection::Header::kTakenUnasked;
+    if (!isAsked && !options.header) choice.certainty = Detection::Header::kDetected;
     return choice;
   }
   if (options.header == true) {
@@ -173,11 +174,11 @@ HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options) {
     return choice;
   }
 
-  const HeaderJudge judge(grid, rows.front());
+  const HeaderCandidate candidate(grid, rows.front());
   const bool isTable =
       grid.usualWidth() > 1 && (grid.dialect().delimiter != Dialect::kBlanks || grid.records().size() > 1);
-  if (isTable && options.columns.empty() && judge.isInDoubt()) {
-    choice.remark = Detection::Header::kCannotTell;
+  if (isTable && options.columns.empty() && candidate.isAmbiguous()) {
+    choice.certainty = Detection::Header::kCannotTell;
   }
   return choice;
 }

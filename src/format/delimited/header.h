@@ -1,4 +1,4 @@
-// Which row of a table, if any, names its columns. One rule serves every delimiter.
+// Decides which row of a table, if any, names its columns. One rule serves every delimiter.
 #pragma once
 
 #include <optional>
@@ -10,14 +10,14 @@
 namespace logmill {
 
 struct HeaderChoice {
-  std::optional<std::size_t> header;    // the record that is one; those above it are titles
-  std::optional<std::size_t> firstRow;  // the record that was considered
-  Detection::Header remark = Detection::Header::kNoDoubt;
+  std::optional<std::size_t> header;    // The index of the header's record. Records above it are titles.
+  std::optional<std::size_t> firstRow;  // The index of the first record that was considered.
+  Detection::Header certainty = Detection::Header::kNoDoubt;
 };
 
 inline constexpr std::size_t kMostTitles = 10;
 
-// Whether the query takes all of the first line for a name, as it would that of a single column.
+// Returns true if the query uses the whole first line as a field name, as it would for a table of one column.
 bool isFirstLineNamed(const Sample& sample, const FormatOptions& options);
 
 HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options);

@@ -1,4 +1,4 @@
-// The formats that are columns and nothing more: tsv, csv, hive and space; and text, which has not even those.
+// The table formats (tsv, csv, hive and space), and plain text, which has no columns.
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -12,9 +12,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
-#include "format/delimited/comments.h"
 #include "format/delimited/csv.h"
-#include "format/delimited/csv_framer.h"
 #include "format/delimited/delimiters.h"
 #include "format/delimited/grid.h"
 #include "format/delimited/header.h"
@@ -35,25 +33,25 @@
 namespace logmill {
 namespace {
 
-void studyColumns(const Grid& grid, std::size_t firstData, FileFormat& fileFormat) {
-  // Where the comma is the decimal mark, spreadsheets part cells with ; and a point may be for thousands.
+void detectDecimalMarks(const Grid& grid, std::size_t firstData, FileFormat& fileFormat) {
+  // Where the comma is the decimal mark, spreadsheets separate cells with ; and a point may separate thousands.
   if (fileFormat.dialect.delimiter == ';') fileFormat.decimalMark = DecimalMark::kEither;
   std::vector<DecimalMark>& marks = fileFormat.columnMarks;
   while (marks.size() < fileFormat.width)
     marks.push_back(grid.decimalMarkOf(marks.size(), firstData, fileFormat.decimalMark));
   if (std::find(marks.begin(), marks.end(), DecimalMark::kComma) != marks.end()) {
-    std::replace(marks.begin(), marks.end(), DecimalMark::kUnsaid, DecimalMark::kEither);
+    std::replace(marks.begin(), marks.end(), DecimalMark::kUnspecified, DecimalMark::kEither);
   }
 }
 
-// A number such as 4,50 or 1,200 that is cut in two at its comma.
+// Returns true if the last two cells could be one number, such as 4,50 or 1,200, that was split at its comma.
 bool endsInSplitNumber(const Grid::Record& row) {
   const std::string_view whole = row.cells[row.cells.size() - 2];
   const std::string_view rest = row.cells.back();
   return isDigits(whole) && isDigits(rest) && (rest.size() == 2 || (rest.size() == 3 && whole.size() <= 3));
 }
 
-// How many cells a row may fill: as many as the header has, unless all rows have the same greater number.
+// Returns how many cells a row may fill: as many as the header has, unless all rows have the same greater number.
 std::size_t mostColumnsUnder(const Grid& grid, std::size_t header) {
   const std::size_t named = grid.records()[header].cells.size();
   const std::span<const Grid::Record> rows = std::span(grid.records()).subspan(header + 1);
@@ -65,9 +63,9 @@ std::size_t mostColumnsUnder(const Grid& grid, std::size_t header) {
   return mayBeSplit ? named : grid.usualWidth();
 }
 
-void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& options, Detection& detection) {
+void detectTable(const Sample& sample, Dialect dialect, const FormatOptions& options, Detection& detection) {
   const Grid grid(sample, dialect);
-  const auto [header, firstRow, remark] = chooseHeader(grid, options);
+  const auto [header, firstRow, certainty] = chooseHeader(grid, options);
   const auto cellsOf = [&grid](std::size_t row) {
     std::vector<std::string> cells;
     for (const std::string_view cell : grid.records()[row].cells) cells.emplace_back(trim(cell));
@@ -76,7 +74,7 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
 
   FileFormat& fileFormat = detection.fileFormat;
   fileFormat.dialect = dialect;
-  detection.header = remark;
+  detection.header = certainty;
   if (header) {
     const Grid::Record& record = grid.records()[*header];
     fileFormat.header = record.text;
@@ -98,47 +96,47 @@ void studyTable(const Sample& sample, Dialect dialect, const FormatOptions& opti
   if (const std::optional<std::size_t> data = header ? *header + 1 : firstRow; data && *data < grid.records().size()) {
     detection.firstRow = cellsOf(*data);
   }
-  const bool mayBeBareHeader = remark == Detection::Header::kCannotTell && firstRow == grid.records().size() - 1;
+  const bool mayBeBareHeader = certainty == Detection::Header::kCannotTell && firstRow == grid.records().size() - 1;
   detection.isPremature = header ? *header + 1 == grid.records().size() : mayBeBareHeader;
   if (!options.columns.empty()) fileFormat.names = options.columns;
   fileFormat.width = fileFormat.names.empty() ? grid.usualWidth() : fileFormat.names.size();
-  studyColumns(grid, header ? *header + 1 : 0, fileFormat);
+  detectDecimalMarks(grid, header ? *header + 1 : 0, fileFormat);
 }
 
-void studyTsv(const Sample& sample, const FormatOptions& options, Detection& detection) {
-  studyTable(sample, tsvDialectOf(sample, options), options, detection);
+void detectTsv(const Sample& sample, const FormatOptions& options, Detection& detection) {
+  detectTable(sample, tsvDialectOf(sample, options), options, detection);
 }
 
-void studyCsv(const Sample& sample, const FormatOptions& options, Detection& detection) {
+void detectCsv(const Sample& sample, const FormatOptions& options, Detection& detection) {
   const Dialect dialect = csvDialectOf(sample, options);
   std::string_view table = sample.text;
   if (startsWithSeparatorLine(sample)) {
     table = between(sample.lines.front().data(), endOf(table));
     detection.titles.emplace_back(bareLine(takeUntil(table, '\n')));
   }
-  studyTable(Sample(table), dialect, options, detection);
+  detectTable(Sample(table), dialect, options, detection);
   detection.preambleBytes += sample.text.size() - table.size();
   detection.evidence += concat("; columns end at ", quote({&dialect.delimiter, 1}));
 }
 
 template <char kDelimiter>
-void studyUnquoted(const Sample& sample, const FormatOptions& options, Detection& detection) {
-  studyTable(sample, {options.delimiter.value_or(kDelimiter)}, options, detection);
+void detectUnquoted(const Sample& sample, const FormatOptions& options, Detection& detection) {
+  detectTable(sample, {options.delimiter.value_or(kDelimiter)}, options, detection);
 }
 
 // Lines of text are one column if an option or the query says so.
-void studyText(const Sample& sample, const FormatOptions& options, Detection& detection) {
+void detectText(const Sample& sample, const FormatOptions& options, Detection& detection) {
   if (options.header == true || !options.columns.empty() || isFirstLineNamed(sample, options)) {
-    studyTable(sample, {Dialect::kWholeLine}, options, detection);
+    detectTable(sample, {Dialect::kWholeLine}, options, detection);
   }
 }
 
-// A format's probe, from a count of its lines and what completes its reading.
+// Builds a format's probe from a function that counts its lines and one that completes its FileFormat.
 template <std::size_t (*kCount)(const Sample&, const FormatOptions&), std::size_t kEvidence,
-          void (*kStudy)(const Sample&, const FormatOptions&, Detection&)>
+          void (*kDetect)(const Sample&, const FormatOptions&, Detection&)>
 Probe probeTable(const Sample& sample, const FormatOptions& options) {
   const std::size_t lines = kCount(sample, options);
-  return Probe{lines, lines * kEvidence, [&](Detection& detection) { kStudy(sample, options, detection); }}.ifCommonIn(
+  return Probe{lines, lines * kEvidence, [&](Detection& detection) { kDetect(sample, options, detection); }}.ifCommonIn(
       sample);
 }
 
@@ -183,15 +181,15 @@ Format tableFormat(Probe (*probe)(const Sample&, const FormatOptions&)) {
 
 }  // namespace
 
-const Format kTsvFormat = tableFormat(probeTable<countTsv, Evidence::kRow, studyTsv>);
-const Format kCsvFormat = tableFormat(probeTable<countCsv, Evidence::kRow, studyCsv>);
-const Format kHiveFormat = tableFormat(probeTable<countHive, Evidence::kSure, studyUnquoted<'\x01'>>);
-const Format kSpaceFormat = tableFormat(probeTable<countSpaced, Evidence::kAligned, studyUnquoted<Dialect::kBlanks>>);
-const Format kOneColumnFormat = tableFormat(probeTable<countOneColumn, Evidence::kAligned, studyTsv>);
+const Format kTsvFormat = tableFormat(probeTable<countTsv, Evidence::kRow, detectTsv>);
+const Format kCsvFormat = tableFormat(probeTable<countCsv, Evidence::kRow, detectCsv>);
+const Format kHiveFormat = tableFormat(probeTable<countHive, Evidence::kSure, detectUnquoted<'\x01'>>);
+const Format kSpaceFormat = tableFormat(probeTable<countSpaced, Evidence::kAligned, detectUnquoted<Dialect::kBlanks>>);
+const Format kOneColumnFormat = tableFormat(probeTable<countOneColumn, Evidence::kAligned, detectTsv>);
 const Format kTextFormat{
     .probe =
         [](const Sample& sample, const FormatOptions& options) {
-          return Probe{.complete = [&](Detection& detection) { studyText(sample, options, detection); }};
+          return Probe{.complete = [&](Detection& detection) { detectText(sample, options, detection); }};
         },
     .schema = tableSchema,
     .parser = textParser,

@@ -7,7 +7,6 @@
 #include "base/arena.h"
 #include "base/text/utf8.h"
 #include "format/delimited/columns.h"
-#include "format/delimited/comments.h"
 #include "simd/kernels.h"
 
 namespace logmill {
@@ -25,7 +24,7 @@ class LastTotalsFramer final : public Framer {
     skipping_->totals = FileFormat::Totals::kSkipped;
   }
 
-  // A row with the label waits until it is known whether any follows it.
+  // A last row with a label such as Total is held back until it is known whether any row follows it.
   Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) override {
     const std::size_t last = ending == Ending::kMoreMayCome ? kNotFound : lastRowOfTotalsIn(lines);
     if (last == 0) return ending == Ending::kFinal ? Frame{.size = lines.size(), .fileFormat = skipping_} : Frame();
@@ -41,8 +40,9 @@ class LastTotalsFramer final : public Framer {
   }
 
  private:
-  // The offset of the last line that is neither blank nor a ruler, if it is such a row and has a number. With no
-  // header, the table may be a count of words, so there the label must have a capital.
+  // Looks at the last line that is neither blank nor a ruler. Returns its offset if it is a row of totals with a
+  // number, or else kNotFound. A table with no header may be a count of words, so there the label must have a capital
+  // letter.
   std::size_t lastRowOfTotalsIn(std::string_view lines) {
     const Dialect dialect = skipping_->dialect;
     std::string_view row;

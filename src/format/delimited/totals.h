@@ -1,5 +1,4 @@
-// The rows of totals that a spreadsheet may have among its data: those whose first filled cell is a label such as
-// Total.
+// Recognises a spreadsheet's rows of totals, whose first filled cell is a label such as Total.
 #pragma once
 
 #include <memory>
@@ -14,7 +13,7 @@
 
 namespace logmill {
 
-// A quick look at a line, which all such rows pass.
+// This quick test is true for every row of totals, and false for most other lines.
 inline bool mayBeRowOfTotals(std::string_view line, char delimiter) {
   while (!line.empty() && (line[0] == delimiter || line[0] == '"' || line[0] == '*' || isSpace(line[0])))
     line.remove_prefix(1);
@@ -26,18 +25,19 @@ inline bool mayBeRowOfTotals(std::string_view line, char delimiter) {
          startsWith("ges") || startsWith("som");
 }
 
-// Where a row of totals has its label.
+// Returns the index of the cell with the label, or nullopt if this is no row of totals.
 std::optional<std::size_t> labelOfTotalsIn(std::span<const std::string_view> cells);
 
-// The same, for one that is worth a warning where the label could be a value: it has a capital, and no words follow.
+// This stricter test is for tables in which the label could be a value, and finds the rows that deserve a warning. The
+// label must not start with a small letter, and no words may follow it.
 std::optional<std::size_t> labelOfLikelyTotalsIn(std::span<const std::string_view> cells);
 
-// Of a table with a header. They are skipped unless the other rows start with words too.
+// Decides how a table with a header treats rows of totals. They are skipped unless the other rows start with words too.
 FileFormat::Totals totalsOf(const Grid& grid, std::size_t firstData);
 
-// Where the label could be a value, the table's last row is still one of totals if it has it. The framer gives that row
-// a reading that skips it, and hands all other lines on to `inner`, which may be null. For a reading that has no use
-// for that, it is just `inner`.
+// Even where the label could be a value, a table's last row is taken for totals if it has the label. The returned
+// framer gives that row a file format that skips it, and passes all other lines to `inner`, which may be null. If the
+// file format has no need of this, `inner` itself is returned.
 std::unique_ptr<Framer> skippingLastTotals(const FileFormat& fileFormat, std::unique_ptr<Framer> inner);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// Docker's json-file logs, and the CRI logs of Kubernetes nodes.
+// The envelopes of Docker's json-file logs, and of the CRI logs on Kubernetes nodes.
 #include <array>
 #include <charconv>
 #include <cstdint>
@@ -25,11 +25,11 @@ using enum Wrapped::Part;
 
 bool isStream(std::string_view name) { return name == "stdout" || name == "stderr"; }
 
-// Decodes one escape of an ASCII byte. A newline's is left, since it ends the message or needs the full reading.
+// Decodes one escape of an ASCII byte. It refuses a newline, which either ends the message or needs the JSON reader.
 bool takeSimpleEscape(std::string_view& text, char*& to) {
-  const std::size_t place = text.size() > 6 && text[0] == '\\' ? std::string_view("\"\\/tru").find(text[1]) : kNotFound;
-  if (place == kNotFound) return false;
-  std::uint16_t code = static_cast<std::uint8_t>("\"\\/\t\ru"[place]);
+  const std::size_t index = text.size() > 6 && text[0] == '\\' ? std::string_view("\"\\/tru").find(text[1]) : kNotFound;
+  if (index == kNotFound) return false;
+  std::uint16_t code = static_cast<std::uint8_t>("\"\\/\t\ru"[index]);
   if (text[1] == 'u' && (std::from_chars(&text[2], &text[6], code, 16).ptr != &text[6] || code >= 0x80 || code == '\n'))
     return false;
   *to++ = static_cast<char>(code);
@@ -37,7 +37,7 @@ bool takeSimpleEscape(std::string_view& text, char*& to) {
   return true;
 }
 
-// A line that is just as Docker writes one that has no labels.
+// The fast path, for a line that has no labels and is exactly as Docker writes it.
 bool unwrapUsualDocker(Wrapped& wrapped, Arena& scratch) {
   std::string_view rest = wrapped.content();
   if (!consume(rest, R"({"log":")")) return false;
@@ -52,7 +52,7 @@ bool unwrapUsualDocker(Wrapped& wrapped, Arena& scratch) {
   rest.remove_prefix(stream.size());
   if (!isStream(stream) || !consume(rest, R"(","time":")") || !rest.ends_with("\"}")) return false;
   rest.remove_suffix(2);
-  // A time has only bytes from + to Z. Its padding lets a fixed number of them be looked at, all at once.
+  // A time has only bytes from + to Z. The padding allows a loop of fixed length, which checks all bytes at once.
   constexpr std::uint8_t kLongestTime = 48;
   const auto size = static_cast<std::uint8_t>(rest.size());
   std::uint8_t isOdd = 0;
@@ -105,7 +105,7 @@ bool unwrapDocker(Wrapped& wrapped, Arena& scratch) {
   return reader->unwrap(wrapped, scratch);
 }
 
-// Its last escape is the newline that ends the message.
+// A line holds a whole message if its last escape is the newline that ends the message.
 bool isWholeDockerLine(std::string_view line) {
   const auto* const escape = static_cast<const char*>(memrchr(line.data(), '\\', line.size()));
   return escape != nullptr && line.starts_with(R"({"log":")") && escape[-1] != '\\' &&
@@ -129,7 +129,7 @@ std::string wrapDocker(const Wrapped& wrapped) {
                 jsonStringOf(wrapped.parts[kTime]), "}");
 }
 
-// TIME STREAM TAGS CONTENT, where the first tag is P for a piece or F for a full line.
+// A line is "TIME STREAM TAGS CONTENT", where the first tag is P for a piece or F for a full line.
 bool unwrapCri(Wrapped& wrapped, Arena& /*scratch*/) {
   std::string_view rest = wrapped.content();
   const std::string_view time = takeUntil(rest, ' ');

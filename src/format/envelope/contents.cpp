@@ -30,7 +30,7 @@ class EnvelopeParser final : public Parser {
     for (const Capture& capture : request.captures) {
       if (capture.slot.number == Wrapped::kLevelOfContent) {
         levels_ = capture.texts;
-        headers_.emplace("", LevelPlace::kInMessage);
+        headers_.emplace("", LevelContext::kInMessage);
       } else {
         (capture.slot.name.empty() ? captures_ : labels).push_back(capture);
       }
@@ -53,7 +53,7 @@ class EnvelopeParser final : public Parser {
     for (const Row row : rows) batch.lines[row] = lines_[row];
   }
 
-  // The line is as a query sees it, so a container's envelope is gone, unless that is what was wrong.
+  // `line` is as a query sees it, so a container's envelope is already gone, unless that envelope was the fault.
   Mismatch explain(std::string_view line) override {
     const auto isContainer = [](const std::string& name) { return envelopeNamed(name)->container != nullptr; };
     Arena scratch;
@@ -87,7 +87,7 @@ class EnvelopeParser final : public Parser {
       batch.verdicts[row] = Verdict::kSkipped;
   }
 
-  // If that line came long before, the envelope's own time is the better one.
+  // If the header above came long before this record, it is dropped, so that the envelope's own time is used.
   void unwrapHeaderAbove(std::string_view time, Batch& batch, Row row) {
     const Wrapped* const above = unwrapper_.unwrap(batch.headersAbove[row], batch.scratch);
     const bool isRecent = above != nullptr && areCloseInTime(above->parts[Wrapped::kTime], time, kLongestPauseInRecord);
@@ -97,10 +97,10 @@ class EnvelopeParser final : public Parser {
   void addLines(std::string_view below, Batch& batch, Row row) {
     std::string content(batch.lines[row]);
     std::string line(replacesLines_ ? lines_[row] : "");
-    std::pair sizes(content.size(), line.size());  // without blank lines at the end
+    std::pair sizes(content.size(), line.size());  // The sizes without any blank lines at the end.
     while (!below.empty()) {
       const Wrapped* const wrapped = unwrapper_.unwrap(bareLine(takeUntil(below, '\n')), batch.scratch);
-      // It was a piece, and is now in a later line.
+      // The line was a piece of a message, and the framer has moved its text to a later line.
       if (wrapped == nullptr) continue;
       content.append("\n").append(wrapped->content());
       if (replacesLines_) line.append("\n").append(wrapped->line);
@@ -123,7 +123,7 @@ class EnvelopeParser final : public Parser {
   std::unique_ptr<Parser> ofContent_;
   bool spansLines_;
   std::vector<Capture> captures_;
-  Texts* levels_ = nullptr;  // of plain text, if they are wanted
+  Texts* levels_ = nullptr;  // The output for the levels of plain text. Null if they are not wanted.
   std::optional<HeaderReader> headers_;
   std::optional<FieldCollector> labels_;
   JsonSyntax json_;

@@ -1,4 +1,4 @@
-// A format's schema, folding and parser, as they are inside envelopes.
+// Adapts a format's schema, multiline rules and parser to content that is inside envelopes.
 #pragma once
 
 #include <cstdint>
@@ -11,17 +11,19 @@
 
 namespace logmill {
 
-// The envelopes' fields fill in those that the content lacks.
+// Returns the schema with the envelopes' fields, which fill in for those that the content lacks.
 Schema withEnvelopeFields(const Schema& content);
 
-// A stack trace is written at once, so what comes more than a minute later is something else, such as a crash.
+// The longest pause between two lines of a record, in microseconds. A stack trace is written at once, so a line that
+// comes more than a minute later is something else, such as a crash.
 inline constexpr std::int64_t kLongestPauseInRecord = 60'000'000;
 
-// `ofContent` may be null, and so may the result.
+// Wraps the content's multiline rules. `ofContent` may be null, and so may the result.
 std::unique_ptr<MultilineRules> multilineInEnvelopes(const FileFormat& fileFormat,
                                                      std::unique_ptr<MultilineRules> ofContent);
 
-// The request is for the envelopes' own parts. `spansLines` says that a record may have several lines.
+// Wraps the content's parser. `request` is for the envelopes' own parts. `spansLines` says that a record may have
+// several lines.
 std::unique_ptr<Parser> makeEnvelopeParser(const FileFormat& fileFormat, const ParseRequest& request,
                                            std::unique_ptr<Parser> ofContent, bool spansLines);
 

@@ -10,7 +10,7 @@
 namespace logmill {
 
 bool Envelope::mayFollow(std::span<const std::string> outer) const {
-  // Colours may have been hidden in a container's JSON.
+  // Colours may occur at several depths, since a container's JSON may hide them.
   if (isMarkup) return outer.empty() || outer.back() != name;
   const auto excludes = [this](const std::string& other) {
     return other.starts_with(name.substr(0, name.find(' '))) ||

@@ -1,5 +1,5 @@
-// What is put around a program's lines on their way to a file: by a container runtime, by syslog, or by the command
-// that printed them. Any format may be inside any envelopes.
+// An envelope is what is put around a program's lines on their way to a file: by a container runtime, by syslog, or by
+// the command that printed them. Any format may be inside any envelopes.
 #pragma once
 
 #include <array>
@@ -13,14 +13,14 @@
 
 namespace logmill {
 
-// What the envelopes of one line say.
+// One line, split into its content and the parts of its envelopes.
 struct Wrapped {
   enum Part : std::uint8_t {
     kContent,
     kSource,
     kTime,
     kStream,
-    kLabels,  // a JSON object
+    kLabels,  // A JSON object.
     kContainer,
     kPri,
     kFacilityAndLevel,
@@ -31,32 +31,33 @@ struct Wrapped {
     kData,
     kRepeats,
     kPartCount,
-    kLevelOfContent = kPartCount,  // if that is plain text. It is found only when it is wanted.
+    kLevelOfContent = kPartCount,  // The level in a content of plain text. It is found only when it is wanted.
   };
 
   std::array<std::string_view, kPartCount> parts;
-  std::string_view line;     // as a query sees it
-  bool hasEnvelope = false;  // other than colours
-  bool isPiece = false;      // of a message that the next line of its stream goes on with
+  std::string_view line;     // The line as a query sees it.
+  bool hasEnvelope = false;  // The line has an envelope other than colours.
+  bool isPiece = false;      // The content is a piece of a message that the next line of its stream continues.
 
   [[nodiscard]] std::string_view content() const { return parts[kContent]; }
 
-  // The outermost envelope that names one wins.
+  // Sets the source, unless an outer envelope has already set it.
   void nameSource(std::string_view source) {
     if (parts[kSource].empty()) parts[kSource] = source;
   }
 };
 
 struct Envelope {
-  // An envelope that every line must have, and that cuts a long message into pieces.
+  // A container runtime's envelope. Every line must have it, and it cuts a long message into pieces.
   struct Container {
-    std::string_view expected;  // what a line looks like, for `inspect`
-    // Whether a piece that the file ends on is a record, as when the last output has no newline, or is cut off.
+    std::string_view expected;  // What a line looks like, for `inspect`.
+    // Whether a piece at the end of the file is a record, as when the last output had no newline. If not, the piece is
+    // a truncated record.
     bool lastPieceIsWhole;
-    // A quick look, which may say no of a line that is.
+    // A quick test of whether a line holds a whole message. It may return false for a line that does.
     bool (*isSurelyWhole)(std::string_view line);
     std::string (*wrap)(const Wrapped& wrapped);
-    std::string_view startOfObject{};  // of a line whose content starts as a JSON object, if that is a fixed text
+    std::string_view startOfObject{};  // The fixed start, if any, of a line whose content is a JSON object.
   };
 
   struct NamedPart {
@@ -65,38 +66,39 @@ struct Envelope {
   };
 
   std::string_view name;
-  // Takes it off the content. False, with nothing changed, if it is not there.
+  // Removes the envelope from the content. Returns false, and changes nothing, if the envelope is not there.
   bool (*unwrap)(Wrapped& wrapped, Arena& scratch);
   std::span<const NamedPart> fields{};
-  // Whether a line's envelope could hardly be anything else. Null if none could.
+  // Whether the envelope on a line is unmistakable. Null if it always is.
   bool (*isEvident)(const Wrapped& wrapped) = nullptr;
-  bool replacesLine = false;  // by its content, since it is not meant for people to read
+  // A query sees the content as the line, since the envelope is not meant for people to read.
+  bool replacesLine = false;
   const Container* container = nullptr;
-  bool isMarkup = false;  // it says nothing of a line, and may be on only a few
+  bool isMarkup = false;  // The envelope carries no data, and may be on only a few lines.
 
-  // Whether it can lie inside these.
+  // Whether this envelope can be inside the envelopes with these names.
   [[nodiscard]] bool mayFollow(std::span<const std::string> outer) const;
 };
 
-// On equal evidence the earlier wins.
+// On equal evidence the earlier envelope wins.
 std::span<const Envelope* const> envelopeTable();
 
-// Null if there is none.
+// Returns null if no envelope has that name.
 const Envelope* envelopeNamed(std::string_view name);
 
 // Whether one of the envelopes with these names gives each line a time.
 bool givesTime(std::span<const std::string> envelopes);
 
-// Whether two times from envelopes are within so many microseconds of each other, or cannot be read.
+// Whether `later` is at most `micros` microseconds after `earlier`. Also true if either time cannot be parsed.
 bool areCloseInTime(std::string_view earlier, std::string_view later, std::int64_t micros);
 
 extern const Envelope kColourEnvelope, kDockerEnvelope, kCriEnvelope, kKubectlEnvelope, kComposeEnvelope, kGrepEnvelope,
     kNumberedGrepEnvelope, kTimestampsEnvelope, kSyslogEnvelope, kPriorityEnvelope, kWordsEnvelope;
 
-// The text without its ANSI colour codes, which may lie in `scratch`.
+// Returns the text without its ANSI colour codes. The result may be stored in `scratch`.
 std::string_view withoutColours(std::string_view text, Arena& scratch);
 
-// Whether the line is how `tail` and `head` name each of several files: ==> a.log <==
+// Whether the line is one that `tail` and `head` print to name each of several files: ==> a.log <==
 constexpr bool isFileBanner(std::string_view line) { return line.starts_with("==> ") && line.ends_with(" <=="); }
 
 // Whether the line is a remark by the command that printed the log, such as journalctl's "-- Reboot --" or grep's "--".
@@ -104,13 +106,13 @@ constexpr bool isRemark(std::string_view line) {
   return line == "--" || (line.starts_with("-- ") && line.ends_with(" --")) || isFileBanner(line);
 }
 
-// Takes envelopes off lines. A line may lack any but a container's.
+// Removes envelopes from lines. A line may lack any envelope except a container's.
 class Unwrapper {
  public:
   explicit Unwrapper(std::span<const std::string> names);
 
-  // Of a bare line, with its padding; null if its container's envelope is bad. The result lasts until the next call,
-  // and its texts lie in the line or in `scratch`.
+  // `line` must be bare and padded. Returns null if its container's envelope is bad. The result is valid until the next
+  // call, and its texts point into the line or into `scratch`.
   const Wrapped* unwrap(std::string_view line, Arena& scratch);
 
  private:

@@ -1,3 +1,4 @@
+// Adds the fields of the envelopes to the schema of their content.
 #include <optional>
 #include <set>
 #include <string>
@@ -42,7 +43,7 @@ class FieldFiller {
     if (fieldNamed(fields_, label) == nullptr) fill({label, slot});
   }
 
-  // Plain text is its own message.
+  // Adds the level and the message, and returns all fields. Content that has no message is its own message.
   Fields finish() {
     if (!isPerRecord_ || added_.empty()) return std::move(fields_);
     const Field text = partField("message", Wrapped::kContent);
@@ -57,7 +58,7 @@ class FieldFiller {
     Field time = partField("time", Wrapped::kTime);
     time.isTime = true;
     const std::optional<Field> own = content_.timeField();
-    if (!own || own->isNeverLogged() || own->presence == Field::Presence::kIfSpelt) {
+    if (!own || own->isNeverLogged() || own->presence == Field::Presence::kUnverified) {
       std::erase_if(fields_, [](const Field& field) { return field.name == "time"; });
       fields_.insert(fields_.begin(), std::move(time));
     } else if (isPerRecord_) {
@@ -78,7 +79,7 @@ class FieldFiller {
 
   const Schema& content_;
   Fields fields_;
-  bool isPerRecord_;  // one record may lack what others have
+  bool isPerRecord_;  // One record may lack a field that others have.
   std::set<std::string_view> added_;
 };
 

@@ -1,5 +1,5 @@
-// A format's folding as it is inside envelopes. A line goes on with a record only if it comes from the same program and
-// stream at about the same time, or is indented and has lost its envelope on the way.
+// Applies a format's multiline rules inside envelopes. A line continues a record only if it comes from the same program
+// and stream at about the same time, or if it is indented and has no envelope.
 #include "format/multiline.h"
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "base/arena.h"
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/text/text.h"
 #include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
@@ -23,7 +23,7 @@ namespace {
 constexpr std::array kPartsOfSource = {Wrapped::kSource, Wrapped::kContainer, Wrapped::kApp, Wrapped::kPid,
                                        Wrapped::kStream};
 
-// A program writes a record's lines at once, so few lines of others come between two of them.
+// A program writes a record's lines at once, so few lines from other programs come between two of them.
 constexpr std::size_t kReach = 128;
 
 class EnvelopeMultiline final : public MultilineRules {
@@ -35,7 +35,7 @@ class EnvelopeMultiline final : public MultilineRules {
         if (std::ranges::count(kPartsOfSource, field.part) > 0) reach_ = kReach;
       }
     }
-    // Where any object starts a record, its line need not be unwrapped to find that out.
+    // If every JSON object starts a record, a line that holds one can be recognised without being unwrapped.
     const Envelope::Container* const container = envelopeNamed(envelopes.front())->container;
     if (envelopes.size() == 1 && container != nullptr && ofContent_->startOf(scratch_.copy("{\"")) == Start::kAlways)
       startOfObject_ = container->startOfObject;
@@ -62,7 +62,7 @@ class EnvelopeMultiline final : public MultilineRules {
     if (!both) return false;
     const auto& [above, below] = *both;
     if (!above.hasEnvelope && isRemark(header)) return false;
-    if (trim(below.content()).empty()) return !ofContent_->standInFor(above.content());
+    if (trim(below.content()).empty()) return !ofContent_->placeholderFor(above.content());
     if (!ofContent_->continues(above.content(), below.content())) return false;
     if (!below.hasEnvelope) return isIndented(below.content()) || !above.hasEnvelope;
     return areCloseInTime(above.parts[Wrapped::kTime], below.parts[Wrapped::kTime], kLongestPauseInRecord);
@@ -79,18 +79,18 @@ class EnvelopeMultiline final : public MultilineRules {
     return checksum(key_) | 1;
   }
 
-  // The content's stand-in could not be put back into every envelope, so such a record leaves a remark, which nothing
-  // continues.
-  std::optional<std::string> standInFor(std::string_view line) override {
+  // The content's placeholder could not be wrapped in every kind of envelope. So a closed record is replaced by the
+  // remark "--", which nothing continues.
+  std::optional<std::string> placeholderFor(std::string_view line) override {
     scratch_.clear();
     const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
     const bool isClosed =
-        wrapped == nullptr || trim(wrapped->content()).empty() || ofContent_->standInFor(wrapped->content());
+        wrapped == nullptr || trim(wrapped->content()).empty() || ofContent_->placeholderFor(wrapped->content());
     return isClosed ? std::optional<std::string>("--") : std::nullopt;
   }
 
  private:
-  // Nothing if either has a bad envelope, or the first has no content.
+  // Returns nullopt if either line has a bad envelope, or if the first has no content.
   std::optional<std::pair<Wrapped, Wrapped>> unwrapBoth(std::string_view first, std::string_view second) {
     scratch_.clear();
     const Wrapped* wrapped = unwrapper_.unwrap(first, scratch_);
@@ -113,7 +113,7 @@ class EnvelopeMultiline final : public MultilineRules {
 std::unique_ptr<MultilineRules> multilineInEnvelopes(const FileFormat& fileFormat,
                                                      std::unique_ptr<MultilineRules> ofContent) {
   std::span<const std::string> envelopes = fileFormat.envelopes;
-  // syslog's own rule holds whatever it carries.
+  // Syslog's own rule applies even if its content has no multiline rules.
   if (const auto syslog = std::ranges::find(envelopes, kSyslogEnvelope.name); !ofContent && syslog != envelopes.end()) {
     ofContent = makeSyslogMultiline();
     envelopes = {envelopes.begin(), syslog};

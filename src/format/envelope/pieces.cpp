@@ -1,6 +1,6 @@
-// Lines of the other stream may stand between a message's pieces, so this has to see all lines in order. But it only
-// glances at each, and leaves the unwrapping to the workers. Where it does find pieces, it blanks all but the last,
-// and puts in the place of that a line in the same envelope that holds the whole message.
+// Lines of the other stream may come between a message's pieces, so the joiner has to see all lines in order. It makes
+// only a quick test of each line, and leaves the unwrapping to the workers. When it finds pieces, it blanks all but the
+// last, which it replaces with a line in the same envelope that holds the whole message.
 #include "format/envelope/pieces.h"
 
 #include <algorithm>
@@ -91,7 +91,7 @@ class PieceJoiner final : public Framer {
   }
 
  private:
-  // By any outer envelopes and the stream, as "+TIME STREAM CONTENT".
+  // The unfinished messages. The key is any outer envelopes and the stream, and the value is "+TIME STREAM CONTENT".
   using Messages = std::map<std::string, std::string>;
 
   std::string takeMessage(const std::string& key) {
@@ -101,8 +101,8 @@ class PieceJoiner final : public Framer {
     return lineOf(message.key(), message.mapped(), last);
   }
 
-  // Docker cuts a message only after 16 KiB, and gives all of its pieces one time. So a short piece that a later line
-  // follows was the last output of a container that has since been started again.
+  // Docker cuts a message only after 16 KiB, and gives all of its pieces the same time. So a short piece that is
+  // followed by a line with a later time was the last output of a container that has since been restarted.
   [[nodiscard]] bool isAbandoned(std::string_view message, std::string_view nextTime) const {
     constexpr std::size_t kPieceBytes = 16 * kKiB;
     constexpr std::size_t kSizeWithNanoseconds = 28;
@@ -111,8 +111,8 @@ class PieceJoiner final : public Framer {
     return !areCloseInTime(time, nextTime, time.size() >= kSizeWithNanoseconds ? 50'000 : 2'000'000);
   }
 
-  // One line for each, or nothing if they can stay as they are. It cuts `lines` off before one that shows a message to
-  // have been abandoned.
+  // Returns one rewritten line for each line, or nullopt if no line changes. If a line shows that a message was
+  // abandoned, `lines` is shortened to end before that line.
   std::optional<std::string> join(std::string_view& lines, std::size_t from) {
     abandoned_.clear();
     std::optional<std::string> joined;
@@ -136,7 +136,7 @@ class PieceJoiner final : public Framer {
     return joined;
   }
 
-  // What is to stand for the line, if it is a piece or completes a message.
+  // Returns the replacement for a line that is a piece or that completes a message, and nullopt for any other line.
   std::optional<std::string> take(std::string_view line) {
     scratch_.clear();
     Wrapped wrapped = *outer_.unwrap(line, scratch_);
@@ -153,7 +153,7 @@ class PieceJoiner final : public Framer {
     std::string& message =
         open_.try_emplace(key, concat("+", wrapped.parts[Wrapped::kTime], " ", wrapped.parts[Wrapped::kStream], " "))
             .first->second;
-    // Past the limit, the record is dropped whatever else comes.
+    // A record that is over the size limit will be dropped, so its further pieces need not be kept.
     if (message.size() <= kMaxLineBytes) message += wrapped.content();
     return wrapped.isPiece ? "" : lineOf(key, open_.extract(key).mapped(), wrapped);
   }
@@ -171,7 +171,7 @@ class PieceJoiner final : public Framer {
   const Envelope& envelope_;
   std::unique_ptr<Framer> inner_;
   Messages open_;
-  std::string abandoned_;  // the key of the message that the last `join` stopped for
+  std::string abandoned_;  // The key of the message for which the last `join` stopped.
   Texts split_;
   Arena scratch_;
 };

@@ -1,4 +1,4 @@
-// Puts together the long messages that a container runtime has cut into pieces.
+// Joins the long messages that a container runtime has cut into pieces.
 #pragma once
 
 #include <memory>
@@ -8,8 +8,8 @@
 
 namespace logmill {
 
-// The framer that does so for a reading, and hands the lines on to `inner`, which may be null. With no container in the
-// reading, it is just `inner`. The lines must have their padding.
+// Returns a framer that joins pieces and passes the lines on to `inner`, which may be null. If the file format has no
+// container, returns `inner` itself. The lines must be padded.
 std::unique_ptr<Framer> joiningPieces(const FileFormat& fileFormat, std::unique_ptr<Framer> inner);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The envelopes that commands put in front of the lines that they print, and colours.
+// The envelopes that commands put in front of the lines that they print, and the envelope of colour codes.
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -24,7 +24,7 @@ bool unwrapColours(Wrapped& wrapped, Arena& scratch) {
   return true;
 }
 
-// [pod/NAME/CONTAINER] CONTENT
+// A line is "[pod/NAME/CONTAINER] CONTENT".
 bool unwrapKubectl(Wrapped& wrapped, Arena& /*scratch*/) {
   std::string_view rest = wrapped.content();
   if (!consume(rest, "[pod/")) return false;
@@ -37,7 +37,7 @@ bool unwrapKubectl(Wrapped& wrapped, Arena& /*scratch*/) {
   return true;
 }
 
-// SERVICE   | CONTENT
+// A line is "SERVICE   | CONTENT".
 bool unwrapCompose(Wrapped& wrapped, Arena& /*scratch*/) {
   const auto isInName = [](char c) {
     return isLetter(c) || isDigit(c) || c == '-' || c == '_' || c == '.' || c == '@';
@@ -59,7 +59,7 @@ bool unwrapCompose(Wrapped& wrapped, Arena& /*scratch*/) {
   return true;
 }
 
-// It has a replica's number, and is not the first cell of a table.
+// The prefix is surely Compose's if the name ends in a replica's number, and the line is not a row of a table.
 bool isOfCompose(const Wrapped& wrapped) {
   const std::string_view name = wrapped.parts[kSource];
   const std::size_t mark = name.find_last_of("-_");
@@ -67,8 +67,8 @@ bool isOfCompose(const Wrapped& wrapped) {
          contains(trim(wrapped.content()), " ");
 }
 
-// The lines around a match have a dash for the colon. Only an ending such as .log shows where their name stops, and
-// then not if the dash is that of a date in the name.
+// Returns the file name in one of grep's context lines, or an empty text. These lines have a dash instead of the colon,
+// so only an ending such as .log shows where the name stops. A dash in a date within the name does not count.
 std::string_view nameOfContextIn(std::string_view word, bool endsInColon) {
   constexpr std::ptrdiff_t kDigitsOfADate = 8;
   const std::size_t ending = word.find(".log");
@@ -83,14 +83,14 @@ std::string_view nameOfContextIn(std::string_view word, bool endsInColon) {
   return endsInColon && isDate ? "" : word.substr(0, dash);
 }
 
-// Whether the colon between the two is the first of a clock, as in a name that ends in 2024-03-02_13:53:08.
+// Whether the colon between `name` and `rest` belongs to a time of day, as in 2024-03-02_13:53:08.
 bool splitsClock(std::string_view name, std::string_view rest) {
   return name.size() > 3 && isAmong(name[name.size() - 3], "_T-") && isDigits(name.substr(name.size() - 2)) &&
          rest.size() > 5 && isDigits(rest.substr(0, 2)) && rest[2] == ':' && isDigits(rest.substr(3, 2)) &&
          rest[5] == ' ';
 }
 
-// FILE:CONTENT, or with -n FILE:NUMBER:CONTENT, where one file has no name.
+// A line is "FILE:CONTENT", or with -n "FILE:NUMBER:CONTENT". With -n and only one file, the name is left out.
 template <bool kIsNumbered>
 bool unwrapGrep(Wrapped& wrapped, Arena& /*scratch*/) {
   const auto endsName = [](char c) {
@@ -98,7 +98,7 @@ bool unwrapGrep(Wrapped& wrapped, Arena& /*scratch*/) {
   };
   std::string_view rest = wrapped.content();
   std::string_view word = between(rest.data(), std::find_if(rest.data(), endOf(rest), endsName));
-  // A name may hold spaces if it ends as a log's does.
+  // A name may hold spaces if it ends in .log.
   if (const std::string_view all = rest.substr(0, rest.find_first_of(":\""));
       all.size() < rest.size() && all.ends_with(".log") && !contains(word, ".log") && !isIndented(all))
     word = all;
@@ -119,7 +119,7 @@ bool unwrapGrep(Wrapped& wrapped, Arena& /*scratch*/) {
   return true;
 }
 
-// The name is one that logs have, or a client's address follows it.
+// The prefix is surely grep's if the name is typical of a log file, or if a client's address follows it.
 bool isOfGrep(const Wrapped& wrapped) {
   constexpr std::array<std::string_view, 9> kEndings = {"log",  ".txt", ".out", ".json",   ".jsonl",
                                                         ".csv", ".tsv", ".gz",  "messages"};
@@ -131,7 +131,7 @@ bool isOfGrep(const Wrapped& wrapped) {
   return !name.empty() && !contains(word, ":") && parseAddress(word);
 }
 
-// RFC 3339, and CONTENT.
+// A line is "TIME CONTENT", with the time in RFC 3339.
 bool unwrapTimestamp(Wrapped& wrapped, Arena& /*scratch*/) {
   std::string_view rest = wrapped.content();
   if (rest.size() < 20 || rest[4] != '-' || rest[10] != 'T' || rest[13] != ':' || !isDigits(rest.substr(0, 4)))
@@ -144,13 +144,14 @@ bool unwrapTimestamp(Wrapped& wrapped, Arena& /*scratch*/) {
   return true;
 }
 
-// Applications seldom log nanoseconds.
+// Applications seldom log nanoseconds, so a time that has them is surely an envelope.
 bool hasNanoseconds(const Wrapped& wrapped) {
   const std::string_view time = wrapped.parts[kTime];
   return time.size() > 27 && isDigits(time.substr(20, 7));
 }
 
-// NAME [NAME [NAME]] {JSON}, as stern and awslogs print it. A time or a level in front makes it a record instead.
+// A line is "NAME [NAME [NAME]] {JSON}", as stern and awslogs print it. With a time or a level in front, the line is an
+// application's record instead.
 bool unwrapWords(Wrapped& wrapped, Arena& /*scratch*/) {
   constexpr int kMostWords = 3;
   std::string_view rest = wrapped.content();

@@ -1,5 +1,5 @@
-// Syslog: RFC 5424, RFC 3164 with or without its priority, and what rsyslog, journalctl, BusyBox and Heroku make of
-// them. Around another log it is an envelope, and around plain text a format.
+// Syslog: RFC 5424, RFC 3164 with or without its priority, and the variants of rsyslog, journalctl, BusyBox and Heroku.
+// Syslog is an envelope when it carries another log, and a format when it carries plain text.
 #include "format/envelope/syslog.h"
 
 #include <algorithm>
@@ -18,6 +18,7 @@
 #include "base/text/cursor.h"
 #include "base/text/text.h"
 #include "format/app/header_reader.h"
+#include "format/app/known_lines.h"
 #include "format/envelope/envelope.h"
 #include "format/file_format.h"
 #include "format/format.h"
@@ -33,7 +34,7 @@ namespace {
 
 using enum Wrapped::Part;
 
-// The count in the line by which BSD's syslog says that it has left out repeats of the line above. Empty for any other.
+// Returns N from BSD syslog's "last message repeated N times", or an empty text for any other message.
 std::string_view repeatsOfLineAbove(std::string_view text) {
   if (!text.ends_with('s') && !text.ends_with('e') && !text.ends_with('-')) return kEmpty;
   consume(text, "--- ");
@@ -42,7 +43,7 @@ std::string_view repeatsOfLineAbove(std::string_view text) {
   return isDigits(count) && text.starts_with("time") ? count : kEmpty;
 }
 
-// Each method moves past what it matches. After a failure the place is no longer meaningful.
+// Parses a syslog header. Each method moves past what it matches. After a failure, the position is meaningless.
 class SyslogHeader {
  public:
   explicit SyslogHeader(Wrapped& wrapped) : parts_(wrapped.parts), rest_(wrapped.content()) {}
@@ -52,9 +53,8 @@ class SyslogHeader {
     const bool isStructured = rest_.starts_with("1 ");
     if (!(isStructured ? structured() : time())) return false;
     if (!isStructured && repeatsOfLineAbove(rest_).empty()) origin();
-    // An application's line may start with a time too, but no machine or program is named as a level is.
-    // Only a tag in small letters may be either, behind a time as syslog daemons write it: with a month's name or an
-    // offset.
+    // An application's line may start with a time too, but no host or program is named like a level. The exception is a
+    // tag in lower case after a time as syslog daemons write it, with a month's name or an offset.
     const std::string_view time = parts_[kTime];
     const bool isOfDaemon = time.size() < 19 || time[10] != 'T' || time.find_first_of("+-", 19) != kNotFound;
     const bool isOfApplication =
@@ -62,7 +62,7 @@ class SyslogHeader {
     if (isOfApplication && parts_[kPri].empty() && parts_[kPid].empty()) return false;
     repeats();
     parts_[kContent] = rest_;
-    // Heroku names no machine, and has the dyno for a process's number.
+    // Heroku names no host, and writes the dyno instead of a process ID.
     if (parts_[kSource].empty())
       parts_[kSource] = parts_[kHost].empty() && !isDigits(parts_[kPid]) ? parts_[kPid] : parts_[kHost];
     return true;
@@ -91,14 +91,14 @@ class SyslogHeader {
     return taken;
   }
 
-  // In `shape`, 9 is a digit, A a capital and a a small letter.
-  bool take(std::string_view shape) {
+  // In `layout`, 9 matches a digit, A an upper-case letter, and a a lower-case letter.
+  bool take(std::string_view layout) {
     const auto fits = [](char wanted, char c) {
       if (wanted == 'A' || wanted == 'a') return c >= wanted && c <= wanted + 25;
       return wanted == '9' ? isDigit(c) : c == wanted;
     };
-    if (rest_.size() < shape.size() || !std::equal(shape.begin(), shape.end(), rest_.begin(), fits)) return false;
-    rest_.remove_prefix(shape.size());
+    if (rest_.size() < layout.size() || !std::equal(layout.begin(), layout.end(), rest_.begin(), fits)) return false;
+    rest_.remove_prefix(layout.size());
     return true;
   }
 
@@ -138,7 +138,7 @@ class SyslogHeader {
     const char* const start = rest_.data();
     if (take("9999-99-99T")) {
       skip("0123456789-+:.Z");
-    } else if (take("Aaa 9999-99-99 99:99:99 ")) {  // journalctl's short-full, which names the zone
+    } else if (take("Aaa 9999-99-99 99:99:99 ")) {  // journalctl's short-full, which names the zone.
       takeUntilAny(" ");
     } else {
       const bool hasWeekday = take("Aaa Aaa");
@@ -154,7 +154,7 @@ class SyslogHeader {
     return consume(rest_, " ") || (!parts_[kPri].empty() && consume(rest_, ": "));
   }
 
-  // Network devices put those after the clock.
+  // Takes the zone and the year that network devices write after the time of day.
   void zoneAndYear(std::string_view fromTime) {
     std::size_t bytesSeen = 0;
     Cursor cursor(fromTime, bytesSeen);
@@ -177,7 +177,7 @@ class SyslogHeader {
     rest_ = rest.substr(0, rest.size() - (rest.ends_with(']') ? 1 : 0));
   }
 
-  // The machine, BusyBox's facility.level, and the tag. Any of them may be left out.
+  // Takes the host, BusyBox's facility.level, and the tag. Any of them may be left out.
   void origin() {
     for (const Wrapped::Part part : {kHost, kFacilityAndLevel}) {
       const std::string_view start = rest_;
@@ -201,12 +201,11 @@ class SyslogHeader {
   }
 
   static bool isFacilityAndLevel(std::string_view word) {
-    constexpr std::string_view kFacilities = " kern user mail daemon auth syslog lpr news uucp cron authpriv ftp ";
     const std::string_view facility = takeUntil(word, '.');
-    return levelOfWord(word) && (facility.starts_with("local") || contains(kFacilities, concat(" ", facility, " ")));
+    return levelOfWord(word) && (facility.starts_with("local") || isListed(facility, kSyslogFacilities));
   }
 
-  // NAME:, NAME[PID]: or NAME[PID] (OTHER):. A name may hold spaces, as on macOS, if a process's number follows it.
+  // Takes "NAME:", "NAME[PID]:" or "NAME[PID] (OTHER):". A name may hold spaces, as on macOS, if a PID follows it.
   bool tag() {
     constexpr std::ptrdiff_t kMostSpaces = 4;
     const std::string_view name = parts_[kApp] = takeUntilAny(":[{");
@@ -246,8 +245,8 @@ std::optional<Wrapped> headerOf(std::string_view line) {
   return SyslogHeader(wrapped).read() ? std::optional(wrapped) : std::nullopt;
 }
 
-// Applications start their lines with a time too, so a line is surely syslog's only by its priority or its tag. With a
-// time in ISO 8601 it needs a machine or a process as well.
+// Applications start their lines with a time too, so only a priority or a tag shows that a line is surely syslog. If
+// the time is in ISO 8601, a tag also needs a host or a process ID with it.
 std::size_t evidenceOf(const Wrapped& header) {
   const auto& parts = header.parts;
   if (!parts[kPri].empty()) return Evidence::kSyslog;
@@ -257,7 +256,7 @@ std::size_t evidenceOf(const Wrapped& header) {
   return isNamed || hasMonthName ? Evidence::kSyslog : 0;
 }
 
-// Where few lines are syslog's, they are more likely one logger's among an application's records.
+// If only a few lines look like syslog, they more likely come from one logger in an application's log.
 Probe probeSyslog(const Sample& sample, const FormatOptions& options) {
   Probe probe;
   std::size_t evidence = 0;
@@ -282,7 +281,7 @@ Probe probeSyslog(const Sample& sample, const FormatOptions& options) {
 
 class SyslogMultiline final : public MultilineRules {
  public:
-  // A line that repeats the one above continues nothing, but has to be told what that one was.
+  // A "last message repeated" line continues nothing, but its record needs the header above to know what was repeated.
   Start startOf(std::string_view line) override {
     const bool mayRepeat = (line.ends_with(" times") || line.ends_with(" time") || line.ends_with(" ---")) &&
                            contains(line, "last message repeated ");
@@ -356,7 +355,7 @@ class SyslogParser final : public Parser {
   }
 
   std::vector<Capture> captures_;
-  HeaderReader headers_{"", LevelPlace::kInMessage};
+  HeaderReader headers_{"", LevelContext::kInMessage};
 };
 
 }  // namespace
@@ -370,7 +369,7 @@ std::unique_ptr<MultilineRules> makeSyslogMultiline() { return std::make_unique<
 
 const Envelope kSyslogEnvelope{"syslog", unwrapSyslog, kSyslogFields,
                                [](const Wrapped& wrapped) { return evidenceOf(wrapped) == Evidence::kSyslog; }};
-// Before the rest of syslog's header, the priority is a part of that.
+// A priority that is followed by the rest of a syslog header belongs to that header, and is not this envelope.
 const Envelope kPriorityEnvelope{"priority", unwrapPriority, std::span(kSyslogFields).first(1),
                                  [](const Wrapped& wrapped) { return !headerOf(wrapped.content()); }};
 

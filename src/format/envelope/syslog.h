@@ -1,4 +1,4 @@
-// What syslog's format and its envelope share.
+// The parts of syslog's handling that other files need, whether syslog is the format or an envelope.
 #pragma once
 
 #include <memory>
@@ -10,10 +10,10 @@
 
 namespace logmill {
 
-// `level`, from the parts of a header, which are slots of that kind.
+// Returns the field `level`, derived from the parts of a syslog header. `kind` is the kind of the slots that hold them.
 Field levelOfSyslog(Slot::Kind kind);
 
-// Indented lines belong to the record above.
+// Makes syslog's multiline rules, by which indented lines belong to the record above.
 std::unique_ptr<MultilineRules> makeSyslogMultiline();
 
 // A regular expression for the start of a line that is not indented.

@@ -13,7 +13,7 @@ FieldCollector::FieldCollector(const std::vector<Capture>& captures) {
       sizes_ |= std::uint64_t{1} << (names[i].size() % 64) | std::uint64_t{1} << (trim(names[i]).size() % 64);
       const std::string_view bare = trim(names[i]);
       for (std::size_t dot = bare.find('.'); dot != kNotFound; dot = bare.find('.', dot + 1)) {
-        // Another letter case may have another length.
+        // Outside ASCII, another letter case may have another length, so the dot could be at any offset.
         dots_ |= std::ranges::all_of(bare, isAscii) && bare == names[i] ? std::uint64_t{1} << dot % 64 : UINT64_MAX;
       }
       areNamesPlain_ &= std::ranges::all_of(bare, isAscii) && bare == names[i];

@@ -1,4 +1,4 @@
-// What a syntax with named fields offers them to.
+// A collector receives the fields that a syntax such as JSON or logfmt finds in a record, through `offer`.
 #pragma once
 
 #include <array>
@@ -15,8 +15,8 @@
 
 namespace logmill {
 
-// Sends the values of a record to the columns that want them. A name matches whatever its letter case and outer
-// spaces, but an exact match wins, and a slot's own name beats its others; of two equal matches the later wins.
+// Sends the values of a record to the columns that want them. Names match regardless of letter case and outer spaces,
+// but an exact match wins, and a slot's main name beats its other names. Of two equal matches, the later wins.
 class FieldCollector {
  public:
   explicit FieldCollector(const std::vector<Capture>& captures);
@@ -30,22 +30,22 @@ class FieldCollector {
     }
   }
 
-  // A line that is no record names no field.
+  // Forgets which fields the current line named, because the line turned out not to be a record.
   void dropRecord() const {
     for (const Wanted& wanted : wanted_) *wanted.isNamed = wanted.wasNamed;
   }
 
-  // False for most names that are not wanted.
+  // Returns true for every wanted name, and false for most others.
   [[nodiscard]] bool mayWant(std::string_view name) const {
     return (sizes_ >> (name.size() % 64) & 1) != 0 || (!name.empty() && (name.front() == ' ' || name.back() == ' '));
   }
 
-  // False for most objects and arrays that nothing is wanted from.
+  // Returns true for every object or array that may hold a wanted field, and false for most others.
   [[nodiscard]] bool mayWantInside(std::string_view name) const {
     return (dots_ >> (name.size() % 64) & 1) != 0 || name.starts_with(' ');
   }
 
-  // `value` is called only if the field is wanted.
+  // Offers one field of the current record. `value` is called only if the field is wanted.
   template <typename MakeText>
   void offer(std::string_view name, MakeText value) {
     if (!mayWant(name)) return;
@@ -69,7 +69,7 @@ class FieldCollector {
   struct Wanted {
     Texts* texts;
     bool* isNamed;
-    std::size_t rank = SIZE_MAX;  // of the best match so far
+    std::size_t rank = SIZE_MAX;  // The rank of the best match so far. Lower is better.
     bool wasNamed = false;
   };
 
@@ -79,18 +79,18 @@ class FieldCollector {
     std::size_t rank;
   };
 
-  // Whether they might differ only in letter case and outer spaces.
+  // Returns false if the first bytes show that two names differ in more than letter case and outer spaces.
   static bool mayDiffer(std::string_view a, std::string_view b) {
     return a.empty() || b.empty() || (a[0] | ' ') == (b[0] | ' ') || !isAscii(a[0]) || isSpace(a[0]) || isSpace(b[0]);
   }
 
-  std::vector<Name> names_;  // by their size, modulo 64
+  std::vector<Name> names_;  // Sorted by length modulo 64.
   std::array<std::uint32_t, 65> firstOfSize_{};
   bool areNamesPlain_ = true;
 
   std::vector<Wanted> wanted_;
-  std::uint64_t sizes_ = 0;  // a bit for the length of each name
-  std::uint64_t dots_ = 0;   // and for the place of each dot in one
+  std::uint64_t sizes_ = 0;  // A bit for the length of each name, modulo 64.
+  std::uint64_t dots_ = 0;   // A bit for the offset of each dot in a name, modulo 64.
   Row row_ = 0;
 };
 
@@ -110,7 +110,7 @@ class NameCollector {
   std::vector<std::string>& names_;
 };
 
-// Takes no values, for checking a line.
+// Ignores all fields, for callers that only check whether a line is valid.
 struct NoCollector {
   template <typename MakeText>
   void offer(std::string_view /*name*/, MakeText /*value*/) {}

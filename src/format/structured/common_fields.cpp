@@ -14,10 +14,11 @@
 namespace logmill {
 namespace {
 
-// A record's field is the first of these names that it has. The sure ones mean it in any log, so they are looked for in
-// every record. One of the others counts only in a log whose first records have it, spelt just so, and no sure one.
+// The names that logs use for one common field. A record's value comes from the first of these names that it has.
 struct Names {
+  // These names have the same meaning in any log, so they are looked for in every record.
   std::vector<std::string> sure;
+  // One of these is used only if the log's first records have it, spelt exactly so, and have none of the sure names.
   std::vector<std::string> others;
 };
 
@@ -25,7 +26,7 @@ const Names kTimes = {
     {"timestamp", "@timestamp", "ts", "__REALTIME_TIMESTAMP", "@t", "asctime", "timeMillis", "timeUnixNano"},
     {"t.$date", "start_time", "eventTime", "event_time", "log_time", "logtime", "instant.epochSecond",
      "record.time.timestamp", "t", "T"}};
-// The names of fields that hold a word come before those that may hold a number.
+// Fields that hold the level as a word come before those that may hold a number.
 const Names kLevels = {{"levelname", "level_name", "severityText", "severity_text", "LevelDisplayName", "severity",
                         "lvl", "log.level", "loglevel", "log_level", "@level", "@l"},
                        {"PRIORITY", "error_severity", "fields.level", "@fields.level", "@fields.lvl",
@@ -41,7 +42,7 @@ Field firstOf(const std::string& name, std::span<const std::string> names, Field
           .presence = presence};
 }
 
-// Of the names that the log may use besides `name`.
+// Returns a field that reads the alternative names which this log may use in place of `name`.
 Field otherFieldFor(const std::string& name, const Names& names, const Schema& schema) {
   const std::vector<std::string>& seen = schema.fileFormat().names;
   const auto isSeen = [&](const std::string& each) { return fieldNamed(schema.fields(), each) != nullptr; };
@@ -49,13 +50,13 @@ Field otherFieldFor(const std::string& name, const Names& names, const Schema& s
   std::stable_partition(wanted.begin(), wanted.end(), isSeen);
   const auto other = std::find_first_of(names.others.begin(), names.others.end(), seen.begin(), seen.end());
   if (!isSeen(name) && !isSeen(wanted.front()) && other != names.others.end()) wanted.insert(wanted.begin(), *other);
-  return firstOf(name, wanted, isSeen(wanted.front()) ? Field::Presence::kAlways : Field::Presence::kIfSpelt);
+  return firstOf(name, wanted, isSeen(wanted.front()) ? Field::Presence::kAlways : Field::Presence::kUnverified);
 }
 
-// A field that the log calls `time` stays what it is, though it may be how long something took.
+// A field that the log itself calls `time` keeps its meaning, even if it is a duration.
 void addTime(const Schema& schema, Fields& fields) {
   std::optional<Field> known = schema.timeField();
-  if (known && (known->isNeverLogged() || known->presence == Field::Presence::kIfSpelt)) known.reset();
+  if (known && (known->isNeverLogged() || known->presence == Field::Presence::kUnverified)) known.reset();
   const Field* const own = known ? fieldNamed(fields, "time") : nullptr;
   Field time = otherFieldFor("time", kTimes, schema);
   if (own != nullptr && (own->isTime || known->name != own->name)) return;
@@ -65,7 +66,7 @@ void addTime(const Schema& schema, Fields& fields) {
     time.slot.otherNames.insert(time.slot.otherNames.begin(), std::exchange(time.slot.name, first->name));
     time.presence = known ? known->presence : Field::Presence::kAlways;
   }
-  if (time.presence == Field::Presence::kIfSpelt) return;
+  if (time.presence == Field::Presence::kUnverified) return;
   if (own != nullptr) {
     time.name = own->name;
   } else {
@@ -90,7 +91,7 @@ class LevelCandidates {
         !isTable && std::ranges::count(kLevels.others, other.slot.name) > 0)
       add(*seen(other.slot.name));
     if (const std::optional<Slot>& slot = schema.fileFormat().levelSlot) add({"level", *slot});
-    if (!isTable && !unseen.empty()) add(firstOf("level", unseen, Field::Presence::kIfSpelt));
+    if (!isTable && !unseen.empty()) add(firstOf("level", unseen, Field::Presence::kUnverified));
     for (std::size_t scale = 0; scale < levelScales().size(); ++scale) addScale(static_cast<int>(scale));
   }
 
@@ -99,7 +100,7 @@ class LevelCandidates {
   [[nodiscard]] Field level() const {
     Field field{
         .name = fields[0].name, .function = Function::kLevel, .sources = fields, .constants = {.numbers = scales}};
-    field.presence = Field::Presence::kIfSpelt;
+    field.presence = Field::Presence::kUnverified;
     for (const Field& source : fields) {
       if (!source.isNeverLogged()) field.presence = std::min(field.presence, source.presence);
     }
@@ -128,12 +129,12 @@ class LevelCandidates {
     if (name == names.end() && (!scale.keys.empty() || schema_.fileFormat().isTable())) return;
     const Field field = name != names.end() ? *seen(*name)
                                             : firstOf("level", std::vector<std::string>(names.begin(), names.end()),
-                                                      Field::Presence::kIfSpelt);
-    const auto place =
+                                                      Field::Presence::kUnverified);
+    const auto index =
         std::ranges::find_if(fields, [&](const Field& each) { return identityOf(each) == identityOf(field); }) -
         fields.begin();
-    if (place == std::ssize(fields)) add(field);
-    if (scales[place] == kNoLevelScale) scales[place] = number;
+    if (index == std::ssize(fields)) add(field);
+    if (scales[index] == kNoLevelScale) scales[index] = number;
   }
 
   const Schema& schema_;
@@ -165,9 +166,9 @@ Schema withCommonFields(const Schema& schema) {
   addTime(schema, fields);
   setField(fields, LevelCandidates(schema).level());
 
-  // Only a line of text among the records gives this one a value.
-  fields.push_back(
-      firstOf(std::string(kUnknownLevelField), std::array{std::string(kUnknownLevelField)}, Field::Presence::kIfSpelt));
+  // This field gets a value only from a line of plain text among the structured records.
+  fields.push_back(firstOf(std::string(kUnknownLevelField), std::array{std::string(kUnknownLevelField)},
+                           Field::Presence::kUnverified));
 
   Field message = schema.find("message").value();
   if (message.name == "MESSAGE") message = derive(message.name, Function::kBytesAsText, {message});

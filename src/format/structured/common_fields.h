@@ -1,4 +1,4 @@
-// `time`, `level` and `message` for logs whose records name their fields, whatever they call these.
+// Provides `time`, `level` and `message` for logs whose records name their fields, whichever names the log uses.
 #pragma once
 
 #include <vector>
@@ -11,17 +11,17 @@ namespace logmill {
 
 Schema withCommonFields(const Schema& schema);
 
-// For a table: only `level`, and only if a column holds one under another name or on a known scale.
+// Adds only `level` to a table, and only if a column holds the level under another name or on a known scale.
 Schema withLevelOfTable(const Schema& schema);
 
-// Where the three are in a record of a log that nothing is known of.
+// The following functions say where to look for the three fields when nothing is known about the log.
 
 Slot timeSlotOfAnyLog();
 Slot messageSlotOfAnyLog();
 
 struct LevelFields {
   std::vector<Slot> slots;
-  std::vector<LevelSource> sources;  // one for each
+  std::vector<LevelSource> sources;  // One for each slot.
 };
 
 LevelFields levelFieldsOfAnyLog();

@@ -37,8 +37,8 @@ bool isJsonNumber(std::string_view text) {
   return text.empty();
 }
 
-// simdjson checks the structure as it is visited, and leaves each scalar as text. Numbers keep that text, since a
-// double would lose digits.
+// Visits a JSON object and offers its fields. simdjson checks the structure during the visit, and leaves each scalar as
+// text. Numbers keep that text, since a double would lose digits.
 template <typename Collector>
 class Walk {
  public:
@@ -115,7 +115,7 @@ class Walk {
     return true;
   }
 
-  // Of the object or array, known to be whole, that `text` starts with.
+  // Returns the size of the object or array that `text` starts with, which must be complete.
   static std::size_t containerSize(std::string_view text) {
     std::size_t at = 0;
     bool inString = false;
@@ -140,6 +140,11 @@ class Walk {
   std::size_t reached_ = 0;
 };
 
+Probe probeJsonLines(const Sample& sample, const FormatOptions& /*options*/) {
+  const Probe own = probeLines(sample, Evidence::kSure, isJsonLine);
+  return withNames<JsonSyntax>(withOtherRecords(own, sample), sample, R"(\{)");
+}
+
 }  // namespace
 
 struct JsonSyntax::State {
@@ -152,7 +157,7 @@ JsonSyntax::~JsonSyntax() = default;
 
 template <typename Collector>
 std::optional<Mismatch> JsonSyntax::readInFull(std::string_view line, Collector& collector, Arena& scratch) {
-  // A parser keeps the memory that its longest line took.
+  // A simdjson parser keeps the memory that its longest line needed, so a long line gets a temporary one.
   ondemand::parser forLongLine;
   ondemand::parser& parser = line.size() > PlainJson::kLongestLine ? forLongLine : state_->parser;
   const auto start = [&parser, size = line.size()](const char* text, ondemand::document& document) {
@@ -201,18 +206,10 @@ bool isJsonLine(std::string_view line) {
   return consume(line, "{") && (trim(line).starts_with('"') || trim(line) == "}");
 }
 
-const Format kJsonLinesFormat{
-    .probe =
-        [](const Sample& sample, const FormatOptions&) {
-          return withNames<JsonSyntax>(withOtherRecords(probeLines(sample, Evidence::kSure, isJsonLine), sample),
-                                       sample, R"(\{)");
-        },
-    .schema = logSchema,
-    .parser =
-        [](const FileFormat& fileFormat, const ParseRequest& request) {
-          return makeMixedParser(fileFormat, request, namedFieldParser<JsonSyntax>(fileFormat, request));
-        },
-    .multiline = makeMixedMultiline,
-    .envelopes = Format::Envelopes::kIfMoreLinesFit};
+const Format kJsonLinesFormat{.probe = probeJsonLines,
+                              .schema = logSchema,
+                              .parser = mixedParser<JsonSyntax>,
+                              .multiline = makeMixedMultiline,
+                              .envelopes = Format::Envelopes::kIfMoreLinesFit};
 
 }  // namespace logmill

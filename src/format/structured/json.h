@@ -8,27 +8,28 @@
 #include "base/arena.h"
 #include "format/parser.h"
 #include "format/structured/collectors.h"
-#include "format/structured/json_shape.h"
+#include "format/structured/json_template.h"
 #include "format/structured/plain_json.h"
 
 namespace logmill {
 
-// A line that is cut short still shows what the file is.
+// Returns true if the line starts like a JSON object. The rest is not checked, since a truncated line shows the format
+// too.
 bool isJsonLine(std::string_view line);
 
-// A line that is one JSON object, all of which is checked whatever is wanted from it. A nested field is named with
-// dots, and an item of an array by its number from 0. Strings are decoded; any other value is its own text, and null
-// is empty. Strings may hold bytes that are not UTF-8, as nginx writes them.
+// Reads a line that is one JSON object, and checks all of it whichever fields are wanted. A nested field is named with
+// dots, and an item of an array by its index from 0. Strings are decoded, null is empty, and any other value is its own
+// text. Strings may hold bytes that are not UTF-8, as nginx writes them.
 class JsonSyntax {
  public:
-  using Shape = JsonShape;
+  using LineTemplate = JsonLineTemplate;
 
   JsonSyntax();
   ~JsonSyntax();
 
   static bool mayBeRecord(std::string_view /*line*/) { return true; }
 
-  // Defined for the collectors in collectors.h.
+  // Reads the line with simdjson. This template is instantiated for the collectors in collectors.h.
   template <typename Collector>
   std::optional<Mismatch> readInFull(std::string_view line, Collector& collector, Arena& scratch);
 

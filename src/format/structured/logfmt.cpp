@@ -13,7 +13,7 @@ struct WordCounts {
   std::size_t bareKeys = 0;
 };
 
-// Both are 0 for a line that does not parse.
+// Counts the pairs and bare keys of a line. Both counts are 0 if the line does not parse.
 WordCounts wordsIn(std::string_view line) {
   thread_local LogfmtSyntax syntax;
   NoCollector nothing;
@@ -53,13 +53,7 @@ bool LogfmtSyntax::isMostlyPairs(std::string_view line) {
   return words.pairs > 0 && words.pairs >= words.bareKeys;
 }
 
-const Format kLogfmtFormat{.probe = probeLogfmt,
-                           .schema = logSchema,
-                           .parser =
-                               [](const FileFormat& fileFormat, const ParseRequest& request) {
-                                 return makeMixedParser(fileFormat, request,
-                                                        namedFieldParser<LogfmtSyntax>(fileFormat, request));
-                               },
-                           .multiline = makeMixedMultiline};
+const Format kLogfmtFormat{
+    .probe = probeLogfmt, .schema = logSchema, .parser = mixedParser<LogfmtSyntax>, .multiline = makeMixedMultiline};
 
 }  // namespace logmill

@@ -13,23 +13,23 @@
 #include "format/parser.h"
 #include "format/structured/named_fields.h"
 #include "functions/escapes.h"
-#include "simd/byte_finder.h"
 #include "simd/kernels.h"
+#include "simd/text_search.h"
 
 namespace logmill {
 
 constexpr bool isInPairName(char c) { return isAlphanumeric(c) || !isAscii(c) || isAmong(c, "_.-@#"); }
 
-// Whether the text starts with NAME=.
+// Returns true if the text starts with NAME=.
 constexpr bool startsWithPair(std::string_view text) {
   const char* const end = std::find_if_not(text.data(), endOf(text), [](char c) { return isInPairName(c); });
   return end != text.data() && end != endOf(text) && *end == '=';
 }
 
 struct LogfmtSyntax {
-  using Shape = NoShape;
+  using LineTemplate = NoLineTemplate;
 
-  // A sentence, an application's record and JSON may all hold pairs too.
+  // Rejects sentences, an application's records and JSON, all of which may contain pairs too.
   static bool mayBeRecord(std::string_view line) { return startsWithPair(line) || isMostlyPairs(line); }
   static bool isMostlyPairs(std::string_view line);
 
@@ -38,11 +38,12 @@ struct LogfmtSyntax {
     pairs = bareKeys = 0;
     // auditd nests pairs in msg='...', and puts a group separator before those that it adds.
     const auto isGap = [](char c) { return isSpace(c) || c == '\x1d'; };
-    const std::uint32_t* mark = finder.placesIn(line, line.size());
-    // What stands in `rest` before the first of the finder's bytes that `stops` holds for.
+    const std::uint32_t* offset = finder.offsetsIn(line, line.size());
+    // Returns the start of `rest`, up to the first of the finder's bytes for which `stops` is true.
     const auto upTo = [&](std::string_view rest, auto stops) {
-      while (line.data() + *mark < rest.data() || (line.data() + *mark < endOf(rest) && !stops(line[*mark]))) ++mark;
-      return between(rest.data(), std::min(line.data() + *mark, endOf(rest)));
+      while (line.data() + *offset < rest.data() || (line.data() + *offset < endOf(rest) && !stops(line[*offset])))
+        ++offset;
+      return between(rest.data(), std::min(line.data() + *offset, endOf(rest)));
     };
     std::string_view afterNested;
     for (std::string_view rest = line;;) {
@@ -60,7 +61,7 @@ struct LogfmtSyntax {
         collector.offer(key, [&] { return scratch.copy("true"); });
         continue;
       }
-      // A parser need only know that there is one.
+      // A parser needs to know only that the line has a pair, so it stops counting after the first.
       if (pairs == 0 || !std::is_same_v<Collector, FieldCollector>) ++(isName(key) ? pairs : bareKeys);
       if (consume(rest, "\"")) {
         const auto isQuoteOrEscape = [](char c) { return c == '"' || c == '\\'; };
@@ -92,14 +93,14 @@ struct LogfmtSyntax {
 
   static bool isName(std::string_view key) { return !key.empty() && std::ranges::all_of(key, isInPairName); }
 
-  // The escapes of a Go string, which is what most writers of logfmt use.
+  // Decodes the escapes of a Go string, which most writers of logfmt use.
   static std::string_view unquoted(std::string_view text, Arena& scratch) {
     return contains(text, "\\") ? scratch.copy(unescaped(text)) : text;
   }
 
   ByteFinder finder{ByteSet("= \x1d\"\\").withRange('\t', '\r')};
 
-  // Of the last line. With a FieldCollector, the counting stops at its first pair.
+  // The counts for the last line that was read. With a FieldCollector, counting stops at the first pair.
   std::size_t pairs = 0;
   std::size_t bareKeys = 0;
 };

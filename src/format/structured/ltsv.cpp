@@ -16,7 +16,7 @@ namespace logmill {
 namespace {
 
 struct LtsvSyntax {
-  using Shape = NoShape;
+  using LineTemplate = NoLineTemplate;
 
   static bool mayBeRecord(std::string_view /*line*/) { return true; }
 
@@ -36,7 +36,7 @@ struct LtsvSyntax {
   }
 };
 
-// Columns of URLs and times have colons too.
+// The test is strict because a TSV row of URLs or times has colons too.
 bool isLtsvLine(std::string_view line) {
   return contains(trim(line), "\t") && isLetter(line.front()) && !line.substr(line.find(':') + 1).starts_with("//") &&
          !mismatchIn<LtsvSyntax>(line);
@@ -53,7 +53,7 @@ Schema ltsvSchema(const FileFormat& fileFormat) {
   const Schema schema = namedSchema(fileFormat);
   const bool hasWebLabels = schema.logs("status") && (schema.logs("req") || schema.logs("uri"));
   if (!hasWebLabels || schema.logs("remote_addr")) return logSchema(fileFormat);
-  // The labels that LTSV recommends for web logs, where `host` is the client.
+  // These are the labels that LTSV recommends for web logs, where `host` is the client.
   return withWebVocabulary(schema, {{{"ip", "ip"},
                                      {"ip", "host"},
                                      {"request", "req"},

@@ -10,7 +10,7 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/text/text.h"
-#include "format/app/app_multiline.h"
+#include "format/app/app.h"
 #include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
@@ -26,8 +26,8 @@
 namespace logmill {
 namespace {
 
-// Whether a line with no header is a piece of JSON, a JSON value that is no object, or binary data, and so no message.
-bool isDebris(std::string_view line) {
+// Returns true if a line with no header is not a message but a fragment of JSON, a bare JSON value, or binary data.
+bool isJunk(std::string_view line) {
   line = trim(line.substr(0, line.find('\n')));
   const bool isList = line.starts_with('[') && (line.size() == 1 || !isLetter(line[1])) &&
                       (line.ends_with(']') || contains(line, "{\""));
@@ -38,8 +38,8 @@ bool isDebris(std::string_view line) {
          isListed(line, "true false null") || std::ranges::any_of(line, isControl);
 }
 
-// The name of the member that a log's time is read from. A time that is joined from a date and a clock may stand whole
-// in place of the clock.
+// Returns the name of the member that holds the log's time. If the time is joined from a date and a clock, this is the
+// clock's name, since a complete time may stand in place of the clock.
 std::string nameOfTimeIn(const Schema& schema) {
   Field time = schema.timeField().value_or(namedField("time"));
   while (time.function)
@@ -79,7 +79,7 @@ class MixedParser final : public Parser {
       return false;
     const RecordHeader header = headers_.read(record, batch.scratch, batch.headersAbove[row]);
     const bool isObject = start.starts_with('{');
-    if ((header.kind == LineKind::kText && !isObject && isDebris(record)) || isFileBanner(record)) return false;
+    if ((header.kind == LineKind::kText && !isObject && isJunk(record)) || isFileBanner(record)) return false;
 
     pairs_.read(record, row, collector_, batch.scratch);
     for (const Capture& capture : captures_) {
@@ -117,8 +117,8 @@ std::unique_ptr<Parser> makeMixedParser(const FileFormat& fileFormat, const Pars
   return schema.isWeb() ? std::move(usual) : std::make_unique<MixedParser>(schema, request, std::move(usual));
 }
 
-// Another line counts for a little less than it would below an application's record. So where text and JSON take
-// turns, the JSON is what the messages quote.
+// A line of another kind adds slightly less confidence here than it would below an application's record. So a log in
+// which text and JSON alternate is read as text messages that quote JSON.
 Probe withOtherRecords(Probe own, const Sample& sample) {
   const auto unindented = static_cast<std::size_t>(std::ranges::count_if(sample.lines, std::not_fn(isIndented)));
   const bool areCommon = own.confidence > 0 && 4 * own.confidence >= Evidence::kSure * unindented;

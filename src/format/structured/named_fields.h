@@ -1,4 +1,4 @@
-// What the formats share in which each record names its own fields: JSON, logfmt and LTSV.
+// The code shared by the formats in which each record names its own fields: JSON, logfmt and LTSV.
 #pragma once
 
 #include <memory>
@@ -23,20 +23,20 @@
 
 namespace logmill {
 
-// For a syntax that reads every line in full. JsonShape is the other kind.
-struct NoShape {
+// Takes the place of JsonLineTemplate in a syntax that reads every line in full.
+struct NoLineTemplate {
   void read(const Batch& /*batch*/, Selection& /*rows*/, std::span<Texts* const> /*columns*/) {}
   void learn(const Texts& /*lines*/, Rows /*rows*/, std::span<Texts* const> /*columns*/) {}
 };
 
-// A Syntax has `read(line, collector, scratch)`, which offers each field and returns an optional Mismatch, and
-// `mayBeRecord(line)`, which is false for a line that it would read though it is of another kind. The line for `read`
-// must have its padding, which this gives it.
+// Reads a line that has no padding, by copying it first. A Syntax has `read(line, collector, scratch)`, which offers
+// each field of a padded line and returns an optional Mismatch. It also has `mayBeRecord(line)`, which is false for a
+// line that `read` would accept although it is of another kind.
 template <typename Syntax, typename Collector>
 std::optional<Mismatch> readUnpadded(std::string_view line, Collector& collector) {
   thread_local Arena scratch;
   thread_local Syntax syntax;
-  // What a long line takes is not kept.
+  // A long line gets a temporary arena and syntax, so that its memory is freed afterwards.
   if (Arena own; line.size() > kMiB) return Syntax().read(own.copy(line), collector, own);
   scratch.clear();
   return syntax.read(scratch.copy(line), collector, scratch);
@@ -48,7 +48,7 @@ std::optional<Mismatch> mismatchIn(std::string_view line) {
   return readUnpadded<Syntax>(line, nothing);
 }
 
-// Makes a probe give the reading the names that the sample's own records have.
+// Makes the probe fill in the file format's `names` with the field names in the sample's own records.
 template <typename Syntax>
 Probe withNames(Probe probe, const Sample& sample, std::optional<std::string> recordStart = std::nullopt) {
   probe.complete = [&sample, recordStart = std::move(recordStart)](Detection& detection) {
@@ -62,10 +62,10 @@ Probe withNames(Probe probe, const Sample& sample, std::optional<std::string> re
 }
 
 Schema namedSchema(const FileFormat& fileFormat);
-// For formats whose names are the user's.
+// Returns namedSchema with the common and web fields added, for formats in which the user chooses the field names.
 Schema logSchema(const FileFormat& fileFormat);
 
-// A line that lacks the field `required`, if one is named, is some other kind of record, and so malformed.
+// Parses lines of one syntax. If `required` is not empty, a line without that field is malformed.
 template <typename Syntax>
 class NamedFieldParser final : public Parser {
  public:
@@ -80,7 +80,7 @@ class NamedFieldParser final : public Parser {
 
   void parse(Batch& batch) override {
     Selection rows = batch.rows;
-    shape_.read(batch, rows, columns_);
+    lineTemplate_.read(batch, rows, columns_);
     ReadAhead ahead(batch);
     rows.narrow([&](Row row) {
       ahead.step();
@@ -91,7 +91,7 @@ class NamedFieldParser final : public Parser {
       batch.verdicts[row] = Verdict::kMalformed;
       return false;
     });
-    shape_.learn(batch.lines, rows, columns_);
+    lineTemplate_.learn(batch.lines, rows, columns_);
     if (required_.empty()) return;
     for (const Row row : batch.rows) {
       if (requiredTexts_[row].empty()) batch.verdicts[row] = Verdict::kMalformed;
@@ -110,12 +110,12 @@ class NamedFieldParser final : public Parser {
   std::vector<Texts*> columns_;
   FieldCollector collector_;
   Syntax syntax_;
-  typename Syntax::Shape shape_;
+  typename Syntax::LineTemplate lineTemplate_;
 };
 
 template <typename Syntax>
 std::unique_ptr<Parser> namedFieldParser(const FileFormat& /*fileFormat*/, const ParseRequest& request) {
-  return std::make_unique<NamedFieldParser<Syntax>>(request.captures, "");
+  return std::make_unique<NamedFieldParser<Syntax>>(request.captures, std::string_view());
 }
 
 }  // namespace logmill

@@ -11,7 +11,7 @@
 namespace logmill {
 namespace {
 
-// Where the value that starts the text ends, if it has no quotes. `before` is the byte before its name.
+// Returns the size of the unquoted value at the start of `text`. `before` is the byte before the pair's name.
 std::size_t sizeOfBareValue(std::string_view text, char before) {
   // Between bars a value may hold spaces.
   if (const std::size_t bar = text.find_first_of("|=\n"); before == '|' && bar != kNotFound && text[bar] == '|')
@@ -28,7 +28,7 @@ std::size_t sizeOfBareValue(std::string_view text, char before) {
   return size;
 }
 
-// A value of CEF goes on to the next name.
+// In CEF (Common Event Format), a value continues up to the next name.
 std::size_t sizeOfCefValue(std::string_view text) {
   text = text.substr(0, text.find('\n'));
   std::size_t space = text.find(' ');
@@ -36,7 +36,7 @@ std::size_t sizeOfCefValue(std::string_view text) {
   return text.substr(0, space).find_last_not_of(' ') + 1;
 }
 
-// Of a value that starts with a quote. It is kNotFound if that is not closed.
+// Returns the offset of the quote that closes the one at the start of `text`, or kNotFound.
 std::size_t closingQuoteOf(std::string_view text) {
   for (std::size_t at = 1; at < text.size() && text[at] != '\n'; at += text[at] == '\\' ? 2 : 1) {
     if (text[at] == text[0]) return at;
@@ -44,7 +44,10 @@ std::size_t closingQuoteOf(std::string_view text) {
   return kNotFound;
 }
 
-// Calls `reads` with each place at which an object that ends the line could start, until it returns true.
+bool isValidObject(std::string_view text) { return !mismatchIn<JsonSyntax>(text); }
+
+// Calls `reads` with each suffix of the line that could be a JSON object. Returns the offset of the first one that it
+// accepts, or kNotFound.
 template <typename Reads>
 std::size_t findLastObject(std::string_view line, Reads reads) {
   constexpr int kMostTries = 4;
@@ -58,14 +61,14 @@ std::size_t findLastObject(std::string_view line, Reads reads) {
   return kNotFound;
 }
 
-// Monolog ends a line with two objects, and writes [] for one that is empty. They become one here, in which the
+// Monolog ends a line with two objects, and writes [] for an empty one. This merges them into one object, in which the
 // members of the first win.
 std::string_view withOneObject(std::string_view line, Arena& scratch) {
   if (line.ends_with("} []")) return line.substr(0, line.size() - 3);
   const std::size_t gap = line.ends_with('}') ? line.rfind("} {\"") : kNotFound;
-  if (gap == kNotFound || mismatchIn<JsonSyntax>(line.substr(gap + 2))) return line;
+  if (gap == kNotFound || !isValidObject(line.substr(gap + 2))) return line;
   const std::string_view start = line.substr(0, gap + 1);
-  const std::size_t first = findLastObject(start, [](std::string_view each) { return !mismatchIn<JsonSyntax>(each); });
+  const std::size_t first = findLastObject(start, isValidObject);
   if (first == kNotFound || !start.substr(first).starts_with("{\"")) return line;
   return scratch.copy(
       concat(line.substr(0, first), line.substr(gap + 2, line.size() - gap - 3), ",", start.substr(first + 1)));
@@ -127,7 +130,7 @@ void PairReader::read(std::string_view text, Row row, FieldCollector& collector,
   });
   pairs_.clear();
   findPairs(text.substr(0, object), pairs_);
-  // A collector keeps the last value that it is offered.
+  // A collector keeps the last value that it is offered, so the pairs are reversed to let the first win.
   std::reverse(pairs_.begin(), pairs_.end());
   for (const Pair& pair : pairs_) {
     collector.offer(pair.name, [&] {
@@ -151,8 +154,7 @@ std::vector<std::string> usualPairNamesIn(std::span<const std::string_view> line
   Arena scratch;
   for (const std::string_view logged : lines) {
     const std::string_view line = withOneObject(logged, scratch);
-    const std::size_t object =
-        findLastObject(line, [](std::string_view each) { return !mismatchIn<JsonSyntax>(each); });
+    const std::size_t object = findLastObject(line, isValidObject);
     pairs.clear();
     findPairs(line.substr(0, object), pairs);
     for (const Pair& pair : pairs) collector.offer(pair.name, [] {});

@@ -1,5 +1,4 @@
-// The fields that a line of text carries by name: pairs such as NAME=value anywhere in it, and the members of a JSON
-// object that ends it.
+// Finds the named fields in a line of text: NAME=value pairs anywhere, and the members of a JSON object at its end.
 #pragma once
 
 #include <memory>
@@ -22,15 +21,15 @@ struct Pair {
   bool mayHaveEscapes = false;
 };
 
-// In their order. They may be parted by blanks, commas, semicolons or bars. After a CEF header, a value may hold
-// spaces.
+// Appends the pairs in `text`, in order. Blanks, commas, semicolons or bars may separate them. After a CEF header, a
+// value may hold spaces.
 void findPairs(std::string_view text, std::vector<Pair>& pairs);
 
-// One for each thread.
+// Not thread-safe: each thread needs its own.
 class PairReader {
  public:
-  // Starts the collector's record, and offers it the fields of a text with its padding. Of two pairs with one name, the
-  // first wins.
+  // Starts the collector's record, and offers it the fields of a padded text. Of two pairs with one name, the first
+  // wins.
   void read(std::string_view text, Row row, FieldCollector& collector, Arena& scratch);
 
  private:
@@ -38,10 +37,10 @@ class PairReader {
   std::vector<Pair> pairs_;
 };
 
-// It gives no verdicts, since any text is a record that may lack the fields.
+// Returns a parser that never rejects a row, since any text is a record, even one without the fields.
 std::unique_ptr<Parser> makePairParser(const ParseRequest& request);
 
-// The names that the lines carry, if most of them carry some.
+// Returns the field names in the lines if most lines have a field, and otherwise no names.
 std::vector<std::string> usualPairNamesIn(std::span<const std::string_view> lines);
 
 }  // namespace logmill

@@ -1,9 +1,9 @@
-// A fast try at a JSON line of any shape.
+// A fast path for JSON lines with any set of fields.
 //
-// A kernel finds the line's quotes, backslashes and control bytes. The walk then steps over each string in one go, and
-// checks every byte between them against the grammar. It takes only a line that ends at its brace, with at most a space
-// after each colon and comma, and no escape in a name. It offers the same values in the same order as the full reading
-// does, so that can start again after a walk that gave up.
+// A kernel finds the line's quotes, backslashes and control bytes. The walk then steps over each string at once, and
+// checks every byte between strings against the grammar. It accepts only a line that ends at its brace, with at most
+// one space after each colon and comma, and no escape in a name. It offers the same values in the same order as
+// JsonSyntax::readInFull, which can therefore start again on a line where the walk gave up.
 #pragma once
 
 #include <string>
@@ -12,17 +12,17 @@
 #include "base/arena.h"
 #include "base/limits.h"
 #include "format/structured/collectors.h"
-#include "simd/byte_finder.h"
 #include "simd/kernels.h"
+#include "simd/text_search.h"
 
 namespace logmill {
 
-// One for each thread.
+// Not thread-safe: each thread needs its own.
 class PlainJson {
  public:
   static constexpr std::size_t kLongestLine = 128 * kKiB;
 
-  // Of a line with its padding. False if it cannot tell that the line is valid, and it may have offered fields by then.
+  // Reads a padded line. Returns false if it cannot prove the line valid; it may have offered some fields by then.
   bool read(std::string_view line, FieldCollector& collector, Arena& scratch);
 
  private:

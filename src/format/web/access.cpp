@@ -1,6 +1,6 @@
 // Apache's and nginx's common and combined logs, with or without a host in front:
 //   [host[:port]] client ident user [time] "request" status size ["referer" "agent" ...]
-// A vector kernel marks the plainest lines; the code here decides all others, and defines what is right.
+// A vector kernel splits the most regular lines. The code here splits all others, and defines the correct result.
 #include "format/web/access.h"
 
 #include <algorithm>
@@ -46,7 +46,7 @@ using Parts = std::array<std::string_view, kPartCount>;
 
 constexpr std::size_t kLongestTime = 48;
 
-// Servers log 000, and Traefik 0, where there was no answer.
+// Returns an empty text for the status of an unanswered request, which most servers log as 000 and Traefik as 0.
 std::string_view answered(std::string_view status) { return status == "000" || status == "0" ? kEmpty : status; }
 
 bool isEscaped(std::string_view text, std::size_t at) {
@@ -67,7 +67,7 @@ bool takeStatusAndSize(std::string_view text, Parts& parts) {
   return !parts[kBytes].empty() && (end == endOf(text) || *end == ' ');
 }
 
-// The request ends at the first quote that a status and a size follow. An escaped one counts only if no other does.
+// The request ends at the first quote that a status and a size follow. An escaped quote counts only if no other does.
 bool splitRequestOnward(std::string_view text, Parts& parts) {
   for (const bool escapedToo : {false, true}) {
     for (std::size_t at = text.find('"'); at != kNotFound; at = text.find('"', at + 1)) {
@@ -93,10 +93,10 @@ std::string_view takeQuoted(std::string_view& text) {
   return value;
 }
 
-// Splits a line up to its size.
+// Splits a line into its parts, up to and including the response size.
 std::optional<Mismatch> splitLine(std::string_view line, Parts& parts) {
   std::size_t open = line.find(" [");
-  // A bracket in the user's name is passed over; one before a digit is the time of a line that was cut.
+  // A bracket in the user's name is skipped. A bracket before a digit starts the time, even in a truncated line.
   while (open != kNotFound && open + 2 < line.size() && !isDigit(line[open + 2])) {
     const std::size_t next = line.find(" [", open + 2);
     if (next == kNotFound || contains(line.substr(open, next - open), "] \"")) break;
@@ -128,17 +128,17 @@ class AccessParser final : public Parser {
 
   void parse(Batch& batch) override {
     kernels().markAccess(batch, marks_);
-    plainest_.select(batch.rows, [&](Row row) {
+    fastRows_.select(batch.rows, [&](Row row) {
       const AccessMarks& marks = marks_[row];
       if (marks.sizeEnd != 0 && marks.firstBreak + 5 == marks.timeOpen &&
           passesAsClient({batch.lines[row].data(), marks.firstBreak}) &&
           std::string_view(batch.lines[row].data() + marks.firstBreak, 4) == " - -") {
         return true;
       }
-      parseOdd(batch, row);
+      parseSlowly(batch, row);
       return false;
     });
-    fillPlainest(batch);
+    fillFastRows(batch);
     if (columns_[kReferer] != nullptr || columns_[kUa] != nullptr || columns_[kRest] != nullptr) fillQuoted(batch);
   }
 
@@ -148,7 +148,7 @@ class AccessParser final : public Parser {
   }
 
  private:
-  void parseOdd(Batch& batch, Row row) {
+  void parseSlowly(Batch& batch, Row row) {
     Parts parts;
     const std::string_view line = batch.lines[row];
     if (splitLine(line, parts)) {
@@ -161,10 +161,10 @@ class AccessParser final : public Parser {
     marks_[row].sizeEnd = static_cast<std::uint32_t>(endOf(parts[kBytes]) - line.data());
   }
 
-  void fillPlainest(const Batch& batch) const {
+  void fillFastRows(const Batch& batch) const {
     const auto fill = [&](Part part, auto bounds) {
       if (columns_[part] == nullptr) return;
-      for (const Row row : plainest_) {
+      for (const Row row : fastRows_) {
         const auto [from, to] = bounds(marks_[row]);
         (*columns_[part])[row] = {batch.lines[row].data() + from, to - from};
       }
@@ -178,7 +178,7 @@ class AccessParser final : public Parser {
     fill(kStatus, [](Marks m) { return std::pair(m.requestClose + 2, m.sizeStart - 1); });
     fill(kBytes, [](Marks m) { return std::pair(m.sizeStart, m.sizeEnd); });
     for (const Part absent : {kVhost, kXff}) fill(absent, [](Marks) { return std::pair(0U, 0U); });
-    for (const Row row : columns_[kStatus] != nullptr ? Rows(plainest_) : Rows()) {
+    for (const Row row : columns_[kStatus] != nullptr ? Rows(fastRows_) : Rows()) {
       std::string_view& status = (*columns_[kStatus])[row];
       if (status.front() == '0') [[unlikely]]
         status = answered(status);
@@ -199,9 +199,9 @@ class AccessParser final : public Parser {
     }
   }
 
-  std::array<Texts*, kPartCount> columns_{};  // null for a part that is not wanted
+  std::array<Texts*, kPartCount> columns_{};  // Null for a part that is not wanted.
   PerRow<AccessMarks> marks_;
-  Selection plainest_;
+  Selection fastRows_;
 };
 
 Schema accessSchema(const FileFormat& fileFormat) {
@@ -241,7 +241,7 @@ void addCombinedFields(Fields& fields, std::vector<Alias>& aliases) {
     Field& field = fields.emplace_back(numberedField(std::string(kPartNames[part]), part));
     if (part == kVhost || part == kXff || part == kReferer || part == kUa) field.presence = Field::Presence::kIfLogged;
   }
-  aliases.insert(aliases.end(), {{"host", "vhost"}, {.word = "status", .fields = "status", .isTidy = true}});
+  aliases.insert(aliases.end(), {{"host", "vhost"}, {.word = "status", .fields = "status", .isNormalized = true}});
 }
 
 const Format kAccessFormat{

@@ -1,4 +1,4 @@
-// What other formats need of the access format.
+// The parts of the common and combined access log format that other formats build on.
 #pragma once
 
 #include <string_view>
@@ -12,13 +12,13 @@ namespace logmill {
 
 bool isAccessLine(std::string_view line);
 
-// What follows the agent, or nothing if the line is of another format.
+// Returns the text after the user agent, which is empty if the line is of another format.
 std::string_view afterCombinedFields(std::string_view line);
 
-// Where kAccessFormat's parser has that.
+// Returns the slot in which kAccessFormat's parser gives the text after the user agent.
 Slot slotAfterCombinedFields();
 
-// Adds its fields and aliases after those that are there.
+// Appends the fields and aliases of the combined format.
 void addCombinedFields(Fields& fields, std::vector<Alias>& aliases);
 
 }  // namespace logmill

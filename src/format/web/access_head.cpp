@@ -1,6 +1,6 @@
-// A head is "client ident user", with perhaps one more word before the ident, on either side of the client. Words alone
-// cannot tell that from a user with a space, but the ident is nearly always a dash, and a word takes a role only if it
-// fits it.
+// The head of a line is "client ident user", perhaps with one more word just before or after the client. Counting words
+// cannot tell that extra word from a user name with a space. But the ident is nearly always a dash, and a word is given
+// a role only if it looks right for that role.
 #include "format/web/access_head.h"
 
 #include <array>
@@ -23,7 +23,7 @@ bool fitsHost(std::string_view word) {
   return std::all_of(name.begin(), name.end(), isInName) || isAddress(word);
 }
 
-// One word, a list of them with commas, or what stands in round brackets.
+// Removes and returns the first item of `text`: one word, a comma-separated list, or a text in round brackets.
 std::string_view takeWords(std::string_view& text) {
   const char* const start = text.data();
   std::string_view word = takeUntil(text, ' ');
@@ -33,7 +33,7 @@ std::string_view takeWords(std::string_view& text) {
   return between(start, endOf(word));
 }
 
-// Only the user may hold spaces.
+// Builds a head from its clients and the text after them, in which only the user name may hold spaces.
 std::optional<AccessHead> headOf(std::string_view clients, std::string_view identAndUser) {
   AccessHead head{.client = clients.substr(0, clients.find(','))};
   if (!contains(identAndUser, " ") || !passesAsClient(head.client)) return std::nullopt;
@@ -46,7 +46,7 @@ std::optional<AccessHead> headOf(std::string_view clients, std::string_view iden
 }  // namespace
 
 bool fitsClient(std::string_view word) {
-  // 1 for a colon, and more than any count of those for a byte that is in no client's name.
+  // A colon weighs 1. A byte that no client name contains weighs more than all the colons that a line can hold.
   static constexpr auto kWeights = [] {
     std::array<std::uint32_t, 256> weights{};
     for (const char c : std::string_view("\"{}=;|()<>")) weights.at(c) = kMaxLineBytes;

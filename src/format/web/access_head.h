@@ -1,4 +1,4 @@
-// The words before the time in an access log, and which of them is the client.
+// Splits the words before the time in an access log, and decides which of them is the client.
 #pragma once
 
 #include <algorithm>
@@ -17,14 +17,14 @@ struct AccessHead {
   std::string_view user = kEmpty;
 };
 
-// Whether the word is an address or a host name, perhaps masked, or has a port.
+// Returns true if the word could be an address or a host name, which may be masked or have a port.
 bool fitsClient(std::string_view word);
 
-// The same, but what starts like an address is taken on trust, since nearly every line has that.
+// This faster form of fitsClient trusts a word that starts like an address, as nearly every client does.
 inline bool passesAsClient(std::string_view word) {
   constexpr std::size_t kLongestIpv4 = 15;
   if (word.size() < 5 || !isDigit(word[0])) return fitsClient(word);
-  // One test for both kinds, since which comes next cannot be predicted.
+  // One branch covers both IPv4 and IPv6, since the CPU cannot predict which comes next.
   return std::min<std::size_t>(word.size() > kLongestIpv4 ? 1 : 0, word[4] ^ ':') == 0 || fitsClient(word);
 }
 

@@ -66,20 +66,20 @@ void skipSpaceAndComments(std::string_view& text) {
   for (text = trim(text); text.starts_with('#'); text = trim(text)) takeUntil(text, '\n');
 }
 
-// The joined text of the quoted strings at the front of `text`, which is left at whatever follows them. nginx joins
-// bare words with them too.
+// Removes the quoted strings at the front of `text`, and returns them joined. With `takesWords` it joins bare words
+// too, as nginx does. Returns nullopt if there is no string, or if one is not closed.
 std::optional<std::string> takeStrings(std::string_view& text, bool takesWords) {
   std::optional<std::string> joined;
   for (skipSpaceAndComments(text); !text.empty() && !text.starts_with(';'); skipSpaceAndComments(text)) {
-    const char mark = text.front();
+    const char quoteByte = text.front();
     std::string piece;
-    if (mark != '"' && mark != '\'') {
+    if (quoteByte != '"' && quoteByte != '\'') {
       if (!takesWords) break;
       while (!text.empty() && !isSpace(text.front()) && !text.starts_with(';')) piece += takeByte(text);
       joined = joined.value_or("") + piece;
       continue;
     }
-    for (text.remove_prefix(1); !text.starts_with(mark);) {
+    for (text.remove_prefix(1); !text.starts_with(quoteByte);) {
       if (text.empty()) return std::nullopt;
       if (!consume(text, "\\\n")) piece += takeByte(text);
     }
@@ -96,7 +96,7 @@ std::string_view takeWord(std::string_view& text) {
   return word;
 }
 
-// The format string itself, without the directive and the quotes around it.
+// Returns the format string itself, without the directive's keyword and the quotes around it.
 std::string formatString(std::string_view pasted, Directive& directive) {
   skipSpaceAndComments(pasted);
   std::string_view rest = pasted;
@@ -138,7 +138,7 @@ void parseNginx(std::string_view text, Directive& directive) {
   }
 }
 
-// Where a line has both the start and the end of its request, the end is `end_time`.
+// Adds Apache's %t. If a line has both the start and the end time of its request, the end is named `end_time`.
 void addApacheTime(std::string_view argument, bool hasBothEnds, Directive& directive) {
   const bool isEnd = consume(argument, "end:") || argument == "end";
   consume(argument, "begin:");
@@ -158,7 +158,7 @@ void addApacheTime(std::string_view argument, bool hasBothEnds, Directive& direc
   }
 }
 
-// The second of two fields that mean much the same takes the name of the first, where that is not logged.
+// Renames the variable `second` to `first`, which means much the same, unless the directive logs `first` too.
 void promote(std::string_view second, std::string_view first, Directive& directive) {
   if (std::ranges::count(directive.pieces, first, &DirectivePiece::variable) > 0) return;
   for (DirectivePiece& piece : directive.pieces) {

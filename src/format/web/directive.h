@@ -8,26 +8,26 @@
 
 namespace logmill {
 
-// A variable and the text after it. The first has no variable.
+// A variable and the literal text after it. The first piece of a directive has no variable.
 struct DirectivePiece {
-  std::string variable;  // by nginx's name for it
-  std::string shape;     // a pattern, where the directive itself says what the value looks like
+  std::string variable;  // nginx's name for the variable, even in an Apache directive.
+  std::string pattern;   // The pattern of the value, if the directive itself determines it.
   std::string literal;
 };
 
 struct Directive {
   std::vector<DirectivePiece> pieces;
-  // Apache's %{...}t: each variable and its layout.
+  // The variable and the layout of each of Apache's %{...}t.
   std::vector<std::pair<std::string, std::string>> timeParts;
-  bool logsDashes = true;  // for a variable that is not set, where some log nothing
-  bool escapes = true;     // whether a quote inside a value has a backslash before it
+  bool logsDashes = true;  // True if an unset variable is logged as a dash, false if as nothing.
+  bool escapes = true;     // True if a quote inside a value has a backslash before it.
 };
 
-// A mistake is a usage error with a caret.
+// Parses a directive, or just its format string. A mistake is a usage error that points at its position.
 Directive parseDirective(std::string_view pasted);
 
-// Every log_format or LogFormat in a server's configuration, or else the whole text. Among several, those that log a
-// single value are left out, since any line would fit them.
+// Returns every log_format or LogFormat in a server's configuration, or the whole text if there is none. If there are
+// several, those that log a single value are left out, since any line would fit them.
 std::vector<std::string> directivesIn(std::string_view configuration);
 
 }  // namespace logmill

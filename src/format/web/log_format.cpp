@@ -1,5 +1,6 @@
 // The format that an nginx log_format or Apache LogFormat describes. Fields take the names of nginx's variables.
-// The directive becomes a pattern whose first path is the usual line, so that the scanner reads nearly all of them.
+// The directive is compiled to a pattern whose first alternatives match the usual line, so that the scanner reads
+// nearly all lines.
 #include "format/web/log_format.h"
 
 #include <algorithm>
@@ -29,28 +30,28 @@ bool isList(std::string_view variable) {
   return (variable.starts_with("upstream_") && !isHeader(variable)) || variable.ends_with("forwarded_for");
 }
 
-// The byte in a literal that parts values: a space only if there is no other.
+// Returns the byte of a literal that separates values. It is a space only if the literal has no other separator.
 std::string_view separatorIn(std::string_view literal) {
   const std::size_t at = literal.find_first_of("\t|;,");
   return at == kNotFound ? " " : literal.substr(at, 1);
 }
 
-// What stands around a variable.
-struct Setting {
+// The context of a variable in the directive.
+struct Surroundings {
   const DirectivePiece* next;
-  std::string_view separator;  // before it
+  std::string_view separator;  // The separator before the variable.
   bool isQuoted;
 };
 
-// Any bytes but these.
+// Returns a character class that matches any byte except these.
 std::string without(std::string_view bytes) { return concat("[^", literalPattern(bytes), "]"); }
 
-// What the value of a variable looks like, given the text around it.
-std::string shapeOf(const DirectivePiece& piece, const Setting& setting, bool escapes) {
-  const auto [next, separator, quoted] = setting;
+// Returns a pattern for the value of a variable, given the text around it.
+std::string valuePatternOf(const DirectivePiece& piece, const Surroundings& surroundings, bool escapes) {
+  const auto [next, separator, quoted] = surroundings;
   const std::string_view name = piece.variable;
   const std::string_view stop = std::string_view(piece.literal).substr(0, 1);
-  if (!piece.shape.empty()) return piece.shape;
+  if (!piece.pattern.empty()) return piece.pattern;
   if (name == "status" || name == "original_status") return R"(\d{3}|-)";
   if (name == "server_protocol" && stop == "\"") return R"([^ "]*)";
   if (isAmong(name, {"body_bytes_sent", "bytes_sent", "request_length", "request_time_us", "request_time_ms"})) {
@@ -60,7 +61,7 @@ std::string shapeOf(const DirectivePiece& piece, const Setting& setting, bool es
   if (name == "time_local") return stop == "]" ? R"([^\[\]]*)" : R"([^ ]+ [-+]\d{4})";
   if (name == "time_iso8601") return R"([-\d]+T\d\d:\d\d:\d\d[-+Z](?:\d\d:\d\d)?)";
   if (stop.empty() && next != nullptr) {
-    // Two variables side by side, as in $host$request_uri and %U%q, part where the second must start.
+    // Two adjacent variables, as in $host$request_uri and %U%q, are split where the second must start.
     if (isAmong(next->variable, {"request_uri", "uri"})) return "[^ /]*";
     return name == "is_args" ? R"(\??)" : R"([^ ?"\\]*|(?:[^?"\\]|\\.)*)";
   }
@@ -73,14 +74,15 @@ std::string shapeOf(const DirectivePiece& piece, const Setting& setting, bool es
     const std::string item = without(concat(" ,", stop.empty() ? separator : stop)) + "*";
     return concat(item, stop == "," ? "(?:(?:, | : )" : "(?:(?:, ?| : )", item, ")*");
   }
-  // These may hold the very byte that follows them, so the rest of the line decides where they end.
+  // These variables may contain the byte that follows them, so the rest of the line decides where they end.
   const bool mayHoldSpace = isAmong(name, {"remote_user", "request", "uri", "request_uri"}) || isHeader(name) ||
                             separatorIn(piece.literal) != " ";
   if (stop.empty()) return mayHoldSpace && separator == " " ? ".*" : without(separator) + "*";
   return (stop == " " && mayHoldSpace) || stop == ":" ? concat(without(stop), "*|.*?") : without(stop) + "*";
 }
 
-// Outside quotes, padding is a part of the separator. But where nothing is logged for a value, two spaces hold one.
+// Outside quotes, a space matches a run of spaces, to allow for padding. This does not apply if the server logs nothing
+// for an unset variable, because two spaces then enclose an empty value.
 std::string patternOfLiteral(std::string_view literal, bool& isQuoted, const Directive& directive) {
   std::string pattern;
   for (const char c : literal) {
@@ -97,10 +99,6 @@ std::string patternOfLiteral(std::string_view literal, bool& isQuoted, const Dir
 bool isArgsAfterMark(const DirectivePiece& piece, const DirectivePiece* next) {
   return piece.variable == "is_args" && piece.literal.empty() && next != nullptr &&
          isAmong(next->variable, {"args", "query_string"});
-}
-
-std::shared_ptr<const LinePattern> compiled(std::string_view pasted) {
-  return LinePattern::ofFormat(patternOf(parseDirective(pasted)));
 }
 
 // A line with nothing after the directive's fields counts for a little more, so that the fuller of two formats wins.
@@ -137,30 +135,30 @@ Schema directiveSchema(const FileFormat& fileFormat) {
 }
 
 std::unique_ptr<Parser> directiveParser(const FileFormat& fileFormat, const ParseRequest& request) {
-  return std::make_unique<PatternParser>(compiled(fileFormat.pattern), request);
+  return std::make_unique<PatternParser>(LinePattern::ofFormat(patternOf(parseDirective(fileFormat.pattern))), request);
 }
 
 }  // namespace
 
 std::string patternOf(const Directive& directive) {
   std::string pattern = "^";
-  Setting setting{nullptr, " ", false};
+  Surroundings surroundings{nullptr, " ", false};
   bool isAfterMark = false;
   for (const DirectivePiece& piece : directive.pieces) {
-    setting.next = &piece == &directive.pieces.back() ? nullptr : &piece + 1;
-    if (isArgsAfterMark(piece, setting.next)) {
+    surroundings.next = &piece == &directive.pieces.back() ? nullptr : &piece + 1;
+    if (isArgsAfterMark(piece, surroundings.next)) {
       pattern += R"((?:({is_args}\?))";
     } else if (!piece.variable.empty()) {
-      pattern +=
-          concat("({", piece.variable, "}", shapeOf(piece, setting, directive.escapes), isAfterMark ? "))?" : ")");
+      pattern += concat("({", piece.variable, "}", valuePatternOf(piece, surroundings, directive.escapes),
+                        isAfterMark ? "))?" : ")");
     }
-    isAfterMark = isArgsAfterMark(piece, setting.next);
-    pattern += patternOfLiteral(piece.literal, setting.isQuoted, directive);
-    if (!piece.literal.empty()) setting.separator = separatorIn(piece.literal);
+    isAfterMark = isArgsAfterMark(piece, surroundings.next);
+    pattern += patternOfLiteral(piece.literal, surroundings.isQuoted, directive);
+    if (!piece.literal.empty()) surroundings.separator = separatorIn(piece.literal);
   }
-  // More fields may follow, but a value must not be taken for whole when only its start fits.
+  // More fields may follow, but the last value must end at a separator, so that a prefix of it cannot match.
   return withRest(directive.pieces.back().literal.empty()
-                      ? concat(pattern, "(?:$|[ \t", literalPattern(setting.separator), "])")
+                      ? concat(pattern, "(?:$|[ \t", literalPattern(surroundings.separator), "])")
                       : pattern);
 }
 

@@ -1,4 +1,4 @@
-// The lines that a directive describes.
+// Compiles an nginx log_format or Apache LogFormat to a pattern for the lines that it describes.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace logmill {
 
-// With its groups marked, as LinePattern::ofFormat takes it.
+// Returns the pattern with its groups written as ({name}...), which is the form that LinePattern::ofFormat takes.
 std::string patternOf(const Directive& directive);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The format that a row of servers.cpp describes.
+// Builds a Format from a row of the table in servers.cpp.
 #include <functional>
 #include <map>
 #include <memory>
@@ -22,7 +22,6 @@
 #include "format/structured/named_fields.h"
 #include "format/vocabulary.h"
 #include "format/web/access.h"
-#include "format/web/log_format.h"
 #include "format/web/servers.h"
 
 namespace logmill {
@@ -36,14 +35,14 @@ const ServerLog& logOf(const FileFormat& fileFormat) {
 
 bool namesItsFields(const ServerLog& log) { return log.syntax == Syntax::kJson || log.syntax == Syntax::kLogfmt; }
 
-// Each is compiled when it is first needed.
+// Returns the log's pattern, which is compiled on first use and then cached.
 std::shared_ptr<const LinePattern> patternOf(const ServerLog& log) {
   static std::mutex mutex;
   static std::map<std::string_view, std::shared_ptr<const LinePattern>> all;
   const std::lock_guard lock(mutex);
   std::shared_ptr<const LinePattern>& pattern = all[log.name];
   if (!pattern)
-    pattern = LinePattern::ofFormat(log.shape.ends_with('$') ? std::string(log.shape) : withRest(log.shape));
+    pattern = LinePattern::ofFormat(log.match.ends_with('$') ? std::string(log.match) : withRest(log.match));
   return pattern;
 }
 
@@ -61,9 +60,9 @@ bool hasNames(std::string_view line, std::string_view choices) {
 }
 
 bool fits(const ServerLog& log, std::string_view line) {
-  if (log.syntax == Syntax::kJson) return isJsonLine(line) && hasNames<JsonSyntax>(line, log.shape);
+  if (log.syntax == Syntax::kJson) return isJsonLine(line) && hasNames<JsonSyntax>(line, log.match);
   if (log.syntax == Syntax::kLogfmt)
-    return contains(line.substr(0, line.find(' ')), "=") && hasNames<LogfmtSyntax>(line, log.shape);
+    return contains(line.substr(0, line.find(' ')), "=") && hasNames<LogfmtSyntax>(line, log.match);
   if (log.syntax == Syntax::kAfterCombined) line = afterCombinedFields(line);
   return log.hasHintIn(line) && !line.starts_with('{') && patternOf(log)->matches(line);
 }
@@ -97,7 +96,7 @@ Schema schema(const FileFormat& fileFormat) {
 
 std::unique_ptr<Parser> parser(const FileFormat& fileFormat, const ParseRequest& request) {
   const ServerLog& log = logOf(fileFormat);
-  const std::string_view required = log.shape.substr(0, log.shape.find_first_of(" |"));
+  const std::string_view required = log.match.substr(0, log.match.find_first_of(" |"));
   if (log.syntax == Syntax::kJson) return std::make_unique<NamedFieldParser<JsonSyntax>>(request.captures, required);
   if (log.syntax == Syntax::kLogfmt)
     return std::make_unique<NamedFieldParser<LogfmtSyntax>>(request.captures, required);

@@ -13,7 +13,7 @@ std::span<const ServerLog> serverLogs() {
   static const std::vector<ServerLog> kLogs = {
     {.name = "ingress-nginx",
      .syntax = kAfterCombined,
-     .shape = R"re(^ ({request_length}\d+) ({request_time}[.\d]+) \[({proxy_upstream_name}[^\]]*)\] )re"
+     .match = R"re(^ ({request_length}\d+) ({request_time}[.\d]+) \[({proxy_upstream_name}[^\]]*)\] )re"
               R"re((?:\[({proxy_alternative_upstream_name}[^\]]*)\] )?({upstream_addr}[^ ,]+(?:(?:, | : )[^ ,]+)*) )re"
               R"re(({upstream_response_length}[-\d]+(?:(?:, | : )[-\d]+)*) )re"
               R"re(({upstream_response_time}[-.\d]+(?:(?:, | : )[-.\d]+)*) )re"
@@ -25,16 +25,17 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "traefik-clf",
      .syntax = kAfterCombined,
-     .shape = R"re(^ ({RequestCount}\d+) (?:"({RouterName}[^"]*)"|-) (?:"({ServiceURL}[^"]*)"|-) ({Duration}\d+)ms)re",
+     .match = R"re(^ ({RequestCount}\d+) (?:"({RouterName}[^"]*)"|-) (?:"({ServiceURL}[^"]*)"|-) ({Duration}\d+)ms)re",
      .aliases = {{"duration", "Duration", -3}},
      .samples = {R"(192.0.2.1 - - [01/Mar/2024:10:00:00 +0000] "GET /a?x=1 HTTP/1.1" 503 10 "-" "-" 7 "shop@docker" )"
                  R"("http://10.0.0.5:80" 1500ms)"},
      .hint = "ms"},
 
-    // Its stock `main`. An address with a low port is an upstream's, and no client's.
+    // This is nginx's default `main` format. An address with a low port is an upstream's, not a client's, so it does
+    // not match.
     {.name = "nginx",
      .syntax = kAfterCombined,
-     .shape = R"re(^ "({http_x_forwarded_for}-|(?:\d+\.\d+\.\d+\.\d+(?::\d{5})?|unknown|)re"
+     .match = R"re(^ "({http_x_forwarded_for}-|(?:\d+\.\d+\.\d+\.\d+(?::\d{5})?|unknown|)re"
               R"re(\[?[\da-fA-F]*:[\da-fA-F]*:[^", ]*)(?:[, ][^"]*)?)")re",
      .aliases = {{"xff", "http_x_forwarded_for"}},
      .samples = {R"(10.0.0.2 - - [01/Mar/2024:10:00:00 +0000] "GET /a?x=1 HTTP/1.1" 503 10 "-" "curl/8.5.0" )"
@@ -43,7 +44,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "caddy",
      .syntax = kJson,
-     .shape = "size request.uri|size request logger",
+     .match = "size request.uri|size request logger",
      .aliases = {{"ip", "request.client_ip request.remote_ip request.remote_addr"},
                  {"xff", "request.headers.X-Forwarded-For.0"},
                  {"user", "user_id"},
@@ -67,7 +68,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "traefik",
      .syntax = kJson,
-     .shape = "DownstreamStatus",
+     .match = "DownstreamStatus",
      .aliases = {{"ip", "ClientHost"},
                  {"xff", "request_X-Forwarded-For"},
                  {"user", "ClientUsername"},
@@ -87,7 +88,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "envoy",
      .syntax = kLine,
-     .shape = R"re(^\[({start_time}\d{4}-[^\]]+)\] "({request}[^"]*)" ({response_code}\d+|-) ({response_flags}[^ ]+) )re"
+     .match = R"re(^\[({start_time}\d{4}-[^\]]+)\] "({request}[^"]*)" ({response_code}\d+|-) ({response_flags}[^ ]+) )re"
               R"re((?:|(?:({response_code_details}[^ "]+) ({connection_termination_details}[^ "]+) |"[^"]*" )?)re"
               R"re("({upstream_transport_failure_reason}[^"]*)" ))re"
               R"re(({bytes_received}\d+) ({bytes_sent}\d+) ({duration}\d+|-) ({upstream_service_time_ms}\d+|-) )re"
@@ -112,7 +113,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "envoy-json",
      .syntax = kJson,
-     .shape = "response_code response_flags|response_code start_time upstream_host",
+     .match = "response_code response_flags|response_code start_time upstream_host",
      .aliases = {{"ip", "downstream_remote_address x_forwarded_for x-forwarded-for"},
                  {"xff", "x_forwarded_for x-forwarded-for"},
                  {"time", "start_time timestamp @timestamp"},
@@ -130,7 +131,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "alb",
      .syntax = kLine,
-     .shape = R"re(^({type}[a-z][a-z0-9]*) ({time}\d[^ ]+) ({elb}[^ ]+) ({client}[^ ]+) ({target}[^ ]+) )re"
+     .match = R"re(^({type}[a-z][a-z0-9]*) ({time}\d[^ ]+) ({elb}[^ ]+) ({client}[^ ]+) ({target}[^ ]+) )re"
               R"re(({request_processing_time}[-.\d]+) ({target_processing_time}[-.\d]+) )re"
               R"re(({response_processing_time}[-.\d]+) ({elb_status_code}[-\d]+) ({target_status_code}[-\d]+) )re"
               R"re(({received_bytes}[-\d]+) ({sent_bytes}[-\d]+) "({request}.*?)" "({user_agent}.*?)")re"
@@ -147,7 +148,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "elb",
      .syntax = kLine,
-     .shape = R"re(^({time}\d[^ ]+) ({elb}[^ ]+) ({client}[^ ]+) ({backend}[^ ]+) ({request_processing_time}[-.\d]+) )re"
+     .match = R"re(^({time}\d[^ ]+) ({elb}[^ ]+) ({client}[^ ]+) ({backend}[^ ]+) ({request_processing_time}[-.\d]+) )re"
               R"re(({backend_processing_time}[-.\d]+) ({response_processing_time}[-.\d]+) ({elb_status_code}[-\d]+) )re"
               R"re(({backend_status_code}[-\d]+) ({received_bytes}[-\d]+) ({sent_bytes}[-\d]+) "({request}.*?)")re"
               R"re((?: "({user_agent}.*?)" ({ssl_cipher}[^ ]+) ({ssl_protocol}[^ ]+)|$))re",
@@ -163,7 +164,7 @@ std::span<const ServerLog> serverLogs() {
     // Quotes inside a value are not escaped, and a quoted field may be a bare dash.
     {.name = "s3",
      .syntax = kLine,
-     .shape = R"re(^({owner}[^ ]+) ({bucket}[^ ]+) \[({time}\d+/[^\]]+)\] ({remote_ip}[^ ]+) ({requester}[^ ]+) )re"
+     .match = R"re(^({owner}[^ ]+) ({bucket}[^ ]+) \[({time}\d+/[^\]]+)\] ({remote_ip}[^ ]+) ({requester}[^ ]+) )re"
               R"re(({request_id}[^ ]+) ({operation}[^ ]+) ({key}[^ ]+) (?:"({request_uri}.*?)"|-) ({status}\d{3}|-) )re"
               R"re(({error_code}[^ ]+) ({bytes_sent}\d+|-) ({object_size}\d+|-) ({total_time}\d+|-) )re"
               R"re(({turn_around_time}\d+|-) (?:"({referer}.*?)"|-) (?:"({user_agent}.*?)"|-))re"
@@ -184,7 +185,7 @@ std::span<const ServerLog> serverLogs() {
     // A TCP line has three timers, and no status, cookies or request.
     {.name = "haproxy",
      .syntax = kLine,
-     .shape = R"re(^({client}[^ <]+) \[({time}\d\d/[^\]]+)\] ({frontend}[^ ]+) ({backend}[^ /]+)/({server}[^ ]+) )re"
+     .match = R"re(^({client}[^ <]+) \[({time}\d\d/[^\]]+)\] ({frontend}[^ ]+) ({backend}[^ /]+)/({server}[^ ]+) )re"
               R"re((?:({TR}[-\d]+)/({Tw}[-\d]+)/({Tc}[-\d]+)/({Tr}[-\d]+)/\+?({Ta}[-\d]+) ({status_code}[-\d]+) )re"
               R"re(\+?({bytes_read}\d+) [^ ]+ [^ ]+|({Tw}[-\d]+)/({Tc}[-\d]+)/\+?({Ta}[-\d]+) \+?({bytes_read}\d+)) )re"
               R"re(({termination_state}[^ ]+) [\d/+]+ [\d/]+(?: \{({request_headers}[^}]*)\})?)re"
@@ -204,7 +205,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "squid",
      .syntax = kLine,
-     .shape = R"re(^({time}\d{9,10}\.\d+) +({elapsed}[-\d]+) ({client}[^ ]+) ({result}[A-Z_]+)/({code}\d+) ({size}\d+) )re"
+     .match = R"re(^({time}\d{9,10}\.\d+) +({elapsed}[-\d]+) ({client}[^ ]+) ({result}[A-Z_]+)/({code}\d+) ({size}\d+) )re"
               R"re(({method}[^ ]+) ({url}[^ ]+) ({user}[^ ]+) ({hierarchy}[A-Z_]+)/({peer}[^ ]+) ({content_type}[^ ]+))re",
      .aliases = {{"ip", "client"},
                  {"status", "code"},
@@ -218,7 +219,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "npm",
      .syntax = kLine,
-     .shape = R"re(^\[({time}\d\d/[^\]]+)\] (?:({upstream_cache_status}[^ ]+) ({upstream_status}[-\d]+(?:(?:, | : )[-\d]+)*) )?)re"
+     .match = R"re(^\[({time}\d\d/[^\]]+)\] (?:({upstream_cache_status}[^ ]+) ({upstream_status}[-\d]+(?:(?:, | : )[-\d]+)*) )?)re"
               R"re(({status}\d{3}) - ({method}[^ ]+) ({scheme}[a-z]+) ({host}[^ ]+) "({url}[^"]*)" \[Client ({client}[^\]]+)\] )re"
               R"re(\[Length ({bytes}\d+)\] \[Gzip ({gzip_ratio}[^\]]*)\] (?:\[Sent-to ({server}[^\]]*)\] )?)re"
               R"re("({ua}[^"]*)" "({referer}[^"]*)")re",
@@ -231,7 +232,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "uwsgi",
      .syntax = kLine,
-     .shape = R"re(^(?:({host}[^ \[]+) )?\[pid: ({pid}\d+)\|app: ({app}[-\d]+)\|req: [-\d]+/\d+\] ({client}[^ ]*) \(({user}[^)]*)\) )re"
+     .match = R"re(^(?:({host}[^ \[]+) )?\[pid: ({pid}\d+)\|app: ({app}[-\d]+)\|req: [-\d]+/\d+\] ({client}[^ ]*) \(({user}[^)]*)\) )re"
               R"re(\{\d+ vars in \d+ bytes\} \[({time}[^\]]+)\] ({method}[^ ]+) ({url}.*?) => generated ({bytes}\d+) bytes )re"
               R"re(in (?:({msecs}\d+) msecs|({micros}\d+) micros)(?: via [^ ]+)? \(({protocol}[^ ]+) ({status}\d+)\))re",
      .aliases = {{"ip", "client"}, {.word = "duration", .fields = "msecs micros", .secondsExponent = 0, .through = kMillisOrMicros}},
@@ -243,7 +244,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "gin",
      .syntax = kLine,
-     .shape = R"re(^\[GIN\] ({time}\d[^|]*\d) \| +({status}\d+) +\| +({latency}[^ |]+) +\| +({client}[^ |]*) +\| +)re"
+     .match = R"re(^\[GIN\] ({time}\d[^|]*\d) \| +({status}\d+) +\| +({latency}[^ |]+) +\| +({client}[^ |]*) +\| +)re"
               R"re(({method}[A-Z]+) +(?:"({url}.*)"|({url}[^ ]+)))re",
      .aliases = {{"ip", "client"}, {"duration", "latency", 0}},
      .samples = {R"([GIN] 2024/03/01 - 10:00:00 | 503 |          1.5s |       192.0.2.1 | GET      "/a?x=1")",
@@ -253,14 +254,14 @@ std::span<const ServerLog> serverLogs() {
     // Django's development server.
     {.name = "django",
      .syntax = kLine,
-     .shape = R"re(^\[({time}\d\d/[A-Za-z]{3}/\d{4} [^\]]+)\] "({request}.*)" ({status}\d{3}) ({bytes}\d+|-))re",
+     .match = R"re(^\[({time}\d\d/[A-Za-z]{3}/\d{4} [^\]]+)\] "({request}.*)" ({status}\d{3}) ({bytes}\d+|-))re",
      .aliases = {},
      .samples = {R"([01/Mar/2024 10:00:00] "GET /a?x=1 HTTP/1.1" 503 10)"},
      .hint = "] \""},
 
     {.name = "uvicorn",
      .syntax = kLine,
-     .shape = R"re(^({levelname}[A-Z]+): +({client}[^ ]*) - "({request}[^"]*)" ({status}\d{3})(?: [A-Za-z '-]*)?)re",
+     .match = R"re(^({levelname}[A-Z]+): +({client}[^ ]*) - "({request}[^"]*)" ({status}\d{3})(?: [A-Za-z '-]*)?)re",
      .aliases = {{.word = "ip", .fields = "client", .through = kBeforeLastColon}, {"level", "levelname", {}, kLevel}},
      .samples = {R"(INFO:     192.0.2.1:5000 - "GET /a?x=1 HTTP/1.1" 503 Service Unavailable)"},
      .hint = " - \""},
@@ -268,7 +269,7 @@ std::span<const ServerLog> serverLogs() {
     // The router adds the address that it saw to the end of `fwd`. An application's own lines have no `dyno`.
     {.name = "heroku",
      .syntax = kLogfmt,
-     .shape = "dyno status method path service",
+     .match = "dyno status method path service",
      .aliases = {{.word = "ip", .fields = "fwd", .through = kLastOfList},
                  {"xff", "fwd"},
                  {"url", "path"},
@@ -279,7 +280,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "cloudflare",
      .syntax = kJson,
-     .shape = "EdgeResponseStatus",
+     .match = "EdgeResponseStatus",
      .aliases = {{"ip", "ClientIP"},
                  {"time", "EdgeStartTimestamp Datetime EdgeEndTimestamp"},
                  {"method", "ClientRequestMethod"},
@@ -297,7 +298,7 @@ std::span<const ServerLog> serverLogs() {
 
     {.name = "gcp",
      .syntax = kJson,
-     .shape = "httpRequest.requestUrl",
+     .match = "httpRequest.requestUrl",
      .aliases = {{"ip", "httpRequest.remoteIp"},
                  {"time", "timestamp time"},
                  {"method", "httpRequest.requestMethod"},

@@ -1,4 +1,4 @@
-// Web logs that are data: a row in servers.cpp says how to know a server's log, and where its web fields are.
+// Web logs defined as data. Each row in servers.cpp says how to recognise a server's log and where its web fields are.
 #pragma once
 
 #include <cstdint>
@@ -13,26 +13,26 @@ namespace logmill {
 
 struct ServerLog {
   enum class Syntax : std::uint8_t {
-    kLine,           // `shape` is a pattern for the line, whose groups are marked as ({name}...)
-    kAfterCombined,  // it is one for what follows the fields of the combined format
-    kJson,           // it is the names that every record has, with | between choices. A record must have the first.
-    kLogfmt,         // the same
+    kLine,           // `match` is a pattern for the whole line, with groups written as ({name}...).
+    kAfterCombined,  // `match` is a pattern for the text after the fields of the combined format.
+    kJson,           // `match` lists the names in every record, with | between choices. The first is required.
+    kLogfmt,         // `match` is as for kJson.
   };
 
   std::string_view name;
   Syntax syntax;
-  std::string_view shape;
+  std::string_view match;
   std::vector<Alias> aliases;
   // Lines as the server writes them. The tests read each, and expect the request that servers.cpp describes.
   std::vector<std::string_view> samples;
-  // Bytes that every line has, so that the pattern need not be compiled for other logs. A * stands for any others.
+  // Text that every line contains, so that the pattern need not be compiled for other logs. A * matches any bytes.
   std::string_view hint{};
   bool timesAreUtc = false;
 
   [[nodiscard]] bool hasHintIn(std::string_view line) const;
 };
 
-// A log stands before any that it is a special case of.
+// Returns all known logs. A special case comes before the more general log, so that it wins a tie.
 std::span<const ServerLog> serverLogs();
 
 Format formatOf(const ServerLog& log);

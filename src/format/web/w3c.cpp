@@ -21,13 +21,13 @@
 #include "format/web/w3c_directives.h"
 #include "functions/catalog.h"
 #include "simd/kernels.h"
-#include "simd/literal_search.h"
+#include "simd/text_search.h"
 #include "value/calendar.h"
 
 namespace logmill {
 namespace {
 
-// A row with a tab is cut at tabs. Any other is cut at blanks, except inside a quoted value.
+// Splits a row at tabs if it has any, and otherwise at blanks. A quoted value is not split.
 void splitRow(std::string_view line, std::vector<std::string_view>& cells) {
   const char delimiter = contains(line, "\t") ? '\t' : ' ';
   cells.clear();
@@ -45,7 +45,8 @@ void splitRow(std::string_view line, std::vector<std::string_view>& cells) {
   if (line.ends_with('\t')) cells.push_back(kEmpty);
 }
 
-// For a row that has too many cells without it. Some servers quote so, but in others' logs these quotes are just text.
+// Joins the cells between single quotes. This is done only for a row with too many cells, because some servers quote
+// values this way, while in other logs single quotes are ordinary text.
 void joinSingleQuoted(std::vector<std::string_view>& cells) {
   std::vector<std::string_view> joined;
   bool isOpen = false;
@@ -57,7 +58,7 @@ void joinSingleQuoted(std::vector<std::string_view>& cells) {
   if (!isOpen) cells = std::move(joined);
 }
 
-// Whether cutting at each delimiter will do, unless two blanks stand together.
+// Returns true if the row can be split at every delimiter. The caller must still check for two blanks in a row.
 bool isPlainRow(std::string_view line, char delimiter) {
   return contains(line, "\t") == (delimiter == '\t') && !contains(line, "\"") && !line.empty() &&
          line.size() < kMaxColumns && line.front() != '#' && line.front() != ' ' && line.back() != ' ';
@@ -72,9 +73,9 @@ class W3cParser final : public Parser {
 
   void parse(Batch& batch) override {
     const Selection all = batch.rows;
-    Selection odd = all;
+    Selection slowRows = all;
     for (const char delimiter : knowsFields_ ? std::string_view("\t ") : "") {
-      batch.rows.select(odd, [&](Row row) { return isPlainRow(batch.lines[row], delimiter); });
+      batch.rows.select(slowRows, [&](Row row) { return isPlainRow(batch.lines[row], delimiter); });
       if (Selection wideGaps = batch.rows; delimiter == ' ') {
         keepMayHold("  ", batch.lines, wideGaps);
         batch.rows.remove(wideGaps);
@@ -82,10 +83,10 @@ class W3cParser final : public Parser {
       request_.delimiter = delimiter;
       kernels().splitColumns(request_, batch);
       batch.rows.narrow([&](Row row) { return std::exchange(batch.verdicts[row], Verdict::kUsed) == Verdict::kUsed; });
-      odd.remove(batch.rows);
+      slowRows.remove(batch.rows);
     }
     batch.rows = all;
-    for (const Row row : odd) {
+    for (const Row row : slowRows) {
       splitRow(batch.lines[row], cells_);
       if (batch.lines[row].starts_with('#')) {
         batch.verdicts[row] = Verdict::kSkipped;
@@ -144,7 +145,7 @@ Schema w3cSchema(const FileFormat& fileFormat) {
                              {"duration", "TimeTakenMS", -3}}});
 }
 
-// What the directives above the first rows say of all of them.
+// Applies the directives above the first rows, which hold for the whole file.
 void readDirectives(const Sample& sample, bool isCloudfront, FileFormat& fileFormat) {
   if (isCloudfront) fileFormat.durationExponent = 0;
   for (std::string_view line : sample.lines) {
@@ -156,18 +157,18 @@ void readDirectives(const Sample& sample, bool isCloudfront, FileFormat& fileFor
   fileFormat = firstW3cFormat(fileFormat, sample.text);
 }
 
-// Names with only commas between them head a table of CSV.
+// A #Fields line with only commas between its names is the header of a CSV table, not of a W3C log.
 template <bool kIsCloudfront>
 Probe probe(const Sample& sample, const FormatOptions& /*options*/) {
   const bool fits = std::ranges::any_of(sample.lines, [](std::string_view line) {
     return consume(line, kW3cFields) && (!contains(line, ",") || trim(line).find_first_of(" \t") != kNotFound) &&
            (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
   });
-  const bool isAllRemarks = std::ranges::all_of(sample.lines, [](std::string_view line) {
+  const bool isAllDirectives = std::ranges::all_of(sample.lines, [](std::string_view line) {
     return line.starts_with("#Remark:") || line.starts_with("#Software:") || line.starts_with("#Version:") ||
            line.starts_with(kW3cDate);
   });
-  const std::size_t lines = fits || (isAllRemarks && !kIsCloudfront) ? sample.lines.size() : 0;
+  const std::size_t lines = fits || (isAllDirectives && !kIsCloudfront) ? sample.lines.size() : 0;
   return {lines, lines * Evidence::kCertain,
           [&sample](Detection& detection) { readDirectives(sample, kIsCloudfront, detection.fileFormat); }};
 }

@@ -9,7 +9,6 @@
 #include "base/bytes.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
-#include "format/delimited/comments.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
 
@@ -30,14 +29,14 @@ class W3cFramer final : public Framer {
   [[nodiscard]] bool passesOverLines() const override { return true; }
 
   [[nodiscard]] std::size_t plainSize(std::string_view lines) const override {
-    const std::size_t mark = lines.find('#');
-    return mark == kNotFound ? lines.size() : lines.rfind('\n', mark) + 1;
+    const std::size_t hash = lines.find('#');
+    return hash == kNotFound ? lines.size() : lines.rfind('\n', hash) + 1;
   }
 
-  // Takes the directives at the start, and the rows up to the next one.
+  // Takes the directives at the start of `lines`, and the rows up to the next directive.
   Frame frame(std::string_view lines, std::size_t knownPlain, Ending /*ending*/) override {
     std::string_view rest = lines;
-    while (isDirective(rest)) obey(contentOf(takeUntil(rest, '\n')));
+    while (isDirective(rest)) applyDirective(contentOf(takeUntil(rest, '\n')));
     std::size_t end = lines.size();
     for (std::size_t at = lines.find('#', std::max(knownPlain, lines.size() - rest.size())); at != kNotFound;
          at = lines.find('#', at)) {
@@ -92,7 +91,8 @@ class W3cFramer final : public Framer {
     return fileFormat;
   }
 
-  // What the first rows showed of each column says nothing of the columns under other names.
+  // Returns the file format of a delimited table. If the names changed, what detection learned of each column is
+  // dropped.
   [[nodiscard]] FileFormat currentTable() const {
     FileFormat fileFormat = first_;
     std::vector<std::string_view> names;
@@ -113,7 +113,7 @@ class W3cFramer final : public Framer {
     return fileFormat;
   }
 
-  void obey(std::string_view line) {
+  void applyDirective(std::string_view line) {
     if (const std::optional<std::string_view> names = namesInFieldsLine(line)) {
       fields_ = *names;
       sawFields_ = true;
@@ -140,13 +140,13 @@ class W3cFramer final : public Framer {
 std::unique_ptr<Framer> makeW3cFramer(const FileFormat& first) { return std::make_unique<W3cFramer>(first); }
 
 FileFormat firstW3cFormat(const FileFormat& first, std::string_view lines) {
-  W3cFramer scout(first);
+  W3cFramer framer(first);
   Framer::Frame frame;
   std::string_view rest = lines;
   do {
-    frame = scout.frame(rest, 0, Framer::Ending::kFinal);
+    frame = framer.frame(rest, 0, Framer::Ending::kFinal);
     rest.remove_prefix(frame.size);
-  } while (!rest.empty() && !scout.knowsFields());
+  } while (!rest.empty() && !framer.knowsFields());
   return *frame.fileFormat;
 }
 

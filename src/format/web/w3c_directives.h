@@ -13,10 +13,10 @@ namespace logmill {
 inline constexpr std::string_view kW3cFields = "#Fields:";
 inline constexpr std::string_view kW3cDate = "#Date:";
 
-// It ends a piece before each directive, and gives each piece its reading.
+// Returns a framer that ends a piece before each directive, and gives each piece its own file format.
 std::unique_ptr<Framer> makeW3cFramer(const FileFormat& first);
 
-// What the directives make of a reading, up to the first rows that have their fields named.
+// Returns `first` with the directives in `lines` applied, up to the first rows that have a #Fields line above them.
 FileFormat firstW3cFormat(const FileFormat& first, std::string_view lines);
 
 }  // namespace logmill

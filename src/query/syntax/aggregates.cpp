@@ -1,12 +1,15 @@
 #include "query/syntax/aggregates.h"
 
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "aggregate/aggregate_function.h"
 #include "aggregate/aggregation.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "functions/mask_syntax.h"
+#include "plan/expression.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "value/column.h"

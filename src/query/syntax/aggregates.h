@@ -1,27 +1,15 @@
 // One aggregate, as typed.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "plan/expression.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "query/syntax/context.h"
 #include "query/syntax/lexer.h"
 
 namespace logmill {
-
-// What aggregates read from each row.
-struct AggregateArgument {
-  enum class Kind : std::uint8_t { kNothing, kNumbers, kNumbersOrTimes, kTexts, kCondition, kTextAndTime, kRecordTime };
-
-  Kind kind = Kind::kNothing;
-  std::vector<Expression> expressions{};  // several only for kTexts and kTextAndTime
-  std::optional<Expression> onlyIf{};
-  std::string canonical{};
-};
 
 struct AggregateCall {
   Aggregate aggregate;  // which has no number for its argument yet

@@ -1,19 +1,19 @@
 #include "query/syntax/call_parser.h"
 
 #include <charconv>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/catalog.h"
 #include "input/transcode.h"
 #include "plan/calls.h"
+#include "plan/comparison.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/lexer.h"
@@ -75,7 +75,7 @@ class CallParser {
         return addWhole(0, 128, "a prefix length from 0 to 128");
       case kPlaces:
         return addWhole(-kDecimalPlaces, kDecimalPlaces, "a number of places from -9 to 9");
-      case kPlace:
+      case kPosition:
         addWhole(-INT32_MAX, INT32_MAX, "a place that counts from 1, or back from -1");
         if (constants_.numbers.back() == 0) fail(lexer_.offset() - 1, "places count from 1, or back from -1");
         return;

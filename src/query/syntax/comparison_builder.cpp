@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
-#include "base/text/suggestion.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
@@ -65,7 +64,7 @@ void ComparisonBuilder::add(const Literal& literal) {
   literals_ += literal.isQuoted && comparison_->kind != Comparison::Kind::kMatches ? 'q' : 'v';
   appendString(literals_, literal.text);
   comparison_->needsUtf8 |=
-      comparison_->kind == Comparison::Kind::kMatches ? needsCharacters(literal.text) : hasCharacters(literal.text);
+      comparison_->kind == Comparison::Kind::kMatches ? needsCharacters(literal.text) : isNonAsciiUtf8(literal.text);
   if (kind_ != Comparison::Kind::kMatches && addInOwnSpelling(literal)) return;
   if (comparison_->kind == Comparison::Kind::kAmong) return addMember(literal);
   if (comparison_->kind != Comparison::Kind::kMatches) return setBound(literal);
@@ -105,9 +104,8 @@ void ComparisonBuilder::addAlone(const Literal& literal) {
   if (isPlainText && !literal.isQuoted && subject_.staticType.type != KeyType::kWeekday) noteLookalike(literal);
   add(literal);
   if (!isPlainText || !literal.isQuoted) return;
-  std::string present = canonical();
   literals_.front() = 'v';
-  context_.respellings.push_back({canonical(), std::move(present)});
+  comparison_->canonicalIfBare = canonical();
   literals_.front() = 'q';
 }
 
@@ -246,6 +244,7 @@ std::string ComparisonBuilder::canonical() const {
 
 std::shared_ptr<const Comparison> ComparisonBuilder::finish() {
   comparison_->networks.seal();
+  comparison_->canonical = canonical();
   return std::move(comparison_);
 }
 

@@ -35,10 +35,10 @@ class ComparisonBuilder {
   // One value on each line. `#` starts a comment.
   void addFile(const Literal& path);
 
-  [[nodiscard]] std::string canonical() const;
   std::shared_ptr<const Comparison> finish();
 
  private:
+  [[nodiscard]] std::string canonical() const;
   bool addAddresses(std::string_view line, const Literal& path);
   void addMember(const Literal& literal);
   void setBound(const Literal& literal);

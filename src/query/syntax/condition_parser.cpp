@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/text/printable.h"
-#include "base/text/suggestion.h"
 #include "base/text/text.h"
 #include "plan/comparison.h"
 #include "query/hints.h"
@@ -121,8 +120,8 @@ class ConditionParser {
     }
 
     Expression condition{.kind = Expression::Kind::kComparison};
-    condition.canonical = subject.canonical + builder.canonical() + (other ? other->canonical : "");
     condition.comparison = builder.finish();
+    condition.canonical = subject.canonical + condition.comparison->canonical + (other ? other->canonical : "");
     condition.addArgument(std::move(subject));
     if (other) condition.addArgument(*std::move(other));
     return negates ? negated(std::move(condition)) : condition;

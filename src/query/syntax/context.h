@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "input/option_files.h"
 #include "plan/definitions.h"
@@ -14,12 +13,6 @@
 
 namespace logmill {
 
-// How a stored result of 0.1.0 may spell a comparison, and how it is spelt now that its text needs quotes.
-struct Respelling {
-  std::string former;
-  std::string present;
-};
-
 struct ParseContext {
   Zone zone;
   Instant now = 0;
@@ -28,7 +21,6 @@ struct ParseContext {
   Definitions definitions{};
   std::optional<Expression> timeField{};  // if the user has said where a record's time is
   std::optional<Instant> lastStart{};     // the time in the last test such as time>=10:00
-  std::vector<Respelling> respellings{};
 
   [[nodiscard]] Expression recordTime() const { return timeField.value_or(Expression::ofRecordTime()); }
 };

@@ -9,6 +9,7 @@
 #include "base/text/text.h"
 #include "functions/catalog.h"
 #include "plan/calls.h"
+#include "plan/comparison.h"
 #include "query/syntax/call_parser.h"
 #include "query/syntax/units.h"
 

@@ -1,6 +1,5 @@
 #include "query/syntax/lexer.h"
 
-#include "base/error.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
 

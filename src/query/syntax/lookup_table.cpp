@@ -7,7 +7,6 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/text/printable.h"
-#include "base/text/suggestion.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/grid.h"
@@ -71,7 +70,7 @@ std::shared_ptr<const LookupTable> lookupTableOf(const std::vector<std::string>&
 
   auto table = std::make_shared<LookupTable>(path);
   table->decimalMark =
-      grid.decimalMarkOf(place, 0, dialect.delimiter == ';' ? DecimalMark::kEither : DecimalMark::kUnsaid);
+      grid.decimalMarkOf(place, 0, dialect.delimiter == ';' ? DecimalMark::kEither : DecimalMark::kUnspecified);
   std::vector<std::string_view> cells;
   Arena decoded;
   for (std::size_t first = 0; first < lines.size(); ++first) {

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/text/printable.h"
-#include "base/text/suggestion.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
@@ -13,7 +12,6 @@
 #include "query/hints.h"
 #include "query/syntax/aggregates.h"
 #include "query/syntax/expression_parser.h"
-#include "query/syntax/units.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -130,14 +128,6 @@ std::string ResultResolver::unknownFunctionText(std::string_view name) const {
                 "\nThe aggregates are ", join(names, ", "));
 }
 
-bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions) {
-  bool isUsed = false;
-  expression.forEach([&](const Expression& part) {
-    isUsed |= part.kind == Expression::Kind::kRowCall && std::ranges::count(functions, part.rowFunction) > 0;
-  });
-  return isUsed;
-}
-
 void checkFitsSchema(const Expression& expression, const ResultSchema& schema) {
   if (!schema.every && usesRowFunction(expression, {RowFunction::kRunning, RowFunction::kChange}))
     failUsage("running() and change() go from bucket to bucket, so they need --every");
@@ -157,6 +147,18 @@ std::vector<std::string> listItems(std::string_view option, std::string_view lis
     while (!lexer.atEnd() && !lexer.rest().starts_with(',')) takePiece(lexer);
     items.emplace_back(lexer.since(start));
   } while (lexer.accept(","));
+  return items;
+}
+
+std::vector<SortItem> sortItems(std::string_view list) {
+  std::vector<SortItem> items;
+  for (const std::string& item : listItems("--sort", list)) {
+    const std::size_t space = item.rfind(' ');
+    const std::string ending = space == kNotFound ? "" : lowerCase(item.substr(space + 1));
+    const bool hasDirection = ending == "asc" || ending == "desc";
+    items.push_back({hasDirection ? std::string(trim(item.substr(0, space))) : item,
+                     hasDirection ? std::optional(ending == "desc") : std::nullopt});
+  }
   return items;
 }
 

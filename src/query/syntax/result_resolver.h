@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,13 +41,18 @@ class ResultResolver : public Resolver {
   const ResultSchema& schema_;
 };
 
-bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions);
-
 // Of an expression on this shape. A row function that it cannot work out, or a duration such as 500ms against a column
 // that is none, is a usage error.
 void checkFitsSchema(const Expression& expression, const ResultSchema& schema);
 
 // The items of a list with commas between them, where brackets and quotes may hold more commas.
 std::vector<std::string> listItems(std::string_view option, std::string_view list);
+
+// An item of --sort, without its `asc` or `desc`.
+struct SortItem {
+  std::string text;
+  std::optional<bool> isDescending;
+};
+std::vector<SortItem> sortItems(std::string_view list);
 
 }  // namespace logmill

@@ -1,6 +1,7 @@
 #include "query/syntax/units.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -8,7 +9,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "value/column.h"
-#include "value/duration.h"
+#include "value/decimal.h"
 #include "value/number.h"
 #include "value/timestamp.h"
 #include "value/written_time.h"
@@ -84,13 +85,6 @@ std::optional<Quantity> parseQuantity(std::string_view text) {
   Decimal product = 0;
   if (!size || __builtin_mul_overflow(*number, *size, &product)) return std::nullopt;
   return Quantity{divideRounding(product, kDecimalOne), seconds ? Quantity::Kind::kSeconds : Quantity::Kind::kBytes};
-}
-
-void failUnknownUnit(std::string_view field) {
-  failUsage(
-      concat("the unit of ", quote(field), " is not known, so it cannot stand beside a duration such as 500ms; ",
-             "use a bare number in the field's own unit, seconds(FIELD) for 20ms and the like, iso(FIELD) for a time, ",
-             "or quotes if the value is text", equalIgnoringCase(field, "time") ? "; for an age, use --since" : ""));
 }
 
 Span parseSpan(std::string_view text) {

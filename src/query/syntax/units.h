@@ -1,26 +1,16 @@
 // Sizes, durations and times as a user types them.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "plan/comparison.h"
 #include "value/calendar.h"
-#include "value/decimal.h"
 
 namespace logmill {
 
-struct Quantity {
-  enum class Kind : std::uint8_t { kPlain, kBytes, kSeconds };
-  Decimal value = 0;
-  Kind kind = Kind::kPlain;
-};
-
 // A number, perhaps with a unit: 1.5MB, 64KiB, 500ms, 5%.
 std::optional<Quantity> parseQuantity(std::string_view text);
-
-// The usage error for comparing such a field with a time such as 500ms.
-[[noreturn]] void failUnknownUnit(std::string_view field);
 
 // 5m, 1h, 1d, 1w, 1mo. Anything else is a usage error.
 Span parseSpan(std::string_view text);

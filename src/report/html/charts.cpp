@@ -9,8 +9,7 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "report/html/dates.h"
-#include "report/html/numbers.h"
+#include "report/html/formatting.h"
 #include "report/html/time_axis.h"
 #include "value/column.h"
 
@@ -19,7 +18,7 @@ namespace {
 
 using Series = std::vector<double>;
 
-// Layers are drawn in order from the baseline, so a later and lower one covers the foot of an earlier one.
+// Layers all start at the baseline and are drawn in order, so a later, shorter one covers the bottom of an earlier one.
 struct Layer {
   std::string_view style;
   Series heights;
@@ -31,12 +30,12 @@ struct Chart {
   Unit unit;
   std::vector<Layer> layers;
   bool wide = false;
-  std::string summary{};  // in place of its peak
+  std::string summary{};  // The caption to show instead of the peak value, if not empty.
 };
 
 constexpr int kPlotHeight = 1000;
 
-// A round number at or above `peak` whose half is round too.
+// Returns a round number at or above `peak` whose half is also round.
 double axisTop(double peak, Unit unit) {
   if (peak <= 0 || (unit != Unit::kPercent && peak <= 2)) return 2;
   const double decade = std::pow(10, std::floor(std::log10(peak)));
@@ -47,7 +46,7 @@ double axisTop(double peak, Unit unit) {
   return 10 * decade;
 }
 
-// Each bar is a vertical stroke in a box that is one unit wide for each bucket.
+// Draws a layer's bars as vertical strokes, in a box that is one unit wide for each bucket.
 std::string bars(const Layer& layer, double top) {
   constexpr long kLeastVisible = 8;
   std::string path;
@@ -71,8 +70,8 @@ std::string valueAxis(double top, Unit unit) {
 std::string timeAxis(std::span<const absl::CivilSecond> starts, std::string_view style, std::size_t mostTicks) {
   std::string svg;
   for (const TimeTick& tick : timeTicks(starts, mostTicks)) {
-    const double place = (static_cast<double>(tick.bucket) + 0.5) / static_cast<double>(starts.size());
-    svg += concat(R"(<svg class="tick )", style, R"(" x=")", rounded(place * 100, 2),
+    const double position = (static_cast<double>(tick.bucket) + 0.5) / static_cast<double>(starts.size());
+    svg += concat(R"(<svg class="tick )", style, R"(" x=")", rounded(position * 100, 2),
                   R"(%" y="100%"><line y2="4"/><text y="18">)", tick.label, "</text></svg>");
   }
   return svg;
@@ -117,7 +116,7 @@ Series combined(Series series, const Series& other, Combine combine) {
 
 double percentOf(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
 
-// By their number, since one error in an idle hour is the highest rate and no outage.
+// Describes the bucket with the most errors. The rate would mislead, as one error in an idle hour is not an outage.
 std::string worstPeriod(const Series& errors, const Series& all, std::string_view name,
                         std::span<const absl::CivilSecond> starts) {
   const auto worst = static_cast<std::size_t>(std::ranges::max_element(errors) - errors.begin());
@@ -134,13 +133,13 @@ std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSe
     if (measure.part == Measure::Part::kPlain)
       charts.push_back({measure.title, measure.unit, {{measure.name, seriesOf(timeline, column)}}});
   }
-  const std::optional<std::size_t> lesser = timeline.column(Measure::Part::kWarnings);
-  const std::optional<std::size_t> worse = timeline.column(Measure::Part::kErrors);
-  if (!lesser || !worse) return charts;
-  const Series errors = seriesOf(timeline, *worse);
-  const Series both = combined(seriesOf(timeline, *lesser), errors, std::plus());
-  const std::string_view name = timeline.measures[*worse].title;
-  charts[0].layers.push_back({"s4", both, timeline.measures[*lesser].title});
+  const std::optional<std::size_t> warningColumn = timeline.column(Measure::Part::kWarnings);
+  const std::optional<std::size_t> errorColumn = timeline.column(Measure::Part::kErrors);
+  if (!warningColumn || !errorColumn) return charts;
+  const Series errors = seriesOf(timeline, *errorColumn);
+  const Series both = combined(seriesOf(timeline, *warningColumn), errors, std::plus());
+  const std::string_view name = timeline.measures[*errorColumn].title;
+  charts[0].layers.push_back({"s4", both, timeline.measures[*warningColumn].title});
   charts[0].layers.push_back({"s5", errors, name});
   charts.push_back({.title = "Error rate",
                     .unit = Unit::kPercent,

@@ -1,4 +1,4 @@
-// The timeline as bar charts in SVG. They stretch to any width with no script, and their text does not.
+// Draws the timeline as SVG bar charts. They stretch to any width without a script, while their text keeps its size.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace logmill {
 
-// A chart for each measure that the panel has. It has at least one row.
+// Returns a chart for each measure of the panel, which must have at least one row.
 std::string timelineCharts(const Panel& timeline);
 
 }  // namespace logmill

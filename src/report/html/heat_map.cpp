@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "base/text/text.h"
-#include "report/html/dates.h"
-#include "report/html/numbers.h"
+#include "report/html/formatting.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -16,12 +15,12 @@ namespace {
 
 constexpr std::size_t kDays = 7;
 constexpr std::size_t kHours = 24;
-constexpr int kShades = 8;  // The style has shade0, for none, to shade8.
+constexpr int kShades = 8;  // The style sheet defines shade0, for no records, up to shade8.
 
-// An hour that the log does not span has no mean, which is not the same as a mean of 0.
+// The mean for each (weekday, hour). An hour that the log does not cover has no entry, which differs from a mean of 0.
 using Week = std::map<std::pair<std::size_t, std::size_t>, Decimal>;
 
-// To six places, as `avg` gives them.
+// Computes the means to six decimal places, as `avg` does.
 Week meansOf(const Panel& hours) {
   constexpr Decimal kMillionth = kDecimalOne / 1'000'000;
   Week week;
@@ -39,8 +38,8 @@ std::string hourName(std::size_t hour) { return concat(hour < 10 ? "0" : "", hou
 
 std::string meanText(Decimal mean) { return readableNumber(toDouble(mean), Unit::kNone); }
 
-// It spans the hours that have any, less a twentieth at each end. So differences show on a site that is always busy,
-// and a few odd hours, such as the log's first, do not flatten the rest.
+// Maps a mean to a shade. The scale spans the nonzero means, without the lowest and highest twentieth. So differences
+// show on a site that is always busy, and a few unusual hours, such as the log's first, do not flatten the rest.
 class Scale {
  public:
   explicit Scale(const Week& week) {

@@ -7,7 +7,7 @@
 
 namespace logmill {
 
-// A table of weekdays by hours, from a panel that counts records for each hour. `record` is what one is called.
+// Returns a table of weekdays by hours, from a panel of hourly record counts. `record` is the noun for one record.
 std::string heatMap(const Panel& hours, std::string_view record);
 
 }  // namespace logmill

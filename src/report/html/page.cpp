@@ -1,25 +1,25 @@
 #include "report/html/page.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/counters.h"
-#include "base/text/readable.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
-#include "report/html/accounting.h"
 #include "report/html/assets.h"
 #include "report/html/charts.h"
-#include "report/html/dates.h"
+#include "report/html/formatting.h"
 #include "report/html/heat_map.h"
 #include "report/html/html.h"
-#include "report/html/numbers.h"
 #include "report/html/tables.h"
 #include "value/column.h"
 
 namespace logmill {
 namespace {
 
-// A command is never cut: it is bounded where it is made.
+// The command is not truncated here, because the code that builds it already limits its length.
 std::string commandLine(std::string_view command) {
   return concat(R"(<footer class="command"><code>)", htmlText(command, kNotFound), "</code></footer>");
 }
@@ -82,7 +82,7 @@ std::string panelCard(const Panel& panel, const ReportContent& content) {
   return card(panel.id, panel.title, panel.note, finding + rankingTable(panel), panel.command);
 }
 
-// Those of the panels that the log has, side by side where there is room.
+// Returns the cards of the panels in `ids` that this report has. They appear side by side where there is room.
 std::string band(const ReportContent& content, std::string_view ids) {
   std::string cards;
   for (const std::string_view id : split(ids, ' ')) {
@@ -90,6 +90,36 @@ std::string band(const ReportContent& content, std::string_view ids) {
     if (panel != content.panels.end()) cards += panelCard(*panel, content);
   }
   return cards.empty() ? "" : concat(R"(<div class="band">)", cards, "</div>\n");
+}
+
+std::string accountingRow(std::string_view name, std::uint64_t count, std::uint64_t lines, std::string_view remark) {
+  const double percent = lines == 0 ? 0 : 100 * static_cast<double>(count) / static_cast<double>(lines);
+  return concat("<tr><th>", name, R"(</th><td data-value=")", count, R"(">)", withThousands(count),
+                R"(</td><td class="share">)", readableNumber(percent, Unit::kPercent), R"(</td><td class="remark">)",
+                remark, "</td></tr>\n");
+}
+
+// Returns the table that says what happened to every line of the input.
+std::string accountingTable(const Account& account) {
+  const Counters& counters = account.counters;
+  const std::uint64_t lines = counters.lines();
+  std::string html =
+      concat(R"(<table class="account"><tbody>)",
+             accountingRow("used", counters[Verdict::kUsed], lines, "Counted in this report"),
+             accountingRow("filtered", counters[Verdict::kFiltered], lines, "Left out by a condition or time range"),
+             accountingRow("skipped", counters[Verdict::kSkipped], lines,
+                           "Blank lines, headers, comments, and the further lines of a record"));
+  if (counters.dropped() == 0) html += accountingRow("dropped", 0, lines, "Lines that could not be read");
+  for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
+    if (counters.byVerdict[reason] == 0) continue;
+    std::string remark = "Dropped";
+    if (const std::optional<FirstDrop>& first = account.firstDrops[reason]) {
+      remark += concat(". See <bdi>", htmlText(first->file), ":", first->dropped.line, "</bdi><samp>",
+                       htmlText(first->dropped.text, 2 * kLongestHtmlText), "</samp>");
+    }
+    html += accountingRow(kVerdictNames[reason], counters.byVerdict[reason], lines, remark);
+  }
+  return html + "</tbody></table>";
 }
 
 std::string accountingCard(const ReportContent& content) {

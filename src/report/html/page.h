@@ -1,4 +1,4 @@
-// Lays the answered panels out as one page.
+// Lays out the computed panels as one HTML page.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/account.h"
-#include "functions/places.h"
+#include "base/counters.h"
+#include "functions/geoip.h"
 #include "report/panels/panel.h"
 #include "value/calendar.h"
 
@@ -17,19 +17,19 @@ namespace logmill {
 
 struct ReportContent {
   std::string_view kind;
-  std::string_view record;  // what one is called
-  std::string title;        // if the user gave one
-  std::string source;       // the files
-  std::string filter;       // the options that leave records out, if any
+  std::string_view record;  // The noun for one record, such as "request".
+  std::string title;        // The title that the user gave, if any.
+  std::string source;       // A description of the input files.
+  std::string filter;       // The options that filter out records, if any.
   Zone zone;
-  std::optional<Bucket> period;  // of the traffic
-  std::uint64_t strays = 0;      // records outside that
+  std::optional<Bucket> period;  // The period that holds the bulk of the records.
+  std::uint64_t strays = 0;      // The number of records outside `period`.
   Panel totals;
   std::vector<Panel> panels{};
   Account account;
-  bool isOfAllRuns = false;  // of a state
+  bool isOfAllRuns = false;  // The numbers cover all runs of a state file, not only this run.
   std::vector<std::string> warnings;
-  std::set<PlaceDatabases::Credit> credits{};
+  std::set<GeoIpDatabases::Credit> credits{};
   std::string accountCommand{};
 };
 

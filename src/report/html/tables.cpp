@@ -1,19 +1,19 @@
 #include "report/html/tables.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
-#include "base/text/readable.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/escapes.h"
-#include "report/html/dates.h"
+#include "report/html/formatting.h"
 #include "report/html/html.h"
-#include "report/html/latency_plot.h"
-#include "report/html/numbers.h"
-#include "report/html/status_names.h"
 #include "report/html/time_axis.h"
 #include "report/panels/timeline.h"
 #include "value/column.h"
@@ -21,11 +21,11 @@
 namespace logmill {
 namespace {
 
-constexpr std::size_t kUnfoldedRows = 10;  // The style hides the rows after these.
+constexpr std::size_t kVisibleRows = 10;  // The style sheet hides the rows after this many.
 constexpr std::size_t kLongestKey = 2000;
 
-// With the characters that a browser or a server wrote as %D0%B0 or \xD0\xB0, if that gives UTF-8.
-std::string withCharacters(std::string_view url) {
+// Decodes non-ASCII characters that were escaped as %D0%B0 or \xD0\xB0. Returns `url` if the result is not UTF-8.
+std::string decodeNonAscii(std::string_view url) {
   std::string text;
   for (std::string_view rest = url; !rest.empty();) {
     const std::size_t size = rest.starts_with("\\x") ? 4 : 3;
@@ -38,11 +38,106 @@ std::string withCharacters(std::string_view url) {
   return isUtf8(text) ? text : std::string(url);
 }
 
-// An element whose value is as logged, if it shows something else.
+// Returns an element that shows logged text. If a URL is shown decoded, `data-value` holds the text as it was logged.
 std::string loggedText(std::string_view tag, std::string_view logged, bool isUrl, std::size_t mostBytes) {
-  const std::string shown = isUrl ? withCharacters(logged) : std::string(logged);
+  const std::string shown = isUrl ? decodeNonAscii(logged) : std::string(logged);
   return concat("<", tag, shown == logged ? "" : concat(R"( data-value=")", htmlText(logged, mostBytes), R"(")"), ">",
                 htmlText(shown, mostBytes), "</", tag, ">");
+}
+
+// Returns the name of a three-digit HTTP status, or an empty string for a rare one. 444 and 499 are specific to nginx.
+constexpr std::string_view statusName(std::string_view status) {
+  constexpr auto kNames = std::to_array<std::string_view>({"101 Switching Protocols",
+                                                           "200 OK",
+                                                           "201 Created",
+                                                           "202 Accepted",
+                                                           "204 No Content",
+                                                           "206 Partial Content",
+                                                           "301 Moved Permanently",
+                                                           "302 Found",
+                                                           "303 See Other",
+                                                           "304 Not Modified",
+                                                           "307 Temporary Redirect",
+                                                           "308 Permanent Redirect",
+                                                           "400 Bad Request",
+                                                           "401 Unauthorized",
+                                                           "403 Forbidden",
+                                                           "404 Not Found",
+                                                           "405 Method Not Allowed",
+                                                           "406 Not Acceptable",
+                                                           "408 Request Timeout",
+                                                           "409 Conflict",
+                                                           "410 Gone",
+                                                           "412 Precondition Failed",
+                                                           "413 Content Too Large",
+                                                           "414 URI Too Long",
+                                                           "415 Unsupported Media Type",
+                                                           "416 Range Not Satisfiable",
+                                                           "421 Misdirected Request",
+                                                           "422 Unprocessable Content",
+                                                           "429 Too Many Requests",
+                                                           "444 Closed Without Response",
+                                                           "499 Client Closed Request",
+                                                           "500 Internal Server Error",
+                                                           "501 Not Implemented",
+                                                           "502 Bad Gateway",
+                                                           "503 Service Unavailable",
+                                                           "504 Gateway Timeout"});
+  for (const std::string_view name : kNames) {
+    if (name.starts_with(status)) return name.substr(status.size() + 1);
+  }
+  return {};
+}
+
+// A table column that draws each route's p50, p95 and p99 on one logarithmic scale.
+class LatencyPlot {
+ public:
+  // The plot draws nothing if the panel has no percentiles.
+  explicit LatencyPlot(const Panel& panel);
+
+  [[nodiscard]] std::string heading() const;
+  [[nodiscard]] std::string cell(const PanelRow& row) const;
+
+ private:
+  [[nodiscard]] std::string xPosition(double seconds) const;
+
+  std::optional<std::size_t> median_;  // The column of p50. The columns of p95 and p99 follow it.
+  // The ends of the scale, as powers of ten of a second.
+  static constexpr int kLowest = -3;
+  int highest_ = 0;
+};
+
+LatencyPlot::LatencyPlot(const Panel& panel) : median_(panel.column("p50")) {
+  if (!median_ || panel.rows.empty()) return;
+  constexpr int kHighestShown = 3;
+  const double slowest = panel.rowsByOthers.at("p99").front().values[*median_ + 2].approximate();
+  while (highest_ < kHighestShown && slowest > std::pow(10, highest_)) ++highest_;
+}
+
+std::string LatencyPlot::xPosition(double seconds) const {
+  const double power = std::log10(std::clamp(seconds, std::pow(10, kLowest), std::pow(10, highest_)));
+  return rounded(100 * (power - kLowest) / (highest_ - kLowest), 1) + "%";
+}
+
+std::string LatencyPlot::heading() const {
+  if (!median_) return {};
+  std::string html = R"(<td class="spread" title="The dot is p50, the bar ends at p95 and the line at p99"><svg>)";
+  for (int power = kLowest; power <= highest_; ++power) {
+    html += concat(R"(<text y="12" x=")", xPosition(std::pow(10, power)), R"(">)",
+                   rounded(std::pow(10, power < 0 ? power + 3 : power), 0), power < 0 ? " ms" : " s", "</text>");
+  }
+  return html + "</svg></td>";
+}
+
+std::string LatencyPlot::cell(const PanelRow& row) const {
+  if (!median_) return {};
+  const auto percentile = [&](std::size_t step) { return xPosition(row.values[*median_ + step].approximate()); };
+  const auto lineTo = [&](std::string_view style, std::size_t step) {
+    return concat(R"(<line class=")", style, R"(" y1="8" y2="8" x1=")", percentile(0), R"(" x2=")", percentile(step),
+                  R"("/>)");
+  };
+  return concat(R"(<td class="spread"><svg>)", lineTo("p99", 2), lineTo("p95", 1), R"(<circle r="4" cy="8" cx=")",
+                percentile(0), R"("/></svg></td>)");
 }
 
 class Table {
@@ -50,7 +145,7 @@ class Table {
   explicit Table(const Panel& panel)
       : panel_(panel), latency_(panel), hasShares_(panel.rankedTotal && !panel.by.empty()) {}
 
-  // On a narrow screen, a table of many columns has its numbers under their key.
+  // Returns the table up to its body. The classes "wider" and "widest" put numbers under their key on a narrow screen.
   [[nodiscard]] std::string start(std::string_view style) const {
     const auto columns = std::ranges::count_if(panel_.measures, &Measure::isColumn);
     std::string html =
@@ -60,14 +155,14 @@ class Table {
       if (!measure.isColumn()) continue;
       const auto ranked = panel_.rowsByOthers.find(measure.name);
       const std::size_t depth = (ranked == panel_.rowsByOthers.end() ? panel_.rows : ranked->second).size();
-      html += concat(R"(<th data-name=")", measure.name, isWhole() ? "" : concat(R"(" data-top=")", depth), R"(">)",
+      html += concat(R"(<th data-name=")", measure.name, hasAllRows() ? "" : concat(R"(" data-top=")", depth), R"(">)",
                      measure.title, "</th>",
                      hasShares_ && &measure == panel_.measures.data() ? R"(<th class="share">Share</th>)" : "");
     }
     return concat(html, latency_.heading(), "</tr></thead>\n<tbody>");
   }
 
-  [[nodiscard]] bool isWhole() const { return panel_.by.empty() || panel_.rows.size() == panel_.totalRows; }
+  [[nodiscard]] bool hasAllRows() const { return panel_.by.empty() || panel_.rows.size() == panel_.totalRows; }
 
   [[nodiscard]] std::string valueCells(const PanelRow& row) const {
     std::string html;
@@ -113,13 +208,13 @@ class Table {
   bool hasShares_;
 };
 
-// The script keeps both of its counts true.
-std::string unfolder(const Panel& panel) {
-  if (panel.totalRows <= kUnfoldedRows) return {};
+// Returns the control that shows the remaining rows. The page's script keeps both of its counts up to date.
+std::string expandControl(const Panel& panel) {
+  if (panel.totalRows <= kVisibleRows) return {};
   const auto part = [&](std::size_t count) {
     return concat("<span>", withThousands(count), " of ", withThousands(panel.totalRows), "</span>");
   };
-  return concat(R"(<details class="unfold" data-total=")", panel.totalRows, R"("><summary>)", part(kUnfoldedRows),
+  return concat(R"(<details class="unfold" data-total=")", panel.totalRows, R"("><summary>)", part(kVisibleRows),
                 part(panel.rows.size()), "</summary></details>");
 }
 
@@ -129,7 +224,7 @@ std::string rankingTable(const Panel& panel) {
   if (panel.rows.empty()) return concat(R"(<p class="empty">)", panel.whenEmpty, "</p>");
   const Table table(panel);
   const double largest = std::max(1.0, busiestOf(panel.rows).values.front().approximate());
-  std::string html = concat(R"(<div class="list">)", unfolder(panel), table.start("ranking"));
+  std::string html = concat(R"(<div class="list">)", expandControl(panel), table.start("ranking"));
   std::set<std::string_view> keys;
   for (const PanelRow& row : panel.rows) {
     keys.insert(row.key.text);

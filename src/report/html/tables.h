@@ -1,4 +1,4 @@
-// A panel's rows as a table. Each number's cell holds the exact value in `data-value`.
+// Renders a panel's rows as a table. Each number's cell holds the exact value in `data-value`.
 #pragma once
 
 #include <string>
@@ -7,11 +7,11 @@
 
 namespace logmill {
 
-// With a bar and a share for each key. The first rows show, and the reader can unfold the rest. Those that are among
-// the first only by another column are hidden, for the script.
+// Returns a table with a bar and a share for each key. The first rows are visible, and the reader can expand the rest.
+// Rows that are among the top only by another column are included but hidden, so that the script can sort by it.
 std::string rankingTable(const Panel& panel);
 
-// Folded away. The script takes the charts' hover values from it.
+// Returns the timeline as a collapsed table. The page's script takes the charts' hover values from it.
 std::string timelineTable(const Panel& timeline);
 
 }  // namespace logmill

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "report/html/dates.h"
+#include "report/html/formatting.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -15,7 +15,7 @@ struct TickStep {
   std::int64_t months;
   std::string_view layout;
 
-  // Which step of the calendar a time falls in. Counted from a Monday, so that weeks begin on one.
+  // Returns the number of the step that contains `time`. Steps count from a Monday, so that weeks begin on Monday.
   [[nodiscard]] std::int64_t period(absl::CivilSecond time) const {
     if (months > 0) return floorDivide(absl::CivilMonth(time) - absl::CivilMonth(2000), months);
     return floorDivide(time - absl::CivilSecond(2001), seconds);

@@ -1,4 +1,4 @@
-// Where the time axis of a chart gets its labels.
+// Chooses the labels of a chart's time axis.
 #pragma once
 
 #include <absl/time/civil_time.h>
@@ -19,10 +19,10 @@ struct TimeTick {
   std::string label;
 };
 
-// Labels for at most `most` of the buckets, at round times.
+// Returns labels for at most `most` of the buckets, at round times.
 std::vector<TimeTick> timeTicks(std::span<const absl::CivilSecond> starts, std::size_t most);
 
-// The shortest `readableTime` layout that tells these buckets apart.
+// Returns the shortest `readableTime` layout that tells these buckets apart.
 std::string_view bucketLayout(std::span<const absl::CivilSecond> starts);
 
 }  // namespace logmill

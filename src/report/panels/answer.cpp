@@ -1,6 +1,5 @@
 #include "report/panels/answer.h"
 
-#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -8,8 +7,8 @@
 
 #include "base/limits.h"
 #include "output/result.h"
-#include "result/patterns.h"
-#include "result/rank.h"
+#include "query/planner.h"
+#include "result/executor.h"
 #include "value/calendar.h"
 #include "value/column.h"
 
@@ -48,25 +47,24 @@ class RowKeeper final : public RowWriter {
 
 }  // namespace
 
-Panel answered(PanelSpec spec, const ResultSchema& schema, const Ranking& ranking, Aggregation& groups) {
+Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups) {
   Panel panel{std::move(spec)};
-  const std::unique_ptr<Aggregation> merged = schema.hasPatterns() ? withPatterns(groups, schema) : nullptr;
-  const auto rankInto = [&](std::vector<PanelRow>& rows, const Ranking& order) {
+  const auto rankInto = [&](std::vector<PanelRow>& rows, const SortStage& order) {
     RowKeeper keeper(panel, rows, schema.zone);
-    ResultStats outcome;
-    rank(merged ? *merged : groups, schema, order, keeper, outcome, {.keepsGroups = true});
-    panel.totalRows = outcome.keptRows;
+    ResultStats stats;
+    runRowStages(stagesEndingIn(order, schema), schema, groups, keeper, stats, {.keepsGroups = true});
+    panel.totalRows = stats.keptRows;
   };
-  rankInto(panel.rows, ranking);
+  rankInto(panel.rows, sort);
   // Even a table that is whole now may have to be cut to fit the page.
   for (std::size_t place = 1; place < panel.measures.size() && !panel.by.empty(); ++place) {
     if (!panel.measures[place].isColumn()) continue;
-    Ranking order = ranking;
-    order.sort = {{schema.values[place].expression, /*isDescending=*/true}};
+    SortStage order = sort;
+    order.orderBy = {{schema.values[place].expression, /*isDescending=*/true}};
     order.top = kMostRankedByOthers;
     rankInto(panel.rowsByOthers[panel.measures[place].name], order);
   }
-  (merged ? *merged : groups).release();
+  groups.release();
   return panel;
 }
 

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "aggregate/aggregation.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
-#include "query/ranking.h"
 #include "report/panels/panel.h"
+#include "report/panels/spec.h"
 
 namespace logmill {
 
 inline constexpr std::size_t kMostRanked = 1000;
 
 // The groups are spent, and are of the shape that the ranking is for.
-Panel answered(PanelSpec spec, const ResultSchema& schema, const Ranking& ranking, Aggregation& groups);
+Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups);
 
 }  // namespace logmill

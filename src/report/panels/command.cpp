@@ -1,5 +1,6 @@
 #include "report/panels/command.h"
 
+#include <string_view>
 #include <vector>
 
 #include "base/text/text.h"

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "report/panels/panel.h"
+#include "report/panels/spec.h"
 #include "value/calendar.h"
 
 namespace logmill {

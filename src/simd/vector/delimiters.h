@@ -1,9 +1,9 @@
-// Where the delimiters of a table's row stand.
+// Finds the delimiters in a table's row.
 
-// Follows CSV's quotes from block to block, on the guess that every other one opens a cell.
+// Follows CSV's quotes from block to block, assuming that opening and closing quotes alternate.
 class QuoteWalk {
  public:
-  // `edges` are the bytes that end a cell. Returns the bytes that are in quotes.
+  // Advances by one block, and returns the mask of its bytes inside quotes. `edges` marks the bytes that end a cell.
   HWY_INLINE Mask step(Mask quotes, Mask edges) {
     const Mask inside = prefixXor(quotes) ^ carriedInside_;
     carriedInside_ = -(inside >> (kBlock - 1));
@@ -18,7 +18,7 @@ class QuoteWalk {
 
   [[nodiscard]] bool isInside() const { return carriedInside_ != 0; }
 
-  // Where the last block proves the guess wrong.
+  // The bytes of the last block at which the assumption proved wrong.
   Mask strayOpening = 0;
   Mask strayAfterClosing = 0;
 
@@ -28,7 +28,7 @@ class QuoteWalk {
   Mask carriedEdge_ = 1;
 };
 
-// The delimiters of a line that are not in quotes, a block at a time.
+// Gives the masks of a line's delimiters outside quotes, one block at a time.
 template <bool kHasQuotes>
 class DelimiterMasks {
  public:
@@ -36,7 +36,7 @@ class DelimiterMasks {
 
   [[nodiscard]] bool isAtEnd() const { return rest_.empty(); }
 
-  // None, at the end.
+  // Returns the mask of the next block, or 0 at the end of the line.
   HWY_INLINE Mask next() {
     Mask mask = lowBits(maskOf(rest_.data(), Equal{delimiter_}), rest_.size());
     if constexpr (kHasQuotes) {
@@ -47,7 +47,7 @@ class DelimiterMasks {
     return mask;
   }
 
-  // It goes to the end of the line.
+  // Consumes the rest of the line, and returns true if all its quotes were regular.
   HWY_INLINE bool hasPlainQuotes() {
     while (!isAtEnd()) next();
     return strays_ == 0 && !quotes_.isInside();
@@ -60,49 +60,49 @@ class DelimiterMasks {
   Mask strays_ = 0;
 };
 
-// `Delimiters::find` tells where the delimiter with a number, from 0, stands in the line, or else the line's end. The
-// number must be below `count`, and must not fall until the next `start`.
+// `Delimiters::find(n)` returns the offset of delimiter n, counted from 0, or the line's size if there are too few. n
+// must be below `count`, and must not decrease until the next call of `start`.
 #if HWY_TARGET == HWY_AVX3_DL
 
-// These CPUs turn a mask into a list of places in one step, so all the delimiters that may be asked for are listed.
+// These CPUs turn a mask into a list of offsets in one step, so all delimiters that may be asked for are listed first.
 template <bool kHasQuotes>
 class Delimiters {
  public:
-  Delimiters(std::span<std::uint16_t> places, std::uint32_t count) : places_(places.data()), count_(count) {}
+  Delimiters(std::span<std::uint16_t> offsets, std::uint32_t count) : offsets_(offsets.data()), count_(count) {}
 
   static std::size_t roomFor(std::uint32_t count) { return count + 2 * kBlock; }
 
   HWY_INLINE void start(std::string_view line, char delimiter) {
     masks_ = {line, delimiter};
     found_ = 0;
-    // Where a line ends cannot be predicted, and taking two blocks at a time halves the guesses.
+    // The CPU cannot predict where a line ends, and taking two blocks at a time halves the number of branches.
     for (std::size_t at = 0; found_ < count_ && !masks_.isAtEnd(); at += 2 * kBlock) {
       list(masks_.next(), at);
       list(masks_.next(), at + kBlock);
     }
-    places_[found_] = static_cast<std::uint16_t>(line.size());
+    offsets_[found_] = static_cast<std::uint16_t>(line.size());
   }
 
-  [[nodiscard]] HWY_INLINE std::size_t find(std::uint32_t number) const { return places_[std::min(number, found_)]; }
+  [[nodiscard]] HWY_INLINE std::size_t find(std::uint32_t number) const { return offsets_[std::min(number, found_)]; }
 
   HWY_INLINE bool hasPlainQuotes() { return masks_.hasPlainQuotes(); }
 
  private:
   HWY_INLINE void list(Mask mask, std::size_t at) {
     constexpr hn::FixedTag<std::uint8_t, kBlock> kBytes;
-    constexpr hn::FixedTag<std::uint16_t, kHalfBlock> kPlaces;
-    const auto offsets =
+    constexpr hn::FixedTag<std::uint16_t, kHalfBlock> kOffsets;
+    const auto inBlock =
         hn::Compress(hn::Iota(kBytes, 0), hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&mask)));
-    const auto base = hn::Set(kPlaces, static_cast<std::uint16_t>(at));
-    hn::StoreU(hn::Add(base, hn::PromoteTo(kPlaces, hn::LowerHalf(offsets))), kPlaces, places_ + found_);
+    const auto base = hn::Set(kOffsets, static_cast<std::uint16_t>(at));
+    hn::StoreU(hn::Add(base, hn::PromoteTo(kOffsets, hn::LowerHalf(inBlock))), kOffsets, offsets_ + found_);
     if (bitCount(mask) > kHalfBlock) [[unlikely]] {
-      const auto upper = hn::UpperHalf(hn::Half<decltype(kBytes)>(), offsets);
-      hn::StoreU(hn::Add(base, hn::PromoteTo(kPlaces, upper)), kPlaces, places_ + found_ + kHalfBlock);
+      const auto upper = hn::UpperHalf(hn::Half<decltype(kBytes)>(), inBlock);
+      hn::StoreU(hn::Add(base, hn::PromoteTo(kOffsets, upper)), kOffsets, offsets_ + found_ + kHalfBlock);
     }
     found_ += bitCount(mask);
   }
 
-  std::uint16_t* places_;
+  std::uint16_t* offsets_;
   std::uint32_t count_;
   DelimiterMasks<kHasQuotes> masks_{kEmpty, '\0'};
   std::uint32_t found_ = 0;
@@ -110,11 +110,11 @@ class Delimiters {
 
 #else
 
-// Moves along the line, counting a block's worth at a time.
+// Other CPUs move along the line on demand, and count the delimiters of a whole block at a time.
 template <bool kHasQuotes>
 class Delimiters {
  public:
-  Delimiters(std::span<std::uint16_t> /*places*/, std::uint32_t /*count*/) {}
+  Delimiters(std::span<std::uint16_t> /*offsets*/, std::uint32_t /*count*/) {}
 
   static std::size_t roomFor(std::uint32_t /*count*/) { return 0; }
 

@@ -1,6 +1,6 @@
 // The kernel for the text of JSON strings.
 
-// Unlike memcpy, it may read bytes that it is about to write, as when a line's padding is the start of its copy.
+// Copies one block. Unlike with memcpy, the ranges may overlap, as when a line's padding is the start of its copy.
 HWY_INLINE void copyBlock(const char* from, char* to) {
   constexpr hn::CappedTag<std::uint8_t, kBlock> kTag;
   for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag))
@@ -9,7 +9,7 @@ HWY_INLINE void copyBlock(const char* from, char* to) {
 
 std::size_t copyJsonText(std::string_view text, char*& to) {
   char* next = to;
-  Mask carried = 0;  // 1 if the block starts with an escaped quote
+  Mask carried = 0;  // 1 if the block starts with an escaped quote.
   std::size_t at = 0;
   for (; at < text.size(); at += kBlock) {
     const char* const block = text.data() + at;

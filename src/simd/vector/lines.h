@@ -45,9 +45,9 @@ void splitWords(const Texts& texts, Rows rows, Words& words) {
     Mask starts = letters & ~(letters << 1);
     Mask ends = ~letters & (letters << 1);
     const std::size_t whole = bitCount(ends);
-    // A word that runs past the block starts the next one, unless it fills this one.
+    // A word that runs past this block starts the next block, unless it fills this one.
     std::size_t done = nthBit(starts, static_cast<std::uint32_t>(whole));
-    // Words are written in sets whether or not they exist, since a branch on each could not be predicted.
+    // Words are written in sets of fixed size, even past the last word, since a branch on each could not be predicted.
     for (std::size_t set = 0; set < whole; set += kWordsInSet) {
       std::fill_n(&words.owners[count + set], kWordsInSet, row);
       for (std::size_t word = 0; word < kWordsInSet; ++word) {

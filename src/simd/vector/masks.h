@@ -1,4 +1,4 @@
-// From bytes to masks, with one bit for each byte.
+// Turns blocks of bytes into masks, which have one bit for each byte.
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -15,7 +15,7 @@ struct Equal {
   }
 };
 
-// And some other bytes that differ from it as the cases do.
+// Matches a letter in either case. A byte that is not a letter also matches the byte that differs from it in bit 0x20.
 struct EqualInAnyCase {
   char byte;
   template <typename Tag>
@@ -34,7 +34,8 @@ struct InRange {
   }
 };
 
-// Looks up both nibbles of each byte; the byte is in the set if the two answers share a bit.
+// Matches the bytes outside a set. It looks up both nibbles of a byte, which is in the set if the two results share a
+// bit.
 struct OutsideOf {
   const ByteSet& set;
   template <typename Tag>
@@ -59,7 +60,7 @@ HWY_INLINE Mask bitsOf(Tag tag, hn::Mask<Tag> lanes) {
   return bits;
 }
 
-// A bit for each of the `kWidth` bytes at `text` that pass the test.
+// Returns a mask of the `kWidth` bytes at `text`, with a bit set for each byte that passes the test.
 template <std::size_t kWidth = kBlock, typename Test>
 HWY_INLINE Mask maskOf(const char* text, Test test) {
   constexpr hn::CappedTag<std::uint8_t, kWidth> kTag;
@@ -70,7 +71,7 @@ HWY_INLINE Mask maskOf(const char* text, Test test) {
   return mask;
 }
 
-// A bit for each of the first kHalfBlock bytes in which two texts differ.
+// Returns a mask of the first kHalfBlock bytes, with a bit set wherever the two texts differ.
 HWY_INLINE Mask differences(const char* text, const char* other) {
   constexpr hn::CappedTag<std::uint8_t, kHalfBlock> kTag;
   Mask same = 0;
@@ -80,8 +81,8 @@ HWY_INLINE Mask differences(const char* text, const char* other) {
   return ~same;
 }
 
-// The first set bit, or 64. The lowest `count` bits. The set bit that has `rank` set bits below it. The bits up to
-// which an odd number are set.
+// firstBit returns the index of the lowest set bit, or 64. lowBits keeps the lowest `count` bits. nthBit returns the
+// index of the set bit that has `rank` set bits below it. prefixXor sets each bit to the XOR of all bits up to it.
 #if defined(__x86_64__)
 HWY_INLINE std::uint32_t firstBit(Mask mask) { return static_cast<std::uint32_t>(_tzcnt_u64(mask)); }
 HWY_INLINE Mask lowBits(Mask mask, std::size_t count) { return _bzhi_u64(mask, count < kBlock ? count : kBlock); }

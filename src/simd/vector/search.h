@@ -13,7 +13,7 @@ HWY_INLINE std::size_t sizeOfRun(const ByteSet& set, std::string_view text) {
 std::size_t runSize(const ByteSet& set, std::string_view text) { return sizeOfRun(set, text); }
 
 void takeRuns(const ByteRun& wanted, Selection& rows, Texts& texts, Texts* taken) {
-  const ByteRun run = wanted;  // which no store can alias, so that it stays in registers
+  const ByteRun run = wanted;  // No store can alias this copy, so it stays in registers.
   std::array<char, ByteRun::kLongestPrefix> prefix{};
   run.prefix.copy(prefix.data(), prefix.size());
   Row* const first = rows.data();
@@ -34,38 +34,39 @@ void takeRuns(const ByteRun& wanted, Selection& rows, Texts& texts, Texts* taken
   rows.truncate(static_cast<std::size_t>(kept - first));
 }
 
-std::size_t findBytes(const ByteSet& wanted, std::string_view text, std::uint32_t* places) {
-  constexpr std::uint32_t kPlacesInSet = 12;
+std::size_t findBytes(const ByteSet& wanted, std::string_view text, std::uint32_t* offsets) {
+  constexpr std::uint32_t kOffsetsInSet = 12;
   const ByteSet set = wanted;
-  std::uint32_t* next = places;
+  std::uint32_t* next = offsets;
   for (std::uint32_t at = 0; at < text.size(); at += kBlock) {
     Mask found = lowBits(~maskOf(text.data() + at, OutsideOf{set}), text.size() - at);
     std::uint32_t* const end = next + bitCount(found);
-    // Places are written in sets whether or not they exist, since a branch on each could not be predicted.
+    // Offsets are written in sets of fixed size, even past the last one, since a branch on each could not be predicted.
     do {
-      for (std::uint32_t i = 0; i < kPlacesInSet; ++i, found &= found - 1) *next++ = at + firstBit(found);
+      for (std::uint32_t i = 0; i < kOffsetsInSet; ++i, found &= found - 1) *next++ = at + firstBit(found);
     } while (next < end);
     next = end;
   }
-  return static_cast<std::size_t>(next - places);
+  return static_cast<std::size_t>(next - offsets);
 }
 
-// Only where its first, middle and last bytes stand is the literal compared.
+// The whole literal is compared only where its first, middle and last bytes match.
 std::size_t findLiteral(std::string_view text, std::string_view literal) {
   const std::size_t middle = literal.size() / 2;
   const std::size_t last = literal.size() - 1;
   for (std::size_t at = 0; at < text.size(); at += kBlock) {
     const char* const block = text.data() + at;
-    Mask places = lowBits(maskOf(block, InRange{'\x80', '\xff'}), text.size() - at);
+    Mask candidates = lowBits(maskOf(block, InRange{'\x80', '\xff'}), text.size() - at);
     if (at + last < text.size()) {
-      places |=
+      candidates |=
           lowBits(maskOf(block, EqualInAnyCase{literal[0]}) & maskOf(block + middle, EqualInAnyCase{literal[middle]}) &
                       maskOf(block + last, EqualInAnyCase{literal[last]}),
                   text.size() - at - last);
     }
-    for (; places != 0; places &= places - 1) {
-      const char* const place = block + firstBit(places);
-      if (!isAscii(*place) || equalIgnoringCase({place, literal.size()}, literal)) return at + firstBit(places);
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const char* const candidate = block + firstBit(candidates);
+      if (!isAscii(*candidate) || equalIgnoringCase({candidate, literal.size()}, literal))
+        return at + firstBit(candidates);
     }
   }
   return kNotFound;

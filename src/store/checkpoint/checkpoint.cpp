@@ -8,12 +8,12 @@
 namespace logmill {
 namespace {
 
-constexpr std::string_view kFileExtension = "file";
+constexpr std::string_view kFileSection = "file";
 
 void appendFlag(std::string& out, bool flag) { appendVarint(out, flag ? 1 : 0); }
 
-std::string fileExtensionOf(const Checkpoint& checkpoint) {
-  const Position& position = checkpoint.position;
+std::string fileSectionOf(const Checkpoint& checkpoint) {
+  const Progress& position = checkpoint.position;
   std::string out;
   appendVarint(out, checkpoint.identity.inode);
   for (const FileTime time : {checkpoint.identity.birth, checkpoint.modified, checkpoint.goneSince})
@@ -37,8 +37,8 @@ std::string fileExtensionOf(const Checkpoint& checkpoint) {
   return out;
 }
 
-void readFileExtension(ByteReader in, Checkpoint& checkpoint) {
-  Position& position = checkpoint.position;
+void readFileSection(ByteReader in, Checkpoint& checkpoint) {
+  Progress& position = checkpoint.position;
   checkpoint.identity.inode = in.varint();
   for (FileTime* time : {&checkpoint.identity.birth, &checkpoint.modified, &checkpoint.goneSince})
     *time = static_cast<FileTime>(in.signedVarint());
@@ -69,7 +69,7 @@ FileTime fileTimeNow() {
 }
 
 void appendCheckpoint(std::string& out, const Checkpoint& checkpoint) {
-  const Position& position = checkpoint.position;
+  const Progress& position = checkpoint.position;
   appendString(out, checkpoint.path);
   appendVarint(out, position.bookmark.offset);
   appendFixed(out, position.bookmark.headHash);
@@ -79,22 +79,22 @@ void appendCheckpoint(std::string& out, const Checkpoint& checkpoint) {
   appendFixed(out, checkpoint.archiveHash);
   for (const bool flag : {position.hasUnread, checkpoint.isCopy, checkpoint.wasGrowing, checkpoint.goneSince != 0})
     appendFlag(out, flag);
-  appendExtensions(out, {{kFileExtension, fileExtensionOf(checkpoint)}});
+  appendSections(out, {{kFileSection, fileSectionOf(checkpoint)}});
 }
 
-Checkpoint readCheckpoint(ByteReader& in, std::uint32_t version) {
+Checkpoint readCheckpoint(ByteReader& in) {
   Checkpoint checkpoint;
-  Position& position = checkpoint.position;
+  Progress& position = checkpoint.position;
   checkpoint.path = in.string();
   position.bookmark = {in.varint(), in.fixed<std::uint64_t>(), in.fixed<std::uint64_t>()};
   position.lines = in.varint();
   position.framerState = in.string();
   checkpoint.archiveHash = in.fixed<std::uint64_t>();
   for (bool* flag : {&position.hasUnread, &checkpoint.isCopy, &checkpoint.wasGrowing}) *flag = in.varint() != 0;
-  if (in.varint() != 0) checkpoint.goneSince = fileTimeNow();  // version 1 counted runs, and not days
-  for (const auto& [name, bytes] : readExtensions(in, version)) {
-    if (name != kFileExtension) throw DamagedBytes();
-    readFileExtension(ByteReader(bytes), checkpoint);
+  if (in.varint() != 0) checkpoint.goneSince = fileTimeNow();  // The file section, if there is one, has the true time.
+  for (const auto& [name, bytes] : readSections(in)) {
+    if (name != kFileSection) throw DamagedBytes();
+    readFileSection(ByteReader(bytes), checkpoint);
   }
   return checkpoint;
 }

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "input/line_reader.h"
-#include "input/sketch.h"
+#include "input/split.h"
+#include "store/checkpoint/fingerprint.h"
 
 namespace logmill {
 
@@ -28,20 +28,13 @@ struct FileIdentity {
   bool operator==(const FileIdentity&) const = default;
 };
 
-// How far a file has been read, and what is needed to go on from there.
-struct Position {
-  Bookmark bookmark;
-  std::uint64_t lines = 0;
-  std::string framerState{};
-  bool hasUnread = false;     // an unfinished last record, or whatever a failure left
-  bool endsInRecord = false;  // one that was unfinished, and was counted since its file was taken to be over
-  // Once the log has had a record: how much of its start its reading was made from. Otherwise 0.
-  std::uint64_t sampleEnd = 0;
+// How far a log has been read, and the fingerprint of its text up to there.
+struct Progress : ReadPosition {
   Fingerprint fingerprint{};
 };
 
 struct Checkpoint {
-  Position position;
+  Progress position;
   std::string path{};
   // Of a file that must be decoded to be read, once all of it has been: a hash of it as stored. Otherwise 0.
   std::uint64_t archiveHash = 0;
@@ -49,7 +42,7 @@ struct Checkpoint {
   bool isCopy = false;
   bool wasGrowing = false;
 
-  // Version 1 had none of the rest, so its marks have no inode until their logs are next seen.
+  // A stored checkpoint may lack the rest. It then has no inode until its log is next seen.
   FileIdentity identity{};
   FileTime modified = 0;
   // A hash of the file's status, if any later change must alter that. Otherwise 0.
@@ -63,6 +56,6 @@ struct Checkpoint {
 
 void appendCheckpoint(std::string& out, const Checkpoint& checkpoint);
 // Throws DamagedBytes.
-Checkpoint readCheckpoint(ByteReader& in, std::uint32_t version);
+Checkpoint readCheckpoint(ByteReader& in);
 
 }  // namespace logmill

@@ -5,18 +5,18 @@
 
 namespace logmill {
 
-std::vector<std::string> CheckpointStore::advance(const std::vector<std::optional<Position>>& results) {
+std::vector<std::string> CheckpointStore::advance() {
   constexpr FileTime kTimeToRemember = 400 * kFileDay;
   constexpr FileTime kLongAgo = 1;
   superseded_ = std::move(nextSuperseded_);
   for (const std::size_t checkpoint : gone_) checkpoints_[checkpoint].goneSince = now_;
   for (; !changes_.empty(); changes_.pop_front()) {
     auto& [checkpoint, next, split, originalSplit, appended] = changes_.front();
-    if (split && !results.at(*split)) continue;
+    if (split && !ends_.at(*split)) continue;
     if (originalSplit &&
-        results.at(*originalSplit).value_or(Position()).bookmark.offset < next.position.bookmark.offset)
+        ends_.at(*originalSplit).value_or(Progress()).bookmark.offset < next.position.bookmark.offset)
       continue;
-    if (split) next.position = results[*split].value_or(next.position);
+    if (split) next.position = ends_[*split].value_or(next.position);
     if (next.position.hasUnread) next.archiveHash = 0;
     for (const std::size_t joined : appended) checkpoints_[joined].goneSince = now_;
     if (checkpoint) {
@@ -53,17 +53,10 @@ void CheckpointStore::write(BlockWriter& writer) const {
 void CheckpointStore::read(BlockReader& reader) {
   do {
     for (ByteReader in(reader.expect(BlockType::kFiles)); !in.done();) {
-      Checkpoint checkpoint = readCheckpoint(in, reader.version());
+      Checkpoint checkpoint = readCheckpoint(in);
       if (checkpoint.position.bookmark.offset > 0) checkpoints_.push_back(std::move(checkpoint));
     }
   } while (reader.peekType() == BlockType::kFiles);
-}
-
-std::vector<Split> wholeFiles(const std::vector<InputPath>& files) {
-  std::vector<Split> splits;
-  splits.reserve(files.size());
-  for (const InputPath& file : files) splits.push_back({file});
-  return splits;
 }
 
 }  // namespace logmill

@@ -15,18 +15,11 @@
 #include "format/format.h"
 #include "input/content.h"
 #include "input/paths.h"
+#include "input/split.h"
 #include "store/blocks.h"
 #include "store/checkpoint/checkpoint.h"
 
 namespace logmill {
-
-// A file to read, and from where.
-struct Split {
-  InputPath input;
-  Position from{};
-  bool mayGrow = false;        // so an unfinished last record waits
-  bool isTakenAsRead = false;  // it is passed over to its end
-};
 
 class CheckpointStore {
  public:
@@ -55,11 +48,11 @@ class CheckpointStore {
   };
 
   // Throws Error, naming the file, where it cannot tell whether lines were counted. Nothing changes until `advance`.
+  // The splits tell the store where they end, so it must not move while they are read.
   Plan plan(const std::vector<InputPath>& inputs, const Options& options);
 
-  // Takes in how far each task got, or nothing if it was not read. Returns a warning for each log whose end may not be
-  // read.
-  std::vector<std::string> advance(const std::vector<std::optional<Position>>& results);
+  // Moves each checkpoint to where its split ended. Returns a warning for each log whose end may not have been read.
+  std::vector<std::string> advance();
 
   void write(BlockWriter& writer) const;
   // Throws DamagedBytes.
@@ -82,14 +75,12 @@ class CheckpointStore {
 
   // Between `plan` and `advance`.
   std::deque<Change> changes_;
+  std::vector<std::optional<Progress>> ends_;  // Where each split ended, or nothing if it was not read.
   std::vector<std::size_t> gone_;
   std::vector<std::pair<std::size_t, std::size_t>> heirs_;  // a copy, and the log that it is now all that is left of
   std::set<std::pair<dev_t, ino_t>> nextSuperseded_;
   std::vector<std::string> losses_;
   FileTime now_ = 0;
 };
-
-// The tasks of a run that reads each file from its start.
-std::vector<Split> wholeFiles(const std::vector<InputPath>& files);
 
 }  // namespace logmill

@@ -13,8 +13,9 @@
 #include "base/text/text.h"
 #include "input/line_reader.h"
 #include "input/log_name.h"
-#include "input/sketch.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/fingerprint.h"
 #include "store/checkpoint/survey.h"
 
 namespace logmill {

@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/checksum.h"
-#include "input/line_reader.h"
+#include "base/hash.h"
 #include "input/log_name.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/survey.h"
 

@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <array>
 
-#include "base/checksum.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "format/detect.h"
 #include "format/file_format.h"
+#include "store/checkpoint/fingerprint.h"
 
 namespace logmill {
 namespace {
@@ -91,10 +92,11 @@ std::optional<std::uint64_t> LogFile::preambleBytes() const {
                                                                        : std::optional(detection.preambleBytes);
 }
 
-Position LogFile::positionAt(std::uint64_t offset) const {
+Progress LogFile::positionAt(std::uint64_t offset) const {
   const std::unique_ptr<LineReader> reader = open();
   reader->skipTo(offset);
-  return {.bookmark = reader->bookmark(), .fingerprint = reader->fingerprint(preambleBytes().value_or(offset))};
+  const TextEnds text = reader->ends(preambleBytes().value_or(offset));
+  return {{reader->bookmark()}, Fingerprint::of(text.head, text.tail, reader->offset(), text.preambleBytes)};
 }
 
 const Bookmark& LogFile::end() {

@@ -13,16 +13,10 @@
 #include "input/line_reader.h"
 #include "input/log_name.h"
 #include "input/paths.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
 
 namespace logmill {
-
-// A file was renamed, removed or cut while it was being looked at, so what was concluded may not hold.
-class FileChanged : public Error {
- public:
-  explicit FileChanged(const std::string& name)
-      : Error(ExitCode::kIo, concat(printable(name), ": it keeps changing while it is examined; run again")) {}
-};
 
 // Any change to a file alters it, unless that comes within the clock's tick of the last.
 std::uint64_t signatureOf(const struct stat& status);
@@ -60,7 +54,7 @@ class LogFile {
   // The bytes of its titles and header, or nothing if it has no record under them.
   [[nodiscard]] std::optional<std::uint64_t> preambleBytes() const;
   // The bookmark and sketch of its text up to there.
-  [[nodiscard]] Position positionAt(std::uint64_t offset) const;
+  [[nodiscard]] Progress positionAt(std::uint64_t offset) const;
 
   // These read to its end, once.
   const Bookmark& end();

@@ -18,13 +18,13 @@
 #include <utility>
 #include <vector>
 
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "input/line_reader.h"
 #include "input/log_name.h"
-#include "input/sketch.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/fingerprint.h"
 #include "store/checkpoint/survey.h"
 #include "store/checkpoint/whereabouts.h"
 

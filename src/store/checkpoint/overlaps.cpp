@@ -18,13 +18,14 @@
 #include <unordered_set>
 #include <vector>
 
-#include "base/checksum.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "input/line_reader.h"
 #include "input/log_name.h"
-#include "input/sketch.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/fingerprint.h"
 #include "store/checkpoint/log_file.h"
 #include "store/checkpoint/survey.h"
 
@@ -95,7 +96,7 @@ bool isEvidence(const Suspect& suspect, const Traces& traces, const Entry& entry
 
 // Whether the file could be the mark's text cut short, or changed only further on.
 bool startsLike(LogFile& file, const Checkpoint& checkpoint) {
-  const Position& position = checkpoint.position;
+  const Progress& position = checkpoint.position;
   const std::string head = file.textAt(0, LineReader::kKeptAtEachEnd);
   const bool isLong = std::min<std::uint64_t>(head.size(), position.bookmark.offset) >= Bookmark::kHashedBytes;
   if (isLong ? checksum(std::string_view(head).substr(0, Bookmark::kHashedBytes)) != position.bookmark.headHash

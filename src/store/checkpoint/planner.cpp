@@ -13,16 +13,17 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "base/text/text_map.h"
 #include "input/line_reader.h"
 #include "input/log_name.h"
 #include "input/paths.h"
-#include "input/scope.h"
-#include "input/sketch.h"
+#include "input/split.h"
+#include "plan/plan.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/checkpoint_store.h"
+#include "store/checkpoint/fingerprint.h"
 #include "store/checkpoint/log_file.h"
 #include "store/checkpoint/survey.h"
 #include "store/checkpoint/whereabouts.h"
@@ -41,17 +42,17 @@ using Entry = Survey::Entry;
 
 class CheckpointStore::Planner {
  public:
-  Planner(CheckpointStore& checkpoints, const std::vector<InputPath>& inputs, const Options& options)
-      : store_(checkpoints),
+  Planner(CheckpointStore& store, const std::vector<InputPath>& inputs, const Options& options)
+      : store_(store),
         inputs_(inputs),
         options_(options),
-        fileFormat_{{.mapping = Mapping::kNever, .scope = Scope::kContinuation, .decoding = options.decoding},
-                    options.format},
-        survey_{checkpoints.checkpoints_,
+        fileOptions_{{.mapping = Mapping::kNever, .decoding = options.decoding, .isResumable = true, .mayGrow = true},
+                     options.format},
+        survey_{store.checkpoints_,
                 options.now - (options.follows ? kLongestRewrite : 0),
-                std::vector<bool>(checkpoints.checkpoints_.size()),
+                std::vector<bool>(store.checkpoints_.size()),
                 {},
-                {inputs, fileFormat_}} {}
+                {inputs, fileOptions_}} {}
 
   Plan run() {
     examineChanged();
@@ -74,6 +75,7 @@ class CheckpointStore::Planner {
     for (std::size_t checkpoint = 0; checkpoint < survey_.checkpoints.size(); ++checkpoint) {
       if (!survey_.isFound[checkpoint] && survey_.checkpoints[checkpoint].goneSince == 0) noteMissing(checkpoint);
     }
+    store_.ends_.assign(plan_.splits.size(), std::nullopt);
     return std::move(plan_);
   }
 
@@ -84,7 +86,7 @@ class CheckpointStore::Planner {
 
   void examine(const InputPath& input, std::optional<std::size_t> checkpoint) {
     try {
-      Entry& entry = survey_.entries.emplace_back(Entry{LogFile(input, fileFormat_), checkpoint});
+      Entry& entry = survey_.entries.emplace_back(Entry{LogFile(input, fileOptions_), checkpoint});
       entry.isSameFile = checkpoint.has_value();
     } catch (const FileChanged&) {
       throw;
@@ -154,7 +156,7 @@ class CheckpointStore::Planner {
   }
 
   bool goesOnByItself(const InputPath& input) {
-    Entry removed{LogFile(input, fileFormat_)};
+    Entry removed{LogFile(input, fileOptions_)};
     const auto own = std::ranges::find_if(survey_.checkpoints, [&](const Checkpoint& checkpoint) {
       return checkpoint.identity == removed.file.identity() && checkpoint.goneSince == 0 &&
              removed.file.passes(checkpoint.position.bookmark);
@@ -172,9 +174,9 @@ class CheckpointStore::Planner {
   }
 
   // Where a file goes on from.
-  [[nodiscard]] Position positionOf(const Entry& entry) const {
+  [[nodiscard]] Progress positionOf(const Entry& entry) const {
     if (!entry.checkpoint) return {};
-    Position position = survey_.checkpoints[*entry.checkpoint].position;
+    Progress position = survey_.checkpoints[*entry.checkpoint].position;
     if (entry.appended.empty()) return position;
     for (const std::size_t checkpoint : entry.appended)
       position.lines += survey_.checkpoints[checkpoint].position.lines;
@@ -183,7 +185,7 @@ class CheckpointStore::Planner {
     return position;
   }
 
-  [[nodiscard]] Checkpoint checkpointOf(const LogFile& file, Position position) const {
+  [[nodiscard]] Checkpoint checkpointOf(const LogFile& file, Progress position) const {
     const struct stat& status = file.input().status;
     const bool isLive = !file.isCompressed() && !file.name().isRotated() && status.st_nlink > 0;
     return {.position = std::move(position),
@@ -196,7 +198,7 @@ class CheckpointStore::Planner {
   }
 
   // A line that was counted as it stood may get its newline, but nothing else.
-  static void checkLastRecord(Entry& entry, Position& from) {
+  static void checkLastRecord(Entry& entry, ReadPosition& from) {
     const std::string next = entry.file.textAt(from.bookmark.offset - 1, 3);
     if (next.size() == 1) return;
     if (next[0] != '\n' && (next[1] == '\n' || next.ends_with("\r\n"))) {
@@ -218,9 +220,10 @@ class CheckpointStore::Planner {
     const bool isWhollyRead = known != nullptr && !known->lacksFileIdentity() && known->isOfArchive(file.archiveHash());
     if (change.next.isCopy || isWhollyRead) return;
 
-    Split split{file.input(), change.next.position, mayGrow(file.input()) && !file.isCompressed()};
+    Split split{
+        .file = file.input(), .begin = change.next.position, .mayGrow = mayGrow(file.input()) && !file.isCompressed()};
     if (known != nullptr) checkGrowthSinceCopy(entry, *known);
-    if (split.from.endsInRecord && entry.doubt.empty()) checkLastRecord(entry, split.from);
+    if (split.begin.endsInRecord && entry.doubt.empty()) checkLastRecord(entry, split.begin);
     // With no record in it, there is nothing to count twice.
     if (!entry.doubt.empty() && !file.preambleBytes()) entry.doubt.clear();
     if (!entry.doubt.empty() && options_.fromEnd == FromEnd::kNever) {
@@ -228,7 +231,7 @@ class CheckpointStore::Planner {
                concat("cannot tell which of its lines have been counted: ", entry.doubt,
                       "\nNothing was changed. Put the file back, or go on with --from-end, which takes it as read"));
     }
-    split.isTakenAsRead = !entry.doubt.empty() || options_.fromEnd == FromEnd::kEverywhere;
+    split.isSkipped = !entry.doubt.empty() || options_.fromEnd == FromEnd::kEverywhere;
     if (!entry.doubt.empty()) {
       store_.losses_.push_back(
           concat(printable(file.input().name()), " is taken as read to its end, for --from-end: ", entry.doubt));
@@ -240,6 +243,9 @@ class CheckpointStore::Planner {
       return mayBeUnderWay ? void() : refuseArchive(file);
     }
     splitOf_[&entry] = *(change.split = plan_.splits.size());
+    split.onEnd = [&ends = store_.ends_, number = plan_.splits.size()](const ReadPosition& end, const TextEnds& text) {
+      ends[number] = {end, Fingerprint::of(text.head, text.tail, end.bookmark.offset, text.preambleBytes)};
+    };
     plan_.splits.push_back(std::move(split));
   }
 
@@ -308,7 +314,7 @@ class CheckpointStore::Planner {
   CheckpointStore& store_;
   const std::vector<InputPath>& inputs_;
   const Options& options_;
-  LogFile::Options fileFormat_;
+  LogFile::Options fileOptions_;
   Survey survey_;
   Plan plan_;
   std::unordered_map<const Entry*, std::size_t> splitOf_;

@@ -11,8 +11,9 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "input/line_reader.h"
-#include "input/sketch.h"
+#include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
+#include "store/checkpoint/fingerprint.h"
 #include "store/checkpoint/survey.h"
 #include "value/calendar.h"
 

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "input/line_reader.h"
+#include "input/split.h"
+#include "result/rows.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/log_file.h"
 #include "store/checkpoint/whereabouts.h"

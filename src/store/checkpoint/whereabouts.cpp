@@ -4,8 +4,8 @@
 #include <span>
 
 #include "base/error.h"
-#include "input/line_reader.h"
 #include "input/log_name.h"
+#include "input/split.h"
 
 namespace logmill {
 

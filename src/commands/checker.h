@@ -1,0 +1,58 @@
+// Whether a command's query fits the files that it is given, and what to say where it does not.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+#include "base/counters.h"
+#include "commands/diagnostics.h"
+#include "commands/presets.h"
+#include "engine/scan_stats.h"
+#include "format/schema.h"
+#include "plan/plan.h"
+#include "query/parsed_query.h"
+#include "query/planner.h"
+
+namespace logmill {
+
+// How much of the logs a job sees. A field that no record holds is a mistake only if the job has seen them all.
+enum class Coverage : std::uint8_t {
+  kAll,
+  kSome,          // Other runs see other files, or lines that are added later.
+  kPiece,         // The job sees one piece of a log, and a driver checks all the pieces together.
+  kContinuation,  // The job goes on from an earlier run that found records in the logs.
+};
+
+class QueryChecker {
+ public:
+  // The references must outlive the checker. `fileCount` is the number of all the job's inputs.
+  QueryChecker(const QueryCommand& command, const Preset& preset, const ParsedQuery& query, const Plan& plan,
+               Coverage coverage, std::size_t fileCount)
+      : command_(command), preset_(preset), query_(query), plan_(plan), coverage_(coverage), fileCount_(fileCount) {}
+
+  // These two are thread-safe, and do what Assignment asks of them.
+  void admit(const SourceFile& source) const;
+  void onMisfit(const SourceFile& source);
+
+  // While no worker runs. A mistake is a usage error, or a remark where the run has seen only a part of the logs.
+  [[nodiscard]] Diagnostics conclude(const ScanStats& scanStats, const Counters& counters, bool isEnd) const;
+
+ private:
+  [[nodiscard]] bool isOfPreset(const std::string& field) const;
+  [[nodiscard]] std::string currentErrorText(const SourceFile& source) const;
+  [[nodiscard]] bool isFarTooNarrow(const Schema& schema, const Counters& counters) const;
+
+  const QueryCommand& command_;
+  const Preset& preset_;
+  const ParsedQuery& query_;
+  const Plan& plan_;
+  Coverage coverage_;
+  std::size_t fileCount_;
+
+  std::mutex mutex_;
+  SourceFile firstMisfit_;
+  std::string firstMisfitText_;
+};
+
+}  // namespace logmill

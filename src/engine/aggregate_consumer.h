@@ -1,0 +1,62 @@
+// The consumer that runs a plan's record stages, from its Filter to its first Aggregate.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "aggregate/aggregation.h"
+#include "aggregate/resource_budget.h"
+#include "engine/consumer.h"
+#include "exec/record_binder.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
+#include "value/calendar.h"
+
+namespace logmill {
+
+// Only `bind` may be called while workers run.
+class AggregateConsumer final : public Consumer {
+ public:
+  enum class Window : std::uint8_t {
+    kFixed,
+    kSliding,  // Each second is kept apart, so that it can be forgotten once the window has passed it.
+  };
+
+  // The plan must outlive the consumer.
+  AggregateConsumer(const Plan& plan, const ResourceBudget& budget, Window window = Window::kFixed);
+
+  std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
+
+  void slideTo(const Period& window);
+
+  // From now on, a record in an earlier bucket than this one is also counted as late.
+  void closeBefore(Instant bucket) { firstOpenBucket_ = bucket; }
+  [[nodiscard]] std::uint64_t lateRecords() const { return lateRecords_; }
+  void forgetBefore(Instant time);
+
+  // The tables that the workers add to. With a fixed window they keep their address until `take`.
+  Aggregation& groups() { return *aggregation_; }
+  // A copy of the plan's groups so far. Finishing a result spends its groups, so a run that goes on finishes a copy.
+  std::unique_ptr<Aggregation> snapshot();
+  // The same groups without the cost of a copy. The consumer is then empty.
+  std::unique_ptr<Aggregation> take();
+
+ private:
+  class AggregateOperator;
+
+  [[nodiscard]] Stages pipeline() const { return bySecond_.empty() ? plan_.recordStages() : bySecond_; }
+
+  const Plan& plan_;
+  std::vector<Stage> bySecond_;  // In a sliding window: the record stages, with buckets of one second.
+  Period window_;
+  std::optional<Instant> lookback_;  // How long a bucket is still needed after the window has passed its start.
+  std::optional<Instant> forgottenBefore_;
+  std::optional<Instant> firstOpenBucket_;
+  std::atomic<std::uint64_t> lateRecords_ = 0;
+  std::unique_ptr<Aggregation> aggregation_;
+};
+
+}  // namespace logmill

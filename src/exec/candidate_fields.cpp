@@ -1,0 +1,141 @@
+#include "exec/candidate_fields.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "format/envelope/envelope.h"
+#include "format/field.h"
+#include "format/parser.h"
+#include "functions/catalog.h"
+#include "plan/calls.h"
+#include "value/column.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::size_t kMostCandidates = 256;
+
+// Other fields say what these do, or they are measures, which are what happened and not why.
+constexpr auto kPassedOver =
+    std::to_array<std::string_view>({"time", "request", "url", "query", "xff", "bytes", "duration", "message"});
+
+std::string markOf(const Field& field) {
+  return !field.function && field.slot.kind == Slot::Kind::kNamed ? lowerCase(field.slot.name) : identityOf(field);
+}
+
+bool isMadeFrom(const Field& field, const Field& source) {
+  const auto isOtherName = [&](const std::string& name) { return lowerCase(name) == markOf(source); };
+  return (!field.isNeverLogged() && markOf(field) == markOf(source)) ||
+         std::ranges::any_of(field.slot.otherNames, isOtherName) ||
+         std::ranges::any_of(field.sources, [&](const Field& each) { return isMadeFrom(each, source); });
+}
+
+std::vector<std::string> namesIn(const Expression& expression) {
+  std::vector<std::string> names;
+  expression.forEach([&](const Expression& part) {
+    if (part.kind == Expression::Kind::kField || part.definition) names.push_back(lowerCase(part.name));
+  });
+  return names;
+}
+
+std::string typedName(const std::string& name) {
+  const auto isPlain = [](char c) { return isLetter(c) || isDigit(c) || !isAscii(c) || contains("_.@-", {&c, 1}); };
+  const bool needsNoQuotes =
+      std::ranges::all_of(name, isPlain) && !isDigit(name.front()) && name.front() != '-' && name.back() != '-';
+  if (needsNoQuotes) return name;
+  std::string quoted = "`";
+  for (const char c : name) quoted.append(c == '`' ? "\\" : "").push_back(c);
+  return quoted + "`";
+}
+
+class CandidateChooser {
+ public:
+  CandidateChooser(const Schema& schema, const ScanOptions& scan, const Expression& condition)
+      : schema_(schema), scan_(scan), read_(namesIn(condition)) {}
+
+  std::vector<Key> choose() {
+    const std::vector<std::string> own = schema_.fieldNames();
+    for (const std::string& name : own) {
+      const auto isMember = [&](const std::string& other) { return other.starts_with(name + "."); };
+      if (keys_.size() < kMostCandidates && mayBeCause(name) && std::ranges::none_of(own, isMember)) add(name);
+    }
+    for (const std::string& name : scan_.definitions.names()) add(name);
+    for (const Field& field : scan_.extract ? scan_.extract->fields() : Fields()) add(field.name);
+    const bool hasMessage =
+        schema_.logs("message") &&
+        (!schema_.isWeb() && schema_.find("message").value_or(Field()).presence != Field::Presence::kUnverified);
+    if (hasMessage || schema_.isUnstructured()) add("pattern");
+    for (const std::string name : {"country", "org"}) {
+      if (scan_.hasPlace(name, schema_)) add(name);
+    }
+    add("_file");
+    return std::move(keys_);
+  }
+
+ private:
+  // What a common name is made from need not be tried again.
+  [[nodiscard]] bool mayBeCause(const std::string& name) const {
+    const Field field = schema_.find(name).value_or(Field());
+    if (field.secondsExponent || (field.slot.kind == Slot::Kind::kEnvelope && field.slot.number == Wrapped::kContent))
+      return false;
+    if (const std::optional<Field> time = schema_.timeField(); time && isMadeFrom(*time, field)) return false;
+    // Without a proxy's list, the client is `ip` again.
+    if (field.isWeb && name == "client_ip" && field.function)
+      return schema_.find("xff").value_or(Field()).presence == Field::Presence::kAlways;
+    if (field.isWeb || sameName(name, "level")) return true;
+    return std::ranges::none_of(schema_.fields(), [&](const Field& other) {
+      const bool isCommon = other.isWeb || other.name == "level" || other.name == "message";
+      return isCommon && other.name != name && isMadeFrom(other, field);
+    });
+  }
+
+  [[nodiscard]] bool isRelated(const std::string& name, const std::string& read) const {
+    const auto isPartOf = [](const std::string& part, const std::string& whole) {
+      return givesField(whole, part) || (part == "pattern" && (whole == "message" || whole == "_line")) ||
+             (whole == "request" && (part == "method" || part == "protocol" || givesField("url", part)));
+    };
+    // A proxy logs its upstream's status beside its own.
+    if (isPartOf(name, read) || isPartOf(read, name) || (contains(name, "status") && contains(read, "status")))
+      return true;
+    const std::optional<Field> one = schema_.find(name == "pattern" ? "message" : name);
+    const std::optional<Field> other = schema_.find(read == "pattern" ? "message" : read);
+    return one && other && (isMadeFrom(*one, *other) || isMadeFrom(*other, *one));
+  }
+
+  void add(const std::string& name) {
+    const auto isIt = [&](std::string_view other) { return sameName(name, other); };
+    if (std::ranges::any_of(kPassedOver, isIt) || !tried_.insert(lowerCase(name)).second) return;
+    const Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
+    if (field.staticType.unit != Unit::kNone || field.staticType.isTime()) return;
+    for (const std::string& source : namesIn(field)) {
+      if (std::ranges::any_of(read_, [&](const std::string& read) { return isRelated(source, read); })) return;
+    }
+    keys_.push_back({field, {typedName(name), typedName(name)}});
+    if (!isIt("ip") && !isIt("client_ip") && !isIt("referer")) return;
+    const std::string typed = concat(isIt("referer") ? "host(" : "net(", name, isIt("referer") ? ")" : ",24,64)");
+    keys_.push_back(
+        {isIt("referer") ? callOf(Function::kHost, {field}) : callOf(Function::kNet, {field}, {.numbers = {24, 64}}),
+         {typed, typed}});
+  }
+
+  const Schema& schema_;
+  const ScanOptions& scan_;
+  std::vector<std::string> read_;
+  std::set<std::string> tried_;
+  std::vector<Key> keys_;
+};
+
+}  // namespace
+
+std::vector<Key> candidateFieldsIn(const Schema& schema, const ScanOptions& scan, const Expression& condition) {
+  return CandidateChooser(schema, scan, condition).choose();
+}
+
+}  // namespace logmill

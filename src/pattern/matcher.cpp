@@ -1,0 +1,78 @@
+#include "pattern/matcher.h"
+
+#include <re2/filtered_re2.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text/text.h"
+#include "pattern/regex.h"
+#include "simd/text_search.h"
+
+namespace logmill {
+namespace {
+
+constexpr int kShortestLiteral = 2;
+constexpr std::size_t kMostLiterals = 64;
+// More literal searches than this would take longer than running the pattern.
+constexpr std::size_t kMostSearches = 6;
+
+}  // namespace
+
+// RE2 lists a pattern's literals, and can tell whether a text that contains only a given subset of them could match. A
+// clause is a minimal set of literals such that a text with none of them cannot match.
+Prefilter::Prefilter(const std::string& pattern) {
+  re2::FilteredRE2 filter(kShortestLiteral);
+  int id = 0;
+  if (needsCharacters(pattern) || filter.Add(withPythonGroups(pattern), RE2::Quiet, &id) != RE2::NoError) return;
+  std::vector<std::string> literals;
+  filter.Compile(&literals);
+  const auto isPlain = [](const std::string& literal) { return std::ranges::all_of(literal, isAscii); };
+  if (literals.size() > kMostLiterals) return;
+
+  std::vector<int> all(literals.size());
+  std::iota(all.begin(), all.end(), 0);
+  const auto isNeeded = [&](const std::vector<int>& clause) {
+    std::vector<int> others;
+    std::ranges::copy_if(all, std::back_inserter(others),
+                         [&](int each) { return std::ranges::count(clause, each) == 0; });
+    std::vector<int> possible;
+    filter.AllPotentials(others, &possible);
+    return possible.empty();
+  };
+  std::vector<int> unused;
+  std::ranges::copy_if(all, std::back_inserter(unused), [&](int each) { return isPlain(literals[each]); });
+  std::ranges::sort(unused, {}, [&](int each) { return literals[each].size(); });
+  while (!unused.empty() && isNeeded(unused)) {
+    std::vector<int> clause = unused;
+    for (const int each : unused) {
+      std::erase(clause, each);
+      if (!isNeeded(clause)) clause.push_back(each);
+    }
+    if (clause.empty()) break;
+    clauses_.emplace_back();
+    for (const int each : clause) {
+      clauses_.back().push_back(literals[each]);
+      std::erase(unused, each);
+    }
+  }
+  std::ranges::stable_sort(clauses_, {}, &std::vector<std::string>::size);
+  std::size_t searches = 0;
+  std::erase_if(clauses_, [&](const auto& clause) { return (searches += clause.size()) > kMostSearches; });
+}
+
+void Prefilter::narrow(const Texts& texts, Selection& rows) const {
+  for (const std::vector<std::string>& clause : clauses_) {
+    Selection lacking = rows;
+    rows.clear();
+    for (const std::string& literal : clause) {
+      Selection holding = lacking;
+      keepMayHold(literal, texts, holding);
+      for (const Row row : holding) rows.add(row);
+      if (&literal != &clause.back()) lacking.remove(holding);
+    }
+  }
+}
+
+}  // namespace logmill

@@ -1,0 +1,233 @@
+// A plan is what every command compiles to: a list of stages, each of which takes what the one before it gives.
+//
+//     records  Filter -> Project                                  prints records, and is the whole plan
+//              Filter -> [Unnest] -> Aggregate                    gives groups
+//     groups   [Session -> Filter -> Aggregate] -> [Cluster]      gives other groups
+//     rows     [Score] -> [Fill] -> [Window] -> [Pivot] -> Sort   gives the rows of the result
+//
+// The workers run the record stages on each batch as they read. The groups of the first Aggregate stage are what a
+// state or a partial result stores. The later stages run when a result is wanted. Stages are plain data: query/ makes
+// them, and exec/ and result/ run them without knowing which command they came from.
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/hash.h"
+#include "format/parser.h"
+#include "plan/expression.h"
+#include "plan/result_schema.h"
+#include "plan/scan_options.h"
+#include "plan/visit_fields.h"
+#include "value/calendar.h"
+
+namespace logmill {
+
+// Chooses the records that count. The tests run in the order of these members.
+struct FilterStage {
+  std::vector<Expression> required{};  // A record in which one of these is blank is dropped.
+  std::optional<Instant> since{};
+  std::optional<Instant> until{};
+  std::vector<Expression> where{};
+  std::vector<Expression> requiredOfKept{};  // Like `required`, but tested only in records that pass the rest.
+};
+
+// An expression, and the output column that shows it.
+struct Key {
+  Expression expression;
+  KeyColumn column;
+};
+
+// The items are the words of a text.
+struct WordItems {
+  Expression source;
+  bool lower = false;
+  bool unicodeWords = false;
+  std::shared_ptr<const TextSet> stopwords{};
+  bool needsUtf8 = false;
+  std::string canonical{};  // The options, as the query's identity spells them.
+};
+
+// The items are a record's fields. Each item gives two keys: the field's title and its value.
+struct FieldItems {
+  std::vector<Key> fields;  // If empty, each file's schema decides which fields are tried.
+  Expression condition;     // Fields that only restate what this condition reads are not tried.
+};
+
+// Counts each record once for each of its items. The next stage has the item as its key of kind kItem.
+struct UnnestStage {
+  std::variant<WordItems, FieldItems> items;
+};
+
+struct SortColumn {
+  Expression by;
+  bool isDescending = false;
+
+  // The index of the result's key, if the column is just that key.
+  [[nodiscard]] std::optional<std::size_t> key() const {
+    return by.kind == Expression::Kind::kKey ? std::optional(by.column) : std::nullopt;
+  }
+};
+
+// Prints each record, or some expressions of it.
+struct ProjectStage {
+  std::vector<Key> columns{};         // If empty, records are printed as they were logged.
+  std::vector<SortColumn> orderBy{};  // If empty, records keep their input order.
+  std::optional<std::uint64_t> top{};
+};
+
+// What one or more aggregates read from each record.
+struct AggregateArgument {
+  enum class Kind : std::uint8_t { kNothing, kNumbers, kNumbersOrTimes, kTexts, kCondition, kTextAndTime, kRecordTime };
+
+  Kind kind = Kind::kNothing;
+  std::vector<Expression> expressions{};  // Only kTexts and kTextAndTime have several.
+  std::optional<Expression> onlyIf{};
+  std::string canonical{};
+};
+
+// Groups its input by keys, and computes aggregates for each group.
+struct AggregateStage {
+  ResultSchema schema{};
+  std::vector<Expression> keys{};              // One for each key of the schema. The bucket's is the record's time.
+  std::vector<AggregateArgument> arguments{};  // Indexed by AggregateSpec::argument.
+  std::vector<Expression> inSeconds{};         // Values that later stages take to be seconds, which binding checks.
+
+  void addKey(Key key);
+  // Makes the record's time bucket the first key.
+  void addBucketKey(Span every);
+};
+
+// Joins page views into visits, which the following Filter and Aggregate stages take as their records.
+//
+// Its input is an ordinary grouping, so it spills, merges and resumes. Each group is a fragment: one visitor's page
+// views in a time bucket no wider than the gap, which therefore belong to one visit. Only a page view that is a step of
+// a funnel must keep its own position in the order, and is a fragment by itself.
+struct SessionStage {
+  // The indexes of a fragment's aggregates. The last two exist only if the query needs them.
+  enum Slot : std::uint8_t { kViews, kFirstTime, kLastTime, kFirstPage, kLastPage };
+
+  std::optional<Instant> gap{};  // A longer pause starts a new visit. With none, each visitor has one visit.
+  std::size_t steps = 0;         // The number of steps in the funnel.
+  // The values that a visit takes from its first page view. They are packed after the page in kFirstPage.
+  std::vector<Expression> carried{};
+  std::bitset<kVisitFieldCount> usedFields{};
+
+  [[nodiscard]] bool uses(VisitField field) const { return usedFields[static_cast<std::size_t>(field)]; }
+  // A fragment's keys are its bucket if there is a gap, the visitor's keys, and then this many more: one that holds the
+  // page view itself or nothing, and one for each step, which is missing unless the page view matches that step.
+  [[nodiscard]] std::size_t keysAfterVisitor() const { return steps > 0 || splitsSeconds() ? 1 + steps : 0; }
+  [[nodiscard]] bool splitsSeconds() const { return gap && *gap < kMicrosPerSecond; }
+  [[nodiscard]] std::size_t slotCount() const;
+  // How long before the start of the time range a fragment can still change the result. Nothing means without limit.
+  [[nodiscard]] std::optional<Instant> lookback() const;
+};
+
+// Merges the groups whose messages differ only in a name, and so turns masks into patterns.
+struct ClusterStage {};
+
+// Keeps the field values that are more common among the matching records than chance would make them. Its input has a
+// field and a value as keys, and these aggregates.
+struct ScoreStage {
+  // The stage replaces the hash of a group's set of records with the strength of the evidence.
+  enum Slot : std::uint8_t { kMatching, kOthers, kEvidence, kSlotCount };
+};
+
+// Adds an empty group for each step along the first key that has no records.
+struct FillStage {
+  enum class Axis : std::uint8_t { kTime, kHistogram };
+
+  Axis axis = Axis::kTime;
+};
+
+// The rows that agree in some keys. It is what SQL calls a window's partition.
+struct Partitioning {
+  std::vector<std::size_t> keys{};
+  // If set, the groups are also added up to one total for each partition, in which these aggregates are computed.
+  std::optional<std::vector<std::size_t>> totals{};
+};
+
+// Gives each row what it needs from the rest of its partition. With totals, it appends the partition's aggregates to
+// the row's slots, as share() needs. Without, it gives each partition's rows together and in time order, as running()
+// and change() need.
+struct WindowStage {
+  Partitioning partitions;
+};
+
+// Makes one row of each partition, with a column for each value of `key`.
+struct PivotStage {
+  Partitioning partitions;
+  std::size_t key = 0;
+  bool fillsBuckets = false;  // A time bucket with no records gets a row too.
+  bool fillsCells = false;    // A cell with no records gets a group, which an earlier Window stage needs to see.
+};
+
+// Computes the result's columns, tests its rows, and puts them in order. Keys are numbered as in the schema.
+struct SortStage {
+  std::optional<std::size_t> pivot{};    // The key whose values have become columns.
+  std::vector<std::size_t> keyOrder{};   // The printed keys: the bucket, those of --per, and then the others.
+  std::vector<std::size_t> groupKeys{};  // Rows that agree in these stand together, and `top` counts among them.
+  bool inTimeOrder = false;              // The bucket is the first of `groupKeys`.
+  std::vector<SortColumn> orderBy{};     // If empty, rows sort by all their keys.
+  bool reverse = false;                  // The directions in `orderBy` already include this.
+  std::optional<std::uint64_t> top{};
+  std::optional<std::uint64_t> topGroups{};
+  std::vector<Expression> having{};  // A row is kept if all of these hold.
+  std::vector<Expression> failIf{};  // A kept row raises an alert if any of these holds.
+
+  [[nodiscard]] bool hasPerKeys() const { return groupKeys.size() > (inTimeOrder ? 1 : 0); }
+  [[nodiscard]] bool isTimeSeries() const { return inTimeOrder && keyOrder.size() == 1; }
+  // Whether the groups of --per sort by a value. A Window stage must then have put their totals in the last slots.
+  [[nodiscard]] bool sortsGroupsByTotals() const;
+  // Every expression that is computed for a row with this schema.
+  [[nodiscard]] std::vector<const Expression*> expressions(const ResultSchema& schema) const;
+  [[nodiscard]] bool uses(const ResultSchema& schema, std::initializer_list<RowFunction> functions) const;
+};
+
+using Stage = std::variant<FilterStage, UnnestStage, ProjectStage, AggregateStage, SessionStage, ClusterStage,
+                           ScoreStage, FillStage, WindowStage, PivotStage, SortStage>;
+using Stages = std::span<const Stage>;
+
+// The first stage of that type, or null.
+template <typename Wanted>
+const Wanted* findStage(Stages stages) {
+  const auto found =
+      std::ranges::find_if(stages, [](const Stage& stage) { return std::holds_alternative<Wanted>(stage); });
+  return found == stages.end() ? nullptr : std::get_if<Wanted>(&*found);
+}
+
+// The stages up to and including the first that aggregates. Records flow through these one batch at a time.
+Stages pipelineOf(Stages stages);
+
+struct Plan {
+  ScanOptions scan{};
+  std::vector<Stage> stages{};
+
+  template <typename Wanted>
+  [[nodiscard]] const Wanted* find() const {
+    return findStage<Wanted>(stages);
+  }
+  [[nodiscard]] Stages recordStages() const { return pipelineOf(stages); }
+  [[nodiscard]] Stages groupStages() const;
+  [[nodiscard]] Stages rowStages() const;
+
+  // The rest are only for a plan that aggregates.
+  // The schema of the groups that the workers make, and that of the printed rows. Only a Session stage makes them
+  // differ.
+  [[nodiscard]] const ResultSchema& storedSchema() const { return find<AggregateStage>()->schema; }
+  [[nodiscard]] const ResultSchema& schema() const;
+  [[nodiscard]] const SortStage& sort() const { return std::get<SortStage>(stages.back()); }
+
+  // Sets the time range of every schema and of the last Filter stage.
+  void setPeriod(const Period& period);
+};
+
+}  // namespace logmill

@@ -1,0 +1,43 @@
+// In the table for people, each pattern has its worst level, its first and last time, and a trend.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "aggregate/aggregation.h"
+#include "aggregate/trend.h"
+#include "output/result.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
+#include "value/column.h"
+
+namespace logmill {
+
+class PatternTable final : public RowWriter {
+ public:
+  // Whether the shape has what that needs, and nothing is asked that it would get in the way of.
+  static bool suits(const ResultSchema& schema, const SortStage& sort);
+
+  // The aggregation is only looked at. The writer must outlive it.
+  PatternTable(Aggregation& groups, ResultSchema schema, std::size_t screenWidth, RowWriter& writer);
+
+  // With two more values, whose rows this takes.
+  [[nodiscard]] const ResultSchema& schema() const { return schema_; }
+
+  void begin(const ResultHeader& header) override;
+  void row(std::span<const Value> cells) override;
+  void end(std::uint64_t rowsNotShown) override { writer_.end(rowsNotShown); }
+
+ private:
+  [[nodiscard]] std::string timeText(std::int64_t second) const;
+  [[nodiscard]] std::string sparkline(Trend trend) const;
+
+  ResultSchema schema_;
+  RowWriter& writer_;
+  bool hasLevels_ = false;
+  Trend ofAll_{};
+  std::string timeLayout_;
+};
+
+}  // namespace logmill

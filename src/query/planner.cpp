@@ -1,0 +1,242 @@
+#include "query/planner.h"
+
+#include <algorithm>
+#include <functional>
+#include <string_view>
+#include <utility>
+
+#include "aggregate/aggregate_function.h"
+#include "base/error.h"
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "format/field.h"
+#include "functions/catalog.h"
+#include "plan/calls.h"
+#include "plan/expression.h"
+#include "plan/static_type.h"
+#include "query/syntax/aggregates.h"
+#include "query/syntax/condition_parser.h"
+#include "query/syntax/expression_parser.h"
+#include "query/syntax/units.h"
+#include "query/syntax/value_list.h"
+#include "query/visit_planner.h"
+#include "value/column.h"
+
+namespace logmill {
+namespace {
+
+// --per and --pivot may name a key by the title that --by or the preset gives it.
+void resolveTitle(Key& key, const std::vector<Key>& titled) {
+  const auto found = std::find_if(titled.begin(), titled.end(), [&](const Key& other) {
+    return other.column.title != other.column.typed && other.column.title == key.column.typed;
+  });
+  if (found != titled.end()) key = *found;
+}
+
+Expression unnestedItem() { return {.kind = Expression::Kind::kItem}; }
+
+AggregateCall builtInCall(std::string typed, AggregateKind kind, AggregateArgument::Kind reads, const Expression& of) {
+  return {{std::move(typed), {kind}}, {.kind = reads, .expressions = {of}, .canonical = of.canonical}};
+}
+
+// The table of `patterns` shows each pattern's worst level and its trend.
+std::vector<AggregateCall> aggregatesOfPatterns(const ParseContext& context) {
+  using enum AggregateArgument::Kind;
+  const Expression level = context.definitions.find("level").value_or(Expression::ofOptionalField("level"));
+  const Expression time{.kind = Expression::Kind::kTimeIfAny, .name = "time", .canonical = "time?()"};
+  return {builtInCall("(level)", AggregateKind::kMax, kNumbers, callOf(Function::kSeverity, {level})),
+          builtInCall("(trend)", AggregateKind::kTrend, kNumbersOrTimes, time)};
+}
+
+// The aggregates are in the order of ScoreStage::Slot.
+ValueList valuesToScore(const Expression& when) {
+  using enum AggregateArgument::Kind;
+  const Expression hash = callOf(Function::kRecordHash, {Expression::ofField("_line")});
+  return {.calls = {builtInCall("count(matching)", AggregateKind::kCountIf, kCondition, when),
+                    builtInCall("count(others)", AggregateKind::kCountIf, kCondition, negated(when)),
+                    builtInCall("(fingerprint)", AggregateKind::kSetHash, kNumbers, hash)},
+          .columns = {{"matching", "count(matching)"},
+                      {"matching_pct", "share(matching)"},
+                      {"others", "count(others)"},
+                      {"others_pct", "share(others)"}}};
+}
+
+class Planner {
+ public:
+  Planner(const ParsedQuery& query, const Preset& preset)
+      : query_(query), preset_(preset), defaults_(preset.defaults), context_(query.context), filter_(query.filter) {}
+
+  PlannedQuery run() {
+    addRules();
+    if (!defaults_.every.empty() || query_.every)
+      aggregate_.addBucketKey(defaults_.every.empty() ? *query_.every : parseSpan(defaults_.every));
+    aggregate_.schema.zone = context_.zone;
+    aggregate_.schema.period = query_.windowAt(context_.now);
+    is(Operation::kExplain) ? addFieldKeys() : addKeys();
+    if (!is(Operation::kPrintRecords)) addAggregates();
+    std::vector<Stage> rowStages = is(Operation::kPrintRecords) ? std::vector<Stage>() : planRowStages();
+    QueryIdentity identity = identityOf(query_, preset_, aggregate_);
+
+    if (is(Operation::kPrintRecords)) {
+      plan_.stages = {std::move(filter_), ProjectStage{query_.by, query_.recordOrder, query_.spec.top}};
+    } else if (is(Operation::kCountVisits)) {
+      plan_.stages = planVisits(query_, preset_, std::move(filter_), aggregate_);
+    } else {
+      plan_.stages.emplace_back(std::move(filter_));
+      if (unnest_) plan_.stages.emplace_back(*std::move(unnest_));
+      plan_.stages.emplace_back(aggregate_);
+    }
+    if (!rowStages.empty() && aggregate_.schema.hasPatterns()) plan_.stages.emplace_back(ClusterStage{});
+    std::ranges::move(rowStages, std::back_inserter(plan_.stages));
+    return {std::move(plan_), std::move(identity), std::move(context_.files.pathsRead)};
+  }
+
+ private:
+  [[nodiscard]] bool is(Operation operation) const { return query_.spec.operation == operation; }
+
+  void addRules() {
+    plan_.scan = query_.scan;
+    plan_.scan.minFields = std::max<std::size_t>(plan_.scan.minFields, defaults_.minFields.value_or(0));
+    plan_.scan.alias = preset_.alias;
+    plan_.scan.needsWebLog = preset_.needsWebLog;
+    if (!defaults_.require.empty())
+      filter_.required.push_back(parseWholeExpression({"--require", defaults_.require}, context_));
+    if (is(Operation::kCountVisits)) return;  // The preset's conditions choose page views, and not visits.
+    for (const std::string& condition : defaults_.where)
+      filter_.where.push_back(parseWholeCondition({"--where", condition}, context_));
+  }
+
+  // The keys of --per come first, then the other keys of --by, and then that of --pivot if it is none of those.
+  std::vector<Key> keysInOrder() {
+    const bool hasBuckets = aggregate_.schema.every.has_value();
+    const std::vector<Key> defaults = parseKeys({"--by", defaults_.by}, context_);
+    std::vector<Key> by = query_.by.empty() && !hasBuckets ? defaults : query_.by;
+    if (is(Operation::kCountWords) || is(Operation::kCountPatterns)) {
+      const std::string_view name = is(Operation::kCountWords) ? "word" : "pattern";
+      const auto isIt = [name](const Key& key) { return sameName(key.expression.name, name); };
+      if (std::ranges::none_of(by, isIt)) by.push_back(parseKeys({"--by", name}, context_)[0]);
+    }
+    for (Key& key : by) resolveTitle(key, defaults);
+    std::vector<Key> keys = query_.per;
+    for (Key& key : keys) {
+      resolveTitle(key, by);
+      resolveTitle(key, defaults);
+    }
+    const auto isBucket = [hasBuckets](const Key& key) { return hasBuckets && key.column.typed == "time"; };
+    const auto canonicalOf = [](const Key& key) { return key.expression.canonical; };
+    std::erase_if(keys, isBucket);
+    const auto perCount = std::ssize(keys);
+    for (const Key& key : by) {
+      const auto same = std::ranges::find(keys.begin(), keys.begin() + perCount, canonicalOf(key), canonicalOf);
+      if (same == keys.begin() + perCount) {
+        keys.push_back(key);
+      } else if (key.column.title != key.column.typed) {
+        same->column.title = key.column.title;
+      }
+    }
+    if (std::optional<Key> pivot = query_.pivot) {
+      resolveTitle(*pivot, keys);
+      if (!isBucket(*pivot) && std::ranges::count(keys, canonicalOf(*pivot), canonicalOf) == 0) keys.push_back(*pivot);
+    }
+    return keys;
+  }
+
+  void addKeys() {
+    for (Key& key : keysInOrder()) {
+      if (is(Operation::kCountWords) && sameName(key.expression.name, "word")) {
+        if (unnest_) continue;
+        unnest_ = {query_.words};
+        key.expression = unnestedItem();
+      }
+      aggregate_.addKey(std::move(key));
+    }
+  }
+
+  void addFieldKeys() {
+    if (!query_.when) failUsage("explain needs --when, as in --when status=5xx or --when 'time>=14:10'");
+    unnest_ = {FieldItems{query_.by, *query_.when}};
+    aggregate_.addKey({unnestedItem(), {"field", "field"}});
+    aggregate_.addKey({unnestedItem(), {"value", "value", KeyType::kPattern}});
+  }
+
+  // Aggregates that read the same thing share one argument.
+  void addAggregates() {
+    ValueList list = query_.values;
+    if (list.columns.empty()) list = parseValueList(defaults_.agg.empty() ? "count" : defaults_.agg, context_);
+    if (is(Operation::kExplain)) list = valuesToScore(query_.when.value());
+    if (is(Operation::kCountPatterns))
+      std::ranges::move(aggregatesOfPatterns(context_), std::back_inserter(list.calls));
+    std::vector<AggregateArgument>& arguments = aggregate_.arguments;
+    for (AggregateCall& call : list.calls) {
+      const auto same = std::find_if(arguments.begin(), arguments.end(), [&](const AggregateArgument& other) {
+        return other.kind == call.source.kind && other.canonical == call.source.canonical;
+      });
+      call.aggregate.spec.argument = static_cast<std::size_t>(same - arguments.begin());
+      if (same == arguments.end()) arguments.push_back(std::move(call.source));
+      aggregate_.schema.aggregates.push_back(std::move(call.aggregate));
+    }
+    aggregate_.schema.values = std::move(list.columns);
+    resolveValues(aggregate_.schema);
+  }
+
+  std::vector<Stage> planRowStages() {
+    QuerySpec options = query_.spec;
+    if (defaults_.top) options.top = defaults_.top;
+    std::vector<Stage> stages = planRows(aggregate_.schema, options, /*scores=*/is(Operation::kExplain), context_);
+    for (const Expression* expression : std::get<SortStage>(stages.back()).expressions(aggregate_.schema)) {
+      forEachInSeconds(*expression,
+                       [this](const Expression& part) { part.forEach(std::bind_front(&Planner::addInSeconds, this)); });
+      expression->forEach(std::bind_front(&Planner::checkOperands, this));
+    }
+    return stages;
+  }
+
+  // The expression on records from which a result's key or aggregate comes. Null for `count` and for any other part.
+  [[nodiscard]] const Expression* sourceOf(const Expression& part) const {
+    if (part.kind == Expression::Kind::kKey) return &aggregate_.keys[part.column];
+    if (part.kind != Expression::Kind::kAggregate) return nullptr;
+    const AggregateArgument& argument = aggregate_.arguments[aggregate_.schema.aggregates[part.column].spec.argument];
+    return argument.expressions.empty() ? nullptr : argument.expressions.data();
+  }
+
+  // lookup() gives the key itself where its table has no row. In a result the two can no longer be told apart, so
+  // arithmetic on such a text could silently use a key as a number.
+  void checkOperands(const Expression& call) const {
+    const bool isArithmetic = call.kind == Expression::Kind::kCall && call.staticType.type == KeyType::kNumber &&
+                              call.function != Function::kLen;
+    if (!isArithmetic && call.kind != Expression::Kind::kRowCall) return;
+    for (const Expression& operand : call.arguments) {
+      const Expression* const source =
+          operand.staticType.type == KeyType::kText ? sourceOf(operand.resolved()) : nullptr;
+      if (source == nullptr || source->staticType.type != KeyType::kText) continue;
+      source->forEach([&](const Expression& part) {
+        if (!part.constants.table) return;
+        failUsage(concat(
+            quote(operand.name),
+            " is a text from lookup(); for its number use an aggregate, as in max(lookup(...)) or sum(n*lookup(...))"));
+      });
+    }
+  }
+
+  void addInSeconds(const Expression& part) {
+    if (part.staticType.unit != Unit::kSeconds) return;
+    if (part.kind == Expression::Kind::kCell)
+      aggregate_.schema.values[0].expression.forEach(std::bind_front(&Planner::addInSeconds, this));
+    if (const Expression* source = sourceOf(part)) aggregate_.inSeconds.push_back(*source);
+  }
+
+  const ParsedQuery& query_;
+  const Preset& preset_;
+  const QuerySpec& defaults_;
+  ParseContext context_;
+  FilterStage filter_;
+  std::optional<UnnestStage> unnest_;
+  AggregateStage aggregate_;
+  Plan plan_;
+};
+
+}  // namespace
+
+PlannedQuery planQuery(const ParsedQuery& query, const Preset& preset) { return Planner(query, preset).run(); }
+
+}  // namespace logmill

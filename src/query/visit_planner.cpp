@@ -1,0 +1,237 @@
+#include "query/visit_planner.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "aggregate/aggregate_function.h"
+#include "base/error.h"
+#include "base/text/text.h"
+#include "format/field.h"
+#include "functions/catalog.h"
+#include "plan/calls.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
+#include "plan/visit_fields.h"
+#include "query/syntax/condition_parser.h"
+#include "query/syntax/context.h"
+#include "query/syntax/expression_parser.h"
+#include "value/calendar.h"
+#include "value/column.h"
+#include "value/decimal.h"
+
+namespace logmill {
+namespace {
+
+using Reads = AggregateArgument::Kind;
+
+// A carried value is used far from its file, whose decimal mark and time layout are needed to read it. So it is cast to
+// the type that its use needs while the page view is read.
+enum class Need : std::uint8_t { kAsItIs, kNumber, kNumberOrTime };
+
+// Recognises the parts of an expression that only a visit can give. The visit's start is one of them, under any name
+// that the record's time has.
+class PartsOfVisit {
+ public:
+  explicit PartsOfVisit(const ParsedQuery& query) : recordTime_(query.context.recordTime().canonical) {}
+
+  [[nodiscard]] bool isStart(const Expression& expression) const {
+    return expression.kind == Expression::Kind::kRecordTime || expression.canonical == recordTime_ ||
+           (expression.kind == Expression::Kind::kField && sameName(expression.name, "time"));
+  }
+
+  [[nodiscard]] bool areIn(const Expression& expression) const {
+    bool hasOne = false;
+    expression.forEach(
+        [&](const Expression& part) { hasOne |= part.kind == Expression::Kind::kOfVisit || isStart(part); });
+    return hasOne;
+  }
+
+ private:
+  std::string recordTime_;
+};
+
+// Moves each largest part of an expression that one page view decides to the Session stage's carried values, and leaves
+// a kCarried leaf in its place. It also notes which of a visit's own fields are used.
+class CarriedValueSplitter {
+ public:
+  CarriedValueSplitter(SessionStage& session, const ParsedQuery& query) : session_(session), ofVisit_(query) {}
+
+  void split(Expression& expression, Need need = Need::kAsItIs) {
+    if (ofVisit_.isStart(expression)) expression = expressionOf(VisitField::kTime);
+    if (expression.kind == Expression::Kind::kOfVisit) session_.usedFields.set(expression.column);
+    if (expression.kind == Expression::Kind::kOfVisit || expression.kind == Expression::Kind::kLiteral) return;
+    if (!ofVisit_.areIn(expression)) return carry(expression, need);
+    // A binder makes one node for each canonical text, so an expression that was split for this need gets its own.
+    expression.canonical += concat(" as ", static_cast<int>(need));
+    if (expression.definition) return splitDefinition(expression, need);
+    for (Expression& argument : expression.arguments) split(argument, needOf(argument, expression, need));
+  }
+
+ private:
+  static Need needOf(const Expression& argument, const Expression& whole, Need ofWhole) {
+    if (whole.kind == Expression::Kind::kComparison) {
+      const Comparison& comparison = *whole.comparison;
+      const bool isOrdering = comparison.kind >= Comparison::Kind::kBelow && !argument.staticType.isLevel;
+      const bool hasTextBound = whole.arguments.size() == 1 && comparison.ranges.empty() && !comparison.instant;
+      return isOrdering && !hasTextBound ? Need::kNumberOrTime : Need::kAsItIs;
+    }
+    const Cast cast = whole.kind == Expression::Kind::kCall ? infoOf(whole.function).takes : Cast::kText;
+    if (cast == Cast::kChoice)
+      return whole.function == Function::kIf && &argument == whole.arguments.data() ? Need::kAsItIs : ofWhole;
+    if (cast == Cast::kNumberOrTime || cast == Cast::kTime) return Need::kNumberOrTime;
+    return cast == Cast::kNumber ? Need::kNumber : Need::kAsItIs;
+  }
+
+  void carry(Expression& expression, Need need) {
+    Expression value = expression;
+    if (need != Need::kAsItIs) {
+      const bool isNumber = need == Need::kNumber;
+      value = callOf(isNumber ? Function::kMultiply : Function::kAdd,
+                     {std::move(value), Expression::ofNumber({wholeDecimal(isNumber ? 1 : 0)})});
+    }
+    const auto column = static_cast<std::size_t>(
+        std::ranges::find(session_.carried, value.canonical, &Expression::canonical) - session_.carried.begin());
+    if (column == session_.carried.size()) session_.carried.push_back(std::move(value));
+    expression = {.kind = Expression::Kind::kCarried,
+                  .name = expression.baseName(),
+                  .column = column,
+                  .staticType = expression.staticType,
+                  .canonical = concat("carried(", column, ")")};
+  }
+
+  // A definition may be used many times by the next definition, so each is split only once.
+  void splitDefinition(Expression& defined, Need need) {
+    std::shared_ptr<const Expression>& done = definitions_[defined.canonical];
+    if (!done) {
+      Expression definition = *defined.definition;
+      split(definition, need);
+      done = std::make_shared<const Expression>(std::move(definition));
+    }
+    defined.definition = done;
+  }
+
+  SessionStage& session_;
+  PartsOfVisit ofVisit_;
+  std::map<std::string, std::shared_ptr<const Expression>> definitions_;
+};
+
+void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, FilterStage& filter,
+                           AggregateStage& aggregate) {
+  CarriedValueSplitter splitter(session, query);
+  for (Expression& condition : filter.where) splitter.split(condition);
+  for (Expression& key : std::span(aggregate.keys).subspan(aggregate.schema.every ? 1 : 0)) splitter.split(key);
+  for (AggregateArgument& argument : aggregate.arguments) {
+    const Need need = argument.kind == Reads::kNumbersOrTimes ? Need::kNumberOrTime : Need::kAsItIs;
+    for (Expression& each : argument.expressions) {
+      if (argument.kind == Reads::kTexts && each.resolved().canonical == expressionOf(VisitField::kVisitor).canonical)
+        each = expressionOf(VisitField::kVisitorNumber);
+      splitter.split(each, argument.kind == Reads::kNumbers ? Need::kNumber : need);
+    }
+    if (argument.onlyIf) splitter.split(*argument.onlyIf);
+  }
+}
+
+// The fields of a page view that the query on visits takes to be in seconds. Only the page view's file can confirm it.
+std::vector<Expression> carriedInSeconds(const ParsedQuery& query, const FilterStage& filter,
+                                         const AggregateStage& aggregate) {
+  const PartsOfVisit ofVisit(query);
+  std::vector<Expression> parts = aggregate.inSeconds;
+  const auto addParts = [&](const Expression& expression) {
+    if (ofVisit.areIn(expression)) forEachInSeconds(expression, [&](const Expression& part) { parts.push_back(part); });
+  };
+  std::ranges::for_each(filter.where, addParts);
+  std::ranges::for_each(aggregate.keys, addParts);
+  for (const AggregateArgument& argument : aggregate.arguments) {
+    std::ranges::for_each(argument.expressions, addParts);
+    if (argument.onlyIf) addParts(*argument.onlyIf);
+  }
+  std::vector<Expression> fields;
+  for (const Expression& part : parts) {
+    part.forEach([&](const Expression& each) {
+      if (each.kind == Expression::Kind::kField && each.staticType.unit == Unit::kSeconds) fields.push_back(each);
+    });
+  }
+  return fields;
+}
+
+Expression anyOf(std::span<const Expression> conditions) {
+  Expression any{.kind = Expression::Kind::kAny, .canonical = "any"};
+  for (const Expression& condition : conditions) {
+    any.canonical += concat("(", condition.canonical, ")");
+    any.addArgument(condition);
+  }
+  return any;
+}
+
+// Groups page views into the fragments that SessionStage describes.
+AggregateStage groupIntoFragments(const SessionStage& session, const VisitOptions& options,
+                                  std::span<const Expression> visitor, const Expression& page) {
+  constexpr Instant kWidestBucket = 366 * kSecondsPerDay * kMicrosPerSecond;
+  AggregateStage stage;
+  const auto addKey = [&stage](Expression key) { stage.addKey({std::move(key), {"key", "key"}}); };
+  const auto addAggregate = [&stage](AggregateKind kind, Reads reads, std::vector<Expression> expressions) {
+    const std::string name = concat("part", stage.arguments.size());
+    stage.schema.aggregates.push_back({name, {kind, stage.arguments.size()}});
+    stage.schema.values.push_back({name, name});
+    stage.arguments.push_back({reads, std::move(expressions)});
+  };
+
+  const Expression time = options.ofPageViews.recordTime();
+  if (session.gap)
+    stage.addBucketKey(
+        {Span::Unit::kSecond, std::clamp(*session.gap, kMicrosPerSecond, kWidestBucket) / kMicrosPerSecond});
+  std::ranges::for_each(visitor, addKey);
+  if (session.keysAfterVisitor() > 0) {
+    const Expression pageView = callOf(Function::kPack, {page, time});
+    addKey(session.splitsSeconds() ? pageView : callOf(Function::kIf, {anyOf(options.steps), pageView}));
+    for (const Expression& step : options.steps) addKey(callOf(Function::kIf, {step, Expression::ofText("1")}));
+  }
+
+  std::vector<Expression> ofFirstPage = session.carried;
+  ofFirstPage.insert(ofFirstPage.begin(), page);
+  addAggregate(AggregateKind::kCount, Reads::kNothing, {});
+  addAggregate(AggregateKind::kMin, Reads::kRecordTime, {time});
+  addAggregate(AggregateKind::kMax, Reads::kRecordTime, {time});
+  if (session.slotCount() > SessionStage::kFirstPage)
+    addAggregate(AggregateKind::kFirst, Reads::kTextAndTime, {callOf(Function::kPack, std::move(ofFirstPage)), time});
+  if (session.slotCount() > SessionStage::kLastPage)
+    addAggregate(AggregateKind::kLast, Reads::kTextAndTime, {callOf(Function::kPack, {page}), time});
+  return stage;
+}
+
+}  // namespace
+
+std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, FilterStage filter,
+                              AggregateStage aggregate) {
+  const VisitOptions& options = query.visits.value();
+  ParseContext context = options.ofPageViews;
+  std::vector<Expression> visitor;
+  for (Key& key : options.visitor.empty() ? parseKeys({"--visitor", preset.defaults.visitor}, context)
+                                          : std::vector(options.visitor))
+    visitor.push_back(std::move(key.expression));
+
+  FilterStage pageViews{.required = std::exchange(filter.required, {})};
+  for (const std::string& rule : preset.defaults.where)
+    pageViews.where.push_back(parseWholeCondition({"--where", rule}, context));
+  pageViews.requiredOfKept = {visitor.size() == 1 ? visitor[0] : callOf(Function::kCoalesce, visitor)};
+
+  std::vector<Expression> inSeconds = carriedInSeconds(query, filter, aggregate);
+  aggregate.inSeconds.clear();
+  SessionStage session{options.gap, options.steps.size()};
+  splitOffCarriedValues(query, session, filter, aggregate);
+  if (session.uses(VisitField::kStep) && session.steps == 0)
+    failUsage("step needs a funnel: give --step COND once for each of its steps");
+
+  AggregateStage fragments =
+      groupIntoFragments(session, options, visitor, parseWholeExpression({"--by", preset.defaults.page}, context));
+  fragments.schema.period = aggregate.schema.period;
+  fragments.inSeconds = std::move(inSeconds);
+  return {std::move(pageViews), std::move(fragments), std::move(session), std::move(filter), std::move(aggregate)};
+}
+
+}  // namespace logmill

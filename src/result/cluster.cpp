@@ -1,0 +1,205 @@
+// A mask with one word left open is a frame, and the masks that fill a frame are its variants. A frame with enough
+// variants is where a name stands, so each of them gets the wildcard there. That makes fewer masks, on which it is done
+// again.
+//
+// Only the set of masks counts, and not their order or how often each came. A frame is known by a hash that is the sum
+// of those of its words, so a round costs one step for each word of each mask. Masks and frames are counted in tables
+// that spill; only the hashes of the frames that were taken stay in memory.
+#include "result/cluster.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "aggregate/aggregate_function.h"
+#include "aggregate/group_table.h"
+#include "base/arena.h"
+#include "base/bytes.h"
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/rows.h"
+#include "base/text/text.h"
+#include "functions/mask.h"
+#include "plan/group_key.h"
+#include "plan/static_type.h"
+#include "result/visit_binder.h"
+#include "value/column.h"
+#include "value/decimal.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::uint64_t kLeastVariants = 4;
+constexpr std::uint64_t kLeastIfLikely = 2;
+
+constexpr std::size_t kMostRounds = 6;
+
+using Frames = std::vector<std::uint64_t>;  // sorted
+
+// Calls visit(frame, word, whether a name is likely there) for each word that may vary.
+class FrameFinder {
+ public:
+  template <typename Visit>
+  void forEachFrame(std::string_view mask, Visit visit) {
+    words_.clear();
+    std::uint64_t whole = 0;
+    std::string_view before = " ";
+    MaskWords all(mask);
+    for (std::uint64_t seed = processSeed(); !before.empty(); seed += 2) {
+      const MaskWords::Word word = all.next();
+      const std::uint64_t hash = checksum(word.text, seed);
+      whole += checksum(word.marks, seed + 1) + hash;
+      if (word.mayVary())
+        words_.push_back({word.text, hash, word.text == kWildcard || equalIgnoringCase(before, "user")});
+      before = word.text;
+    }
+    for (const Word& word : words_) {
+      if (all.hasNamedEvent()) visit(whole - word.hash, word.text, word.isLikelyName);
+    }
+  }
+
+  void openUp(std::string& mask, const Frames& taken) {
+    opened_.clear();
+    const char* copied = mask.data();
+    forEachFrame(mask, [&](std::uint64_t frame, std::string_view word, bool /*isLikelyName*/) {
+      if (!std::ranges::binary_search(taken, frame)) return;
+      opened_.append(between(std::exchange(copied, endOf(word)), word.data())).append(kWildcard);
+    });
+    mask = opened_.append(between(copied, endOf(mask)));
+  }
+
+ private:
+  struct Word {
+    std::string_view text;
+    std::uint64_t hash;
+    bool isLikelyName;
+  };
+
+  std::vector<Word> words_;
+  std::string opened_;
+};
+
+// Counts keys, and how many of them are marked.
+class KeyCounter {
+ public:
+  KeyCounter(Aggregation& into, std::size_t thread) : into_(into), thread_(thread) {}
+
+  void add(std::string_view key, bool isMarked = false) {
+    keys_[rows_.size()] = room_.copy(key);
+    marks_.tags[rows_.size()] = tagOf(isMarked);
+    rows_.add(static_cast<Row>(rows_.size()));
+    if (rows_.size() == kBatchRows) flush();
+  }
+
+  void flush() {
+    into_.add(thread_, std::span(keys_).first(rows_.size()), rows_, std::array<Argument, 1>{&marks_});
+    rows_.clear();
+    room_.clear();
+  }
+
+ private:
+  Aggregation& into_;
+  std::size_t thread_;
+  Texts keys_;
+  Selection rows_;
+  Column marks_;
+  Arena room_;
+};
+
+// Counts what add(key, counter) makes of each key that `visit` shows of a tally.
+template <typename Visit, typename Add>
+void countFrom(Aggregation& from, Visit visit, std::size_t table, Aggregation& into, Add add) {
+  std::deque<KeyCounter> counters;
+  while (counters.size() < from.budget().threads) counters.emplace_back(into, counters.size());
+  (from.*visit)(table, [&](std::size_t thread, const Groups& groups) {
+    for (const std::string_view key : std::span(groups.keys).first(groups.size))
+      add(Aggregation::groupOf(table, key), counters[thread]);
+  });
+  for (KeyCounter& counter : counters) counter.flush();
+}
+
+// Where one variant has a value, or the place is after `user`, two are enough.
+Frames framesOfNames(Aggregation& masks) {
+  Aggregation frames({{AggregateKind::kCount}, {AggregateKind::kCountIf}}, masks.budget());
+  countFrom(masks, &Aggregation::visit, 0, frames, [](std::string_view mask, KeyCounter& counter) {
+    thread_local FrameFinder finder;
+    finder.forEachFrame(mask, [&](std::uint64_t frame, std::string_view /*word*/, bool isLikelyName) {
+      counter.add({reinterpret_cast<const char*>(&frame), sizeof frame}, isLikelyName);
+    });
+  });
+
+  Frames taken;
+  std::mutex mutex;
+  frames.visit(0, [&](std::size_t, const Groups& groups) {
+    for (std::size_t i = 0; i < groups.size; ++i) {
+      const auto count = [&](std::size_t aggregate) {
+        return wholeCountOf(frames.finish(aggregate, groups.states[i]).number);
+      };
+      if (count(0) < (count(1) > 0 ? kLeastIfLikely : kLeastVariants)) continue;
+      const std::lock_guard lock(mutex);
+      taken.push_back(load<std::uint64_t>(groups.keys[i].data()));
+    }
+  });
+  std::ranges::sort(taken);
+  return taken;
+}
+
+}  // namespace
+
+std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSchema& schema) {
+  const auto isMask = [&](std::size_t place, std::string_view part) {
+    return schema.keys[place].type == KeyType::kPattern && part.starts_with(kMaskMark);
+  };
+  auto masks = std::make_unique<Aggregation>(std::vector<AggregateSpec>(1), groups.budget().share(6));
+  std::atomic<bool> hasMasks = false;
+  for (std::size_t table = 0; table < groups.tableCount(); ++table) {
+    countFrom(groups, &Aggregation::visitPieces, table, *masks, [&](std::string_view key, KeyCounter& counter) {
+      for (std::size_t place = 0; place < schema.keys.size(); ++place) {
+        const std::string_view part = partOfKey(key, schema, place);
+        if (!isMask(place, part)) continue;
+        counter.add(part.substr(kMaskMark.size()));
+        if (!hasMasks) hasMasks = true;
+      }
+    });
+  }
+  if (!hasMasks) return nullptr;
+
+  std::vector<Frames> rounds;
+  while (rounds.size() < kMostRounds && !rounds.emplace_back(framesOfNames(*masks)).empty()) {
+    masks = masks->copy([&](std::string_view mask, std::string& out) {
+      thread_local FrameFinder finder;
+      finder.openUp(out = mask, rounds.back());
+      return true;
+    });
+  }
+  masks.reset();
+
+  std::unique_ptr<Aggregation> merged = groups.copy([&](std::string_view key, std::string& out) {
+    thread_local FrameFinder finder;
+    thread_local std::string pattern;
+    for (std::size_t place = 0; place < schema.keys.size(); ++place) {
+      std::string_view part = partOfKey(key, schema, place);
+      if (isMask(place, part)) {
+        pattern = part.substr(kMaskMark.size());
+        for (const Frames& taken : rounds) {
+          if (!taken.empty()) finder.openUp(pattern, taken);
+        }
+        part = pattern;
+      }
+      appendKeyPart(out, part, place + 1 == schema.keys.size());
+    }
+    return true;
+  });
+  groups.release();
+  return merged;
+}
+
+}  // namespace logmill

@@ -1,0 +1,105 @@
+#include "result/fill.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "functions/arithmetic.h"
+#include "plan/group_key.h"
+#include "plan/static_type.h"
+#include "result/rows.h"
+#include "value/column.h"
+#include "value/decimal.h"
+
+namespace logmill {
+namespace {
+
+// The least and the greatest of some numbers.
+template <typename Number>
+struct Extent {
+  std::optional<std::pair<Number, Number>> ends;
+  std::uint64_t count = 0;
+
+  void add(Number number) {
+    ends = ends ? std::pair(std::min(ends->first, number), std::max(ends->second, number)) : std::pair(number, number);
+    ++count;
+  }
+};
+
+Bucket bucketAt(Instant instant, const ResultSchema& schema) {
+  return bucketOf(instant, schema.every.value_or(Span()), schema.zone);
+}
+
+std::optional<Bucket> pastOfPeriod(const ResultSchema& schema, Instant before) {
+  std::optional<Bucket> window = schema.period.withBothEnds();
+  if (window) window->end = std::min({window->end, schema.period.present, before});
+  return window && window->start < window->end ? window : std::nullopt;
+}
+
+}  // namespace
+
+bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant before,
+                   const std::function<void(std::string_view part)>& visit) {
+  Extent<Instant> logged;
+  forEachKey(aggregation, [&](std::string_view key) { logged.add(bucketOfKey(key, schema)); });
+  Extent<Instant> wanted = logged;
+  if (const std::optional<Bucket> window = pastOfPeriod(schema, before)) {
+    wanted.add(bucketAt(window->start, schema).start);
+    wanted.add(bucketAt(window->end - 1, schema).start);
+  }
+
+  const auto visitIfFew = [&](const Extent<Instant>& extent) {
+    const auto [first, last] = extent.ends.value_or(std::pair<Instant, Instant>(1, 0));
+    std::uint64_t count = 0;
+    for (Instant start = first; start <= last; start = bucketAt(start, schema).end) {
+      if (++count > logged.count + kMostEmptyBuckets) return false;
+    }
+    for (Instant start = first; start <= last; start = bucketAt(start, schema).end)
+      visit({reinterpret_cast<const char*>(&start), sizeof start});
+    return true;
+  };
+  if (visitIfFew(wanted)) return true;
+  visitIfFew(logged);
+  return false;
+}
+
+bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before) {
+  return forEachBucket(aggregation, schema, before, [&](std::string_view bucket) {
+    std::string key;
+    for (std::size_t place = 0; place < schema.keys.size(); ++place)
+      appendKeyPart(key, place == 0 ? bucket : "", place + 1 == schema.keys.size());
+    aggregation.touch(key);
+  });
+}
+
+std::vector<Instant> cutBuckets(const ResultSchema& schema) {
+  const std::optional<Bucket> window = schema.every ? pastOfPeriod(schema, INT64_MAX) : std::nullopt;
+  if (!window) return {};
+  const Bucket first = bucketAt(window->start, schema);
+  const Bucket last = bucketAt(window->end, schema);
+  if ((first.start == window->start ? first : bucketAt(first.end, schema)).end > window->end) return {};
+  return first.start == window->start ? std::vector{last.start} : std::vector{first.start, last.start};
+}
+
+void addEmptyEdges(Aggregation& aggregation, const ResultSchema& schema) {
+  constexpr std::size_t kMostEdges = 100;
+  const Decimal width = schema.keys[0].edgeWidth.value_or(0);
+  Extent<Decimal> extent;
+  forEachKey(aggregation, [&](std::string_view key) {
+    const Value edge = valueOfPart(key, KeyType::kNumber);
+    if (edge.tag == Tag::kNumber && (width > 0 || edge.number > 0)) extent.add(edge.number);
+  });
+  if (!extent.ends) return;
+  std::vector<Decimal> edges;
+  for (std::optional<Decimal> edge = extent.ends->first; edge && *edge < extent.ends->second;
+       edge = nextBucketEdge(*edge, width)) {
+    if (edges.size() == kMostEdges) return;
+    edges.push_back(*edge);
+  }
+  std::array<char, kLongestNumberPart> room{};
+  for (const Decimal edge : edges) aggregation.touch(putNumberPart(edge, room.data()));
+}
+
+}  // namespace logmill

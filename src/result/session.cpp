@@ -1,0 +1,254 @@
+// Fragments are partitioned by visitor, and sorted by the visitor's hash and their first time. A fragment continues its
+// visitor's visit unless it starts more than the gap after the latest page view so far. Fragments may overlap, or be
+// pieces of one group. That does no harm, since no fragment has a longer pause within it.
+#include "result/session.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "aggregate/group_table.h"
+#include "aggregate/resource_budget.h"
+#include "aggregate/sorter.h"
+#include "base/batch.h"
+#include "base/bytes.h"
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/rows.h"
+#include "base/text/text.h"
+#include "exec/combiner.h"
+#include "exec/filter.h"
+#include "plan/group_key.h"
+#include "plan/result_schema.h"
+#include "result/partitioned_sorter.h"
+#include "result/visit_binder.h"
+#include "value/calendar.h"
+#include "value/column.h"
+#include "value/decimal.h"
+
+namespace logmill {
+namespace {
+
+constexpr std::size_t kHashBytes = sizeof(std::uint64_t);
+
+// In a sorter its key is the hash, the time, and in a funnel the page and a mark for each step. The rest is its
+// payload.
+struct Fragment {
+  std::string_view visitor;
+  Instant first;
+  Instant last;
+  std::uint64_t views;
+  std::string_view firstPage;
+  std::string_view lastPage;
+  std::string_view stepMarks;
+};
+
+// Of one page at one instant, the earlier step comes first.
+constexpr char kTakesStep = '0';
+constexpr char kMissesStep = '1';
+
+class FragmentCodec {
+ public:
+  FragmentCodec(Aggregation& fragments, const ResultSchema& schema, const SessionStage& session)
+      : fragments_(fragments), session_(session), parts_(schema.keys.size()) {}
+
+  // Returns the hash.
+  std::uint64_t encode(std::string_view groupKey, const char* state, std::string& key, std::string& payload) {
+    splitKey(groupKey, parts_);
+    const std::span<const std::string_view> after = std::span(parts_).last(session_.keysAfterVisitor());
+    const std::size_t start = payload.size();
+    for (std::size_t place = session_.gap ? 1 : 0; place + after.size() < parts_.size(); ++place)
+      appendString(payload, parts_[place]);
+    const std::size_t visitorSize = payload.size() - start;
+    const std::uint64_t hash = checksum(std::string_view(payload).substr(start), seed_);
+
+    appendFixed(key, hash);
+    appendFixed(key, __builtin_bswap64(static_cast<std::uint64_t>(timeIn(SessionStage::kFirstTime, state)) ^ kSignBit));
+    if (!after.empty()) {
+      key += after[0];
+      for (const std::string_view step : after.subspan(1)) key += step.empty() ? kMissesStep : kTakesStep;
+    }
+    for (std::size_t slot = SessionStage::kFirstPage; slot < session_.slotCount(); ++slot)
+      appendString(payload, fragments_.finish(slot, state).text);
+    appendFixed(payload, Tail{timeIn(SessionStage::kLastTime, state), viewsIn(state), visitorSize});
+    return hash;
+  }
+
+  static Fragment decode(std::string_view key, std::string_view payload, std::size_t steps) {
+    const auto tail = load<Tail>(endOf(payload) - sizeof(Tail));
+    ByteReader pages(between(payload.data() + tail.visitorSize, endOf(payload) - sizeof(Tail)));
+    return {.visitor = payload.substr(0, tail.visitorSize),
+            .first = static_cast<Instant>(__builtin_bswap64(load<std::uint64_t>(key.data() + kHashBytes)) ^ kSignBit),
+            .last = tail.last,
+            .views = tail.views,
+            .firstPage = pages.done() ? "" : pages.string(),
+            .lastPage = pages.done() ? "" : pages.string(),
+            .stepMarks = key.substr(key.size() - steps)};
+  }
+
+ private:
+  static constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
+
+  struct Tail {
+    Instant last;
+    std::uint64_t views;
+    std::uint64_t visitorSize;
+  };
+
+  [[nodiscard]] Instant timeIn(SessionStage::Slot slot, const char* state) const {
+    const Decimal seconds = fragments_.finish(slot, state).number;
+    if (!isInCalendar(seconds)) throw DamagedBytes();
+    return instantOf(seconds);
+  }
+
+  [[nodiscard]] std::uint64_t viewsIn(const char* state) const {
+    return wholeCountOf(fragments_.finish(SessionStage::kViews, state).number);
+  }
+
+  Aggregation& fragments_;
+  const SessionStage& session_;
+  std::vector<std::string_view> parts_;
+  std::uint64_t seed_ = processSeed();
+};
+
+// Runs the stages that follow a plan's Session stage on the visits of one thread.
+class VisitQuery {
+ public:
+  VisitQuery(const Plan& plan, Aggregation& groups, std::size_t thread)
+      : binder_(*plan.find<SessionStage>(), plan.schema().zone),
+        filter_(*findStage<FilterStage>(plan.groupStages()), binder_),
+        combiner_(pipelineOf(plan.groupStages()), binder_, groups, thread) {}
+
+  void add(const Visit& visit) {
+    binder_.add(batchSize_++, visit);
+    if (batchSize_ == kBatchRows) flush();
+  }
+
+  void flush() {
+    if (batchSize_ == 0) return;
+    states_.reset(batchSize_);
+    binder_.start(states_.rows);
+    filter_.apply(states_);
+    combiner_.add(states_, binder_.scratch());
+    for (Row row = 0; row < batchSize_; ++row) pageViews_[states_.verdicts[row]] += binder_.viewsOf(row);
+    batchSize_ = 0;
+  }
+
+  [[nodiscard]] const Counters& pageViews() const { return pageViews_; }
+
+ private:
+  VisitBinder binder_;
+  Filter filter_;
+  Combiner combiner_;
+  RowStates states_{};
+  Row batchSize_ = 0;
+  Counters pageViews_;
+};
+
+// Joins the fragments of one shard into visits.
+class Walker {
+ public:
+  Walker(const SessionStage& session, std::size_t shard, std::deque<VisitQuery>& queries)
+      : session_(session), queries_(queries), lastVisitor_(shard) {}
+
+  void walk(Sorter& sorter) {
+    sorter.drain([this](std::string_view key, std::string_view payload) {
+      if (std::exchange(hash_, load<std::uint64_t>(key.data())) != load<std::uint64_t>(key.data())) endVisits();
+      take(FragmentCodec::decode(key, payload, session_.steps));
+      return true;
+    });
+    endVisits();
+    for (VisitQuery& query : queries_) query.flush();
+  }
+
+ private:
+  void take(const Fragment& fragment) {
+    const std::span<Visit> open = std::span(visits_).first(openCount_);
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(open, fragment.visitor, &Visit::visitor) - open.begin());
+    if (place == visits_.size()) visits_.emplace_back();
+    Visit& visit = visits_[place];
+    if (place == openCount_) {
+      ++openCount_;
+      visit.visitor = fragment.visitor;
+      visit.visitorNumber = lastVisitor_ += PartitionedSorter::kMostShards;
+      begin(visit, fragment, /*isNew=*/true);
+    } else if (session_.gap && fragment.first - visit.last > *session_.gap) {
+      end(visit);
+      begin(visit, fragment, /*isNew=*/false);
+    } else {
+      if (fragment.first == visit.first && fragment.firstPage < visit.firstPage) visit.firstPage = fragment.firstPage;
+      if (fragment.last > visit.last || (fragment.last == visit.last && fragment.lastPage > visit.lastPage))
+        endWith(visit, fragment);
+    }
+    visit.views += fragment.views;
+    const std::string_view marks = fragment.stepMarks;
+    for (auto left = fragment.views; left > 0 && visit.step < marks.size() && marks[visit.step] == kTakesStep; --left)
+      ++visit.step;
+  }
+
+  static void begin(Visit& visit, const Fragment& fragment, bool isNew) {
+    visit.first = fragment.first;
+    visit.firstPage = fragment.firstPage;
+    visit.views = visit.step = 0;
+    visit.isNew = isNew;
+    endWith(visit, fragment);
+  }
+
+  static void endWith(Visit& visit, const Fragment& fragment) {
+    visit.last = fragment.last;
+    visit.lastPage = fragment.lastPage;
+  }
+
+  void end(const Visit& visit) {
+    for (VisitQuery& query : queries_) query.add(visit);
+  }
+
+  void endVisits() {
+    for (const Visit& visit : std::span(visits_).first(std::exchange(openCount_, 0))) end(visit);
+  }
+
+  const SessionStage& session_;
+  std::deque<VisitQuery>& queries_;
+  std::uint64_t lastVisitor_;
+
+  // Those of the visitors with this hash, of whom there is all but always one.
+  std::uint64_t hash_ = 0;
+  std::vector<Visit> visits_;
+  std::size_t openCount_ = 0;
+};
+
+}  // namespace
+
+std::vector<GroupedVisits> groupVisits(Aggregation& fragments, std::span<const Plan> plans) {
+  // The fragments may keep a third of the memory, which leaves one third for the sort and one for the new groups.
+  const ResourceBudget third = fragments.budget().share(3);
+  fragments.spillDownTo(third.memory);
+  const SessionStage& session = *plans[0].find<SessionStage>();
+  PartitionedSorter sorter(third);
+  fragments.visitPieces(0, [&](std::size_t thread, const Groups& groups) {
+    FragmentCodec codec(fragments, plans[0].storedSchema(), session);
+    sorter.add(thread, groups.size, [&](Row row, std::string& key, std::string& payload) {
+      return codec.encode(groups.keys[row], groups.states[row], key, payload);
+    });
+  });
+
+  std::vector<GroupedVisits> results;
+  for (const Plan& plan : plans)
+    results.push_back({std::make_unique<Aggregation>(plan.schema().specs(), third.share(plans.size()))});
+  std::vector<std::deque<VisitQuery>> queries(third.threads);
+  sorter.drain([&](std::size_t thread, std::size_t number, Sorter& shard) {
+    for (std::size_t each = queries[thread].size(); each < plans.size(); ++each)
+      queries[thread].emplace_back(plans[each], *results[each].groups, thread);
+    Walker(session, number, queries[thread]).walk(shard);
+  });
+  for (const std::deque<VisitQuery>& ofThread : queries) {
+    for (std::size_t each = 0; each < ofThread.size(); ++each) results[each].pageViews += ofThread[each].pageViews();
+  }
+  return results;
+}
+
+}  // namespace logmill

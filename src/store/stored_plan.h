@@ -1,0 +1,67 @@
+// The plan as a partial result or a state holds it: the stages from its first Aggregate on, which are all that
+// finishing the stored groups needs. A stage that holds expressions is stored as its options, and planned anew on load.
+// The Cluster, Fill, Window and Pivot stages follow from the others, and are not stored.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "input/option_files.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
+#include "query/parsed_query.h"
+#include "query/planner.h"
+#include "query/spec.h"
+#include "value/calendar.h"
+
+namespace logmill {
+
+struct StoredPlan {
+  // A Session stage, with the Filter and Aggregate stages that follow it.
+  struct Session {
+    QuerySpec options;
+    OptionFiles::Copies files;  // The lines of each file that the options name.
+  };
+
+  std::string identity{};
+  std::uint8_t variant = 0;   // Preset::variant, or 0 until a record has been counted.
+  std::string description{};  // The command as typed, for messages.
+
+  ResultSchema schema{};  // The first Aggregate stage. After `decode`, its values have no expressions.
+  std::optional<Session> session{};
+  bool scores = false;
+  QuerySpec sortOptions{};  // The Sort stage, which the options of `merge` may change.
+
+  // Fills in the stages, and leaves the first three members to the caller.
+  static StoredPlan of(const Plan& plan, const ParsedQuery& query, const Preset& preset);
+
+  [[nodiscard]] std::string encode() const;
+  // Throws DamagedBytes, or a usage error if this machine does not know the zone.
+  static StoredPlan decode(ByteReader in);
+
+  // The stages up to the final groups. It reads no file. Throws DamagedBytes if the stages do not fit together.
+  [[nodiscard]] Plan planGroups() const;
+
+  // A printable description for messages.
+  [[nodiscard]] std::string summary() const;
+
+  // Whether the groups of the two can be merged. A run that saw no input has no variant, and no groups either.
+  [[nodiscard]] bool agreesWith(const StoredPlan& other) const;
+};
+
+// These read the parts that every format version spells alike. They throw DamagedBytes.
+std::vector<std::string> readTexts(ByteReader& in);
+std::optional<Instant> readInstant(ByteReader& in);
+Period readPeriod(ByteReader& in);
+OptionFiles::Copies readFileCopies(ByteReader& in);
+// Reads the kind of an aggregate, and what follows it.
+Aggregate readAggregate(std::string typed, ByteReader& in);
+// Reads the size of the buckets and the zone. The keys must have been read.
+void readBuckets(ByteReader& in, ResultSchema& schema);
+// Reads what the text of a key implies, other than its type.
+void readKeyDetails(ByteReader& in, KeyColumn& key);
+
+}  // namespace logmill

@@ -1,0 +1,17 @@
+// The only code that knows the earlier format versions. It rewrites their blocks as they are read, so that every other
+// reader sees the current version. docs/stored-formats.md describes the differences.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "store/blocks.h"
+
+namespace logmill {
+
+// The payload in the current version, or nothing if it is the same there. Throws DamagedBytes.
+std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, std::string_view payload);
+
+}  // namespace logmill
