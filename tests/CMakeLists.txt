@@ -40,3 +40,15 @@ list(FILTER suite_files EXCLUDE REGEX "^(browser|duckdb|install|servers|spark)/"
 foreach(file IN LISTS suite_files)
   add_python_test(${file} -m unittest tests/${file})
 endforeach()
+
+# These suites make threads share work, so `.ci/run` runs them under TSan too.
+if(LOGMILL_SANITIZE MATCHES thread)
+  add_test(NAME unit/threads COMMAND unit_tests --filenames-as-tags
+           "[#aggregate_test],[#ahead_stream_test],[#result_test],[#run_test]")
+  set_tests_properties(unit/threads PROPERTIES ENVIRONMENT "${environment}")
+  set_tests_properties(
+    unit/threads cases/follow cases/input cases/state faults/test_changing_files faults/test_pipes faults/test_signals
+    property/test_damaged_input property/test_explain property/test_jobs property/test_many_cores
+    property/test_multi_line_formats property/test_patterns property/test_queries property/test_visits report/test_page
+    PROPERTIES LABELS threaded)
+endif()

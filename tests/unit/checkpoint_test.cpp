@@ -21,7 +21,7 @@ constexpr FileTime kDay = kMinute * 60 * 24;
 // A folder of logs, and the runs of a cron job over it.
 class CronJob {
  protected:
-  // The text that is read. The ledger goes from run to run in its stored form.
+  // The text that is read. The checkpoints go from run to run in their stored form.
   News run(CheckpointStore::FromEnd fromEnd = CheckpointStore::FromEnd::kNever) {
     CheckpointStore checkpoints = load();
     InputOptions options;
@@ -50,16 +50,16 @@ class CronJob {
  private:
   [[nodiscard]] CheckpointStore load() const {
     CheckpointStore checkpoints;
-    if (!fs::exists(home_ / "ledger")) return checkpoints;
-    const File file = File::open(home_ / "ledger", O_RDONLY);
+    if (!fs::exists(home_ / "checkpoints")) return checkpoints;
+    const File file = File::open(home_ / "checkpoints", O_RDONLY);
     PeekStream stream(std::make_unique<FileStream>(file));
-    BlockReader reader(stream, "ledger", StoreKind::kState);
+    BlockReader reader(stream, "checkpoints", StoreKind::kState);
     checkpoints.read(reader);
     return checkpoints;
   }
 
   void save(const CheckpointStore& checkpoints) const {
-    Sink sink(home_ / "ledger");
+    Sink sink(home_ / "checkpoints");
     BlockWriter writer(sink, StoreKind::kState);
     checkpoints.write(writer);
     writer.write(BlockType::kEnd, "");

@@ -33,13 +33,13 @@ TEST_CASE("a line's hash does not go by the blanks around it or the NULs before 
   CHECK(lineHashOf("a b") != lineHashOf("a c"));
 }
 
-TEST_CASE("a sketch has four lines from each end") {
+TEST_CASE("a fingerprint has four lines from each end") {
   const Fingerprint fingerprint = fingerprintOf("a\nb\nc\nd\ne\nf\ng\nh\ni");
   CHECK(hashesIn(fingerprint.first) == hashesOf({"a", "b", "c", "d"}));
   CHECK(hashesIn(fingerprint.last) == hashesOf({"i", "h", "g", "f"}));
 }
 
-TEST_CASE("a sketch leaves out a header, comments and blank lines") {
+TEST_CASE("a fingerprint leaves out a header, comments and blank lines") {
   const Fingerprint fingerprint = fingerprintOf("k,n\n# note\na,1\n\r\nb,2\n\n", 4);
   CHECK(hashesIn(fingerprint.first) == hashesOf({"a,1", "b,2"}));
   CHECK(hashesIn(fingerprint.last) == hashesOf({"b,2", "a,1"}));
@@ -48,13 +48,13 @@ TEST_CASE("a sketch leaves out a header, comments and blank lines") {
   CHECK(fingerprintOf("").isEmpty());
 }
 
-TEST_CASE("a sketch leaves out the lines that its two ends cut") {
+TEST_CASE("a fingerprint leaves out the lines that its two ends cut") {
   const Fingerprint fingerprint = Fingerprint::of("a\nb\ncut", "off\ny\nz\n", 1000, 0);
   CHECK(hashesIn(fingerprint.first) == hashesOf({"a", "b"}));
   CHECK(hashesIn(fingerprint.last) == hashesOf({"z", "y"}));
 }
 
-TEST_CASE("a sketch tells which lines come again") {
+TEST_CASE("a fingerprint tells which lines come again") {
   const Fingerprint fingerprint = fingerprintOf("start\nping\nping\n");
   CHECK(fingerprint.first[0].isRare);
   CHECK_FALSE(fingerprint.first[1].isRare);
@@ -62,7 +62,7 @@ TEST_CASE("a sketch tells which lines come again") {
   CHECK_FALSE(fingerprintOf("ping\nping\nping\n").isVaried());
 }
 
-TEST_CASE("a sketch keeps its first time through an edit, unless all is of one moment") {
+TEST_CASE("a fingerprint keeps its first time through an edit, unless all is of one moment") {
   const Fingerprint fingerprint = fingerprintOf("2024-03-01 10:00:00 ann\n2024-03-01 10:00:01 bob\n");
   CHECK(fingerprint.hasTimes());
   CHECK(fingerprint.firstTime == timeHashOf("2024-03-01 10:00:00 someone"));
@@ -70,7 +70,7 @@ TEST_CASE("a sketch keeps its first time through an edit, unless all is of one m
   CHECK_FALSE(fingerprintOf("ann\nbob\n").hasTimes());
 }
 
-TEST_CASE("a sketch's span lies between its first lines and its last") {
+TEST_CASE("a fingerprint's span lies between its first lines and its last") {
   std::string text;
   for (int second = 0; second < 10; ++second) text += "2024-03-01T10:00:0" + std::to_string(second) + "Z up\n";
   const Fingerprint fingerprint = fingerprintOf(text);
