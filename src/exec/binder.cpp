@@ -49,7 +49,7 @@ Node& Binder::addCondition(bool canFail, Node::Compute compute) {
                              std::move(compute));
 }
 
-// Its column is filled once, for every row of every batch.
+// A literal's column is filled only once, and then serves every row of every batch.
 Node& Binder::bindLiteral(const Expression& literal) {
   const Node::Traits traits{
       .type = literal.number ? Type::kNumber : Type::kText,
@@ -69,7 +69,7 @@ Node& Binder::bindLiteral(const Expression& literal) {
 
 Node& Binder::bindCall(const Expression& call) {
   std::vector<Node*> arguments;
-  // The result is in seconds if the query says so, and the file bears out what it says of the arguments.
+  // The result is in seconds if its static type says so, and the file confirms the units of the arguments.
   bool isInSeconds = call.staticType.unit == Unit::kSeconds;
   for (const Expression& argument : call.arguments) {
     Node* node = &bind(argument);
@@ -87,7 +87,8 @@ Node& Binder::bindCall(const Expression& call) {
   if (isInSeconds || call.function == Function::kInSeconds || call.function == Function::kInKnownSeconds)
     traits.secondsExponent = 0;
   Node& node = apply(infoOf(call.function), call.constants, arguments, traits);
-  // A key that stands for itself would be added up as if it were a price, and so would what is cut from it.
+  // Without a default, lookup() returns the key itself if the table has no row for it. Such a key, or a text that is
+  // cut from it, must not be added up as if it were a value, so a cast of the result makes it missing.
   const bool keepsKey = isLookup ? call.constants.texts.empty()
                                  : node.traits().type == Type::kText && forwardings_.contains(arguments[0]);
   if (!keepsKey) return node;

@@ -1,4 +1,4 @@
-// From an expression tree to nodes, with the casts that its parts need.
+// A Binder turns expression trees into nodes that compute columns, and inserts the casts that their parts need.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,8 @@
 
 namespace logmill {
 
-// One for each thread. It owns its nodes, and makes each only once. A subclass says what the leaves are.
+// Each thread has its own binder. It owns its nodes, and shares one node among equal expressions. A subclass binds the
+// leaves.
 class Binder {
  public:
   explicit Binder(Zone zone) : zone_(std::move(zone)) {}
@@ -34,66 +35,67 @@ class Binder {
   Binder& operator=(const Binder&) = delete;
   virtual ~Binder() = default;
 
-  // An expression that cannot be put to these rows is a usage error.
+  // Throws a usage error if the expression cannot be applied to these rows.
   Node& bind(const Expression& expression);
 
-  // The same, but a size of `-` is not made 0.
+  // Like `bind`, but a size that is logged as `-` stays missing and does not become 0.
   virtual Node& bindAsLogged(const Expression& expression) { return bind(expression); }
-  // Of type kTime.
+  // Returns a node of type kTime.
   virtual Node& bindRecordTime() { return bind(Expression::ofRecordTime()); }
-  // Whether --time-field names this expression as the record's time.
+  // Returns whether --time-field names this expression as the record's time.
   [[nodiscard]] virtual bool isTimeField(const Expression& /*expression*/) const { return false; }
-  // The fields of these rows that could be a cause of the condition.
+  // Returns the fields of these rows that could be a cause of the condition.
   [[nodiscard]] virtual std::vector<Key> candidateFields(const Expression& /*condition*/) const { return {}; }
 
-  // In all of these a missing or bad value stays so, and one that cannot be cast is bad.
+  // In each cast a missing or bad value stays so, and a value that cannot be cast becomes bad.
   Node& asText(Node& node);
   Node& asUtf8(Node& node);
   Node& asNumber(Node& node);
   Node& asTime(Node& node);
   Node& asNumberOrTime(Node& node);
 
-  // The same for arithmetic, where what is neither is a bad number.
+  // Casts to a number or a time for arithmetic. A value that is neither becomes a bad number.
   Node& asOperand(Node& node);
 
-  // For a function that reads numbers from texts in its own way.
+  // Casts the argument of a function that parses numbers from texts in its own way.
   Node& asNumeral(Node& node);
-  // For a key or a cell: a number where a text is just how that prints, and otherwise the text.
+  // Casts a key or a cell. A text becomes a number only if it is exactly how that number prints.
   Node& asExactNumber(Node& node);
 
-  // The value where the condition holds, and otherwise a missing one.
+  // Returns a node that has the value where the condition holds, and is missing elsewhere.
   Node& onlyIf(Node& condition, Node& value) { return choose(Function::kIf, {&condition, &value}); }
 
-  // A usage error if these rows have all of its fields.
+  // Throws a usage error if these rows have all the fields of the comparison's ambiguous word.
   virtual void refuseIfMeant(const Comparison& /*comparison*/) const {}
 
-  // Where a test of levels tells what it could not place, and the words that stand in a level's place in records that
-  // have none. Either is null where these rows have no such thing.
+  // A test of levels reports the levels that it does not recognize to `levelStats`. `bindUnknownLevel` gives the word
+  // that a record with no level has where its level would be. Each returns null if these rows do not support it.
   virtual LevelStats* levelStats() { return nullptr; }
   virtual Node* bindUnknownLevel() { return nullptr; }
 
-  // For the nodes of conditions, which see only the rows that they are asked about until a second user shares them.
+  // Adds a condition's node. It computes only the rows that it is asked about, until a second user shares it.
   Node& addCondition(bool canFail, Node::Compute compute);
 
-  // A value of this batch that would give its record that verdict. The text must last as long as the batch.
+  // A bad value in the current batch, which would drop its record for `reason`. The text must live as long as the
+  // batch.
   struct Fault {
     Row row;
     Verdict reason;
     const Node* source;
-    std::optional<std::string_view> text;  // none if arithmetic gave what cannot be used
+    std::optional<std::string_view> text;  // Not set if the bad value was computed.
   };
 
   void note(const Fault& fault) { faults_.push_back(fault); }
 
  protected:
-  // Also of a row function.
+  // This also binds the calls of row functions.
   virtual Node& bindLeaf(const Expression& leaf) = 0;
   virtual void noteDefinition(const Expression& /*defined*/) {}
   virtual std::optional<Instant> readTime(std::string_view text) = 0;
-  // Told of a text that is a number, but a different one for each decimal mark.
+  // Called for a text that is a different number with each decimal mark.
   virtual void noteUnclearNumber(std::string_view /*text*/) {}
 
-  // The node that is known by `key`, which is added if there is none.
+  // These return the node with this key, and create it first if there is none.
   Node& shared(const std::string& key, const Node::Traits& traits, Node::Compute compute);
   Node& call(const std::string& key, Function function, const Constants& constants, const std::vector<Node*>& arguments,
              const std::optional<Node::Traits>& meaning = std::nullopt);
@@ -120,14 +122,15 @@ class Binder {
   Node& readNumbers(Node& node, Times times);
   void readOddNumber(std::string_view text, const Node& source, Times times, Row row, Column& out);
 
-  Zone zone_;  // in which times print
+  Zone zone_;  // The zone in which times print.
   BatchClock clock_;
   std::vector<Fault> faults_;
   std::deque<Node> nodes_;
   std::map<std::string, Node*> byKey_;
   std::map<std::pair<const Node*, std::string_view>, Node*> casts_;
 
-  // A node that only hands on other values leaves it to them to become numbers or times, each by its own rules.
+  // Some nodes, such as if(), only pass on other values. A cast of such a node is pushed down to those values, so that
+  // each becomes a number or a time by its own rules.
   struct Forwarding {
     std::function<Node&(Caster caster)> cast;
     std::vector<std::pair<Caster, Node*>> done{};

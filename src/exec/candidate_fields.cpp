@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::size_t kMostCandidates = 256;
 
-// Other fields say what these do, or they are measures, which are what happened and not why.
+// These fields either repeat what other fields say, or are measurements, which tell what happened and not why.
 constexpr auto kPassedOver =
     std::to_array<std::string_view>({"time", "request", "url", "query", "xff", "bytes", "duration", "message"});
 
@@ -80,13 +80,13 @@ class CandidateChooser {
   }
 
  private:
-  // What a common name is made from need not be tried again.
+  // A field is not tried if a common field, such as `level`, is made from it, since that one is tried.
   [[nodiscard]] bool mayBeCause(const std::string& name) const {
     const Field field = schema_.find(name).value_or(Field());
     if (field.secondsExponent || (field.slot.kind == Slot::Kind::kEnvelope && field.slot.number == Wrapped::kContent))
       return false;
     if (const std::optional<Field> time = schema_.timeField(); time && isMadeFrom(*time, field)) return false;
-    // Without a proxy's list, the client is `ip` again.
+    // Without a proxy's X-Forwarded-For list, `client_ip` is the same as `ip`.
     if (field.isWeb && name == "client_ip" && field.function)
       return schema_.find("xff").value_or(Field()).presence == Field::Presence::kAlways;
     if (field.isWeb || sameName(name, "level")) return true;

@@ -1,4 +1,4 @@
-// The fields that `explain` tries.
+// Chooses the fields that `explain` tries.
 #pragma once
 
 #include <vector>
@@ -10,8 +10,8 @@
 
 namespace logmill {
 
-// All that a file has which could be a cause: not times, sizes or durations, and nothing that is a part or another name
-// of what the condition reads. Each is titled as it can be typed.
+// Returns each field of a file that could be a cause of the condition. That excludes times, sizes and durations, and
+// any part or alias of a field that the condition reads. Each title is spelt so that it can be typed in a query.
 std::vector<Key> candidateFieldsIn(const Schema& schema, const ScanOptions& scan, const Expression& condition);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// The binder's casts.
+// The binder's casts, and the messages that say why a cast failed.
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -145,7 +145,8 @@ Node& Binder::asTime(Node& node) {
                 for (const Row row : rows) {
                   const Tag tag = in.tags[row];
                   if (tag == Tag::kText || tag == Tag::kNumber) {
-                    // A number may be seconds, milliseconds or a date's digits, which its spelling tells.
+                    // A number may be seconds, milliseconds or the digits of a date. The time parser tells which from
+                    // its text.
                     const std::optional<Instant> time =
                         readTime(tag == Tag::kText ? in.texts[row] : textOf(in.at(row), zone_, room));
                     time ? out.setNumber(row, secondsOf(*time), Tag::kTime) : out.set(row, Tag::kBadTime);

@@ -8,7 +8,7 @@
 
 namespace logmill {
 
-// `timeLayout` is the one that times were read by, if any.
+// Says in words why a value drops its record. `timeLayout` is the layout that times were parsed with, if any.
 std::string describeFault(const Binder::Fault& fault, std::string_view timeLayout);
 
 }  // namespace logmill

@@ -22,7 +22,7 @@ std::string_view emptyIfMissing(const Column& column, Row row) {
   return {column.texts[row].data(), column.tags[row] == Tag::kMissing ? 0 : column.texts[row].size()};
 }
 
-// One key from several parts, as group_key.h describes it.
+// Joins several parts into one key, in the encoding of group_key.h.
 template <typename Item, typename PartOf>
 std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& arena) {
   std::size_t size = 0;
@@ -174,7 +174,7 @@ void Combiner::fillBuckets(const Column& times, Texts& parts, RowStates& states)
   }
 }
 
-// A value is kept apart from its file, so a decimal comma must be read now.
+// `first` and `last` keep a value after its file is closed, so a number with a decimal comma must be converted now.
 const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states, Arena& scratch) {
   const Column& values = valuesOrDrop(*argument.nodes[0], states);
   const Column& times = argument.nodes[1]->values(states.rows);
@@ -194,7 +194,7 @@ const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states,
   return &out;
 }
 
-// Several values are one for `distinct`, and missing only if all of them are.
+// `distinct` joins several values into one, which is missing only if all of them are.
 const Column* Combiner::valuesOf(BoundArgument& argument, RowStates& states, Arena& scratch) {
   if (!argument.joined) return argument.nodes.empty() ? nullptr : &valuesOrDrop(*argument.nodes[0], states);
   if (argument.pickedAs) return timedTextsOf(argument, states, scratch);
@@ -210,7 +210,7 @@ const Column* Combiner::valuesOf(BoundArgument& argument, RowStates& states, Are
   return argument.joined.get();
 }
 
-// Whether there is no key, or only a bucket that all of the rows share, as they mostly do in a timeline.
+// Returns whether there is no key, or only a bucket that all of the rows share, as they mostly do in a timeline.
 bool Combiner::hasOneGroup(Rows rows) const {
   if (keys_.size() != 1) return keys_.empty();
   const auto isLikeFirst = [&](Row row) { return bucketStarts_[row] == bucketStarts_[rows[0]]; };
@@ -235,7 +235,7 @@ void Combiner::addRows(Rows rows, const Texts* items) {
   } else if (items != nullptr) {
     keys = items;
   } else if (rows.size() == kBatchRows) {
-    keys = keyColumns_[0];  // every row is in play, so each is in its own place
+    keys = keyColumns_[0];  // Every row is active, so the i-th row's key is already at index i.
   } else {
     for (std::size_t i = 0; i < rows.size(); ++i) groupKeys_[i] = (*keyColumns_[0])[rows[i]];
   }

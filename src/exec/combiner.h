@@ -24,16 +24,16 @@
 
 namespace logmill {
 
-// One for each worker and reading.
+// Each worker has one for each file format.
 class Combiner {
  public:
   // `pipeline` ends in the Aggregate stage, and must outlive the combiner. The caller runs its Filter stage.
   Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, std::size_t worker);
 
-  // Rows whose key or argument is bad are dropped instead.
+  // Adds the active rows to their groups. A row with a bad key or argument is dropped instead.
   void add(RowStates& states, Arena& scratch);
 
-  // The keys, arguments and words of the rows in play, as bytes to compare. It adds nothing.
+  // Returns the keys, arguments and items that `add` would use, as bytes that can be compared. It adds nothing.
   std::string contributionOf(RowStates& states, Arena& scratch);
 
  private:
@@ -46,8 +46,8 @@ class Combiner {
 
   struct BoundArgument {
     std::vector<Node*> nodes;
-    std::unique_ptr<Column> joined;  // of several
-    std::optional<Tag> pickedAs{};   // for `first` and `last`, whose nodes are a text and a time
+    std::unique_ptr<Column> joined;  // Holds the combined value, if there are several nodes.
+    std::optional<Tag> pickedAs{};   // Set for `first` and `last`, whose nodes are a text and a time.
   };
 
   void evaluate(RowStates& states, Arena& scratch);

@@ -33,7 +33,8 @@ using Range = std::pair<Decimal, Decimal>;
 
 constexpr std::size_t kLongestExample = 80;
 
-// In the subject's own unit, and by their start. Each reaches as far as any before it.
+// Returns the ranges in the subject's own unit, sorted by their start. Each end is raised to the largest end so far, so
+// that a binary search needs to check only one range.
 std::vector<Range> rangesOf(const Comparison& comparison, int secondsExponent) {
   std::vector<Range> ranges;
   for (const auto& [first, last] : comparison.ranges) {
@@ -49,7 +50,7 @@ std::vector<Range> rangesOf(const Comparison& comparison, int secondsExponent) {
   return ranges;
 }
 
-// The node that asks holds(values, row) of each value that is there.
+// Adds a condition that calls holds(values, row) for each value that is neither missing nor bad.
 template <typename Holds>
 Node& eachPresent(Node& subject, Binder& binder, Holds holds) {
   return binder.addCondition(subject.traits().canFail,
@@ -62,7 +63,7 @@ Node& eachPresent(Node& subject, Binder& binder, Holds holds) {
                              });
 }
 
-// Whether a value is among the numbers, texts, networks and periods of a list.
+// Tests whether a value is among the numbers, texts, networks and periods of a list.
 class Membership {
  public:
   Membership(std::shared_ptr<const Comparison> list, Node& subject, std::vector<Range> ranges, Binder& binder)
@@ -104,7 +105,7 @@ class Membership {
     return after != ranges_.begin() && number <= std::prev(after)->second;
   }
 
-  // Of a text such as 1,204, which is a different number for each decimal mark.
+  // Returns whether a text such as 1,204, which is a different number with each decimal mark, is listed with either.
   [[nodiscard]] bool mightHaveNumber(std::string_view text) const {
     const auto isListedWith = [&](DecimalMark mark) {
       const std::optional<Decimal> number = readNumber(text, mark);
@@ -143,7 +144,7 @@ bool listsNumber(const Comparison& list, std::string_view text) {
          });
 }
 
-// A record whose level is missing or not known fails the test, which is noted since it may well have been an error.
+// A record whose level is missing or unknown fails the test. This is noted, since the record may well be an error.
 Node& bindLevelTest(const Expression& test, Node& levels, Binder& binder) {
   const Expression& subject = test.arguments[0];
   LevelStats* const valueStats = binder.levelStats();
@@ -201,7 +202,7 @@ Node& bindMatch(const std::string& pattern, Node& subject, Binder& binder) {
   });
 }
 
-// A whole message will do for its pattern.
+// Tests a mask against a list of patterns. The list may also hold a whole message, which stands for its pattern.
 Node& bindFit(const Comparison& list, Node& mask, Binder& binder) {
   std::vector<std::string> patterns(list.texts.begin(), list.texts.end());
   Arena room;
@@ -214,7 +215,7 @@ Node& bindFit(const Comparison& list, Node& mask, Binder& binder) {
   });
 }
 
-// Each part sees only the rows that those before it left unsettled.
+// Evaluates `and` or `or`. Each part sees only the rows that the parts before it have not decided.
 void evaluateChain(std::span<Node* const> parts, Tag settling, Rows rows, Column& out) {
   const Tag neutral = tagOf(settling == Tag::kFalse);
   for (const Row row : rows) out.tags[row] = neutral;

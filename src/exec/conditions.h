@@ -1,5 +1,5 @@
-// The nodes of conditions. Their values are true, false or bad: a value that cannot be compared leaves the answer
-// open, unless the rest of the condition settles it.
+// Binds conditions. A condition's value is true, false or bad. A value that cannot be compared makes the condition bad,
+// unless the rest of the condition decides the answer.
 #pragma once
 
 #include "exec/binder.h"
@@ -8,14 +8,14 @@
 
 namespace logmill {
 
-// A unit of time against a value whose unit is not known is a usage error.
+// Throws a usage error if a duration such as 500ms is compared with a value whose unit is not known.
 Node& bindComparison(const Expression& comparison, Binder& binder);
 
-// The same with another subject, which is taken whole even if it is a list. `other` is its second argument, if it has
-// one.
+// Like bindComparison, but compares `value`, and never splits it into list items. `other` is the comparison's second
+// argument, or null.
 Node& bindComparisonOf(Node& value, Node* other, const Expression& comparison, Binder& binder);
 
-// Of `not`, `and` or `or`.
+// Binds `not`, `and` or `or`.
 Node& bindLogic(const Expression& logic, Binder& binder);
 
 }  // namespace logmill

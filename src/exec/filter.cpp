@@ -12,12 +12,12 @@
 namespace logmill {
 namespace {
 
-// The first byte nearly always settles it.
+// The first byte nearly always decides the answer.
 bool isBlankValue(std::string_view text) {
   return (text.empty() || text[0] <= '-' || text[0] == '\\') && isMissing(trim(text));
 }
 
-// A record with no time is bad here, though it would simply fail a comparison.
+// A record with no time is bad here, whereas in a comparison it would simply not match.
 Node& bindTimeRange(const FilterStage& options, Binder& binder) {
   const Decimal since = secondsOf(options.since.value_or(INT64_MIN));
   const Decimal until = secondsOf(options.until.value_or(INT64_MAX));

@@ -1,4 +1,4 @@
-// Which records a query uses.
+// Runs a Filter stage, which chooses the records that a query uses.
 #pragma once
 
 #include <span>
@@ -13,16 +13,16 @@
 
 namespace logmill {
 
-// The values of the rows in play. Those that are bad give their rows that verdict.
+// Returns the node's values for the active rows, and drops each row whose value is bad.
 const Column& valuesOrDrop(Node& node, RowStates& states);
 
-// --require, --since, --until and --where. One for each worker and reading.
+// Applies --require, --since, --until and --where. Each worker has one for each file format.
 class Filter {
  public:
   Filter(const FilterStage& options, Binder& binder);
 
-  // Takes blank and filtered rows out of play, and marks those that could not be tested. Each filter is a step, and
-  // the states are left at the one after.
+  // Removes blank and filtered rows from the active rows, and marks the rows that could not be tested. Each test counts
+  // as one step, and `states` is left at the step after the last test.
   void apply(RowStates& states);
 
  private:

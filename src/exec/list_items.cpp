@@ -24,7 +24,8 @@ std::string_view takeItem(std::string_view& list) {
   return trim(item);
 }
 
-// Takes the first items of all lists as one batch, then the second ones, and so on.
+// Compares the items of a list, such as X-Forwarded-For. The comparison holds if it holds for the whole text or for any
+// item. The first items of all rows are tested as one batch, then the second items, and so on.
 class ItemBinder final : public Binder {
  public:
   ItemBinder(Node& list, Node* other, Node& ofWhole, const Expression& comparison)

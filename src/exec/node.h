@@ -1,4 +1,4 @@
-// An expression that has been bound: it gives a typed column for each batch.
+// A Node is a bound expression. It computes a typed column for each batch.
 #pragma once
 
 #include <cassert>
@@ -15,10 +15,10 @@
 
 namespace logmill {
 
-// Which batch the nodes of one binder are working on.
+// Tells the nodes of one binder which batch they are working on.
 struct BatchClock {
   std::uint64_t number = 0;
-  const Selection* rows = nullptr;  // that may still be asked about; they only ever get fewer
+  const Selection* rows = nullptr;  // The rows that may still be asked about. The set only shrinks during a batch.
   Arena* scratch = nullptr;
 };
 
@@ -26,20 +26,20 @@ class Node {
  public:
   using Compute = std::function<void(Rows rows, Column& out, Arena& scratch)>;
 
-  // What is known of its values before any is seen.
+  // What is known about the node's values before any of them is computed.
   struct Traits {
     Type type = Type::kText;
-    bool canFail = false;  // whether a value can be bad
+    bool canFail = false;  // True if a value can be bad.
     DecimalMark decimalMark = DecimalMark::kUnspecified;
-    std::optional<int> secondsExponent{};  // -3 for a duration in milliseconds
-    bool isTime = false;                   // whatever it looks like
-    bool isMask = false;                   // of a message, and so not yet a pattern
-    std::string name{};                    // of the field that they come from, for messages
+    std::optional<int> secondsExponent{};  // A duration's unit as a power of ten: -3 for milliseconds.
+    bool isTime = false;                   // The values are times, even if they look like numbers.
+    bool isMask = false;                   // The values are masks of messages, not yet merged into patterns.
+    std::string name{};                    // The field that the values come from, for messages.
   };
 
   enum class Evaluation : std::uint8_t {
-    kOncePerBatch,  // for all rows in play, so that those who share it pay once
-    kOnDemand,      // for just the rows that are asked about
+    kOncePerBatch,  // Computes all active rows once, so that several users share the cost.
+    kOnDemand,      // Computes only the rows that are asked about.
   };
 
   Node(const BatchClock& clock, Traits traits, Evaluation evaluation, Compute compute)
@@ -47,7 +47,8 @@ class Node {
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
 
-  // It holds at least `rows`, until the next batch or, if it is evaluated on demand, the next call.
+  // Returns a column in which at least `rows` are set. It is valid until the next batch or, if the node is evaluated on
+  // demand, until the next call.
   const Column& values(Rows rows) {
     if (evaluation_ == Evaluation::kOnDemand) {
       compute_(rows, column_, *clock_.scratch);
@@ -58,10 +59,10 @@ class Node {
     return column_;
   }
 
-  // For a node on demand that gets a second user. Call it before the first batch.
+  // Call this, before the first batch, when an on-demand node gets a second user.
   void share() { evaluation_ = Evaluation::kOncePerBatch; }
 
-  // For whoever has the values of a leaf to fill.
+  // A parser writes the values of a leaf directly into this column.
   Column& column() { return column_; }
 
  private:

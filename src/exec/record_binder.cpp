@@ -34,7 +34,7 @@ void tagTexts(Rows rows, Column& column, Arena& /*scratch*/) {
 RecordBinder::RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch)
     : Binder(Zone()), schema_(schema), options_(options), batch_(batch) {}
 
-// A header may well end in a question mark of its own.
+// A column's name in a header may itself end in a question mark.
 std::optional<std::string> RecordBinder::nameFor(const Expression& field) const {
   if (field.isOptional && schema_.logs(field.name + "?")) return field.name + "?";
   return options_.alias && sameName(field.name, options_.alias->name) ? options_.alias->fieldIn(schema_) : field.name;
@@ -75,7 +75,7 @@ void RecordBinder::noteDefinition(const Expression& defined) {
   uses_.push_back({lowerCase(defined.name), Field::Presence::kAlways, {}});
 }
 
-// Any word could be a name in JSON, so after = only a table's names count.
+// Any word could be a field's name in JSON, so after = only the column names of a table count.
 void RecordBinder::refuseIfMeant(const Comparison& comparison) const {
   const std::optional<Comparison::Lookalike>& lookalike = comparison.lookalike;
   const auto isField = [&](const std::string& word) {
@@ -86,7 +86,7 @@ void RecordBinder::refuseIfMeant(const Comparison& comparison) const {
   if (lookalike && std::ranges::all_of(lookalike->fields, isField)) failUsage(lookalike->error);
 }
 
-// Where any name may be a field, a later record may have its own after all.
+// In a format that allows any name, a later record may have its own field of this name, which then takes precedence.
 Node& RecordBinder::bindPlace(const Expression& field) {
   const std::size_t number = geoIpFieldNamed(field.name).value_or(0);
   const std::string key = concat("place ", number);
@@ -141,7 +141,7 @@ Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<Cap
                             .isTime = field.isTime,
                             .name = field.name};
   const std::string key = concat(static_cast<int>(origin), " ", identityOf(field));
-  // Two fields may read one slot and mean different things by it.
+  // Two fields may read the same slot and interpret it differently.
   const std::string meaning = concat(key, " ", field.isTime, " ", field.secondsExponent.value_or(1));
   if (field.isNeverLogged()) {
     return shared(meaning, traits, [](Rows rows, Column& out, Arena&) {
@@ -186,7 +186,7 @@ Node& RecordBinder::bindFilesTime() {
   if (options_.provides("time")) return bindProvided("time");
   if (const std::optional<Field> field = schema_.zonedTimeField(); field && !field->isNeverLogged())
     return bindUsed("time", *field);
-  // A later header may bring one.
+  // A later header in the file may add a time column.
   if (schema_.traits().isOpen && schema_.fileFormat().isTable())
     return bindUsed("time", {.name = "time", .presence = Field::Presence::kUnverified});
   throw UnknownTime();
@@ -213,7 +213,8 @@ const std::string& RecordBinder::timeLayout() const {
   return options_.timeFormat.empty() ? schema_.traits().timeLayout : options_.timeFormat;
 }
 
-// A time that an envelope fills in is in the envelope's own layout, and so is that of another logger's line.
+// A time that comes from an envelope, or from another logger's line, has its own layout. So other layouts are refused
+// only if --time-format is given and there is no envelope.
 TimeParser RecordBinder::timeParser() const {
   const FileFormat& fileFormat = schema_.fileFormat();
   const std::string ofFile =

@@ -1,4 +1,4 @@
-// Binds names to the fields of one schema, and parses the batches that give them their values.
+// A RecordBinder binds names to the fields of one schema, and parses the batches that give those fields their values.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,8 @@
 
 namespace logmill {
 
-// A usage error, which whoever knows the command may put in better words.
+// A usage error for a field that the schema lacks. A caller that knows the command may catch it to give a better
+// message.
 class UnknownField : public Error {
  public:
   explicit UnknownField(const std::string& name)
@@ -43,27 +44,28 @@ class UnknownField : public Error {
   std::string name_;
 };
 
-// The same for a query that needs each record's time.
+// Like UnknownField, for a query that needs each record's time.
 class UnknownTime : public Error {
  public:
   UnknownTime() : Error(ExitCode::kUsage, "no field is known to hold the time") {}
 };
 
-// One for each worker and reading. Bind everything, then `start`, then for each batch `parse` and ask for values.
+// Each worker has one for each file format. First bind all expressions, then call `start`. Then, for each batch, call
+// `parse` and ask the nodes for their values.
 class RecordBinder final : public Binder {
  public:
   struct FieldUse {
-    std::string name;  // as the query has it
+    std::string name;  // The name as the query spells it.
     Field::Presence presence;
-    bool isHeld;  // by any record so far
+    bool isHeld;  // True if any record so far has had the field.
   };
 
   enum class Sharing : std::uint8_t {
-    kOneQuery,  // values are computed for the rows that it has left in play
-    kSeveral,   // and here for all records
+    kOneQuery,  // Values are computed only for the rows that the query has kept.
+    kSeveral,   // Values are computed for all records.
   };
 
-  // All three must outlive it.
+  // All three arguments must outlive the binder.
   RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch);
 
   Node& bindAsLogged(const Expression& expression) override;
@@ -77,22 +79,23 @@ class RecordBinder final : public Binder {
   LevelStats* levelStats() override { return &valueStats_.levels; }
   Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
 
-  // For one who reads the record's time without a say in its verdict: that time as logged, and a parser for it.
+  // These give the record's time as it was logged, and a parser for it. A caller can thus read the time without
+  // dropping the records in which it is bad.
   Node& bindLoggedTime();
   [[nodiscard]] TimeParser timeParser() const;
 
   void start();
-  // Leaves in play the rows that are records.
+  // Parses the batch, and leaves active only the rows that are records.
   void parse(Sharing sharing);
 
-  // Of a row in this batch that was dropped. It is empty if the reason says all that is known.
+  // Says why a row of this batch was dropped. Returns an empty text if `reason` is all that is known.
   [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const logmill::Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
-  // Once the batch has its verdicts.
+  // Updates the value stats. Call it once the batch has its final verdicts.
   void noteVerdicts();
   [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
 
@@ -104,14 +107,14 @@ class RecordBinder final : public Binder {
     Slot slot;
     Node* node;
     bool isHeld = false;
-    bool isOptional = true;  // every use of it is as NAME?
+    bool isOptional = true;  // True if every use of the field is spelt NAME?.
   };
 
   struct Use {
     std::string name;
     Field::Presence presence;
     std::vector<Captured*> captures;
-    Node* deciding = nullptr;  // in place of those, whether it is held
+    Node* deciding = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
     bool hadValue = false;
   };
 
@@ -146,7 +149,7 @@ class RecordBinder final : public Binder {
   std::optional<TimeParser> timeParser_;
 
   bool usesRepeats_ = false;
-  Node* repeats_ = nullptr;  // if lines may stand for several, and the query does not allow for that
+  Node* repeats_ = nullptr;  // Set if a line may stand for several, and the query does not use `repeats`.
 
   Selection records_;
   bool sawRecord_ = false;

@@ -20,9 +20,9 @@ bool holds(Comparison::Kind kind, const Ordered& left, const Ordered& right) {
   return kind == Comparison::Kind::kAmong ? left == right : inOrder(kind, left, right, right);
 }
 
-// One side, in the forms in which it may be compared.
+// One side of a comparison, in the forms in which it may be compared.
 struct Side {
-  Node* measured;  // a number or a time
+  Node* measured;  // The value as a number or a time.
   Node* text;
 };
 
@@ -34,6 +34,8 @@ Side sideOf(Node& node, const StaticType& staticType, bool mayBeTime, Binder& bi
 
 }  // namespace
 
+// Compares two expressions. Two values are compared as numbers, times or levels if both are of that kind. Any other
+// pair is compared as texts for equality, and is bad in an ordering.
 Node& bindRelation(Node& left, Node& right, const Expression& comparison, Binder& binder) {
   const Comparison::Kind kind = comparison.comparison->kind;
   const StaticType& ofLeft = comparison.arguments[0].staticType;

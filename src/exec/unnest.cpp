@@ -31,7 +31,7 @@ bool isIdeograph(std::int32_t code) {
          (code >= 0xf900 && code <= 0xfaff) || (code >= 0x20000 && code <= 0x3ffff) || code == 0x3007;
 }
 
-// Marks belong to the letter before them.
+// A combining mark is part of a word, since it belongs to the letter before it.
 bool isInWord(std::int32_t code) {
   if (code < 0x80) return isLetter(static_cast<char>(code)) || isDigit(static_cast<char>(code));
   const utf8proc_category_t category = utf8proc_category(code);
@@ -40,8 +40,8 @@ bool isInWord(std::int32_t code) {
 
 constexpr std::size_t kBlock = 32;
 
-// Does for a block of ASCII what spacedOut does, in a loop that the compiler makes a few instructions of. False for any
-// other block.
+// The fast path of spacedOut for one block, in a loop that the compiler vectorizes. Returns false if the block is not
+// all ASCII.
 bool spaceOutBlock(const char* from, char* to) {
   std::array<char, kBlock> block;
   std::memcpy(block.data(), from, kBlock);
@@ -56,7 +56,7 @@ bool spaceOutBlock(const char* from, char* to) {
   return isAscii(allBits);
 }
 
-// The text with spaces between its words, and nothing else there.
+// Returns the text with only spaces between its words. Each ideograph is a word.
 std::string_view spacedOut(std::string_view text, Arena& scratch) {
   char* const start = scratch.allocate(2 * text.size());
   char* to = start;
@@ -78,7 +78,8 @@ std::string_view spacedOut(std::string_view text, Arena& scratch) {
   return between(start, to);
 }
 
-// Texts with only a newline between them become one, which fills the kernel's blocks. Gives the first row of each.
+// Joins texts that have only a newline between them, so that the SIMD kernel gets full blocks. Returns the first row of
+// each joined text.
 Rows joinNeighbours(Texts& texts, Rows rows, Selection& firsts) {
   std::string_view* run = nullptr;
   firsts.select(rows, [&](Row row) {
@@ -137,8 +138,7 @@ class WordUnnester final : public Unnester {
 };
 
 // An item is two parts of a group's key: a field's title and its value. Every record also gives an item with two empty
-// parts, which counts the totals. A missing value gives no item, since its count is what the others leave of the
-// totals.
+// parts, which counts the totals. A missing value gives no item, since its count is the total minus the other counts.
 class FieldUnnester final : public Unnester {
  public:
   FieldUnnester(const FieldItems& options, Binder& binder) {

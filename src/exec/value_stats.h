@@ -7,29 +7,31 @@
 
 namespace logmill {
 
-// Of several examples the least is kept, so that the message does not depend on which worker met which.
+// Keeps the example that sorts first, so that a message does not depend on which worker met which example.
 inline void keepExample(std::string& kept, std::string_view example) {
   if (!example.empty() && (kept.empty() || example < kept)) kept = example;
 }
 
-// Of the records whose level a condition has tested.
+// Statistics about the records whose level a condition has tested.
 struct LevelStats {
   std::uint64_t known = 0;
-  std::uint64_t missing = 0;  // unless the query allows for that
-  std::string unknownValue;   // of a field that holds levels
-  std::string unknownWord;    // in a level's place, in a record that counts as missing
+  std::uint64_t missing = 0;  // Not counted if the query allows for a missing level.
+  std::string unknownValue;   // A value of a level field that is no known level.
+  std::string unknownWord;    // A word that a record with no level has where its level would be.
 };
 
+// What a worker notices about its records' values, besides the result. The command decides which warnings to give.
 struct ValueStats {
   std::uint64_t goodTimes = 0;
   std::uint64_t ambiguousTimes = 0;
-  std::string ambiguousTime;  // the first
-  std::string unclearNumber;  // the first
+  std::string ambiguousTime;  // The first such time.
+  std::string unclearNumber;  // The first number that depends on the decimal mark.
   LevelStats levels;
-  std::string withoutTotals;  // a condition that leaves out a row which was used, and looks like the sum of the others
-  std::string skippedTotals;  // the label of such a row that was skipped
-  bool countedRepeats = false;    // a line that stands for several counted as one
-  bool hasUnsureSeconds = false;  // a field with a duration's name, whose unit is not known
+  // A condition that would leave out a row which was used, and which looks like the sum of the other rows.
+  std::string withoutTotals;
+  std::string skippedTotals;      // The label of such a row that was skipped.
+  bool countedRepeats = false;    // A line that stands for several was counted as one.
+  bool hasUnsureSeconds = false;  // A field has a duration's name, but its unit is not known.
 
   ValueStats& operator+=(const ValueStats& more) {
     goodTimes += more.goodTimes;

@@ -23,7 +23,7 @@ bool isDuration(const Expression& expression) {
   return expression.number && expression.number->kind == Quantity::Kind::kSeconds;
 }
 
-// The unit that all of them have, of those that are no plain number.
+// Returns the unit that all the values share, or kNone. Literals other than durations do not count.
 Unit commonUnit(std::span<const Expression> values) {
   std::optional<Unit> unit;
   for (const Expression& value : values) {
@@ -56,7 +56,7 @@ StaticType staticTypeOf(const Expression& call) {
       return first.isTime() || last.isTime() ? StaticType{KeyType::kTime}
                                              : StaticType{KeyType::kNumber, commonUnit(arguments)};
     case kDivide:
-      // Bytes for each request are bytes still, but bytes/1000 are not.
+      // Bytes divided by a count of requests are still bytes, but bytes/1000 is not.
       return {KeyType::kNumber, isLiteral(arguments[1]) || last.unit != Unit::kNone ? Unit::kNone : first.unit};
     case kRound:
       return {KeyType::kNumber, first.unit};

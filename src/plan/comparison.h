@@ -1,4 +1,5 @@
-// What one value is compared with, unless that is another. No comparison holds for a missing value.
+// A Comparison holds a comparison's operator and the literals on its right side. It has no literals if the right side
+// is another expression. No comparison holds for a missing value.
 #pragma once
 
 #include <algorithm>
@@ -32,27 +33,28 @@ struct Comparison {
 
   Kind kind = Kind::kPresent;
 
-  // kAmong holds for a value in any of these.
+  // kAmong holds for a value that is in any of these four sets.
   TextSet texts{};
-  std::vector<Range> ranges{};  // for an ordering of numbers, the one bound
+  std::vector<Range> ranges{};  // An ordering of numbers has its bound here.
   NetworkSet networks{};
-  std::vector<Bucket> periods{};  // a time, or all of a day
+  std::vector<Bucket> periods{};  // Each is one instant or a whole day.
 
-  std::string text{};                // a pattern, or the bound of an ordering of text
-  std::optional<Instant> instant{};  // the bound of an ordering of times
+  std::string text{};                // The regex, or the bound of an ordering of texts.
+  std::optional<Instant> instant{};  // The bound of an ordering of times.
 
-  // A bit for each level that it holds for, however that is spelt. Such an ordering has no other bound.
+  // One bit for each log level that passes, however a record spells that level. An ordering of levels has no other
+  // bound.
   std::optional<unsigned> levels{};
 
-  bool needsUtf8 = false;  // it would mean something else on a text that is not
+  bool needsUtf8 = false;  // The comparison would mean something else on a text that is not UTF-8.
 
-  // How the comparison ends its expression's canonical text. The second is set if the one value is a quoted text that
-  // would mean the same without quotes, and is the spelling without them.
+  // `canonical` is the comparison's part of its expression's canonical text. If the only literal is a quoted text that
+  // would mean the same without quotes, `canonicalIfBare` is what `canonical` would be without them.
   std::string canonical{};
   std::string canonicalIfBare{};
 
-  // A bare word that was taken as a value, but would have meant these fields in brackets. If the file has them all, it
-  // is a usage error.
+  // A bare word that was parsed as a literal, but would have named these fields if it were in brackets. If a file has
+  // all of the fields, binding fails with `error`.
   struct Lookalike {
     std::vector<std::string> fields;
     std::string error;
@@ -65,7 +67,7 @@ struct Comparison {
   }
 };
 
-// Of an ordering, against a bound that reaches from `first` to `last`.
+// Returns whether `value` passes an ordering (< <= > >=) whose bound reaches from `first` to `last`, as 5xx does.
 template <typename Ordered>
 bool inOrder(Comparison::Kind kind, const Ordered& value, const Ordered& first, const Ordered& last) {
   if (kind == Comparison::Kind::kBelow) return value < first;

@@ -17,7 +17,7 @@
 namespace logmill {
 namespace {
 
-// A file's own come about in other ways.
+// Only defined fields need these derivations. A file's own fields of these names are made in other ways.
 constexpr auto kFurtherDerivations = std::to_array<Derivation>({{"pattern", "message", Function::kMask},
                                                                 {"method", "request", Function::kMethod},
                                                                 {"url", "request", Function::kUrl},

@@ -1,4 +1,4 @@
-// The fields that --set makes.
+// Fields that a query defines, and that no file has: those of --set, and those of a visit.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,8 @@ namespace logmill {
 
 class Definitions {
  public:
-  // It hides any earlier field of that name. A usual name brings its meaning: `duration` is in seconds, and `url` gives
-  // `path`, unless that has been set too.
+  // Defines a field, which hides any earlier field of that name. A well-known name brings its meaning: `duration` is in
+  // seconds, and `url` also defines `path`, unless `path` has been set too.
   void add(const std::string& name, Expression value);
 
   [[nodiscard]] std::optional<Expression> find(std::string_view name) const;
@@ -25,6 +25,7 @@ class Definitions {
   void addWithDerived(const std::string& name, Expression value);
 
   std::vector<Expression> all_;
+  // The names given to `add`. A derived field never hides one of these.
   std::vector<std::string> typed_;
 };
 

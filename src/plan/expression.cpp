@@ -57,7 +57,7 @@ Expression Expression::ofText(std::string text) {
   return {.kind = Kind::kLiteral, .name = std::move(text), .canonical = std::move(canonical)};
 }
 
-// A definition may be used many times in the next, so it is shared, and spelt by its hash.
+// The next definition may use this one many times, so the tree is shared, and the canonical text has only its hash.
 Expression Expression::named(std::string name, Expression definition) {
   Expression result{.kind = Kind::kDefined,
                     .name = std::move(name),

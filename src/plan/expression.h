@@ -1,4 +1,4 @@
-// The one tree for keys, arguments, conditions and the columns of a result.
+// Expression is the one tree type for keys, aggregate arguments, conditions and the columns of a result.
 #pragma once
 
 #include <cstdint>
@@ -16,45 +16,45 @@
 
 namespace logmill {
 
-// A function of an aggregate that looks beyond the row's own group.
+// A function of an aggregate that needs more than the row's own group.
 enum class RowFunction : std::uint8_t { kShare, kRunning, kChange, kRate };
 
 struct Expression {
   enum class Kind : std::uint8_t {
-    kField,       // of a record
-    kRecordTime,  // wherever its file has that
-    kTimeIfAny,   // the same, but missing where it is unknown or bad
-    kOfVisit,     // one of kVisitFields
-    kCarried,     // what a visit keeps of its first page view
+    kField,       // A field of a record.
+    kRecordTime,  // The record's time, in whichever field its file has it.
+    kTimeIfAny,   // Like kRecordTime, but missing where the time is unknown or bad.
+    kOfVisit,     // A visit's own field. `column` is a VisitField.
+    kCarried,     // A value that a visit keeps from its first page view.
     kItem,        // The item that an Unnest stage gives.
-    kKey,         // of a result
+    kKey,         // A key of a result.
     kAggregate,
-    kCell,  // of a pivot
+    kCell,  // A column of a pivot.
     kLiteral,
-    kDefined,     // a name for `definition`
-    kCall,        // of `function`
-    kRowCall,     // of `rowFunction`
-    kComparison,  // of the first argument, with the second if there is one
+    kDefined,     // A name that stands for `definition`.
+    kCall,        // A call of `function`.
+    kRowCall,     // A call of `rowFunction`.
+    kComparison,  // Compares the first argument with the second, or else with the literals in `comparison`.
     kNot,
     kAll,
     kAny,
   };
 
   Kind kind = Kind::kField;
-  std::string name{};                // as typed; of a literal that is no number, its text
-  bool isOptional = false;           // a field that may be in no record
-  std::size_t column = 0;            // among the shape's keys or aggregates, or a visit's values
-  std::optional<Quantity> number{};  // of a literal
+  std::string name{};                // The name as typed, or the text of a text literal.
+  bool isOptional = false;           // True for a field that need not be in any record.
+  std::size_t column = 0;            // An index into the schema's keys or aggregates, or into a visit's values.
+  std::optional<Quantity> number{};  // The value of a number literal.
   Function function{};
   RowFunction rowFunction{};
   Constants constants{};
   std::shared_ptr<const Comparison> comparison{};
   std::shared_ptr<const Expression> definition{};
   std::vector<Expression> arguments{};
-  std::size_t height = 0;  // of the tree below it
+  std::size_t height = 0;  // The height of the tree below this node.
   StaticType staticType{};
 
-  // The same for any two ways of typing the same expression. Stored results hold it, so its spelling never changes.
+  // This text is the same however the expression was typed. Stored results hold it, so its spelling never changes.
   std::string canonical{};
 
   static Expression ofField(std::string name);
@@ -66,13 +66,13 @@ struct Expression {
 
   void addArgument(Expression argument);
 
-  // Visits it and all below it, and each definition only once.
+  // Visits this node and all nodes below it. A definition that is used several times is visited once.
   void forEach(const std::function<void(const Expression&)>& visit) const;
 
-  // What its names stand for, if it is one.
+  // Follows defined names to the expression that they stand for.
   [[nodiscard]] const Expression& resolved() const { return definition ? definition->resolved() : *this; }
 
-  // The name at the bottom of it, for messages.
+  // Returns the name of the first leaf that is no literal, for use in messages.
   [[nodiscard]] const std::string& baseName() const;
 };
 
@@ -80,7 +80,7 @@ Expression negated(Expression condition);
 
 bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions);
 
-// The usage error for a field that is compared with a duration such as 500ms, though its unit is not known.
+// Throws the usage error for a field of unknown unit that is compared with a duration such as 500ms.
 [[noreturn]] void failUnknownUnit(std::string_view field);
 
 }  // namespace logmill

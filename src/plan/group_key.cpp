@@ -9,7 +9,7 @@
 namespace logmill {
 namespace {
 
-// Copies a key, with change(place, part) in place of each part.
+// Appends a copy of a key, in which each part is replaced by change(index, part).
 template <typename Change>
 void appendChanged(std::string& out, std::string_view key, const ResultSchema& schema, Change change) {
   ByteReader reader(key);
@@ -19,7 +19,7 @@ void appendChanged(std::string& out, std::string_view key, const ResultSchema& s
   }
 }
 
-// The same with respell(part, room) in place of each number part that is not missing.
+// Appends a copy of a key, in which each non-missing part of type kNumber is replaced by respell(part, buffer).
 template <typename Respell>
 void appendRespelt(std::string& out, std::string_view key, const ResultSchema& schema, Respell respell) {
   std::string room;

@@ -1,7 +1,7 @@
-// A group's key as bytes: its parts in the order of ResultSchema::keys, each but the last with its size in front.
+// A group's key is encoded as its parts in the order of ResultSchema::keys. Each part but the last has a size prefix.
 //
-// A missing value is an empty part, a bucket is its first instant, and a text is itself. In a key of numbers a part
-// starts with its form, since a log may hold anything there, and 007 must stay apart from 7.
+// A missing value is an empty part, a bucket is its first instant, and a text is itself. A part of type kNumber starts
+// with a NumberForm, since a log may hold any text there, and 007 must stay apart from 7.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@
 
 namespace logmill {
 
-// In a key of patterns, this starts a part that is a mask, since a log may have a field of its own by that name.
+// A part of type kPattern starts with this if it is a mask, since a log may also have its own field named `pattern`.
 inline constexpr std::string_view kMaskMark = "\xff*";
 
 enum class NumberForm : char { kSmall, kLarge, kText };
@@ -35,13 +35,13 @@ inline std::string_view putNumberPart(Decimal number, char* to) {
   return {to, isSmall ? 1 + sizeof small : kLongestNumberPart};
 }
 
-// The part, in a key of numbers, for a text that is not just how a number prints.
+// Returns the part of type kNumber for a text that is not exactly how a number prints.
 std::string_view textAmongNumbers(std::string_view text, Arena& arena);
 
 void splitKey(std::string_view key, std::span<std::string_view> parts);
 void appendKeyPart(std::string& key, std::string_view part, bool isLast);
 
-// Appends the key with one part in place of its own, or with only some of its parts and the others missing.
+// These append a copy of `key`. The first replaces one part, and the second makes all but the given parts missing.
 void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& schema, std::size_t place,
                    std::string_view part);
 void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& schema,
@@ -49,14 +49,14 @@ void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& s
 
 std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t place);
 
-// These throw DamagedBytes if the part is not of the type.
+// These decode one part. They throw DamagedBytes if it is not of the expected type.
 Value valueOfPart(std::string_view part, KeyType type);
 Instant bucketIn(std::string_view part);
 
-// Of a whole key, in a shape that has buckets.
+// Returns the start of the bucket in a whole key. The schema must have buckets.
 Instant bucketOfKey(std::string_view key, const ResultSchema& schema);
 
-// Stored keys are the same, except that a number is its digits.
+// A stored key has the same encoding, except that a number is stored as its digits.
 bool isStoredAsItIs(const ResultSchema& schema);
 void appendStoredKey(std::string& out, std::string_view key, const ResultSchema& schema);
 void appendKeyFromStored(std::string& out, std::string_view stored, const ResultSchema& schema);

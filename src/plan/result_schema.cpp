@@ -12,7 +12,7 @@
 namespace logmill {
 namespace {
 
-// Without spaces and backquotes, in lower case, and with column 2 as c2.
+// Returns the name without spaces and backquotes, in lower case, and with a column number such as 2 spelt c2.
 std::string loosened(std::string_view name) {
   std::string text;
   for (const char c : name) {
@@ -24,7 +24,7 @@ std::string loosened(std::string_view name) {
   return text == "count(*)" || text == "count()" ? "count" : text;
 }
 
-// Whether its first bracket closes at its end.
+// Returns whether the first bracket of the text closes at the text's end.
 bool isOneCall(std::string_view text) {
   int depth = 0;
   return std::ranges::none_of(text.substr(0, text.size() - 1), [&depth](char c) {
@@ -106,7 +106,7 @@ std::optional<std::size_t> ResultSchema::findColumn(std::string_view name) const
     const auto found = std::find_if(names->begin(), names->end(), [&](const auto& n) { return loosened(n) == wanted; });
     if (found != names->end()) return found - names->begin();
   }
-  // p95 alone will do for p95(duration), if there is no other.
+  // `p95` alone refers to p95(duration), if no other column is a call of p95.
   const auto isCall = [&](const std::string& text) {
     return loosened(text).starts_with(wanted + "(") && isOneCall(text);
   };

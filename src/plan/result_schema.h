@@ -1,4 +1,5 @@
-// The columns of a result: all that is needed to finish one, without the logs or the files that its query read.
+// A ResultSchema describes the columns of a result. It is all that is needed to finish a result, without the logs or
+// the other files that the query read.
 #pragma once
 
 #include <optional>
@@ -18,17 +19,17 @@ namespace logmill {
 
 struct KeyColumn {
   std::string title;
-  std::string typed;  // the expression, which names the column as well as its title does
+  std::string typed;  // The expression as typed. Options may name the column by this or by its title.
   KeyType type = KeyType::kText;
   Unit unit = Unit::kNone;
   StaticType::Spelling spelling = StaticType::Spelling::kAny;
   std::optional<Decimal> edgeWidth{};  // As in StaticType.
 
-  // Whether the key can have this text as its value. Nothing if it could have any.
+  // Returns whether the key can have this text as its value, or nothing if the key can have any text.
   [[nodiscard]] std::optional<bool> mayHaveValue(std::string_view text) const;
 };
 
-// What is worked out for each group as the records go by.
+// An aggregate is computed for each group while the records are read.
 struct Aggregate {
   std::string typed;
   AggregateSpec spec;
@@ -57,7 +58,7 @@ struct Period {
 };
 
 struct ResultSchema {
-  std::vector<KeyColumn> keys;  // the bucket first, if there is one
+  std::vector<KeyColumn> keys;  // The time bucket is first, if there is one.
   std::vector<Aggregate> aggregates;
   std::vector<ValueColumn> values;
   std::optional<Span> every;
@@ -68,16 +69,16 @@ struct ResultSchema {
 
   [[nodiscard]] bool hasPatterns() const;
 
-  // The place of its first aggregate of that kind.
+  // Returns the index of the first aggregate of that kind.
   [[nodiscard]] std::optional<std::size_t> placeOf(AggregateKind kind) const;
 
-  // The keys' titles, then the values'.
+  // Returns the titles of the keys, followed by those of the values.
   [[nodiscard]] std::vector<std::string> titles() const;
 
-  // The place among those of the column that `name` means.
+  // Returns the index in `titles()` of the column that `name` refers to.
   [[nodiscard]] std::optional<std::size_t> findColumn(std::string_view name) const;
 
-  // For an expression to use: the column at that place among the titles, and an aggregate.
+  // These return a leaf expression that refers to a column, by its index in `titles()`, or to an aggregate.
   [[nodiscard]] Expression columnAt(std::size_t place) const;
   [[nodiscard]] Expression aggregateAt(std::size_t place) const;
 };

@@ -62,7 +62,7 @@ struct ScanOptions {
 
   // Whether every record has a field of this name, or --extract gives one.
   [[nodiscard]] bool provides(std::string_view name) const;
-  // Whether the name is that of a place, such as `country`, which is looked up from `ip`.
+  // Returns whether the name is a GeoIP field, such as `country`, that can be looked up from `ip`.
   [[nodiscard]] bool hasPlace(std::string_view name, const Schema& schema) const;
   // The format's schema, with the fields that the path and these options add.
   [[nodiscard]] Schema schemaFor(const FileFormat& fileFormat, std::string_view path) const;

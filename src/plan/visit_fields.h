@@ -10,6 +10,7 @@
 
 namespace logmill {
 
+// The fields that a visit has of its own. Any other field of a visit is that of its first page view.
 enum class VisitField : std::uint8_t {
   kTime,
   kLength,
@@ -20,7 +21,7 @@ enum class VisitField : std::uint8_t {
   kEntry,
   kExit,
   kStep,
-  kVisitorNumber,  // which has no name, and is all that `distinct(visitor)` needs
+  kVisitorNumber,  // This has no name in queries. It is all that `distinct(visitor)` needs.
 };
 
 inline constexpr auto kVisitFields =
@@ -30,7 +31,7 @@ inline constexpr std::size_t kVisitFieldCount = kVisitFields.size() + 1;
 
 Expression expressionOf(VisitField field);
 
-// All but `time`, which a page view has too.
+// Defines each field of a visit except `time`, which a page view has too.
 Definitions fieldsOfVisit();
 
 }  // namespace logmill

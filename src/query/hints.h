@@ -1,4 +1,4 @@
-// Words that people bring from SQL and other tools, and what to say instead.
+// Hints tell a user who types a word from SQL or another tool what logmill calls it.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +10,10 @@ namespace logmill {
 
 enum class WordKind : std::uint8_t { kCommand, kOption, kOperator, kFunction, kAggregate, kField };
 
-// "; use --top", or nothing if the word is none of those.
+// Returns the end of a message, such as "; use --top", or an empty text if there is no hint for the word.
 std::string hintFor(WordKind kind, std::string_view word);
 
-// That, or else the nearest of our own words.
+// Like hintFor, but falls back to suggesting the most similar word in `ours`.
 std::string adviceFor(WordKind kind, std::string_view word, std::span<const std::string> ours);
 
 }  // namespace logmill

@@ -26,7 +26,7 @@ std::string canonicalOfSet(const std::vector<Expression>& items) {
   return join(texts, ";");
 }
 
-// The key that a variant adds is left out, since a run over no input cannot know which variant it would have used.
+// The key that a preset adds is left out, since a run over no input cannot know which preset it would have used.
 std::string canonicalOfKeys(const ParsedQuery& query, const Preset& preset, const AggregateStage& aggregate) {
   const Operation operation = query.spec.operation;
   std::string text;

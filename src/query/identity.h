@@ -16,7 +16,8 @@ struct Preset;
 
 struct QueryIdentity {
   std::string text;
-  // The identity in a state. It has --since and --until as typed if they move with the present, as an age does.
+  // The identity that a state stores. It has --since and --until as typed if they move with the present, as an age
+  // does.
   std::string ofState;
   // The query's comparisons with a quoted text that would mean the same without its quotes.
   std::vector<std::shared_ptr<const Comparison>> needlesslyQuoted;

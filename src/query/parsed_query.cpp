@@ -31,7 +31,7 @@ bool hasCalendarCall(std::string_view option) {
                              [option](auto call) { return contains(option, call); });
 }
 
-// Loading the local zone costs time, and can fail, so a query with no time in it leaves it alone.
+// Loading the local zone costs time and can fail, so it is loaded only if the query may involve a time.
 bool needsZone(const QuerySpec& spec) {
   const auto mayHoldTime = [](const std::string& option) {
     const std::string lower = lowerCase(option);
@@ -68,7 +68,8 @@ void parseTimeOptions(ParsedQuery& query) {
   }
 }
 
-// --time-field may use what is set, and what is set may use the record's time, so each sees the other as it is by then.
+// --time-field may use a field of --set, and --set may use the record's time. So the time field is resolved again after
+// each definition.
 void parseDefinitions(ParsedQuery& query) {
   const QuerySpec& spec = query.spec;
   ParseContext& context = query.context;
@@ -106,7 +107,7 @@ std::optional<Instant> parseGap(const std::string& text) {
   return gap;
 }
 
-// From here on the names are a visit's, so what is set is read again.
+// After this call, names refer to the fields of a visit, so the definitions of --set are parsed again.
 void turnToVisits(ParsedQuery& query) {
   const QuerySpec& spec = query.spec;
   VisitOptions& visits = query.visits.emplace(VisitOptions{query.context});
@@ -164,7 +165,7 @@ WordItems parseWordOptions(const QuerySpec& spec, ParseContext& context) {
 
 }  // namespace
 
-// After a start that names its own time of day, --until 14:30 is the next 14:30.
+// If --since is a time, and not a bare day such as `today`, then --until 14:30 means the next 14:30 after it.
 Period ParsedQuery::windowAt(Instant now) const {
   Period window{.present = now};
   if (!spec.since.empty()) {

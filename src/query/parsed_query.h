@@ -45,7 +45,7 @@ struct ParsedQuery {
   std::optional<Expression> when{};
   std::optional<VisitOptions> visits{};
   ValueList values{};
-  std::vector<SortColumn> recordOrder{};  // --sort, where it sorts records.
+  std::vector<SortColumn> recordOrder{};  // The columns of --sort, if the query prints records.
   WordItems words{};
 
   [[nodiscard]] Period windowAt(Instant now) const;
@@ -61,13 +61,13 @@ struct ParsedQuery {
   [[nodiscard]] bool needsRecordTime() const;
 };
 
-// A mistake is a usage error. The files that the options name are read through `files`.
+// Throws a usage error for a mistake in the query. The files that the options name are read through `files`.
 ParsedQuery parseQuery(QuerySpec spec, OptionFiles files = {});
 
 // Turns a query on records into one on the visits whose first page view passes the same filters.
 ParsedQuery withDefaultVisits(ParsedQuery query);
 
-// The conditions of --when as one.
+// Joins the conditions of all --when options into one.
 std::string conditionOfWhen(const QuerySpec& spec);
 
 std::vector<Key> parseKeys(Lexer lexer, ParseContext& context);

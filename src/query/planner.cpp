@@ -106,7 +106,7 @@ class Planner {
       filter_.where.push_back(parseWholeCondition({"--where", condition}, context_));
   }
 
-  // The keys of --per come first, then the other keys of --by, and then that of --pivot if it is none of those.
+  // The keys of --per come first, then the other keys of --by, and then the key of --pivot if it is not among them.
   std::vector<Key> keysInOrder() {
     const bool hasBuckets = aggregate_.schema.every.has_value();
     const std::vector<Key> defaults = parseKeys({"--by", defaults_.by}, context_);
@@ -191,7 +191,7 @@ class Planner {
     return stages;
   }
 
-  // The expression on records from which a result's key or aggregate comes. Null for `count` and for any other part.
+  // Returns the expression on records that feeds a key or an aggregate. Returns null for `count` and for other parts.
   [[nodiscard]] const Expression* sourceOf(const Expression& part) const {
     if (part.kind == Expression::Kind::kKey) return &aggregate_.keys[part.column];
     if (part.kind != Expression::Kind::kAggregate) return nullptr;

@@ -40,14 +40,14 @@ struct PlannedQuery {
   std::vector<std::string> filesRead;  // The files that options name, which no output may overwrite.
 };
 
-// A mistake in the query is a usage error.
+// Throws a usage error for a mistake in the query.
 PlannedQuery planQuery(const ParsedQuery& query, const Preset& preset);
 
-// The stages that turn final groups into rows. `options` gives --sort, --top, --per, --pivot and the tests of rows. A
-// name that is no output column is a usage error. `scores` asks for a Score stage.
+// Plans the stages that turn final groups into rows. `options` gives --sort, --top, --per, --pivot and the tests of
+// rows. A name that is no output column is a usage error. `scores` asks for a Score stage.
 std::vector<Stage> planRows(const ResultSchema& schema, const QuerySpec& options, bool scores, ParseContext& context);
 
-// The Sort stage, preceded by the Fill, Window and Pivot stages that it needs.
+// Returns the Sort stage, preceded by the Fill, Window and Pivot stages that it needs.
 std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema);
 
 }  // namespace logmill

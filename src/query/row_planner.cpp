@@ -26,7 +26,7 @@
 namespace logmill {
 namespace {
 
-// The values of a pivot's key are not known yet, and one that does not come up is an empty column.
+// The values of the pivot key are not known yet, so any possible value is a column. One that never occurs is empty.
 class PivotResolver final : public ResultResolver {
  public:
   PivotResolver(const ResultSchema& schema, const KeyColumn& key)
@@ -52,7 +52,7 @@ class PivotResolver final : public ResultResolver {
   const Expression& value_;
 };
 
-// What stands before ` as NAME`.
+// Returns the item without a final ` as NAME`.
 std::string_view withoutAlias(std::string_view item) { return item.substr(0, lowerCase(item).rfind(" as ")); }
 
 void addOnce(std::vector<std::size_t>& keys, std::size_t key) {
@@ -159,7 +159,7 @@ class SortParser {
   SortStage sort_;
 };
 
-// The aggregates that these expressions read.
+// Returns the indexes of the aggregates that these expressions read.
 std::vector<std::size_t> aggregatesIn(std::span<const Expression* const> expressions) {
   std::vector<std::size_t> aggregates;
   for (const Expression* expression : expressions) {
@@ -170,8 +170,8 @@ std::vector<std::size_t> aggregatesIn(std::span<const Expression* const> express
   return aggregates;
 }
 
-// A row's share is of all rows with the same bucket and --per keys. If it has no other key, the last of those is left
-// out, since a row would be all of its own total.
+// A row's share is relative to all rows with the same bucket and --per keys. If the result has no other key, the last
+// of those keys is left out, since otherwise each row would be 100% of its own total.
 std::vector<std::size_t> keysOfShares(const SortStage& sort, const ResultSchema& schema) {
   std::vector<std::size_t> keys(schema.every ? 1 : 0, 0);
   for (const std::size_t key : sort.groupKeys) addOnce(keys, key);

@@ -68,7 +68,7 @@ struct QuerySpec {
   std::vector<std::string> having{};
   std::vector<std::string> failIf{};
 
-  // Takes each option that `other` has, in place of its own.
+  // Replaces each option with that of `other`, if `other` has it.
   void overrideWith(const QuerySpec& other);
 };
 
@@ -82,7 +82,7 @@ struct SpecOption {
                std::optional<std::uint64_t> QuerySpec::*, bool QuerySpec::*>
       member;
   StoredFor storedFor = kNotStored;
-  std::uint64_t most = UINT64_MAX;  // The limit of a number.
+  std::uint64_t most = UINT64_MAX;  // The largest value of a numeric option.
 
   // The option's values as typed, or nothing if it was not given. A switch has no values.
   [[nodiscard]] std::optional<std::vector<std::string>> get(const QuerySpec& spec) const;

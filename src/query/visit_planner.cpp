@@ -55,8 +55,8 @@ class PartsOfVisit {
   std::string recordTime_;
 };
 
-// Moves each largest part of an expression that one page view decides to the Session stage's carried values, and leaves
-// a kCarried leaf in its place. It also notes which of a visit's own fields are used.
+// Finds each largest subtree that depends on only one page view, moves it to the Session stage's carried values, and
+// leaves a kCarried leaf behind. It also notes which of a visit's own fields are used.
 class CarriedValueSplitter {
  public:
   CarriedValueSplitter(SessionStage& session, const ParsedQuery& query) : session_(session), ofVisit_(query) {}
@@ -136,7 +136,7 @@ void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, Filt
   }
 }
 
-// The fields of a page view that the query on visits takes to be in seconds. Only the page view's file can confirm it.
+// Returns the page view fields that the query takes to be in seconds. Only the page view's file can confirm that.
 std::vector<Expression> carriedInSeconds(const ParsedQuery& query, const FilterStage& filter,
                                          const AggregateStage& aggregate) {
   const PartsOfVisit ofVisit(query);

@@ -12,17 +12,17 @@
 namespace logmill {
 
 struct AggregateCall {
-  Aggregate aggregate;  // which has no number for its argument yet
+  Aggregate aggregate;  // Its `spec.argument` is not set yet.
   AggregateArgument source;
 };
 
-// For people.
+// Returns the names of the aggregates, for use in messages.
 std::vector<std::string> aggregateNames();
 
-// Whether `count`, or an aggregate's name and its bracket, comes next.
+// Returns whether the lexer is at `count`, or at an aggregate's name followed by a bracket.
 bool startsWithAggregate(Lexer lexer);
 
-// Only where one starts. A mistake is a usage error with a caret.
+// Parses one aggregate. Call it only if startsWithAggregate is true.
 AggregateCall parseAggregate(Lexer& lexer, ParseContext& context);
 
 }  // namespace logmill

@@ -41,7 +41,7 @@ class CallParser {
       }
     }
     if (!lexer_.accept(")")) fail(lexer_.offset(), "expected ')'");
-    infoOf(function_).make(constants_, {});  // to find bad constants now
+    infoOf(function_).make(constants_, {});  // This reports bad constants before any file is read.
     return callOf(function_, std::move(arguments_), std::move(constants_), spelling_);
   }
 
@@ -135,7 +135,8 @@ class CallParser {
     noted(decimalText(constants_.width = width->value));
   }
 
-  // The table's content stands for it, so that parts made with different tables do not merge.
+  // The canonical text has a hash of the table's content, so that partial results made with different tables do not
+  // merge.
   void addTable() {
     if (!context_.mayReadFiles)
       lexer_.fail(

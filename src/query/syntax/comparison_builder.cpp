@@ -25,7 +25,7 @@
 namespace logmill {
 namespace {
 
-// A status class such as 5xx or 40x, or a number with or without a unit.
+// Parses a status class such as 5xx or 40x, or a number with or without a unit.
 std::optional<Comparison::Range> rangeIn(std::string_view text) {
   if (text.size() == 3 && text[0] >= '1' && text[0] <= '9' && lowerAscii(text[2]) == 'x' &&
       (isDigit(text[1]) || lowerAscii(text[1]) == 'x')) {
@@ -72,7 +72,8 @@ void ComparisonBuilder::add(const Literal& literal) {
   comparison_->text = literal.text;
 }
 
-// Dates and classes sort as their texts do. Weekdays do not, so an ordering of them becomes a list.
+// Adds a literal that is compared with a weekday, a date or a status class, and returns false for any other subject.
+// Dates and classes sort as their texts do. Weekdays do not, so an ordering of weekdays becomes a list.
 bool ComparisonBuilder::addInOwnSpelling(const Literal& literal) {
   std::string text = lowerCase(literal.text);
   if (subject_.staticType.type == KeyType::kWeekday) {
@@ -109,7 +110,8 @@ void ComparisonBuilder::addAlone(const Literal& literal) {
   literals_.front() = 'q';
 }
 
-// After = that is a word or a sum of words, and after < a level, unless that is what it is compared with.
+// Notes a literal that could also be read as fields. After = that is any word, or arithmetic on words. After an
+// ordering such as < it is the name of a level, unless the subject is a level.
 void ComparisonBuilder::noteLookalike(const Literal& literal) {
   const std::string& text = literal.text;
   const bool isEquality = comparison_->kind == Comparison::Kind::kAmong;
@@ -136,7 +138,8 @@ void ComparisonBuilder::noteLookalike(const Literal& literal) {
   comparison_->lookalike = {std::move(fields), lexer_.textAt(literal.offset, quote(text) + problem)};
 }
 
-// Beside a column of a pivot, 5xx and error are columns too. A near miss for a bound is taken as one, to be refused.
+// If the subject is a column of a pivot, words such as 5xx and error are columns too. A word that is almost a bound
+// counts as one, so that it is refused with a helpful message.
 bool ComparisonBuilder::isBound(std::string_view word) const {
   if (parseQuantity(word) || instantIn(word) || (subject_.staticType.type == KeyType::kWeekday && weekdayNamed(word)))
     return true;
@@ -155,7 +158,7 @@ void ComparisonBuilder::addFile(const Literal& path) {
     const std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
     if (isMissing(value) || value.starts_with('#')) continue;
     if (addAddresses(value, path)) continue;
-    // A line such as 5m is a name here, since it has no way to be quoted.
+    // A line such as 5m is a text and not a duration, since a file has no way to quote it.
     const std::optional<Quantity> quantity = parseQuantity(value);
     add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset});
   }
@@ -211,7 +214,7 @@ void ComparisonBuilder::setBound(const Literal& literal) {
     return;
   }
   if (isTime() || !literal.isQuoted) {
-    // In time>=10:00 and time<10:30 the second is the next 10:30, though that may be yet to come.
+    // In `time>=10:00 and time<10:30`, the end is the first 10:30 after the start, even if that is in the future.
     const bool isEnd = kind_ == Comparison::Kind::kBelow || kind_ == Comparison::Kind::kAtMost;
     if (isEnd && isTime() && context_.lastStart)
       comparison_->instant = nextOnClock(text, context_.zone, *context_.lastStart);

@@ -1,4 +1,4 @@
-// What the right side of a comparison means.
+// ComparisonBuilder decides what the literals on the right side of a comparison mean: numbers, times, levels or texts.
 #pragma once
 
 #include <memory>
@@ -17,7 +17,7 @@ namespace logmill {
 struct Literal {
   std::string text;
   bool isQuoted = false;
-  std::size_t offset = 0;  // for a caret
+  std::size_t offset = 0;  // Where an error's caret points.
 };
 
 // A literal that could never give what was meant, such as a word compared with a number, is a usage error.
@@ -26,13 +26,13 @@ class ComparisonBuilder {
   ComparisonBuilder(Comparison::Kind kind, const Expression& subject, Parsing parsing);
 
   void add(const Literal& literal);
-  // The same for the one value after an operator, which might have been meant as a field.
+  // Like `add`, for a single literal after an operator, which the user might have meant as a field.
   void addAlone(const Literal& literal);
 
-  // Whether a bare word is a number, a size, a duration, a time or a level.
+  // Returns whether a bare word is a number, a size, a duration, a time or a level.
   [[nodiscard]] bool isBound(std::string_view word) const;
 
-  // One value on each line. `#` starts a comment.
+  // Adds a literal for each line of a file. `#` starts a comment.
   void addFile(const Literal& path);
 
   std::shared_ptr<const Comparison> finish();
@@ -53,7 +53,7 @@ class ComparisonBuilder {
   ParseContext& context_;
   const Resolver& resolver_;
   std::shared_ptr<Comparison> comparison_;
-  Comparison::Kind kind_;  // as typed
+  Comparison::Kind kind_;  // The operator as typed. That of `comparison_` may differ.
   std::string literals_;
 };
 

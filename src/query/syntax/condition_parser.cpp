@@ -24,7 +24,7 @@ struct ComparisonSign {
   bool negates = false;
 };
 
-// Longer symbols before those that they start with.
+// A longer symbol must come before any symbol that is its prefix.
 constexpr auto kOperators = std::to_array<ComparisonSign>({{"==", Comparison::Kind::kAmong},
                                                            {"=~", Comparison::Kind::kMatches},
                                                            {"!=", Comparison::Kind::kAmong, true},
@@ -37,7 +37,7 @@ constexpr auto kOperators = std::to_array<ComparisonSign>({{"==", Comparison::Ki
                                                            {"<", Comparison::Kind::kBelow},
                                                            {">", Comparison::Kind::kAbove}});
 
-// Whether the bracket that comes next starts a value, as in (a+b)>1, and so is followed by an operator.
+// Returns whether the next bracket starts a value, as in (a+b)>1. An operator then follows its closing bracket.
 bool opensValue(Lexer lexer) {
   const std::string_view text = lexer.rest();
   std::size_t depth = 0;
@@ -143,7 +143,7 @@ class ConditionParser {
     }
   }
 
-  // Returns it if it differs from row to row.
+  // Adds the right side to the builder if it is a literal, and otherwise returns it as an expression.
   std::optional<Expression> addRightSide(Comparison::Kind kind, ComparisonBuilder& builder) {
     const bool isMarked = lexer_.rest().starts_with('(') || lexer_.rest().starts_with('`');
     const bool isEquality = kind == Comparison::Kind::kAmong;
@@ -161,7 +161,7 @@ class ConditionParser {
     return std::nullopt;
   }
 
-  // Whether the right side of an ordering is one literal. A path is one too, if only to be refused.
+  // Returns whether the right side of an ordering is one literal. A path counts as one, so that the builder refuses it.
   [[nodiscard]] bool isWholeBound(const ComparisonBuilder& builder) const {
     Lexer ahead = lexer_;
     if (ahead.atEnd() || contains("'\"/)", ahead.rest().substr(0, 1))) return true;
@@ -170,7 +170,7 @@ class ConditionParser {
     return builder.isBound(word) && !ahead.startsWithArithmetic();
   }
 
-  // Brackets that pair up may stand in a value without quotes.
+  // Takes one literal. A literal without quotes may contain brackets if they are balanced.
   Literal literal(ValueEnd end) {
     const std::size_t start = lexer_.offset();
     if (std::optional<std::string> text = lexer_.quoted("'\"")) return {*text, /*isQuoted=*/true, start};

@@ -1,4 +1,4 @@
-// Conditions, as typed after --where, --having and --fail-if. A mistake is a usage error with a caret.
+// Parses conditions, as typed after --where, --having and --fail-if. A mistake is a usage error with a caret.
 #pragma once
 
 #include <cstdint>
@@ -12,13 +12,13 @@ namespace logmill {
 // What ends a value that is not in quotes.
 enum class ValueEnd : std::uint8_t { kSpaceOrBracket, kAlsoComma };
 
-// Stops at what cannot be a part of it.
+// Parses a condition, and stops at the first text that cannot be a part of it.
 Expression parseCondition(Parsing parsing, ValueEnd valueEnd = ValueEnd::kSpaceOrBracket);
 
-// Fails with advice for what stands after a condition.
+// Throws a usage error with advice about the unexpected text that follows a condition.
 [[noreturn]] void failAfterCondition(Lexer& lexer);
 
-// The whole of an option's text.
+// Parses the whole text of an option as one condition.
 Expression parseWholeCondition(Lexer lexer, ParseContext& context, Resolver& resolver = fieldResolver());
 
 }  // namespace logmill

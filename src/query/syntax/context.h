@@ -1,4 +1,4 @@
-// What parsing a query draws on besides its text.
+// The state that the parsers need besides the text of an option, and the resolvers that give names their meaning.
 #pragma once
 
 #include <optional>
@@ -17,43 +17,43 @@ struct ParseContext {
   Zone zone;
   Instant now = 0;
   OptionFiles files{};
-  bool mayReadFiles = true;  // not for text that may go to another machine, or came from one
+  bool mayReadFiles = true;  // False for a text that may be sent to another machine, or came from one.
   Definitions definitions{};
-  std::optional<Expression> timeField{};  // if the user has said where a record's time is
-  std::optional<Instant> lastStart{};     // the time in the last test such as time>=10:00
+  std::optional<Expression> timeField{};  // Set if the user has said where a record's time is.
+  std::optional<Instant> lastStart{};     // The bound of the latest test such as time>=10:00.
 
   [[nodiscard]] Expression recordTime() const { return timeField.value_or(Expression::ofRecordTime()); }
 };
 
-// Where a time is needed, the field `time` is the record's, whatever its file calls that.
+// Replaces the plain field `time` with the record's time, whatever a file calls that. Use it where a time is needed.
 Expression orRecordTime(Expression expression, const ParseContext& context);
 
 struct TypedName {
   std::string text;
-  std::size_t offset = 0;  // for a caret
+  std::size_t offset = 0;  // Where an error's caret points.
   bool isOptional = false;
 };
 
-// What the names in an expression mean. A mistake is a usage error with a caret.
+// A Resolver says what the names in an expression refer to. A mistake is a usage error with a caret.
 class Resolver {
  public:
   virtual ~Resolver() = default;
 
-  // Takes what stands next, if it is something that only this knows.
+  // Parses the next operand if it has a syntax that only this resolver knows, such as an aggregate.
   virtual std::optional<Expression> take(Lexer& /*lexer*/, ParseContext& /*context*/) { return std::nullopt; }
 
   virtual Expression resolve(const TypedName& name, const Lexer& lexer, const ParseContext& context) = 0;
 
-  // Whether the word is known to be a name, before any file has been seen.
+  // Returns whether the word is known to be a name, before any file has been seen.
   [[nodiscard]] virtual bool knows(std::string_view word, const ParseContext& context) const = 0;
 
   [[nodiscard]] virtual std::string unknownFunctionText(std::string_view name) const;
 };
 
-// For expressions on records.
+// Returns the resolver for expressions on records.
 Resolver& fieldResolver();
 
-// All that a parser works with.
+// The arguments that every parser needs.
 struct Parsing {
   Lexer& lexer;
   ParseContext& context;

@@ -85,7 +85,7 @@ class ValueParser {
     if (!lexer_.touchesBracket()) return name(start);
     lexer_.expect("(");
     if (word != "cs" && word != "sc") return parseCall(word, start, parsing_);
-    // W3C's cs(User-Agent)
+    // W3C logs have field names such as cs(User-Agent).
     lexer_.word();
     lexer_.expect(")");
     return resolved({std::string(lexer_.since(start)), start, lexer_.accept("?")});
@@ -108,7 +108,7 @@ class ValueParser {
     return number;
   }
 
-  // Whose first word has been taken.
+  // Parses the rest of a name, whose first word has already been taken.
   Expression name(std::size_t start) {
     while (names_ == Names::kSpaced && takeFurtherWord(lexer_)) {
     }

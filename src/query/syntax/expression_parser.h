@@ -1,4 +1,4 @@
-// Fields, functions and arithmetic, as typed. A mistake is a usage error with a caret.
+// Parses fields, function calls and arithmetic. A mistake is a usage error with a caret.
 #pragma once
 
 #include <cstdint>
@@ -13,22 +13,22 @@ namespace logmill {
 
 enum class Names : std::uint8_t {
   kOneWord,
-  kSpaced,  // a field's name may be several words, up to an operator, `as`, `if` or the end of the list item
+  kSpaced,  // A field's name may be several words. It ends at an operator, `as`, `if` or the end of the list item.
 };
 
-// It may be only a number or a quoted text.
+// Parses an expression, which may also be just a number or a quoted text.
 Expression parseValue(Parsing parsing, Names names);
 
-// Here a number alone is a column.
+// Parses an expression that is no literal. A number alone refers to a column.
 Expression parseExpression(Parsing parsing, Names names);
 
-// The whole of an option's text.
+// Parses the whole text of an option as one expression.
 Expression parseWholeExpression(Lexer lexer, ParseContext& context, Resolver& resolver = fieldResolver());
 
-// Fails unless the list item has ended, with advice for what stands there instead.
+// Throws a usage error, with advice, unless the lexer is at the end of a list item.
 void expectEndOfItem(Lexer& lexer, std::string_view alternatives);
 
-// A name after `as`: a word, or anything in quotes.
+// Parses the name after `as`: a word, or anything in quotes.
 std::string parseName(Lexer& lexer);
 
 }  // namespace logmill

@@ -8,11 +8,11 @@
 
 namespace logmill {
 
-// A place in the text of an option, for the parsers of fields, conditions and aggregates. Every method first passes
-// over spaces.
+// A Lexer is a cursor in the text of an option. The parsers copy it to look ahead. The methods that take or test the
+// next text first skip spaces, except for `touchesBracket`.
 class Lexer {
  public:
-  // Counts one level of nesting while it lives.
+  // Counts one level of nesting while it lives. Nesting that is too deep is a usage error.
   class Level {
    public:
     explicit Level(Lexer& lexer);
@@ -29,37 +29,37 @@ class Lexer {
   std::string_view rest();
   std::size_t offset() { return text_.size() - rest().size(); }
   bool atEnd() { return rest().empty(); }
-  // What has been taken since `start`.
+  // Returns the text that has been taken since the offset `start`.
   [[nodiscard]] std::string_view since(std::size_t start) const;
 
   std::string_view take(std::size_t size);
   bool accept(std::string_view symbol);
-  // A whole word, in any letter case.
+  // Takes `word` if it is the whole next word, in any letter case.
   bool acceptWord(std::string_view word);
   void expect(std::string_view symbol);
   void expectEnd(std::string_view alternatives);
 
-  // Up to a space, bracket, comma, quote or operator.
+  // Takes the text up to a space, bracket, comma, quote or comparison operator.
   std::string_view word();
-  // The same, but also up to + * or /, and to a - that is not between two of its other characters.
+  // Like `word`, but also stops at + * or /, and at a - that is not inside the word.
   std::string_view operand();
 
-  // Whether + - * or / comes next, or came last.
+  // These return whether + - * or / comes next, or was taken last.
   bool startsWithArithmetic() { return !atEnd() && contains(kArithmetic, rest_.substr(0, 1)); }
   [[nodiscard]] bool followsArithmetic() const {
     return !since(0).empty() && contains(kArithmetic, {&since(0).back(), 1});
   }
 
-  // Whether an operator that compares comes next.
+  // Returns whether a comparison operator comes next.
   bool startsWithComparison() { return !atEnd() && contains("=!<>~", rest_.substr(0, 1)); }
 
-  // Whether that bracket comes next, with no space before it.
+  // Returns whether an opening bracket comes next, with no space before it.
   [[nodiscard]] bool touchesBracket() const { return rest_.starts_with('('); }
 
-  // Text between a pair of one of these marks. A backslash escapes the mark, and otherwise stays.
+  // Takes a text that is quoted with one of `marks`. A backslash escapes the mark; any other backslash is kept.
   std::optional<std::string> quoted(std::string_view marks);
 
-  // A usage error with a caret.
+  // These build or throw a usage error that shows the option's text with a caret at `offset`.
   [[nodiscard]] std::string textAt(std::size_t offset, std::string_view problem) const;
   [[noreturn]] void failAt(std::size_t offset, std::string_view problem) const;
   [[noreturn]] void fail(std::string_view problem) { failAt(offset(), problem); }

@@ -35,7 +35,8 @@ Dialect dialectOf(const std::vector<std::string>& lines, const std::string& path
   return dialect;
 }
 
-// From 0. A name is looked for in the first rows, since there may be titles above the header.
+// Returns the column's index, from 0. A name is searched for in the first few rows, since titles may precede the
+// header.
 std::size_t placeOf(const std::string& column, const Grid& grid, const std::string& path) {
   const std::span<const Grid::Record> rows = grid.records();
   std::vector<std::string> names;

@@ -1,4 +1,4 @@
-// The file of lookup().
+// Parses the table file of a lookup() call.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,8 @@
 
 namespace logmill {
 
-// From its first column to `column`, which is a name in its header or a number. A table without it is a usage error.
+// Returns a table that maps the file's first column to `column`, which is a name in the header or a number. It is a
+// usage error if the file has no such column.
 std::shared_ptr<const LookupTable> lookupTableOf(const std::vector<std::string>& lines, const std::string& path,
                                                  const std::string& column);
 

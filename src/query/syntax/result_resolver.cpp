@@ -17,7 +17,7 @@
 namespace logmill {
 namespace {
 
-// Takes a bracket and all up to its partner, or a quoted text, or else one byte.
+// Takes a bracket and everything up to its closing bracket, or a quoted text, or else one byte.
 void takePiece(Lexer& lexer) {
   if (lexer.quoted("'\"`")) return;
   if (lexer.take(1) != "(") return;
@@ -54,7 +54,8 @@ std::optional<Expression> ResultResolver::takeAggregate(Lexer& lexer, ParseConte
   return std::nullopt;
 }
 
-// A column may be named as it was typed, with its brackets, and with its operators if no others stand beside it.
+// A column may be named by its expression as typed, such as sum(a)/2. The name may include operators only if no other
+// operator stands beside it.
 std::optional<Expression> ResultResolver::takeColumn(Lexer& lexer) const {
   const std::size_t start = lexer.offset();
   for (const bool takesOperators : {true, false}) {

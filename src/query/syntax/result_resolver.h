@@ -1,4 +1,4 @@
-// Names in an expression on the rows of a result: its columns, its aggregates, and the functions of those.
+// Resolves the names in an expression on the rows of a result: columns, aggregates, and row functions such as share().
 #pragma once
 
 #include <array>
@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 4> kRowFunctionNames = {"share", "
 
 class ResultResolver : public Resolver {
  public:
-  // The shape must outlive it, and may grow.
+  // The schema must outlive the resolver. It may gain columns in the meantime.
   explicit ResultResolver(const ResultSchema& schema) : schema_(schema) {}
 
   std::optional<Expression> take(Lexer& lexer, ParseContext& context) override;
@@ -27,9 +27,9 @@ class ResultResolver : public Resolver {
   [[nodiscard]] std::string unknownFunctionText(std::string_view name) const override;
 
  protected:
-  // Where one starts.
+  // Called where an aggregate starts. By default it accepts only the aggregates that the schema already has.
   virtual std::optional<Expression> takeAggregate(Lexer& lexer, ParseContext& context);
-  // For a name that is no column. By default it is a usage error.
+  // Called for a name that is no column. By default it throws a usage error.
   virtual Expression resolveOther(const TypedName& name, const Lexer& lexer);
 
   [[nodiscard]] std::string unknownColumnText(std::string_view name) const;
@@ -41,11 +41,11 @@ class ResultResolver : public Resolver {
   const ResultSchema& schema_;
 };
 
-// Of an expression on this shape. A row function that it cannot work out, or a duration such as 500ms against a column
-// that is none, is a usage error.
+// Throws a usage error if the expression has a row function that cannot be computed with this schema, or if it uses a
+// duration such as 500ms with a column that is not in seconds.
 void checkFitsSchema(const Expression& expression, const ResultSchema& schema);
 
-// The items of a list with commas between them, where brackets and quotes may hold more commas.
+// Splits a list at its commas, except for those in brackets or quotes.
 std::vector<std::string> listItems(std::string_view option, std::string_view list);
 
 // An item of --sort, without its `asc` or `desc`.

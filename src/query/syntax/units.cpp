@@ -17,7 +17,7 @@
 namespace logmill {
 namespace {
 
-// The time of day in the text, on the day of `near` or so many days from it.
+// If the text is a time of day, returns that time on the day that is `days` after the day of `near`.
 std::optional<Instant> onDay(std::string_view text, const Zone& zone, Instant near, int days) {
   const std::size_t colon = text.find(':');
   if (colon > 2 || !isDigits(text.substr(0, colon))) return std::nullopt;

@@ -18,7 +18,7 @@
 namespace logmill {
 namespace {
 
-// Notes each aggregate, and lets any other name pass, since it may be a key's.
+// Collects each aggregate, and accepts any other name, since it may be the name of a key.
 class Collector final : public ResultResolver {
  public:
   Collector(ResultSchema& schema, ValueList& list) : ResultResolver(schema), schema_(schema), list_(list) {}
@@ -78,7 +78,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
   do {
     const std::size_t start = lexer.offset();
     if (lexer.atEnd() || lexer.rest().starts_with(',')) lexer.fail("expected an aggregate");
-    // An aggregate that is a whole item has a state of its own, even if it comes twice.
+    // An aggregate that is a whole item gets its own state, even if it is listed twice.
     Lexer ahead = lexer;
     std::optional<AggregateCall> lone;
     if (startsWithAggregate(lexer)) lone = parseAggregate(ahead, context);

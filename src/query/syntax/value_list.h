@@ -1,5 +1,8 @@
-// The list that --agg takes. It is read twice: first for the aggregates in it, which is all that the records need, and
-// then for its columns, once the keys are known. A stored result has the first, and is given the second anew.
+// Parses the list that --agg takes. A mistake is a usage error with a caret.
+//
+// The list is parsed twice. The first pass finds the aggregates, which are all that reading the records needs. The
+// second builds the columns, once the keys are known. A stored result holds the outcome of the first pass, and repeats
+// the second.
 #pragma once
 
 #include <string_view>
@@ -13,13 +16,13 @@ namespace logmill {
 
 struct ValueList {
   std::vector<AggregateCall> calls;
-  std::vector<ValueColumn> columns;  // with no expressions yet
+  std::vector<ValueColumn> columns;  // Their expressions are not set yet.
 };
 
-// A mistake is a usage error with a caret, as in the next.
+// This is the first pass.
 ValueList parseValueList(std::string_view list, ParseContext& context);
 
-// Gives each of the shape's values its expression. It reads no file.
+// This is the second pass, which gives each of the schema's values its expression. It reads no file.
 void resolveValues(ResultSchema& schema);
 
 }  // namespace logmill
