@@ -16,7 +16,6 @@
 #include "base/counters.h"
 #include "base/rows.h"
 #include "exec/node.h"
-#include "exec/value_stats.h"
 #include "functions/catalog.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
@@ -25,6 +24,19 @@
 #include "value/column.h"
 
 namespace logmill {
+
+// Keeps the example that sorts first, so that a message does not depend on which worker met which example.
+inline void keepExample(std::string& kept, std::string_view example) {
+  if (!example.empty() && (kept.empty() || example < kept)) kept = example;
+}
+
+// Statistics about the records whose level a condition has tested.
+struct LevelStats {
+  std::uint64_t known = 0;
+  std::uint64_t missing = 0;  // Not counted if the query allows for a missing level.
+  std::string unknownValue;   // A value of a level field that is no known level.
+  std::string unknownWord;    // A word that a record with no level has where its level would be.
+};
 
 // Each thread has its own binder. It owns its nodes, and shares one node among equal expressions. A subclass binds the
 // leaves.
@@ -66,7 +78,7 @@ class Binder {
   Node& onlyIf(Node& condition, Node& value) { return choose(Function::kIf, {&condition, &value}); }
 
   // Throws a usage error if these rows have all the fields of the comparison's ambiguous word.
-  virtual void refuseIfMeant(const Comparison& /*comparison*/) const {}
+  virtual void rejectAmbiguousWord(const Comparison& /*comparison*/) const {}
 
   // A test of levels reports the levels that it does not recognize to `levelStats`. `bindUnknownLevel` gives the word
   // that a record with no level has where its level would be. Each returns null if these rows do not support it.
@@ -120,7 +132,7 @@ class Binder {
   Node& withoutUnfoundKeys(Node& node);
   Node& cast(Node& node, std::string_view name, const Node::Traits& traits, Node::Compute compute);
   Node& readNumbers(Node& node, Times times);
-  void readOddNumber(std::string_view text, const Node& source, Times times, Row row, Column& out);
+  void readUnusualNumber(std::string_view text, const Node& source, Times times, Row row, Column& out);
 
   Zone zone_;  // The zone in which times print.
   BatchClock clock_;
@@ -137,5 +149,8 @@ class Binder {
   };
   std::map<const Node*, Forwarding> forwardings_;
 };
+
+// Says in words why a value drops its record. `timeLayout` is the layout that times were parsed with, if any.
+std::string describeFault(const Binder::Fault& fault, std::string_view timeLayout);
 
 }  // namespace logmill

@@ -14,7 +14,7 @@
 #include "format/field.h"
 #include "format/parser.h"
 #include "functions/catalog.h"
-#include "plan/calls.h"
+#include "plan/expression.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -23,16 +23,16 @@ namespace {
 constexpr std::size_t kMostCandidates = 256;
 
 // These fields either repeat what other fields say, or are measurements, which tell what happened and not why.
-constexpr auto kPassedOver =
+constexpr auto kSkippedFields =
     std::to_array<std::string_view>({"time", "request", "url", "query", "xff", "bytes", "duration", "message"});
 
-std::string markOf(const Field& field) {
+std::string sourceKeyOf(const Field& field) {
   return !field.function && field.slot.kind == Slot::Kind::kNamed ? lowerCase(field.slot.name) : identityOf(field);
 }
 
 bool isMadeFrom(const Field& field, const Field& source) {
-  const auto isOtherName = [&](const std::string& name) { return lowerCase(name) == markOf(source); };
-  return (!field.isNeverLogged() && markOf(field) == markOf(source)) ||
+  const auto isOtherName = [&](const std::string& name) { return lowerCase(name) == sourceKeyOf(source); };
+  return (!field.isNeverLogged() && sourceKeyOf(field) == sourceKeyOf(source)) ||
          std::ranges::any_of(field.slot.otherNames, isOtherName) ||
          std::ranges::any_of(field.sources, [&](const Field& each) { return isMadeFrom(each, source); });
 }
@@ -73,7 +73,7 @@ class CandidateChooser {
         (!schema_.isWeb() && schema_.find("message").value_or(Field()).presence != Field::Presence::kUnverified);
     if (hasMessage || schema_.isUnstructured()) add("pattern");
     for (const std::string name : {"country", "org"}) {
-      if (scan_.hasPlace(name, schema_)) add(name);
+      if (scan_.hasGeoIpField(name, schema_)) add(name);
     }
     add("_file");
     return std::move(keys_);
@@ -111,7 +111,7 @@ class CandidateChooser {
 
   void add(const std::string& name) {
     const auto isIt = [&](std::string_view other) { return sameName(name, other); };
-    if (std::ranges::any_of(kPassedOver, isIt) || !tried_.insert(lowerCase(name)).second) return;
+    if (std::ranges::any_of(kSkippedFields, isIt) || !tried_.insert(lowerCase(name)).second) return;
     const Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
     if (field.staticType.unit != Unit::kNone || field.staticType.isTime()) return;
     for (const std::string& source : namesIn(field)) {

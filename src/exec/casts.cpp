@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/counters.h"
 #include "base/rows.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "exec/binder.h"
@@ -16,6 +17,8 @@
 #include "value/column.h"
 #include "value/decimal.h"
 #include "value/number.h"
+#include "value/time_layout.h"
+#include "value/written_time.h"
 
 namespace logmill {
 namespace {
@@ -24,6 +27,29 @@ Node::Traits retyped(Node::Traits traits, Type type, bool canFail = false) {
   traits.type = type;
   traits.canFail |= canFail;
   return traits;
+}
+
+std::string whyNoNumber(std::string_view text) {
+  text = trim(text);
+  const bool withPoint = readNumber(text, DecimalMark::kPoint).has_value();
+  const bool withComma = readNumber(text, DecimalMark::kComma).has_value();
+  if (parseNumber(text) && !(withPoint && withComma)) return "is not a whole number, or has the other decimal mark";
+  if (withPoint || withComma) return "is a number only with the right --decimal-mark";
+  if (text.size() > 20 && isDigits(text.substr(1, 18))) return "is too large";
+  if (readWrittenTime(text)) return "is a time and no number; min, max and percentiles take one as iso(FIELD)";
+  const bool isTimeSpan = !text.empty() && isDigit(text.front()) && isLetter(text.back());
+  return isTimeSpan ? "is not a bare number; seconds() reads a duration, and --extract can take the digits"
+                    : "is not a number";
+}
+
+std::string whyNoTime(std::string_view text, std::string_view layout) {
+  if (!layout.empty() && !TimeLayout(layout).hasDate())
+    return concat("has no whole date in the layout ", quote(layout));
+  if (!layout.empty()) return concat("does not fit the layout ", quote(layout));
+  if (isAmbiguousDate(text)) return "could have its day or its month first";
+  if (readWrittenTime(trim(text))) return "is in no calendar";
+  if (readWrittenTime(concat("2000-01-01 ", trim(text)))) return "has no date";
+  return "is not a time in a common layout; --time-format gives another";
 }
 
 }  // namespace
@@ -55,7 +81,7 @@ Node& Binder::withoutUnfoundKeys(Node& node) {
 Node& Binder::asText(Node& node) {
   if (node.traits().type == Type::kText) return node;
   return cast(node, "text", retyped(node.traits(), Type::kText),
-              [this, &node, room = std::string()](Rows rows, Column& out, Arena& scratch) mutable {
+              [this, &node, buffer = std::string()](Rows rows, Column& out, Arena& scratch) mutable {
                 const Column& in = node.values(rows);
                 const bool hasTexts = node.traits().type == Type::kAny;
                 for (const Row row : rows) {
@@ -64,7 +90,7 @@ Node& Binder::asText(Node& node) {
                     out.tags[row] = tag;
                     out.texts[row] = hasTexts ? in.texts[row] : kEmpty;
                   } else {
-                    out.setText(row, scratch.copy(textOf(tag < Tag::kText ? in.at(row) : Value{tag}, zone_, room)));
+                    out.setText(row, scratch.copy(textOf(tag < Tag::kText ? in.at(row) : Value{tag}, zone_, buffer)));
                   }
                 }
               });
@@ -85,8 +111,8 @@ Node& Binder::asUtf8(Node& node) {
               });
 }
 
-[[gnu::noinline]] void Binder::readOddNumber(std::string_view text, const Node& source, Times times, Row row,
-                                             Column& out) {
+[[gnu::noinline]] void Binder::readUnusualNumber(std::string_view text, const Node& source, Times times, Row row,
+                                                 Column& out) {
   if (const std::optional<Decimal> number = readNumber(text, source.traits().decimalMark))
     return out.setNumber(row, *number);
   if (isMissing(trim(text))) return out.set(row, Tag::kMissing);
@@ -108,7 +134,7 @@ Node& Binder::readNumbers(Node& node, Times times) {
                   if (std::int64_t whole = 0; tag == Tag::kText && parseShortInteger(in.texts[row], whole)) [[likely]] {
                     out.setNumber(row, wholeDecimal(whole));
                   } else if (tag == Tag::kText) {
-                    readOddNumber(in.texts[row], node, times, row, out);
+                    readUnusualNumber(in.texts[row], node, times, row, out);
                   } else if (tag == Tag::kNumber || (tag == Tag::kTime && times == Times::kAreRead)) {
                     out.setNumber(row, in.numbers[row], tag);
                   } else {
@@ -140,7 +166,7 @@ Node& Binder::asTime(Node& node) {
   if (node.traits().type == Type::kTime) return node;
   if (Node* const choice = forwarded(node, &Binder::asTime)) return *choice;
   return cast(node, "time", retyped(node.traits(), Type::kTime, /*canFail=*/true),
-              [this, &node, room = std::string()](Rows rows, Column& out, Arena&) mutable {
+              [this, &node, buffer = std::string()](Rows rows, Column& out, Arena&) mutable {
                 const Column& in = node.values(rows);
                 for (const Row row : rows) {
                   const Tag tag = in.tags[row];
@@ -148,7 +174,7 @@ Node& Binder::asTime(Node& node) {
                     // A number may be seconds, milliseconds or the digits of a date. The time parser tells which from
                     // its text.
                     const std::optional<Instant> time =
-                        readTime(tag == Tag::kText ? in.texts[row] : textOf(in.at(row), zone_, room));
+                        readTime(tag == Tag::kText ? in.texts[row] : textOf(in.at(row), zone_, buffer));
                     time ? out.setNumber(row, secondsOf(*time), Tag::kTime) : out.set(row, Tag::kBadTime);
                     if (!time && tag == Tag::kText) note({row, Verdict::kBadTime, &node, in.texts[row]});
                   } else if (tag == Tag::kTime) {
@@ -200,6 +226,16 @@ Node& Binder::asExactNumber(Node& node) {
       }
     }
   });
+}
+
+std::string describeFault(const Binder::Fault& fault, std::string_view timeLayout) {
+  const std::string name = printable(fault.source->traits().name);
+  if (fault.reason == Verdict::kBlankField) return concat(name, " is blank");
+  if (fault.reason == Verdict::kBadText) return concat(name, " is not UTF-8");
+  if (!fault.text)
+    return concat("what is worked out from ", name, " is too large, or no number of the kind that is needed");
+  return concat(name, " ", quote(*fault.text), " ",
+                fault.reason == Verdict::kBadNumber ? whyNoNumber(*fault.text) : whyNoTime(*fault.text, timeLayout));
 }
 
 }  // namespace logmill

@@ -16,7 +16,7 @@
 namespace logmill {
 namespace {
 
-using Source = AggregateArgument::Kind;
+using ArgumentKind = AggregateArgument::Kind;
 
 std::string_view emptyIfMissing(const Column& column, Row row) {
   return {column.texts[row].data(), column.tags[row] == Tag::kMissing ? 0 : column.texts[row].size()};
@@ -36,12 +36,12 @@ std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& ar
   return between(start, to);
 }
 
-Node& bindArgument(const Expression& expression, Source kind, Binder& binder) {
-  if (kind == Source::kRecordTime) return binder.bindRecordTime();
+Node& bindArgument(const Expression& expression, ArgumentKind kind, Binder& binder) {
+  if (kind == ArgumentKind::kRecordTime) return binder.bindRecordTime();
   Node& node = binder.bind(expression);
-  if (kind == Source::kCondition) return node;
-  if (kind == Source::kTexts) return binder.asText(node);
-  if (kind == Source::kNumbers) return binder.asNumber(node);
+  if (kind == ArgumentKind::kCondition) return node;
+  if (kind == ArgumentKind::kTexts) return binder.asText(node);
+  if (kind == ArgumentKind::kNumbers) return binder.asNumber(node);
   return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
 }
 
@@ -72,7 +72,7 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
   }
   for (const AggregateArgument& source : stage_.arguments) {
     BoundArgument& argument = bound_.emplace_back();
-    if (source.kind == Source::kTextAndTime) {
+    if (source.kind == ArgumentKind::kTextAndTime) {
       const Expression& value = source.expressions[0];
       argument.nodes = {&binder.asText(binder.bind(value)), &binder.asTime(binder.bind(source.expressions[1]))};
       argument.pickedAs = value.staticType.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
@@ -95,7 +95,7 @@ void Combiner::evaluate(RowStates& states, Arena& scratch) {
   }
   for (std::size_t i = 0; i < bound_.size(); ++i) {
     arguments_[i] = valuesOf(bound_[i], states, scratch);
-    if (stage_.arguments[i].kind != Source::kRecordTime) continue;
+    if (stage_.arguments[i].kind != ArgumentKind::kRecordTime) continue;
     for (const Row row : states.rows) {
       if (arguments_[i]->tags[row] == Tag::kMissing) states.drop(row, Verdict::kBadTime);
     }
@@ -113,7 +113,7 @@ std::string Combiner::contributionOf(RowStates& states, Arena& scratch) {
     });
   }
   // The hash of a record changes with its text, but need only be the same in all of the groups that the record is in.
-  const std::optional<std::size_t> hash = stage_.schema.placeOf(AggregateKind::kSetHash);
+  const std::optional<std::size_t> hash = stage_.schema.indexOf(AggregateKind::kSetHash);
   for (const Row row : states.rows) {
     for (const Texts* parts : keyColumns_) appendString(bytes, parts != nullptr ? (*parts)[row] : "");
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
@@ -150,10 +150,10 @@ void Combiner::fillParts(KeyParts& key, RowStates& states, Arena& scratch) {
     for (const Row row : states.rows) key.parts[row] = emptyIfMissing(values, row);
     return;
   }
-  char* const room = scratch.allocate(kBatchRows * kLongestNumberPart);
+  char* const buffer = scratch.allocate(kBatchRows * kLongestNumberPart);
   for (const Row row : states.rows) {
     if (values.tags[row] == Tag::kNumber) {
-      key.parts[row] = putNumberPart(values.numbers[row], room + row * kLongestNumberPart);
+      key.parts[row] = putNumberPart(values.numbers[row], buffer + row * kLongestNumberPart);
     } else {
       key.parts[row] = values.tags[row] == Tag::kText ? textAmongNumbers(values.texts[row], scratch) : kEmpty;
     }

@@ -17,8 +17,8 @@
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "exec/unnest.h"
+#include "plan/expression.h"
 #include "plan/plan.h"
-#include "plan/static_type.h"
 #include "value/calendar.h"
 #include "value/column.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/text/utf8.h"
-#include "exec/causes.h"
+#include "exec/binder.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/totals.h"
 #include "format/file_format.h"
@@ -16,7 +16,7 @@
 #include "functions/escapes.h"
 #include "functions/geoip.h"
 #include "input/folder_fields.h"
-#include "plan/calls.h"
+#include "plan/expression.h"
 #include "value/column.h"
 #include "value/number.h"
 #include "value/written_time.h"
@@ -52,19 +52,18 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
   if (const std::string name = nameFor(expression).value_or(""); name != expression.name) {
     if (const std::optional<Expression> made = options_.definitions.find(name)) return bind(*made);
   }
-  if (options_.hasPlace(expression.name, schema_)) return bindPlace(expression);
+  if (options_.hasGeoIpField(expression.name, schema_)) return bindGeoIpField(expression);
   usesRepeats_ |= sameName(expression.name, "repeats");
   const std::optional<Field> field = fieldFor(expression);
   if (!field && !expression.isOptional) throw UnknownField(expression.name);
   if (expression.staticType.unit == Unit::kSeconds && field && field->secondsExponent != 0)
     valueStats_.hasUnsureSeconds = true;
-  std::vector<Captured*> unused;
-  return expression.isOptional ? bindField(field.value_or(Field{.name = expression.name}), Origin::kFormat, unused)
+  return expression.isOptional ? bindField(field.value_or(Field{.name = expression.name}))
                                : bindUsed(expression.name, *field);
 }
 
 Node& RecordBinder::bindLeaf(const Expression& leaf) {
-  if (leaf.kind == Expression::Kind::kRecordTime) return asTime(bindFilesTime());
+  if (leaf.kind == Expression::Kind::kRecordTime) return asTime(bindFileTime());
   if (leaf.kind == Expression::Kind::kTimeIfAny) return bindTimeIfAny();
   Node& logged = bindAsLogged(leaf);
   const bool isSize = !options_.provides(leaf.name) && fieldFor(leaf).value_or(Field()).isSize;
@@ -76,27 +75,25 @@ void RecordBinder::noteDefinition(const Expression& defined) {
 }
 
 // Any word could be a field's name in JSON, so after = only the column names of a table count.
-void RecordBinder::refuseIfMeant(const Comparison& comparison) const {
-  const std::optional<Comparison::Lookalike>& lookalike = comparison.lookalike;
+void RecordBinder::rejectAmbiguousWord(const Comparison& comparison) const {
+  const std::optional<Comparison::AmbiguousWord>& ambiguousWord = comparison.ambiguousWord;
   const auto isField = [&](const std::string& word) {
     if (comparison.kind != Comparison::Kind::kAmong) return schema_.logs(word);
     const auto isIt = [&](const std::string& name) { return sameName(name, word); };
     return schema_.fileFormat().isTable() && std::ranges::any_of(schema_.fileFormat().names, isIt);
   };
-  if (lookalike && std::ranges::all_of(lookalike->fields, isField)) failUsage(lookalike->error);
+  if (ambiguousWord && std::ranges::all_of(ambiguousWord->fields, isField)) failUsage(ambiguousWord->error);
 }
 
 // In a format that allows any name, a later record may have its own field of this name, which then takes precedence.
-Node& RecordBinder::bindPlace(const Expression& field) {
+Node& RecordBinder::bindGeoIpField(const Expression& field) {
   const std::size_t number = geoIpFieldNamed(field.name).value_or(0);
-  const std::string key = concat("place ", number);
+  const std::string key = concat("geoip ", number);
   const Node::Traits traits{.name = field.name};
-  Node* node = &call(key, Function::kGeoIp, {.numbers = {static_cast<int>(number)}, .geoIp = options_.places},
+  Node* node = &call(key, Function::kGeoIp, {.numbers = {static_cast<int>(number)}, .geoIp = options_.geoIp},
                      {&bind(options_.definitions.find("ip").value_or(Expression::ofField("ip")))}, traits);
   if (const std::optional<Field> own = schema_.find(field.name)) {
-    std::vector<Captured*> unused;
-    node = &call(concat(key, " or ", field.name), Function::kFirstPresent, {},
-                 {&bindField(*own, Origin::kFormat, unused), node}, traits);
+    node = &call(concat(key, " or ", field.name), Function::kFirstPresent, {}, {&bindField(*own), node}, traits);
   }
   if (!field.isOptional) uses_.push_back({field.name, Field::Presence::kIfLogged, {}, node});
   return *node;
@@ -123,24 +120,23 @@ Node& RecordBinder::bindProvided(const std::string& name) {
       for (const Row row : rows) out.setText(row, file);
     });
   }
-  std::vector<Captured*> unused;
-  return bindField(*fieldNamed(options_.extract->fields(), name), Origin::kExtract, unused);
+  return bindField(*fieldNamed(options_.extract->fields(), name), ParserKind::kExtract);
 }
 
 Node& RecordBinder::bindUsed(const std::string& name, const Field& field) {
   std::vector<Captured*> captures;
-  Node& node = bindField(field, Origin::kFormat, captures);
+  Node& node = bindField(field, ParserKind::kFormat, &captures);
   for (Captured* const captured : captures) captured->isOptional = false;
   uses_.push_back({name, field.presence, std::move(captures), field.isHeldByValue ? &node : nullptr});
   return node;
 }
 
-Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<Captured*>& captures) {
+Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector<Captured*>* captures) {
   const Node::Traits traits{.decimalMark = schema_.decimalMarkOf(field.slot),
                             .secondsExponent = field.secondsExponent,
                             .isTime = field.isTime,
                             .name = field.name};
-  const std::string key = concat(static_cast<int>(origin), " ", identityOf(field));
+  const std::string key = concat(static_cast<int>(parser), " ", identityOf(field));
   // Two fields may read the same slot and interpret it differently.
   const std::string meaning = concat(key, " ", field.isTime, " ", field.secondsExponent.value_or(1));
   if (field.isNeverLogged()) {
@@ -152,14 +148,15 @@ Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<Cap
   if (field.function) {
     std::vector<Node*> sources;
     sources.reserve(field.sources.size());
-    for (const Field& source : field.sources) sources.push_back(&bindField(source, origin, captures));
+    for (const Field& source : field.sources) sources.push_back(&bindField(source, parser, captures));
     return call(meaning, *field.function, field.constants, sources, traits);
   }
 
   Node& node = shared(key, traits, tagTexts);
   const auto known =
       std::find_if(captured_.begin(), captured_.end(), [&](const Captured& c) { return c.node == &node; });
-  captures.push_back(known != captured_.end() ? &*known : &captured_.emplace_back(Captured{origin, field.slot, &node}));
+  Captured& captured = known != captured_.end() ? *known : captured_.emplace_back(Captured{parser, field.slot, &node});
+  if (captures != nullptr) captures->push_back(&captured);
   const bool meansTheSame =
       node.traits().isTime == traits.isTime && node.traits().secondsExponent == traits.secondsExponent;
   return meansTheSame ? node : call(meaning, Function::kFirstPresent, {}, {&node}, traits);
@@ -167,14 +164,11 @@ Node& RecordBinder::bindField(const Field& field, Origin origin, std::vector<Cap
 
 Node* RecordBinder::bindHidden(std::string_view name) {
   const Field* const field = fieldNamed(schema_.fields(), name);
-  std::vector<Captured*> unused;
-  return field != nullptr ? &bindField(*field, Origin::kFormat, unused) : nullptr;
+  return field != nullptr ? &bindField(*field) : nullptr;
 }
 
-Node& RecordBinder::bindRecordTime() { return asTime(bindLoggedTime()); }
-
 Node& RecordBinder::bindLoggedTime() {
-  if (!options_.timeField) return bindFilesTime();
+  if (!options_.timeField) return bindFileTime();
   const Expression& time = *options_.timeField;
   const bool isLogged = time.kind == Expression::Kind::kField && !options_.definitions.find(time.name);
   const std::optional<Field> field = isLogged ? schema_.find(time.name) : std::nullopt;
@@ -182,7 +176,7 @@ Node& RecordBinder::bindLoggedTime() {
   return zoned ? bindUsed(time.name, *zoned) : bindAsLogged(time);
 }
 
-Node& RecordBinder::bindFilesTime() {
+Node& RecordBinder::bindFileTime() {
   if (options_.provides("time")) return bindProvided("time");
   if (const std::optional<Field> field = schema_.zonedTimeField(); field && !field->isNeverLogged())
     return bindUsed("time", *field);
@@ -257,10 +251,10 @@ void RecordBinder::noteUnclearNumber(std::string_view text) {
   if (valueStats_.unclearNumber.empty() && !isMarkGiven) valueStats_.unclearNumber = text;
 }
 
-ParseRequest RecordBinder::requestFor(Origin origin) {
+ParseRequest RecordBinder::requestFor(ParserKind parser) {
   ParseRequest request{.captures = {}, .leastColumns = options_.minFields};
   for (Captured& captured : captured_) {
-    if (captured.origin == origin)
+    if (captured.parser == parser)
       request.captures.push_back(
           {captured.slot, &captured.node->column().texts, &captured.isHeld, captured.isOptional});
   }
@@ -269,9 +263,10 @@ ParseRequest RecordBinder::requestFor(Origin origin) {
 
 void RecordBinder::start() {
   if (!usesRepeats_) repeats_ = bindHidden(kRepeatsField);
-  parser_ = parserOf(schema_.fileFormat(), requestFor(Origin::kFormat));
+  parser_ = parserOf(schema_.fileFormat(), requestFor(ParserKind::kFormat));
   if (options_.extract)
-    extractor_ = std::make_unique<PatternParser>(options_.extract, requestFor(Origin::kExtract), Verdict::kFiltered);
+    extractor_ =
+        std::make_unique<PatternParser>(options_.extract, requestFor(ParserKind::kExtract), Verdict::kFiltered);
 }
 
 void RecordBinder::parse(Sharing sharing) {
@@ -282,7 +277,7 @@ void RecordBinder::parse(Sharing sharing) {
     noteTotals(firstRows(batch_.size), Verdict::kSkipped);
   sawRecord_ |= !batch_.rows.empty();
   for (Captured& captured : captured_) {
-    if (captured.isHeld || captured.origin != Origin::kFormat) continue;
+    if (captured.isHeld || captured.parser != ParserKind::kFormat) continue;
     captured.isHeld = std::any_of(batch_.rows.begin(), batch_.rows.end(),
                                   [&](Row row) { return !captured.node->column().texts[row].empty(); });
   }
@@ -298,8 +293,8 @@ void RecordBinder::parse(Sharing sharing) {
   if (sharing == Sharing::kSeveral) records_ = batch_.rows;
   startBatch(sharing == Sharing::kSeveral ? records_ : batch_.rows, batch_.scratch);
   for (Use& use : uses_) {
-    if (use.deciding == nullptr || use.hadValue) continue;
-    const Column& values = use.deciding->values(batch_.rows);
+    if (use.valueNode == nullptr || use.hadValue) continue;
+    const Column& values = use.valueNode->values(batch_.rows);
     use.hadValue =
         std::any_of(batch_.rows.begin(), batch_.rows.end(), [&](Row row) { return values.tags[row] != Tag::kMissing; });
   }
@@ -332,10 +327,10 @@ void RecordBinder::noteTotals(Rows rows, Verdict verdict) {
 
 std::vector<RecordBinder::FieldUse> RecordBinder::fieldUses() const {
   std::vector<FieldUse> uses;
-  for (const auto& [name, presence, captures, deciding, hadValue] : uses_) {
-    const bool isHeld = deciding != nullptr ? hadValue
-                                            : std::any_of(captures.begin(), captures.end(),
-                                                          [](const Captured* captured) { return captured->isHeld; });
+  for (const auto& [name, presence, captures, valueNode, hadValue] : uses_) {
+    const bool isHeld = valueNode != nullptr ? hadValue
+                                             : std::any_of(captures.begin(), captures.end(),
+                                                           [](const Captured* captured) { return captured->isHeld; });
     uses.push_back({name, presence, isHeld || presence == Field::Presence::kAlways});
   }
   return uses;

@@ -18,7 +18,6 @@
 #include "exec/binder.h"
 #include "exec/candidate_fields.h"
 #include "exec/node.h"
-#include "exec/value_stats.h"
 #include "format/field.h"
 #include "format/parser.h"
 #include "format/schema.h"
@@ -50,6 +49,36 @@ class UnknownTime : public Error {
   UnknownTime() : Error(ExitCode::kUsage, "no field is known to hold the time") {}
 };
 
+// What a worker notices about its records' values, besides the result. The command decides which warnings to give.
+struct ValueStats {
+  std::uint64_t goodTimes = 0;
+  std::uint64_t ambiguousTimes = 0;
+  std::string ambiguousTime;  // The first such time.
+  std::string unclearNumber;  // The first number that depends on the decimal mark.
+  LevelStats levels;
+  // A condition that would leave out a row which was used, and which looks like the sum of the other rows.
+  std::string withoutTotals;
+  std::string skippedTotals;      // The label of such a row that was skipped.
+  bool countedRepeats = false;    // A line that stands for several was counted as one.
+  bool hasUnsureSeconds = false;  // A field has a duration's name, but its unit is not known.
+
+  ValueStats& operator+=(const ValueStats& more) {
+    goodTimes += more.goodTimes;
+    ambiguousTimes += more.ambiguousTimes;
+    if (ambiguousTime.empty()) ambiguousTime = more.ambiguousTime;
+    if (unclearNumber.empty()) unclearNumber = more.unclearNumber;
+    levels.known += more.levels.known;
+    levels.missing += more.levels.missing;
+    keepExample(levels.unknownValue, more.levels.unknownValue);
+    keepExample(levels.unknownWord, more.levels.unknownWord);
+    keepExample(withoutTotals, more.withoutTotals);
+    keepExample(skippedTotals, more.skippedTotals);
+    countedRepeats |= more.countedRepeats;
+    hasUnsureSeconds |= more.hasUnsureSeconds;
+    return *this;
+  }
+};
+
 // Each worker has one for each file format. First bind all expressions, then call `start`. Then, for each batch, call
 // `parse` and ask the nodes for their values.
 class RecordBinder final : public Binder {
@@ -69,7 +98,7 @@ class RecordBinder final : public Binder {
   RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch);
 
   Node& bindAsLogged(const Expression& expression) override;
-  Node& bindRecordTime() override;
+  Node& bindRecordTime() override { return asTime(bindLoggedTime()); }
   [[nodiscard]] bool isTimeField(const Expression& expression) const override {
     return options_.timeField && options_.timeField->canonical == expression.canonical;
   }
@@ -92,7 +121,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
-  [[nodiscard]] const logmill::Origin& origin() const { return batch_.origin; }
+  [[nodiscard]] const Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
   // Updates the value stats. Call it once the batch has its final verdicts.
@@ -100,10 +129,11 @@ class RecordBinder final : public Binder {
   [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
 
  private:
-  enum class Origin : std::uint8_t { kFormat, kExtract };
+  // Says which parser fills a slot: that of the file format, or that of --extract.
+  enum class ParserKind : std::uint8_t { kFormat, kExtract };
 
   struct Captured {
-    Origin origin;
+    ParserKind parser;
     Slot slot;
     Node* node;
     bool isHeld = false;
@@ -114,28 +144,30 @@ class RecordBinder final : public Binder {
     std::string name;
     Field::Presence presence;
     std::vector<Captured*> captures;
-    Node* deciding = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
+    Node* valueNode = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
     bool hadValue = false;
   };
 
   Node& bindLeaf(const Expression& leaf) override;
   void noteDefinition(const Expression& defined) override;
-  void refuseIfMeant(const Comparison& comparison) const override;
+  void rejectAmbiguousWord(const Comparison& comparison) const override;
   std::optional<Instant> readTime(std::string_view text) override;
   void noteUnclearNumber(std::string_view text) override;
 
   [[nodiscard]] std::optional<std::string> nameFor(const Expression& field) const;
   [[nodiscard]] std::optional<Field> fieldFor(const Expression& field) const;
-  Node& bindFilesTime();
+  Node& bindFileTime();
   Node& bindTimeIfAny();
-  Node& bindPlace(const Expression& field);
+  Node& bindGeoIpField(const Expression& field);
   Node& bindFolder(const std::string& name, const Node::Traits& traits);
   Node& bindProvided(const std::string& name);
   Node& bindUsed(const std::string& name, const Field& field);
-  Node& bindField(const Field& field, Origin origin, std::vector<Captured*>& captures);
+  // If `captures` is given, each slot that the field reads is added to it.
+  Node& bindField(const Field& field, ParserKind parser = ParserKind::kFormat,
+                  std::vector<Captured*>* captures = nullptr);
   Node* bindHidden(std::string_view name);
   void noteTotals(Rows rows, Verdict verdict);
-  [[nodiscard]] ParseRequest requestFor(Origin origin);
+  [[nodiscard]] ParseRequest requestFor(ParserKind parser);
   [[nodiscard]] const std::string& timeLayout() const;
 
   const Schema& schema_;

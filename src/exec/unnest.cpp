@@ -160,14 +160,14 @@ class FieldUnnester final : public Unnester {
     items.fill({kNoBytes.data(), 1});
     take(rows, items);
     for (const BoundField& field : fields_) {
-      room_.clear();
-      const std::string_view prefix = room_.copy(field.prefix);
+      arena_.clear();
+      const std::string_view prefix = arena_.copy(field.prefix);
       const Column& values = field.node->values(rows);
       Selection present;
       present.select(rows, [&](Row row) { return values.tags[row] == Tag::kText; });
       std::string_view* item = items.data();
       for (const Row row : present) {
-        char* const to = room_.allocate(prefix.size() + values.texts[row].size());
+        char* const to = arena_.allocate(prefix.size() + values.texts[row].size());
         *item++ = between(to, copyPadded(values.texts[row], copyPadded(prefix, to)));
       }
       if (!present.empty()) take(present, items);
@@ -181,7 +181,7 @@ class FieldUnnester final : public Unnester {
   };
 
   std::vector<BoundField> fields_;
-  Arena room_;
+  Arena arena_;
 };
 
 }  // namespace

@@ -55,11 +55,11 @@ struct Comparison {
 
   // A bare word that was parsed as a literal, but would have named these fields if it were in brackets. If a file has
   // all of the fields, binding fails with `error`.
-  struct Lookalike {
+  struct AmbiguousWord {
     std::vector<std::string> fields;
     std::string error;
   };
-  std::optional<Lookalike> lookalike{};
+  std::optional<AmbiguousWord> ambiguousWord{};
 
   [[nodiscard]] bool usesSeconds() const {
     return std::any_of(ranges.begin(), ranges.end(),

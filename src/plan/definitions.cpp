@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text/text.h"
 #include "format/field.h"
 #include "format/schema.h"
 #include "functions/catalog.h"
-#include "plan/calls.h"
-#include "plan/static_type.h"
+#include "plan/expression.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -61,6 +62,26 @@ std::vector<std::string> Definitions::names() const {
   std::vector<std::string> names(all_.size());
   std::ranges::transform(all_, names.begin(), &Expression::name);
   return names;
+}
+
+Expression expressionOf(VisitField field) {
+  using enum VisitField;
+  const auto column = static_cast<std::size_t>(field);
+  Expression leaf{.kind = Expression::Kind::kVisitField,
+                  .name = std::string(field == kVisitorNumber ? "#" : kVisitFields.at(column)),
+                  .column = column};
+  leaf.canonical = concat("visit(", leaf.name, ")");
+  if (field == kTime) leaf.staticType = {KeyType::kTime};
+  if (field == kLength) leaf.staticType = {KeyType::kNumber, Unit::kSeconds};
+  if (field == kViews || field == kStep) leaf.staticType = {KeyType::kNumber};
+  return leaf;
+}
+
+Definitions fieldsOfVisit() {
+  Definitions fields;
+  for (std::size_t column = 1; column < kVisitFields.size(); ++column)
+    fields.add(std::string(kVisitFields.at(column)), expressionOf(static_cast<VisitField>(column)));
+  return fields;
 }
 
 }  // namespace logmill

@@ -1,6 +1,8 @@
 // Fields that a query defines, and that no file has: those of --set, and those of a visit.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,5 +30,29 @@ class Definitions {
   // The names given to `add`. A derived field never hides one of these.
   std::vector<std::string> typed_;
 };
+
+// The fields that a visit has of its own. Any other field of a visit is that of its first page view.
+enum class VisitField : std::uint8_t {
+  kTime,
+  kLength,
+  kViews,
+  kBounce,
+  kNew,
+  kVisitor,
+  kEntry,
+  kExit,
+  kStep,
+  kVisitorNumber,  // This has no name in queries. It is all that `distinct(visitor)` needs.
+};
+
+inline constexpr auto kVisitFields =
+    std::to_array<std::string_view>({"time", "length", "views", "bounce", "new", "visitor", "entry", "exit", "step"});
+
+inline constexpr std::size_t kVisitFieldCount = kVisitFields.size() + 1;
+
+Expression expressionOf(VisitField field);
+
+// Defines each field of a visit except `time`, which a page view has too.
+Definitions fieldsOfVisit();
 
 }  // namespace logmill

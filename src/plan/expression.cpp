@@ -1,7 +1,11 @@
 #include "plan/expression.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "base/error.h"
@@ -11,6 +15,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
+#include "plan/comparison.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -25,7 +30,127 @@ void forEachOnce(const Expression& expression, const std::function<void(const Ex
     forEachOnce(*expression.definition, visit, seen);
 }
 
+using enum Function;
+
+bool isLiteral(const Expression& expression) { return expression.kind == Expression::Kind::kLiteral; }
+
+bool isDuration(const Expression& expression) {
+  return expression.number && expression.number->kind == Quantity::Kind::kSeconds;
+}
+
+// Returns the unit that all the values share, or kNone. Literals other than durations do not count.
+Unit commonUnit(std::span<const Expression> values) {
+  std::optional<Unit> unit;
+  for (const Expression& value : values) {
+    if (isLiteral(value) && !isDuration(value)) continue;
+    unit = unit.value_or(value.staticType.unit) == value.staticType.unit ? value.staticType.unit : Unit::kNone;
+  }
+  return unit.value_or(Unit::kNone);
+}
+
+StaticType staticTypeOfChoice(std::span<const Expression> choices) {
+  const auto all = [choices](auto holds) { return std::ranges::all_of(choices, holds, &Expression::staticType); };
+  const KeyType type = choices.front().staticType.type;
+  return {.type = all([type](const StaticType& each) { return each.type == type; }) ? type : KeyType::kText,
+          .unit = commonUnit(choices),
+          .isLevel = choices.front().staticType.isLevel};
+}
+
+StaticType staticTypeOf(const Expression& call) {
+  const std::span<const Expression> arguments = call.arguments;
+  const StaticType& first = arguments.front().staticType;
+  const StaticType& last = arguments.back().staticType;
+  switch (call.function) {
+    case kIf:
+      return staticTypeOfChoice(arguments.subspan(1));
+    case kCoalesce:
+      return staticTypeOfChoice(arguments);
+    case kAdd:
+    case kSubtract:
+      if (first.isTime() && last.isTime()) return {KeyType::kNumber, Unit::kSeconds};
+      return first.isTime() || last.isTime() ? StaticType{KeyType::kTime}
+                                             : StaticType{KeyType::kNumber, commonUnit(arguments)};
+    case kDivide:
+      // Bytes divided by a count of requests are still bytes, but bytes/1000 is not.
+      return {KeyType::kNumber, isLiteral(arguments[1]) || last.unit != Unit::kNone ? Unit::kNone : first.unit};
+    case kRound:
+      return {KeyType::kNumber, first.unit};
+    case kBucket:
+      return {.type = KeyType::kNumber, .unit = first.unit, .edgeWidth = call.constants.width};
+    case kInSeconds:
+    case kInKnownSeconds:
+      return {KeyType::kNumber, Unit::kSeconds};
+    case kDate:
+      return {.spelling = StaticType::Spelling::kDate};
+    case kClass:
+      return {.spelling = StaticType::Spelling::kClass};
+    case kWeekday:
+      return {KeyType::kWeekday};
+    case kIso:
+      return {KeyType::kTime};
+    default:
+      return {infoOf(call.function).gives == Type::kNumber ? KeyType::kNumber : KeyType::kText};
+  }
+}
+
+std::string_view storedNameOf(Function function) {
+  static const std::map<Function, std::string_view> kOthers = {{kAdd, "+"},
+                                                               {kSubtract, "-"},
+                                                               {kMultiply, "*"},
+                                                               {kDivide, "/"},
+                                                               {kInKnownSeconds, "s"},
+                                                               {kParameters, "?"},
+                                                               {kPath, "path"},
+                                                               {kUrlDecodeFrom, "urldecode"},
+                                                               {kQuery, "query"},
+                                                               {kRoute, "route"},
+                                                               {kPage, "page"},
+                                                               {kBot, "bot"},
+                                                               {kBrowser, "browser"},
+                                                               {kOs, "os"},
+                                                               {kFirstPresent, "same"},
+                                                               {kMask, "mask"},
+                                                               {kSeverity, "severity"},
+                                                               {kRecordHash, "fingerprint"},
+                                                               {kPack, "pack"},
+                                                               {kMethod, "method"},
+                                                               {kUrl, "url"},
+                                                               {kProtocol, "protocol"}};
+  return infoOf(function).usage.empty() ? kOthers.at(function) : infoOf(function).name();
+}
+
+std::optional<Expression> foldConstants(Function function, const Expression& left, const Expression& right) {
+  const Decimal a = left.number.value_or(Quantity()).value;
+  const Decimal b = right.number.value_or(Quantity()).value;
+  if (function == kDivide && b == 0) return std::nullopt;
+  const auto compute = function == kAdd
+                           ? sumOf
+                           : (function == kSubtract ? differenceOf : (function == kMultiply ? productOf : quotientOf));
+  const std::optional<Decimal> value = compute(a, b);
+  const bool isSeconds =
+      function == kDivide ? isDuration(left) && !isDuration(right) : isDuration(left) || isDuration(right);
+  if (!value) return std::nullopt;
+  return Expression::ofNumber({*value, isSeconds ? Quantity::Kind::kSeconds : Quantity::Kind::kPlain});
+}
+
 }  // namespace
+
+StaticType staticTypeOfField(std::string_view fieldName) {
+  const std::string name = lowerCase(trim(fieldName));
+  if (name == "time") return {KeyType::kTime};
+  if (name == "pattern") return {KeyType::kPattern};
+  if (name == "level") return {.isLevel = true};
+  const bool isOfUpstreams = name == "upstream_status" || name == "upstream_addr" || name == "upstream_response_length";
+  if (name == "xff" || name.ends_with("x_forwarded_for") || isOfUpstreams) return {.isList = true};
+  if (name == "status") return {KeyType::kNumber};
+  if (name == "bytes") return {KeyType::kNumber, Unit::kBytes};
+  if (name == "duration") return {KeyType::kNumber, Unit::kSeconds};
+  if (name.ends_with("bytes_sent") || name.ends_with("_bytes") || name.ends_with("-bytes"))
+    return {.unit = Unit::kBytes};
+  const bool isSeconds = name == "request_time" || name.ends_with("_processing_time") ||
+                         (name.starts_with("upstream_") && name.ends_with("_time"));
+  return {.unit = isSeconds ? Unit::kSeconds : Unit::kNone};
+}
 
 Expression Expression::ofField(std::string name) {
   if (const std::size_t number = columnNumber(name)) name = concat("c", number);
@@ -105,6 +230,41 @@ void failUnknownUnit(std::string_view field) {
       concat("the unit of ", quote(field), " is not known, so it cannot stand beside a duration such as 500ms; ",
              "use a bare number in the field's own unit, seconds(FIELD) for 20ms and the like, iso(FIELD) for a time, ",
              "or quotes if the value is text", equalIgnoringCase(field, "time") ? "; for an age, use --since" : ""));
+}
+
+Expression callOf(Function function, std::vector<Expression> arguments, Constants constants,
+                  const std::optional<std::vector<std::string>>& spelling) {
+  Expression call{.kind = Expression::Kind::kCall, .function = function, .constants = std::move(constants)};
+  std::vector<std::string> parts;
+  for (Expression& argument : arguments) {
+    parts.push_back(argument.canonical);
+    call.addArgument(std::move(argument));
+  }
+  call.canonical = concat(storedNameOf(function), "(", join(spelling.value_or(parts), ","), ")");
+  call.staticType = staticTypeOf(call);
+  return call;
+}
+
+std::optional<Expression> arithmeticOf(Function function, Expression left, Expression right) {
+  if (left.number && right.number) return foldConstants(function, left, right);
+  std::vector<Expression> operands;
+  const bool hasDuration = isDuration(left) || isDuration(right);
+  for (Expression* operand : {&left, &right}) {
+    const bool needsUnit = hasDuration && !isLiteral(*operand) && !operand->staticType.isTime();
+    operands.push_back(needsUnit ? callOf(kInKnownSeconds, {*operand}) : std::move(*operand));
+  }
+  return callOf(function, std::move(operands));
+}
+
+Expression maskOfMessage() {
+  return callOf(kMask, {callOf(kCoalesce, {Expression::ofOptionalField("message"), Expression::ofField("_line")})});
+}
+
+void forEachInSeconds(const Expression& expression, const std::function<void(const Expression& part)>& visit) {
+  expression.forEach([&](const Expression& part) {
+    const bool isCall = part.kind == Expression::Kind::kCall && part.function == kInKnownSeconds;
+    if (isCall || (part.comparison && part.comparison->usesSeconds())) visit(part.arguments[0]);
+  });
 }
 
 }  // namespace logmill

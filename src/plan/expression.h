@@ -1,4 +1,5 @@
-// Expression is the one tree type for keys, aggregate arguments, conditions and the columns of a result.
+// Expression is the one tree type for keys, aggregate arguments, conditions and the columns of a result. The
+// functions here build such trees, and give each node its canonical text and its static type.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +13,31 @@
 
 #include "functions/catalog.h"
 #include "plan/comparison.h"
-#include "plan/static_type.h"
+#include "value/column.h"
+#include "value/decimal.h"
 
 namespace logmill {
+
+// How a key's values sort and print. The numbers are stored; add new types at the end.
+enum class KeyType : std::uint8_t { kText, kNumber, kTime, kBucket, kWeekday, kPattern };
+
+// What the text of a query alone says about an expression's values. It never depends on a file, so that results over
+// different files agree.
+struct StaticType {
+  // Texts whose format is known, so that a literal that is compared with them can be converted to that format.
+  enum class Spelling : std::uint8_t { kAny, kDate, kClass };
+
+  KeyType type = KeyType::kText;
+  Unit unit = Unit::kNone;
+  bool isList = false;   // A test of a list holds if it holds for any item.
+  bool isLevel = false;  // Log levels are compared by meaning, and not by spelling.
+  Spelling spelling = Spelling::kAny;
+  std::optional<Decimal> edgeWidth{};  // The width of a bucket() call, or 0 if it uses its own scale.
+
+  [[nodiscard]] bool isTime() const { return type == KeyType::kTime || type == KeyType::kBucket; }
+};
+
+StaticType staticTypeOfField(std::string_view fieldName);
 
 // A function of an aggregate that needs more than the row's own group.
 enum class RowFunction : std::uint8_t { kShare, kRunning, kChange, kRate };
@@ -24,7 +47,7 @@ struct Expression {
     kField,       // A field of a record.
     kRecordTime,  // The record's time, in whichever field its file has it.
     kTimeIfAny,   // Like kRecordTime, but missing where the time is unknown or bad.
-    kOfVisit,     // A visit's own field. `column` is a VisitField.
+    kVisitField,  // A visit's own field. `column` is a VisitField.
     kCarried,     // A value that a visit keeps from its first page view.
     kItem,        // The item that an Unnest stage gives.
     kKey,         // A key of a result.
@@ -82,5 +105,19 @@ bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunc
 
 // Throws the usage error for a field of unknown unit that is compared with a duration such as 500ms.
 [[noreturn]] void failUnknownUnit(std::string_view field);
+
+// Builds a call. If `spelling` is given, it replaces the arguments between the brackets of the canonical text.
+Expression callOf(Function function, std::vector<Expression> arguments, Constants constants = {},
+                  const std::optional<std::vector<std::string>>& spelling = std::nullopt);
+
+// Builds a call of + - * or /. Two numbers are folded into one literal, or into nothing on division by 0 or overflow.
+// An operand beside a duration such as 500ms is converted to seconds, so binding must know its unit.
+std::optional<Expression> arithmeticOf(Function function, Expression left, Expression right);
+
+// Returns the mask of a record's message, or of its line if it has no message.
+Expression maskOfMessage();
+
+// Visits each part that is compared or combined with a duration such as 500ms.
+void forEachInSeconds(const Expression& expression, const std::function<void(const Expression& part)>& visit);
 
 }  // namespace logmill

@@ -13,18 +13,18 @@ namespace {
 template <typename Change>
 void appendChanged(std::string& out, std::string_view key, const ResultSchema& schema, Change change) {
   ByteReader reader(key);
-  for (std::size_t place = 0; place < schema.keys.size(); ++place) {
-    const bool isLast = place + 1 == schema.keys.size();
-    appendKeyPart(out, change(place, isLast ? reader.rest() : reader.string()), isLast);
+  for (std::size_t index = 0; index < schema.keys.size(); ++index) {
+    const bool isLast = index + 1 == schema.keys.size();
+    appendKeyPart(out, change(index, isLast ? reader.rest() : reader.string()), isLast);
   }
 }
 
 // Appends a copy of a key, in which each non-missing part of type kNumber is replaced by respell(part, buffer).
 template <typename Respell>
 void appendRespelt(std::string& out, std::string_view key, const ResultSchema& schema, Respell respell) {
-  std::string room;
-  appendChanged(out, key, schema, [&](std::size_t place, std::string_view part) {
-    return schema.keys[place].type == KeyType::kNumber && !part.empty() ? respell(part, room) : part;
+  std::string buffer;
+  appendChanged(out, key, schema, [&](std::size_t index, std::string_view part) {
+    return schema.keys[index].type == KeyType::kNumber && !part.empty() ? respell(part, buffer) : part;
   });
 }
 
@@ -46,22 +46,22 @@ void appendKeyPart(std::string& key, std::string_view part, bool isLast) {
   key += part;
 }
 
-void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& schema, std::size_t place,
+void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& schema, std::size_t index,
                    std::string_view part) {
-  appendChanged(out, key, schema, [&](std::size_t each, std::string_view own) { return each == place ? part : own; });
+  appendChanged(out, key, schema, [&](std::size_t each, std::string_view own) { return each == index ? part : own; });
 }
 
 void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& schema,
-                   std::span<const std::size_t> places) {
-  appendChanged(out, key, schema, [places](std::size_t place, std::string_view part) {
-    return std::ranges::find(places, place) != places.end() ? part : std::string_view();
+                   std::span<const std::size_t> indexes) {
+  appendChanged(out, key, schema, [indexes](std::size_t index, std::string_view part) {
+    return std::ranges::find(indexes, index) != indexes.end() ? part : std::string_view();
   });
 }
 
-std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t place) {
+std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t index) {
   ByteReader reader(key);
-  for (std::size_t passed = 0; passed < place; ++passed) reader.string();
-  return place + 1 == schema.keys.size() ? reader.rest() : reader.string();
+  for (std::size_t skipped = 0; skipped < index; ++skipped) reader.string();
+  return index + 1 == schema.keys.size() ? reader.rest() : reader.string();
 }
 
 Instant bucketIn(std::string_view part) {
@@ -71,9 +71,7 @@ Instant bucketIn(std::string_view part) {
   return start;
 }
 
-Instant bucketOfKey(std::string_view key, const ResultSchema& schema) {
-  return bucketIn(schema.keys.size() == 1 ? key : ByteReader(key).string());
-}
+Instant bucketOfKey(std::string_view key, const ResultSchema& schema) { return bucketIn(partOfKey(key, schema, 0)); }
 
 Value valueOfPart(std::string_view part, KeyType type) {
   if (part.empty()) return {};
@@ -91,17 +89,17 @@ bool isStoredAsItIs(const ResultSchema& schema) {
 }
 
 void appendStoredKey(std::string& out, std::string_view key, const ResultSchema& schema) {
-  appendRespelt(out, key, schema, [&](std::string_view part, std::string& room) {
-    return textOf(valueOfPart(part, KeyType::kNumber), schema.zone, room);
+  appendRespelt(out, key, schema, [&](std::string_view part, std::string& buffer) {
+    return textOf(valueOfPart(part, KeyType::kNumber), schema.zone, buffer);
   });
 }
 
 void appendKeyFromStored(std::string& out, std::string_view stored, const ResultSchema& schema) {
-  appendRespelt(out, stored, schema, [](std::string_view text, std::string& room) -> std::string_view {
+  appendRespelt(out, stored, schema, [](std::string_view text, std::string& buffer) -> std::string_view {
     const std::optional<Decimal> number = exactNumber(text);
-    if (!number) return room.assign(1, static_cast<char>(NumberForm::kText)).append(text);
-    room.resize(kLongestNumberPart);
-    return putNumberPart(*number, room.data());
+    if (!number) return buffer.assign(1, static_cast<char>(NumberForm::kText)).append(text);
+    buffer.resize(kLongestNumberPart);
+    return putNumberPart(*number, buffer.data());
   });
 }
 

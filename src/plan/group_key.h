@@ -11,8 +11,8 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "plan/expression.h"
 #include "plan/result_schema.h"
-#include "plan/static_type.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -42,12 +42,12 @@ void splitKey(std::string_view key, std::span<std::string_view> parts);
 void appendKeyPart(std::string& key, std::string_view part, bool isLast);
 
 // These append a copy of `key`. The first replaces one part, and the second makes all but the given parts missing.
-void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& schema, std::size_t place,
+void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& schema, std::size_t index,
                    std::string_view part);
 void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& schema,
-                   std::span<const std::size_t> places);
+                   std::span<const std::size_t> indexes);
 
-std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t place);
+std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t index);
 
 // These decode one part. They throw DamagedBytes if it is not of the expected type.
 Value valueOfPart(std::string_view part, KeyType type);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "plan/static_type.h"
+#include "plan/expression.h"
 
 namespace logmill {
 namespace {

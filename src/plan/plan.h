@@ -23,10 +23,10 @@
 
 #include "base/hash.h"
 #include "format/parser.h"
+#include "plan/definitions.h"
 #include "plan/expression.h"
 #include "plan/result_schema.h"
 #include "plan/scan_options.h"
-#include "plan/visit_fields.h"
 #include "value/calendar.h"
 
 namespace logmill {
@@ -97,7 +97,7 @@ struct AggregateArgument {
 // Groups its input by keys, and computes aggregates for each group.
 struct AggregateStage {
   ResultSchema schema{};
-  std::vector<Expression> keys{};              // One for each key of the schema. The bucket's is the record's time.
+  std::vector<Expression> keys{};              // One for each key of the schema. A bucket uses the record's time.
   std::vector<AggregateArgument> arguments{};  // Indexed by AggregateSpec::argument.
   std::vector<Expression> inSeconds{};         // Values that later stages take to be seconds, which binding checks.
 
@@ -219,9 +219,8 @@ struct Plan {
   [[nodiscard]] Stages groupStages() const;
   [[nodiscard]] Stages rowStages() const;
 
-  // The rest are only for a plan that aggregates.
-  // The schema of the groups that the workers make, and that of the printed rows. Only a Session stage makes them
-  // differ.
+  // These three are only for a plan that aggregates. `storedSchema` describes the groups that the workers make, and
+  // `schema` the printed rows. They differ only if there is a Session stage.
   [[nodiscard]] const ResultSchema& storedSchema() const { return find<AggregateStage>()->schema; }
   [[nodiscard]] const ResultSchema& schema() const;
   [[nodiscard]] const SortStage& sort() const { return std::get<SortStage>(stages.back()); }

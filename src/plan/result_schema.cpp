@@ -13,7 +13,7 @@ namespace logmill {
 namespace {
 
 // Returns the name without spaces and backquotes, in lower case, and with a column number such as 2 spelt c2.
-std::string loosened(std::string_view name) {
+std::string normalizedName(std::string_view name) {
   std::string text;
   for (const char c : name) {
     const bool startsNumber = isDigit(c) && (text.empty() || text.ends_with('(') || text.ends_with(','));
@@ -48,27 +48,27 @@ std::optional<Bucket> Period::withBothEnds() const {
   return Bucket{*since, until.value_or(present)};
 }
 
-Expression ResultSchema::columnAt(std::size_t place) const {
-  if (place >= keys.size()) {
-    const ValueColumn& value = values[place - keys.size()];
+Expression ResultSchema::columnAt(std::size_t index) const {
+  if (index >= keys.size()) {
+    const ValueColumn& value = values[index - keys.size()];
     return Expression::named(value.title, value.expression);
   }
-  const KeyColumn& key = keys[place];
+  const KeyColumn& key = keys[index];
   return {.kind = Expression::Kind::kKey,
           .name = key.title,
-          .column = place,
+          .column = index,
           .staticType = {.type = key.type, .unit = key.unit, .spelling = key.spelling},
-          .canonical = concat("key ", place)};
+          .canonical = concat("key ", index)};
 }
 
-Expression ResultSchema::aggregateAt(std::size_t place) const {
-  const Aggregate& aggregate = aggregates[place];
+Expression ResultSchema::aggregateAt(std::size_t index) const {
+  const Aggregate& aggregate = aggregates[index];
   const KeyType type = picksByTime(aggregate.spec.kind) ? KeyType::kText : KeyType::kNumber;
   return {.kind = Expression::Kind::kAggregate,
           .name = aggregate.typed,
-          .column = place,
+          .column = index,
           .staticType = {aggregate.mayBeTime ? KeyType::kTime : type, aggregate.unit},
-          .canonical = concat("aggregate ", place)};
+          .canonical = concat("aggregate ", index)};
 }
 
 std::vector<AggregateSpec> ResultSchema::specs() const {
@@ -80,7 +80,7 @@ std::vector<AggregateSpec> ResultSchema::specs() const {
 
 bool ResultSchema::hasPatterns() const { return std::ranges::count(keys, KeyType::kPattern, &KeyColumn::type) > 0; }
 
-std::optional<std::size_t> ResultSchema::placeOf(AggregateKind kind) const {
+std::optional<std::size_t> ResultSchema::indexOf(AggregateKind kind) const {
   const auto found = std::ranges::find_if(aggregates, [kind](const Aggregate& each) { return each.spec.kind == kind; });
   return found == aggregates.end() ? std::nullopt : std::optional<std::size_t>(found - aggregates.begin());
 }
@@ -101,14 +101,15 @@ std::optional<std::size_t> ResultSchema::findColumn(std::string_view name) const
   for (const ValueColumn& value : values) typed.push_back(value.typed);
   if (const auto found = std::find(exact.begin(), exact.end(), name); found != exact.end())
     return found - exact.begin();
-  const std::string wanted = loosened(name);
+  const std::string wanted = normalizedName(name);
   for (const std::vector<std::string>* names : {&exact, &std::as_const(typed)}) {
-    const auto found = std::find_if(names->begin(), names->end(), [&](const auto& n) { return loosened(n) == wanted; });
+    const auto found =
+        std::find_if(names->begin(), names->end(), [&](const auto& n) { return normalizedName(n) == wanted; });
     if (found != names->end()) return found - names->begin();
   }
   // `p95` alone refers to p95(duration), if no other column is a call of p95.
   const auto isCall = [&](const std::string& text) {
-    return loosened(text).starts_with(wanted + "(") && isOneCall(text);
+    return normalizedName(text).starts_with(wanted + "(") && isOneCall(text);
   };
   if (std::count_if(typed.begin(), typed.end(), isCall) != 1) return std::nullopt;
   return std::find_if(typed.begin(), typed.end(), isCall) - typed.begin();

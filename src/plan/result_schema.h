@@ -10,7 +10,6 @@
 #include "aggregate/aggregate_function.h"
 #include "aggregate/aggregation.h"
 #include "plan/expression.h"
-#include "plan/static_type.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -70,7 +69,7 @@ struct ResultSchema {
   [[nodiscard]] bool hasPatterns() const;
 
   // Returns the index of the first aggregate of that kind.
-  [[nodiscard]] std::optional<std::size_t> placeOf(AggregateKind kind) const;
+  [[nodiscard]] std::optional<std::size_t> indexOf(AggregateKind kind) const;
 
   // Returns the titles of the keys, followed by those of the values.
   [[nodiscard]] std::vector<std::string> titles() const;
@@ -79,8 +78,8 @@ struct ResultSchema {
   [[nodiscard]] std::optional<std::size_t> findColumn(std::string_view name) const;
 
   // These return a leaf expression that refers to a column, by its index in `titles()`, or to an aggregate.
-  [[nodiscard]] Expression columnAt(std::size_t place) const;
-  [[nodiscard]] Expression aggregateAt(std::size_t place) const;
+  [[nodiscard]] Expression columnAt(std::size_t index) const;
+  [[nodiscard]] Expression aggregateAt(std::size_t index) const;
 };
 
 }  // namespace logmill

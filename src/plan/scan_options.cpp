@@ -35,9 +35,9 @@ bool ScanOptions::provides(std::string_view name) const {
          (extract && fieldNamed(extract->fields(), name) != nullptr);
 }
 
-bool ScanOptions::hasPlace(std::string_view name, const Schema& schema) const {
-  return geoIpFieldNamed(name) && !schema.logs(name) && (schema.logs("ip") || provides("ip")) && places &&
-         !places->empty();
+bool ScanOptions::hasGeoIpField(std::string_view name, const Schema& schema) const {
+  return geoIpFieldNamed(name) && !schema.logs(name) && (schema.logs("ip") || provides("ip")) && geoIp &&
+         !geoIp->empty();
 }
 
 Schema ScanOptions::schemaFor(const FileFormat& fileFormat, std::string_view path) const {

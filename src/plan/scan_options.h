@@ -1,4 +1,4 @@
-// The scan turns lines into records with fields. These options decide which fields, beyond what a file's format gives.
+// The scan turns lines into records with fields. These options add fields to those that a file's format gives.
 #pragma once
 
 #include <functional>
@@ -54,7 +54,7 @@ struct ScanOptions {
   std::function<bool(const Schema& schema)> isTakenAsWebLog{};
   // The plan is for web logs, so the text of any other log is not searched for the fields that it lacks.
   bool needsWebLog = false;
-  std::shared_ptr<const GeoIpDatabases> places{};
+  std::shared_ptr<const GeoIpDatabases> geoIp{};
   // These three say where a record's time is, and how to read it.
   std::optional<Expression> timeField{};
   std::string timeFormat{};
@@ -63,7 +63,7 @@ struct ScanOptions {
   // Whether every record has a field of this name, or --extract gives one.
   [[nodiscard]] bool provides(std::string_view name) const;
   // Returns whether the name is a GeoIP field, such as `country`, that can be looked up from `ip`.
-  [[nodiscard]] bool hasPlace(std::string_view name, const Schema& schema) const;
+  [[nodiscard]] bool hasGeoIpField(std::string_view name, const Schema& schema) const;
   // The format's schema, with the fields that the path and these options add.
   [[nodiscard]] Schema schemaFor(const FileFormat& fileFormat, std::string_view path) const;
 };

@@ -57,12 +57,12 @@ std::string canonicalOfVisits(const VisitOptions& options) {
 }  // namespace
 
 bool QueryIdentity::resumes(std::string stored) const {
-  if (stored == ofState) return true;
+  if (stored == stateText) return true;
   for (const std::shared_ptr<const Comparison>& comparison : needlesslyQuoted) {
     if (const std::size_t at = stored.find(comparison->canonicalIfBare); at != kNotFound)
       stored.replace(at, comparison->canonicalIfBare.size(), comparison->canonical);
   }
-  return stored == ofState;
+  return stored == stateText;
 }
 
 QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const AggregateStage& aggregate) {
@@ -91,7 +91,7 @@ QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const A
   QueryIdentity identity;
   identity.text =
       concat(text, " since ", instant(query.filter.since), " until ", instant(query.filter.until), ofVisits);
-  identity.ofState =
+  identity.stateText =
       query.movesWithPresent ? concat(text, " since ", spec.since, " until ", spec.until, ofVisits) : identity.text;
   query.forEachExpression([&](const Expression& part) {
     if (part.comparison && !part.comparison->canonicalIfBare.empty())

@@ -18,7 +18,7 @@ struct QueryIdentity {
   std::string text;
   // The identity that a state stores. It has --since and --until as typed if they move with the present, as an age
   // does.
-  std::string ofState;
+  std::string stateText;
   // The query's comparisons with a quoted text that would mean the same without its quotes.
   std::vector<std::shared_ptr<const Comparison>> needlesslyQuoted;
 

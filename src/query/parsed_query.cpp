@@ -14,14 +14,13 @@
 #include "format/line_pattern.h"
 #include "functions/catalog.h"
 #include "functions/geoip.h"
-#include "plan/calls.h"
-#include "plan/static_type.h"
-#include "plan/visit_fields.h"
-#include "query/syntax/aggregates.h"
+#include "plan/definitions.h"
+#include "plan/expression.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/result_resolver.h"
 #include "query/syntax/units.h"
+#include "query/syntax/value_list.h"
 
 namespace logmill {
 namespace {
@@ -58,10 +57,10 @@ void parseTimeOptions(ParsedQuery& query) {
   query.scan.timeFormat = spec.timeFormat;
   if (!spec.every.empty()) query.every = parseSpan(spec.every);
 
-  const Period window = query.windowAt(spec.now);
-  query.movesWithPresent = window.isUpToPresent || window.untilMoves;
-  const std::optional<Instant> since = query.filter.since = window.since;
-  const std::optional<Instant> until = query.filter.until = window.until;
+  const Period period = query.periodAt(spec.now);
+  query.movesWithPresent = period.isUpToPresent || period.untilMoves;
+  const std::optional<Instant> since = query.filter.since = period.since;
+  const std::optional<Instant> until = query.filter.until = period.until;
   if (since && until && *since >= *until) {
     failUsage(concat("--since (", zone.format(*since), ") is not before --until (", zone.format(*until),
                      "), so no line could match"));
@@ -73,12 +72,12 @@ void parseTimeOptions(ParsedQuery& query) {
 void parseDefinitions(ParsedQuery& query) {
   const QuerySpec& spec = query.spec;
   ParseContext& context = query.context;
-  const auto placeTime = [&] {
+  const auto resolveTimeField = [&] {
     context.timeField.reset();
     context.timeField = spec.timeField.empty() ? context.definitions.find("time")
                                                : parseWholeExpression({"--time-field", spec.timeField}, context);
   };
-  placeTime();
+  resolveTimeField();
   for (const std::string& definition : spec.set) {
     Lexer lexer("--set", definition);
     std::string name = lexer.quoted("`").value_or("");
@@ -88,9 +87,9 @@ void parseDefinitions(ParsedQuery& query) {
     const bool isText = lexer.rest().starts_with('\'') || lexer.rest().starts_with('"');
     Expression value = (isText ? parseValue : parseExpression)({lexer, context}, Names::kSpaced);
     expectEndOfItem(lexer, "the end");
-    lexer.expectEnd("the end; give --set again for another field");
+    if (!lexer.atEnd()) lexer.fail("expected the end; give --set again for another field");
     context.definitions.add(name, std::move(value));
-    placeTime();
+    resolveTimeField();
   }
   if (spec.operation == Operation::kCountPatterns && !spec.field.empty()) {
     context.definitions.add("pattern",
@@ -108,7 +107,7 @@ std::optional<Instant> parseGap(const std::string& text) {
 }
 
 // After this call, names refer to the fields of a visit, so the definitions of --set are parsed again.
-void turnToVisits(ParsedQuery& query) {
+void switchToVisits(ParsedQuery& query) {
   const QuerySpec& spec = query.spec;
   VisitOptions& visits = query.visits.emplace(VisitOptions{query.context});
   ParseContext& context = query.context;
@@ -140,7 +139,7 @@ void parseLineRules(ParsedQuery& query) {
   query.scan.minFields = spec.minFields.value_or(0);
   std::vector<std::string> databases = spec.geoip;
   for (std::string& path : databases) path = context.files.locate(path);
-  query.scan.places = std::make_shared<GeoIpDatabases>(std::move(databases));
+  query.scan.geoIp = std::make_shared<GeoIpDatabases>(std::move(databases));
   if (!spec.extract.empty()) query.scan.extract = LinePattern::ofUser(spec.extract);
   for (const std::string& item : listItems("--require", spec.require)) {
     query.filter.required.push_back(parseWholeExpression({"--require", item}, context));
@@ -166,22 +165,22 @@ WordItems parseWordOptions(const QuerySpec& spec, ParseContext& context) {
 }  // namespace
 
 // If --since is a time, and not a bare day such as `today`, then --until 14:30 means the next 14:30 after it.
-Period ParsedQuery::windowAt(Instant now) const {
-  Period window{.present = now};
+Period ParsedQuery::periodAt(Instant now) const {
+  Period period{.present = now};
   if (!spec.since.empty()) {
     const TypedTime since = parseTypedTime("--since", spec.since, context.zone, now);
-    window.since = since.instant;
-    window.isUpToPresent = since.isRelative;
+    period.since = since.instant;
+    period.isUpToPresent = since.isRelative;
   }
-  if (spec.until.empty()) return window;
+  if (spec.until.empty()) return period;
   const bool namesDayAlone = std::ranges::all_of(spec.since, isLetter);
   const std::optional<TypedTime> start = namesDayAlone ? std::nullopt : momentIn(trim(spec.since), context.zone, now);
   const std::optional<Instant> next = start ? nextOnClock(spec.until, context.zone, start->instant) : std::nullopt;
   const TypedTime until =
-      next ? TypedTime{*next, window.isUpToPresent} : parseTypedTime("--until", spec.until, context.zone, now);
-  window.until = until.instant;
-  window.untilMoves = until.isRelative;
-  return window;
+      next ? TypedTime{*next, period.isUpToPresent} : parseTypedTime("--until", spec.until, context.zone, now);
+  period.until = until.instant;
+  period.untilMoves = until.isRelative;
+  return period;
 }
 
 void ParsedQuery::forEachExpression(const std::function<void(const Expression& part)>& visit) const {
@@ -202,8 +201,8 @@ void ParsedQuery::forEachExpression(const std::function<void(const Expression& p
   }
   for (const SortColumn& column : recordOrder) column.by.forEach(visit);
   for (const AggregateCall& call : values.calls) {
-    visitAll(call.source.expressions);
-    if (call.source.onlyIf) call.source.onlyIf->forEach(visit);
+    visitAll(call.argument.expressions);
+    if (call.argument.onlyIf) call.argument.onlyIf->forEach(visit);
   }
   words.source.forEach(visit);
 }
@@ -233,7 +232,7 @@ bool ParsedQuery::needsRecordTime() const {
 
 ParsedQuery withDefaultVisits(ParsedQuery query) {
   query.spec.operation = Operation::kCountVisits;
-  query.visits = {.ofPageViews = query.context, .gap = parseGap("")};
+  query.visits = {.pageViewContext = query.context, .gap = parseGap("")};
   query.context.definitions = fieldsOfVisit();
   return query;
 }
@@ -273,7 +272,7 @@ ParsedQuery parseQuery(QuerySpec typed, OptionFiles files) {
   parseTimeOptions(query);
   parseDefinitions(query);
   parseLineRules(query);
-  if (isOfVisits) turnToVisits(query);
+  if (isOfVisits) switchToVisits(query);
   for (const std::string& condition : spec.where)
     query.filter.where.push_back(parseWholeCondition({"--where", condition}, context));
   query.by = parseKeys(spec.fields.empty() ? Lexer("--by", spec.by) : Lexer("--fields", spec.fields), context);

@@ -24,7 +24,7 @@ namespace logmill {
 
 // How page views are joined into visits.
 struct VisitOptions {
-  ParseContext ofPageViews;  // In this context a name is a page view's field, and never a visit's.
+  ParseContext pageViewContext;  // In this context a name is a page view's field, and never a visit's.
   std::vector<Key> visitor{};
   std::optional<Instant> gap{};
   std::vector<Expression> steps{};
@@ -48,7 +48,7 @@ struct ParsedQuery {
   std::vector<SortColumn> recordOrder{};  // The columns of --sort, if the query prints records.
   WordItems words{};
 
-  [[nodiscard]] Period windowAt(Instant now) const;
+  [[nodiscard]] Period periodAt(Instant now) const;
 
   // Visits every part of every expression on records.
   void forEachExpression(const std::function<void(const Expression& part)>& visit) const;

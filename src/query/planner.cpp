@@ -11,15 +11,11 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
-#include "plan/calls.h"
 #include "plan/expression.h"
-#include "plan/static_type.h"
-#include "query/syntax/aggregates.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/units.h"
 #include "query/syntax/value_list.h"
-#include "query/visit_planner.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -71,7 +67,7 @@ class Planner {
     if (!defaults_.every.empty() || query_.every)
       aggregate_.addBucketKey(defaults_.every.empty() ? *query_.every : parseSpan(defaults_.every));
     aggregate_.schema.zone = context_.zone;
-    aggregate_.schema.period = query_.windowAt(context_.now);
+    aggregate_.schema.period = query_.periodAt(context_.now);
     is(Operation::kExplain) ? addFieldKeys() : addKeys();
     if (!is(Operation::kPrintRecords)) addAggregates();
     std::vector<Stage> rowStages = is(Operation::kPrintRecords) ? std::vector<Stage>() : planRowStages();
@@ -169,10 +165,10 @@ class Planner {
     std::vector<AggregateArgument>& arguments = aggregate_.arguments;
     for (AggregateCall& call : list.calls) {
       const auto same = std::find_if(arguments.begin(), arguments.end(), [&](const AggregateArgument& other) {
-        return other.kind == call.source.kind && other.canonical == call.source.canonical;
+        return other.kind == call.argument.kind && other.canonical == call.argument.canonical;
       });
       call.aggregate.spec.argument = static_cast<std::size_t>(same - arguments.begin());
-      if (same == arguments.end()) arguments.push_back(std::move(call.source));
+      if (same == arguments.end()) arguments.push_back(std::move(call.argument));
       aggregate_.schema.aggregates.push_back(std::move(call.aggregate));
     }
     aggregate_.schema.values = std::move(list.columns);

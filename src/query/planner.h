@@ -50,4 +50,10 @@ std::vector<Stage> planRows(const ResultSchema& schema, const QuerySpec& options
 // Returns the Sort stage, preceded by the Fill, Window and Pivot stages that it needs.
 std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema);
 
+// Plans a query on visits as two groupings: one of page views into fragments, and one of the visits that a Session
+// stage makes from those. `filter` and `aggregate` are the query as it would be if each visit were a record. Returns
+// the stages from the page views' filter to that aggregate.
+std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, FilterStage filter,
+                              AggregateStage aggregate);
+
 }  // namespace logmill

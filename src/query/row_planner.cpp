@@ -16,6 +16,7 @@
 #include "plan/expression.h"
 #include "plan/plan.h"
 #include "plan/result_schema.h"
+#include "query/planner.h"
 #include "query/spec.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/context.h"

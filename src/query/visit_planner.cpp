@@ -1,5 +1,4 @@
-#include "query/visit_planner.h"
-
+// Plans the stages of a query on visits.
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -13,10 +12,10 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
-#include "plan/calls.h"
 #include "plan/comparison.h"
+#include "plan/definitions.h"
 #include "plan/expression.h"
-#include "plan/visit_fields.h"
+#include "query/planner.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/context.h"
 #include "query/syntax/expression_parser.h"
@@ -27,45 +26,39 @@
 namespace logmill {
 namespace {
 
-using Reads = AggregateArgument::Kind;
+using ArgumentKind = AggregateArgument::Kind;
 
 // A carried value is used far from its file, whose decimal mark and time layout are needed to read it. So it is cast to
 // the type that its use needs while the page view is read.
 enum class Need : std::uint8_t { kAsItIs, kNumber, kNumberOrTime };
 
-// Recognises the parts of an expression that only a visit can give. The visit's start is one of them, under any name
-// that the record's time has.
-class PartsOfVisit {
- public:
-  explicit PartsOfVisit(const ParsedQuery& query) : recordTime_(query.context.recordTime().canonical) {}
+// Returns whether the expression is the visit's start, under any name that the record's time has.
+bool isVisitStart(const Expression& expression, const Expression& recordTime) {
+  return expression.kind == Expression::Kind::kRecordTime || expression.canonical == recordTime.canonical ||
+         (expression.kind == Expression::Kind::kField && sameName(expression.name, "time"));
+}
 
-  [[nodiscard]] bool isStart(const Expression& expression) const {
-    return expression.kind == Expression::Kind::kRecordTime || expression.canonical == recordTime_ ||
-           (expression.kind == Expression::Kind::kField && sameName(expression.name, "time"));
-  }
-
-  [[nodiscard]] bool areIn(const Expression& expression) const {
-    bool hasOne = false;
-    expression.forEach(
-        [&](const Expression& part) { hasOne |= part.kind == Expression::Kind::kOfVisit || isStart(part); });
-    return hasOne;
-  }
-
- private:
-  std::string recordTime_;
-};
+// Returns whether the expression has a part that only a whole visit can give.
+bool dependsOnVisit(const Expression& expression, const Expression& recordTime) {
+  bool depends = false;
+  expression.forEach([&](const Expression& part) {
+    depends |= part.kind == Expression::Kind::kVisitField || isVisitStart(part, recordTime);
+  });
+  return depends;
+}
 
 // Finds each largest subtree that depends on only one page view, moves it to the Session stage's carried values, and
 // leaves a kCarried leaf behind. It also notes which of a visit's own fields are used.
 class CarriedValueSplitter {
  public:
-  CarriedValueSplitter(SessionStage& session, const ParsedQuery& query) : session_(session), ofVisit_(query) {}
+  CarriedValueSplitter(SessionStage& session, const ParsedQuery& query)
+      : session_(session), recordTime_(query.context.recordTime()) {}
 
   void split(Expression& expression, Need need = Need::kAsItIs) {
-    if (ofVisit_.isStart(expression)) expression = expressionOf(VisitField::kTime);
-    if (expression.kind == Expression::Kind::kOfVisit) session_.usedFields.set(expression.column);
-    if (expression.kind == Expression::Kind::kOfVisit || expression.kind == Expression::Kind::kLiteral) return;
-    if (!ofVisit_.areIn(expression)) return carry(expression, need);
+    if (isVisitStart(expression, recordTime_)) expression = expressionOf(VisitField::kTime);
+    if (expression.kind == Expression::Kind::kVisitField) session_.usedFields.set(expression.column);
+    if (expression.kind == Expression::Kind::kVisitField || expression.kind == Expression::Kind::kLiteral) return;
+    if (!dependsOnVisit(expression, recordTime_)) return carry(expression, need);
     // A binder makes one node for each canonical text, so an expression that was split for this need gets its own.
     expression.canonical += concat(" as ", static_cast<int>(need));
     if (expression.definition) return splitDefinition(expression, need);
@@ -73,16 +66,16 @@ class CarriedValueSplitter {
   }
 
  private:
-  static Need needOf(const Expression& argument, const Expression& whole, Need ofWhole) {
-    if (whole.kind == Expression::Kind::kComparison) {
-      const Comparison& comparison = *whole.comparison;
+  static Need needOf(const Expression& argument, const Expression& parent, Need parentNeed) {
+    if (parent.kind == Expression::Kind::kComparison) {
+      const Comparison& comparison = *parent.comparison;
       const bool isOrdering = comparison.kind >= Comparison::Kind::kBelow && !argument.staticType.isLevel;
-      const bool hasTextBound = whole.arguments.size() == 1 && comparison.ranges.empty() && !comparison.instant;
+      const bool hasTextBound = parent.arguments.size() == 1 && comparison.ranges.empty() && !comparison.instant;
       return isOrdering && !hasTextBound ? Need::kNumberOrTime : Need::kAsItIs;
     }
-    const Cast cast = whole.kind == Expression::Kind::kCall ? infoOf(whole.function).takes : Cast::kText;
+    const Cast cast = parent.kind == Expression::Kind::kCall ? infoOf(parent.function).takes : Cast::kText;
     if (cast == Cast::kChoice)
-      return whole.function == Function::kIf && &argument == whole.arguments.data() ? Need::kAsItIs : ofWhole;
+      return parent.function == Function::kIf && &argument == parent.arguments.data() ? Need::kAsItIs : parentNeed;
     if (cast == Cast::kNumberOrTime || cast == Cast::kTime) return Need::kNumberOrTime;
     return cast == Cast::kNumber ? Need::kNumber : Need::kAsItIs;
   }
@@ -116,7 +109,7 @@ class CarriedValueSplitter {
   }
 
   SessionStage& session_;
-  PartsOfVisit ofVisit_;
+  Expression recordTime_;
   std::map<std::string, std::shared_ptr<const Expression>> definitions_;
 };
 
@@ -126,11 +119,12 @@ void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, Filt
   for (Expression& condition : filter.where) splitter.split(condition);
   for (Expression& key : std::span(aggregate.keys).subspan(aggregate.schema.every ? 1 : 0)) splitter.split(key);
   for (AggregateArgument& argument : aggregate.arguments) {
-    const Need need = argument.kind == Reads::kNumbersOrTimes ? Need::kNumberOrTime : Need::kAsItIs;
+    const Need need = argument.kind == ArgumentKind::kNumbersOrTimes ? Need::kNumberOrTime : Need::kAsItIs;
     for (Expression& each : argument.expressions) {
-      if (argument.kind == Reads::kTexts && each.resolved().canonical == expressionOf(VisitField::kVisitor).canonical)
+      if (argument.kind == ArgumentKind::kTexts &&
+          each.resolved().canonical == expressionOf(VisitField::kVisitor).canonical)
         each = expressionOf(VisitField::kVisitorNumber);
-      splitter.split(each, argument.kind == Reads::kNumbers ? Need::kNumber : need);
+      splitter.split(each, argument.kind == ArgumentKind::kNumbers ? Need::kNumber : need);
     }
     if (argument.onlyIf) splitter.split(*argument.onlyIf);
   }
@@ -139,10 +133,10 @@ void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, Filt
 // Returns the page view fields that the query takes to be in seconds. Only the page view's file can confirm that.
 std::vector<Expression> carriedInSeconds(const ParsedQuery& query, const FilterStage& filter,
                                          const AggregateStage& aggregate) {
-  const PartsOfVisit ofVisit(query);
   std::vector<Expression> parts = aggregate.inSeconds;
   const auto addParts = [&](const Expression& expression) {
-    if (ofVisit.areIn(expression)) forEachInSeconds(expression, [&](const Expression& part) { parts.push_back(part); });
+    if (dependsOnVisit(expression, query.context.recordTime()))
+      forEachInSeconds(expression, [&](const Expression& part) { parts.push_back(part); });
   };
   std::ranges::for_each(filter.where, addParts);
   std::ranges::for_each(aggregate.keys, addParts);
@@ -174,14 +168,14 @@ AggregateStage groupIntoFragments(const SessionStage& session, const VisitOption
   constexpr Instant kWidestBucket = 366 * kSecondsPerDay * kMicrosPerSecond;
   AggregateStage stage;
   const auto addKey = [&stage](Expression key) { stage.addKey({std::move(key), {"key", "key"}}); };
-  const auto addAggregate = [&stage](AggregateKind kind, Reads reads, std::vector<Expression> expressions) {
+  const auto addAggregate = [&stage](AggregateKind kind, ArgumentKind reads, std::vector<Expression> expressions) {
     const std::string name = concat("part", stage.arguments.size());
     stage.schema.aggregates.push_back({name, {kind, stage.arguments.size()}});
     stage.schema.values.push_back({name, name});
     stage.arguments.push_back({reads, std::move(expressions)});
   };
 
-  const Expression time = options.ofPageViews.recordTime();
+  const Expression time = options.pageViewContext.recordTime();
   if (session.gap)
     stage.addBucketKey(
         {Span::Unit::kSecond, std::clamp(*session.gap, kMicrosPerSecond, kWidestBucket) / kMicrosPerSecond});
@@ -194,13 +188,14 @@ AggregateStage groupIntoFragments(const SessionStage& session, const VisitOption
 
   std::vector<Expression> ofFirstPage = session.carried;
   ofFirstPage.insert(ofFirstPage.begin(), page);
-  addAggregate(AggregateKind::kCount, Reads::kNothing, {});
-  addAggregate(AggregateKind::kMin, Reads::kRecordTime, {time});
-  addAggregate(AggregateKind::kMax, Reads::kRecordTime, {time});
+  addAggregate(AggregateKind::kCount, ArgumentKind::kNothing, {});
+  addAggregate(AggregateKind::kMin, ArgumentKind::kRecordTime, {time});
+  addAggregate(AggregateKind::kMax, ArgumentKind::kRecordTime, {time});
   if (session.slotCount() > SessionStage::kFirstPage)
-    addAggregate(AggregateKind::kFirst, Reads::kTextAndTime, {callOf(Function::kPack, std::move(ofFirstPage)), time});
+    addAggregate(AggregateKind::kFirst, ArgumentKind::kTextAndTime,
+                 {callOf(Function::kPack, std::move(ofFirstPage)), time});
   if (session.slotCount() > SessionStage::kLastPage)
-    addAggregate(AggregateKind::kLast, Reads::kTextAndTime, {callOf(Function::kPack, {page}), time});
+    addAggregate(AggregateKind::kLast, ArgumentKind::kTextAndTime, {callOf(Function::kPack, {page}), time});
   return stage;
 }
 
@@ -209,7 +204,7 @@ AggregateStage groupIntoFragments(const SessionStage& session, const VisitOption
 std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, FilterStage filter,
                               AggregateStage aggregate) {
   const VisitOptions& options = query.visits.value();
-  ParseContext context = options.ofPageViews;
+  ParseContext context = options.pageViewContext;
   std::vector<Expression> visitor;
   for (Key& key : options.visitor.empty() ? parseKeys({"--visitor", preset.defaults.visitor}, context)
                                           : std::vector(options.visitor))

@@ -14,7 +14,7 @@
 #include "functions/times.h"
 #include "functions/web.h"
 #include "pattern/regex.h"
-#include "plan/static_type.h"
+#include "plan/expression.h"
 #include "query/syntax/units.h"
 #include "value/address.h"
 #include "value/decimal.h"
@@ -102,7 +102,7 @@ bool ComparisonBuilder::addInOwnSpelling(const Literal& literal) {
 void ComparisonBuilder::addAlone(const Literal& literal) {
   const bool isPlainText =
       comparison_->kind != Comparison::Kind::kMatches && !rangeIn(literal.text) && !instantIn(literal.text);
-  if (isPlainText && !literal.isQuoted && subject_.staticType.type != KeyType::kWeekday) noteLookalike(literal);
+  if (isPlainText && !literal.isQuoted && subject_.staticType.type != KeyType::kWeekday) noteAmbiguousWord(literal);
   add(literal);
   if (!isPlainText || !literal.isQuoted) return;
   literals_.front() = 'v';
@@ -112,7 +112,7 @@ void ComparisonBuilder::addAlone(const Literal& literal) {
 
 // Notes a literal that could also be read as fields. After = that is any word, or arithmetic on words. After an
 // ordering such as < it is the name of a level, unless the subject is a level.
-void ComparisonBuilder::noteLookalike(const Literal& literal) {
+void ComparisonBuilder::noteAmbiguousWord(const Literal& literal) {
   const std::string& text = literal.text;
   const bool isEquality = comparison_->kind == Comparison::Kind::kAmong;
   if (!isEquality && (subject_.staticType.isLevel || !levelOfWord(text))) return;
@@ -135,7 +135,7 @@ void ComparisonBuilder::noteLookalike(const Literal& literal) {
     return resolver_.knows(word, context_) || (columnNumber(word) > 0 && columnNumber(subject_.baseName()) > 0);
   });
   if (fields.empty() || isCall) fail(literal, problem.substr(1));
-  comparison_->lookalike = {std::move(fields), lexer_.textAt(literal.offset, quote(text) + problem)};
+  comparison_->ambiguousWord = {std::move(fields), lexer_.textAt(literal.offset, quote(text) + problem)};
 }
 
 // If the subject is a column of a pivot, words such as 5xx and error are columns too. A word that is almost a bound

@@ -43,7 +43,7 @@ class ComparisonBuilder {
   void addMember(const Literal& literal);
   void setBound(const Literal& literal);
   bool addInOwnSpelling(const Literal& literal);
-  void noteLookalike(const Literal& literal);
+  void noteAmbiguousWord(const Literal& literal);
   [[nodiscard]] bool isTime() const { return subject_.staticType.isTime(); }
   [[nodiscard]] std::optional<Instant> instantIn(std::string_view text) const;
   [[noreturn]] void fail(const Literal& literal, std::string_view problem) const;

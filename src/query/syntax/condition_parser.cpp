@@ -69,23 +69,23 @@ class ConditionParser {
  private:
   template <typename ParsePart>
   Expression chain(Expression::Kind kind, std::string_view word, ParsePart parsePart) {
-    Expression whole{.kind = kind, .canonical = concat(word, "(")};
+    Expression chained{.kind = kind, .canonical = concat(word, "(")};
     do {
-      whole.addArgument(parsePart());
-      whole.canonical += whole.arguments.back().canonical + ";";
+      chained.addArgument(parsePart());
+      chained.canonical += chained.arguments.back().canonical + ";";
     } while (lexer_.acceptWord(word));
-    whole.canonical += ')';
-    return whole.arguments.size() == 1 ? std::move(whole.arguments[0]) : std::move(whole);
+    chained.canonical += ')';
+    return chained.arguments.size() == 1 ? std::move(chained.arguments[0]) : std::move(chained);
   }
 
   Expression unary() {
     if (lexer_.acceptWord("not")) {
-      const Lexer::Level level(lexer_);
+      const Lexer::NestingGuard nesting(lexer_);
       return negated(unary());
     }
     if (!lexer_.rest().starts_with('(') || opensValue(lexer_)) return comparison();
     lexer_.expect("(");
-    const Lexer::Level level(lexer_);
+    const Lexer::NestingGuard nesting(lexer_);
     Expression inner = any();
     if (lexer_.atEnd()) lexer_.fail("expected 'and', 'or' or ')'");
     if (!lexer_.accept(")")) failAfterCondition(lexer_);
@@ -208,8 +208,8 @@ void failAfterCondition(Lexer& lexer) {
   if (lexer.startsWithArithmetic())
     lexer.fail("after = and != arithmetic goes in brackets, as in a=(b + 1), and a text with a space in quotes");
   const std::string_view word = Lexer(lexer).word();
-  const std::string pointer = hintFor(WordKind::kOperator, word);
-  if (!pointer.empty()) lexer.fail(concat("there is no ", quote(word), pointer));
+  const std::string hint = hintFor(WordKind::kOperator, word);
+  if (!hint.empty()) lexer.fail(concat("there is no ", quote(word), hint));
   lexer.fail(
       concat("expected an operator (= != < <= > >= ~ !~ in), 'and' or 'or'; a value with a space in it needs quotes",
              suggestion(word, std::vector<std::string>{"and", "or", "in", "not"})));

@@ -5,7 +5,7 @@
 
 namespace logmill {
 
-Lexer::Level::Level(Lexer& lexer) : lexer_(lexer) {
+Lexer::NestingGuard::NestingGuard(Lexer& lexer) : lexer_(lexer) {
   if (lexer.depth_ == kMaxNesting) lexer.fail("more than 256 levels of nesting");
   ++lexer.depth_;
 }
@@ -34,10 +34,6 @@ bool Lexer::acceptWord(std::string_view wanted) {
 
 void Lexer::expect(std::string_view symbol) {
   if (!accept(symbol)) fail(concat("expected '", symbol, "'"));
-}
-
-void Lexer::expectEnd(std::string_view alternatives) {
-  if (!atEnd()) fail(concat("expected ", alternatives));
 }
 
 std::string_view Lexer::word() { return take(rest().find_first_of(" \t\r\n(),=!<>~'\"`&|")); }

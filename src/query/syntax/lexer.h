@@ -13,12 +13,12 @@ namespace logmill {
 class Lexer {
  public:
   // Counts one level of nesting while it lives. Nesting that is too deep is a usage error.
-  class Level {
+  class NestingGuard {
    public:
-    explicit Level(Lexer& lexer);
-    Level(const Level&) = delete;
-    Level& operator=(const Level&) = delete;
-    ~Level() { --lexer_.depth_; }
+    explicit NestingGuard(Lexer& lexer);
+    NestingGuard(const NestingGuard&) = delete;
+    NestingGuard& operator=(const NestingGuard&) = delete;
+    ~NestingGuard() { --lexer_.depth_; }
 
    private:
     Lexer& lexer_;
@@ -37,7 +37,6 @@ class Lexer {
   // Takes `word` if it is the whole next word, in any letter case.
   bool acceptWord(std::string_view word);
   void expect(std::string_view symbol);
-  void expectEnd(std::string_view alternatives);
 
   // Takes the text up to a space, bracket, comma, quote or comparison operator.
   std::string_view word();

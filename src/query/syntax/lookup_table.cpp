@@ -37,14 +37,14 @@ Dialect dialectOf(const std::vector<std::string>& lines, const std::string& path
 
 // Returns the column's index, from 0. A name is searched for in the first few rows, since titles may precede the
 // header.
-std::size_t placeOf(const std::string& column, const Grid& grid, const std::string& path) {
+std::size_t columnIndexOf(const std::string& column, const Grid& grid, const std::string& path) {
   const std::span<const Grid::Record> rows = grid.records();
   std::vector<std::string> names;
   for (const Grid::Record& row : rows.first(std::min(rows.size(), kMostTitles + 1))) {
     const auto cell = std::ranges::find_if(row.cells, [&](std::string_view name) { return sameName(name, column); });
     const bool isFirstFullRow = names.empty() && row.extent >= grid.usualExtent();
-    const bool isPlace = isDigits(column) && columnNumber("c" + column) <= grid.usualWidth();
-    if (cell != row.cells.end() && !isPlace && names.empty() && row.extent > 1)
+    const bool isColumnNumber = isDigits(column) && columnNumber("c" + column) <= grid.usualWidth();
+    if (cell != row.cells.end() && !isColumnNumber && names.empty() && row.extent > 1)
       return static_cast<std::size_t>(cell - row.cells.begin());
     if (isFirstFullRow) names.assign(row.cells.begin(), row.cells.end());
   }
@@ -64,14 +64,14 @@ std::shared_ptr<const LookupTable> lookupTableOf(const std::vector<std::string>&
   const Dialect dialect = dialectOf(lines, path);
   const Sample sample(join(std::span(lines).first(std::min(lines.size(), kSampleLines)), "\n") + "\n");
   const Grid grid(sample, dialect);
-  const std::size_t place = placeOf(column, grid, path);
+  const std::size_t index = columnIndexOf(column, grid, path);
 
-  if (place == 0)
+  if (index == 0)
     failUsage(concat(printable(path), ": ", quote(column), " is its first column, which must hold the keys"));
 
   auto table = std::make_shared<LookupTable>(path);
   table->decimalMark =
-      grid.decimalMarkOf(place, 0, dialect.delimiter == ';' ? DecimalMark::kEither : DecimalMark::kUnspecified);
+      grid.decimalMarkOf(index, 0, dialect.delimiter == ';' ? DecimalMark::kEither : DecimalMark::kUnspecified);
   std::vector<std::string_view> cells;
   Arena decoded;
   for (std::size_t first = 0; first < lines.size(); ++first) {
@@ -84,7 +84,7 @@ std::shared_ptr<const LookupTable> lookupTableOf(const std::vector<std::string>&
     }
     if (last == std::min(lines.size(), first + kMostLinesOfRow)) continue;
     first = last;
-    if (cells.size() > place) table->add(cells[0], cells[place]);
+    if (cells.size() > index) table->add(cells[0], cells[index]);
   }
   return table;
 }

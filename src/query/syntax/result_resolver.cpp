@@ -7,11 +7,10 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
-#include "plan/calls.h"
-#include "plan/static_type.h"
+#include "plan/expression.h"
 #include "query/hints.h"
-#include "query/syntax/aggregates.h"
 #include "query/syntax/expression_parser.h"
+#include "query/syntax/value_list.h"
 #include "value/column.h"
 
 namespace logmill {
@@ -21,7 +20,7 @@ namespace {
 void takePiece(Lexer& lexer) {
   if (lexer.quoted("'\"`")) return;
   if (lexer.take(1) != "(") return;
-  const Lexer::Level level(lexer);
+  const Lexer::NestingGuard nesting(lexer);
   while (!lexer.accept(")")) {
     if (lexer.atEnd()) lexer.fail("expected ')'");
     takePiece(lexer);
@@ -42,14 +41,14 @@ std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& conte
 }
 
 std::optional<Expression> ResultResolver::takeAggregate(Lexer& lexer, ParseContext& /*context*/) {
-  for (std::size_t place = 0; place < schema_.aggregates.size(); ++place) {
-    const std::string& typed = schema_.aggregates[place].typed;
+  for (std::size_t index = 0; index < schema_.aggregates.size(); ++index) {
+    const std::string& typed = schema_.aggregates[index].typed;
     Lexer ahead = lexer;
     const bool isWhole =
         typed.ends_with(')') ? ahead.accept(typed) : ahead.operand() == typed && !Lexer(ahead).accept("(");
     if (!isWhole) continue;
     lexer = ahead;
-    return schema_.aggregateAt(place);
+    return schema_.aggregateAt(index);
   }
   return std::nullopt;
 }
@@ -83,7 +82,7 @@ std::optional<Expression> ResultResolver::takeRowCall(Lexer& lexer, ParseContext
   const auto* found = std::ranges::find(kRowFunctionNames, name);
   if (found == kRowFunctionNames.end() || !ahead.accept("(")) return std::nullopt;
   lexer = ahead;
-  const Lexer::Level level(lexer);
+  const Lexer::NestingGuard nesting(lexer);
   Expression call{.kind = Expression::Kind::kRowCall,
                   .rowFunction = static_cast<RowFunction>(found - kRowFunctionNames.begin())};
   call.addArgument(parseExpression({lexer, context, *this}, Names::kSpaced));

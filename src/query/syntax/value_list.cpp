@@ -1,22 +1,134 @@
 #include "query/syntax/value_list.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "aggregate/aggregate_function.h"
+#include "aggregate/aggregation.h"
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "functions/mask_syntax.h"
 #include "plan/expression.h"
 #include "query/hints.h"
+#include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/lexer.h"
 #include "query/syntax/result_resolver.h"
+#include "value/column.h"
+#include "value/decimal.h"
+#include "value/number.h"
 
 namespace logmill {
 namespace {
+
+using ArgumentKind = AggregateArgument::Kind;
+
+std::optional<AggregateSpec> specNamed(const std::string& name) {
+  using enum AggregateKind;
+  static const std::map<std::string, AggregateKind> kKinds = {
+      {"count", kCount}, {"pct", kPct},           {"sum", kSum},     {"avg", kAvg},  {"min", kMin},
+      {"max", kMax},     {"distinct", kDistinct}, {"first", kFirst}, {"last", kLast}};
+  if (const auto known = kKinds.find(name); known != kKinds.end()) return AggregateSpec{known->second};
+  const std::optional<Decimal> percent =
+      name == "median" ? wholeDecimal(50) : (name.starts_with('p') ? parseNumber(name.substr(1)) : std::nullopt);
+  return percent ? std::optional(AggregateSpec{.kind = kPercentile, .percent = *percent}) : std::nullopt;
+}
+
+// Parses one aggregate. Use it only if startsWithAggregate is true.
+class AggregateParser {
+ public:
+  AggregateParser(Lexer& lexer, ParseContext& context) : parsing_{lexer, context}, lexer_(lexer), context_(context) {}
+
+  AggregateCall parse() {
+    const std::size_t start = lexer_.offset();
+    AggregateSpec& spec = aggregate_.spec = specNamed(lowerCase(lexer_.operand())).value_or(AggregateSpec());
+    if (spec.percent < 0 || spec.percent > wholeDecimal(100))
+      lexer_.failAt(start, "a percentile is from p0 to p100, as in p99.9");
+    if (lexer_.accept("(")) {
+      const Lexer::NestingGuard nesting(lexer_);
+      spec.kind == AggregateKind::kCount ? parseCount() : parseArgument();
+      if (lexer_.acceptWord("if")) addCondition();
+      close();
+    }
+    aggregate_.typed = lexer_.since(start);
+    return {std::move(aggregate_), std::move(argument_)};
+  }
+
+ private:
+  void close() {
+    if (lexer_.accept(")")) return;
+    const bool endsInCondition = argument_.onlyIf || argument_.kind == ArgumentKind::kCondition;
+    if (endsInCondition && !lexer_.atEnd()) failAfterCondition(lexer_);
+    lexer_.fail(concat("expected ')'",
+                       lexer_.startsWithComparison() ? "; a condition goes in count(COND), or in sum(f if COND)" : ""));
+  }
+
+  void parseCount() {
+    Lexer ahead = lexer_;
+    const bool isOnlyCondition = ahead.acceptWord("if") && !ahead.touchesBracket();
+    if (isOnlyCondition || lexer_.rest().starts_with(')') || lexer_.accept("*")) return;
+    if (ahead = lexer_; ahead.acceptWord("distinct") && (ahead.touchesBracket() || !ahead.word().empty()))
+      lexer_.fail("did you mean distinct(FIELD)?");
+    aggregate_.spec.kind = AggregateKind::kCountIf;
+    parseArgument();
+  }
+
+  void addCondition() {
+    if (aggregate_.spec.kind != AggregateKind::kCount) {
+      argument_.canonical += concat(" if ", argument_.onlyIf.emplace(parseCondition(parsing_)).canonical);
+      return;
+    }
+    aggregate_.spec.kind = AggregateKind::kCountIf;
+    parseArgument();
+  }
+
+  void parseArgument() {
+    AggregateKind& kind = aggregate_.spec.kind;
+    if (kind == AggregateKind::kCountIf || kind == AggregateKind::kPct) {
+      argument_.kind = ArgumentKind::kCondition;
+      if (kind == AggregateKind::kPct) aggregate_.unit = Unit::kPercent;
+      return add(parseCondition(parsing_));
+    }
+    if (kind == AggregateKind::kDistinct) {
+      argument_.kind = ArgumentKind::kTexts;
+      do {
+        add(parseExpression(parsing_, Names::kSpaced));
+      } while (lexer_.accept(","));
+      return;
+    }
+
+    Expression value = parseExpression(parsing_, Names::kSpaced);
+    if (picksByTime(kind) && orRecordTime(value, context_).canonical == context_.recordTime().canonical) {
+      kind = kind == AggregateKind::kFirst ? AggregateKind::kMin : AggregateKind::kMax;
+      value = context_.recordTime();
+    }
+    const bool picksValue =
+        kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
+    aggregate_.mayBeTime =
+        picksValue && (value.staticType.isTime() || value.canonical == context_.recordTime().canonical);
+    aggregate_.unit = value.staticType.unit;
+    argument_.kind = aggregate_.mayBeTime ? ArgumentKind::kNumbersOrTimes : ArgumentKind::kNumbers;
+    add(std::move(value));
+    if (!picksByTime(kind)) return;
+    argument_.kind = ArgumentKind::kTextAndTime;
+    add(context_.recordTime());
+  }
+
+  void add(Expression expression) {
+    argument_.canonical += argument_.expressions.emplace_back(std::move(expression)).canonical;
+  }
+
+  Parsing parsing_;
+  Lexer& lexer_;
+  ParseContext& context_;
+  Aggregate aggregate_;
+  AggregateArgument argument_;
+};
 
 // Collects each aggregate, and accepts any other name, since it may be the name of a key.
 class Collector final : public ResultResolver {
@@ -32,7 +144,7 @@ class Collector final : public ResultResolver {
  private:
   std::optional<Expression> takeAggregate(Lexer& lexer, ParseContext& context) override {
     if (std::optional<Expression> known = ResultResolver::takeAggregate(lexer, context)) return known;
-    return add(parseAggregate(lexer, context));
+    return add(AggregateParser(lexer, context).parse());
   }
 
   Expression resolveOther(const TypedName& name, const Lexer& /*lexer*/) override {
@@ -51,11 +163,11 @@ class ValueResolver final : public ResultResolver {
   Expression resolveOther(const TypedName& name, const Lexer& lexer) override {
     const std::vector<std::string> names = aggregateNames();
     const std::string word = lowerCase(name.text);
-    if (startsWithAggregate({"", word + "("}) || std::ranges::count(kRowFunctionNames, word) > 0) {
-      const bool isOfRows = !startsWithAggregate({"", word + "("});
+    const bool isAggregate = startsWithAggregate({"", word + "("});
+    if (isAggregate || std::ranges::count(kRowFunctionNames, word) > 0) {
       lexer.failAt(
           name.offset + word.size(),
-          concat("expected '(', as in ", word, word == "pct" ? "(status=5xx)" : (isOfRows ? "(count)" : "(bytes)")));
+          concat("expected '(', as in ", word, word == "pct" ? "(status=5xx)" : (isAggregate ? "(bytes)" : "(count)")));
     }
     const std::string advice = adviceFor(WordKind::kAggregate, word, names);
     lexer.failAt(name.offset,
@@ -70,6 +182,15 @@ class ValueResolver final : public ResultResolver {
 
 }  // namespace
 
+std::vector<std::string> aggregateNames() {
+  return {"count", "pct", "sum", "avg", "min", "max", "median", "p95", "distinct", "first", "last"};
+}
+
+bool startsWithAggregate(Lexer lexer) {
+  const std::optional<AggregateSpec> spec = specNamed(lowerCase(lexer.operand()));
+  return spec && (spec->kind == AggregateKind::kCount || lexer.accept("("));
+}
+
 ValueList parseValueList(std::string_view text, ParseContext& context) {
   ValueList list;
   ResultSchema schema;
@@ -81,7 +202,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
     // An aggregate that is a whole item gets its own state, even if it is listed twice.
     Lexer ahead = lexer;
     std::optional<AggregateCall> lone;
-    if (startsWithAggregate(lexer)) lone = parseAggregate(ahead, context);
+    if (startsWithAggregate(lexer)) lone = AggregateParser(ahead, context).parse();
     const bool isLone = lone && (ahead.atEnd() || ahead.rest().starts_with(',') || Lexer(ahead).acceptWord("as"));
     if (isLone) lexer = ahead;
     Expression value =
