@@ -16,13 +16,13 @@
 namespace logmill {
 namespace {
 
-using Source = AggregateArgument::Kind;
+using ArgumentKind = AggregateArgument::Kind;
 
 std::string_view emptyIfMissing(const Column& column, Row row) {
   return {column.texts[row].data(), column.tags[row] == Tag::kMissing ? 0 : column.texts[row].size()};
 }
 
-// One key from several parts, as group_key.h describes it.
+// Joins several parts into one key, in the encoding of group_key.h.
 template <typename Item, typename PartOf>
 std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& arena) {
   std::size_t size = 0;
@@ -36,12 +36,12 @@ std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& ar
   return between(start, to);
 }
 
-Node& bindArgument(const Expression& expression, Source kind, Binder& binder) {
-  if (kind == Source::kRecordTime) return binder.bindRecordTime();
+Node& bindArgument(const Expression& expression, ArgumentKind kind, Binder& binder) {
+  if (kind == ArgumentKind::kRecordTime) return binder.bindRecordTime();
   Node& node = binder.bind(expression);
-  if (kind == Source::kCondition) return node;
-  if (kind == Source::kTexts) return binder.asText(node);
-  if (kind == Source::kNumbers) return binder.asNumber(node);
+  if (kind == ArgumentKind::kCondition) return node;
+  if (kind == ArgumentKind::kTexts) return binder.asText(node);
+  if (kind == ArgumentKind::kNumbers) return binder.asNumber(node);
   return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
 }
 
@@ -72,7 +72,7 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
   }
   for (const AggregateArgument& source : stage_.arguments) {
     BoundArgument& argument = bound_.emplace_back();
-    if (source.kind == Source::kTextAndTime) {
+    if (source.kind == ArgumentKind::kTextAndTime) {
       const Expression& value = source.expressions[0];
       argument.nodes = {&binder.asText(binder.bind(value)), &binder.asTime(binder.bind(source.expressions[1]))};
       argument.pickedAs = value.staticType.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
@@ -95,7 +95,7 @@ void Combiner::evaluate(RowStates& states, Arena& scratch) {
   }
   for (std::size_t i = 0; i < bound_.size(); ++i) {
     arguments_[i] = valuesOf(bound_[i], states, scratch);
-    if (stage_.arguments[i].kind != Source::kRecordTime) continue;
+    if (stage_.arguments[i].kind != ArgumentKind::kRecordTime) continue;
     for (const Row row : states.rows) {
       if (arguments_[i]->tags[row] == Tag::kMissing) states.drop(row, Verdict::kBadTime);
     }
@@ -113,7 +113,7 @@ std::string Combiner::contributionOf(RowStates& states, Arena& scratch) {
     });
   }
   // The hash of a record changes with its text, but need only be the same in all of the groups that the record is in.
-  const std::optional<std::size_t> hash = stage_.schema.placeOf(AggregateKind::kSetHash);
+  const std::optional<std::size_t> hash = stage_.schema.indexOf(AggregateKind::kSetHash);
   for (const Row row : states.rows) {
     for (const Texts* parts : keyColumns_) appendString(bytes, parts != nullptr ? (*parts)[row] : "");
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
@@ -150,10 +150,10 @@ void Combiner::fillParts(KeyParts& key, RowStates& states, Arena& scratch) {
     for (const Row row : states.rows) key.parts[row] = emptyIfMissing(values, row);
     return;
   }
-  char* const room = scratch.allocate(kBatchRows * kLongestNumberPart);
+  char* const buffer = scratch.allocate(kBatchRows * kLongestNumberPart);
   for (const Row row : states.rows) {
     if (values.tags[row] == Tag::kNumber) {
-      key.parts[row] = putNumberPart(values.numbers[row], room + row * kLongestNumberPart);
+      key.parts[row] = putNumberPart(values.numbers[row], buffer + row * kLongestNumberPart);
     } else {
       key.parts[row] = values.tags[row] == Tag::kText ? textAmongNumbers(values.texts[row], scratch) : kEmpty;
     }
@@ -174,7 +174,7 @@ void Combiner::fillBuckets(const Column& times, Texts& parts, RowStates& states)
   }
 }
 
-// A value is kept apart from its file, so a decimal comma must be read now.
+// `first` and `last` keep a value after its file is closed, so a number with a decimal comma must be converted now.
 const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states, Arena& scratch) {
   const Column& values = valuesOrDrop(*argument.nodes[0], states);
   const Column& times = argument.nodes[1]->values(states.rows);
@@ -194,7 +194,7 @@ const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states,
   return &out;
 }
 
-// Several values are one for `distinct`, and missing only if all of them are.
+// `distinct` joins several values into one, which is missing only if all of them are.
 const Column* Combiner::valuesOf(BoundArgument& argument, RowStates& states, Arena& scratch) {
   if (!argument.joined) return argument.nodes.empty() ? nullptr : &valuesOrDrop(*argument.nodes[0], states);
   if (argument.pickedAs) return timedTextsOf(argument, states, scratch);
@@ -210,7 +210,7 @@ const Column* Combiner::valuesOf(BoundArgument& argument, RowStates& states, Are
   return argument.joined.get();
 }
 
-// Whether there is no key, or only a bucket that all of the rows share, as they mostly do in a timeline.
+// Returns whether there is no key, or only a bucket that all of the rows share, as they mostly do in a timeline.
 bool Combiner::hasOneGroup(Rows rows) const {
   if (keys_.size() != 1) return keys_.empty();
   const auto isLikeFirst = [&](Row row) { return bucketStarts_[row] == bucketStarts_[rows[0]]; };
@@ -235,7 +235,7 @@ void Combiner::addRows(Rows rows, const Texts* items) {
   } else if (items != nullptr) {
     keys = items;
   } else if (rows.size() == kBatchRows) {
-    keys = keyColumns_[0];  // every row is in play, so each is in its own place
+    keys = keyColumns_[0];  // Every row is active, so the i-th row's key is already at index i.
   } else {
     for (std::size_t i = 0; i < rows.size(); ++i) groupKeys_[i] = (*keyColumns_[0])[rows[i]];
   }

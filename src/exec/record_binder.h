@@ -1,4 +1,4 @@
-// Binds names to the fields of one schema, and parses the batches that give them their values.
+// A RecordBinder binds names to the fields of one schema, and parses the batches that give those fields their values.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,6 @@
 #include "exec/binder.h"
 #include "exec/candidate_fields.h"
 #include "exec/node.h"
-#include "exec/value_stats.h"
 #include "format/field.h"
 #include "format/parser.h"
 #include "format/schema.h"
@@ -31,7 +30,8 @@
 
 namespace logmill {
 
-// A usage error, which whoever knows the command may put in better words.
+// A usage error for a field that the schema lacks. A caller that knows the command may catch it to give a better
+// message.
 class UnknownField : public Error {
  public:
   explicit UnknownField(const std::string& name)
@@ -43,31 +43,62 @@ class UnknownField : public Error {
   std::string name_;
 };
 
-// The same for a query that needs each record's time.
+// Like UnknownField, for a query that needs each record's time.
 class UnknownTime : public Error {
  public:
   UnknownTime() : Error(ExitCode::kUsage, "no field is known to hold the time") {}
 };
 
-// One for each worker and reading. Bind everything, then `start`, then for each batch `parse` and ask for values.
+// What a worker notices about its records' values, besides the result. The command decides which warnings to give.
+struct ValueStats {
+  std::uint64_t goodTimes = 0;
+  std::uint64_t ambiguousTimes = 0;
+  std::string ambiguousTime;  // The first such time.
+  std::string unclearNumber;  // The first number that depends on the decimal mark.
+  LevelStats levels;
+  // A condition that would leave out a row which was used, and which looks like the sum of the other rows.
+  std::string withoutTotals;
+  std::string skippedTotals;      // The label of such a row that was skipped.
+  bool countedRepeats = false;    // A line that stands for several was counted as one.
+  bool hasUnsureSeconds = false;  // A field has a duration's name, but its unit is not known.
+
+  ValueStats& operator+=(const ValueStats& more) {
+    goodTimes += more.goodTimes;
+    ambiguousTimes += more.ambiguousTimes;
+    if (ambiguousTime.empty()) ambiguousTime = more.ambiguousTime;
+    if (unclearNumber.empty()) unclearNumber = more.unclearNumber;
+    levels.known += more.levels.known;
+    levels.missing += more.levels.missing;
+    keepExample(levels.unknownValue, more.levels.unknownValue);
+    keepExample(levels.unknownWord, more.levels.unknownWord);
+    keepExample(withoutTotals, more.withoutTotals);
+    keepExample(skippedTotals, more.skippedTotals);
+    countedRepeats |= more.countedRepeats;
+    hasUnsureSeconds |= more.hasUnsureSeconds;
+    return *this;
+  }
+};
+
+// Each worker has one for each file format. First bind all expressions, then call `start`. Then, for each batch, call
+// `parse` and ask the nodes for their values.
 class RecordBinder final : public Binder {
  public:
   struct FieldUse {
-    std::string name;  // as the query has it
+    std::string name;  // The name as the query spells it.
     Field::Presence presence;
-    bool isHeld;  // by any record so far
+    bool isHeld;  // True if any record so far has had the field.
   };
 
   enum class Sharing : std::uint8_t {
-    kOneQuery,  // values are computed for the rows that it has left in play
-    kSeveral,   // and here for all records
+    kOneQuery,  // Values are computed only for the rows that the query has kept.
+    kSeveral,   // Values are computed for all records.
   };
 
-  // All three must outlive it.
+  // All three arguments must outlive the binder.
   RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch);
 
   Node& bindAsLogged(const Expression& expression) override;
-  Node& bindRecordTime() override;
+  Node& bindRecordTime() override { return asTime(bindLoggedTime()); }
   [[nodiscard]] bool isTimeField(const Expression& expression) const override {
     return options_.timeField && options_.timeField->canonical == expression.canonical;
   }
@@ -77,62 +108,66 @@ class RecordBinder final : public Binder {
   LevelStats* levelStats() override { return &valueStats_.levels; }
   Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
 
-  // For one who reads the record's time without a say in its verdict: that time as logged, and a parser for it.
+  // These give the record's time as it was logged, and a parser for it. A caller can thus read the time without
+  // dropping the records in which it is bad.
   Node& bindLoggedTime();
   [[nodiscard]] TimeParser timeParser() const;
 
   void start();
-  // Leaves in play the rows that are records.
+  // Parses the batch, and leaves active only the rows that are records.
   void parse(Sharing sharing);
 
-  // Of a row in this batch that was dropped. It is empty if the reason says all that is known.
+  // Says why a row of this batch was dropped. Returns an empty text if `reason` is all that is known.
   [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
-  [[nodiscard]] const logmill::Origin& origin() const { return batch_.origin; }
+  [[nodiscard]] const Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
-  // Once the batch has its verdicts.
+  // Updates the value stats. Call it once the batch has its final verdicts.
   void noteVerdicts();
   [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
 
  private:
-  enum class Origin : std::uint8_t { kFormat, kExtract };
+  // Says which parser fills a slot: that of the file format, or that of --extract.
+  enum class ParserKind : std::uint8_t { kFormat, kExtract };
 
   struct Captured {
-    Origin origin;
+    ParserKind parser;
     Slot slot;
     Node* node;
     bool isHeld = false;
-    bool isOptional = true;  // every use of it is as NAME?
+    bool isOptional = true;  // True if every use of the field is spelt NAME?.
   };
 
   struct Use {
     std::string name;
     Field::Presence presence;
     std::vector<Captured*> captures;
-    Node* deciding = nullptr;  // in place of those, whether it is held
+    Node* valueNode = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
     bool hadValue = false;
   };
 
   Node& bindLeaf(const Expression& leaf) override;
   void noteDefinition(const Expression& defined) override;
-  void refuseIfMeant(const Comparison& comparison) const override;
+  void rejectAmbiguousWord(const Comparison& comparison) const override;
   std::optional<Instant> readTime(std::string_view text) override;
   void noteUnclearNumber(std::string_view text) override;
 
   [[nodiscard]] std::optional<std::string> nameFor(const Expression& field) const;
   [[nodiscard]] std::optional<Field> fieldFor(const Expression& field) const;
-  Node& bindFilesTime();
+  Node& bindFileTime();
   Node& bindTimeIfAny();
-  Node& bindPlace(const Expression& field);
+  Node& bindGeoIpField(const Expression& field);
   Node& bindFolder(const std::string& name, const Node::Traits& traits);
   Node& bindProvided(const std::string& name);
   Node& bindUsed(const std::string& name, const Field& field);
-  Node& bindField(const Field& field, Origin origin, std::vector<Captured*>& captures);
+  // If `captures` is given, each slot that the field reads is added to it.
+  Node& bindField(const Field& field, ParserKind parser = ParserKind::kFormat,
+                  std::vector<Captured*>* captures = nullptr);
   Node* bindHidden(std::string_view name);
   void noteTotals(Rows rows, Verdict verdict);
-  [[nodiscard]] ParseRequest requestFor(Origin origin);
+  [[nodiscard]] ParseRequest requestFor(ParserKind parser);
   [[nodiscard]] const std::string& timeLayout() const;
 
   const Schema& schema_;
@@ -146,7 +181,7 @@ class RecordBinder final : public Binder {
   std::optional<TimeParser> timeParser_;
 
   bool usesRepeats_ = false;
-  Node* repeats_ = nullptr;  // if lines may stand for several, and the query does not allow for that
+  Node* repeats_ = nullptr;  // Set if a line may stand for several, and the query does not use `repeats`.
 
   Selection records_;
   bool sawRecord_ = false;

@@ -31,7 +31,7 @@ bool isIdeograph(std::int32_t code) {
          (code >= 0xf900 && code <= 0xfaff) || (code >= 0x20000 && code <= 0x3ffff) || code == 0x3007;
 }
 
-// Marks belong to the letter before them.
+// A combining mark is part of a word, since it belongs to the letter before it.
 bool isInWord(std::int32_t code) {
   if (code < 0x80) return isLetter(static_cast<char>(code)) || isDigit(static_cast<char>(code));
   const utf8proc_category_t category = utf8proc_category(code);
@@ -40,8 +40,8 @@ bool isInWord(std::int32_t code) {
 
 constexpr std::size_t kBlock = 32;
 
-// Does for a block of ASCII what spacedOut does, in a loop that the compiler makes a few instructions of. False for any
-// other block.
+// The fast path of spacedOut for one block, in a loop that the compiler vectorizes. Returns false if the block is not
+// all ASCII.
 bool spaceOutBlock(const char* from, char* to) {
   std::array<char, kBlock> block;
   std::memcpy(block.data(), from, kBlock);
@@ -56,7 +56,7 @@ bool spaceOutBlock(const char* from, char* to) {
   return isAscii(allBits);
 }
 
-// The text with spaces between its words, and nothing else there.
+// Returns the text with only spaces between its words. Each ideograph is a word.
 std::string_view spacedOut(std::string_view text, Arena& scratch) {
   char* const start = scratch.allocate(2 * text.size());
   char* to = start;
@@ -78,7 +78,8 @@ std::string_view spacedOut(std::string_view text, Arena& scratch) {
   return between(start, to);
 }
 
-// Texts with only a newline between them become one, which fills the kernel's blocks. Gives the first row of each.
+// Joins texts that have only a newline between them, so that the SIMD kernel gets full blocks. Returns the first row of
+// each joined text.
 Rows joinNeighbours(Texts& texts, Rows rows, Selection& firsts) {
   std::string_view* run = nullptr;
   firsts.select(rows, [&](Row row) {
@@ -137,8 +138,7 @@ class WordUnnester final : public Unnester {
 };
 
 // An item is two parts of a group's key: a field's title and its value. Every record also gives an item with two empty
-// parts, which counts the totals. A missing value gives no item, since its count is what the others leave of the
-// totals.
+// parts, which counts the totals. A missing value gives no item, since its count is the total minus the other counts.
 class FieldUnnester final : public Unnester {
  public:
   FieldUnnester(const FieldItems& options, Binder& binder) {
@@ -160,14 +160,14 @@ class FieldUnnester final : public Unnester {
     items.fill({kNoBytes.data(), 1});
     take(rows, items);
     for (const BoundField& field : fields_) {
-      room_.clear();
-      const std::string_view prefix = room_.copy(field.prefix);
+      arena_.clear();
+      const std::string_view prefix = arena_.copy(field.prefix);
       const Column& values = field.node->values(rows);
       Selection present;
       present.select(rows, [&](Row row) { return values.tags[row] == Tag::kText; });
       std::string_view* item = items.data();
       for (const Row row : present) {
-        char* const to = room_.allocate(prefix.size() + values.texts[row].size());
+        char* const to = arena_.allocate(prefix.size() + values.texts[row].size());
         *item++ = between(to, copyPadded(values.texts[row], copyPadded(prefix, to)));
       }
       if (!present.empty()) take(present, items);
@@ -181,7 +181,7 @@ class FieldUnnester final : public Unnester {
   };
 
   std::vector<BoundField> fields_;
-  Arena room_;
+  Arena arena_;
 };
 
 }  // namespace

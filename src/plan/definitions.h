@@ -1,6 +1,8 @@
-// The fields that --set makes.
+// Fields that a query defines, and that no file has: those of --set, and those of a visit.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,8 +14,8 @@ namespace logmill {
 
 class Definitions {
  public:
-  // It hides any earlier field of that name. A usual name brings its meaning: `duration` is in seconds, and `url` gives
-  // `path`, unless that has been set too.
+  // Defines a field, which hides any earlier field of that name. A well-known name brings its meaning: `duration` is in
+  // seconds, and `url` also defines `path`, unless `path` has been set too.
   void add(const std::string& name, Expression value);
 
   [[nodiscard]] std::optional<Expression> find(std::string_view name) const;
@@ -25,7 +27,32 @@ class Definitions {
   void addWithDerived(const std::string& name, Expression value);
 
   std::vector<Expression> all_;
+  // The names given to `add`. A derived field never hides one of these.
   std::vector<std::string> typed_;
 };
+
+// The fields that a visit has of its own. Any other field of a visit is that of its first page view.
+enum class VisitField : std::uint8_t {
+  kTime,
+  kLength,
+  kViews,
+  kBounce,
+  kNew,
+  kVisitor,
+  kEntry,
+  kExit,
+  kStep,
+  kVisitorNumber,  // This has no name in queries. It is all that `distinct(visitor)` needs.
+};
+
+inline constexpr auto kVisitFields =
+    std::to_array<std::string_view>({"time", "length", "views", "bounce", "new", "visitor", "entry", "exit", "step"});
+
+inline constexpr std::size_t kVisitFieldCount = kVisitFields.size() + 1;
+
+Expression expressionOf(VisitField field);
+
+// Defines each field of a visit except `time`, which a page view has too.
+Definitions fieldsOfVisit();
 
 }  // namespace logmill

@@ -16,8 +16,9 @@ struct Preset;
 
 struct QueryIdentity {
   std::string text;
-  // The identity in a state. It has --since and --until as typed if they move with the present, as an age does.
-  std::string ofState;
+  // The identity that a state stores. It has --since and --until as typed if they move with the present, as an age
+  // does.
+  std::string stateText;
   // The query's comparisons with a quoted text that would mean the same without its quotes.
   std::vector<std::shared_ptr<const Comparison>> needlesslyQuoted;
 

@@ -40,14 +40,20 @@ struct PlannedQuery {
   std::vector<std::string> filesRead;  // The files that options name, which no output may overwrite.
 };
 
-// A mistake in the query is a usage error.
+// Throws a usage error for a mistake in the query.
 PlannedQuery planQuery(const ParsedQuery& query, const Preset& preset);
 
-// The stages that turn final groups into rows. `options` gives --sort, --top, --per, --pivot and the tests of rows. A
-// name that is no output column is a usage error. `scores` asks for a Score stage.
+// Plans the stages that turn final groups into rows. `options` gives --sort, --top, --per, --pivot and the tests of
+// rows. A name that is no output column is a usage error. `scores` asks for a Score stage.
 std::vector<Stage> planRows(const ResultSchema& schema, const QuerySpec& options, bool scores, ParseContext& context);
 
-// The Sort stage, preceded by the Fill, Window and Pivot stages that it needs.
+// Returns the Sort stage, preceded by the Fill, Window and Pivot stages that it needs.
 std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema);
+
+// Plans a query on visits as two groupings: one of page views into fragments, and one of the visits that a Session
+// stage makes from those. `filter` and `aggregate` are the query as it would be if each visit were a record. Returns
+// the stages from the page views' filter to that aggregate.
+std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, FilterStage filter,
+                              AggregateStage aggregate);
 
 }  // namespace logmill

@@ -7,21 +7,20 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
-#include "plan/calls.h"
-#include "plan/static_type.h"
+#include "plan/expression.h"
 #include "query/hints.h"
-#include "query/syntax/aggregates.h"
 #include "query/syntax/expression_parser.h"
+#include "query/syntax/value_list.h"
 #include "value/column.h"
 
 namespace logmill {
 namespace {
 
-// Takes a bracket and all up to its partner, or a quoted text, or else one byte.
+// Takes a bracket and everything up to its closing bracket, or a quoted text, or else one byte.
 void takePiece(Lexer& lexer) {
   if (lexer.quoted("'\"`")) return;
   if (lexer.take(1) != "(") return;
-  const Lexer::Level level(lexer);
+  const Lexer::NestingGuard nesting(lexer);
   while (!lexer.accept(")")) {
     if (lexer.atEnd()) lexer.fail("expected ')'");
     takePiece(lexer);
@@ -42,19 +41,20 @@ std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& conte
 }
 
 std::optional<Expression> ResultResolver::takeAggregate(Lexer& lexer, ParseContext& /*context*/) {
-  for (std::size_t place = 0; place < schema_.aggregates.size(); ++place) {
-    const std::string& typed = schema_.aggregates[place].typed;
+  for (std::size_t index = 0; index < schema_.aggregates.size(); ++index) {
+    const std::string& typed = schema_.aggregates[index].typed;
     Lexer ahead = lexer;
     const bool isWhole =
         typed.ends_with(')') ? ahead.accept(typed) : ahead.operand() == typed && !Lexer(ahead).accept("(");
     if (!isWhole) continue;
     lexer = ahead;
-    return schema_.aggregateAt(place);
+    return schema_.aggregateAt(index);
   }
   return std::nullopt;
 }
 
-// A column may be named as it was typed, with its brackets, and with its operators if no others stand beside it.
+// A column may be named by its expression as typed, such as sum(a)/2. The name may include operators only if no other
+// operator stands beside it.
 std::optional<Expression> ResultResolver::takeColumn(Lexer& lexer) const {
   const std::size_t start = lexer.offset();
   for (const bool takesOperators : {true, false}) {
@@ -82,7 +82,7 @@ std::optional<Expression> ResultResolver::takeRowCall(Lexer& lexer, ParseContext
   const auto* found = std::ranges::find(kRowFunctionNames, name);
   if (found == kRowFunctionNames.end() || !ahead.accept("(")) return std::nullopt;
   lexer = ahead;
-  const Lexer::Level level(lexer);
+  const Lexer::NestingGuard nesting(lexer);
   Expression call{.kind = Expression::Kind::kRowCall,
                   .rowFunction = static_cast<RowFunction>(found - kRowFunctionNames.begin())};
   call.addArgument(parseExpression({lexer, context, *this}, Names::kSpaced));
