@@ -73,7 +73,7 @@ std::unique_ptr<Operator> AggregateConsumer::bind(RecordBinder& binder, std::siz
   return std::make_unique<AggregateOperator>(*this, binder, worker);
 }
 
-// Forgetting costs a copy, so it waits until an eighth of the window has gone by.
+// Forgetting old buckets costs a copy of all groups, so it waits until the window has moved by an eighth.
 void AggregateConsumer::slideTo(const Period& window) {
   if (!bySecond_.empty()) {
     auto& filter = std::get<FilterStage>(bySecond_.front());

@@ -30,6 +30,7 @@ class AggregateConsumer final : public Consumer {
 
   std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 
+  // Moves a sliding window to a new time range, and now and then forgets the buckets that have left it.
   void slideTo(const Period& window);
 
   // From now on, a record in an earlier bucket than this one is also counted as late.
@@ -37,11 +38,12 @@ class AggregateConsumer final : public Consumer {
   [[nodiscard]] std::uint64_t lateRecords() const { return lateRecords_; }
   void forgetBefore(Instant time);
 
-  // The tables that the workers add to. With a fixed window they keep their address until `take`.
+  // The aggregation that the workers add to. With a fixed window it keeps its address until `take`.
   Aggregation& groups() { return *aggregation_; }
-  // A copy of the plan's groups so far. Finishing a result spends its groups, so a run that goes on finishes a copy.
+  // Copies the groups so far. Finishing a result consumes its groups, so a run that continues finishes a copy.
   std::unique_ptr<Aggregation> snapshot();
-  // The same groups without the cost of a copy. The consumer is then empty.
+  // Returns the same groups as `snapshot`, without the cost of a copy if the window is fixed. The consumer is then
+  // empty.
   std::unique_ptr<Aggregation> take();
 
  private:

@@ -1,11 +1,11 @@
-// Why every line is counted once and in its place, however the workers interleave:
+// Why every line is counted once and gets the right number, however the workers interleave:
 //
 // Chunks of a file are cut under that file's lock, so they are disjoint, complete and numbered in order. Parsing needs
-// no lock. A chunk's line numbers are unknown until all earlier chunks have been parsed, so each is placed with its
-// count of lines, and whoever fills the last gap settles all that were waiting. A file counts its users, and the last
-// to leave it verifies that it did not change under any of them.
+// no lock. A chunk's line numbers are unknown until all earlier chunks have been parsed, so each chunk is completed
+// with its count of lines, and the worker that fills the last gap numbers all that were waiting. A file counts its
+// users, and the last to leave it verifies that it did not change under any of them.
 //
-// The feed's mutex may be taken under a file's lock. The other way round a file's lock is only ever tried, so the two
+// The queue's mutex may be taken under a file's lock. The other way round a file's lock is only ever tried, so the two
 // cannot deadlock.
 #include "engine/chunk_queue.h"
 
@@ -23,21 +23,21 @@ struct ChunkQueue::OpenFile {
 
   const std::size_t number;
 
-  std::mutex readLock;  // for those that follow
+  std::mutex readLock;  // Guards the next four members.
   std::optional<InputFile> input;
   bool isExhausted = false;
   std::uint64_t chunksGiven = 0;
   std::uint64_t storedOffset = 0;
 
-  // Under the feed's mutex.
+  // The queue's mutex guards the remaining members.
   bool hasFailed = false;
   bool isRetired = false;
   std::size_t users = 0;
   std::thread::id lastReader;
-  std::uint64_t chunksPlaced = 0;
+  std::uint64_t chunksCompleted = 0;
   std::uint64_t lines = 0;
   bool hasRecord = false;
-  std::map<std::uint64_t, ChunkCounts> unplaced;
+  std::map<std::uint64_t, ChunkCounts> pendingCounts;
 };
 
 ChunkQueue::ChunkQueue(std::vector<Split> splits, InputOptions options)
@@ -67,10 +67,11 @@ void ChunkQueue::scout(const std::function<bool(const InputFile&)>& wanted) {
   while (nextSplit_ < splits_.size() && held < kMostFilesHeld) {
     OpenFile& file = *scouted_.emplace_back(std::make_shared<OpenFile>(nextSplit_++));
     open(file);
-    if (file.input) file.input->reader().takePermit();  // or no other file could be opened
+    // A long line's permit must go back, or no other file could be opened.
+    if (file.input) file.input->reader().takePermit();
     if (file.input && file.input->fileFormat() && wanted(*file.input)) return;
     // A regular file can be opened again when its turn comes.
-    if (S_ISREG(splits_[file.number].file.status.st_mode) && splits_[file.number].file.path != "-") {
+    if (!splits_[file.number].file.isStream()) {
       held += file.input && file.input->fileFormat() ? 1 : 0;
       file.input.reset();
     } else {
@@ -79,14 +80,14 @@ void ChunkQueue::scout(const std::function<bool(const InputFile&)>& wanted) {
   }
 }
 
-// Runs an action on the file, at the place of that chunk. If it fails and the run is to keep going, notes that and
-// returns false.
+// Runs an action on the file. Returns false if the file has changed, or if the action fails with an I/O error and the
+// run keeps going. Any other error is rethrown once it is the turn of `chunk`, so that earlier output is written first.
 bool ChunkQueue::attempt(OpenFile& file, std::uint64_t chunk, const std::function<void()>& action) {
   try {
     action();
     return true;
   } catch (const FileChanged&) {
-    return false;  // its lines are left for the next plan
+    return false;  // Its lines are left for a later split.
   } catch (const Error& error) {
     if (!options_.keepGoing || error.code() != ExitCode::kIo) {
       awaitTurn(file.number, chunk);
@@ -98,7 +99,8 @@ bool ChunkQueue::attempt(OpenFile& file, std::uint64_t chunk, const std::functio
   }
 }
 
-// What comes of a later file is held until its turn, which a pause or a pipe could put off for long.
+// In a sequenced queue, the output of a later file is held until its turn. A pause or a pipe could delay that for long,
+// so files are then read one at a time.
 void ChunkQueue::setWorkers(std::size_t count, bool isSequenced) {
   const bool isReadThrough = pauseAt_ == std::chrono::steady_clock::time_point::max() && totalBytes() > 0;
   filesAtOnce_ = isSequenced && !isReadThrough ? 1 : count;
@@ -112,7 +114,7 @@ void ChunkQueue::open(OpenFile& file) {
   const Split& split = splits_[file.number];
   file.lines = file.input->isResumed() ? split.begin.lines : 0;
   if (split.mayGrow) file.storedOffset = split.begin.bookmark.offset;
-  if (split.isSkipped) return passOver(file);
+  if (split.isSkipped) return skipSplit(file);
 
   const std::lock_guard lock(mutex_);
   const Detection& detection = file.input->detection();
@@ -128,8 +130,8 @@ void ChunkQueue::open(OpenFile& file) {
   if (file.number < first.number) first = notable;
 }
 
-// It is still cut into chunks, for the number of its lines and what its framer keeps.
-void ChunkQueue::passOver(OpenFile& file) {
+// A skipped split is still cut into chunks, to count its lines and to keep its framer up to date.
+void ChunkQueue::skipSplit(OpenFile& file) {
   Buffer buffer;
   file.hasRecord = true;
   while (const std::optional<Chunk> chunk = file.input->next(buffer)) {
@@ -147,8 +149,8 @@ std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::nextUnopened() {
   return file;
 }
 
-// Picks a file to read from, and locks it. A worker first tries the one that it read last, whose decoder is in its
-// core's cache, unless the earliest is needed soonest.
+// Picks a file to read from, and locks it. A worker first tries the file that it read last, whose decoder is in its
+// core's cache. A sequenced queue prefers the earliest file instead, whose output is needed soonest.
 std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::enter(std::unique_lock<std::mutex>& readLock) {
   const std::thread::id self = std::this_thread::get_id();
   const auto tryToEnter = [&](const std::shared_ptr<OpenFile>& file) {
@@ -181,7 +183,7 @@ std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer) {
     std::unique_lock<std::mutex> readLock;
     if (file = enter(readLock); !file) break;
     if (!file->isExhausted && file->input) file->input->lookAhead(readLock);
-    // Should this throw, whoever waits for the file finds nothing more in it.
+    // The file counts as exhausted meanwhile, so that workers who wait for it read no further if this throws.
     if (!std::exchange(file->isExhausted, true)) {
       if (!file->input) open(*file);
       file->isExhausted = true;
@@ -195,7 +197,7 @@ std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer) {
         return Task{.chunk = std::move(*chunk),
                     .file = file,
                     .numberInFile = file->chunksGiven++,
-                    .linesOfEarlierRuns = input.isResumed() ? splits_[file->number].begin.lines : 0,
+                    .linesBeforeSplit = input.isResumed() ? splits_[file->number].begin.lines : 0,
                     .origin = input.origin(),
                     .fileNumber = file->number,
                     .isResumed = input.isResumed(),
@@ -217,12 +219,12 @@ bool ChunkQueue::release(const Task& task) {
   return attempt(*task.file, task.numberInFile, [&] { task.file->input->reader().release(task.chunk.taken); });
 }
 
-void ChunkQueue::place(const Task& task, ChunkCounts counts) {
+void ChunkQueue::complete(const Task& task, ChunkCounts counts) {
   OpenFile& file = *task.file;
   std::unique_lock lock(mutex_);
-  file.unplaced.emplace(task.numberInFile, std::move(counts));
-  while (!file.unplaced.empty() && file.unplaced.begin()->first == file.chunksPlaced) {
-    ChunkCounts chunk = std::move(file.unplaced.extract(file.chunksPlaced++).mapped());
+  file.pendingCounts.emplace(task.numberInFile, std::move(counts));
+  while (!file.pendingCounts.empty() && file.pendingCounts.begin()->first == file.chunksCompleted) {
+    ChunkCounts chunk = std::move(file.pendingCounts.extract(file.chunksCompleted++).mapped());
     for (DroppedLine& dropped : chunk.firstDrops) {
       std::optional<FirstDrop>& first = account_.firstDrops[indexOf(dropped.reason)];
       dropped.line += file.lines;
@@ -236,8 +238,8 @@ void ChunkQueue::place(const Task& task, ChunkCounts counts) {
   leave(file);
 }
 
-// The last to leave a file that has no more chunks checks that it was read whole. Only then may later files be
-// delivered.
+// The last worker to leave an exhausted file verifies that it was read whole. Only then may the output of later files
+// be delivered.
 void ChunkQueue::leave(OpenFile& file) {
   {
     const std::lock_guard lock(mutex_);
@@ -245,12 +247,12 @@ void ChunkQueue::leave(OpenFile& file) {
     if (--file.users > 0 || !file.isRetired) return;
     account_.counters.files += file.input ? 1 : 0;
   }
-  const bool isWhole = file.input && attempt(file, file.chunksGiven, [&] { file.input->reader().verify(); });
+  const bool isIntact = file.input && attempt(file, file.chunksGiven, [&] { file.input->reader().verify(); });
   if (isSequenced_) sequencer_.submit({file.number, file.chunksGiven, /*isEndOfFile=*/true}, SIZE_MAX);
   const Split& split = splits_[file.number];
   if (!split.onEnd || !file.input) return;
   ReadPosition end = file.input->position(file.lines, file.hasRecord);
-  end.hasUnread |= !isWhole;
+  end.hasUnread |= !isIntact;
   split.onEnd(end, file.input->ends());
 }
 

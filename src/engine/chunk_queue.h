@@ -25,17 +25,18 @@
 
 namespace logmill {
 
-// Thread-safe. A file is read by one worker at a time, who decodes a chunk and leaves to parse it; a worker that
-// finds every open file busy opens another.
+// Thread-safe. One worker at a time reads a file: it decodes a chunk, and then unlocks the file to parse the chunk. A
+// worker that finds every open file busy opens another.
 class ChunkQueue {
  public:
   struct OpenFile;
 
+  // One chunk, and where it comes from.
   struct Task {
     Chunk chunk;
     std::shared_ptr<OpenFile> file;
     std::uint64_t numberInFile = 0;
-    std::uint64_t linesOfEarlierRuns = 0;
+    std::uint64_t linesBeforeSplit = 0;
     Origin origin{};
     std::size_t fileNumber = 0;
     bool isResumed = false;
@@ -46,10 +47,10 @@ class ChunkQueue {
   struct ChunkCounts {
     std::uint64_t lines = 0;
     bool hasRecord = false;
-    std::vector<DroppedLine> firstDrops{};  // one for each reason
+    std::vector<DroppedLine> firstDrops{};  // The first dropped line for each reason.
   };
 
-  // A file about whose first rows there is something to tell.
+  // A file whose format was detected with something that the user should be told, such as a doubtful header.
   struct NotableFile {
     std::size_t number = 0;
     std::string name;
@@ -58,27 +59,29 @@ class ChunkQueue {
 
   ChunkQueue(std::vector<Split> splits, InputOptions options);
 
-  // Before any claim: opens the first few files in turn, until `wanted` holds for one that is not empty.
+  // Opens the first few files in order, until `wanted` holds for one that is not empty. Call it before `next`.
   void scout(const std::function<bool(const InputFile&)>& wanted);
-  // Before any claim. With `isSequenced`, every claim must go to the sequencer.
+  // Call this before `next`. With `isSequenced`, the output of every task must be submitted to the sequencer.
   void setWorkers(std::size_t count, bool isSequenced);
 
-  // Before any claim, or while no worker runs: `next` gives nothing from then until this is called again.
+  // Makes `next` return nothing from `time` on, until this is called again. No worker may be running.
   void pauseAt(std::chrono::steady_clock::time_point time) { pauseAt_ = time; }
-  // While no worker runs.
+  // Whether all splits have been read. No worker may be running.
   [[nodiscard]] bool isDone() const { return active_.empty() && scouted_.empty() && nextSplit_ == splits_.size(); }
   Sequencer& sequencer() { return sequencer_; }
 
+  // Returns the next chunk, whose text lasts until `buffer` is used again. Each must be released, and then completed.
   std::optional<Task> next(Buffer& buffer);
-  // Call it when the chunk's text is no longer needed. False if the file shrank under it and the run goes on.
+  // Gives up the chunk's text. Returns false if the file shrank under the chunk and the run keeps going.
   bool release(const Task& task);
   // Records the chunk's lines and first drops.
-  void place(const Task& task, ChunkCounts counts);
-  // In a sequenced feed, until all before that chunk has been delivered. An error waits so before it stops the run.
+  void complete(const Task& task, ChunkCounts counts);
+  // In a sequenced queue, waits until the output of all earlier chunks has been delivered. A worker calls this before
+  // it lets an error stop the run.
   void awaitTurn(std::size_t fileNumber, std::uint64_t numberInFile) {
     if (isSequenced_) sequencer_.awaitTurn({fileNumber, numberInFile});
   }
-  // No more claims will be given.
+  // Makes `next` return nothing from now on, and wakes the workers that wait for their turn.
   void stop() {
     stopped_ = true;
     sequencer_.fail();
@@ -87,10 +90,9 @@ class ChunkQueue {
   [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
   [[nodiscard]] const InputOptions& options() const { return options_; }
 
-  // These three are for when no worker runs. The account has only the files, first drops and failures since the last
-  // call.
+  // Returns the file count, first drops and failures since the last call. No worker may be running.
   Account takeAccount() { return std::exchange(account_, {}); }
-  // The first of each kind, in input order.
+  // Returns the first notable file of each kind, in input order. No worker may be running.
   [[nodiscard]] std::vector<NotableFile> notableFiles() const;
 
   // The number of bytes read so far, as they are stored on disk.
@@ -102,7 +104,7 @@ class ChunkQueue {
   std::shared_ptr<OpenFile> enter(std::unique_lock<std::mutex>& readLock);
   std::shared_ptr<OpenFile> nextUnopened();
   void open(OpenFile& file);
-  void passOver(OpenFile& file);
+  void skipSplit(OpenFile& file);
   void leave(OpenFile& file);
   bool attempt(OpenFile& file, std::uint64_t chunk, const std::function<void()>& action);
 
@@ -115,12 +117,12 @@ class ChunkQueue {
   Sequencer sequencer_;
   std::atomic<std::uint64_t> bytesRead_ = 0;
 
-  std::mutex mutex_;  // for all below
+  std::mutex mutex_;  // Guards all members below.
   Account account_;
   std::size_t nextSplit_ = 0;
   std::deque<std::shared_ptr<OpenFile>> scouted_;
   std::vector<std::shared_ptr<OpenFile>> active_;
-  // The first file with each kind of header, by whether it has titles and whether it fits the given patterns.
+  // The first notable file of each kind. The key holds the parts of its Detection that tell the kinds apart.
   std::map<std::tuple<Detection::Header, bool, bool, bool>, NotableFile> notable_;
 };
 

@@ -1,4 +1,4 @@
-// What a run does with its records. The engine knows a command only by these.
+// The interfaces through which a run passes on its records. They are all that the engine knows of a command.
 #pragma once
 
 #include <functional>
@@ -16,18 +16,18 @@
 
 namespace logmill {
 
-// A consumer's part for one worker and reading.
+// The part of a consumer that one worker runs on the records of one file format.
 class Operator {
  public:
   virtual ~Operator() = default;
 
-  // Takes the records in play, and gives a verdict to those that it does not use.
+  // Processes the selected records, and gives a verdict to those that it does not use.
   virtual void take(RowStates& states, Arena& scratch) = 0;
 
-  // These two are for a record that got more lines after it was taken. The first does as `take` to a batch of one
-  // record, but only says what that would add to the result, in any form. The second is told this for the record as it
-  // was and as it is, and returns whether it could put the result right.
+  // For a record that got more lines after it was taken: acts like `take` on a batch of one record, but only returns
+  // what the record would add to the result, in any encoding.
   virtual std::string contribution(RowStates& /*states*/, Arena& /*scratch*/) { return ""; }
+  // Replaces such a record's old contribution with its new one. Returns false if the result cannot be corrected.
   virtual bool amend(std::string_view before, std::string_view after) { return before == after; }
 };
 
@@ -35,19 +35,19 @@ class Consumer {
  public:
   virtual ~Consumer() = default;
 
-  // Several workers may call it at once. A query that cannot be put to these records is a usage error.
+  // Several workers may call this at once. Throws a usage error if the query does not fit the binder's records.
   virtual std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) = 0;
 };
 
-// A chunk that a worker has just been through.
+// Describes a chunk that a worker has just processed.
 struct ChunkReport {
   const ChunkQueue::Task& task;
   std::size_t worker;
   std::span<const DroppedLine> drops;
-  bool isIntact;  // false if the file shrank under it
+  bool isIntact;  // False if the file shrank under the chunk.
 };
 
-// Each worker calls it for its own chunks. What it returns is delivered one at a time, in input order.
+// Each worker calls an observer for its own chunks. The returned actions run one at a time, in input order.
 using Observer = std::function<OrderedAction(const ChunkReport& report)>;
 
 }  // namespace logmill

@@ -29,11 +29,11 @@ std::int64_t modifiedSecondsOf(const struct stat& status) {
 }
 
 LineReader readerFor(const Split& split, ReaderOptions options, std::function<void()> awaitTurn) {
-  // A long line waits for its file's turn, so that nothing as large is held meanwhile.
+  // A long line waits for its file's turn, so that no large output is held while earlier files are read.
   if (options.awaitLongLine) {
-    options.awaitLongLine = [awaitTurn = std::move(awaitTurn), awaitRoom = std::move(options.awaitLongLine)] {
+    options.awaitLongLine = [awaitTurn = std::move(awaitTurn), awaitMemory = std::move(options.awaitLongLine)] {
       awaitTurn();
-      return awaitRoom();
+      return awaitMemory();
     };
   }
   options.name = split.file.alias;
@@ -56,8 +56,8 @@ InputFile::InputFile(const Split& split, const InputOptions& options, std::funct
       modifiedSeconds_(modifiedSecondsOf(reader_.status())),
       from_(split.begin),
       mayContinue_(split.onEnd && split.mayGrow) {
-  const struct stat& planned = split.file.status;
-  if (split.onEnd && (!sameFile(reader_.status(), planned) || reader_.status().st_size < planned.st_size))
+  const struct stat& listed = split.file.status;
+  if (split.onEnd && (!sameFile(reader_.status(), listed) || reader_.status().st_size < listed.st_size))
     throw FileChanged(name_);
   split.formatFrom.empty() ? detectFormat(options) : borrowFormat(split.formatFrom, split.file.alias, options);
   if (fileFormat_) framer_ = framerOf(*fileFormat_, /*seesWholeFile=*/!split.isPiece);
@@ -73,7 +73,7 @@ void InputFile::detectFormat(const InputOptions& options) {
       Buffer buffer;
       if (std::optional<Chunk> chunk = read(buffer)) {
         own(*chunk, std::string(chunk->text));
-        passed_.push_back(std::move(*chunk));
+        earlyChunks_.push_back(std::move(*chunk));
       }
     } else if (lines.kind == Kind::kWhole && tryDetecting(lines, options)) {
       return;
@@ -84,7 +84,8 @@ void InputFile::detectFormat(const InputOptions& options) {
   }
 }
 
-// False if there is nothing to go by yet. A log that has had a record is judged by the same lines ever after.
+// Returns false if the lines do not show a format yet. Once a log has had a record, its format is always detected from
+// the same lines.
 bool InputFile::tryDetecting(LineReader::Lines lines, const InputOptions& options) {
   if (from_.sampleEnd > reader_.offset()) lines.text = lines.text.substr(0, from_.sampleEnd - reader_.offset());
   const Sample sample(lines.text);
@@ -112,7 +113,8 @@ LineReader::Lines InputFile::takeSample() {
   }
 }
 
-// What there is to say of the file's start is said by the run that reads it.
+// Takes the file format from another file. The Detection is not kept, since the split that reads the start of the log
+// reports on it.
 void InputFile::borrowFormat(const std::string& path, const std::string& alias, const InputOptions& options) {
   InputOptions ofSample = options;
   ofSample.reader.awaitLongLine = nullptr;
@@ -122,8 +124,8 @@ void InputFile::borrowFormat(const std::string& path, const std::string& alias, 
 }
 
 void InputFile::resume() {
-  if (from_.bookmark.offset <= reader_.offset()) return;  // only blank lines have been read
-  passed_.clear();
+  if (from_.bookmark.offset <= reader_.offset()) return;  // Only blank lines were read before this split.
+  earlyChunks_.clear();
   reader_.skipTo(from_.bookmark.offset);
   if (reader_.bookmark() != from_.bookmark) throw FileChanged(name_);
   if (framer_) framer_->restore(ByteReader(from_.framerState));
@@ -132,23 +134,23 @@ void InputFile::resume() {
 }
 
 void InputFile::skipLines(std::size_t size) {
-  if (passed_.empty() || passed_.back().verdictForAll) passed_.emplace_back();
+  if (earlyChunks_.empty() || earlyChunks_.back().verdictForAll) earlyChunks_.emplace_back();
   const std::string_view text = reader_.peekBytes(size);
-  passed_.back().fileFormat = fileFormat_;
-  passed_.back().skippedLines +=
+  earlyChunks_.back().fileFormat = fileFormat_;
+  earlyChunks_.back().skippedLines +=
       static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')) + (text.ends_with('\n') ? 0 : 1);
   reader_.skipTo(reader_.offset() + size);
 }
 
 std::optional<Chunk> InputFile::next(Buffer& buffer) {
-  // A long line's pass goes with its chunk, or else back at once.
+  // A long line's permit goes with its chunk. If there is no chunk, the permit is released at once.
   const absl::Cleanup returnPermit = [this] { reader_.takePermit(); };
   std::optional<Chunk> chunk;
-  if (passed_.empty()) {
+  if (earlyChunks_.empty()) {
     chunk = read(buffer);
   } else {
-    chunk = std::move(passed_.front());
-    passed_.pop_front();
+    chunk = std::move(earlyChunks_.front());
+    earlyChunks_.pop_front();
   }
   const std::uint64_t bytes = reader_.skippedBytes() + reader_.offset();
   if (!chunk && bytes > countedBytes_) chunk.emplace();
@@ -156,6 +158,25 @@ std::optional<Chunk> InputFile::next(Buffer& buffer) {
   chunk->bytes = bytes - std::exchange(countedBytes_, bytes);
   chunk->permit = reader_.takePermit();
   return chunk;
+}
+
+// A worker waits for those that have the earlier ranges. So the plain bytes are noted in order, and the worker's next
+// chunk is likely to be the lines that are now in its cache.
+void InputFile::lookAhead(std::unique_lock<std::mutex>& readLock) {
+  if (!framer_ || !framer_->passesOverLines()) return;
+  const std::uint64_t offset = std::max(rangesEnd_, reader_.offset());
+  const std::string_view lines = reader_.linesAhead(offset - reader_.offset(), rangesGiven_ - rangesDone_ + 1);
+  rangesEnd_ = offset + lines.size();
+  if (lines.empty()) return;
+  const std::uint64_t turn = rangesGiven_++;
+  readLock.unlock();
+  const std::size_t plainSize = framer_->plainSize(lines);
+  rangeTurns_.await(turn);
+  readLock.lock();
+  if (offset != plainEnd_) plainStart_ = offset;
+  plainEnd_ = offset + plainSize;
+  ++rangesDone_;
+  rangeTurns_.advance();
 }
 
 std::optional<Chunk> InputFile::read(Buffer& buffer) {
@@ -177,7 +198,8 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
       chunk.verdictForAll = Verdict::kMalformed;
     } else if (framer_) {
       const auto atEnd = lines.mayGrowLater ? Framer::Ending::kMoreMayCome : Framer::Ending::kFinal;
-      const std::uint64_t plain = lookAhead_.plainSizeAt(reader_.offset());
+      const std::uint64_t offset = reader_.offset();
+      const std::uint64_t plain = plainStart_ <= offset && offset < plainEnd_ ? plainEnd_ - offset : 0;
       frame = framer_->frame(lines.text, std::min<std::uint64_t>(plain, lines.text.size()),
                              lines.cannotGrow ? atEnd : Framer::Ending::kMoreFollows);
     }

@@ -1,4 +1,4 @@
-// One input as a series of chunks that workers can parse on their own.
+// Cuts one input into chunks that workers can parse independently.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,6 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/parallel.h"
-#include "engine/look_ahead.h"
 #include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
@@ -31,50 +30,49 @@ struct InputOptions {
 };
 
 struct Chunk {
-  std::shared_ptr<const FileFormat> fileFormat{};  // null before the file has shown its format
-  std::string_view text{};                         // whole lines, with their padding
+  std::shared_ptr<const FileFormat> fileFormat{};  // Null until the file's format has been detected.
+  std::string_view text{};                         // Whole lines, followed by padding.
   std::vector<Join> joins{};
-  std::optional<Verdict> verdictForAll{};  // instead of parsing
-  std::string context{};                   // as a frame has it
-  std::string recordAbove{};               // that the text goes on with, and that an earlier chunk ended with
-  std::uint64_t skippedLines = 0;          // that stood before the text
+  std::optional<Verdict> verdictForAll{};  // If set, the lines get this verdict and are not parsed.
+  std::string context{};                   // As in Framer::Frame.
+  std::string recordAbove{};               // The last record of an earlier chunk, if the text continues it.
+  std::uint64_t skippedLines = 0;          // The number of lines skipped just before the text.
   // The text completes a record whose lines were all counted as skipped in earlier chunks.
   bool isRemainder = false;
-  bool isPause = false;  // it is empty, since a live pipe has nothing for now
+  bool isPause = false;  // The chunk is empty, because a live pipe has nothing for now.
   std::uint64_t bytes = 0;
-  std::string_view taken{};              // to be released
-  std::unique_ptr<std::string> owned{};  // the text, if it is not the file's own
-  Semaphore::Permit permit{};            // if it is far larger than usual
+  std::string_view taken{};              // The reader's bytes, which must be released after use.
+  std::unique_ptr<std::string> owned{};  // Holds the text if it is not the reader's bytes.
+  Semaphore::Permit permit{};            // Held if the chunk is far larger than usual.
 };
 
-// One thread at a time may use it, except that any may release lines through `reader`.
+// One thread at a time may use an InputFile, except that any thread may release lines through `reader`.
 class InputFile {
  public:
-  // Opens the file, finds its reading, and moves to where the task starts. Throws FileChanged if the file is no
-  // longer what the task was planned for. `awaitTurn` is called before a long line is read.
+  // Opens the file, detects its format, and moves to where the split begins. Throws FileChanged if the file is no
+  // longer the one that the split was made for. `awaitTurn` is called before a long line is read.
   InputFile(
       const Split& split, const InputOptions& options, std::function<void()> awaitTurn = [] {});
 
   // Null if the file holds nothing but blank lines.
   [[nodiscard]] const std::shared_ptr<const FileFormat>& fileFormat() const { return fileFormat_; }
   [[nodiscard]] const Detection& detection() const { return detection_; }
-  // How much of the file's start went into that.
+  // The number of bytes at the file's start from which the format was detected.
   [[nodiscard]] std::uint64_t sampleBytes() const { return reader_.skippedBytes() + sampleEnd_; }
   [[nodiscard]] Origin origin() const { return {name_, modifiedSeconds_}; }
-  // Whether an earlier run read its start.
+  // Whether the split begins after the file's first record.
   [[nodiscard]] bool isResumed() const { return isResumed_; }
   LineReader& reader() { return reader_; }
   [[nodiscard]] const LineReader& reader() const { return reader_; }
 
-  // The chunk's text lasts until `buffer` is used again. A live pipe gives an empty one rather than wait long.
+  // The chunk's text lasts until `buffer` is used again. A live pipe gives an empty chunk rather than wait long.
   std::optional<Chunk> next(Buffer& buffer);
 
-  // Before `next`, by a worker that has the file's lock. It may let go of that meanwhile.
-  void lookAhead(std::unique_lock<std::mutex>& readLock) {
-    if (framer_ && framer_->passesOverLines()) lookAhead_.lookOverNextStretch(reader_, *framer_, readLock);
-  }
+  // Spares the framer most of its work, which it would do under the file's lock. Before `next`, a worker that holds
+  // the lock calls this to find how many of the lines ahead are plain, and it releases the lock while it looks.
+  void lookAhead(std::unique_lock<std::mutex>& readLock);
 
-  // At the end.
+  // These two describe where the split ended. Call them after the last chunk.
   [[nodiscard]] ReadPosition position(std::uint64_t lines, bool hasRecord) const;
   [[nodiscard]] TextEnds ends() const { return reader_.ends(preambleEnd_); }
 
@@ -94,17 +92,24 @@ class InputFile {
   std::int64_t modifiedSeconds_;
   Detection detection_{};
   std::shared_ptr<const FileFormat> fileFormat_;
-  std::unique_ptr<Framer> framer_;  // null if each line stands alone
+  std::unique_ptr<Framer> framer_;  // Null if each line is a record by itself.
   std::uint64_t sampleEnd_ = 0;
   ReadPosition from_;
   std::uint64_t preambleEnd_ = 0;
-  std::deque<Chunk> passed_;  // what was read on the way to the first record
+  std::deque<Chunk> earlyChunks_;  // The chunks that were read on the way to the first record.
   std::uint64_t countedBytes_ = 0;
-  LookAhead lookAhead_;
   bool isResumed_ = false;
   bool awaitsRecord_ = false;
   bool gaveRemainder_ = false;
-  bool mayContinue_;  // in a later run
+  bool mayContinue_;  // Whether a later split may continue where this one ends.
+
+  // What `lookAhead` has done: the ranges that it has handed out, and the latest bytes that it found to be plain.
+  std::uint64_t rangesGiven_ = 0;
+  std::uint64_t rangesDone_ = 0;
+  std::uint64_t rangesEnd_ = 0;
+  TicketLock rangeTurns_;
+  std::uint64_t plainStart_ = 0;
+  std::uint64_t plainEnd_ = 0;
 };
 
 }  // namespace logmill

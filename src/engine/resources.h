@@ -1,4 +1,4 @@
-// What this process may use of the machine.
+// Decides how many threads and how much memory a run uses.
 #pragma once
 
 #include <optional>
@@ -15,8 +15,8 @@ struct ResourceRequest {
   std::string tempDir;
 };
 
-// The defaults are the CPUs, and half the memory, that the machine, cgroups and ulimit allow. Sets aside the memory
-// that reading takes, with fewer threads and smaller chunks where it is short.
+// The defaults are the CPUs, and half the memory, that the machine, cgroups and ulimit allow. The memory for reading is
+// set aside first and `reader` is adjusted to it, with fewer threads and smaller chunks if memory is short.
 ResourceBudget planResources(const ResourceRequest& request, ReaderOptions& reader);
 
 }  // namespace logmill

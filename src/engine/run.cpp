@@ -18,7 +18,7 @@
 namespace logmill {
 namespace {
 
-// Less than this is parsed before a second thread would have started.
+// An input smaller than this is parsed before a second thread would have started.
 constexpr std::uint64_t kFewestBytesForThreads = 64 * kKiB;
 constexpr std::size_t kOutputHeldForThread = kMiB;
 
@@ -34,9 +34,9 @@ void Run::read(ChunkQueue& chunks) {
 }
 
 void Run::work(ChunkQueue& chunks, std::size_t thread) {
-  Worker worker(thread, spec_, [this](const SourceFile& place, const RecordBinder& binder) {
+  Worker worker(thread, spec_, [this](const SourceFile& source, const RecordBinder& binder) {
     const std::lock_guard lock(mutex_);
-    scanStats_.add(place, binder);
+    scanStats_.add(source, binder);
   });
   const auto process = [&](const ChunkQueue::Task& task) -> Worker::Outcome& {
     try {
@@ -50,19 +50,19 @@ void Run::work(ChunkQueue& chunks, std::size_t thread) {
   while (std::optional<ChunkQueue::Task> task = chunks.next(buffer)) {
     Worker::Outcome& outcome = process(*task);
     const bool isIntact = chunks.release(*task);
-    Sequencer::Parcel parcel{task->fileNumber, task->numberInFile, /*isEndOfFile=*/false, task->linesOfEarlierRuns,
-                             outcome.counts.lines};
+    Sequencer::ChunkOutput output{task->fileNumber, task->numberInFile, /*isEndOfFile=*/false, task->linesBeforeSplit,
+                                  outcome.counts.lines};
     for (const Observer& observe : spec_.observers)
-      parcel.actions.push_back(observe({*task, thread, outcome.everyDrop, isIntact}));
-    // What grew for a long line goes back before the next may be read.
+      output.actions.push_back(observe({*task, thread, outcome.allDrops, isIntact}));
+    // The buffers that grew for a long line are freed before the next long line may be read.
     if (task->chunk.permit) {
       worker.finish();
       buffer = Buffer();
     }
-    if (!parcel.actions.empty() &&
-        !chunks.sequencer().submit(std::move(parcel), task->chunk.permit ? 0 : threads_ * kOutputHeldForThread))
+    if (!output.actions.empty() &&
+        !chunks.sequencer().submit(std::move(output), task->chunk.permit ? 0 : threads_ * kOutputHeldForThread))
       return;
-    chunks.place(*task, std::move(outcome.counts));
+    chunks.complete(*task, std::move(outcome.counts));
   }
   const Counters& counters = worker.finish();
   const std::lock_guard lock(mutex_);
@@ -74,7 +74,7 @@ void Run::add(const Account& ofQueue) {
   for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
     if (!account_.firstDrops[reason]) account_.firstDrops[reason] = ofQueue.firstDrops[reason];
   }
-  // A file that cannot be read is in one feed after another.
+  // A file that cannot be read fails again in each queue, but is reported only once.
   const TextSet known(account_.failures.begin(), account_.failures.end());
   std::copy_if(ofQueue.failures.begin(), ofQueue.failures.end(), std::back_inserter(account_.failures),
                [&](const std::string& failure) { return !known.contains(failure); });

@@ -1,4 +1,4 @@
-// Records flowing to consumers, from one feed after another.
+// A run starts the workers that pass the records of one chunk queue after another to the consumers.
 #pragma once
 
 #include <mutex>
@@ -13,14 +13,14 @@ namespace logmill {
 
 class Run {
  public:
-  // What the assignment refers to must outlive it. The consumers' tables must be made for this many threads.
+  // Everything that `spec` refers to must outlive the run. The consumers must have been made for this many threads.
   Run(PipelineSpec spec, std::size_t threads) : spec_(std::move(spec)), threads_(threads) {}
 
-  // Reads the feed to its end, or its pause. No worker is running once it returns, so the consumers may then be looked
-  // at, and it may be called again with more input.
+  // Reads until the queue ends or pauses. No worker is running once this returns, so the caller may then examine the
+  // consumers, and may call this again with more input.
   void read(ChunkQueue& chunks);
 
-  // Of all feeds so far.
+  // These two cover all the queues read so far.
   [[nodiscard]] const Account& account() const { return account_; }
   [[nodiscard]] const ScanStats& scanStats() const { return scanStats_; }
 
@@ -30,7 +30,7 @@ class Run {
 
   PipelineSpec spec_;
   std::size_t threads_;
-  std::mutex mutex_;  // for the next two, while workers run
+  std::mutex mutex_;  // Guards the next two members while workers run.
   Account account_;
   ScanStats scanStats_;
 };

@@ -1,4 +1,4 @@
-// What a run learns of its input besides the answer. It is plain data: the command decides what to say of it.
+// What a run learns about its input besides the result. It is plain data: the command decides what to report.
 #pragma once
 
 #include <map>
@@ -15,14 +15,14 @@
 
 namespace logmill {
 
-// Where something was found. Of several places, the first in input order is kept.
+// The file in which something was found.
 struct SourceFile {
   std::size_t fileNumber = SIZE_MAX;
   std::string fileName{};
-  std::shared_ptr<const Schema> schema{};  // null for no place
-  std::vector<std::string> firstRow{};     // of a table's data
+  std::shared_ptr<const Schema> schema{};  // Null if nothing was found.
+  std::vector<std::string> firstRow{};     // The first data row, if the file is a table.
 
-  // Whether it became `other`.
+  // Becomes `other` if that comes earlier in the input, and returns whether it did.
   bool keepFirst(const SourceFile& other);
 };
 
@@ -30,17 +30,17 @@ struct ScanStats {
   struct FieldUse {
     SourceFile source;
     Field::Presence presence = Field::Presence::kAlways;
-    bool isHeld = false;
+    bool isHeld = false;  // Whether any record had the field.
   };
 
   SourceFile firstFile;
   bool sawRecord = false;
-  std::map<std::string, FieldUse> fields;  // by the query's name for them
-  // The same for each format alone, by that name and the format's.
+  std::map<std::string, FieldUse> fields;  // Keyed by the field's name in the query.
+  // Like `fields`, but for each format separately. The key is the field's name and the format's name.
   std::map<std::pair<std::string, std::string>, FieldUse> fieldsByFormat;
   ValueStats valueStats;
 
-  // What a binder has seen, when its worker is done with it.
+  // Adds what a binder has seen. Call it when the worker has finished with the binder.
   void add(const SourceFile& source, const RecordBinder& binder);
 
   [[nodiscard]] bool isHeld(std::string_view field) const;

@@ -1,30 +1,30 @@
 // Why the workers cannot all be waiting: files are opened in order, and a worker takes from the earliest that is free.
-// One whose parcel has gone never waits, so the earliest chunk that is not yet taken always has a worker on the way to
-// it.
+// A worker whose output has been delivered never waits, so some worker is always on its way to the earliest chunk that
+// has not been taken.
 #include "engine/sequencer.h"
 
 namespace logmill {
 namespace {
 
-std::size_t bytesOf(const Sequencer::Parcel& parcel) {
-  constexpr std::size_t kBytesOfEmptyParcel = 512;
-  std::size_t bytes = kBytesOfEmptyParcel;
-  for (const OrderedAction& action : parcel.actions) bytes += action.bytes;
+std::size_t bytesOf(const Sequencer::ChunkOutput& output) {
+  constexpr std::size_t kBytesOfEmptyOutput = 512;
+  std::size_t bytes = kBytesOfEmptyOutput;
+  for (const OrderedAction& action : output.actions) bytes += action.bytes;
   return bytes;
 }
 
 }  // namespace
 
-bool Sequencer::submit(Parcel parcel, std::size_t mostHeld) {
-  const Turn turn{parcel.fileNumber, parcel.numberInFile};
+bool Sequencer::submit(ChunkOutput output, std::size_t mostHeld) {
+  const Turn turn{output.fileNumber, output.numberInFile};
   std::unique_lock lock(mutex_);
-  held_ += bytesOf(parcel);
-  waiting_.emplace(turn, std::move(parcel));
-  // If a delivery throws, none follows it.
+  held_ += bytesOf(output);
+  waiting_.emplace(turn, std::move(output));
+  // If an action throws, `isDelivering_` stays set, so nothing is delivered after it.
   while (!isDelivering_ && !hasFailed_ && waiting_.contains(next_)) {
-    Parcel ready = std::move(waiting_.extract(next_).mapped());
+    ChunkOutput ready = std::move(waiting_.extract(next_).mapped());
     const std::size_t bytes = bytesOf(ready);
-    if (ready.numberInFile == 0) linesBefore_ = ready.linesOfEarlierRuns;
+    if (ready.numberInFile == 0) linesBefore_ = ready.linesBeforeSplit;
     isDelivering_ = true;
     lock.unlock();
     for (const OrderedAction& action : std::exchange(ready.actions, {})) {

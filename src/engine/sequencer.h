@@ -1,4 +1,4 @@
-// Puts what the workers make of their chunks back in input order.
+// Delivers the workers' output for each chunk in input order.
 #pragma once
 
 #include <condition_variable>
@@ -11,32 +11,32 @@
 
 namespace logmill {
 
-// What is to be done for a chunk when its turn comes. It owns all that it needs.
+// An action that runs when its chunk's turn comes. It must own all the data that it needs.
 struct OrderedAction {
-  std::size_t bytes = 0;
-  std::function<void(std::uint64_t linesBefore)> deliver{};  // in its file
+  std::size_t bytes = 0;                                     // The memory that it holds until then.
+  std::function<void(std::uint64_t linesBefore)> deliver{};  // Gets the number of the file's lines before the chunk.
 };
 
 // Thread-safe.
 class Sequencer {
  public:
-  // The number of a file, and of a chunk in it.
+  // A file's number, and the number of a chunk in that file.
   using Turn = std::pair<std::size_t, std::uint64_t>;
 
-  struct Parcel {
+  struct ChunkOutput {
     std::size_t fileNumber = 0;
     std::uint64_t numberInFile = 0;
     bool isEndOfFile = false;
-    std::uint64_t linesOfEarlierRuns = 0;
+    std::uint64_t linesBeforeSplit = 0;
     std::uint64_t lines = 0;
     std::vector<OrderedAction> actions{};
   };
 
-  // Delivers all that this makes ready, unless another thread is at that. Then, while more than `mostHeld` bytes wait,
-  // it waits for its own parcel to go. False if the run has failed.
-  bool submit(Parcel parcel, std::size_t mostHeld);
+  // Queues the output, and delivers all that is now ready unless another thread is doing so. Then, while more than
+  // `mostHeld` bytes are queued, waits for this output to be delivered. Returns false if the run has failed.
+  bool submit(ChunkOutput output, std::size_t mostHeld);
 
-  // Until all before it has been delivered, or the run has failed.
+  // Waits until all output before that turn has been delivered, or the run has failed.
   void awaitTurn(Turn turn);
 
   void fail();
@@ -44,7 +44,7 @@ class Sequencer {
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<Turn, Parcel> waiting_;
+  std::map<Turn, ChunkOutput> waiting_;
   std::size_t held_ = 0;
   Turn next_;
   std::uint64_t linesBefore_ = 0;

@@ -17,41 +17,41 @@
 #include "format/formats.h"
 #include "format/multiline.h"
 #include "format/schema.h"
-#include "input/folder_fields.h"
 #include "input/line_reader.h"
+#include "input/paths.h"
 #include "plan/plan.h"
 
 namespace logmill {
 
-// The consumers of the run, bound to one reading.
+// The run's consumers, bound to one file format.
 struct Worker::Pipeline {
   Pipeline(SourceFile where, const PipelineSpec& spec, std::size_t worker)
       : source(std::move(where)),
         multiline(multilineRulesOf(source.schema->fileFormat())),
         binder(*source.schema, spec.scan, batch) {
     if (!spec.requiredOfAll.empty()) required.emplace(FilterStage{spec.requiredOfAll}, binder);
-    for (Consumer* consumer : spec.consumers) stages.push_back(consumer->bind(binder, worker));
+    for (Consumer* consumer : spec.consumers) operators.push_back(consumer->bind(binder, worker));
     binder.start();
   }
 
-  // The first stage goes last, since it gives the batch its verdicts. The others work on copies.
+  // The first operator runs last, since it gives the batch its verdicts. The others work on copies of the row states.
   void run() {
-    binder.parse(stages.size() > 1 ? RecordBinder::Sharing::kSeveral : RecordBinder::Sharing::kOneQuery);
+    binder.parse(operators.size() > 1 ? RecordBinder::Sharing::kSeveral : RecordBinder::Sharing::kOneQuery);
     if (required) required->apply(batch);
-    for (std::size_t i = stages.size() - 1; i > 0; --i) {
+    for (std::size_t i = operators.size() - 1; i > 0; --i) {
       RowStates copy = static_cast<const RowStates&>(batch);
-      stages[i]->take(copy, batch.scratch);
+      operators[i]->take(copy, batch.scratch);
     }
-    stages[0]->take(batch, batch.scratch);
+    operators[0]->take(batch, batch.scratch);
     binder.noteVerdicts();
   }
 
-  // What one record would add to the result, or nothing if it would not be used.
+  // Returns what one record would add to the result, or nothing if it would not be used.
   std::optional<std::string> contributionOf(std::string_view record, std::string_view context) {
     RecordSplitter(record, {}, multiline.get(), context).next(batch);
     binder.parse(RecordBinder::Sharing::kOneQuery);
     if (required) required->apply(batch);
-    std::string contribution = stages[0]->contribution(batch, batch.scratch);
+    std::string contribution = operators[0]->contribution(batch, batch.scratch);
     return batch.verdicts[0] == Verdict::kUsed ? std::optional(std::move(contribution)) : std::nullopt;
   }
 
@@ -60,7 +60,7 @@ struct Worker::Pipeline {
   Batch batch;
   RecordBinder binder;
   std::optional<Filter> required;
-  std::vector<std::unique_ptr<Operator>> stages;
+  std::vector<std::unique_ptr<Operator>> operators;
 };
 
 Worker::Worker(std::size_t number, const PipelineSpec& spec, Retire retire)
@@ -93,13 +93,13 @@ Worker::Pipeline* Worker::pipelineFor(const ChunkQueue::Task& task) {
     return pipeline.get();
   }
   if (pipelines_.size() == kMostPipelines) finish();
-  return pipelines_.emplace_back(KnownKind{fileFormat, std::move(folderNames), bind(task)}).pipeline.get();
+  return pipelines_.emplace_back(BoundFormat{fileFormat, std::move(folderNames), bind(task)}).pipeline.get();
 }
 
 Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
   const Chunk& chunk = task.chunk;
   outcome_.counts = {};
-  outcome_.everyDrop.clear();
+  outcome_.allDrops.clear();
 
   Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
   Batch& batch = pipeline != nullptr ? pipeline->batch : unparsed_;
@@ -124,34 +124,34 @@ Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
     count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + 1, pipeline);
   }
   outcome_.counts.lines = chunk.isRemainder ? 0 : chunk.skippedLines + splitter.lineCount();
-  // A remainder's record was counted as skipped before: in an earlier run, if the file was resumed.
+  // A remainder's record was already counted as skipped: by an earlier split, if the file was resumed.
   const bool recounts = chunk.isRemainder && !task.isResumed;
   counters_[Verdict::kSkipped] += (chunk.isRemainder && !recounts ? records : outcome_.counts.lines) - records;
   return outcome_;
 }
 
-// The chunk's lines go on with a record that has had its verdict. If that record was not used, it gets another
-// chance, and the first of these lines stands for it. If it was, the result must be as if it had come whole, or else
-// these lines are dropped.
+// Handles a chunk whose lines continue a record that already has its verdict. If that record was not used, it is tried
+// again, and the chunk's first line is counted for it. If it was used, the result must be amended as if the record had
+// come whole, or else the chunk's lines are dropped.
 void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
-  Arena room;
-  const std::string_view whole = room.copy(concat(chunk.recordAbove, chunk.text));
+  Arena arena;
+  const std::string_view whole = arena.copy(concat(chunk.recordAbove, chunk.text));
   const std::optional<std::string> before =
       pipeline.contributionOf(whole.substr(0, chunk.recordAbove.size()), chunk.context);
   const std::optional<std::string> after = pipeline.contributionOf(whole, chunk.context);
-  const bool isLost = before && !(after && pipeline.stages[0]->amend(*before, *after));
+  const bool isLost = before && !(after && pipeline.operators[0]->amend(*before, *after));
   if (!before && after) {
     RecordSplitter(whole, {}, pipeline.multiline.get(), chunk.context).next(pipeline.batch);
     pipeline.run();
   }
 
   RecordSplitter lines(chunk.text, {}, nullptr);
-  for (bool standsForIt = !before && after; lines.next(unparsed_); standsForIt = false) {
+  for (bool countsAsRecord = !before && after; lines.next(unparsed_); countsAsRecord = false) {
     std::ranges::replace(unparsed_.verdicts, Verdict::kUsed, isLost ? Verdict::kMalformed : Verdict::kSkipped);
-    if (standsForIt) unparsed_.verdicts[0] = Verdict::kUsed;
+    if (countsAsRecord) unparsed_.verdicts[0] = Verdict::kUsed;
     count(unparsed_, lines, 1, nullptr);
   }
-  for (auto* drops : {&outcome_.counts.firstDrops, &outcome_.everyDrop}) {
+  for (auto* drops : {&outcome_.counts.firstDrops, &outcome_.allDrops}) {
     for (DroppedLine& line : *drops) line.cause = "it came after the record above had been counted";
   }
   outcome_.counts.lines = lines.lineCount();
@@ -161,7 +161,7 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
                    const Pipeline* pipeline) {
   const std::span<const Verdict> verdicts = std::span(batch.verdicts).first(batch.size);
   const auto countOf = [verdicts](Verdict wanted) {
-    std::uint16_t found = 0;  // narrow, so that the compiler can count many at once
+    std::uint16_t found = 0;  // The type is narrow so that the compiler can vectorize the loop.
     for (const Verdict verdict : verdicts) found += verdict == wanted ? 1 : 0;
     return found;
   };
@@ -190,7 +190,7 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
       outcome_.counts.firstDrops.push_back(dropped(LineReader::kKeptOfLongLine));
     }
     if (!spec_.observers.empty()) {
-      outcome_.everyDrop.push_back(
+      outcome_.allDrops.push_back(
           dropped(verdict == Verdict::kLineTooLong ? LineReader::kKeptOfLongLine : kMaxLineBytes));
     }
   }

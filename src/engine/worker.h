@@ -1,4 +1,4 @@
-// The road from a chunk to the consumers: split, parse, hand over, count.
+// A worker cuts each chunk into records, parses them, passes them to the consumers, and counts their verdicts.
 #pragma once
 
 #include <cstdint>
@@ -24,12 +24,13 @@ namespace logmill {
 // What the workers of a run share.
 struct PipelineSpec {
   const ScanOptions& scan;
-  // Each gets the rows that it would get alone. The lines are counted for the first.
+  // Each consumer gets the rows that it would get alone. Lines are counted by the verdicts of the first.
   std::vector<Consumer*> consumers;
   std::vector<Observer> observers{};
-  std::vector<Expression> requiredOfAll{};  // as by --require
+  std::vector<Expression> requiredOfAll{};  // Fields that every consumer's records must have, as with --require.
 
-  // These two may be called by several workers at once. The first may throw for a file that must not be read at all.
+  // Called before a file's format is bound, and may throw if the file must not be read at all. Several workers may call
+  // this and `onMisfit` at once.
   std::function<void(const SourceFile& source)> admit{};
   // Called while the error from binding to a file is being handled. If it does not throw, the file's lines are dropped.
   std::function<void(const SourceFile& source)> onMisfit = [](const SourceFile&) { throw; };
@@ -39,10 +40,10 @@ class Worker {
  public:
   struct Outcome {
     ChunkQueue::ChunkCounts counts;
-    std::vector<DroppedLine> everyDrop;  // only if there are observers
+    std::vector<DroppedLine> allDrops;  // Empty unless there are observers.
   };
 
-  // It tells `retire` of each binder that it is done with.
+  // The worker calls this for each binder that it has finished with.
   using Retire = std::function<void(const SourceFile& source, const RecordBinder& binder)>;
 
   Worker(std::size_t number, const PipelineSpec& spec, Retire retire);
@@ -53,7 +54,7 @@ class Worker {
   // The outcome lasts until the next call.
   Outcome& process(const ChunkQueue::Task& task);
 
-  // Retires its binders, and returns its counters so far. It may be given more chunks, and then binds anew.
+  // Retires the binders, and returns the counters so far. The worker may be given more chunks, and then binds again.
   const Counters& finish();
 
  private:
@@ -69,12 +70,12 @@ class Worker {
   Retire retire_;
   Counters counters_;
   Outcome outcome_;
-  struct KnownKind {
+  struct BoundFormat {
     std::shared_ptr<const FileFormat> fileFormat;
     std::vector<std::string> folderNames;
-    std::unique_ptr<Pipeline> pipeline;  // null if the queries do not fit such files
+    std::unique_ptr<Pipeline> pipeline;  // Null if the queries do not fit such files.
   };
-  std::vector<KnownKind> pipelines_;
+  std::vector<BoundFormat> pipelines_;
   Batch unparsed_;
 };
 

@@ -16,21 +16,21 @@
 namespace logmill {
 namespace {
 
-// A mapped chunk is large to spread the cost of releasing it. A chunk that is read should still be in cache when
-// it is parsed, and a decoder should not change hands often.
+// A mapped chunk is large, to spread the cost of releasing it. A chunk that is read is small, so that it is still in
+// the cache when it is parsed. A decoded chunk is in between, so that a decoder does not change threads often.
 constexpr std::size_t kMappedChunkBytes = 4 * kMiB;
 constexpr std::size_t kReadChunkBytes = 256 * kKiB;
 constexpr std::size_t kDecodedChunkBytes = kMiB;
-constexpr std::size_t kSmallestMappedFile = kMiB;  // unmapping interrupts every other thread
+constexpr std::size_t kSmallestMappedFile = kMiB;  // Unmapping interrupts every other thread.
 
 constexpr off_t kSmallestHelpedArchive = 256 * kKiB;
-// The search for a line's end goes on by at most this much, so that little is held beyond it.
+// The search for a line's end advances by at most this much at a time, so that little is buffered beyond the line.
 constexpr std::size_t kLongestStep = 2 * kMiB;
 
 // The limit on a line does not count its CRLF.
 constexpr std::size_t kLongestWithEnding = kMaxLineBytes + 2;
 
-// The length of the whole lines that `text` starts with, up to the first that is too long.
+// Returns the size of the whole lines at the start of `text`, up to the first that is too long.
 std::size_t wholeLinesIn(std::string_view text) {
   for (std::size_t size = 0;;) {
     const std::string_view reach = text.substr(size, kLongestWithEnding);
@@ -72,14 +72,16 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
 
   const auto size = static_cast<std::uint64_t>(status_.st_size);
   const bool isPlainFile = encodings_.empty() && S_ISREG(status_.st_mode);
-  // A live log may be truncated at any moment. What was read until then is good, where a mapping would lose it.
+  // A live log is not mapped, since it may be truncated at any moment. Bytes that were read survive that, and mapped
+  // bytes do not.
   if (isPlainFile && options.mapping != Mapping::kNever && !awaitsLastLine_ &&
       size >= (options.mapping == Mapping::kAlways ? 1 : kSmallestMappedFile)) {
     source_ = mappedSource(file_, start + skippedBytes_, size);
   }
   isMapped_ = source_ != nullptr;
   if (isMapped_) {
-    lseek(file_.descriptor(), status_.st_size, SEEK_SET);  // as if read, for whoever shares standard input
+    // Another process that shares standard input then sees it as read.
+    lseek(file_.descriptor(), status_.st_size, SEEK_SET);
     chunkBytes_ = kMappedChunkBytes;
   } else {
     isRange_ = isPlainFile && resumable_;
@@ -97,7 +99,7 @@ LineReader::Lines LineReader::peek(std::size_t least) {
     if (wanted > std::max(chunkBytes_, kLongestStep)) awaitPermit();
     const auto [text, reachesEnd, isPaused] = source_->peek(wanted, std::max(wanted, chunkBytes_));
     if (text.starts_with('\0')) {
-      passBy(text.substr(0, text.find_first_not_of('\0')));
+      skipBytes(text.substr(0, text.find_first_not_of('\0')));
       continue;
     }
     const std::size_t whole = wholeLinesIn(text);
@@ -144,13 +146,13 @@ std::string_view LineReader::linesAhead(std::uint64_t distance, std::size_t most
   return text.substr(0, wholeLinesIn(text));
 }
 
-// A pipe is judged by its sample, since more of it may be long in coming.
+// Only the sample of a pipe is checked, since more of its bytes may take long to come.
 void LineReader::checkIsText() {
-  constexpr std::size_t kJudgedBytes = 64 * kKiB;
+  constexpr std::size_t kCheckedBytes = 64 * kKiB;
   const Lines lines = sample(kSampleLines);
   const bool isEnough =
       !S_ISREG(status_.st_mode) && (lines.kind == Lines::Kind::kWhole || lines.kind == Lines::Kind::kNotYet);
-  refuseBinary(isEnough ? lines.text.substr(0, kJudgedBytes) : peekBytes(kJudgedBytes), file_.name());
+  refuseBinary(isEnough ? lines.text.substr(0, kCheckedBytes) : peekBytes(kCheckedBytes), file_.name());
 }
 
 std::string_view LineReader::take(std::size_t size, Buffer& holder) {
@@ -173,7 +175,7 @@ std::string_view LineReader::takeLongLine(Buffer& holder) {
     }
     const std::size_t newline = text.find('\n');
     ended = text.empty() || newline != kNotFound;
-    passBy(text.substr(0, newline == kNotFound ? kNotFound : newline + 1));
+    skipBytes(text.substr(0, newline == kNotFound ? kNotFound : newline + 1));
   }
   return {holder.data(), start.size()};
 }
@@ -191,14 +193,14 @@ void LineReader::verify() const {
 }
 
 void LineReader::skipTo(std::uint64_t offset) {
-  const auto passUpTo = [this](std::uint64_t end) {
+  const auto skipUpTo = [this](std::uint64_t end) {
     while (offset_ < end) {
       const std::string_view text = peekBytes(std::min<std::uint64_t>(end - offset_, kMiB));
       if (text.empty()) return;
-      passBy(text);
+      skipBytes(text);
     }
   };
-  passUpTo(std::min<std::uint64_t>(offset, kKeptAtEachEnd));
+  skipUpTo(std::min<std::uint64_t>(offset, kKeptAtEachEnd));
   // In a plain file, only the bytes that are kept need be touched.
   const auto size = static_cast<std::uint64_t>(status_.st_size);
   const std::uint64_t end = std::min(offset, size - std::min(size, skippedBytes_));
@@ -208,7 +210,7 @@ void LineReader::skipTo(std::uint64_t offset) {
     offset_ = end - kKeptAtEachEnd;
     source_ = streamSource(std::make_unique<FileRangeStream>(file_, skippedBytes_ + offset_, size));
   }
-  passUpTo(offset);
+  skipUpTo(offset);
 }
 
 void LineReader::skipToEnd() { skipTo(UINT64_MAX); }
@@ -244,12 +246,13 @@ void LineReader::remember(std::string_view passed) {
   tail_.erase(0, tail_.size() - std::min(tail_.size(), kKept));
 }
 
-void LineReader::passBy(std::string_view bytes) {
+void LineReader::skipBytes(std::string_view bytes) {
   remember(bytes);
   source_->skip(bytes.size());
 }
 
-// Files of the kernel's, such as those in /proc, have no blocks and change with every read.
+// Returns the file's first bytes, by which a rewrite is noticed. The kernel's files, such as those in /proc, have no
+// blocks and change with every read, so they give none.
 std::string LineReader::storedStart() const {
   std::string start(S_ISREG(status_.st_mode) && status_.st_blocks > 0 ? kKiB : 0, '\0');
   start.resize(file_.readAt(start.data(), start.size(), 0));

@@ -1,4 +1,4 @@
-// A file as runs of whole lines, however it is stored.
+// Reads a file as runs of whole lines, however it is compressed or encoded.
 #pragma once
 
 #include <cstdint>
@@ -21,38 +21,38 @@ namespace logmill {
 enum class Mapping : std::uint8_t { kLargeFiles, kAlways, kNever };
 
 struct ReaderOptions {
-  std::size_t chunkBytes = 0;  // 0 leaves the choice to the reader
+  std::size_t chunkBytes = 0;  // 0 leaves the choice to the reader.
   Mapping mapping = Mapping::kLargeFiles;
   Decoding decoding{};
   bool isResumable = false;    // A later reader may go on from where this one stops, so the text's ends are kept.
   bool mayGrow = false;        // With `isResumable`, an unfinished last line is left for that reader.
   bool startsMidFile = false;  // The input is plain text whose first bytes say nothing about how it is stored.
-  bool isLive = false;         // a pipe's lines are wanted as they come
-  std::string name{};          // for messages, if it is not the path
+  bool isLive = false;         // A pipe's lines are wanted as soon as they come.
+  std::string name{};          // The file's name in messages, if that is not its path.
 
-  // These two keep all readers together within the memory, and may be null.
-  std::shared_ptr<Semaphore> helpers{};                // for threads that decode an archive ahead
-  std::function<Semaphore::Permit()> awaitLongLine{};  // before a chunk that is far larger than usual
+  // These two keep all readers together within the memory limit. Either may be null.
+  std::shared_ptr<Semaphore> helpers{};                // Limits the threads that decode archives ahead.
+  std::function<Semaphore::Permit()> awaitLongLine{};  // Called before a chunk that is far larger than usual.
 };
 
-// One thread at a time may use it, except that any may call `release`.
+// One thread at a time may use a LineReader, except that any thread may call `release`.
 class LineReader {
  public:
   struct Lines {
     enum class Kind : std::uint8_t {
       kWhole,
-      kTooLong,  // one line that is far over the limit; pass it with `takeLongLine`
-      kCutOff,   // the unfinished last line of a file that could not be read to its end
-      kNotYet,   // a live pipe has no whole line for now
+      kTooLong,  // The next line is over the limit. Move past it with `takeLongLine`.
+      kCutOff,   // The text is the unfinished last line of a file that could not be read to its end.
+      kNotYet,   // A live pipe has no whole line for now.
       kNone,
     };
     Kind kind = Kind::kNone;
     std::string_view text;
-    bool cannotGrow = false;    // asking for more would give the same lines
-    bool mayGrowLater = false;  // in another run, or after a pause
+    bool cannotGrow = false;    // Asking for more now would give the same lines.
+    bool mayGrowLater = false;  // More lines may come in another run, or after a pause.
   };
 
-  // As much of a line that is too long as is kept for messages and --rejects.
+  // This much of a line that is too long is kept for messages and --rejects.
   static constexpr std::size_t kKeptOfLongLine = 4 * kKiB;
 
   // A resumable reader keeps this much of each end of the text that it has passed.
@@ -65,40 +65,40 @@ class LineReader {
   LineReader& operator=(const LineReader&) = delete;
   ~LineReader() = default;
 
-  // The next lines: about a chunk of them, and at least `least` bytes unless they cannot grow.
+  // Returns about a chunk of the next lines, and at least `least` bytes unless they cannot grow.
   Lines peek(std::size_t least);
-  // The next lines for detection: so many, or fewer if they pass kSampleBytes or cannot grow. They are the same for any
-  // chunk size and however a pipe delivers them.
+  // Returns the next `count` lines for format detection, or fewer if they exceed kSampleBytes or cannot grow. They are
+  // the same for any chunk size, and however a pipe delivers them.
   Lines sample(std::size_t count);
-  // After a `peek` or `sample`: the pass that it had to wait for, if it went far. Whoever holds those lines should keep
-  // it.
+  // Returns the permit that `peek` or `sample` had to wait for, if it read unusually far. The caller should keep the
+  // permit for as long as it holds those lines.
   Semaphore::Permit takePermit() { return std::move(permit_); }
-  // Throws if what comes next is binary.
+  // Throws if the next bytes are binary data.
   void checkIsText();
-  // Before a `peek`: the holder for the next `take`.
+  // Lends the reader the buffer that the next `take` will get. Call it before `peek`.
   void borrow(Buffer& holder) { source_->borrow(holder); }
   // Moves past peeked lines and returns them. They last until `holder` is used again.
   std::string_view take(std::size_t size, Buffer& holder);
-  // Returns the start of the line, or nothing if its end is still awaited.
+  // Moves past a line that is too long. Returns its start, or nothing if its end has not been written yet.
   std::string_view takeLongLine(Buffer& holder);
   // Throws if the file shrank under these lines.
   void release(std::string_view taken);
   // Throws if the text ended early, or the file was cut or rewritten. Call when all lines have been released.
   void verify() const;
 
-  // About a chunk of whole lines, from a line's start that far ahead. They last as long as the reader. There are none
-  // unless the file is mapped, or if they are more than `mostChunks` away.
+  // Returns about a chunk of whole lines that start `distance` bytes ahead, which must be a line's start. They last as
+  // long as the reader. There are none if the file is not mapped, or if they are more than `mostChunks` away.
   std::string_view linesAhead(std::uint64_t distance, std::size_t mostChunks);
 
-  // The next bytes, whole lines or not.
+  // Returns the next bytes, which need not be whole lines.
   std::string_view peekBytes(std::size_t size) { return source_->peek(size, size).text; }
-  // Stops at the end of the text if that comes first.
+  // Moves to that offset, or to the end of the text if that comes first.
   void skipTo(std::uint64_t offset);
   void skipToEnd();
-  // Takes the lines, without their LF, up to the end or to one that is too long.
+  // Visits each line without its LF, up to the end or to a line that is too long.
   void forEachLine(const std::function<void(std::string_view line)>& visit);
 
-  // These three are of what has been passed.
+  // These three describe the text that the reader has moved past.
   [[nodiscard]] Bookmark bookmark() const;
   [[nodiscard]] TextEnds ends(std::uint64_t preambleBytes) const { return {head_, tail_, preambleBytes}; }
   [[nodiscard]] bool isInLine() const { return !tail_.empty() && tail_.back() != '\n' && tail_.back() != '\0'; }
@@ -111,15 +111,15 @@ class LineReader {
   [[nodiscard]] const std::vector<std::string>& encodings() const { return encodings_; }
   [[nodiscard]] const std::string& encoding() const { return encoding_; }
   [[nodiscard]] bool isCompressed() const { return isCompressed_; }
-  // Bytes before offset 0: a byte-order mark or a hole.
+  // The number of bytes before offset 0, which are a byte-order mark or a hole.
   [[nodiscard]] std::uint64_t skippedBytes() const { return skippedBytes_; }
-  // How far into the file, as stored, the reader has come.
+  // The reader's position in the file as it is stored on disk.
   [[nodiscard]] std::uint64_t storedOffset() const;
 
  private:
   void awaitPermit();
   void remember(std::string_view passed);
-  void passBy(std::string_view bytes);
+  void skipBytes(std::string_view bytes);
   [[nodiscard]] std::string storedStart() const;
   [[noreturn]] void failShrunk() const;
 
@@ -136,7 +136,7 @@ class LineReader {
   std::size_t chunkBytes_ = 0;
   bool isCompressed_ = false;
   bool isMapped_ = false;
-  bool isRange_ = false;  // a plain file, read by position as far as it went when it was opened
+  bool isRange_ = false;  // The file is plain, and is read by position up to its size when it was opened.
   bool resumable_ = false;
   bool awaitsLastLine_ = false;
   bool leftUnfinishedLine_ = false;

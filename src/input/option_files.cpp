@@ -25,7 +25,7 @@ std::vector<std::string> OptionFiles::readLines(const std::string& path) {
   reader.forEachLine([&](std::string_view line) {
     while (line.ends_with('\r')) line.remove_suffix(1);
     if (trim(line).empty()) return;
-    // The line, and its entry in a hash table.
+    // This estimates the memory for the line's string and its entry in a hash table.
     constexpr std::size_t kBytesForEachLine = 140;
     if ((memoryTaken += kBytesForEachLine + 3 * line.size()) > memoryAllowed) {
       failUsage(concat(printable(path), " is too large for the memory limit, which leaves room for ",

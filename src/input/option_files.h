@@ -9,25 +9,26 @@
 
 namespace logmill {
 
-// The small files that options name, such as a list of stop words. They may be stored in any way that a log may.
+// Reads the small files that options name, such as a list of stop words. They may be compressed or encoded like a log.
 struct OptionFiles {
-  std::string folder{};  // if not empty, each is read from here, under its `nameOfCopy`
+  std::string folder{};  // If not empty, each file is read from this folder, under its `nameOfCopy`.
   std::vector<std::string> pathsRead{};
 
-  // With copies, each file is read only once. If they are sealed, it is not read at all, and one that they lack is
-  // DamagedBytes.
+  // If `copies` is set, each file is read only once and kept there. With `isSealed` no file is read at all, and one
+  // that is not among the copies throws DamagedBytes.
   using Copies = std::map<std::string, std::vector<std::string>>;
   std::shared_ptr<Copies> copies{};
   bool isSealed = false;
 
-  // What is made of their lines cannot spill. One that would take more than is allowed is a usage error.
+  // The tables built from these files cannot spill, so a file that would need more memory than allowed is a usage
+  // error.
   std::size_t memoryAllowed = SIZE_MAX;
   std::size_t memoryTaken = 0;
 
-  // Where to open one.
+  // Returns the path at which to open the file, and adds the file to `pathsRead`.
   std::string locate(const std::string& path);
 
-  // Blank lines are left out.
+  // Returns the file's lines, without the blank ones.
   std::vector<std::string> readLines(const std::string& path);
 };
 

@@ -25,7 +25,7 @@ class Lister {
 
   Listing take() { return std::move(listing_); }
 
-  // Whether a file in a folder went while the folder was being listed, or is a link to nothing.
+  // Whether a file vanished while its folder was being listed, or is a broken link.
   [[nodiscard]] bool hasChanged() const { return hasChanged_; }
 
  private:
@@ -67,6 +67,17 @@ class Lister {
   std::set<std::pair<dev_t, ino_t>> seenStreams_;
 };
 
+template <typename Visit>
+void forEachFolderField(std::string_view path, Visit visit) {
+  if (!contains(path, "=")) return;
+  while (contains(path, "/")) {
+    std::string_view folder = takeUntil(path, '/');
+    if (!contains(folder, "=") || folder.starts_with('=')) continue;
+    const std::string_view name = takeUntil(folder, '=');
+    visit(name, folder);
+  }
+}
+
 }  // namespace
 
 Listing listInputs(const std::vector<std::string>& arguments) {
@@ -90,6 +101,20 @@ std::vector<InputPath> filesBeside(const std::string& path, std::string_view nam
       files.push_back(std::move(file));
   }
   return files;
+}
+
+std::vector<std::string> folderNamesIn(std::string_view path) {
+  std::vector<std::string> names;
+  forEachFolderField(path, [&](std::string_view name, std::string_view /*value*/) { names.emplace_back(name); });
+  return names;
+}
+
+std::string_view folderValueIn(std::string_view path, std::string_view name) {
+  std::string_view found;
+  forEachFolderField(path, [&](std::string_view each, std::string_view value) {
+    if (each == name) found = value;
+  });
+  return found == "__HIVE_DEFAULT_PARTITION__" ? std::string_view() : found;
 }
 
 }  // namespace logmill

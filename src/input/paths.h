@@ -1,3 +1,4 @@
+// Finds the input files, and reads the fields that their paths hold.
 #pragma once
 
 #include <sys/stat.h>
@@ -9,25 +10,34 @@
 namespace logmill {
 
 struct InputPath {
-  std::string path;  // `-` is standard input
+  std::string path;  // `-` is standard input.
   struct stat status {};
-  std::string alias{};  // what it goes by, if it is opened by another path
+  std::string alias{};  // The file's name in messages and fields, if that is not the path that opens it.
 
   [[nodiscard]] const std::string& name() const { return alias.empty() ? path : alias; }
-  // One that cannot be read again, such as a pipe.
+  // Whether the input cannot be read twice, as with a pipe.
   [[nodiscard]] bool isStream() const { return path == "-" || !S_ISREG(status.st_mode); }
 };
 
 struct Listing {
   std::vector<InputPath> files;
-  std::vector<std::string> problems;  // a message for each name that cannot be read
+  std::vector<std::string> problems;  // A message for each name that cannot be read.
 };
 
-// The files that the arguments stand for. A directory gives the regular files under it in name order, without
-// names that start with `.`, or with `_` and a letter as Hadoop's own do, and each only once however it is linked.
+// Returns the files that the arguments name. A directory gives the regular files under it in name order, each only once
+// however it is linked. Names that start with `.` are left out, as are those with `_` and a letter, which Hadoop
+// writes.
 Listing listInputs(const std::vector<std::string>& arguments);
 
-// The regular files in the folder that holds `path`, spelt as it is.
+// Returns the regular files in the folder of `path` whose names start with `nameStart`. Their folder is spelt as in
+// `path`.
 std::vector<InputPath> filesBeside(const std::string& path, std::string_view nameStart = "");
+
+// Returns the NAME of each folder in `path` that has the form NAME=VALUE, outermost first. Hive and Spark lay out their
+// partitions like this: dt=2024-03-01/part-00000.
+std::vector<std::string> folderNamesIn(std::string_view path);
+
+// Returns the VALUE of the innermost folder with that name, still escaped. Hive's null placeholder becomes empty.
+std::string_view folderValueIn(std::string_view path, std::string_view name);
 
 }  // namespace logmill

@@ -52,7 +52,7 @@ struct Split {
   // still be the one that was listed. If it is not, nothing is read and nothing is called.
   std::function<void(const ReadPosition& end, const TextEnds& text)> onEnd{};
   bool mayGrow = false;    // An unfinished last record is left for the later split.
-  bool isSkipped = false;  // The text is passed over to find its end, and none of its lines are counted.
+  bool isSkipped = false;  // The text is read only to find its end, and none of its lines are counted.
 
   bool isPiece = false;  // The file holds only some of a log's lines, and other processes read the rest.
   // If set, the piece comes from the middle of a plain log, and its format is detected in this file instead.
