@@ -23,28 +23,28 @@ Trend trendIn(const Value& value) { return value.tag == Tag::kText ? load<Trend>
 }  // namespace
 
 bool PatternTable::suits(const ResultSchema& schema, const SortStage& sort) {
-  return schema.placeOf(AggregateKind::kTrend).value_or(0) > 0 && !schema.every && !sort.pivot &&
-         sort.failIf.empty();
+  return schema.placeOf(AggregateKind::kTrend).value_or(0) > 0 && !schema.every && !sort.pivot && sort.failIf.empty();
 }
 
 PatternTable::PatternTable(Aggregation& groups, ResultSchema schema, std::size_t screenWidth, RowWriter& writer)
     : schema_(std::move(schema)), writer_(writer) {
   const std::size_t trend = schema_.placeOf(AggregateKind::kTrend).value_or(1);
-  rowsOf(*totalsOf(groups, schema_, {.totals = std::vector<std::size_t>()}), schema_)([&](std::size_t, const RowBatch& total) {
+  rowsOf(*totalsOf(groups, schema_, {.totals = std::vector<std::size_t>()}),
+         schema_)([&](std::size_t, const RowBatch& total) {
     hasLevels_ =
         total.slots[trend - 1].tag == Tag::kNumber && std::ranges::count(schema_.keys, "level", &KeyColumn::title) == 0;
     ofAll_ = trendIn(total.slots[trend]);
   });
-  for (const std::size_t place : {trend - 1, trend}) schema_.values.push_back({"", "", schema_.aggregateAt(place)});
+  for (const std::size_t index : {trend - 1, trend}) schema_.values.push_back({"", "", schema_.aggregateAt(index)});
 
-  // The pattern is what is read, so the times take no more room than tells them apart.
-  constexpr std::size_t kRoomyWidth = 100;
+  // The pattern needs most of the width, so the times get only as much as it takes to tell them apart.
+  constexpr std::size_t kWideScreen = 100;
   const auto dayOf = [this](std::int64_t second) {
     return absl::CivilDay(schema_.zone.wallClock(second * kMicrosPerSecond));
   };
-  const bool isRoomy = screenWidth == 0 || screenWidth >= kRoomyWidth;
+  const bool isWide = screenWidth == 0 || screenWidth >= kWideScreen;
   const std::int64_t days = dayOf(ofAll_.last) - dayOf(ofAll_.first);
-  const bool needsSeconds = isRoomy || ofAll_.last - ofAll_.first < 600;
+  const bool needsSeconds = isWide || ofAll_.last - ofAll_.first < 600;
   timeLayout_ = days == 0 ? (needsSeconds ? "%H:%M:%S" : "%H:%M") : (days < 300 ? "%m-%d %H:%M" : "%Y-%m-%d");
 }
 
@@ -78,7 +78,7 @@ std::string PatternTable::timeText(std::int64_t second) const {
   return absl::FormatTime(timeLayout_, absl::FromUnixSeconds(second), schema_.zone.rules());
 }
 
-// All rows have the same bins, and each its own height.
+// All rows have the same time bins, but each is scaled to its own highest count.
 std::string PatternTable::sparkline(Trend trend) const {
   constexpr std::array kHeights = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   trend.stretchOver(ofAll_.first, ofAll_.last);

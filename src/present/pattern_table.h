@@ -1,4 +1,4 @@
-// In the table for people, each pattern has its worst level, its first and last time, and a trend.
+// Adds columns to a table of patterns: each pattern's worst level, its first and last time, and a trend.
 #pragma once
 
 #include <cstdint>
@@ -16,13 +16,13 @@ namespace logmill {
 
 class PatternTable final : public RowWriter {
  public:
-  // Whether the shape has what that needs, and nothing is asked that it would get in the way of.
+  // Whether the schema has the aggregates for these columns, and the query asks for nothing that conflicts with them.
   static bool suits(const ResultSchema& schema, const SortStage& sort);
 
-  // The aggregation is only looked at. The writer must outlive it.
+  // The groups are left as they are. The writer must outlive the table.
   PatternTable(Aggregation& groups, ResultSchema schema, std::size_t screenWidth, RowWriter& writer);
 
-  // With two more values, whose rows this takes.
+  // The schema with two more values, the level and the trend. The rows given to this writer must have this schema.
   [[nodiscard]] const ResultSchema& schema() const { return schema_; }
 
   void begin(const ResultHeader& header) override;

@@ -35,7 +35,7 @@ struct Candidate {
   std::size_t width;
 };
 
-// No cell is much wider than the value over all buckets.
+// Estimates a column's width from its total over all buckets, since no cell is much wider than that.
 std::size_t widthOf(std::string_view title, const Value& total, const ResultSchema& schema) {
   const CellStyle style({"", /*isKey=*/false, schema.values[0].expression.staticType.unit}, schema.zone,
                         /*knowsSeconds=*/true, {&total, 1});
@@ -44,7 +44,7 @@ std::size_t widthOf(std::string_view title, const Value& total, const ResultSche
                                total.tag == Tag::kText ? std::min(cell, kLongestTitle) : cell);
 }
 
-// The largest first, and one more than could fit.
+// Returns the key's values with the largest totals, largest first: up to `most` of them, and one more.
 std::map<std::string, Candidate> largestValues(Aggregation& aggregation, const ResultSchema& schema, std::size_t most) {
   const Expression value = schema.columnAt(schema.keys.size());
   std::vector<std::size_t> all(schema.aggregates.size());
@@ -54,7 +54,7 @@ std::map<std::string, Candidate> largestValues(Aggregation& aggregation, const R
   const RowBinder::Source source = binder.bindValue(value);
   std::map<std::string, Candidate> largest;
   std::mutex mutex;
-  std::string room;
+  std::string buffer;
   rowsOf(*totals, schema)([&](std::size_t, const RowBatch& batch) {
     const std::lock_guard lock(mutex);
     binder.start(batch);
@@ -64,7 +64,7 @@ std::map<std::string, Candidate> largestValues(Aggregation& aggregation, const R
       appendOrderOf(order, binder.valueOf(source, row), /*isDescending=*/true);
       order += part;
       if (largest.size() > most && order > largest.rbegin()->first) continue;
-      const std::string_view title = textOf(valueOfPart(part, schema.keys[1].type), schema.zone, room);
+      const std::string_view title = textOf(valueOfPart(part, schema.keys[1].type), schema.zone, buffer);
       largest[order] = {std::string(part), widthOf(title, binder.valueOf(source, row), schema)};
       if (largest.size() > most + 1) largest.erase(std::prev(largest.end()));
     }
@@ -79,7 +79,7 @@ bool isSeriesOfOneKey(const ResultSchema& schema, const SortStage& sort) {
          !sort.pivot && !sort.hasPerKeys() && !sort.top && sort.having.empty() && sort.failIf.empty();
 }
 
-std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const ResultSchema& schema,
+std::unique_ptr<Aggregation> mergedToFit(Aggregation& aggregation, const ResultSchema& schema,
                                          std::size_t screenWidth) {
   const std::map<std::string, Candidate> largest =
       largestValues(aggregation, schema, std::min(screenWidth / kGapAndBar, kMaxPivotColumns - 1));
@@ -94,15 +94,15 @@ std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const ResultS
     if (!kept.empty() && (used > screenWidth || kept.size() + 1 == largest.size())) break;
     kept.insert(candidate.part);
   }
-  Arena room;
-  const std::string_view others = schema.keys[1].type == KeyType::kNumber ? textAmongNumbers(kOthers, room) : kOthers;
-  std::unique_ptr<Aggregation> folded = aggregation.copy([&](std::string_view key, std::string& out) {
+  Arena arena;
+  const std::string_view others = schema.keys[1].type == KeyType::kNumber ? textAmongNumbers(kOthers, arena) : kOthers;
+  std::unique_ptr<Aggregation> merged = aggregation.copy([&](std::string_view key, std::string& out) {
     const std::string_view part = partOfKey(key, schema, 1);
     appendKeyWith(out, key, schema, 1, kept.contains(part) ? part : others);
     return true;
   });
   aggregation.release();
-  return folded;
+  return merged;
 }
 
 }  // namespace logmill

@@ -14,7 +14,7 @@ namespace logmill {
 bool isSeriesOfOneKey(const ResultSchema& schema, const SortStage& sort);
 
 // Keeps as many of the key's largest values as fit the screen, and merges the rest into one. Returns null if all fit.
-// Otherwise `aggregation` is spent.
-std::unique_ptr<Aggregation> foldedToFit(Aggregation& aggregation, const ResultSchema& schema, std::size_t screenWidth);
+// Otherwise `aggregation` is consumed.
+std::unique_ptr<Aggregation> mergedToFit(Aggregation& aggregation, const ResultSchema& schema, std::size_t screenWidth);
 
 }  // namespace logmill

@@ -55,7 +55,7 @@ bool isHistogram(const ResultSchema& schema, const SortStage& sort) {
 
 }  // namespace
 
-// A chart is shown whole, since its outline is what it has to say.
+// A chart is shown with all its rows, since its outline is the point of it.
 Viewport viewportOfTerminal(const Plan& plan, std::size_t width) {
   constexpr std::uint64_t kRowsOnTerminal = 25;
   const SortStage& sort = plan.sort();
@@ -73,7 +73,7 @@ void presentTable(const Plan& plan, Aggregation& stored, RowWriter& writer, Resu
   std::vector<Stage> stages(plan.rowStages().begin(), plan.rowStages().end());
 
   if (viewport.width > 0 && isSeriesOfOneKey(schema, sort)) {
-    if (std::unique_ptr<Aggregation> fewer = foldedToFit(groups(), schema, viewport.width))
+    if (std::unique_ptr<Aggregation> fewer = mergedToFit(groups(), schema, viewport.width))
       regrouped = std::move(fewer);
     SortStage sideBySide = sort;
     sideBySide.pivot = 1;

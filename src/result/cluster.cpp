@@ -1,10 +1,10 @@
-// A mask with one word left open is a frame, and the masks that fill a frame are its variants. A frame with enough
-// variants is where a name stands, so each of them gets the wildcard there. That makes fewer masks, on which it is done
-// again.
+// A mask with one word left out is a frame, and the masks that fit a frame are its variants. If a frame has enough
+// variants, the word that was left out is a name, so each variant gets the wildcard there. That leaves fewer masks, on
+// which the next round does the same.
 //
-// Only the set of masks counts, and not their order or how often each came. A frame is known by a hash that is the sum
-// of those of its words, so a round costs one step for each word of each mask. Masks and frames are counted in tables
-// that spill; only the hashes of the frames that were taken stay in memory.
+// Only the set of masks matters, and not their order or how often each came. A frame is identified by the sum of the
+// hashes of its words, so a round costs one step for each word of each mask. Masks and frames are counted in
+// aggregations that spill; only the hashes of the chosen frames stay in memory.
 #include "result/cluster.h"
 
 #include <algorithm>
@@ -30,7 +30,6 @@
 #include "functions/mask.h"
 #include "plan/group_key.h"
 #include "plan/static_type.h"
-#include "result/visit_binder.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -42,38 +41,39 @@ constexpr std::uint64_t kLeastIfLikely = 2;
 
 constexpr std::size_t kMostRounds = 6;
 
-using Frames = std::vector<std::uint64_t>;  // sorted
+using Frames = std::vector<std::uint64_t>;  // Sorted hashes of frames.
 
-// Calls visit(frame, word, whether a name is likely there) for each word that may vary.
 class FrameFinder {
  public:
+  // Calls visit(frame, word, isLikelyName) for each word of the mask that may vary.
   template <typename Visit>
   void forEachFrame(std::string_view mask, Visit visit) {
     words_.clear();
-    std::uint64_t whole = 0;
+    std::uint64_t maskHash = 0;
     std::string_view before = " ";
     MaskWords all(mask);
     for (std::uint64_t seed = processSeed(); !before.empty(); seed += 2) {
       const MaskWords::Word word = all.next();
       const std::uint64_t hash = checksum(word.text, seed);
-      whole += checksum(word.marks, seed + 1) + hash;
+      maskHash += checksum(word.marks, seed + 1) + hash;
       if (word.mayVary())
         words_.push_back({word.text, hash, word.text == kWildcard || equalIgnoringCase(before, "user")});
       before = word.text;
     }
     for (const Word& word : words_) {
-      if (all.hasNamedEvent()) visit(whole - word.hash, word.text, word.isLikelyName);
+      if (all.hasNamedEvent()) visit(maskHash - word.hash, word.text, word.isLikelyName);
     }
   }
 
-  void openUp(std::string& mask, const Frames& taken) {
-    opened_.clear();
+  // Puts the wildcard into the mask wherever it fits one of the chosen frames.
+  void addWildcards(std::string& mask, const Frames& chosen) {
+    buffer_.clear();
     const char* copied = mask.data();
     forEachFrame(mask, [&](std::uint64_t frame, std::string_view word, bool /*isLikelyName*/) {
-      if (!std::ranges::binary_search(taken, frame)) return;
-      opened_.append(between(std::exchange(copied, endOf(word)), word.data())).append(kWildcard);
+      if (!std::ranges::binary_search(chosen, frame)) return;
+      buffer_.append(between(std::exchange(copied, endOf(word)), word.data())).append(kWildcard);
     });
-    mask = opened_.append(between(copied, endOf(mask)));
+    mask = buffer_.append(between(copied, endOf(mask)));
   }
 
  private:
@@ -84,16 +84,16 @@ class FrameFinder {
   };
 
   std::vector<Word> words_;
-  std::string opened_;
+  std::string buffer_;
 };
 
-// Counts keys, and how many of them are marked.
+// Counts how often each key is added, and how often it is marked.
 class KeyCounter {
  public:
   KeyCounter(Aggregation& into, std::size_t thread) : into_(into), thread_(thread) {}
 
   void add(std::string_view key, bool isMarked = false) {
-    keys_[rows_.size()] = room_.copy(key);
+    keys_[rows_.size()] = arena_.copy(key);
     marks_.tags[rows_.size()] = tagOf(isMarked);
     rows_.add(static_cast<Row>(rows_.size()));
     if (rows_.size() == kBatchRows) flush();
@@ -102,7 +102,7 @@ class KeyCounter {
   void flush() {
     into_.add(thread_, std::span(keys_).first(rows_.size()), rows_, std::array<Argument, 1>{&marks_});
     rows_.clear();
-    room_.clear();
+    arena_.clear();
   }
 
  private:
@@ -111,10 +111,10 @@ class KeyCounter {
   Texts keys_;
   Selection rows_;
   Column marks_;
-  Arena room_;
+  Arena arena_;
 };
 
-// Counts what add(key, counter) makes of each key that `visit` shows of a tally.
+// Calls add(key, counter) for each group that `visit` gives of one table of `from`. The counters count into `into`.
 template <typename Visit, typename Add>
 void countFrom(Aggregation& from, Visit visit, std::size_t table, Aggregation& into, Add add) {
   std::deque<KeyCounter> counters;
@@ -126,7 +126,7 @@ void countFrom(Aggregation& from, Visit visit, std::size_t table, Aggregation& i
   for (KeyCounter& counter : counters) counter.flush();
 }
 
-// Where one variant has a value, or the place is after `user`, two are enough.
+// Chooses the frames that have enough variants. Two are enough if one has a wildcard there, or the word follows `user`.
 Frames framesOfNames(Aggregation& masks) {
   Aggregation frames({{AggregateKind::kCount}, {AggregateKind::kCountIf}}, masks.budget());
   countFrom(masks, &Aggregation::visit, 0, frames, [](std::string_view mask, KeyCounter& counter) {
@@ -136,7 +136,7 @@ Frames framesOfNames(Aggregation& masks) {
     });
   });
 
-  Frames taken;
+  Frames chosen;
   std::mutex mutex;
   frames.visit(0, [&](std::size_t, const Groups& groups) {
     for (std::size_t i = 0; i < groups.size; ++i) {
@@ -145,26 +145,26 @@ Frames framesOfNames(Aggregation& masks) {
       };
       if (count(0) < (count(1) > 0 ? kLeastIfLikely : kLeastVariants)) continue;
       const std::lock_guard lock(mutex);
-      taken.push_back(load<std::uint64_t>(groups.keys[i].data()));
+      chosen.push_back(load<std::uint64_t>(groups.keys[i].data()));
     }
   });
-  std::ranges::sort(taken);
-  return taken;
+  std::ranges::sort(chosen);
+  return chosen;
 }
 
 }  // namespace
 
 std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSchema& schema) {
-  const auto isMask = [&](std::size_t place, std::string_view part) {
-    return schema.keys[place].type == KeyType::kPattern && part.starts_with(kMaskMark);
+  const auto isMask = [&](std::size_t index, std::string_view part) {
+    return schema.keys[index].type == KeyType::kPattern && part.starts_with(kMaskMark);
   };
   auto masks = std::make_unique<Aggregation>(std::vector<AggregateSpec>(1), groups.budget().share(6));
   std::atomic<bool> hasMasks = false;
   for (std::size_t table = 0; table < groups.tableCount(); ++table) {
     countFrom(groups, &Aggregation::visitPieces, table, *masks, [&](std::string_view key, KeyCounter& counter) {
-      for (std::size_t place = 0; place < schema.keys.size(); ++place) {
-        const std::string_view part = partOfKey(key, schema, place);
-        if (!isMask(place, part)) continue;
+      for (std::size_t index = 0; index < schema.keys.size(); ++index) {
+        const std::string_view part = partOfKey(key, schema, index);
+        if (!isMask(index, part)) continue;
         counter.add(part.substr(kMaskMark.size()));
         if (!hasMasks) hasMasks = true;
       }
@@ -176,7 +176,7 @@ std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSc
   while (rounds.size() < kMostRounds && !rounds.emplace_back(framesOfNames(*masks)).empty()) {
     masks = masks->copy([&](std::string_view mask, std::string& out) {
       thread_local FrameFinder finder;
-      finder.openUp(out = mask, rounds.back());
+      finder.addWildcards(out = mask, rounds.back());
       return true;
     });
   }
@@ -185,16 +185,16 @@ std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSc
   std::unique_ptr<Aggregation> merged = groups.copy([&](std::string_view key, std::string& out) {
     thread_local FrameFinder finder;
     thread_local std::string pattern;
-    for (std::size_t place = 0; place < schema.keys.size(); ++place) {
-      std::string_view part = partOfKey(key, schema, place);
-      if (isMask(place, part)) {
+    for (std::size_t index = 0; index < schema.keys.size(); ++index) {
+      std::string_view part = partOfKey(key, schema, index);
+      if (isMask(index, part)) {
         pattern = part.substr(kMaskMark.size());
-        for (const Frames& taken : rounds) {
-          if (!taken.empty()) finder.openUp(pattern, taken);
+        for (const Frames& chosen : rounds) {
+          if (!chosen.empty()) finder.addWildcards(pattern, chosen);
         }
         part = pattern;
       }
-      appendKeyPart(out, part, place + 1 == schema.keys.size());
+      appendKeyPart(out, part, index + 1 == schema.keys.size());
     }
     return true;
   });

@@ -1,4 +1,4 @@
-// From masks to patterns: masks that differ only in a name become one.
+// Runs a Cluster stage, which turns masks into patterns by merging those that differ only in a name.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,7 @@
 
 namespace logmill {
 
-// The same groups with a pattern in place of each mask. Null if there is no mask, and otherwise `groups` is spent.
+// Returns the groups with a pattern for each mask, and consumes `groups`. Returns null instead if there is no mask.
 std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSchema& schema);
 
 }  // namespace logmill

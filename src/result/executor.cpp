@@ -10,7 +10,6 @@
 #include "plan/expression.h"
 #include "result/cluster.h"
 #include "result/fill.h"
-#include "result/header.h"
 #include "result/pivot.h"
 #include "result/rows.h"
 #include "result/score.h"
@@ -36,7 +35,7 @@ class RowExecutor {
       : schema_(schema), groups_(groups), writer_(writer), stats_(stats), selection_(selection) {}
 
   void run(Stages stages) {
-    // The totals come first, since finalizing frees the values that those of `distinct` and percentiles are made from.
+    // The totals come first, since finalizing frees the values from which `distinct` and percentiles are totalled.
     for (const Stage& stage : stages) {
       const Partitioning* const partitions = partitionsOf(stage);
       if (partitions != nullptr && partitions->totals) totals_[partitions] = totalsOf(groups_, schema_, *partitions);
@@ -44,8 +43,8 @@ class RowExecutor {
     groups_.finalize();
     if (schema_.keys.empty()) groups_.touch("");
 
-    // An aggregation leaves a third of its memory to whoever reads it. One sorter may be drained while the next is
-    // filled.
+    // An aggregation leaves a third of its memory to its reader. Two sorters share that, since one may be drained while
+    // the next is filled.
     const bool sortsTwice = std::ranges::any_of(stages, partitionsOf) || findStage<ScoreStage>(stages) != nullptr;
     budget_ = groups_.budget().share(sortsTwice ? 6 : 3);
     rows_ = selection_.keepsGroups ? keptRowsOf(groups_, schema_) : rowsOf(groups_, schema_);
@@ -80,11 +79,7 @@ class RowExecutor {
   void apply(const SortStage& stage) {
     const PivotColumns* const columns = columns_ ? &*columns_ : nullptr;
     if (columns != nullptr) noteAbsentColumns(stage, *columns);
-    ResultHeader header = headerOf(schema_, stage, columns);
-    header.bars = bars_.value_or(header.bars);
-    writeSorted({schema_, stage, std::move(rows_), std::move(header), columns, selection_.buckets, selection_.mostRows,
-                 budget_},
-                writer_, stats_);
+    writeSorted({schema_, stage, std::move(rows_), columns, bars_, selection_, budget_}, writer_, stats_);
   }
 
   PartitionInput inputFor(const Partitioning& partitions) {
@@ -101,7 +96,7 @@ class RowExecutor {
     for (const Expression* expression : stage.expressions(schema_)) {
       expression->forEach([&](const Expression& part) {
         if (part.kind != Expression::Kind::kCell || key.mayHaveValue(part.name) ||
-            columns.placeOf(part.name) < columns.parts().size())
+            columns.columnTitled(part.name) < columns.parts().size())
           return;
         stats_.notes.insert(
             concat("no record has ", quote(part.name), " as its ", printable(key.title), ", so that column is empty"));

@@ -21,7 +21,7 @@ namespace logmill {
 struct ResultStats {
   std::uint64_t keptRows = 0;                       // The rows that --having kept, before --top.
   std::uint64_t failingRows = 0;                    // The rows that --fail-if matched.
-  std::map<std::string, std::string> firstFailing;  // A few of those as text, under the order of their keys.
+  std::map<std::string, std::string> firstFailing;  // A few of those as text, keyed by their sort order.
   bool leftOutEmptyBuckets = false;
   std::set<std::string> notes;
   std::optional<Counters> pageViews;  // After a Session stage: each page view, under the verdict on its visit.
@@ -37,10 +37,10 @@ struct RowSelection {
 };
 
 // Runs the plan's group stages on the groups of its first Aggregate stage. Returns null if they change nothing.
-// Otherwise `stored` is spent.
+// Otherwise `stored` is consumed.
 std::unique_ptr<Aggregation> runGroupStages(const Plan& plan, Aggregation& stored, ResultStats& stats);
 
-// Runs row stages on final groups, which are spent unless the selection keeps them. Every error but a failed write
+// Runs row stages on final groups, which are consumed unless the selection keeps them. Every error but a failed write
 // comes before the first row is written, and by then `stats` is complete.
 void runRowStages(Stages stages, const ResultSchema& schema, Aggregation& groups, RowWriter& writer, ResultStats& stats,
                   const RowSelection& selection = {});

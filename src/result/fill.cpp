@@ -28,10 +28,7 @@ struct Extent {
   }
 };
 
-Bucket bucketAt(Instant instant, const ResultSchema& schema) {
-  return bucketOf(instant, schema.every.value_or(Span()), schema.zone);
-}
-
+// Returns the part of a time range with both ends that lies before both the present and `before`.
 std::optional<Bucket> pastOfPeriod(const ResultSchema& schema, Instant before) {
   std::optional<Bucket> window = schema.period.withBothEnds();
   if (window) window->end = std::min({window->end, schema.period.present, before});
@@ -39,6 +36,10 @@ std::optional<Bucket> pastOfPeriod(const ResultSchema& schema, Instant before) {
 }
 
 }  // namespace
+
+Bucket bucketAt(Instant instant, const ResultSchema& schema) {
+  return bucketOf(instant, schema.every.value_or(Span()), schema.zone);
+}
 
 bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant before,
                    const std::function<void(std::string_view part)>& visit) {
@@ -68,8 +69,8 @@ bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant
 bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before) {
   return forEachBucket(aggregation, schema, before, [&](std::string_view bucket) {
     std::string key;
-    for (std::size_t place = 0; place < schema.keys.size(); ++place)
-      appendKeyPart(key, place == 0 ? bucket : "", place + 1 == schema.keys.size());
+    for (std::size_t index = 0; index < schema.keys.size(); ++index)
+      appendKeyPart(key, index == 0 ? bucket : "", index + 1 == schema.keys.size());
     aggregation.touch(key);
   });
 }
@@ -98,8 +99,8 @@ void addEmptyEdges(Aggregation& aggregation, const ResultSchema& schema) {
     if (edges.size() == kMostEdges) return;
     edges.push_back(*edge);
   }
-  std::array<char, kLongestNumberPart> room{};
-  for (const Decimal edge : edges) aggregation.touch(putNumberPart(edge, room.data()));
+  std::array<char, kLongestNumberPart> buffer{};
+  for (const Decimal edge : edges) aggregation.touch(putNumberPart(edge, buffer.data()));
 }
 
 }  // namespace logmill

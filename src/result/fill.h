@@ -1,4 +1,4 @@
-// The empty rows of a series or a histogram. The aggregation is settled.
+// Runs a Fill stage, which adds the empty rows of a time series or a histogram. Each aggregation must be finalized.
 #pragma once
 
 #include <cstdint>
@@ -14,19 +14,22 @@ namespace logmill {
 
 inline constexpr std::uint64_t kMostEmptyBuckets = 100'000;
 
-// Gives the part for each bucket from the first to the last, and to both ends of a period that has two, but not into
-// the future or past `before`. False if it leaves out some, since there are too many.
+// Returns the schema's time bucket that holds the instant.
+Bucket bucketAt(Instant instant, const ResultSchema& schema);
+
+// Visits the key part of each bucket from the first with records to the last. A time range with both ends extends this
+// to those ends, but not into the future or past `before`. Returns false if it leaves buckets out as too many.
 bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant before,
                    const std::function<void(std::string_view part)>& visit);
 
-// Makes a group of each of those, with any other keys missing.
+// Adds a group for each bucket that `forEachBucket` visits, with any other keys missing, and returns the same.
 bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before);
 
-// Between the edges of bucket() that there are, if that takes only a few.
+// Adds a group for each empty bin between the lowest and the highest of a histogram, if there are only a few bins.
 void addEmptyEdges(Aggregation& aggregation, const ResultSchema& schema);
 
-// The starts of the buckets of which only a part lies in a period with two ends, or in the past. There are none unless
-// it holds a whole bucket, since all are then alike.
+// Returns the starts of the buckets that lie only partly in a time range with both ends, or partly in the future.
+// Returns none if the range holds no whole bucket, since all are then alike.
 std::vector<Instant> cutBuckets(const ResultSchema& schema);
 
 }  // namespace logmill

@@ -1,6 +1,6 @@
 // Sorts records on all cores where only the order within each partition matters. Visits, windows and pivots use it.
 //
-// Records are dealt out among shards by the hash of their partition, and each shard is sorted and read by one thread. A
+// Records are divided among shards by the hash of their partition, and each shard is sorted and read by one thread. A
 // sort key must start with something that keeps the records of its partition together. Each shard spills as needed.
 #pragma once
 

@@ -19,6 +19,7 @@
 #include "result/row_binder.h"
 #include "result/row_order.h"
 #include "value/column.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {
@@ -26,17 +27,17 @@ namespace {
 // Computes the schema's one value for each row, and leaves that as the row's only slot.
 RowSource asCells(RowSource groups, const ResultSchema& schema, std::size_t threads) {
   return [groups = std::move(groups), &schema, threads](const RowVisitor& visitor) {
-    struct Lane {
-      explicit Lane(const ResultSchema& schema)
+    struct ThreadState {
+      explicit ThreadState(const ResultSchema& schema)
           : binder(schema, RowBinder::Level::kGroups), value(binder.bindValue(schema.columnAt(schema.keys.size()))) {}
       RowBinder binder;
       RowBinder::Source value;
       RowBatch cells;
     };
-    std::vector<std::unique_ptr<Lane>> lanes(threads);
+    std::vector<std::unique_ptr<ThreadState>> threadStates(threads);
     groups([&](std::size_t thread, const RowBatch& batch) {
-      if (!lanes[thread]) lanes[thread] = std::make_unique<Lane>(schema);
-      auto& [binder, value, cells] = *lanes[thread];
+      if (!threadStates[thread]) threadStates[thread] = std::make_unique<ThreadState>(schema);
+      auto& [binder, value, cells] = *threadStates[thread];
       binder.start(batch);
       cells = {batch.size, 1, batch.keys, {}};
       for (Row row = 0; row < batch.size; ++row) cells.slots.push_back(binder.valueOf(value, row));
@@ -64,7 +65,8 @@ class CellGatherer final : public PartitionVisitor {
   }
 
   void row(std::string_view key, std::vector<Value>& slots) override {
-    row_.at(schema_.aggregates.size() + columns_.placeOfPart(partOfKey(key, schema_, key_))) = copyOf(slots[0], texts_);
+    row_.at(schema_.aggregates.size() + columns_.columnOfPart(partOfKey(key, schema_, key_))) =
+        copyOf(slots[0], texts_);
   }
 
   void end() override { out_.add(rowKey_, row_); }
@@ -86,8 +88,8 @@ class CellGatherer final : public PartitionVisitor {
 PivotColumns::PivotColumns(Aggregation& aggregation, const ResultSchema& schema, std::size_t key)
     : isOfLevels_(staticTypeOfField(schema.keys[key].typed).isLevel) {
   const auto add = [&](std::string_view part) {
-    if (!places_.contains(part)) places_.emplace(part, 0);
-    if (places_.size() <= kMaxPivotColumns) return;
+    if (!indexes_.contains(part)) indexes_.emplace(part, 0);
+    if (indexes_.size() <= kMaxPivotColumns) return;
     failUsage(concat("--pivot: ", quote(schema.keys[key].title), " has more than ", withThousands(kMaxPivotColumns),
                      " values; leave some out with --where, or give it to --by"));
   };
@@ -96,20 +98,20 @@ PivotColumns::PivotColumns(Aggregation& aggregation, const ResultSchema& schema,
 
   KeyOrder order(schema);
   std::map<std::string, std::string> inOrder;
-  for (const auto& [part, place] : places_) {
+  for (const auto& [part, index] : indexes_) {
     std::string bytes;
     order.append(bytes, part, key, /*isDescending=*/false);
     inOrder.emplace(std::move(bytes), part);
   }
-  std::string room;
+  std::string buffer;
   for (const auto& [bytes, part] : inOrder) {
-    places_[part] = parts_.size();
+    indexes_[part] = parts_.size();
     parts_.push_back(part);
-    titles_.emplace_back(textOf(valueOfPart(part, schema.keys[key].type), schema.zone, room));
+    titles_.emplace_back(textOf(valueOfPart(part, schema.keys[key].type), schema.zone, buffer));
   }
 }
 
-std::size_t PivotColumns::placeOf(std::string_view title) const {
+std::size_t PivotColumns::columnTitled(std::string_view title) const {
   const auto meansIt = [&](const std::string& each) {
     return isOfLevels_ && levelOf(title) ? levelOf(each) == levelOf(title) : sameName(each, title);
   };

@@ -24,15 +24,15 @@ class PivotColumns {
   [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }
   [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
 
-  [[nodiscard]] std::size_t placeOfPart(std::string_view part) const { return places_.find(part)->second; }
+  [[nodiscard]] std::size_t columnOfPart(std::string_view part) const { return indexes_.find(part)->second; }
   // The index of the column with this title, or the number of columns if none has it. Levels match by their meaning.
-  [[nodiscard]] std::size_t placeOf(std::string_view title) const;
+  [[nodiscard]] std::size_t columnTitled(std::string_view title) const;
 
  private:
   bool isOfLevels_;
   std::vector<std::string> parts_;
   std::vector<std::string> titles_;
-  TextMap<std::size_t> places_;
+  TextMap<std::size_t> indexes_;
 };
 
 // Each row has its partition's key. Its slots are the partition's totals, a cell for each column, and an empty cell.

@@ -23,17 +23,17 @@ namespace logmill {
 
 class RecordPrinter::Renderer final : public Operator {
  public:
-  Renderer(const RecordPrinter& output, RecordBinder& binder, Rendered& rendered)
-      : output_(output), filter_(*output.plan_.find<FilterStage>(), binder), rendered_(rendered) {
-    for (const auto& [field, column] : output.project_.columns) {
+  Renderer(const RecordPrinter& printer, RecordBinder& binder, Rendered& rendered)
+      : printer_(printer), filter_(*printer.plan_.find<FilterStage>(), binder), rendered_(rendered) {
+    for (const auto& [field, column] : printer.project_.columns) {
       Node& node = binder.bindAsLogged(field);
-      fields_.push_back(output.writer_ && field.staticType.type == KeyType::kNumber ? &binder.asExactNumber(node)
-                                                                                    : &binder.asText(node));
+      fields_.push_back(printer.writer_ && field.staticType.type == KeyType::kNumber ? &binder.asExactNumber(node)
+                                                                                     : &binder.asText(node));
     }
     if (fields_.empty()) fields_.push_back(&binder.bind(Expression::ofField("_line")));
     columns_.resize(fields_.size());
     cells_.resize(fields_.size());
-    for (const SortColumn& column : output.project_.orderBy) {
+    for (const SortColumn& column : printer.project_.orderBy) {
       Node& node = binder.bind(column.by);
       const bool isTime = column.by.kind == Expression::Kind::kRecordTime || binder.isTimeField(column.by);
       sortedBy_.push_back(isTime ? SortedBy{&binder.asTime(node), nullptr}
@@ -47,14 +47,14 @@ class RecordPrinter::Renderer final : public Operator {
     for (const auto& [measure, text] : sortedBy_) valuesOrDrop(text != nullptr ? *text : *measure, states);
     states.keepUsed();
     for (const Row row : states.rows) {
-      if (output_.writer_) {
+      if (printer_.writer_) {
         renderValues(row);
-      } else if (output_.project_.columns.empty()) {
-        output_.renderLine(columns_[0]->texts[row], rendered_.bytes);
+      } else if (printer_.project_.columns.empty()) {
+        printer_.renderLine(columns_[0]->texts[row], rendered_.bytes);
       } else {
         renderFields(row);
       }
-      endRecord(placeOf(states.rows, row));
+      endRecord(sortKeyOf(states.rows, row));
     }
   }
 
@@ -64,48 +64,48 @@ class RecordPrinter::Renderer final : public Operator {
     return std::exchange(rendered_, std::move(earlier)).bytes;
   }
 
-  // A record that was copied as it stood goes on where it left off.
+  // A record that was printed as it was logged can be amended by printing the rest of it.
   bool amend(std::string_view before, std::string_view after) override {
-    if (output_.writer_ || !after.starts_with(before)) return before == after;
+    if (printer_.writer_ || !after.starts_with(before)) return before == after;
     rendered_.bytes += after.substr(before.size());
     endRecord("");
     return true;
   }
 
  private:
-  // A number or a time where the value is one, and otherwise its text.
+  // A sort column. It sorts by number or time where the value is one, and otherwise by text.
   struct SortedBy {
     Node* measure;
-    Node* text;  // null if it must be a time
+    Node* text;  // Null if the value must be a time.
   };
 
-  [[nodiscard]] std::string placeOf(Rows rows, Row row) const {
-    std::string place;
+  [[nodiscard]] std::string sortKeyOf(Rows rows, Row row) const {
+    std::string sortKey;
     for (std::size_t i = 0; i < sortedBy_.size(); ++i) {
       const Column& measures = sortedBy_[i].measure->values(rows);
       const bool isText = isBad(measures.tags[row]) && sortedBy_[i].text != nullptr;
-      appendOrderOf(place,
+      appendOrderOf(sortKey,
                     isText ? sortedBy_[i].text->values(rows).at(row) : Value{measures.tags[row], measures.numbers[row]},
-                    output_.project_.orderBy[i].isDescending);
+                    printer_.project_.orderBy[i].isDescending);
     }
-    return place;
+    return sortKey;
   }
 
-  void endRecord(std::string place) {
-    if (output_.project_.top || output_.sorter_) rendered_.ends.push_back(rendered_.bytes.size());
-    if (output_.sorter_) rendered_.places.push_back(std::move(place));
+  void endRecord(std::string sortKey) {
+    if (printer_.project_.top || printer_.sorter_) rendered_.ends.push_back(rendered_.bytes.size());
+    if (printer_.sorter_) rendered_.sortKeys.push_back(std::move(sortKey));
   }
 
-  // The next reader would skip a blank line, so a lone value that is empty is spelt as a dash.
+  // A program that reads the output would skip a blank line, so a lone empty value is printed as a dash.
   [[nodiscard]] Value valueAt(const Column& column, Row row) const {
     const Value value = column.at(row);
     return value.text.empty() && columns_.size() == 1 ? Value() : value;
   }
 
   void renderValues(Row row) {
-    if (output_.lines_ != nullptr) {
+    if (printer_.lines_ != nullptr) {
       for (std::size_t i = 0; i < columns_.size(); ++i) cells_[i] = valueAt(*columns_[i], row);
-      return output_.lines_->render(cells_, rendered_.bytes);
+      return printer_.lines_->render(cells_, rendered_.bytes);
     }
     for (const Column* column : columns_) appendValue(rendered_.bytes, valueAt(*column, row));
   }
@@ -114,7 +114,7 @@ class RecordPrinter::Renderer final : public Operator {
     std::string& out = rendered_.bytes;
     for (const Column* column : columns_) {
       const std::string_view text = valueAt(*column, row).text;
-      if (output_.onTerminal_) {
+      if (printer_.onTerminal_) {
         out += printable(text);
       } else {
         appendTsv(out, text);
@@ -124,7 +124,7 @@ class RecordPrinter::Renderer final : public Operator {
     out.back() = '\n';
   }
 
-  const RecordPrinter& output_;
+  const RecordPrinter& printer_;
   Filter filter_;
   std::vector<Node*> fields_;
   std::vector<SortedBy> sortedBy_;
@@ -175,11 +175,11 @@ OrderedAction RecordPrinter::observe(const ChunkReport& report) {
                                                          report.isIntact ? report.task.chunk.fileFormat : nullptr,
                                                          report.task.isResumed, report.task.chunk.isPause});
   if (!report.task.chunk.permit) rendered.bytes.reserve(size + size / 8);
-  return {chunk->rendered.bytes.capacity() + chunk->rendered.places.size() * 2 * sizeof(std::string),
+  return {chunk->rendered.bytes.capacity() + chunk->rendered.sortKeys.size() * 2 * sizeof(std::string),
           [this, chunk](std::uint64_t) { deliver(*chunk); }};
 }
 
-// A header that an earlier run delivered is not delivered again.
+// A resumed file's header was printed by an earlier run, and is not printed again.
 void RecordPrinter::deliver(const Finished& chunk) {
   const auto& [rendered, fileFormat, isResumed, isPause] = chunk;
   if (fileFormat) {
@@ -194,22 +194,22 @@ void RecordPrinter::deliver(const Finished& chunk) {
     }
     if (!sorter_) write(fileFormat->header, bytes);
   }
-  // Whoever reads a pipe should not wait for a buffer to fill.
+  // The reader of a pipe should not have to wait for a buffer to fill.
   if (writer_ && (isFollowing_ || isPause)) writer_->flush();
   if (!sink_.replacesFile()) sink_.flush();
 }
 
-// Records that tie keep their input order.
+// Adds the records to the sorter. Each sort key ends with a serial number, so records that tie keep their input order.
 void RecordPrinter::hold(const Rendered& rendered, const std::string& header) {
   if (headers_.empty() || headers_.back() != header) headers_.push_back(header);
-  std::string place;
+  std::string sortKey;
   std::string payload;
   for (std::size_t record = 0, start = 0; record < rendered.ends.size(); start = rendered.ends[record++]) {
-    appendSortable(place = rendered.places[record], Int128{heldRecords_++});
-    if (sorter_->excludes(0, place)) continue;
+    appendSortable(sortKey = rendered.sortKeys[record], Int128{heldRecords_++});
+    if (sorter_->excludes(0, sortKey)) continue;
     payload.clear();
     appendVarint(payload, headers_.size() - 1);
-    sorter_->add(0, place, payload.append(rendered.bytes, start, rendered.ends[record] - start));
+    sorter_->add(0, sortKey, payload.append(rendered.bytes, start, rendered.ends[record] - start));
   }
 }
 
@@ -230,7 +230,7 @@ void RecordPrinter::write(std::string_view header, std::string_view rendered) {
 void RecordPrinter::end() {
   if (sorter_) {
     std::uint64_t records = 0;
-    sorter_->drain([&](std::string_view /*place*/, std::string_view payload) {
+    sorter_->drain([&](std::string_view /*sortKey*/, std::string_view payload) {
       if (records == remaining_) return false;
       ByteReader reader(payload);
       const std::string& header = headers_[reader.varint()];

@@ -1,5 +1,5 @@
-// The consumer of `clean`: its records are rendered by the workers, and delivered in input order, or with --sort at the
-// end.
+// The consumer that runs a Project stage. The workers render its records, which are written in input order, or at the
+// end if they are sorted.
 #pragma once
 
 #include <cstdint>
@@ -25,16 +25,16 @@ namespace logmill {
 
 class RecordPrinter final : public Consumer {
  public:
-  // In TSV, records go out as they stand. The plan and the sink must outlive it.
+  // In TSV, records are printed as they were logged. The plan and the sink must outlive the printer.
   RecordPrinter(const Plan& plan, const OutputOptions& options, Sink& sink, const ResourceBudget& budget,
                 bool isFollowing);
 
   std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 
-  // As an observer of the run.
+  // The run must have this as an Observer, which writes each chunk's records.
   OrderedAction observe(const ChunkReport& report);
 
-  // Whether --top allows no more.
+  // Whether --top allows no more records.
   [[nodiscard]] bool isFull() const { return remaining_ == 0; }
 
   void end();
@@ -42,16 +42,16 @@ class RecordPrinter final : public Consumer {
  private:
   class Renderer;
 
-  // What a worker has made of its chunk.
+  // The records that a worker has rendered from one chunk.
   struct alignas(kPadding) Rendered {
     std::string bytes;
-    std::vector<std::size_t> ends;    // of each record, only with --top or --sort
-    std::vector<std::string> places;  // of each record in the order of --sort
+    std::vector<std::size_t> ends;      // Where each record ends. Only with --top or --sort.
+    std::vector<std::string> sortKeys;  // Each record's sort key. Only with --sort.
   };
 
   struct Finished {
     Rendered rendered;
-    std::shared_ptr<const FileFormat> fileFormat;  // null if there is nothing to deliver
+    std::shared_ptr<const FileFormat> fileFormat;  // Null if there is nothing to write.
     bool isResumed;
     bool isPause;
   };
@@ -66,13 +66,13 @@ class RecordPrinter final : public Consumer {
   Sink& sink_;
   bool onTerminal_;
   bool isFollowing_;
-  std::unique_ptr<RowWriter> writer_;  // null for TSV
-  LineWriter* lines_ = nullptr;        // the same, if workers can render its rows
+  std::unique_ptr<RowWriter> writer_;  // Null for TSV.
+  LineWriter* lines_ = nullptr;        // The same writer, if the workers can render its rows.
   std::vector<Rendered> rendered_;
   std::string header_;
   std::optional<std::uint64_t> remaining_;
   std::optional<Sorter> sorter_;
-  std::vector<std::string> headers_;  // of the records in it
+  std::vector<std::string> headers_;  // The file headers of the records in the sorter.
   std::uint64_t heldRecords_ = 0;
 };
 

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::int64_t kMillion = 1'000'000;
 
-// factor * dividend / divisor to six places, rounded once.
+// Sets the row to factor * dividend / divisor, rounded once to six decimal places.
 void setRatio(Column& out, Row row, std::int64_t factor, std::optional<Decimal> dividend, Decimal divisor) {
   if (divisor == 0) return out.set(row, Tag::kMissing);
   const std::optional<Int128> millionths =
@@ -29,17 +29,17 @@ void setRatio(Column& out, Row row, std::int64_t factor, std::optional<Decimal> 
   ratio ? out.setNumber(row, *ratio) : out.set(row, Tag::kBadNumber);
 }
 
-// What all rows of a series have in common: their key without its bucket.
+// Returns the key without its bucket, which is what all rows of a series have in common.
 std::string_view seriesOf(std::string_view key, const ResultSchema& schema) {
   return schema.keys.size() == 1 ? std::string_view() : between(endOf(partOfKey(key, schema, 0)), endOf(key));
 }
 
-// The part of a bucket that lies in the period, or with no bucket all of that.
+// Returns how many seconds of the bucket lie in the time range. With no bucket, returns the length of the range.
 Decimal secondsIn(std::string_view bucket, const ResultSchema& schema) {
   const Period& period = schema.period;
   const std::optional<Bucket> window = period.withBothEnds();
   if (bucket.empty()) return window ? secondsOf(window->end - window->start) : 0;
-  Bucket time = bucketOf(bucketIn(bucket), schema.every.value_or(Span()), schema.zone);
+  Bucket time = bucketAt(bucketIn(bucket), schema);
   time.start = std::max(time.start, period.since.value_or(time.start));
   time.end = std::min(time.end, period.until.value_or(time.end));
   if (window && window->end > time.start) time.end = std::min(time.end, window->end);
@@ -48,13 +48,18 @@ Decimal secondsIn(std::string_view bucket, const ResultSchema& schema) {
 
 }  // namespace
 
-RowBinder::RowBinder(const ResultSchema& schema, Level level, const PivotColumns* cells, std::size_t firstSlot)
-    : Binder(schema.zone), schema_(schema), level_(level), cells_(cells), firstSlot_(firstSlot), times_(schema.zone) {}
+RowBinder::RowBinder(const ResultSchema& schema, Level level, const PivotColumns* pivotColumns, std::size_t firstSlot)
+    : Binder(schema.zone),
+      schema_(schema),
+      level_(level),
+      pivotColumns_(pivotColumns),
+      firstSlot_(firstSlot),
+      times_(schema.zone) {}
 
 std::optional<std::size_t> RowBinder::slotOf(const Expression& leaf) const {
   if (leaf.kind == Expression::Kind::kAggregate) return firstSlot_ + leaf.column;
-  if (leaf.kind != Expression::Kind::kCell || cells_ == nullptr) return std::nullopt;
-  return schema_.aggregates.size() + cells_->placeOf(leaf.name);
+  if (leaf.kind != Expression::Kind::kCell || pivotColumns_ == nullptr) return std::nullopt;
+  return schema_.aggregates.size() + pivotColumns_->columnTitled(leaf.name);
 }
 
 RowBinder::Source RowBinder::bindValue(const Expression& expression) {
@@ -89,20 +94,20 @@ Node& RowBinder::bindRowCall(const Expression& call) {
 
 Node::Compute RowBinder::share(Node& part, const Expression& argument) {
   if (!ofTotals_) ofTotals_ = std::make_unique<RowBinder>(schema_, Level::kTotals, nullptr, schema_.aggregates.size());
-  return [&part, &whole = ofTotals_->asNumber(ofTotals_->bind(argument))](Rows rows, Column& out, Arena&) {
+  return [&part, &total = ofTotals_->asNumber(ofTotals_->bind(argument))](Rows rows, Column& out, Arena&) {
     const Column& parts = part.values(rows);
-    const Column& wholes = whole.values(rows);
+    const Column& totals = total.values(rows);
     for (const Row row : rows) {
-      if (parts.tags[row] == Tag::kNumber && wholes.tags[row] == Tag::kNumber) {
-        setRatio(out, row, 100, parts.numbers[row], wholes.numbers[row]);
+      if (parts.tags[row] == Tag::kNumber && totals.tags[row] == Tag::kNumber) {
+        setRatio(out, row, 100, parts.numbers[row], totals.numbers[row]);
       } else {
-        out.set(row, parts.tags[row] != Tag::kNumber ? parts.tags[row] : wholes.tags[row]);
+        out.set(row, parts.tags[row] != Tag::kNumber ? parts.tags[row] : totals.tags[row]);
       }
     }
   };
 }
 
-// A whole that reaches over all buckets is only ever compared with others like it, so any length of time will do.
+// A total over all buckets is only ever compared with others like it, so any length of time will do as its divisor.
 Node::Compute RowBinder::rate(Node& amount) {
   return [this, &amount](Rows rows, Column& out, Arena&) {
     const Column& amounts = amount.values(rows);
@@ -116,11 +121,11 @@ Node::Compute RowBinder::rate(Node& amount) {
   };
 }
 
-// It is asked about every row once, and they come in the order of their series.
+// Computes running() or change(). The node must see every row once, and each series together and in time order.
 Node::Compute RowBinder::alongSeries(Node& amount, RowFunction function) {
   struct Earlier {
     std::optional<std::string> series;
-    std::optional<Instant> end;  // of the last row's bucket
+    std::optional<Instant> end;  // The end of the previous row's bucket.
     Value last;
     Value total;
   };
@@ -131,8 +136,7 @@ Node::Compute RowBinder::alongSeries(Node& amount, RowFunction function) {
       const std::string_view series = seriesOf(batch_->keys[row], schema_);
       if (earlier.series != series) earlier = {std::string(series), {}, {}, {}};
       const Value now{amounts.tags[row], amounts.numbers[row]};
-      const Bucket bucket =
-          bucketOf(bucketOfKey(batch_->keys[row], schema_), schema_.every.value_or(Span()), schema_.zone);
+      const Bucket bucket = bucketAt(bucketOfKey(batch_->keys[row], schema_), schema_);
       // A part of a bucket cannot be compared with a whole one.
       const bool isCut = std::ranges::count(cut, bucket.start) > 0;
       const bool followsLast =

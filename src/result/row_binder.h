@@ -22,28 +22,30 @@
 
 namespace logmill {
 
-// One for each thread. Bind everything, then for each batch `start` and ask for values.
+// Each thread needs its own binder. Bind all expressions first, then for each batch call `start` and ask for values.
 class RowBinder final : private Binder {
  public:
-  // What the rows are. A whole has no share, running total or change, and stands in for those with their argument.
+  // Whether the rows are groups or totals. For a total, share(), running() and change() just give their argument.
   enum class Level : std::uint8_t { kGroups, kTotals };
 
-  // Where an expression's values are. An aggregate needs no node.
+  // Where an expression's values come from: a node, or else a slot of the row, as for an aggregate.
   struct Source {
     Node* node = nullptr;
     std::size_t slot = 0;
     std::string name{};
   };
 
-  // The slots after the aggregates are those of `cells`, if these are the rows of a pivot. Both must outlive it.
-  RowBinder(const ResultSchema& schema, Level level, const PivotColumns* cells = nullptr, std::size_t firstSlot = 0);
+  // In a pivot's rows, the slots after the aggregates are the `pivotColumns`. They and the schema must outlive the
+  // binder.
+  RowBinder(const ResultSchema& schema, Level level, const PivotColumns* pivotColumns = nullptr,
+            std::size_t firstSlot = 0);
 
   Source bindValue(const Expression& expression);
   Node& bindCondition(const Expression& condition) { return bind(condition); }
 
   void start(const RowBatch& batch);
 
-  // A value that cannot be worked out is an Error, since no record is left to drop.
+  // Throws Error if the value cannot be computed, since there is no record left that could be dropped.
   Value valueOf(const Source& source, Row row) {
     return source.node == nullptr ? batch_->slots[row * batch_->width + source.slot] : computed(source, row);
   }
@@ -61,17 +63,17 @@ class RowBinder final : private Binder {
 
   const ResultSchema& schema_;
   Level level_;
-  const PivotColumns* cells_;
+  const PivotColumns* pivotColumns_;
   std::size_t firstSlot_;
   std::unique_ptr<RowBinder> ofTotals_;
-  std::vector<Node*> ofSeries_;  // which must see every batch, whether or not they are asked
+  std::vector<Node*> ofSeries_;  // These nodes must see every batch, even if nothing asks for their values.
   TimeParser times_;
   Arena scratch_;
   Selection all_;
   const RowBatch* batch_ = nullptr;
 };
 
-// For asking what a group with no records would give. It is row 0.
+// Evaluates expressions for a group with no records, which is row 0 of its binder.
 class EmptyRow {
  public:
   explicit EmptyRow(const ResultSchema& schema)

@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-// The first byte of a sortable number is never as high as these two.
+// The first byte of a sortable number is never as high as these two marks.
 void appendOrderOf(std::string& out, const Value& value, bool isDescending) {
   constexpr char kTextMark = '\xfe';
   constexpr char kMissingMark = '\xff';
@@ -26,7 +26,7 @@ void appendOrderOf(std::string& out, const Value& value, bool isDescending) {
   if (isDescending) reverseOrder(out, start);
 }
 
-// In a typed column: the missing value, then those of the type, then any others by their bytes.
+// A typed column sorts the missing value first, then the values of its type, and then any others by their bytes.
 void KeyOrder::append(std::string& out, std::string_view part, std::size_t key, bool isDescending) {
   const std::size_t start = out.size();
   const KeyType type = schema_.keys[key].type;
@@ -43,7 +43,7 @@ void KeyOrder::append(std::string& out, std::string_view part, std::size_t key, 
     if (type == KeyType::kWeekday) rank = std::ranges::find(kWeekdays, part) - kWeekdays.begin();
     out += static_cast<char>(part.empty() ? 0 : (rank ? 1 : 2));
     if (rank) appendSortable(out, *rank);
-    appendSortable(out, textOf(value, schema_.zone, room_));
+    appendSortable(out, textOf(value, schema_.zone, buffer_));
   }
   if (isDescending) reverseOrder(out, start);
 }
@@ -54,20 +54,19 @@ RowOrder::RowOrder(const ResultSchema& schema, const SortStage& sort, RowBinder&
     sources_.push_back(column.key() ? RowBinder::Source() : binder.bindValue(column.by));
 }
 
-void RowOrder::appendSortColumn(std::string& out, std::size_t place, Keys keys, Row row) {
-  const SortColumn& column = sort_.orderBy[place];
+void RowOrder::appendSortColumn(std::string& out, std::size_t index, Keys keys, Row row) {
+  const SortColumn& column = sort_.orderBy[index];
   if (const std::optional<std::size_t> key = column.key())
     return keyOrder_.append(out, keys[*key], *key, column.isDescending);
-  appendOrderOf(out, binder_.valueOf(sources_[place], row), column.isDescending);
+  appendOrderOf(out, binder_.valueOf(sources_[index], row), column.isDescending);
 }
 
 void RowOrder::appendSortColumns(std::string& out, Keys keys, Row row) {
-  for (std::size_t place = 0; place < sources_.size(); ++place) appendSortColumn(out, place, keys, row);
+  for (std::size_t index = 0; index < sources_.size(); ++index) appendSortColumn(out, index, keys, row);
 }
 
-void RowOrder::appendTies(std::string& out, Keys keys) {
-  for (const std::size_t key : sort_.keyOrder)
-    keyOrder_.append(out, keys[key], key, sort_.reverse && sources_.empty());
+void RowOrder::appendKeys(std::string& out, Keys keys, std::span<const std::size_t> indexes) {
+  for (const std::size_t key : indexes) keyOrder_.append(out, keys[key], key, sort_.reverse && sources_.empty());
 }
 
 void RowOrder::appendBucket(std::string& out, Keys keys) {
@@ -75,15 +74,10 @@ void RowOrder::appendBucket(std::string& out, Keys keys) {
 }
 
 void RowOrder::appendGroupRank(std::string& out, Keys keys, Row totals) {
-  for (std::size_t place = 0; place < sources_.size(); ++place) {
-    const std::optional<std::size_t> key = sort_.orderBy[place].key();
-    if (!key || std::ranges::count(sort_.groupKeys, *key) > 0) appendSortColumn(out, place, keys, totals);
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    const std::optional<std::size_t> key = sort_.orderBy[index].key();
+    if (!key || std::ranges::count(sort_.groupKeys, *key) > 0) appendSortColumn(out, index, keys, totals);
   }
-}
-
-void RowOrder::appendGroupKeys(std::string& out, Keys keys) {
-  for (const std::size_t key : sort_.groupKeys)
-    keyOrder_.append(out, keys[key], key, sort_.reverse && sources_.empty());
 }
 
 bool RowLimits::admit(RowOrder::Keys keys) {

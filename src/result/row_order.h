@@ -1,4 +1,4 @@
-// The order of a result's rows, as bytes for the sorter.
+// Encodes the order of a result's rows as sort keys, which compare byte by byte.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ namespace logmill {
 // last whichever way the others go. A text that is a number counts as one.
 void appendOrderOf(std::string& out, const Value& value, bool isDescending);
 
-// One for each thread.
+// Appends bytes that sort as one part of a group's key does. Each thread needs its own.
 class KeyOrder {
  public:
   explicit KeyOrder(const ResultSchema& schema) : schema_(schema), times_(Zone()) {}
@@ -31,47 +31,45 @@ class KeyOrder {
  private:
   const ResultSchema& schema_;
   TimeParser times_;
-  std::string room_;
+  std::string buffer_;
 };
 
-// One for each thread. A row's `keys` are in the order of its shape.
+// Builds the sort keys of rows. Each thread needs its own. A row's `keys` are in the order of the result schema.
 class RowOrder {
  public:
   using Keys = std::span<const std::string_view>;
 
-  // The binder is that of the rows which it is asked about.
+  // The binder must hold the batch of the rows that are passed in.
   RowOrder(const ResultSchema& schema, const SortStage& sort, RowBinder& binder);
 
-  // Among the rows of its group: first by the sort columns, then by the ties.
-  void appendSortColumns(std::string& out, Keys keys, Row row);
-  void appendTies(std::string& out, Keys keys);
-
-  // Among the groups: by bucket, then by the sort columns of the whole group, then by the group's keys.
+  // Groups sort by bucket, then by the sort columns of their totals, and then by their keys. The rows within a group
+  // sort by the sort columns, and then by their keys.
   void appendBucket(std::string& out, Keys keys);
   void appendGroupRank(std::string& out, Keys keys, Row totals);
-  void appendGroupKeys(std::string& out, Keys keys);
+  void appendSortColumns(std::string& out, Keys keys, Row row);
+  void appendKeys(std::string& out, Keys keys, std::span<const std::size_t> indexes);
 
  private:
-  void appendSortColumn(std::string& out, std::size_t place, Keys keys, Row row);
+  void appendSortColumn(std::string& out, std::size_t index, Keys keys, Row row);
 
   const SortStage& sort_;
   RowBinder& binder_;
   KeyOrder keyOrder_;
-  std::vector<RowBinder::Source> sources_;  // by sort column; unused for a key
+  std::vector<RowBinder::Source> sources_;  // One for each sort column. Unused if the column is a key.
 };
 
-// --top and --top-groups, over rows that come in their final order.
+// Applies --top and --top-groups to rows that come in their final order.
 class RowLimits {
  public:
   explicit RowLimits(const SortStage& sort) : sort_(sort), group_(sort.groupKeys.size()) {}
 
   bool admit(RowOrder::Keys keys);
 
-  // After a row that was not admitted.
+  // After a row that was not admitted, returns whether no later row will be either.
   [[nodiscard]] bool admitNoMore() const;
 
  private:
-  // With both buckets and --per, each bucket has its own first groups.
+  // With both time buckets and --per, --top-groups counts anew in each bucket.
   [[nodiscard]] bool countsInBuckets() const { return sort_.inTimeOrder && group_.size() > 1; }
 
   const SortStage& sort_;

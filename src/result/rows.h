@@ -1,4 +1,4 @@
-// The rows of a result on their way to the writer, and the steps that they may take.
+// The batches in which rows pass from one row stage to the next.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,7 @@
 
 namespace logmill {
 
-// Each row has its group's key, and a value in each of its slots. The first slots are the shape's aggregates.
+// Each row has its group's key, and a value in each of its slots. The first slots hold the schema's aggregates.
 struct RowBatch {
   std::size_t size = 0;
   std::size_t width = 0;
@@ -31,18 +31,18 @@ struct RowBatch {
 // A batch lasts only for the call. Calls for different threads may overlap.
 using RowVisitor = std::function<void(std::size_t thread, const RowBatch& rows)>;
 
-// It gives its rows once.
+// A source passes all its rows to the visitor. It may be called only once.
 using RowSource = std::function<void(const RowVisitor& visitor)>;
 
-// The groups of a settled aggregation, in no order. It is spent afterwards.
+// Gives the groups of a finalized aggregation as rows, in no order, and then frees them.
 RowSource rowsOf(Aggregation& aggregation, const ResultSchema& schema);
-// The same, but it stays as it is.
+// Like `rowsOf`, but leaves the groups as they are.
 RowSource keptRowsOf(Aggregation& aggregation, const ResultSchema& schema);
 
-// One at a time, and the groups stay as they are.
+// Visits the key of each group, one call at a time, and leaves the groups as they are.
 void forEachKey(Aggregation& aggregation, const std::function<void(std::string_view key)>& visit);
 
-// The aggregates of a group that has no records.
+// Returns the aggregates of a group that has no records.
 std::vector<Value> emptySlots(const ResultSchema& schema);
 
 // Adds the groups up to one finalized total for each partition. The keys that the partitions leave out are missing.

@@ -1,7 +1,7 @@
-// If a value had nothing to do with the condition, the matching records among those that have it would be a draw from
-// all records without putting back. The chance of drawing so many is the tail of the hypergeometric distribution, as in
-// Fisher's exact test. A value is kept if that chance, times the number of values that were tried, is small
-// (Bonferroni's bound). So however many values a log has, two halves of one distribution seldom give a row.
+// If a value had nothing to do with the condition, the records that have it would be a draw from all records without
+// replacement. The chance that so many of them match is the tail of the hypergeometric distribution, as in Fisher's
+// exact test. A value is kept if that chance, times the number of values that were tried, is small (Bonferroni's
+// bound). So however many values a log has, two halves of one distribution seldom give a row.
 #include "result/score.h"
 
 #include <algorithm>
@@ -46,8 +46,8 @@ double logOfChoices(double all, double chosen) {
   return lgamma_r(all + 1, &sign) - lgamma_r(chosen + 1, &sign) - lgamma_r(all - chosen + 1, &sign);
 }
 
-// Minus the logarithm of the chance, or 0 unless the value is half again as common among the matching records. Past the
-// mean each term of the tail is a smaller share of the one before, so a geometric series bounds it.
+// Returns minus the logarithm of the chance, or 0 unless the value is 1.5 times as common among the matching records.
+// Past the mean, each term of the tail is a smaller share of the one before, so a geometric series bounds the tail.
 double evidenceFor(const Counts& value, const Counts& all) {
   const bool isCommoner =
       value.matching > 0 && 2 * Uint128{value.matching} * all.others >= 3 * Uint128{value.others} * all.matching;
@@ -61,9 +61,9 @@ double evidenceFor(const Counts& value, const Counts& all) {
   return nextOverThis < 1 ? std::log1p(-nextOverThis) - logOfTerm : 0;
 }
 
-// Of values that pick the same records: a pattern, which says most, and then the shortest to type. A missing one is
-// last.
-void appendPlainness(std::string& out, std::string_view field, std::string_view value) {
+// Orders the values that select the same records, of which only the first is shown. A pattern comes first, since it
+// says most, then the shortest to type, and a missing value last.
+void appendPreference(std::string& out, std::string_view field, std::string_view value) {
   out += static_cast<char>(value.empty() ? 2 : (field == "pattern" ? 0 : 1));
   appendSortable(out, Int128{field.size() + value.size()});
   appendSortable(out, field);
@@ -106,7 +106,7 @@ class Scorer {
         const std::string_view field = partOfKey(groups.keys[i], schema_, 0);
         auto sum = std::ranges::find(sums, field, &decltype(sums)::value_type::first);
         if (sum == sums.end()) sum = sums.insert(sum, {field, {}});
-        const auto slot = [&](std::size_t place) { return groups_.finish(place, groups.states[i]); };
+        const auto slot = [&](std::size_t index) { return groups_.finish(index, groups.states[i]); };
         sum->second.add(Counts::in(std::array{slot(0), slot(1), slot(2)}));
       }
       const std::lock_guard lock(mutex);
@@ -114,14 +114,14 @@ class Scorer {
     });
   }
 
-  // It only rises as more values are seen, so what falls short of it now can be forgotten.
+  // The threshold only rises as more values are seen, so a value that falls short of it now can be forgotten.
   [[nodiscard]] double neededEvidence() const { return std::log(static_cast<double>(values_) / kChanceOfFalseRow); }
 
   void offer(std::size_t thread, std::string_view key, const Counts& counts) {
     if (counts.matching == 0 || evidenceFor(counts, all_) < neededEvidence()) return;
     std::string order;
     appendFixed(order, counts);
-    appendPlainness(order, partOfKey(key, schema_, 0), partOfKey(key, schema_, 1));
+    appendPreference(order, partOfKey(key, schema_, 0), partOfKey(key, schema_, 1));
     sorter_.add(thread, order, key);
   }
 
@@ -146,7 +146,7 @@ class Scorer {
   const ResultSchema& schema_;
   Sorter sorter_;
   Counts all_;
-  TextMap<Counts> fields_;  // of the records that have a value in each
+  TextMap<Counts> fields_;  // For each field, the counts of the records that have a value in it.
   std::atomic<std::uint64_t> values_ = 0;
 };
 

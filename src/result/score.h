@@ -1,4 +1,5 @@
-// The rows of `explain`: the values that are more common among the matching records than chance would make them.
+// Runs a Score stage, which keeps the values that are more common among the matching records than chance would make
+// them.
 #pragma once
 
 #include <set>
@@ -11,9 +12,9 @@
 
 namespace logmill {
 
-// Of a settled aggregation whose shape is a contrast. A row's slots are its two counts and the strength of the
-// evidence, and then the same for all records, which its shares are of. Where one side has no records, there is a note.
+// `groups` must be finalized. A row's slots are its two counts and the strength of the evidence, followed by the same
+// for all records, from which shares are computed. If all records match or none does, a note is added.
 RowSource scoredRows(Aggregation& groups, const ResultSchema& schema, const ResourceBudget& budget,
-                        std::set<std::string>& notes);
+                     std::set<std::string>& notes);
 
 }  // namespace logmill

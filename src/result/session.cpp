@@ -4,38 +4,49 @@
 #include "result/session.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "aggregate/group_table.h"
 #include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
+#include "base/arena.h"
 #include "base/batch.h"
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/rows.h"
 #include "base/text/text.h"
+#include "exec/binder.h"
 #include "exec/combiner.h"
 #include "exec/filter.h"
+#include "exec/node.h"
+#include "functions/pack.h"
+#include "plan/expression.h"
 #include "plan/group_key.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
+#include "plan/static_type.h"
+#include "plan/visit_fields.h"
 #include "result/partitioned_sorter.h"
-#include "result/visit_binder.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
+#include "value/timestamp.h"
 
 namespace logmill {
 namespace {
 
 constexpr std::size_t kHashBytes = sizeof(std::uint64_t);
 
-// In a sorter its key is the hash, the time, and in a funnel the page and a mark for each step. The rest is its
-// payload.
+// In the sorter, a fragment's key is the visitor's hash, the time, and in a funnel the page and a mark for each step.
+// The rest of the fragment is its payload.
 struct Fragment {
   std::string_view visitor;
   Instant first;
@@ -46,7 +57,7 @@ struct Fragment {
   std::string_view stepMarks;
 };
 
-// Of one page at one instant, the earlier step comes first.
+// Among views of one page at one instant, these marks sort the view that takes the earlier step first.
 constexpr char kTakesStep = '0';
 constexpr char kMissesStep = '1';
 
@@ -55,13 +66,13 @@ class FragmentCodec {
   FragmentCodec(Aggregation& fragments, const ResultSchema& schema, const SessionStage& session)
       : fragments_(fragments), session_(session), parts_(schema.keys.size()) {}
 
-  // Returns the hash.
+  // Appends a fragment's sort key and payload, and returns the hash of its visitor.
   std::uint64_t encode(std::string_view groupKey, const char* state, std::string& key, std::string& payload) {
     splitKey(groupKey, parts_);
     const std::span<const std::string_view> after = std::span(parts_).last(session_.keysAfterVisitor());
     const std::size_t start = payload.size();
-    for (std::size_t place = session_.gap ? 1 : 0; place + after.size() < parts_.size(); ++place)
-      appendString(payload, parts_[place]);
+    for (std::size_t index = session_.gap ? 1 : 0; index + after.size() < parts_.size(); ++index)
+      appendString(payload, parts_[index]);
     const std::size_t visitorSize = payload.size() - start;
     const std::uint64_t hash = checksum(std::string_view(payload).substr(start), seed_);
 
@@ -114,6 +125,105 @@ class FragmentCodec {
   std::uint64_t seed_ = processSeed();
 };
 
+struct Visit {
+  std::string visitor;  // The parts of the visitor's key, each with its size in front.
+  std::uint64_t visitorNumber = 0;
+  Instant first = 0;
+  Instant last = 0;
+  std::uint64_t views = 0;
+  std::size_t step = 0;
+  bool isNew = false;
+  // These two hold packed values, which an Unpacker reads.
+  std::string firstPage;
+  std::string lastPage;
+};
+
+// Binds a query to batches of visits. Bind all expressions first. Then for each batch `add` its visits, call `start`,
+// and ask for values.
+class VisitBinder final : public Binder {
+ public:
+  // The stage must outlive the binder.
+  VisitBinder(const SessionStage& session, const Zone& zone)
+      : Binder(zone), session_(session), times_(zone), carried_(session.carried.size()) {}
+
+  // Row 0 begins a new batch.
+  void add(Row row, const Visit& visit) {
+    using enum VisitField;
+    if (row == 0) scratch_.clear();
+    views_[row] = visit.views;
+    if (Column* column = columnOf(kTime)) column->setNumber(row, secondsOf(visit.first), Tag::kTime);
+    if (Column* column = columnOf(kLength)) column->setNumber(row, secondsOf(visit.last - visit.first));
+    if (Column* column = columnOf(kViews)) column->setNumber(row, Decimal{visit.views} * kDecimalOne);
+    if (Column* column = columnOf(kStep)) column->setNumber(row, Decimal{visit.step} * kDecimalOne);
+    if (Column* column = columnOf(kBounce)) column->set(row, tagOf(visit.views == 1));
+    if (Column* column = columnOf(kNew)) column->set(row, tagOf(visit.isNew));
+    if (Column* column = columnOf(kVisitor)) column->setText(row, nameOf(visit.visitor));
+    if (Column* column = columnOf(kVisitorNumber))
+      column->setText(row,
+                      scratch_.copy({reinterpret_cast<const char*>(&visit.visitorNumber), sizeof visit.visitorNumber}));
+    if (Column* column = columnOf(kExit)) column->setText(row, Unpacker(visit.lastPage).first(scratch_));
+    if (session_.slotCount() <= SessionStage::kFirstPage) return;
+
+    Unpacker values(visit.firstPage);
+    const std::string_view entry = values.first(scratch_);
+    if (Column* column = columnOf(kEntry)) column->setText(row, entry);
+    for (Column* column : carried_) {
+      const Value value = values.next();
+      if (column != nullptr) column->set(row, value, scratch_);
+    }
+  }
+
+  void start(const Selection& rows) { startBatch(rows, scratch_); }
+
+  Arena& scratch() { return scratch_; }
+  [[nodiscard]] std::uint64_t viewsOf(Row row) const { return views_[row]; }
+
+ private:
+  Node& bindLeaf(const Expression& leaf) override {
+    using enum VisitField;
+    if (leaf.kind == Expression::Kind::kRecordTime) return bindLeaf(expressionOf(kTime));
+    Node::Traits traits{.secondsExponent = leaf.staticType.unit == Unit::kSeconds ? std::optional(0) : std::nullopt,
+                        .name = leaf.name};
+    const auto field = static_cast<VisitField>(leaf.column);
+    const bool isCarried = leaf.kind == Expression::Kind::kCarried;
+    if (isCarried) {
+      traits.type = Type::kAny;
+      traits.canFail = true;
+    } else if (field == kBounce || field == kNew) {
+      traits.type = Type::kBoolean;
+    } else if (leaf.staticType.type != KeyType::kText) {
+      traits.type = field == kTime ? Type::kTime : Type::kNumber;
+    }
+    Node& node = shared(leaf.canonical, traits, [](Rows, Column&, Arena&) {});
+    (isCarried ? carried_.at(leaf.column) : fields_.at(leaf.column)) = &node.column();
+    return node;
+  }
+
+  std::optional<Instant> readTime(std::string_view text) override { return times_.parse(text); }
+
+  Column* columnOf(VisitField field) { return fields_.at(static_cast<std::size_t>(field)); }
+
+  // Returns the parts of the visitor's key, joined by spaces.
+  std::string_view nameOf(std::string_view visitor) {
+    char* const start = scratch_.allocate(2 * visitor.size());
+    char* to = start;
+    for (ByteReader parts(visitor); !parts.done();) {
+      const std::string_view part = parts.string();
+      if (to != start) *to++ = ' ';
+      to = std::ranges::copy(part.empty() ? "-" : part, to).out;
+    }
+    return between(start, to);
+  }
+
+  const SessionStage& session_;
+  TimeParser times_;
+  Arena scratch_;
+  PerRow<std::uint64_t> views_{};
+  // The columns of the bound nodes, which `add` fills. Null for the fields that nothing uses.
+  std::array<Column*, kVisitFieldCount> fields_{};
+  std::vector<Column*> carried_;
+};
+
 // Runs the stages that follow a plan's Session stage on the visits of one thread.
 class VisitQuery {
  public:
@@ -149,12 +259,12 @@ class VisitQuery {
 };
 
 // Joins the fragments of one shard into visits.
-class Walker {
+class VisitBuilder {
  public:
-  Walker(const SessionStage& session, std::size_t shard, std::deque<VisitQuery>& queries)
+  VisitBuilder(const SessionStage& session, std::size_t shard, std::deque<VisitQuery>& queries)
       : session_(session), queries_(queries), lastVisitor_(shard) {}
 
-  void walk(Sorter& sorter) {
+  void build(Sorter& sorter) {
     sorter.drain([this](std::string_view key, std::string_view payload) {
       if (std::exchange(hash_, load<std::uint64_t>(key.data())) != load<std::uint64_t>(key.data())) endVisits();
       take(FragmentCodec::decode(key, payload, session_.steps));
@@ -167,11 +277,11 @@ class Walker {
  private:
   void take(const Fragment& fragment) {
     const std::span<Visit> open = std::span(visits_).first(openCount_);
-    const auto place =
+    const auto index =
         static_cast<std::size_t>(std::ranges::find(open, fragment.visitor, &Visit::visitor) - open.begin());
-    if (place == visits_.size()) visits_.emplace_back();
-    Visit& visit = visits_[place];
-    if (place == openCount_) {
+    if (index == visits_.size()) visits_.emplace_back();
+    Visit& visit = visits_[index];
+    if (index == openCount_) {
       ++openCount_;
       visit.visitor = fragment.visitor;
       visit.visitorNumber = lastVisitor_ += PartitionedSorter::kMostShards;
@@ -215,7 +325,7 @@ class Walker {
   std::deque<VisitQuery>& queries_;
   std::uint64_t lastVisitor_;
 
-  // Those of the visitors with this hash, of whom there is all but always one.
+  // The open visits of the visitors with this hash. There is almost always just one.
   std::uint64_t hash_ = 0;
   std::vector<Visit> visits_;
   std::size_t openCount_ = 0;
@@ -243,7 +353,7 @@ std::vector<GroupedVisits> groupVisits(Aggregation& fragments, std::span<const P
   sorter.drain([&](std::size_t thread, std::size_t number, Sorter& shard) {
     for (std::size_t each = queries[thread].size(); each < plans.size(); ++each)
       queries[thread].emplace_back(plans[each], *results[each].groups, thread);
-    Walker(session, number, queries[thread]).walk(shard);
+    VisitBuilder(session, number, queries[thread]).build(shard);
   });
   for (const std::deque<VisitQuery>& ofThread : queries) {
     for (std::size_t each = 0; each < ofThread.size(); ++each) results[each].pageViews += ofThread[each].pageViews();

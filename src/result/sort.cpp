@@ -12,16 +12,20 @@
 #include <utility>
 #include <vector>
 
+#include "aggregate/aggregate_function.h"
 #include "aggregate/sorted_runs.h"
 #include "aggregate/sorter.h"
 #include "base/arena.h"
 #include "base/bytes.h"
 #include "base/rows.h"
+#include "base/text/printable.h"
+#include "base/text/text.h"
 #include "exec/node.h"
+#include "functions/catalog.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
+#include "plan/static_type.h"
 #include "result/fill.h"
-#include "result/header.h"
 #include "result/row_binder.h"
 #include "result/row_order.h"
 #include "value/column.h"
@@ -32,7 +36,8 @@ namespace {
 
 constexpr std::size_t kMostFailingShown = 10;
 
-// A lone text key also ends the row's sort key, but for two bytes, and then only its size is stored again.
+// A lone text key is also the end of the row's sort key, apart from this many bytes. The payload then holds only its
+// size.
 constexpr std::size_t kTextEndBytes = 2;
 
 void appendGroupKey(std::string& payload, std::string_view key, std::string_view sortKey) {
@@ -51,6 +56,77 @@ void keepFirstFew(std::map<std::string, std::string>& rows) {
   while (rows.size() > kMostFailingShown) rows.erase(std::prev(rows.end()));
 }
 
+// Whether the expression's values for some groups add up to its value for all of them together.
+bool addsUp(const Expression& value, const ResultSchema& schema) {
+  bool holds = true;
+  value.forEach([&](const Expression& part) {
+    using enum AggregateKind;
+    if (part.kind == Expression::Kind::kAggregate) {
+      const AggregateKind kind = schema.aggregates[part.column].spec.kind;
+      holds &= kind == kCount || kind == kCountIf || kind == kSum;
+    } else {
+      holds &= part.definition || (part.kind == Expression::Kind::kCall && part.function == Function::kAdd);
+    }
+  });
+  return holds;
+}
+
+// Returns the index of the first value that the rows are sorted by, or 0 if there is none.
+std::size_t rankedValueOf(const ResultSchema& schema, const SortStage& sort) {
+  for (const SortColumn& column : sort.orderBy) {
+    for (std::size_t index = 0; index < schema.values.size(); ++index) {
+      if (schema.values[index].expression.resolved().canonical == column.by.resolved().canonical) return index;
+    }
+  }
+  return 0;
+}
+
+// The header's `rankedTotal` is 0 if there is such a total, which is added up later.
+ResultHeader headerOf(const SortInput& input) {
+  const ResultSchema& schema = input.schema;
+  const SortStage& sort = input.stage;
+  ResultHeader header;
+  header.zone = schema.zone;
+  for (const std::size_t index : sort.keyOrder) {
+    const KeyColumn& key = schema.keys[index];
+    header.columns.push_back(
+        {key.title, /*isKey=*/true, key.unit, key.edgeWidth.has_value(), key.type == KeyType::kPattern});
+  }
+  header.isChart = sort.isTimeSeries() || (header.columns.size() == 1 && header.columns[0].isHistogram);
+  if (std::equal(sort.groupKeys.begin(), sort.groupKeys.end(), sort.keyOrder.begin()))
+    header.groupColumns = sort.groupKeys.size();
+  header.bars = input.bars.value_or(input.columns != nullptr ? ResultHeader::Bars::kOfEachValue : header.bars);
+
+  if (input.columns != nullptr) {
+    header.showsShares = false;
+    for (const std::string& title : input.columns->titles())
+      header.columns.push_back({title, /*isKey=*/false, schema.values[0].expression.staticType.unit});
+    return header;
+  }
+  for (const ValueColumn& value : schema.values)
+    header.columns.push_back({value.title, /*isKey=*/false, value.expression.staticType.unit});
+  const std::size_t ranked = rankedValueOf(schema, sort);
+  header.rankedColumn = sort.keyOrder.size() + ranked;
+  if (addsUp(schema.values[ranked].expression, schema)) header.rankedTotal = 0;
+  // Next to a time bucket, a share of the grand total would be mistaken for a share of that bucket.
+  header.showsShares = (!sort.inTimeOrder || sort.isTimeSeries()) && !sort.uses(schema, {RowFunction::kShare});
+  return header;
+}
+
+// Spells a row for a message, as in `path=/a count=2`.
+std::string describeRow(const ResultHeader& header, std::span<const Value> cells) {
+  constexpr std::size_t kLongestCell = 100;
+  constexpr std::size_t kLongestRow = 400;
+  std::vector<std::string> words;
+  words.reserve(cells.size());
+  std::string buffer;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    words.push_back(concat(fitWidth(printable(header.columns[i].title), kLongestCell), "=",
+                           fitWidth(printable(textOf(cells[i], header.zone, buffer)), kLongestCell)));
+  }
+  return fitWidth(join(words, "  "), kLongestRow);
+}
+
 class ResultSorter {
  public:
   ResultSorter(const SortInput& input, ResultStats& stats)
@@ -60,21 +136,21 @@ class ResultSorter {
         isGrouped_(!sort_.groupKeys.empty()),
         hasGroupTotals_(sort_.sortsGroupsByTotals()),
         cutBuckets_(cutBuckets(schema_)),
-        header_(input.header),
-        sorter_(input.budget, isGrouped_ ? std::nullopt : (sort_.top ? sort_.top : input.mostRows)),
-        lanes_(input.budget.threads),
+        header_(headerOf(input)),
+        sorter_(input.budget, isGrouped_ ? std::nullopt : (sort_.top ? sort_.top : input.selection.mostRows)),
+        threadStates_(input.budget.threads),
         stats_(stats) {}
 
   void run(RowWriter& writer) {
     input_.rows(std::bind_front(&ResultSorter::addRows, this));
 
     Uint128 total = 0;
-    for (const auto& lane : lanes_) {
-      if (!lane) continue;
-      keptRows_ += lane->keptRows;
-      stats_.failingRows += lane->failingRows;
-      stats_.firstFailing.merge(lane->firstFailing);
-      total += lane->total;
+    for (const auto& local : threadStates_) {
+      if (!local) continue;
+      keptRows_ += local->keptRows;
+      stats_.failingRows += local->failingRows;
+      stats_.firstFailing.merge(local->firstFailing);
+      total += local->total;
     }
     stats_.keptRows += keptRows_;
     keepFirstFew(stats_.firstFailing);
@@ -84,9 +160,9 @@ class ResultSorter {
   }
 
  private:
-  // One thread's tools and totals.
-  struct Lane {
-    explicit Lane(const SortInput& input)
+  // The binders, buffers and counts of one thread.
+  struct ThreadState {
+    explicit ThreadState(const SortInput& input)
         : binder(input.schema, input.columns != nullptr ? RowBinder::Level::kTotals : RowBinder::Level::kGroups,
                  input.columns),
           order(input.schema, input.stage, binder),
@@ -96,9 +172,9 @@ class ResultSorter {
           keys(input.schema.keys.size()) {
       const ResultSchema& schema = input.schema;
       const std::size_t count = input.columns != nullptr ? input.columns->parts().size() : schema.values.size();
-      for (std::size_t place = 0; place < count; ++place) {
-        values.push_back(input.columns != nullptr ? RowBinder::Source{nullptr, schema.aggregates.size() + place}
-                                                  : binder.bindValue(schema.columnAt(schema.keys.size() + place)));
+      for (std::size_t index = 0; index < count; ++index) {
+        values.push_back(input.columns != nullptr ? RowBinder::Source{nullptr, schema.aggregates.size() + index}
+                                                  : binder.bindValue(schema.columnAt(schema.keys.size() + index)));
       }
       for (const Expression& condition : input.stage.having) having.push_back(&binder.bindCondition(condition));
       for (const Expression& condition : input.stage.failIf)
@@ -114,7 +190,7 @@ class ResultSorter {
     EmptyRow empty;
     std::vector<RowBinder::Source> values;
     std::vector<Node*> having;
-    std::vector<std::pair<Node*, Node*>> failIf;  // on the rows, and on the empty one
+    std::vector<std::pair<Node*, Node*>> failIf;  // Each condition, bound to the rows and to the empty row.
     std::vector<std::string_view> keys;
     std::string sortKey;
     std::string payload;
@@ -124,100 +200,102 @@ class ResultSorter {
     Uint128 total = 0;
   };
 
-  Lane& laneOf(std::size_t thread) {
-    if (!lanes_[thread]) lanes_[thread] = std::make_unique<Lane>(input_);
-    return *lanes_[thread];
+  ThreadState& stateOf(std::size_t thread) {
+    if (!threadStates_[thread]) threadStates_[thread] = std::make_unique<ThreadState>(input_);
+    return *threadStates_[thread];
   }
 
   // A group's rank is computed from its totals as if they were a row, in which the other keys are missing.
-  void startTotals(Lane& lane, const RowBatch& batch) const {
-    RowBatch& totals = lane.totals;
+  void startTotals(ThreadState& local, const RowBatch& batch) const {
+    RowBatch& totals = local.totals;
     totals.size = batch.size;
     totals.width = schema_.aggregates.size();
     totals.slots.clear();
-    lane.totalsKeys.clear();
+    local.totalsKeys.clear();
     for (Row row = 0; row < batch.size; ++row) {
-      lane.sortKey.clear();
-      appendKeyOnly(lane.sortKey, batch.keys[row], schema_, sort_.groupKeys);
-      totals.keys[row] = lane.totalsKeys.copy(lane.sortKey);
+      local.sortKey.clear();
+      appendKeyOnly(local.sortKey, batch.keys[row], schema_, sort_.groupKeys);
+      totals.keys[row] = local.totalsKeys.copy(local.sortKey);
       const std::span<const Value> slots = batch.slotsOf(row).last(totals.width);
       totals.slots.insert(totals.slots.end(), slots.begin(), slots.end());
     }
-    lane.ofTotals.start(totals);
+    local.ofTotals.start(totals);
   }
 
   void addRows(std::size_t thread, const RowBatch& batch) {
-    Lane& lane = laneOf(thread);
-    lane.binder.start(batch);
+    ThreadState& local = stateOf(thread);
+    local.binder.start(batch);
     Selection kept;
     kept.selectAll(batch.size);
     if (schema_.every) {
       kept.narrow([&](Row row) {
         const std::string_view part = partOfKey(batch.keys[row], schema_, 0);
-        return part.empty() || (bucketIn(part) >= input_.buckets.start && bucketIn(part) < input_.buckets.end);
+        return part.empty() ||
+               (bucketIn(part) >= input_.selection.buckets.start && bucketIn(part) < input_.selection.buckets.end);
       });
     }
     for (const Row row : header_.rankedTotal ? Rows(kept) : Rows())
-      lane.total += static_cast<Uint128>(
-          lane.binder.valueOf(lane.values[header_.rankedColumn - sort_.keyOrder.size()], row).number);
-    for (Node* condition : lane.having) {
+      local.total += static_cast<Uint128>(
+          local.binder.valueOf(local.values[header_.rankedColumn - sort_.keyOrder.size()], row).number);
+    for (Node* condition : local.having) {
       const Column& answers = condition->values(kept);
       kept.narrow([&](Row row) { return answers.tags[row] == Tag::kTrue; });
     }
-    if (!lane.failIf.empty()) testFailIf(lane, batch, kept);
-    lane.keptRows += kept.size();
-    if (hasGroupTotals_) startTotals(lane, batch);
-    for (const Row row : kept) addRow(thread, lane, batch.keys[row], row);
+    if (!local.failIf.empty()) testFailIf(local, batch, kept);
+    local.keptRows += kept.size();
+    if (hasGroupTotals_) startTotals(local, batch);
+    for (const Row row : kept) addRow(thread, local, batch.keys[row], row);
   }
 
-  // A test that an empty bucket would fail asks whether there is too little, which a part of a bucket cannot tell.
-  void testFailIf(Lane& lane, const RowBatch& batch, Selection open) const {
-    for (const auto& [ofRows, ofEmpty] : lane.failIf) {
+  // If an empty bucket would fail a test, the test asks whether there is too little. A partial bucket cannot show that,
+  // so it passes.
+  void testFailIf(ThreadState& local, const RowBatch& batch, Selection open) const {
+    for (const auto& [ofRows, ofEmpty] : local.failIf) {
       const auto isTooShort = [&, ofEmpty = ofEmpty](std::string_view key) {
         if (cutBuckets_.empty() || sort_.pivot == 0 || std::ranges::count(cutBuckets_, bucketOfKey(key, schema_)) == 0)
           return false;
-        lane.empty.with(key);
+        local.empty.with(key);
         return ofEmpty->values(std::array<Row, 1>{}).tags[0] == Tag::kTrue;
       };
       const Column& answers = ofRows->values(open);
       open.narrow([&](Row row) {
         const bool fails = answers.tags[row] == Tag::kTrue && !isTooShort(batch.keys[row]);
-        if (fails) noteFailing(lane, batch.keys[row], row);
+        if (fails) noteFailing(local, batch.keys[row], row);
         return !fails;
       });
     }
   }
 
-  void noteFailing(Lane& lane, std::string_view key, Row row) const {
-    ++lane.failingRows;
-    splitKey(key, lane.keys);
+  void noteFailing(ThreadState& local, std::string_view key, Row row) const {
+    ++local.failingRows;
+    splitKey(key, local.keys);
     std::string order;
-    lane.order.appendTies(order, lane.keys);
-    if (lane.firstFailing.size() == kMostFailingShown && order > lane.firstFailing.rbegin()->first) return;
+    local.order.appendKeys(order, local.keys, sort_.keyOrder);
+    if (local.firstFailing.size() == kMostFailingShown && order > local.firstFailing.rbegin()->first) return;
     std::vector<Value> cells;
-    cells.reserve(sort_.keyOrder.size() + lane.values.size());
-    for (const std::size_t place : sort_.keyOrder)
-      cells.push_back(valueOfPart(lane.keys[place], schema_.keys[place].type));
-    for (const RowBinder::Source& source : lane.values) cells.push_back(lane.binder.valueOf(source, row));
-    lane.firstFailing[order] = rowInWords(header_, cells);
-    keepFirstFew(lane.firstFailing);
+    cells.reserve(sort_.keyOrder.size() + local.values.size());
+    for (const std::size_t index : sort_.keyOrder)
+      cells.push_back(valueOfPart(local.keys[index], schema_.keys[index].type));
+    for (const RowBinder::Source& source : local.values) cells.push_back(local.binder.valueOf(source, row));
+    local.firstFailing[order] = describeRow(header_, cells);
+    keepFirstFew(local.firstFailing);
   }
 
-  void addRow(std::size_t thread, Lane& lane, std::string_view key, Row row) {
-    splitKey(key, lane.keys);
-    lane.sortKey.clear();
-    lane.order.appendBucket(lane.sortKey, lane.keys);
+  void addRow(std::size_t thread, ThreadState& local, std::string_view key, Row row) {
+    splitKey(key, local.keys);
+    local.sortKey.clear();
+    local.order.appendBucket(local.sortKey, local.keys);
     if (sort_.hasPerKeys()) {
-      (hasGroupTotals_ ? lane.orderOfTotals : lane.order).appendGroupRank(lane.sortKey, lane.keys, row);
-      lane.order.appendGroupKeys(lane.sortKey, lane.keys);
+      (hasGroupTotals_ ? local.orderOfTotals : local.order).appendGroupRank(local.sortKey, local.keys, row);
+      local.order.appendKeys(local.sortKey, local.keys, sort_.groupKeys);
     }
-    lane.order.appendSortColumns(lane.sortKey, lane.keys, row);
-    if (sorter_.excludes(thread, lane.sortKey)) return;
-    lane.order.appendTies(lane.sortKey, lane.keys);
-    lane.payload.clear();
-    appendGroupKey(lane.payload, key, lane.sortKey);
-    for (const RowBinder::Source& source : lane.values) appendValue(lane.payload, lane.binder.valueOf(source, row));
-    sorter_.add(thread, lane.sortKey, lane.payload);
+    local.order.appendSortColumns(local.sortKey, local.keys, row);
+    if (sorter_.excludes(thread, local.sortKey)) return;
+    local.order.appendKeys(local.sortKey, local.keys, sort_.keyOrder);
+    local.payload.clear();
+    appendGroupKey(local.payload, key, local.sortKey);
+    for (const RowBinder::Source& source : local.values) appendValue(local.payload, local.binder.valueOf(source, row));
+    sorter_.add(thread, local.sortKey, local.payload);
   }
 
   // A row as it comes out of the sorter.
@@ -239,7 +317,7 @@ class ResultSorter {
   }
 
   void writeAllRows(LineWriter& writer) {
-    std::vector<std::optional<SortedRow>> rows(lanes_.size());
+    std::vector<std::optional<SortedRow>> rows(threadStates_.size());
     const auto render = [&](std::size_t thread, SortRecord record, std::string& out) {
       std::optional<SortedRow>& row = rows[thread];
       if (!row) row = emptyRow();
@@ -254,11 +332,11 @@ class ResultSorter {
   }
 
   void writeRows(RowWriter& writer) {
-    const bool keepsAll = !input_.mostRows && !sort_.topGroups && !sort_.top && !header_.columns.empty();
+    const bool keepsAll = !input_.selection.mostRows && !sort_.topGroups && !sort_.top && !header_.columns.empty();
     if (LineWriter* const lines = keepsAll ? writer.asLineWriter() : nullptr) return writeAllRows(*lines);
     RowLimits limits(sort_);
     SortedRow row = emptyRow();
-    const std::uint64_t mostRows = input_.mostRows.value_or(UINT64_MAX);
+    const std::uint64_t mostRows = input_.selection.mostRows.value_or(UINT64_MAX);
     std::uint64_t rows = 0;
     sorter_.drain([&](std::string_view sortKey, std::string_view payload) {
       read(sortKey, payload, row);
@@ -279,7 +357,7 @@ class ResultSorter {
   std::vector<Instant> cutBuckets_;
   ResultHeader header_;
   Sorter sorter_;
-  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::vector<std::unique_ptr<ThreadState>> threadStates_;
   std::uint64_t keptRows_ = 0;
   ResultStats& stats_;
 };

@@ -1,7 +1,6 @@
 // Runs a Sort stage, the last of a result: it computes the columns, and tests, sorts, cuts and writes the rows.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
 #include "aggregate/resource_budget.h"
@@ -11,7 +10,6 @@
 #include "result/executor.h"
 #include "result/pivot.h"
 #include "result/rows.h"
-#include "value/calendar.h"
 
 namespace logmill {
 
@@ -19,10 +17,9 @@ struct SortInput {
   const ResultSchema& schema;
   const SortStage& stage;
   RowSource rows;
-  ResultHeader header;
-  const PivotColumns* columns;  // Null unless the rows are those of a pivot.
-  Bucket buckets;               // This and `mostRows` are as in RowSelection.
-  std::optional<std::uint64_t> mostRows;
+  const PivotColumns* columns;             // Null unless the rows are those of a pivot.
+  std::optional<ResultHeader::Bars> bars;  // Set if an earlier stage has chosen what the bars show.
+  const RowSelection& selection;
   ResourceBudget budget;
 };
 

@@ -16,11 +16,11 @@
 
 namespace logmill {
 
-// Everything that it refers to must outlive the rows that are made from it.
+// Everything that this refers to must outlive the rows that are made from it.
 struct PartitionInput {
   RowSource rows;
   const ResultSchema& schema;
-  Aggregation* totals;  // As `totalsOf` gives them, or null if the partitions have none. They are spent with the rows.
+  Aggregation* totals;  // From `totalsOf`, or null if the partitions have none. Consumed with the rows.
   ResourceBudget budget;
 };
 
