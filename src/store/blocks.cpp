@@ -52,7 +52,8 @@ BlockReader::BlockReader(PeekStream& stream, std::string fileName, StoreKind kin
   chain_ = checksum(buffer_);
 }
 
-// In steps, so that a damaged size cannot claim more memory than the file has bytes.
+// Appends `size` bytes to the buffer. It reads in steps, so that a damaged size cannot claim more memory than the file
+// has bytes.
 void BlockReader::readOnto(std::size_t size) {
   while (size > 0) {
     const std::string_view more = stream_.peek(1).substr(0, size);
@@ -75,12 +76,10 @@ Block BlockReader::next() {
   if (load<std::uint64_t>(buffer_.data() + kBlockHeadBytes + size) != chain_) failDamaged();
   const auto type = load<BlockType>(buffer_.data());
   buffer_.resize(kBlockHeadBytes + size);
-  try {
+  checked([&] {
     if (const auto upgraded = upgradeBlock(version_, type, std::string_view(buffer_).substr(kBlockHeadBytes)))
       buffer_.replace(kBlockHeadBytes, size, *upgraded);
-  } catch (const DamagedBytes&) {
-    failDamaged();
-  }
+  });
   buffer_.append(kPadding, '\0');
   return {type, between(buffer_.data() + kBlockHeadBytes, endOf(buffer_) - kPadding)};
 }

@@ -1,5 +1,5 @@
-// The container of partial results and state files: a mark, a version, and blocks whose checksums form a chain.
-// docs/stored-formats.md describes it.
+// The container format of partial results and state files: a magic string, a version, and blocks whose checksums form a
+// chain. docs/stored-formats.md describes it.
 #pragma once
 
 #include <cstdint>
@@ -23,14 +23,14 @@ enum class BlockType : char { kPlan = 'Q', kCounters = 'C', kFiles = 'F', kTable
 
 struct Block {
   BlockType type = BlockType::kEnd;
-  std::string_view payload;  // with kPadding after it
+  std::string_view payload;  // Followed by kPadding readable bytes.
 };
 
 // Not thread-safe.
 class BlockWriter {
  public:
   BlockWriter(Sink& sink, StoreKind kind);
-  // The last must be of type kEnd.
+  // The last block must be of type kEnd.
   void write(BlockType type, std::string_view payload);
 
  private:
@@ -38,7 +38,7 @@ class BlockWriter {
   std::uint64_t chain_;
 };
 
-// Throws an Error that names the file if it is not of the kind, is from a later release, or is cut or damaged.
+// Throws an Error that names the file if it is of the wrong kind, is from a later release, or is truncated or damaged.
 class BlockReader {
  public:
   // The stream is left just after the last block that was read.
@@ -46,10 +46,19 @@ class BlockReader {
 
   // The payload lasts until the next call.
   Block next();
-  // The type of the next block, which stays unread.
+  // Returns the type of the next block, without reading the block.
   BlockType peekType();
-  // The next block, which must be of this type.
+  // Returns the payload of the next block, which must be of this type.
   std::string_view expect(BlockType type);
+
+  // Calls `decode`, and turns any DamagedBytes that it throws into an Error that names the file.
+  void checked(const auto& decode) const {
+    try {
+      decode();
+    } catch (const DamagedBytes&) {
+      failDamaged();
+    }
+  }
 
   [[nodiscard]] const std::string& fileName() const { return fileName_; }
   [[noreturn]] void failDamaged() const;

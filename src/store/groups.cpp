@@ -25,7 +25,7 @@ namespace {
 constexpr std::size_t kBlockBytes = 128 * kKiB;
 constexpr std::size_t kSmallestBlockBytes = 4 * kKiB;
 
-// Turns the keys of a tally from their form in memory to their stored form, or back.
+// Converts the keys of one hash aggregate from their form in memory to their stored form, or back.
 class KeyConverter {
  public:
   using Convert = void (*)(std::string& out, std::string_view key, const ResultSchema& schema);
@@ -35,7 +35,7 @@ class KeyConverter {
 
   void clear() { arena_.clear(); }
 
-  // The result has its padding, and lasts until `clear`, or as long as `key` does.
+  // The result is padded. It lasts until `clear` is called, and no longer than `key`.
   std::string_view operator()(std::string_view key) {
     if (convert_ == nullptr) return key;
     const std::string_view group = Aggregation::groupOf(table_, key);
@@ -59,14 +59,14 @@ class KeyConverter {
 void writeTable(Aggregation& aggregation, const ResultSchema& schema, std::size_t table,
                 std::span<BlockWriter> writers) {
   const std::size_t blockBytes = std::max(kBlockBytes / writers.size(), kSmallestBlockBytes);
-  std::vector drafts(aggregation.budget().threads, std::vector<std::string>(writers.size()));
+  std::vector blocks(aggregation.budget().threads, std::vector<std::string>(writers.size()));
   std::deque<KeyConverter> converters;
-  while (converters.size() < drafts.size()) converters.emplace_back(schema, table, appendStoredKey);
+  while (converters.size() < blocks.size()) converters.emplace_back(schema, table, appendStoredKey);
   std::mutex mutex;
-  const auto flush = [&](std::string& draft, BlockWriter& writer) {
+  const auto flush = [&](std::string& block, BlockWriter& writer) {
     const std::lock_guard lock(mutex);
-    if (!draft.empty()) writer.write(BlockType::kGroups, draft);
-    draft.clear();
+    if (!block.empty()) writer.write(BlockType::kGroups, block);
+    block.clear();
   };
   aggregation.visit(table, [&](std::size_t thread, const Groups& groups) {
     KeyConverter& toStored = converters[thread];
@@ -74,16 +74,16 @@ void writeTable(Aggregation& aggregation, const ResultSchema& schema, std::size_
     for (std::size_t i = 0; i < groups.size; ++i) {
       const std::string_view key = toStored(groups.keys[i]);
       const std::size_t part = writers.size() == 1 ? 0 : checksum(Aggregation::groupOf(table, key)) % writers.size();
-      std::string& draft = drafts[thread][part];
-      if (draft.empty()) appendVarint(draft, table);
-      appendString(draft, key);
+      std::string& block = blocks[thread][part];
+      if (block.empty()) appendVarint(block, table);
+      appendString(block, key);
       for (const auto& [function, offset] : aggregation.layoutOf(table).parts()) {
-        function->encode(groups.states[i] + offset, draft);
+        function->encode(groups.states[i] + offset, block);
       }
-      if (draft.size() >= blockBytes) flush(draft, writers[part]);
+      if (block.size() >= blockBytes) flush(block, writers[part]);
     }
   });
-  for (std::vector<std::string>& ofThread : drafts) {
+  for (std::vector<std::string>& ofThread : blocks) {
     for (std::size_t part = 0; part < writers.size(); ++part) flush(ofThread[part], writers[part]);
   }
 }
@@ -117,13 +117,14 @@ void writeGroups(std::span<const StoredTable> tables, std::span<BlockWriter> wri
   for (BlockWriter& writer : writers) writer.write(BlockType::kEnd, "");
 }
 
-// Blocks are read in turn, and absorbed by all threads. The first few are not worth starting any.
+// The threads take turns to read a block, and then merge it in parallel. The first few blocks are not worth starting
+// threads for.
 void readGroups(BlockReader& reader, std::span<const StoredTable> tables) {
   constexpr std::size_t kBytesForOneThread = 2 * kBlockBytes;
   auto table = tables.begin();
   bool hasEnded = false;
   std::mutex mutex;
-  // Returns the table that the block is of, or null at the end or after an error.
+  // Reads the next block of groups and returns its table. Returns null at the end or after an error.
   const auto takeBlock = [&](std::string& payload) -> const StoredTable* {
     const std::lock_guard lock(mutex);
     if (std::exchange(hasEnded, true)) return nullptr;

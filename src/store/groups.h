@@ -1,4 +1,4 @@
-// Aggregations as blocks of a stored file.
+// Writes the groups of aggregations as blocks of a stored file, and reads them back.
 #pragma once
 
 #include <span>
@@ -10,17 +10,17 @@
 
 namespace logmill {
 
-// A file has one with no name. That of a report has more, each with a name of its own.
+// Every file has one table with an empty name. A report's file also has named tables.
 struct StoredTable {
   std::string name;
   const ResultSchema* schema;
-  Aggregation* groups;  // null if there are to be none
+  Aggregation* groups;  // Null if the file must have no groups for this table.
 };
 
-// With several writers, each gets the groups whose keys hash to it. It ends their files.
+// Writes the tables, and then each file's end block. With several writers, each gets the groups whose keys hash to it.
 void writeGroups(std::span<const StoredTable> tables, std::span<BlockWriter> writers);
 
-// Adds the rest of the file to the tables of its names.
+// Reads the rest of the file, and adds each stored table's groups to the table with the same name.
 void readGroups(BlockReader& reader, std::span<const StoredTable> tables);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// Unfinished results, written by one run and added up by another.
+// A partial result holds unfinished groups. One run writes it, and another merges it with others.
 #pragma once
 
 #include <deque>
@@ -8,6 +8,7 @@
 
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
+#include "base/bytes.h"
 #include "base/counters.h"
 #include "output/sink.h"
 #include "plan/plan.h"
@@ -16,6 +17,13 @@
 
 namespace logmill {
 
+// Encodes a run's counters and first drops, for a partial result or a state. The text of a dropped line is not stored,
+// since a partial result may be sent where its log may not.
+std::string encodeAccount(const Account& account);
+
+// Throws DamagedBytes.
+Account decodeAccount(ByteReader in);
+
 // With several sinks, each gets a whole partial result with its share of the keys, and the first has the counters.
 void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account& account, Aggregation& aggregation);
 
@@ -23,7 +31,7 @@ class MergedParts {
  public:
   explicit MergedParts(ResourceBudget budget) : budget_(std::move(budget)) {}
 
-  // The file holds one part or several in a row. One from another query is a usage error.
+  // The file holds one partial result or several in a row. One from another query is a usage error.
   void add(const std::string& path);
 
   // These three are empty until a part has been added. The plan ends with the final groups.

@@ -1,16 +1,35 @@
 #include "store/state_file.h"
 
+#include <fcntl.h>
 #include <sys/file.h>
 
+#include <cerrno>
+#include <filesystem>
 #include <utility>
 
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "store/stored_account.h"
+#include "store/partial.h"
 
 namespace logmill {
+
+StateLock::StateLock(const std::string& path) {
+  struct stat named {};
+  const bool existed = stat(path.c_str(), &named) == 0;
+  if (path == "-" || (existed && !S_ISREG(named.st_mode)))
+    failUsage(concat("--state: ", printable(path), " is not a regular file"));
+  // The previous holder may replace the file between our opening and locking it. The lock is then on the old file, so
+  // we try again.
+  do {
+    file_ = File::open(path, O_RDWR | O_CREAT);
+    if (flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0) continue;
+    if (errno == EWOULDBLOCK) failFile(path, "the state is in use: another run holds its lock");
+    failSystem(path, "lock");
+  } while (stat(path.c_str(), &named) != 0 || !sameFile(named, file_.status()));
+  if (!existed && named.st_size == 0) made_.emplace(std::filesystem::canonical(path));
+}
 
 StateFile::StateFile(const std::string& path)
     : lock_(path),
@@ -20,22 +39,13 @@ StateFile::StateFile(const std::string& path)
   if (isMountPoint(path))
     failUsage(concat("--state: ", printable(path),
                      " is a mount point, which cannot be replaced in one step; mount its folder instead"));
-  if (lock_.file().status().st_size > 0)
-    reader_ = std::make_unique<BlockReader>(stream_, lock_.file().name(), StoreKind::kState);
-  readChecked([this](BlockReader& reader) {
-    stored_ = StoredPlan::decode(ByteReader(reader.expect(BlockType::kPlan)));
-    counters_ = decodeAccount(ByteReader(reader.expect(BlockType::kCounters))).counters;
-    store_.read(reader);
+  if (lock_.file().status().st_size == 0) return;
+  reader_.emplace(stream_, lock_.file().name(), StoreKind::kState);
+  reader_->checked([this] {
+    stored_ = StoredPlan::decode(ByteReader(reader_->expect(BlockType::kPlan)));
+    counters_ = decodeAccount(ByteReader(reader_->expect(BlockType::kCounters))).counters;
+    store_.read(*reader_);
   });
-}
-
-void StateFile::readChecked(const std::function<void(BlockReader&)>& read) {
-  if (!reader_) return;
-  try {
-    read(*reader_);
-  } catch (const DamagedBytes&) {
-    reader_->failDamaged();
-  }
 }
 
 void StateFile::checkIsOf(const QueryIdentity& identity, std::string_view description) const {
@@ -49,10 +59,9 @@ void StateFile::load(const ResultSchema* schema, const ResourceBudget& budget, s
   if (schema != nullptr) totals_ = std::make_unique<Aggregation>(schema->specs(), budget);
   tables_ = {{"", schema, totals_.get()}};
   tables_.insert(tables_.end(), named.begin(), named.end());
-  readChecked([&](BlockReader& reader) {
-    readGroups(reader, tables_);
-    if (!stream_.peek(1).empty()) reader.failDamaged();
-  });
+  if (!reader_) return;
+  reader_->checked([this] { readGroups(*reader_, tables_); });
+  if (!stream_.peek(1).empty()) reader_->failDamaged();
 }
 
 void StateFile::draft(const StoredPlan& plan, Aggregation* added, const Counters& counters) {
@@ -65,7 +74,7 @@ void StateFile::draft(const StoredPlan& plan, Aggregation* added, const Counters
   writer.write(BlockType::kPlan, plan.encode());
   writer.write(BlockType::kCounters, encodeAccount(ofAllRuns));
   store_.write(writer);
-  // Until a record shows the kind of log, it is not known which tables it has.
+  // Until a record has shown the kind of log, it is not known which named tables the state needs.
   writeGroups(std::span(tables_).first(plan.variant == 0 ? 1 : tables_.size()), {&writer, 1});
   draft_->sync();
 }

@@ -1,8 +1,7 @@
-// What a cron job keeps between runs: how far each log has been read, and the totals up to there.
+// A state file holds what a cron job keeps between runs: how far each log has been read, and the totals up to there.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +12,8 @@
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
 #include "base/counters.h"
+#include "base/file.h"
+#include "base/signals.h"
 #include "input/stream.h"
 #include "output/sink.h"
 #include "plan/result_schema.h"
@@ -20,15 +21,32 @@
 #include "store/blocks.h"
 #include "store/checkpoint/checkpoint_store.h"
 #include "store/groups.h"
-#include "store/lock.h"
 #include "store/stored_plan.h"
 
 namespace logmill {
 
-// Holds the state's lock while it lives. The file changes in one step at `commit`, or not at all.
+// Keeps other runs from using a state. The lock is on the state file itself, so that a killed run leaves nothing beside
+// it. A missing file is created empty, and removed again unless it is kept. Throws Error at once if another run has the
+// lock.
+class StateLock {
+ public:
+  explicit StateLock(const std::string& path);
+
+  [[nodiscard]] const File& file() const { return file_; }
+  // Keeps a file that the lock created. Call it before the file is replaced, which ends this lock.
+  void keepFile() {
+    if (made_) made_->keep();
+  }
+
+ private:
+  File file_;
+  std::optional<TemporaryPath> made_;  // Declared last, so that the file is removed before it is closed.
+};
+
+// A StateFile holds the state's lock while it lives. The file changes in one step at `commit`, or not at all.
 class StateFile {
  public:
-  // Reads all but the totals. A file that is absent or empty is a new state.
+  // Reads everything but the groups. A file that is missing or empty is a new state.
   explicit StateFile(const std::string& path);
 
   // Whether an earlier run has used a line.
@@ -39,37 +57,35 @@ class StateFile {
 
   [[nodiscard]] const Counters& earlierCounters() const { return counters_; }
 
-  // The state of another query is a usage error.
+  // Throws a usage error if the state belongs to another query.
   void checkIsOf(const QueryIdentity& identity, std::string_view description) const;
 
   // Reads the totals, and adds the stored groups to the named tables. `schema` is null if the state keeps no totals.
-  // Every later draft holds the tables as they are by then. They and the schema must outlive the state.
+  // Every later draft stores the tables as they are by then. They and the schema must outlive the state.
   void load(const ResultSchema* schema, const ResourceBudget& budget, std::span<const StoredTable> named);
 
-  // Adds the groups since the last draft, if there are any, and puts the new state on disk beside the old. The counters
-  // are of all that this run has read.
+  // Adds the groups since the last draft, if there are any, and writes the new state to disk beside the old one. The
+  // counters must cover all that this run has read.
   void draft(const StoredPlan& plan, Aggregation* added, const Counters& counters);
 
-  // Of all runs, as far as the last `draft`. Null where no run could print them.
+  // The totals of all runs up to the last `draft`. Null if the state keeps none, because no run could print them.
   Aggregation* totals() { return totals_.get(); }
 
-  // It keeps the lock, so there can be another draft.
+  // Replaces the file with the draft. The lock is kept, so another draft may follow.
   void commit();
 
  private:
-  void readChecked(const std::function<void(BlockReader&)>& read);
-
   StateLock lock_;
   std::string path_;
   std::unique_ptr<Sink> draft_;
-  std::unique_ptr<Sink> committed_;  // which holds the lock from then on
+  std::unique_ptr<Sink> committed_;  // The last committed draft, which now holds the lock.
   PeekStream stream_;
-  std::unique_ptr<BlockReader> reader_;  // null for a new state
+  std::optional<BlockReader> reader_;  // Empty for a new state.
   std::optional<StoredPlan> stored_;
   Counters counters_;
   CheckpointStore store_;
   std::unique_ptr<Aggregation> totals_;
-  std::vector<StoredTable> tables_;  // the totals first
+  std::vector<StoredTable> tables_;  // The totals, and then the named tables.
 };
 
 }  // namespace logmill

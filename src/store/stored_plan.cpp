@@ -32,8 +32,8 @@ void appendInstant(std::string& out, std::optional<Instant> time) {
   appendSigned(out, time.value_or(0));
 }
 
-// A stored result may come from another machine, so its zone must not name a file on this one. The exception is the
-// path by which a machine's own zone goes if it has no name.
+// A stored result may come from another machine, so its zone must not name a file on this one. The exception is
+// /etc/localtime, which stands for a machine's own zone if that has no name.
 std::string checkedZoneName(std::string zone) {
   if (zone != "/etc/localtime" && (zone.starts_with('/') || zone.starts_with("file:") || contains(zone, ".."))) {
     failUsage(

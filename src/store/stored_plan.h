@@ -42,7 +42,7 @@ struct StoredPlan {
   // Throws DamagedBytes, or a usage error if this machine does not know the zone.
   static StoredPlan decode(ByteReader in);
 
-  // The stages up to the final groups. It reads no file. Throws DamagedBytes if the stages do not fit together.
+  // Plans the stages up to the final groups, without reading any file. Throws DamagedBytes if they do not fit together.
   [[nodiscard]] Plan planGroups() const;
 
   // A printable description for messages.

@@ -9,13 +9,13 @@
 #include "plan/result_schema.h"
 #include "plan/static_type.h"
 #include "query/spec.h"
-#include "store/stored_account.h"
+#include "store/partial.h"
 #include "store/stored_plan.h"
 
 namespace logmill {
 namespace {
 
-// Each aggregate was also a printed column, unless a section said otherwise.
+// In the old versions each aggregate was also a printed column, unless a section said otherwise.
 ResultSchema readOldSchema(ByteReader& in) {
   ResultSchema schema;
   for (std::uint64_t count = in.varint(); count > 0; --count) {
@@ -91,7 +91,7 @@ std::string upgradeCounters(ByteReader in) {
   counters.bytes = in.varint();
   for (const Verdict verdict : kVerdicts) counters[verdict] = in.varint();
   counters.byStep[0] = {counters[kFiltered], counters.dropped()};
-  // Only a partial result goes on with its first drops.
+  // The first drops follow only in a partial result, and not in a state.
   for (const Verdict verdict : kVerdicts) {
     if (in.done() || !isDropped(verdict)) break;
     const std::uint64_t line = in.varint();

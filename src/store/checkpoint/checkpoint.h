@@ -1,4 +1,4 @@
-// What the ledger keeps of one log.
+// A checkpoint is what the checkpoint store keeps about one log.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace logmill {
 
-// Nanoseconds since 1970, as a file system has them.
+// A time in nanoseconds since 1970, as file systems keep it.
 using FileTime = std::int64_t;
 
 inline constexpr FileTime kFileSecond = 1'000'000'000;
@@ -20,7 +20,7 @@ inline constexpr FileTime kFileDay = 24 * kFileHour;
 constexpr FileTime fileTimeOf(const timespec& time) { return time.tv_sec * kFileSecond + time.tv_nsec; }
 FileTime fileTimeNow();
 
-// Which file it is, under any name. An inode's number is used again, so its birth goes with it where that is known.
+// Identifies a file under any name. Inode numbers are reused, so the file's birth time is included where it is known.
 struct FileIdentity {
   std::uint64_t inode = 0;
   FileTime birth = 0;
@@ -36,20 +36,20 @@ struct Progress : ReadPosition {
 struct Checkpoint {
   Progress position;
   std::string path{};
-  // Of a file that must be decoded to be read, once all of it has been: a hash of it as stored. Otherwise 0.
+  // A hash of the stored bytes, if the file needs decoding and has been read to its end. Otherwise 0.
   std::uint64_t archiveHash = 0;
-  // The text was the start of another file's, and was counted there. Only a file that is just this long matches.
+  // The text was the start of another file's, and was counted there. Only a file of exactly this length matches.
   bool isCopy = false;
   bool wasGrowing = false;
 
-  // A stored checkpoint may lack the rest. It then has no inode until its log is next seen.
+  // An old stored checkpoint may lack the remaining members. It then has no inode until its log is next seen.
   FileIdentity identity{};
   FileTime modified = 0;
-  // A hash of the file's status, if any later change must alter that. Otherwise 0.
+  // A hash of the file's status, if any later change to the file is sure to alter it. Otherwise 0.
   std::uint64_t signature = 0;
-  FileTime goneSince = 0;  // 0 if the last run found it
+  FileTime goneSince = 0;  // When the log went missing, or 0 if the last run found it.
 
-  // Whether it is of an archive that was read whole, and had this fingerprint.
+  // Whether the checkpoint belongs to an archive that was read whole and had this archive hash.
   [[nodiscard]] bool isOfArchive(std::uint64_t other) const { return archiveHash != 0 && archiveHash == other; }
   [[nodiscard]] bool lacksFileIdentity() const { return identity.inode == 0; }
 };

@@ -13,8 +13,7 @@ std::vector<std::string> CheckpointStore::advance() {
   for (; !changes_.empty(); changes_.pop_front()) {
     auto& [checkpoint, next, split, originalSplit, appended] = changes_.front();
     if (split && !ends_.at(*split)) continue;
-    if (originalSplit &&
-        ends_.at(*originalSplit).value_or(Progress()).bookmark.offset < next.position.bookmark.offset)
+    if (originalSplit && ends_.at(*originalSplit).value_or(Progress()).bookmark.offset < next.position.bookmark.offset)
       continue;
     if (split) next.position = ends_[*split].value_or(next.position);
     if (next.position.hasUnread) next.archiveHash = 0;
@@ -25,7 +24,7 @@ std::vector<std::string> CheckpointStore::advance() {
       checkpoints_.push_back(std::move(next));
     }
   }
-  for (const auto& [copy, log] : std::exchange(heirs_, {})) {
+  for (const auto& [copy, log] : std::exchange(promotedCopies_, {})) {
     checkpoints_[copy].isCopy = false;
     checkpoints_[copy].position = checkpoints_[log].position;
     checkpoints_[log].goneSince = kLongAgo;
@@ -34,7 +33,7 @@ std::vector<std::string> CheckpointStore::advance() {
     return checkpoint.goneSince != 0 && checkpoint.goneSince < now_ - kTimeToRemember;
   });
   gone_.clear();
-  return std::exchange(losses_, {});
+  return std::exchange(warnings_, {});
 }
 
 void CheckpointStore::write(BlockWriter& writer) const {

@@ -1,8 +1,8 @@
 // Finds the files that are only a copy of another's start.
 //
-// While a log is being copied or compressed for a rotation, its text is in two files. Any other two files that are both
-// there are two logs, so only a pair whose names differ by such an ending is looked at. Even they are two logs if the
-// first was made after the second was written, which is so of a log and the one that it replaced.
+// While a log is being copied or compressed for a rotation, its text is in two files. Any other two files that exist
+// together are two logs, so only pairs whose names differ by a rotation or compression ending are compared. Even such a
+// pair is two logs if one was created after the other was last written, as with a log and the one that it replaced.
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,7 +38,7 @@ class CopyFinder {
       if (Entry* plain = at(entry.file.name().plain); plain != nullptr && plain != &entry)
         compareArchive(entry, *plain);
     }
-    // Those with marks come first, since one may give its mark back to the live log.
+    // Files with checkpoints come first, since one of them may give its checkpoint back to the live log.
     for (const bool withMarks : {true, false}) {
       for (Entry& entry : survey_.entries) {
         if (entry.file.name().isRotated() && entry.checkpoint.has_value() == withMarks && entry.original == nullptr)
@@ -50,7 +50,7 @@ class CopyFinder {
  private:
   [[nodiscard]] Entry* at(std::string_view path) const { return byPath_.contains(path) ? byPath_.at(path) : nullptr; }
 
-  // logrotate's olddir goes to another folder, and its renamecopy by way of a .tmp.
+  // logrotate's olddir option rotates into another folder, and its renamecopy option goes through a .tmp file.
   void compareWithLiveLog(Entry& rotated) {
     const std::string& beside = rotated.file.name().family;
     const bool isBeside = at(beside) != nullptr || at(beside + ".tmp") != nullptr;
@@ -64,19 +64,20 @@ class CopyFinder {
     return path.substr(0, path.size() < 2 ? 0 : path.rfind('/', path.size() - 2) + 1);
   }
 
-  // Of one that is known from before. The logs of several servers may well start alike.
+  // Returns the only live log with that file name, provided that it has a checkpoint. The logs of several servers may
+  // well start alike.
   Entry* onlyLiveLogNamed(std::string_view name) const {
     const auto [first, end] = liveByFileName_.equal_range(name);
     return first != end && std::next(first) == end && first->second->checkpoint ? first->second : nullptr;
   }
 
   static bool startsWith(Entry& longer, Entry& shorter) {
-    constexpr std::size_t kGlance = Bookmark::kHashedBytes;
-    return longer.file.textAt(0, kGlance).starts_with(shorter.file.textAt(0, kGlance)) &&
-           longer.file.passes(shorter.file.end());
+    constexpr std::size_t kPrefixBytes = Bookmark::kHashedBytes;
+    return longer.file.textAt(0, kPrefixBytes).starts_with(shorter.file.textAt(0, kPrefixBytes)) &&
+           longer.file.matches(shorter.file.end());
   }
 
-  // An archive has the time of what it was made from, and a plain copy is born after its source.
+  // An archive keeps the modification time of its source, and a plain copy is created after its source.
   [[nodiscard]] bool isOlderThan(const Entry& rotated, const Entry& live) const {
     const FileTime made = rotated.file.isCompressed() || rotated.file.identity().birth == 0
                               ? rotated.file.modified()
@@ -85,11 +86,11 @@ class CopyFinder {
            !(live.checkpoint && made >= survey_.checkpoints[*live.checkpoint].modified);
   }
 
-  // Whichever has more is read, from wherever the other has been read to.
+  // Of an archive and its plain file, the one with more text is read, starting from the checkpoint of either.
   void compareArchive(Entry& archive, Entry& plain) {
     if (archive.original != nullptr || plain.original != nullptr) return;
     if (archive.checkpoint && plain.checkpoint) {
-      // It took a mark that it has no claim to but its text.
+      // The archive gives up a checkpoint that it matched only by its text.
       if (archive.isSameFile || !startsWith(plain, archive)) return;
       survey_.unbind(archive);
     }
@@ -103,7 +104,7 @@ class CopyFinder {
     if (!startsWith(better, other) || (other.checkpoint && survey_.checkpoints[*other.checkpoint].isCopy)) return;
     if (other.checkpoint) better.checkpoint = std::exchange(other.checkpoint, std::nullopt);
     other.original = &better;
-    other.doubt.clear();
+    other.ambiguity.clear();
   }
 
   void compareRotated(Entry& rotated, Entry& live) {
@@ -112,7 +113,7 @@ class CopyFinder {
         checkpoint != nullptr && !rotated.isSameFile && !checkpoint->isCopy &&
         (checkpoint->goneSince != 0 || (checkpoint->path != live.file.input().name() &&
                                         LogName(checkpoint->path).family != rotated.file.name().family));
-    // Files that were restored are all born anew, in any order.
+    // Restored files all get new birth times, in any order.
     const bool wereRestored = isLooselyMatched || (live.checkpoint && !live.isSameFile);
     const bool isSuccessor =
         !wereRestored && isOlderThan(rotated, live) && live.file.modified() >= rotated.file.modified();
@@ -128,19 +129,20 @@ class CopyFinder {
       rotated.mayBecomeCopy = !rotated.checkpoint;
       return;
     }
-    // With no times in it, the same text again is as likely as a copy: the log has changed, and is no longer for it.
-    const bool isParticular =
-        fingerprint.hasTimes() || (fingerprint.isParticular() && live.file.end() != rotated.file.end());
+    // If the text has no times, the log is as likely to have written it again as to have been copied. Once the log has
+    // changed, only a distinctive text counts as a copy.
+    const bool isDistinctive =
+        fingerprint.hasTimes() || (fingerprint.isDistinctive() && live.file.end() != rotated.file.end());
     if (const std::optional<std::size_t> taken = rotated.checkpoint) {
       survey_.unbind(rotated);
       if (!live.checkpoint) survey_.bind(live, *taken);
     }
-    if (isUntouchedSince || isParticular) {
+    if (isUntouchedSince || isDistinctive) {
       rotated.original = &live;
-      rotated.doubt.clear();
+      rotated.ambiguity.clear();
     } else if (wereRestored || live.file.identity().birth < rotated.file.modified()) {
-      rotated.doubt = concat("it is the start of ", printable(live.file.input().name()),
-                             ", which may have been copied, or emptied and filled with the same lines");
+      rotated.ambiguity = concat("it is the start of ", printable(live.file.input().name()),
+                                 ", which may have been copied, or emptied and filled with the same lines");
     }
   }
 

@@ -27,8 +27,8 @@ std::size_t digitsAt(std::string_view text, std::size_t at) {
   return std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
 }
 
-// The line's first time with the bytes before it that may be its date. It need not know what time that is, so it suits
-// any spelling: hh:mm:ss behind more digits, or seconds since 1970.
+// Returns the line's first time, with the bytes before it that may be its date. The time is not parsed, so this suits
+// any spelling: hh:mm:ss after more digits, or seconds since 1970.
 std::string_view timeTextOf(std::string_view line) {
   constexpr std::size_t kDateBytes = 12;
   for (std::size_t colon = line.find(':', 2); colon != kNotFound && colon + 6 <= line.size();
@@ -51,7 +51,7 @@ std::string_view timeTextOf(std::string_view line) {
 
 std::uint16_t keywordOf(std::string_view word) { return static_cast<std::uint16_t>(checksum(word) | 1); }
 
-// A small number is left out, since it may only number the lines, as it will those of the next log.
+// Small numbers are left out, since they may only be line numbers, which the next log will have too.
 std::vector<std::string_view> wordsOf(std::string_view line) {
   constexpr std::size_t kDigitsOfALineNumber = 6;
   std::vector<std::string_view> words;

@@ -1,4 +1,5 @@
-// A few lines from both ends of a text, as hashes. By these its lines are known again in a text that was made from it.
+// A fingerprint holds the hashes of a few lines from both ends of a text. It recognizes the text after an edit or a
+// copy.
 #pragma once
 
 #include <array>
@@ -12,45 +13,46 @@ namespace logmill {
 struct Fingerprint {
   static constexpr std::size_t kLinesAtEachEnd = 4;
 
-  // Blank lines and comments are no part of it, nor is a table's header.
+  // Blank lines, comments and a table's header are not part of a fingerprint.
   struct Line {
-    std::uint64_t hash = 0;  // 0 for none
-    bool hasTime = false;    // with its date
-    bool isRare = false;     // it does not come again near either end
-    // Of a last line: what an edit is likely to keep one of. That is its time, or else words that no line near it has.
+    std::uint64_t hash = 0;  // 0 if there is no such line.
+    bool hasTime = false;    // The line has a time with a date.
+    bool isRare = false;     // The line is not repeated near either end.
+    // For a last line, hashes of which an edit is likely to keep one: its time, or else words that no nearby line has.
     std::array<std::uint16_t, 3> keywords{};
 
     [[nodiscard]] bool sharesKeywordWith(std::string_view line) const;
   };
 
   std::array<Line, kLinesAtEachEnd> first{};
-  std::array<Line, kLinesAtEachEnd> last{};  // from the end backwards
+  std::array<Line, kLinesAtEachEnd> last{};  // The very last line comes first.
   std::uint64_t preambleBytes = 0;
-  // The hash of the first line's time, if the last line has another. An edit that changes every line keeps it.
+  // The hash of the first line's time, if the last line has a different time. It survives an edit that changes every
+  // line.
   std::uint64_t firstTime = 0;
   // The latest time of the first lines and the earliest of the last, if they have times and are in that order.
   Instant spanStart = 0;
   Instant spanEnd = 0;
 
-  // `head` and `tail` are its two ends, which may overlap, and `size` is all of it.
+  // `head` and `tail` are the two ends of the text, and may overlap. `size` is the size of the whole text.
   static Fingerprint of(std::string_view head, std::string_view tail, std::uint64_t size, std::uint64_t preambleBytes);
 
   [[nodiscard]] bool isEmpty() const { return first[0].hash == 0 && last[0].hash == 0; }
   [[nodiscard]] bool hasTimes() const { return first[0].hasTime || last[0].hasTime; }
-  // Of a text that is more than one line over and over.
+  // Whether the text is more than one line repeated.
   [[nodiscard]] bool isVaried() const { return distinctLines() > 1; }
-  // Of one that a log would hardly write again: it has times, or more than a banner and one line over and over.
-  [[nodiscard]] bool isParticular() const { return hasTimes() || distinctLines() > 2; }
+  // Whether a log would hardly write the text again: it has times, or more than a banner and one repeated line.
+  [[nodiscard]] bool isDistinctive() const { return hasTimes() || distinctLines() > 2; }
   [[nodiscard]] std::size_t distinctLines() const;
 };
 
-// 0 for a line that a sketch leaves out.
+// Returns the line's hash, or 0 for a line that a fingerprint leaves out.
 std::uint64_t lineHashOf(std::string_view line);
 
-// The hash of the line's first time and the date before it, or 0 if it has none.
+// Returns the hash of the line's first time and the date before it, or 0 if it has none.
 std::uint64_t timeHashOf(std::string_view line);
 
-// That time, in a zone and a year of its own if it names none, or 0 if it is not understood.
+// Parses the line's first time, with a fixed zone and year if it names none. Returns 0 if it cannot be parsed.
 Instant timeOf(std::string_view line);
 
 }  // namespace logmill

@@ -1,7 +1,8 @@
-// Finds the logs that were put, whole, at the end of another, as by `cat a.log >> a.log.old`.
+// Finds the logs that were appended whole to another, as by `cat a.log >> a.log.old`.
 //
-// Such a log has just gone, and all that was read of it stands just where the reading of the other would go on. So that
-// much more can be passed over. A live log is left out: what comes next in that is new, even if it was written before.
+// Such a log has just vanished, and all that was read of it stands exactly where reading the other file would resume.
+// So that much more can be skipped. A live log is left out: what comes next in it is new, even if it was written
+// before.
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -34,7 +35,7 @@ void findJoins(Survey& survey) {
         const Checkpoint& checkpoint = survey.checkpoints[at->second];
         const bool couldBeIt = entry.file.name().isRotationOf(LogName(checkpoint.path)) ||
                                (!entry.isSameFile && checkpoint.position.fingerprint.isVaried());
-        if (!survey.isFound[at->second] && couldBeIt && entry.file.passesFrom(offset, checkpoint.position.bookmark))
+        if (!survey.isFound[at->second] && couldBeIt && entry.file.matchesAt(offset, checkpoint.position.bookmark))
           return at->second;
       }
     }

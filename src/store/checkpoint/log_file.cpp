@@ -15,7 +15,7 @@
 namespace logmill {
 namespace {
 
-// The size and both ends of the file as stored. An archive's end holds the checksum of its content.
+// Hashes the size and both ends of the file as stored. An archive's end holds the checksum of its content.
 std::uint64_t archiveHashOf(const LineReader& reader) {
   const auto size = static_cast<std::uint64_t>(reader.status().st_size);
   std::string ends(std::min<std::uint64_t>(size, Bookmark::kHashedBytes), '\0');
@@ -63,7 +63,7 @@ std::unique_ptr<LineReader> LogFile::open() const {
   throw FileChanged(input_->name());
 }
 
-bool LogFile::passes(const Bookmark& bookmark) const {
+bool LogFile::matches(const Bookmark& bookmark) const {
   if (end_ && end_->offset <= bookmark.offset && isCompressed_) return *end_ == bookmark;
   const std::unique_ptr<LineReader> reader = open();
   reader->skipTo(bookmark.offset);
@@ -77,7 +77,7 @@ std::string LogFile::textAt(std::uint64_t offset, std::size_t size) const {
   return std::string(reader->peekBytes(size));
 }
 
-bool LogFile::passesFrom(std::uint64_t offset, const Bookmark& bookmark) const {
+bool LogFile::matchesAt(std::uint64_t offset, const Bookmark& bookmark) const {
   const std::size_t size = std::min<std::uint64_t>(bookmark.offset, Bookmark::kHashedBytes);
   return checksum(textAt(offset, size)) == bookmark.headHash &&
          checksum(textAt(offset + bookmark.offset - size, size)) == bookmark.tailHash;

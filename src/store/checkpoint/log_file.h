@@ -1,4 +1,4 @@
-// An input that may have changed, as the ledger examines it.
+// A LogFile is an input that may have changed, with the means for the checkpoint store to examine it.
 #pragma once
 
 #include <cstdint>
@@ -18,11 +18,11 @@
 
 namespace logmill {
 
-// Any change to a file alters it, unless that comes within the clock's tick of the last.
+// Hashes a file's status. Any change to the file alters the hash, unless it comes in the same clock tick as the last.
 std::uint64_t signatureOf(const struct stat& status);
 
-// It holds no descriptor and none of the text, so there can be any number. Every look at the file may throw
-// FileChanged.
+// A LogFile holds no descriptor and no text, so there can be any number of them. Every method that reads the file may
+// throw FileChanged.
 class LogFile {
  public:
   struct Options {
@@ -30,7 +30,7 @@ class LogFile {
     FormatOptions format;
   };
 
-  // Both must outlive it. Throws Error if the file cannot be read.
+  // Both arguments must outlive the LogFile. Throws Error if the file cannot be read.
   LogFile(const InputPath& input, const Options& options);
 
   [[nodiscard]] const InputPath& input() const { return *input_; }
@@ -38,25 +38,25 @@ class LogFile {
   [[nodiscard]] const FileIdentity& identity() const { return identity_; }
   [[nodiscard]] FileTime modified() const { return fileTimeOf(input_->status.st_mtim); }
   [[nodiscard]] bool isCompressed() const { return isCompressed_; }
-  // 0 unless it must be decoded to be read.
+  // Returns 0 unless the file needs decoding.
   [[nodiscard]] std::uint64_t archiveHash() const { return archiveHash_; }
 
   [[nodiscard]] std::unique_ptr<LineReader> open() const;
 
-  // Whether its text starts with all that the bookmark stands for.
-  [[nodiscard]] bool passes(const Bookmark& bookmark) const;
-  // Up to `size` bytes from `offset`.
+  // Whether the file starts with the text that the bookmark identifies.
+  [[nodiscard]] bool matches(const Bookmark& bookmark) const;
+  // Returns up to `size` bytes of text from `offset`.
   [[nodiscard]] std::string textAt(std::uint64_t offset, std::size_t size) const;
 
-  // Whether what follows `offset` starts with all that the bookmark stands for.
-  [[nodiscard]] bool passesFrom(std::uint64_t offset, const Bookmark& bookmark) const;
+  // Whether the text that the bookmark identifies stands at `offset`.
+  [[nodiscard]] bool matchesAt(std::uint64_t offset, const Bookmark& bookmark) const;
 
-  // The bytes of its titles and header, or nothing if it has no record under them.
+  // Returns the size of the file's titles and header, or nothing if no record follows them.
   [[nodiscard]] std::optional<std::uint64_t> preambleBytes() const;
-  // The bookmark and sketch of its text up to there.
+  // Returns the bookmark and fingerprint of the text up to `offset`.
   [[nodiscard]] Progress positionAt(std::uint64_t offset) const;
 
-  // These read to its end, once.
+  // The first call to either of these reads the file to its end. `isCut` tells whether it ended early.
   const Bookmark& end();
   bool isCut() { return end(), isCut_; }
 

@@ -1,10 +1,11 @@
-// Gives each file the mark of the log that it is.
+// Matches each file with the checkpoint of its log.
 //
-// A log only grows, so what was read stays the start of its text under any later name, copied or compressed: a file
-// can be a mark's log only if it passes that mark. Passing is not enough where logs repeat themselves. So a mark goes
-// first to the very file that it was made from. Failing that it goes to a file that passes it and that the log could
-// have become: one with its time of change, one that bears its name with a rotation's ending, or any at all if the text
-// is too particular to have been written twice. A mark goes to one file only, since its lines were counted only once.
+// A log only grows, so what was read stays the start of its text under any later name, copied or compressed. A file can
+// therefore be a checkpoint's log only if it matches the bookmark. That is not enough where logs repeat themselves, so
+// a checkpoint goes first to the very file that it was made from. Failing that, it goes to a matching file that the log
+// could have become: one with the same modification time, one with its name and a rotation's ending, or any file if the
+// text is too distinctive to have been written twice. A checkpoint goes to one file only, since its lines were counted
+// only once.
 #include <algorithm>
 #include <bitset>
 #include <cstdint>
@@ -25,22 +26,22 @@
 #include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/fingerprint.h"
+#include "store/checkpoint/log_locator.h"
 #include "store/checkpoint/survey.h"
-#include "store/checkpoint/whereabouts.h"
 
 namespace logmill {
 namespace {
 
 using Entry = Survey::Entry;
 
-// bzip2 and tar keep only the seconds.
+// bzip2 and tar keep only the whole seconds of a modification time.
 bool isSameTime(FileTime kept, FileTime original) {
   return kept == original || kept == original - original % kFileSecond;
 }
 
-class Matcher {
+class CheckpointMatcher {
  public:
-  explicit Matcher(Survey& survey) : survey_(survey) {}
+  explicit CheckpointMatcher(Survey& survey) : survey_(survey) {}
 
   void run() {
     index();
@@ -48,7 +49,7 @@ class Matcher {
     for (Entry& entry : survey_.entries) {
       if (!entry.checkpoint && !bindToOwnCheckpoint(entry)) open.push_back(&entry);
     }
-    // Where a rotated log and its successor start alike, it is the older that was read.
+    // If a rotated log and its successor start alike, the older file is the one that was read.
     const auto age = [](const Entry* entry) {
       return std::pair(!entry->file.name().isRotated() && !entry->file.isCompressed(), entry->file.modified());
     };
@@ -78,7 +79,8 @@ class Matcher {
     }
   }
 
-  // Those that are still free. The list forgets the others, so that many files which are alike cost no more than a few.
+  // Returns the last few checkpoints under that key that no file has taken. Taken ones are removed from the list, so
+  // that many similar files cost no more than a few.
   template <typename Map, typename MapKey>
   std::span<const std::size_t> freeCheckpoints(Map& map, const MapKey& key) {
     constexpr std::size_t kMostTried = 64;
@@ -94,22 +96,22 @@ class Matcher {
     return {tried(), checkpoints.end()};
   }
 
-  static bool passes(Entry& entry, const Checkpoint& checkpoint) {
+  static bool matches(Entry& entry, const Checkpoint& checkpoint) {
     if (checkpoint.isOfArchive(entry.file.archiveHash())) return true;
     return checkpoint.isCopy ? entry.file.end() == checkpoint.position.bookmark
-                             : entry.file.passes(checkpoint.position.bookmark);
+                             : entry.file.matches(checkpoint.position.bookmark);
   }
 
   template <typename Fits>
   bool bindToFirst(Entry& entry, std::span<const std::size_t> checkpoints, Fits fits) {
     const auto found = std::find_if(checkpoints.rbegin(), checkpoints.rend(), [&](std::size_t i) {
-      return fits(survey_.checkpoints[i]) && passes(entry, survey_.checkpoints[i]);
+      return fits(survey_.checkpoints[i]) && matches(entry, survey_.checkpoints[i]);
     });
     if (found != checkpoints.rend()) survey_.bind(entry, *found);
     return found != checkpoints.rend();
   }
 
-  // A mark that is gone may be of an earlier text in the same live log, which copytruncate has since emptied.
+  // A checkpoint that is gone may belong to an earlier text in the same live log, which copytruncate has since emptied.
   bool bindToOwnCheckpoint(Entry& entry) {
     return bindToFirst(entry, freeCheckpoints(byInode_, entry.file.identity().inode),
                        [&](const Checkpoint& checkpoint) {
@@ -119,7 +121,7 @@ class Matcher {
                        });
   }
 
-  // Compressing, moving and restoring a file all keep its time.
+  // Compressing, moving and restoring a file all keep its modification time.
   void bindByStatus(Entry& entry) {
     const auto hasSameTime = [&](const Checkpoint& checkpoint) {
       return isSameTime(entry.file.modified(), checkpoint.modified) && !isInPlace(checkpoint);
@@ -137,11 +139,12 @@ class Matcher {
   }
 
   bool isInPlace(const Checkpoint& checkpoint) {
-    const std::optional<Whereabouts::Found>& found = survey_.whereabouts.of(checkpoint);
+    const std::optional<LogLocator::Location>& found = survey_.locator.find(checkpoint);
     return found && found->isInPlace;
   }
 
-  // The marks whose first bytes the file has. Those of its own family come first, and then those that reach furthest.
+  // Returns the checkpoints whose first bytes the file has. Those of its own family come first, and then those that
+  // reach furthest.
   std::vector<std::size_t> checkpointsStartingLike(const Entry& entry) {
     const std::string head = entry.file.textAt(0, Bookmark::kHashedBytes);
     std::vector<std::size_t> checkpoints;
@@ -170,55 +173,55 @@ class Matcher {
     return checkpoints;
   }
 
-  enum class Kinship : std::uint8_t { kSameLog, kAnotherLog, kCannotTell };
+  enum class Relation : std::uint8_t { kSameLog, kAnotherLog, kAmbiguous };
 
-  // Of a file that passes the mark.
-  Kinship kinshipOf(const Entry& entry, const Checkpoint& checkpoint) {
+  // Decides whether a file that matches the checkpoint's bookmark is the checkpoint's log.
+  Relation relationOf(const Entry& entry, const Checkpoint& checkpoint) {
     const LogName& name = entry.file.name();
-    const LogName marked(checkpoint.path);
+    const LogName storedName(checkpoint.path);
     const Fingerprint& fingerprint = checkpoint.position.fingerprint;
-    // Its rotated copy is known already, so this may be the next.
-    if (name.isRotated() && !fingerprint.isParticular() && !fingerprint.isEmpty() && survey_.copyOf(checkpoint))
-      return Kinship::kCannotTell;
+    // The log's rotated copy is already known, so this file may be the next rotation.
+    if (name.isRotated() && !fingerprint.isDistinctive() && !fingerprint.isEmpty() && survey_.copyOf(checkpoint))
+      return Relation::kAmbiguous;
     const bool isCompressedCopy = entry.file.isCompressed() && name.plain == checkpoint.path;
-    const bool isNextRotation = name.isRotationOf(marked) && name.plain != marked.plain && !name.cannotFollow(marked) &&
-                                checkpoint.goneSince == 0;
+    const bool isNextRotation = name.isRotationOf(storedName) && name.plain != storedName.plain &&
+                                !name.cannotFollow(storedName) && checkpoint.goneSince == 0;
     if (checkpoint.lacksFileIdentity() || isCompressedCopy || isNextRotation ||
         isSameTime(entry.file.modified(), checkpoint.modified)) {
-      return name.isRotationOf(marked) || isCompressedCopy || !isInPlace(checkpoint) ? Kinship::kSameLog
-                                                                                     : Kinship::kAnotherLog;
+      return name.isRotationOf(storedName) || isCompressedCopy || !isInPlace(checkpoint) ? Relation::kSameLog
+                                                                                         : Relation::kAnotherLog;
     }
-    if (const std::optional<Whereabouts::Found>& found = survey_.whereabouts.of(checkpoint)) {
-      if (found->isInPlace || !name.isRotationOf(marked)) return Kinship::kAnotherLog;
+    if (const std::optional<LogLocator::Location>& found = survey_.locator.find(checkpoint)) {
+      if (found->isInPlace || !name.isRotationOf(storedName)) return Relation::kAnotherLog;
     }
-    const bool isOfFamily = name.family == marked.family || name.isRotationOf(marked);
-    const bool runsBackwards = isOfFamily && name.cannotFollow(marked);
+    const bool isOfFamily = name.family == storedName.family || name.isRotationOf(storedName);
+    const bool runsBackwards = isOfFamily && name.cannotFollow(storedName);
     const bool isLong = checkpoint.position.bookmark.offset >= Bookmark::kHashedBytes;
     const bool wasFetchedAgain =
         entry.file.input().name() == checkpoint.path && checkpoint.goneSince == 0 && fingerprint.isVaried();
-    const bool isParticular = isOfFamily && !runsBackwards
-                                  ? fingerprint.isParticular() || checkpoint.isCopy || wasFetchedAgain
-                                  : fingerprint.isVaried() && (fingerprint.hasTimes() || isLong);
-    if (isParticular) return Kinship::kSameLog;
+    const bool isDistinctive = isOfFamily && !runsBackwards
+                                   ? fingerprint.isDistinctive() || checkpoint.isCopy || wasFetchedAgain
+                                   : fingerprint.isVaried() && (fingerprint.hasTimes() || isLong);
+    if (isDistinctive) return Relation::kSameLog;
     const bool mayHaveComeBack =
-        entry.file.input().name() == checkpoint.path || (name.isRotationOf(marked) && !marked.isRotated());
+        entry.file.input().name() == checkpoint.path || (name.isRotationOf(storedName) && !storedName.isRotated());
     return runsBackwards || fingerprint.isEmpty() || (checkpoint.goneSince != 0 && !mayHaveComeBack)
-               ? Kinship::kAnotherLog
-               : Kinship::kCannotTell;
+               ? Relation::kAnotherLog
+               : Relation::kAmbiguous;
   }
 
   void bindByText(Entry& entry) {
     for (const std::size_t i : checkpointsStartingLike(entry)) {
       const Checkpoint& checkpoint = survey_.checkpoints[i];
-      if (!passes(entry, checkpoint)) continue;
-      const Kinship kinship = kinshipOf(entry, checkpoint);
-      if (kinship == Kinship::kAnotherLog) continue;
-      if (kinship == Kinship::kSameLog) {
-        entry.doubt.clear();
+      if (!matches(entry, checkpoint)) continue;
+      const Relation relation = relationOf(entry, checkpoint);
+      if (relation == Relation::kAnotherLog) continue;
+      if (relation == Relation::kSameLog) {
+        entry.ambiguity.clear();
         return survey_.bind(entry, i);
       }
-      entry.doubt = concat("it starts with all that was read of ", printable(checkpoint.path),
-                           ", which is gone, but a new log could start so too");
+      entry.ambiguity = concat("it starts with all that was read of ", printable(checkpoint.path),
+                               ", which is gone, but a new log could start so too");
     }
   }
 
@@ -227,13 +230,13 @@ class Matcher {
   std::unordered_map<std::string_view, std::vector<std::size_t>> byPath_;
   std::unordered_map<FileTime, std::vector<std::size_t>> byTime_;
   std::unordered_map<std::uint64_t, std::vector<std::size_t>> byHead_;
-  // How many bytes the marks' first hashes cover: of those that end at the end of a line, and of the others.
+  // The sizes that the checkpoints' head hashes cover. The first set is for those known to end at the end of a line.
   std::bitset<Bookmark::kHashedBytes + 1> headSizes_;
   std::bitset<Bookmark::kHashedBytes + 1> oddHeadSizes_;
 };
 
 }  // namespace
 
-void matchCheckpoints(Survey& survey) { Matcher(survey).run(); }
+void matchCheckpoints(Survey& survey) { CheckpointMatcher(survey).run(); }
 
 }  // namespace logmill

@@ -1,11 +1,11 @@
-// Finds counted lines in text that would be read as new.
+// Finds lines that were already counted in text that would be read as new.
 //
 // Rotation leaves every counted text at the start of some file, until it deletes it. Editing, trimming, joining and
-// copying part of a log do not: the log's mark is left over, and its lines turn up elsewhere. So the text that is about
-// to be read is searched for the lines in the sketches of such marks. A line is evidence only if it is rare in its own
-// log and in no other sketch, which rules out banners, health checks and logs that repeat themselves. How many such
-// lines it takes depends on how likely they are to be written twice: fewest if they have times and the file is of the
-// same family.
+// copying part of a log do not: the log's checkpoint is left over, and its lines turn up elsewhere. So the text that is
+// about to be read is searched for the lines in the fingerprints of such checkpoints. A line is evidence only if it is
+// rare in its own log and is in no other fingerprint, which rules out banners, health checks and logs that repeat
+// themselves. How many such lines it takes depends on how likely they are to be written twice: fewest if they have
+// times and the file is of the same family.
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -34,15 +34,15 @@ namespace {
 
 using Entry = Survey::Entry;
 
-// A mark whose lines may turn up.
-struct Suspect {
+// A checkpoint whose lines may turn up in another file.
+struct CandidateLog {
   const Checkpoint* checkpoint;
   std::string family;
-  bool isAccountedFor;  // its text is whole in some file, so only an edited copy of it is feared
+  bool isAccountedFor;  // Its whole text is in some file, so only an edited copy is looked for.
   bool hasJustGone;
-  bool hasOriginal;  // it is a copy, whose lines come again in that, so it is looked for only under its own name
+  bool hasOriginal;  // It is a copy whose original has the same lines, so it is looked for only under its own name.
 
-  // Which of its lines are evidence, a bit for each: the first ones, and above them the last ones.
+  // A bit for each fingerprint line that is evidence: the low bits for the first lines, the high bits for the last.
   unsigned evidence = 0;
   unsigned timed = 0;
 
@@ -53,8 +53,8 @@ struct Suspect {
   [[nodiscard]] const Fingerprint& fingerprint() const { return checkpoint->position.fingerprint; }
 };
 
-// What one file has of one suspect.
-struct Traces {
+// What one file contains of one candidate's fingerprint.
+struct Hits {
   unsigned lines = 0;
   bool startsAtItsEnd = false;
   bool hasFirstTime = false;
@@ -72,29 +72,30 @@ void forEachLineOf(const Fingerprint& fingerprint,
   }
 }
 
-bool isEvidence(const Suspect& suspect, const Traces& traces, const Entry& entry) {
+bool isEvidence(const CandidateLog& candidate, const Hits& hits, const Entry& entry) {
   const auto hasAll = [&](unsigned among, int least) {
-    const unsigned wanted = suspect.evidence & among;
-    return (traces.lines & wanted) == wanted && std::popcount(wanted) >= least;
+    const unsigned wanted = candidate.evidence & among;
+    return (hits.lines & wanted) == wanted && std::popcount(wanted) >= least;
   };
-  const bool isOfFamily = entry.file.name().family == suspect.family;
-  const bool isTimed = (traces.lines & suspect.timed) != 0;
-  if (suspect.isAccountedFor) {
-    return isOfFamily && !traces.startsAlike && suspect.fingerprint().firstTime != 0 &&
-           (traces.hasFirstTime || hasAll(Suspect::kLastLines, 2));
+  const bool isOfFamily = entry.file.name().family == candidate.family;
+  const bool isTimed = (hits.lines & candidate.timed) != 0;
+  if (candidate.isAccountedFor) {
+    return isOfFamily && !hits.startsAlike && candidate.fingerprint().firstTime != 0 &&
+           (hits.hasFirstTime || hasAll(CandidateLog::kLastLines, 2));
   }
-  if (hasAll(Suspect::kFirstLines | Suspect::kLastLines, isTimed ? 4 : 6)) return true;
-  if (entry.isSameFile && !suspect.hasJustGone) return false;
-  if (isOfFamily && (isTimed || traces.hasFirstTime)) return true;
-  if (isTimed) return !entry.isSameFile && (hasAll(Suspect::kLastLines, 2) || hasAll(Suspect::kFirstLines, 2));
-  if (!suspect.hasJustGone) return false;
-  const bool startsAtItsEnd = traces.startsAtItsEnd && suspect.fingerprint().isVaried();
-  return isOfFamily && !entry.file.name().cannotFollow(LogName(suspect.checkpoint->path))
-             ? std::popcount(traces.lines & Suspect::kLastLines) >= 2 || startsAtItsEnd
-             : hasAll(Suspect::kLastLines, 3);
+  if (hasAll(CandidateLog::kFirstLines | CandidateLog::kLastLines, isTimed ? 4 : 6)) return true;
+  if (entry.isSameFile && !candidate.hasJustGone) return false;
+  if (isOfFamily && (isTimed || hits.hasFirstTime)) return true;
+  if (isTimed)
+    return !entry.isSameFile && (hasAll(CandidateLog::kLastLines, 2) || hasAll(CandidateLog::kFirstLines, 2));
+  if (!candidate.hasJustGone) return false;
+  const bool startsAtItsEnd = hits.startsAtItsEnd && candidate.fingerprint().isVaried();
+  return isOfFamily && !entry.file.name().cannotFollow(LogName(candidate.checkpoint->path))
+             ? std::popcount(hits.lines & CandidateLog::kLastLines) >= 2 || startsAtItsEnd
+             : hasAll(CandidateLog::kLastLines, 3);
 }
 
-// Whether the file could be the mark's text cut short, or changed only further on.
+// Whether the file could be the checkpoint's text cut short, or changed only further on.
 bool startsLike(LogFile& file, const Checkpoint& checkpoint) {
   const Progress& position = checkpoint.position;
   const std::string head = file.textAt(0, LineReader::kKeptAtEachEnd);
@@ -118,21 +119,21 @@ class OverlapFinder {
   explicit OverlapFinder(Survey& survey) : survey_(survey) {}
 
   void run() {
-    gatherSuspects();
-    if (suspects_.empty()) return;
+    gatherCandidates();
+    if (candidates_.empty()) return;
     gatherEvidence();
     for (Entry& entry : survey_.entries) {
-      if (entry.isNew() && entry.doubt.empty()) compareStart(entry);
+      if (entry.isNew() && entry.ambiguity.empty()) compareStart(entry);
       const Checkpoint* checkpoint = entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr;
       const bool isWhollyRead =
           checkpoint != nullptr && (checkpoint->isCopy || checkpoint->isOfArchive(entry.file.archiveHash()));
-      if (entry.doubt.empty() && (entry.isNew() || (checkpoint != nullptr && !isWhollyRead)))
+      if (entry.ambiguity.empty() && (entry.isNew() || (checkpoint != nullptr && !isWhollyRead)))
         search(entry, survey_.countedIn(entry));
     }
   }
 
  private:
-  void gatherSuspects() {
+  void gatherCandidates() {
     std::unordered_set<std::string_view> newPaths;
     for (const Entry& entry : survey_.entries) {
       if (entry.isNew()) newPaths.insert(entry.file.input().name());
@@ -141,7 +142,7 @@ class OverlapFinder {
           (entry.isSameFile || checkpoint->lacksFileIdentity()))
         unrotated_.insert(entry.file.name().family);
     }
-    std::unordered_set<std::uint64_t> firstLines;  // of the logs that are there
+    std::unordered_set<std::uint64_t> firstLines;  // The first lines of the logs that were found.
     for (std::size_t i = 0; i < survey_.checkpoints.size(); ++i) {
       if (survey_.isFound[i] && !survey_.checkpoints[i].isCopy)
         firstLines.insert(survey_.checkpoints[i].position.fingerprint.first[0].hash);
@@ -150,39 +151,40 @@ class OverlapFinder {
       const Checkpoint& checkpoint = survey_.checkpoints[i];
       const bool hasJustGone = survey_.wasJustThere(checkpoint);
       const bool isAccountedFor =
-          survey_.isFound[i] || (hasJustGone && !checkpoint.isCopy && survey_.whereabouts.of(checkpoint));
+          survey_.isFound[i] || (hasJustGone && !checkpoint.isCopy && survey_.locator.find(checkpoint));
       const bool hasOriginal = checkpoint.isCopy && firstLines.contains(checkpoint.position.fingerprint.first[0].hash);
       if (((isAccountedFor || hasOriginal) && !newPaths.contains(checkpoint.path)) ||
           (checkpoint.isCopy && !hasJustGone))
         continue;
-      suspects_.push_back({&checkpoint, LogName(checkpoint.path).family, isAccountedFor, hasJustGone, hasOriginal});
+      candidates_.push_back({&checkpoint, LogName(checkpoint.path).family, isAccountedFor, hasJustGone, hasOriginal});
     }
-    for (const Suspect& suspect : suspects_) {
-      if (!suspect.isAccountedFor) byPath_.emplace(suspect.checkpoint->path, &suspect);
+    for (const CandidateLog& candidate : candidates_) {
+      if (!candidate.isAccountedFor) byPath_.emplace(candidate.checkpoint->path, &candidate);
     }
   }
 
-  using Suspects = std::unordered_multimap<std::uint64_t, const Suspect*>;
+  using CandidatesByHash = std::unordered_multimap<std::uint64_t, const CandidateLog*>;
 
-  // What another log has too is no evidence. But a copy is no other log, and nor, for one that has just gone, is one
-  // that went earlier: that may be the same log before an edit.
-  static void dropShared(Suspects& suspects, std::uint64_t hash, const Checkpoint& other, bool onlyInFamily = false) {
-    for (auto [at, end] = suspects.equal_range(hash); at != end;) {
-      const Suspect& suspect = *at->second;
-      const bool isOfFamily = suspect.family == LogName(other.path).family;
-      const bool mayBeSameLog = suspect.checkpoint == &other || other.isCopy ||
-                                (suspect.checkpoint->isCopy && isOfFamily) ||
-                                (suspect.hasJustGone && other.goneSince != 0) || (onlyInFamily && !isOfFamily);
-      at = mayBeSameLog ? std::next(at) : suspects.erase(at);
+  // A line that another log has too is not evidence. But a copy does not count as another log. Nor, for a log that has
+  // just gone, does one that went earlier, since that may be the same log before an edit.
+  static void dropShared(CandidatesByHash& candidates, std::uint64_t hash, const Checkpoint& other,
+                         bool onlyInFamily = false) {
+    for (auto [at, end] = candidates.equal_range(hash); at != end;) {
+      const CandidateLog& candidate = *at->second;
+      const bool isOfFamily = candidate.family == LogName(other.path).family;
+      const bool mayBeSameLog = candidate.checkpoint == &other || other.isCopy ||
+                                (candidate.checkpoint->isCopy && isOfFamily) ||
+                                (candidate.hasJustGone && other.goneSince != 0) || (onlyInFamily && !isOfFamily);
+      at = mayBeSameLog ? std::next(at) : candidates.erase(at);
     }
   }
 
   void gatherEvidence() {
-    for (const Suspect& suspect : suspects_) {
-      forEachLineOf(suspect.fingerprint(), [&](const Fingerprint::Line& line, unsigned /*bit*/) {
-        if (line.isRare) byLine_.emplace(line.hash, &suspect);
+    for (const CandidateLog& candidate : candidates_) {
+      forEachLineOf(candidate.fingerprint(), [&](const Fingerprint::Line& line, unsigned /*bit*/) {
+        if (line.isRare) byLine_.emplace(line.hash, &candidate);
       });
-      if (suspect.fingerprint().firstTime != 0) byTime_.emplace(suspect.fingerprint().firstTime, &suspect);
+      if (candidate.fingerprint().firstTime != 0) byTime_.emplace(candidate.fingerprint().firstTime, &candidate);
     }
     for (const Checkpoint& checkpoint : survey_.checkpoints) {
       forEachLineOf(checkpoint.position.fingerprint, [&](const Fingerprint::Line& line, unsigned /*bit*/) {
@@ -190,19 +192,19 @@ class OverlapFinder {
       });
       dropShared(byTime_, checkpoint.position.fingerprint.firstTime, checkpoint, /*onlyInFamily=*/true);
     }
-    for (Suspect& suspect : suspects_) {
-      forEachLineOf(suspect.fingerprint(), [&](const Fingerprint::Line& line, unsigned bit) {
+    for (CandidateLog& candidate : candidates_) {
+      forEachLineOf(candidate.fingerprint(), [&](const Fingerprint::Line& line, unsigned bit) {
         const auto [first, end] = byLine_.equal_range(line.hash);
-        if (std::none_of(first, end, [&](const auto& known) { return known.second == &suspect; })) return;
-        suspect.evidence |= bit;
-        suspect.timed |= line.hasTime ? bit : 0;
+        if (std::none_of(first, end, [&](const auto& known) { return known.second == &candidate; })) return;
+        candidate.evidence |= bit;
+        candidate.timed |= line.hasTime ? bit : 0;
       });
     }
   }
 
   void compareStart(Entry& entry) {
     const LogName& name = entry.file.name();
-    // The log was read on, between its copy and its truncation.
+    // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation.
     for (auto [at, end] = byPath_.equal_range(name.family); name.isRotated() && at != end; ++at) {
       const Checkpoint& checkpoint = *at->second->checkpoint;
       entry.isCounted |= checkpoint.goneSince == 0 && !survey_.copyOf(checkpoint) &&
@@ -212,10 +214,10 @@ class OverlapFinder {
     for (auto [at, end] = byPath_.equal_range(entry.file.input().name()); !entry.isCounted && at != end; ++at) {
       const Checkpoint& checkpoint = *at->second->checkpoint;
       if (checkpoint.goneSince == 0 && name.isRotated() && unrotated_.contains(name.family)) {
-        entry.doubt = "it was rewritten, though its live log was not rotated";
+        entry.ambiguity = "it was rewritten, though its live log was not rotated";
       } else if ((checkpoint.position.fingerprint.isVaried() || checkpoint.lacksFileIdentity()) &&
                  at->second->hasJustGone && startsLike(entry.file, checkpoint)) {
-        entry.doubt = "it starts as it did, but is not all there or has been changed";
+        entry.ambiguity = "it starts as it did, but is not all there or has been changed";
       }
     }
   }
@@ -223,10 +225,10 @@ class OverlapFinder {
   void search(Entry& entry, std::uint64_t from) {
     const bool looksAtTimes = !entry.isSameFile && !byTime_.empty();
     if (byLine_.empty() && !looksAtTimes) return;
-    std::map<const Suspect*, Traces> found;
+    std::map<const CandidateLog*, Hits> found;
     const std::unique_ptr<LineReader> reader = entry.file.open();
     reader->skipTo(from);
-    std::vector<std::uint64_t> opening;  // a header, if it has one, and the first record
+    std::vector<std::uint64_t> opening;  // The first two lines, which may be a header and the first record.
     reader->forEachLine([&](std::string_view line) {
       const std::uint64_t hash = lineHashOf(line);
       if (hash == 0) return;
@@ -240,29 +242,29 @@ class OverlapFinder {
       for (auto [known, end] = byTime_.equal_range(timeHashOf(line)); known != end; ++known)
         found[known->second].hasFirstTime = true;
     });
-    for (auto& [suspect, traces] : found) {
-      const Fingerprint& fingerprint = suspect->fingerprint();
+    for (auto& [candidate, hits] : found) {
+      const Fingerprint& fingerprint = candidate->fingerprint();
       const auto opensWith = [&](const Fingerprint::Line& line) {
         return !opening.empty() &&
                (opening.front() == line.hash || (fingerprint.preambleBytes > 0 && opening.back() == line.hash));
       };
-      traces.startsAlike = opensWith(fingerprint.first[0]);
-      traces.startsAtItsEnd = opensWith(fingerprint.last[0]) && (traces.lines & Suspect::kVeryLastLine) != 0;
-      if (suspect->hasOriginal && suspect->checkpoint->path != entry.file.input().name()) continue;
-      if (suspect->checkpoint != (entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr) &&
-          isEvidence(*suspect, traces, entry)) {
-        entry.doubt = concat("it has lines that were read in ", printable(suspect->checkpoint->path),
-                             ", so it seems to have been edited, trimmed, joined or only partly copied");
+      hits.startsAlike = opensWith(fingerprint.first[0]);
+      hits.startsAtItsEnd = opensWith(fingerprint.last[0]) && (hits.lines & CandidateLog::kVeryLastLine) != 0;
+      if (candidate->hasOriginal && candidate->checkpoint->path != entry.file.input().name()) continue;
+      if (candidate->checkpoint != (entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr) &&
+          isEvidence(*candidate, hits, entry)) {
+        entry.ambiguity = concat("it has lines that were read in ", printable(candidate->checkpoint->path),
+                                 ", so it seems to have been edited, trimmed, joined or only partly copied");
       }
     }
   }
 
   Survey& survey_;
-  std::deque<Suspect> suspects_;
-  std::unordered_set<std::string_view> unrotated_;  // live logs that are the file that they were
-  std::unordered_multimap<std::string_view, const Suspect*> byPath_;
-  Suspects byLine_;
-  Suspects byTime_;
+  std::deque<CandidateLog> candidates_;
+  std::unordered_set<std::string_view> unrotated_;  // The live logs that are still the same files as before.
+  std::unordered_multimap<std::string_view, const CandidateLog*> byPath_;
+  CandidatesByHash byLine_;
+  CandidatesByHash byTime_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
-// Finds logs that were rewritten so that none of the lines in their sketches is left.
+// Finds logs that were rewritten so that none of the lines in their fingerprints is left.
 //
-// Only a log that has just gone, and whose text is in no file, can have been. Two things then tell its remains from a
-// log that followed it. A successor starts where it ended, and not well inside its span of time. And a successor does
-// not have, under the very same line numbers, the times or the rare words of its last lines.
+// Only a log that has just gone, and whose text is in no file, can have been rewritten. Two things then tell the
+// rewritten log from a successor. A successor starts where the log ended, and not well inside its span of time. And a
+// successor does not have the times or the rare words of the log's last lines at the very same line numbers.
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -22,7 +22,7 @@ namespace {
 
 using Entry = Survey::Entry;
 
-// Servers log a request's start at its end, so neighbouring logs overlap a little.
+// Servers log a request when it ends but with the time of its start, so neighbouring logs overlap a little.
 constexpr Instant kLongestOverlap = 60 * kMicrosPerSecond;
 
 bool startsWithin(const Entry& entry, const Fingerprint& fingerprint) {
@@ -39,7 +39,7 @@ bool startsWithin(const Entry& entry, const Fingerprint& fingerprint) {
   return timed > 0;
 }
 
-// `lines` run from the end backwards, as the sketch's do.
+// `lines` run from the end backwards, as the fingerprint's last lines do.
 bool endsLike(const std::deque<std::string>& lines, const Fingerprint& fingerprint) {
   constexpr int kLeastLines = 3;
   int alike = 0;
@@ -51,9 +51,10 @@ bool endsLike(const std::deque<std::string>& lines, const Fingerprint& fingerpri
   return alike >= kLeastLines;
 }
 
-// Of the marks, which are by their number of lines, one whose last lines the file has in their places.
+// Returns a checkpoint whose last lines the file has at the same line numbers, or null. The map's keys are the
+// checkpoints' line counts.
 const Checkpoint* editedInto(const Entry& entry, const std::multimap<std::uint64_t, const Checkpoint*>& checkpoints) {
-  constexpr std::uint64_t kLinesBack = 64;  // room for blank lines and comments among the last ones
+  constexpr std::uint64_t kLinesBack = 64;  // Allows for blank lines and comments among the last lines.
   const Checkpoint* edited = nullptr;
   std::deque<std::string> recent;
   std::uint64_t number = 0;
@@ -73,7 +74,7 @@ const Checkpoint* editedInto(const Entry& entry, const std::multimap<std::uint64
 
 void findRewrites(Survey& survey) {
   std::unordered_multimap<std::string_view, const Checkpoint*> byPath;
-  // Words may come again in another log, but times hardly will, so such a log is known under any name.
+  // Words may come again in another log, but times hardly will, so a log with times is recognized under any name.
   std::unordered_multimap<std::uint64_t, const Checkpoint*> byFirstTime;
   for (std::size_t i = 0; i < survey.checkpoints.size(); ++i) {
     const Checkpoint& checkpoint = survey.checkpoints[i];
@@ -83,12 +84,13 @@ void findRewrites(Survey& survey) {
       byFirstTime.emplace(checkpoint.position.fingerprint.firstTime, &checkpoint);
   }
   for (Entry& entry : survey.entries) {
-    if (byPath.empty() || !entry.isNew() || !entry.doubt.empty()) continue;
-    std::multimap<std::uint64_t, const Checkpoint*> suspects;
+    if (byPath.empty() || !entry.isNew() || !entry.ambiguity.empty()) continue;
+    std::multimap<std::uint64_t, const Checkpoint*> candidates;
     for (auto [at, end] = byPath.equal_range(entry.file.input().name()); at != end; ++at) {
-      suspects.emplace(at->second->position.lines, at->second);
+      candidates.emplace(at->second->position.lines, at->second);
       if (startsWithin(entry, at->second->position.fingerprint))
-        entry.doubt = "its times are those of lines that were read in it, so it seems to have been trimmed or filtered";
+        entry.ambiguity =
+            "its times are those of lines that were read in it, so it seems to have been trimmed or filtered";
     }
     const std::string head = entry.file.textAt(0, Bookmark::kHashedBytes);
     std::uint64_t firstTime = 0;
@@ -96,10 +98,10 @@ void findRewrites(Survey& survey) {
       if (const std::string_view line = takeUntil(lines, '\n'); lineHashOf(line) != 0) firstTime = timeHashOf(line);
     }
     for (auto [at, end] = byFirstTime.equal_range(firstTime); at != end; ++at)
-      suspects.emplace(at->second->position.lines, at->second);
-    if (const Checkpoint* checkpoint = suspects.empty() ? nullptr : editedInto(entry, suspects)) {
-      entry.doubt = concat("it is line for line like ", printable(checkpoint->path),
-                           " as that was read, so it seems to have been edited");
+      candidates.emplace(at->second->position.lines, at->second);
+    if (const Checkpoint* checkpoint = candidates.empty() ? nullptr : editedInto(entry, candidates)) {
+      entry.ambiguity = concat("it is line for line like ", printable(checkpoint->path),
+                               " as that was read, so it seems to have been edited");
     }
   }
 }

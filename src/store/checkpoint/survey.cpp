@@ -19,7 +19,7 @@ void Survey::unbind(Entry& entry) {
 }
 
 bool Survey::hasJustVanished(std::size_t checkpoint) {
-  return !isFound[checkpoint] && wasJustThere(checkpoints[checkpoint]) && !whereabouts.of(checkpoints[checkpoint]);
+  return !isFound[checkpoint] && wasJustThere(checkpoints[checkpoint]) && !locator.find(checkpoints[checkpoint]);
 }
 
 std::optional<std::size_t> Survey::copyOf(const Checkpoint& checkpoint) {

@@ -1,4 +1,4 @@
-// From a survey of the files to what each is read from, and what is then to become of the marks.
+// Surveys the inputs, and decides where each is read from and how the checkpoints change afterwards.
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,29 +20,28 @@
 #include "input/log_name.h"
 #include "input/paths.h"
 #include "input/split.h"
-#include "plan/plan.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/checkpoint_store.h"
 #include "store/checkpoint/fingerprint.h"
 #include "store/checkpoint/log_file.h"
+#include "store/checkpoint/log_locator.h"
 #include "store/checkpoint/survey.h"
-#include "store/checkpoint/whereabouts.h"
 
 namespace logmill {
 namespace {
 
 constexpr FileTime kLongestRewrite = 5 * kFileSecond;
 constexpr FileTime kLongestPauseInWriting = 30 * kFileSecond;
-// Longer than the tick of any file system's clock.
-constexpr FileTime kTimeToSettle = 2 * kFileSecond;
+// This is longer than the tick of any file system's clock.
+constexpr FileTime kSignatureDelay = 2 * kFileSecond;
 
 using Entry = Survey::Entry;
 
 }  // namespace
 
-class CheckpointStore::Planner {
+class CheckpointStore::SplitBuilder {
  public:
-  Planner(CheckpointStore& store, const std::vector<InputPath>& inputs, const Options& options)
+  SplitBuilder(CheckpointStore& store, const std::vector<InputPath>& inputs, const Options& options)
       : store_(store),
         inputs_(inputs),
         options_(options),
@@ -54,7 +53,7 @@ class CheckpointStore::Planner {
                 {},
                 {inputs, fileOptions_}} {}
 
-  Plan run() {
+  SplitList run() {
     examineChanged();
     if (!survey_.entries.empty()) {
       matchCheckpoints(survey_);
@@ -66,17 +65,17 @@ class CheckpointStore::Planner {
     examineRemoved();
     for (const bool first : {true, false}) {
       for (Entry& entry : survey_.entries) {
-        if (entry.original == nullptr && first == (entry.checkpoint || !options_.follows)) planFor(entry);
+        if (entry.original == nullptr && first == (entry.checkpoint || !options_.follows)) addSplitFor(entry);
       }
     }
     for (Entry& entry : survey_.entries) {
-      if (entry.original != nullptr) planCopy(entry);
+      if (entry.original != nullptr) recordCopy(entry);
     }
     for (std::size_t checkpoint = 0; checkpoint < survey_.checkpoints.size(); ++checkpoint) {
       if (!survey_.isFound[checkpoint] && survey_.checkpoints[checkpoint].goneSince == 0) noteMissing(checkpoint);
     }
-    store_.ends_.assign(plan_.splits.size(), std::nullopt);
-    return std::move(plan_);
+    store_.ends_.assign(result_.splits.size(), std::nullopt);
+    return std::move(result_);
   }
 
  private:
@@ -92,7 +91,7 @@ class CheckpointStore::Planner {
       throw;
     } catch (const Error& error) {
       if (error.code() != ExitCode::kIo) throw;
-      plan_.failures.emplace_back(error.what());
+      result_.failures.emplace_back(error.what());
       unreadable_.insert(input.name());
     }
   }
@@ -126,9 +125,9 @@ class CheckpointStore::Planner {
       }
     }
 
-    // A changed file may be a copy of one of these, or the other way round.
+    // An unchanged file is examined too if a changed file may be its copy, or the other way round.
     TextSet partners;
-    TextSet liveFileNames;  // of those that were rotated into another folder
+    TextSet liveFileNames;  // The live logs' names, for files that were rotated into another folder.
     for (const Entry& entry : survey_.entries) {
       const LogName& name = entry.file.name();
       partners.insert({name.plain, name.family, name.family + ".tmp"});
@@ -143,29 +142,29 @@ class CheckpointStore::Planner {
     }
   }
 
-  // A follower holds on to logs that have been removed. Such a one is read on only if its text has gone nowhere else,
-  // so it has no part in the survey.
+  // A follower keeps logs open after they have been removed. Such a log is read further only if its text has gone
+  // nowhere else, so it takes no part in the survey.
   void examineRemoved() {
     std::set<std::pair<dev_t, ino_t>> superseded;
     for (const InputPath& input : inputs_) {
       if (input.status.st_nlink != 0) continue;
       const std::pair key(input.status.st_dev, input.status.st_ino);
-      if (store_.superseded_.contains(key) || !goesOnByItself(input)) superseded.insert(key);
+      if (store_.superseded_.contains(key) || !continuesAlone(input)) superseded.insert(key);
     }
     store_.nextSuperseded_ = std::move(superseded);
   }
 
-  bool goesOnByItself(const InputPath& input) {
+  bool continuesAlone(const InputPath& input) {
     Entry removed{LogFile(input, fileOptions_)};
     const auto own = std::ranges::find_if(survey_.checkpoints, [&](const Checkpoint& checkpoint) {
       return checkpoint.identity == removed.file.identity() && checkpoint.goneSince == 0 &&
-             removed.file.passes(checkpoint.position.bookmark);
+             removed.file.matches(checkpoint.position.bookmark);
     });
     const auto number = static_cast<std::size_t>(own - survey_.checkpoints.begin());
-    const auto hasItsText = [&](const Entry& entry) { return entry.file.passes(removed.file.end()); };
-    const auto isInDoubt = [](const Entry& entry) { return !entry.doubt.empty(); };
+    const auto hasItsText = [&](const Entry& entry) { return entry.file.matches(removed.file.end()); };
+    const auto isAmbiguous = [](const Entry& entry) { return !entry.ambiguity.empty(); };
     if (own != survey_.checkpoints.end()
-            ? survey_.isFound[number] || own->isCopy || std::ranges::any_of(survey_.entries, isInDoubt)
+            ? survey_.isFound[number] || own->isCopy || std::ranges::any_of(survey_.entries, isAmbiguous)
             : removed.file.end().offset > 0 && std::ranges::any_of(survey_.entries, hasItsText))
       return false;
     Entry& entry = survey_.entries.emplace_back(std::move(removed));
@@ -173,7 +172,7 @@ class CheckpointStore::Planner {
     return true;
   }
 
-  // Where a file goes on from.
+  // Returns the position from which the file is read.
   [[nodiscard]] Progress positionOf(const Entry& entry) const {
     if (!entry.checkpoint) return {};
     Progress position = survey_.checkpoints[*entry.checkpoint].position;
@@ -194,21 +193,21 @@ class CheckpointStore::Planner {
             .wasGrowing = isLive && file.modified() > options_.now - kFileDay,
             .identity = file.identity(),
             .modified = file.modified(),
-            .signature = fileTimeOf(status.st_ctim) < options_.now - kTimeToSettle ? signatureOf(status) : 0};
+            .signature = fileTimeOf(status.st_ctim) < options_.now - kSignatureDelay ? signatureOf(status) : 0};
   }
 
-  // A line that was counted as it stood may get its newline, but nothing else.
+  // A last line that was counted unfinished may still get its newline. Anything else after it is ambiguous.
   static void checkLastRecord(Entry& entry, ReadPosition& from) {
     const std::string next = entry.file.textAt(from.bookmark.offset - 1, 3);
     if (next.size() == 1) return;
     if (next[0] != '\n' && (next[1] == '\n' || next.ends_with("\r\n"))) {
       --from.lines;
     } else {
-      entry.doubt = "its last record was counted unfinished, after an hour without change, and has now gone on";
+      entry.ambiguity = "its last record was counted unfinished, after an hour without change, and has now gone on";
     }
   }
 
-  void planFor(Entry& entry) {
+  void addSplitFor(Entry& entry) {
     LogFile& file = entry.file;
     if (entry.mayBecomeCopy && mayGrow(file.input())) return;
     const Checkpoint* known = entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr;
@@ -223,18 +222,18 @@ class CheckpointStore::Planner {
     Split split{
         .file = file.input(), .begin = change.next.position, .mayGrow = mayGrow(file.input()) && !file.isCompressed()};
     if (known != nullptr) checkGrowthSinceCopy(entry, *known);
-    if (split.begin.endsInRecord && entry.doubt.empty()) checkLastRecord(entry, split.begin);
-    // With no record in it, there is nothing to count twice.
-    if (!entry.doubt.empty() && !file.preambleBytes()) entry.doubt.clear();
-    if (!entry.doubt.empty() && options_.fromEnd == FromEnd::kNever) {
+    if (split.begin.endsInRecord && entry.ambiguity.empty()) checkLastRecord(entry, split.begin);
+    // A file with no record has nothing that could be counted twice.
+    if (!entry.ambiguity.empty() && !file.preambleBytes()) entry.ambiguity.clear();
+    if (!entry.ambiguity.empty() && options_.fromEnd == FromEnd::kNever) {
       failFile(file.input().name(),
-               concat("cannot tell which of its lines have been counted: ", entry.doubt,
+               concat("cannot tell which of its lines have been counted: ", entry.ambiguity,
                       "\nNothing was changed. Put the file back, or go on with --from-end, which takes it as read"));
     }
-    split.isSkipped = !entry.doubt.empty() || options_.fromEnd == FromEnd::kEverywhere;
-    if (!entry.doubt.empty()) {
-      store_.losses_.push_back(
-          concat(printable(file.input().name()), " is taken as read to its end, for --from-end: ", entry.doubt));
+    split.isSkipped = !entry.ambiguity.empty() || options_.fromEnd == FromEnd::kEverywhere;
+    if (!entry.ambiguity.empty()) {
+      store_.warnings_.push_back(
+          concat(printable(file.input().name()), " is taken as read to its end, for --from-end: ", entry.ambiguity));
       takenPaths_.insert(file.input().name());
     }
     const bool mayBeUnderWay = options_.follows && file.modified() > options_.now - kLongestPauseInWriting;
@@ -242,11 +241,12 @@ class CheckpointStore::Planner {
       store_.changes_.pop_back();
       return mayBeUnderWay ? void() : refuseArchive(file);
     }
-    splitOf_[&entry] = *(change.split = plan_.splits.size());
-    split.onEnd = [&ends = store_.ends_, number = plan_.splits.size()](const ReadPosition& end, const TextEnds& text) {
+    splitOf_[&entry] = *(change.split = result_.splits.size());
+    split.onEnd = [&ends = store_.ends_, number = result_.splits.size()](const ReadPosition& end,
+                                                                         const TextEnds& text) {
       ends[number] = {end, Fingerprint::of(text.head, text.tail, end.bookmark.offset, text.preambleBytes)};
     };
-    plan_.splits.push_back(std::move(split));
+    result_.splits.push_back(std::move(split));
   }
 
   void refuseArchive(const LogFile& file) {
@@ -257,12 +257,12 @@ class CheckpointStore::Planner {
     } catch (const FileChanged&) {
       throw;
     } catch (const Error& error) {
-      plan_.failures.emplace_back(error.what());
+      result_.failures.emplace_back(error.what());
     }
   }
 
-  // One that is still being made, or whose original is not read to its end, is looked at again by the next run.
-  void planCopy(Entry& entry) {
+  // A copy that is still being made, or whose original is not read to its end, is examined again by the next run.
+  void recordCopy(Entry& entry) {
     if (entry.file.isCut()) return;
     Change change{std::nullopt, checkpointOf(entry.file, entry.file.positionAt(entry.file.end().offset))};
     change.next.isCopy = true;
@@ -274,24 +274,24 @@ class CheckpointStore::Planner {
   // After its copy was made, the log may have grown, or been emptied and filled with the same lines.
   void checkGrowthSinceCopy(Entry& entry, const Checkpoint& checkpoint) {
     const Fingerprint& fingerprint = checkpoint.position.fingerprint;
-    if (fingerprint.isParticular() || fingerprint.isEmpty() || entry.file.name().isRotated() ||
+    if (fingerprint.isDistinctive() || fingerprint.isEmpty() || entry.file.name().isRotated() ||
         entry.file.modified() == checkpoint.modified)
       return;
     if (const std::optional<std::size_t> copy = survey_.copyOf(checkpoint))
-      entry.doubt = concat("it starts with ", printable(survey_.checkpoints[*copy].path),
-                           ", so it may have grown, or been emptied and filled with the same lines");
+      entry.ambiguity = concat("it starts with ", printable(survey_.checkpoints[*copy].path),
+                               ", so it may have grown, or been emptied and filled with the same lines");
   }
 
   void noteMissing(std::size_t number) {
     const Checkpoint& checkpoint = survey_.checkpoints[number];
     if (unreadable_.contains(checkpoint.path)) return;
-    const std::optional<Whereabouts::Found>& found = survey_.whereabouts.of(checkpoint);
+    const std::optional<LogLocator::Location>& found = survey_.locator.find(checkpoint);
     if (found && found->isInPlace) return;
     store_.gone_.push_back(number);
     const std::optional<std::size_t> copy = survey_.copyOf(checkpoint);
     const bool mayComeBack =
         found || (access(checkpoint.path.c_str(), F_OK) != 0 && !LogName(checkpoint.path).isRotated());
-    if (copy && !mayComeBack) store_.heirs_.emplace_back(*copy, number);
+    if (copy && !mayComeBack) store_.promotedCopies_.emplace_back(*copy, number);
     if (checkpoint.isCopy || copy || copiedFamilies_.contains(checkpoint.path) ||
         takenPaths_.contains(checkpoint.path) || (found && !found->hasMore && !checkpoint.wasGrowing))
       return;
@@ -301,12 +301,12 @@ class CheckpointStore::Planner {
                                    isReplaced ? " is now another log, and the one that was read" : ", as it was read,",
                                    " is not among the inputs");
     if (found && found->hasMore) {
-      store_.losses_.push_back(
+      store_.warnings_.push_back(
           concat("lines are lost: ", log, ", and the rest of it is in ", printable(found->path), "; name that too"));
     } else if (checkpoint.position.hasUnread) {
-      store_.losses_.push_back(concat("lines are lost: ", log, ", and it was not read to its end"));
+      store_.warnings_.push_back(concat("lines are lost: ", log, ", and it was not read to its end"));
     } else if (checkpoint.wasGrowing) {
-      store_.losses_.push_back(
+      store_.warnings_.push_back(
           concat(log, "; any lines written to it since then are lost unless its rotated copy is named too"));
     }
   }
@@ -316,20 +316,20 @@ class CheckpointStore::Planner {
   const Options& options_;
   LogFile::Options fileOptions_;
   Survey survey_;
-  Plan plan_;
+  SplitList result_;
   std::unordered_map<const Entry*, std::size_t> splitOf_;
   TextSet unreadable_;
   TextSet takenPaths_;
   TextSet copiedFamilies_;
 };
 
-CheckpointStore::Plan CheckpointStore::plan(const std::vector<InputPath>& inputs, const Options& options) {
+CheckpointStore::SplitList CheckpointStore::makeSplits(const std::vector<InputPath>& inputs, const Options& options) {
   changes_.clear();
   gone_.clear();
-  heirs_.clear();
-  losses_.clear();
+  promotedCopies_.clear();
+  warnings_.clear();
   now_ = options.now;
-  return Planner(*this, inputs, options).run();
+  return SplitBuilder(*this, inputs, options).run();
 }
 
 }  // namespace logmill
