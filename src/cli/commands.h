@@ -6,9 +6,9 @@
 
 namespace logmill {
 
-// `clean`, `query` and its presets.
+// Runs `clean`, `query`, or any other command that is one query.
 ExitCode runQuery(const Settings& settings, const Arguments& arguments);
-// The same commands with --plan.
+// Handles --plan: prints how to spread such a command over machines, and reads no input.
 ExitCode runPlan(const Settings& settings, const Arguments& arguments);
 
 ExitCode runMerge(const Settings& settings);

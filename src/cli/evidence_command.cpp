@@ -13,7 +13,8 @@
 namespace logmill {
 namespace {
 
-// In quotes a backslash can hide only the quote, so a value that has one is matched by a pattern.
+// Returns a condition that holds where `field` has `value`. In a quoted literal a backslash can escape only the quote,
+// so a value with a backslash before a quote or at its end is matched by a regular expression.
 std::string testFor(const std::string& field, const Value& value) {
   if (value.tag == Tag::kMissing) return concat("not ", field);
   const std::string_view text = value.text;

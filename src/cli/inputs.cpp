@@ -20,7 +20,7 @@
 namespace logmill {
 namespace {
 
-// The same for any two names of one regular file, whether or not it exists yet. Empty for devices and pipes.
+// A file's identity is the same for all names of one regular file, even before it exists. Devices and pipes have none.
 std::string identityOf(const struct stat& status) {
   return S_ISREG(status.st_mode) ? concat(status.st_dev, ":", status.st_ino) : "";
 }
@@ -33,7 +33,7 @@ std::string identityOf(const std::string& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unresolved), unresolved);
 }
 
-// What each file that will be written is called in a message, by its identity.
+// Maps the identity of each output file to the name that messages use for it, such as "--rejects".
 std::map<std::string, std::string> outputsOf(const Settings& settings) {
   std::vector<std::pair<std::string_view, std::string>> named = {{"--counters", settings.countersPath},
                                                                  {"--rejects", settings.rejectsPath},
@@ -62,7 +62,7 @@ void checkIsNoOutput(const std::map<std::string, std::string>& outputs, const st
                    " cannot overwrite it"));
 }
 
-// The files that the same names stand for now, without the outputs. A name that is missing may be in mid-rotation.
+// Lists the inputs again, without the outputs. A missing name is no error, since its log may be in mid-rotation.
 std::vector<InputPath> presentInputs(const Settings& settings) {
   std::vector<InputPath> files = listInputs(settings.paths).files;
   const std::map<std::string, std::string> outputs = outputsOf(settings);
@@ -108,7 +108,7 @@ Listing checkedInputs(const Settings& settings) {
       return sameFile(file.status, output) && !isNamed();
     });
   };
-  // In `logmill pv . > result`, the shell has only just made that file.
+  // In `logmill pv . > result`, the shell has only just created `result`, so it is not an input.
   if (struct stat redirected{};
       settings.outputPath.empty() && fstat(STDOUT_FILENO, &redirected) == 0 && redirected.st_size == 0) {
     passOver(redirected);

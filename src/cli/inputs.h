@@ -13,17 +13,18 @@
 
 namespace logmill {
 
-// The files to read. A name that cannot be read is an error, unless the run is to keep going. It is a usage error
-// if an output is one of them, or another output.
+// Lists the files to read. A name that cannot be read is an error, unless --keep-going is given. It is a usage error if
+// an output would overwrite an input or another output.
 Listing checkedInputs(const Settings& settings);
 
-// The checked inputs of a job. If the job follows, `followed` is made. It and the settings must outlive the job.
+// Lists and checks a job's inputs. With --follow, it also creates `followed`. Both `followed` and the settings must
+// outlive the job.
 JobInputs jobInputsOf(const Settings& settings, const ParsedQuery& query, std::optional<FollowedFiles>& followed);
 
-// It is a usage error if an output is one of the files that options name.
+// Throws a usage error if an output would overwrite one of `filesRead`, the files that options name.
 void checkNotOverwritten(const Settings& settings, std::span<const std::string> filesRead);
 
-// Where the result goes: one path, or one for each partition.
+// Returns the path of the result, or with --partitions one path for each partition.
 std::vector<std::string> resultPaths(const Settings& settings);
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// Small JSON texts for other programs.
+// Builds the small JSON documents that logmill writes for other programs, such as those of --counters and --plan.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-// Of texts that are JSON already.
+// The items, like the member values of jsonObject, must already be JSON.
 inline std::string jsonArray(std::span<const std::string> items) { return concat("[", join(items, ","), "]"); }
 
 inline std::string jsonObject(const std::vector<std::pair<std::string_view, std::string>>& members) {
@@ -25,7 +25,7 @@ inline std::string jsonObject(const std::vector<std::pair<std::string_view, std:
 
 inline std::string jsonFlag(bool holds) { return holds ? "true" : "false"; }
 
-// For text that people will read.
+// Quotes text that people will read. Use exactJson where a program needs the exact bytes back.
 inline std::string jsonText(std::string_view text) {
   std::string out;
   appendJson(out, text);

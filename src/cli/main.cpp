@@ -22,14 +22,15 @@ namespace logmill {
 namespace {
 
 void prepareProcess() {
-  // These then come back from write() as errors.
+  // With these signals ignored, write() returns an error instead of killing the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // If one of the three is closed, no file of ours may take its number. Opened the wrong way round, it still fails.
+  // If a standard descriptor is closed, no file that we open may take its number. /dev/null is opened in the wrong
+  // direction, so that using the descriptor still fails.
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-  // Chunk buffers are then reused from file to file, and anything larger goes back to the system when it is freed.
+  // These limits let chunk buffers be reused from file to file, while larger blocks go back to the system when freed.
   mallopt(M_MMAP_THRESHOLD, 2 * kMiB);
   mallopt(M_TRIM_THRESHOLD, 4 * kMiB);
 }

@@ -16,8 +16,8 @@
 namespace logmill {
 namespace {
 
-// A part may come from a machine that should not be able to name our files. So the stored options that the user has not
-// replaced are first parsed alone, with no right to read any.
+// A partial result may come from a machine that must not be able to name our files. So the stored options that the user
+// has not replaced are first parsed alone, without permission to read files.
 void checkReadsNoFiles(const StoredPlan& stored, const ResultSchema& schema, const QuerySpec& typed,
                        ParseContext context) {
   QuerySpec kept{.pivot = typed.pivot.empty() ? stored.sortOptions.pivot : typed.pivot};

@@ -41,7 +41,8 @@ std::string alertText(const std::string& conditions, const ResultStats& stats) {
   return others > 0 ? concat(text, "\n  and ", withThousands(others), " more") : text;
 }
 
-// A page view shares the fate of its visit. Those of earlier runs are in no account, so they can only be told of.
+// Counts each page view under the verdict on its visit. Page views from earlier runs are not in this run's counters, so
+// if there are any, the counters stay as they are and dropped visits only give a warning.
 void accountForVisits(const Counters& pageViews, Counters& counters, Diagnostics& diagnostics) {
   const bool areOfThisRun = pageViews.lines() == counters[Verdict::kUsed];
   if (areOfThisRun) {
@@ -80,7 +81,7 @@ class WithFooter final : public RowWriter {
   std::optional<std::string> text_;
 };
 
-// Lets several rankings write one table.
+// Lets several runs of the Sort stage write one table: only the first begins it, and only the last ends it.
 class Continuation final : public RowWriter {
  public:
   Continuation(RowWriter& writer, bool isFirst, bool isLast) : writer_(writer), isFirst_(isFirst), isLast_(isLast) {}
@@ -122,7 +123,8 @@ std::vector<Observer> Outputs::observers() {
   return {rejectsWriter(*rejects_)};
 }
 
-// The records of `clean` flow while it reads, and a pipe may well end on the same terminal.
+// `clean` prints records while it reads, so it shows progress only if they go to a file. A pipe may end on the
+// terminal.
 bool Outputs::showsProgress() const {
   struct stat status {};
   return !settings_.isQuiet && !settings_.job.follows &&
@@ -130,7 +132,7 @@ bool Outputs::showsProgress() const {
           (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)));
 }
 
-// A reader that has seen enough does not change what the run found, so the exit code must still tell that.
+// A reader such as `head` may close the pipe early. The run goes on, since its exit code must still say what it found.
 void Outputs::writeUntilClosed(const std::function<void()>& write) {
   try {
     if (!isClosed_) write();
@@ -191,7 +193,8 @@ void Outputs::commitProgress(const Account& account) {
   stats_ = {};
 }
 
-// What reads each line only once must deliver it, since no later run will.
+// Too many dropped lines keep the old output in place, except in `clean` and with --delta. Those must output each line
+// that they read, since no later run will.
 bool Outputs::keepsOldFiles(const Counters& counters) const {
   return settings_.dropLimit.excessIn(counters) && !settings_.isDelta && settings_.command != Command::kClean;
 }

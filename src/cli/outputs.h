@@ -1,4 +1,4 @@
-// The end of a run: what is written where, what is said, and the exit code.
+// Owns everything that a run produces: its output files, its closing messages and its exit code.
 #pragma once
 
 #include <deque>
@@ -29,38 +29,38 @@
 
 namespace logmill {
 
-// Unless the run follows, only `finish` replaces files, so whatever ends it before that leaves them as they were.
+// Without --follow, only `finish` replaces files, so a run that fails earlier leaves the old files as they were.
 class Outputs {
  public:
   // Opens every output, so that one which cannot be written is found before the work is done.
   explicit Outputs(const Settings& settings);
 
   Sink& sink() { return results_.front(); }
-  // Those that write what the options ask for while the run goes on.
+  // Returns the observers that write side outputs, such as --rejects, while the input is read.
   std::vector<Observer> observers();
   [[nodiscard]] const OutputOptions& options() const { return options_; }
-  // What to put under a table on a terminal, given its first row.
+  // A footer makes the text that goes under a table on a terminal, from the table's first row.
   using Footer = std::function<std::string(std::span<const Value> firstRow)>;
   void setFooter(Footer footer) { footer_ = std::move(footer); }
   void setKnowsSeconds(bool knows) { options_.knowsSeconds = knows; }
   [[nodiscard]] bool showsProgress() const;
 
-  // Writes the rows, or with --partial the groups.
+  // Writes the result's rows, or with --partial the unfinished groups.
   void writeResult(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, const Account& account);
 
-  // The same for the rows of some buckets. The last are those that have no end.
+  // Appends the rows of a range of time buckets to the result. A range that ends at INT64_MAX completes the result.
   void writeSomeRows(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets);
 
-  // For a run that follows. Records and rejects go straight to their files from now on.
+  // Makes records and rejects go straight to their files from now on, as --follow needs.
   void startFollowing();
-  // Puts the counters, and any result that has been written, in place of their files, and starts those anew.
+  // Replaces the counters file and the result files with their current content, and opens new drafts of them.
   void commitProgress(const Account& account);
-  // Says those that have not been said.
+  // Prints the diagnostics and failures that have not been printed yet.
   void tellDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures = {});
   [[nodiscard]] bool hasAlert() const { return stats_.failingRows > 0; }
   [[nodiscard]] bool isClosed() const { return isClosed_; }
 
-  // `state` has its draft ready.
+  // Commits the outputs and the state, and prints the closing messages. A `state` must already have its draft.
   ExitCode finish(Account account, Diagnostics diagnostics, StateFile* state = nullptr);
 
  private:
@@ -76,11 +76,11 @@ class Outputs {
   std::optional<Sink> findings_;
   OutputOptions options_;
   Footer footer_;
-  std::unique_ptr<RowWriter> continued_;  // of `writeSomeRows`
+  std::unique_ptr<RowWriter> continued_;  // The writer that all calls of writeSomeRows share.
   TextSet said_;
   ResultStats stats_;
   std::string failIf_;
-  bool isClosed_ = false;  // the reader of the result has gone
+  bool isClosed_ = false;  // The reader of the result has closed its pipe.
 };
 
 }  // namespace logmill

@@ -37,7 +37,7 @@ Words wordsFor(std::string_view command, const Arguments& arguments, const std::
   return words;
 }
 
-// An age must be the same instant in every piece.
+// Returns the command that counts one piece. It fixes --now, so that an age means the same instant in every piece.
 Words countWords(const Settings& settings, const Arguments& arguments) {
   Words words = wordsFor(arguments.command->name, arguments,
                          [](const Flag& flag) { return flag.section <= FlagSection::kInput && flag.name != "now"; });
@@ -45,7 +45,8 @@ Words countWords(const Settings& settings, const Arguments& arguments) {
   return words;
 }
 
-// The query has a say only in whether a first row is the header, which does not change where a file can be cut.
+// Returns the command that finds where a file can be cut. It needs none of the query, which only affects whether a
+// first row is the header.
 Words inspectWords(const InputOptions& input, const Arguments& arguments) {
   Words words = wordsFor("inspect", arguments, [](const Flag& flag) {
     return flag.section == FlagSection::kInput || flag.name == "time-format";
@@ -54,7 +55,7 @@ Words inspectWords(const InputOptions& input, const Arguments& arguments) {
   return words;
 }
 
-// The parts hold --per, with the keys that it added.
+// Returns the command that merges the pieces. It omits --per, which partial results store with the keys that it added.
 Words mergeWords(const Arguments& arguments) {
   return wordsFor("merge", arguments, [](const Flag& flag) {
     return flag.commands.has(Command::kMerge) && flag.name != "per" && flag.name != "counters";

@@ -32,7 +32,7 @@
 namespace logmill {
 namespace {
 
-// `clean` delivers as it reads, so there is only its state to keep up.
+// `clean` prints records as it reads them, so a refresh only has to save the counters and the state.
 class LiveRecords final : public LiveAnswer {
  public:
   LiveRecords(Job& job, const RecordPrinter& clean, Outputs& outputs) : job_(job), clean_(clean), outputs_(outputs) {}

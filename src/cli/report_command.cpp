@@ -47,7 +47,7 @@ class LivePage final : public LiveAnswer {
 ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) {
   ReportRequest request{settings.spec, settings.optionFiles, settings.paths, settings.title};
   for (const Flag& flag : kFlags) {
-    // The report spells these out itself.
+    // The report adds these options to its commands itself.
     if (flag.name == "every" || flag.name == "tz" || flag.name == "since" || flag.name == "until") continue;
     if (flag.section == FlagSection::kFilter) appendWords(arguments, flag, request.filterWords);
     if (flag.section == FlagSection::kTime || flag.section == FlagSection::kInput || flag.name == "set")

@@ -17,7 +17,7 @@ namespace logmill {
 
 void QueryChecker::admit(const SourceFile& source) const {
   const Preset* const suited = command_.presetFor(*source.schema);
-  // A narrow table only might be of a kind that has many columns.
+  // A table that is narrower than the other preset requires is not certain to be that kind of log.
   if (suited != nullptr && suited != &preset_ && !suited->isFallback &&
       source.schema->fileFormat().width >= suited->defaults.minFields.value_or(0)) {
     failUsage(unsuitedText(command_, source, "cannot count different kinds of log together"));
@@ -40,8 +40,8 @@ std::string QueryChecker::currentErrorText(const SourceFile& source) const {
   }
 }
 
-// One file of several may hold only junk, or be the error.log beside access.log, which may well look like CSV or
-// syslog.
+// A file that the query does not fit is tolerated among several, since it may hold only junk, or be the error.log
+// beside access.log, which can look like CSV or syslog.
 void QueryChecker::onMisfit(const SourceFile& source) {
   const Schema& schema = *source.schema;
   const bool isStranger =
@@ -80,7 +80,8 @@ Diagnostics QueryChecker::conclude(const ScanStats& scanStats, const Counters& c
     if (isOfPreset(field)) missing.mistake = unsuitedText(command_, use.source);
     if (hasSeenAll && !missing.mistake.empty()) failUsage(missing.mistake);
   };
-  // A name that could be any word must be in some record of each format. One that a log need not have may be in any.
+  // A name that the format cannot verify must be in some record of each format. A known but optional field only has to
+  // be in one record of any format.
   for (const auto& [key, use] : scanStats.fieldsByFormat) {
     if (use.presence == Field::Presence::kUnverified) addLack(key.first, use);
   }

@@ -31,11 +31,13 @@ class QueryChecker {
                Coverage coverage, std::size_t fileCount)
       : command_(command), preset_(preset), query_(query), plan_(plan), coverage_(coverage), fileCount_(fileCount) {}
 
-  // These two are thread-safe, and do what Assignment asks of them.
+  // These two are the thread-safe callbacks of a PipelineSpec. The first refuses a file of another kind of log. The
+  // second is called from a catch block when the query cannot be bound to a file, and decides whether that is fatal.
   void admit(const SourceFile& source) const;
   void onMisfit(const SourceFile& source);
 
-  // While no worker runs. A mistake is a usage error, or a remark where the run has seen only a part of the logs.
+  // Returns the diagnostics for what has been read. No worker may be running. A mistake in the query is a usage error,
+  // or only a warning if the job has seen just a part of the logs.
   [[nodiscard]] Diagnostics conclude(const ScanStats& scanStats, const Counters& counters, bool isEnd) const;
 
  private:

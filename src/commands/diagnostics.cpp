@@ -40,7 +40,7 @@ std::string describeFields(const Schema& schema) {
   return concat("Its fields are: ", names.empty() ? "_line, and its words as c1, c2 and so on" : join(names, ", "));
 }
 
-// For a name that the file lacks, and that may be a piece of one that it has, or a difference.
+// Returns advice on an unknown field. It may be a piece of a name that needs backquotes, or be meant as a subtraction.
 std::string adviceOnField(const std::string& field, std::span<const std::string> names) {
   if (geoIpFieldNamed(field)) {
     return "; it is looked up from the field ip in a MaxMind DB file, which --geoip names or /var/lib/GeoIP holds. "
@@ -63,7 +63,7 @@ std::string adviceOnField(const std::string& field, std::span<const std::string>
   return adviceFor(WordKind::kField, field, names);
 }
 
-// Why a name may have been missed in a table.
+// Explains how the treatment of a table's first row may have hidden the field's name.
 std::string firstRowText(const std::string& field, const SourceFile& source) {
   const std::string& header = source.schema->fileFormat().header;
   const std::string row = quote(join(source.firstRow, ", "));

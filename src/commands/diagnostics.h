@@ -1,4 +1,4 @@
-// What there is to tell the user of a run's input, in words.
+// Checks that a command's query fits its input, and words the errors, warnings and notes about that input.
 #pragma once
 
 #include <string>
@@ -18,8 +18,8 @@ namespace logmill {
 struct MissingField {
   std::string field;
   std::string warning;
-  std::string mistake;   // if it is one, once all of the logs have been seen
-  std::string format{};  // whose records lack it, if it is a mistake whatever those of other formats hold
+  std::string mistake;   // The error to give once all the logs have been seen. Empty if the field is optional.
+  std::string format{};  // The format whose records lack the field, if that is an error whatever other formats hold.
 };
 
 struct Diagnostics {
@@ -27,7 +27,7 @@ struct Diagnostics {
   std::vector<std::string> notes{};
   std::vector<MissingField> missingFields{};
   std::vector<std::string> warnings{};
-  std::string format{};  // of the first file
+  std::string format{};  // The format of the first file.
 };
 
 // Of a file's header and titles.

@@ -41,7 +41,8 @@ constexpr std::size_t kLongestValue = 400;
 constexpr std::size_t kSampledRecords = 1000;
 constexpr std::ptrdiff_t kFailuresPerReason = 5;
 
-// Finds the range of the records' times, whatever the query makes of them.
+// Finds the earliest and the latest time in a file. It parses the logged times itself, so it also covers records that
+// the query filters or drops, and it changes no verdict.
 class TimeRange final : public Consumer {
  public:
   explicit TimeRange(Inspection& result) : result_(result) {}
@@ -128,9 +129,9 @@ class Inspector {
   }
 
  private:
-  // What may be needed of a chunk.
+  // The parts of a chunk that are copied out, since its buffer is reused before the chunk's turn in input order comes.
   struct Seen {
-    std::shared_ptr<const FileFormat> fileFormat;  // null if it was not parsed
+    std::shared_ptr<const FileFormat> fileFormat;  // Null if the chunk was not parsed.
     std::string fileName;
     std::int64_t modifiedSeconds;
     std::string text;
@@ -213,7 +214,7 @@ class Inspector {
 
 Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options) {
   options.input.keepGoing = true;
-  options.isPartial = true;  // A field that only this file lacks is no mistake.
+  options.isPartial = true;  // A field that only this file lacks is not an error.
   Job job(*queryCommandNamed("query"), query, options, {{{input}, {}}});
   Inspection result;
   result.name = input.path;
@@ -226,7 +227,8 @@ Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions 
   TimeRange timeRange(result);
   job.start({&grouping, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
   job.read();
-  [[maybe_unused]] const Diagnostics unsaid = job.diagnostics(/*isEnd=*/true);  // which may find a mistake in the query
+  // The diagnostics are not printed, but making them throws if the query has a mistake.
+  [[maybe_unused]] const Diagnostics unsaid = job.diagnostics(/*isEnd=*/true);
   result.counters = job.account().counters;
   result.problems = job.account().failures;
   return result;

@@ -1,4 +1,4 @@
-// How one file is read, and why some of its lines are not.
+// Finds out how one file is read, and why some of its lines are dropped.
 #pragma once
 
 #include <cstdint>
@@ -24,28 +24,29 @@ struct Inspection {
   };
   struct Failure {
     DroppedLine line;
-    Mismatch mismatch;  // if it is malformed
+    Mismatch mismatch;  // Where parsing failed, if the line is malformed.
   };
 
   std::string name;
   std::vector<std::string> encodings;
-  std::optional<Detection> detection;  // none if the file is empty
+  std::optional<Detection> detection;  // Not set if the file is empty.
   std::vector<std::string> fieldNames;
 
-  // As from `cutPatternOf`. Any run of its records can then be read alone, given its first `sampleBytes` as a sample.
+  // Says where the file can be cut; see cutPatternOf. A piece can then be read alone, with the first `sampleBytes` of
+  // the file as its --sample.
   std::optional<std::string> cutPattern;
   std::uint64_t sampleBytes = 0;
-  std::optional<std::pair<Instant, Instant>> times;  // the earliest and the latest
-  std::string unreadTime;                            // one that could not be read
-  std::vector<std::string> unreadEnds;               // of some lines, after the fields that the format knows
+  std::optional<std::pair<Instant, Instant>> times;  // The earliest and the latest time.
+  std::string unreadTime;                            // An example of a time that could not be parsed.
+  std::vector<std::string> unreadEnds;               // Examples of text after the format's last field.
   std::vector<FieldSample> fields;
   std::size_t moreFields = 0;
   Counters counters;
-  std::vector<Failure> failures;  // the first few of each reason
+  std::vector<Failure> failures;  // The first few dropped lines for each reason.
   std::vector<std::string> problems;
 };
 
-// Runs the query over the whole file. A file that cannot be read gives a problem.
+// Runs the query over the whole file. An error in reading the file is returned in `problems`.
 Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options);
 
 }  // namespace logmill

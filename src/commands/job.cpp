@@ -22,8 +22,8 @@ Coverage coverageOf(const JobOptions& options, const StateFile* state) {
   return options.isPartial ? Coverage::kSome : Coverage::kAll;
 }
 
-// The list of files, their checkpoints and the query's own lookup tables cannot spill, so the groups get what is left.
-// Of that, a state's totals and a follower's snapshot each take as much as the new groups.
+// The list of files, their checkpoints and the query's lookup tables cannot spill, so the groups get the memory that is
+// left. A state's totals and the snapshot for --follow each need as much of it as the new groups.
 ResourceBudget budgetOf(const JobOptions& options, const ParsedQuery& query, std::size_t files) {
   constexpr std::size_t kBytesForEachFile = 700;
   ResourceBudget budget = options.budget;

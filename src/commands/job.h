@@ -47,7 +47,7 @@ class Job {
   [[nodiscard]] const Preset& preset() const { return preset_; }
   [[nodiscard]] const Plan& plan() const { return planned_.plan; }
   [[nodiscard]] const std::vector<std::string>& filesRead() const { return planned_.filesRead; }
-  // What each consumer may use.
+  // The memory and threads that each consumer may use.
   [[nodiscard]] const ResourceBudget& budget() const { return budget_; }
   SplitSource& splitSource() { return splitSource_; }
   // Null without --state.
@@ -61,12 +61,12 @@ class Job {
   // Reads the splits that are ready, or as much of them as it can until `pause`.
   void read(std::chrono::steady_clock::time_point pause = std::chrono::steady_clock::time_point::max());
 
-  // The rest may be called only between reads.
+  // The remaining methods may be called only between reads.
   void slideTo(const Period& window) { planned_.plan.setPeriod(window); }
   [[nodiscard]] Account account() const;
   // Whether the fields that have a duration's name have turned out to be in seconds.
   [[nodiscard]] bool knowsSeconds() const;
-  // Covers all that has been read. If `isEnd`, a mistake that only the whole input can show is a usage error.
+  // The diagnostics cover all that has been read. If `isEnd`, a mistake that only the whole input can show is thrown.
   [[nodiscard]] Diagnostics diagnostics(bool isEnd) const;
   [[nodiscard]] StoredPlan storedPlan() const;
 

@@ -32,7 +32,7 @@ struct QueryCommand {
   [[nodiscard]] const Preset* presetFor(const Schema& schema) const;
 };
 
-// Null if the command of this name is not one of them.
+// Returns null if no query command has this name.
 const QueryCommand* queryCommandNamed(std::string_view name);
 
 // The conditions under which a request is a page view by a person.

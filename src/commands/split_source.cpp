@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// A follower can come on a log in the middle of being copied or replaced, which soon passes.
+// A poll can fail while a log is being copied or replaced. That soon passes, so failures are ignored for this long.
 constexpr auto kLongestDoubt = 3s;
 constexpr auto kTurnOfPipe = 200ms;
 

@@ -1,5 +1,5 @@
-// Makes the splits that a job reads: one for each input, or those that the checkpoint store finds new each time it
-// looks.
+// Decides what a job reads. It makes one split for each input, or, with --state or --follow, the splits that the
+// checkpoint store finds to be new each time the files are polled.
 #pragma once
 
 #include <chrono>
@@ -29,28 +29,28 @@ class SplitSource {
   // `input` replaces the input options of the job. `state` may be null. It and the options must outlive the source.
   SplitSource(const JobOptions& options, InputOptions input, JobInputs inputs, StateFile* state);
 
-  // Throws the error, if any, that stopped the first look at the files. It is held back until the caller has checked
-  // that the state belongs to this query.
+  // Throws the error, if any, that stopped the first poll of the files. The error is held back until the caller has
+  // checked that the state belongs to this query.
   void checkFirstLook() const;
 
-  // Shows the first few files that are not empty, until `wanted` holds. Only before anything is read.
+  // Passes the first few non-empty files to `wanted`, until it returns true. Call it only before anything is read.
   void scout(const std::function<bool(const InputFile&)>& wanted);
 
-  // A pipe is read only briefly if there is a `pause`, since it may never end.
+  // Reads the files until they end or it is `pause`. A followed pipe may never end, so each gets only a short turn.
   void readInto(Run& run, std::chrono::steady_clock::time_point pause);
 
-  // Whether the files have been read as far as they went at the last look.
+  // Whether the files have been read as far as they reached at the last poll.
   [[nodiscard]] bool isCaughtUp() const { return !files_; }
   [[nodiscard]] bool hasOpenPipe() const { return !pipes_.empty(); }
-  // While following: the inputs were all pipes, and are closed.
+  // Whether all followed inputs were pipes, and have been closed.
   [[nodiscard]] bool hasEnded() const { return !hasFiles_ && pipes_.empty(); }
-  // Once caught up. Throws Error where it cannot tell what is new.
+  // Looks for new data, and requires isCaughtUp(). Throws Error if it keeps failing to tell what is new.
   void lookAgain();
 
-  // For showing progress. Null once it is caught up.
+  // Returns the queue that is being read, for showing progress. It is null once the source is caught up.
   [[nodiscard]] std::shared_ptr<const ChunkQueue> queueOfFiles() const { return files_; }
   [[nodiscard]] std::size_t inputCount() const { return inputCount_; }
-  // Puts in what the run cannot know: how many files there are, and those that could not be listed or examined.
+  // Adds what the workers cannot know: the number of files, and the files that could not be listed or examined.
   void addTo(Account& account) const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
@@ -64,7 +64,7 @@ class SplitSource {
   const JobOptions& options_;
   std::function<std::vector<InputPath>()> listFiles_;
   CheckpointStore ownStore_;
-  CheckpointStore* store_;  // null where each input is read once through
+  CheckpointStore* store_;  // Null if each input is simply read once from its start.
   bool hasFiles_ = true;
   CheckpointStore::FromEnd fromEnd_ = CheckpointStore::FromEnd::kNever;
   InputOptions input_;

@@ -80,7 +80,7 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
   if (hasTime && !every_.empty()) panels.push_back(inBuckets(catalog_.timeline, every_));
   if (hasTime && slides) panels.push_back(daysOf(catalog_.timeline));
 
-  // With less, a table would spill after every batch. Few panels ever fill theirs.
+  // With less memory, a hash aggregate would spill after every batch. Few panels ever use all of their share.
   constexpr std::size_t kLeastTableMemory = 768 * kKiB;
   ResourceBudget share = budget.share(panels.size() + kBucketSizes.size());
   share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, budget.memory / 8));
@@ -92,7 +92,7 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
     counter.addSize(size.every, planOf(inBuckets(catalog_.timeline, size.every)), share);
 }
 
-// A panel's command has a time in place of an age.
+// The plan gets a fixed period, to match the panel's printed command, which has a time in place of an age.
 Plan ReportAggregates::planOf(const PanelSpec& panel) const {
   Preset preset = panel.isOfVisits ? queryCommandNamed("visits")->presets.front() : Preset{{.where = panel.where}};
   preset.defaults.by = panel.by;
@@ -138,7 +138,7 @@ Panel ReportAggregates::answer(Counted& counted, bool isLast) {
   return answered(counted.panel, counted.plan.schema(), counted.plan.sort(), *groups);
 }
 
-// The fragments that are kept for the entry pages have all that the other panels of visits need.
+// The visit fragments that are kept for the entry pages hold all that the other panels of visits need.
 void ReportAggregates::addVisits(Answers& answers) {
   std::vector<const PanelSpec*> panels;
   std::vector<Plan> plans;
@@ -176,7 +176,7 @@ Panel ReportAggregates::timeline(std::optional<Bucket> period, Instant span) {
     while (!bySize_.value().canShow(static_cast<std::size_t>(size - kBucketSizes.begin()))) ++size;
     every = size->every;
   } else if (const Bucket any = bucketOf(0, parseSpan(every), Zone()); any.end - any.start > kLeastStrayPause) {
-    period.reset();  // one bucket could have both strays and traffic
+    period.reset();  // One bucket could hold both outliers and ordinary traffic.
   }
   const PanelSpec spec = inBuckets(catalog_.timeline, every);
   Panel panel = series(spec, period, *bucketsOf(spec, period));

@@ -1,4 +1,4 @@
-// The counting behind a report: the groups of all its panels from one pass, and their answers.
+// Aggregates the groups of all of a report's panels in one job, and computes the panels' rows from them.
 #pragma once
 
 #include <cstdint>
@@ -37,7 +37,7 @@ struct Answers {
   Panel totals;
   Panel fields;
   std::vector<Panel> panels{};
-  // The days of the traffic, and the records that are dated far from them.
+  // The period that holds the bulk of the records, and the number of records that are dated far outside it.
   std::optional<Bucket> period{};
   std::uint64_t strays = 0;
   bool hasDurationsWithoutUnit = false;
@@ -45,15 +45,15 @@ struct Answers {
 
 class ReportAggregates {
  public:
-  // `every` is the timeline's, or empty for the one that suits the log. The questions must outlive it.
+  // `every` is the timeline's bucket size, or empty to pick one that suits the log. `queries` must outlive this object.
   ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every, const ResourceBudget& budget,
                    AggregateConsumer::Window window);
 
-  // The first counts all records.
+  // The first consumer counts all records, so the job's line counters come from it.
   std::vector<Consumer*> consumers();
   std::vector<StoredTable> tables();
 
-  // These two are for between reads. With `isLast`, nothing more can be read or stored.
+  // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
   Answers answers(bool isLast);
 
@@ -93,7 +93,7 @@ class ReportAggregates {
   Period period_;
   std::deque<Counted> counted_;
   std::optional<WithoutUnit> withoutUnit_;
-  std::optional<TimelineCounter> bySize_;  // unless the window slides, or the log has no time
+  std::optional<TimelineCounter> bySize_;  // Not set if the window slides, or the log has no time.
 };
 
 }  // namespace logmill

@@ -30,7 +30,7 @@ namespace {
 
 constexpr std::size_t kLargestPage = 1'000'000;
 
-// These are stored.
+// States store these numbers, so they must not change.
 enum KindOfLog : std::uint8_t { kWeb = 1, kWebWithoutTime, kApplication, kApplicationWithoutTime };
 
 Preset presetFor(KindOfLog kind) {
@@ -52,7 +52,7 @@ std::vector<std::string_view> webFieldsSetIn(const ParsedQuery& query) {
   return fields;
 }
 
-// --every is for the timeline alone.
+// Parses the options that all panels share. --every is checked and then removed, since only the timeline uses it.
 ReportQueries queriesFor(QuerySpec text, const OptionFiles& files) {
   if (text.tz.empty()) text.tz = "local";
   if (!text.every.empty()) parseSpan(std::exchange(text.every, ""));
@@ -136,7 +136,8 @@ void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer:
 
 void Report::slideTo(const Period& window) { aggregates_.value().slideTo(window_ = window); }
 
-// The reader may run a command on another day, and in another zone.
+// Returns the filter options for a printed command. An age becomes an exact time, since the reader may run the command
+// on another day, and in another zone.
 std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const {
   std::vector<std::string> words = request_.filterWords;
   const auto addBound = [&](const std::string& option, const std::string& typed, std::optional<Instant> instant) {
@@ -148,7 +149,7 @@ std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const
   return words;
 }
 
-// What all panels require is in their commands only if it has made a difference.
+// Gives each panel its command. The shared requirements appear as --require only if they may have dropped a record.
 void Report::addCommands(ReportContent& content) const {
   std::vector<std::string> shared = request_.inputWords;
   const Counters& counters = content.account.counters;
@@ -176,7 +177,7 @@ void Report::addCommands(ReportContent& content) const {
 std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
   Answers answers = aggregates_.value().answers(isLast);
   const auto hasField = [&](std::string_view field) {
-    // Its unit is needed to show it.
+    // A duration cannot be shown without its unit.
     if (field == "duration" && answers.hasDurationsWithoutUnit) return false;
     return field == "time" ? answers.period.has_value() : answers.fields.total(field).number > 0;
   };

@@ -1,4 +1,4 @@
-// A log as one page, from one pass over the input.
+// Turns a log into one HTML page, reading the input only once.
 #pragma once
 
 #include <optional>
@@ -22,11 +22,11 @@
 namespace logmill {
 
 struct ReportRequest {
-  QuerySpec spec;  // It has no keys or aggregates.
+  QuerySpec spec;  // The shared options, with no keys or aggregates.
   OptionFiles optionFiles;
   std::vector<std::string> files;
   std::string title{};
-  // The user's options, for the commands that the page shows; without --every, --tz, --since and --until.
+  // The user's options, for the commands that the page shows. They exclude --every, --tz, --since and --until.
   std::vector<std::string> filterWords{};
   std::vector<std::string> inputWords{};
 };
@@ -38,15 +38,15 @@ class Report {
   // A mistake in the options is a usage error.
   explicit Report(ReportRequest request);
 
-  // What all panels share.
+  // The query whose filters and input options all panels share.
   [[nodiscard]] const ParsedQuery& query() const { return queries_.ofRecords; }
-  // What else decides their groups.
+  // The other options that decide the panels' groups, as text for the identity of a state.
   [[nodiscard]] std::string identity() const;
 
-  // Starts the pass, which is of `reportCommand` and `query`.
+  // Starts the job, which must have been made from reportCommand() and query().
   void start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window);
 
-  // These two are for between reads. With `isLast`, nothing more can be read or stored.
+  // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
   std::string page(Job& job, const Diagnostics& diagnostics, bool isLast);
 

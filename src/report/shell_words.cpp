@@ -38,7 +38,7 @@ bool expandsTo(const std::string& pattern, std::span<const std::string> files) {
   return same;
 }
 
-// What the user most likely typed: the files' common start and end, around a star. Empty if that names others too.
+// Guesses the glob that the user typed: the files' common start and end around a star. Empty if it matches other files.
 std::string patternFor(std::span<const std::string> files) {
   std::string_view start = files.front();
   for (const std::string& file : files) {

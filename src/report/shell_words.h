@@ -1,4 +1,4 @@
-// Commands that a reader can paste into a shell.
+// Formats commands so that a reader can paste them into a shell.
 #pragma once
 
 #include <span>
@@ -6,13 +6,13 @@
 
 namespace logmill {
 
-// Words quoted for a shell and joined. The result is printable UTF-8, whatever bytes they hold.
+// Quotes the words for a shell and joins them. The result is printable UTF-8, whatever bytes they hold.
 std::string shellWords(std::span<const std::string> words);
 
-// The files as shell words. A long list becomes the pattern that names just those files, or else `FILE...`.
+// Quotes file names. A long list becomes a glob that matches exactly those files, or if very long, `FILE...`.
 std::string shellFiles(std::span<const std::string> files);
 
-// The options as shell words, or `OPTION...` if they are too long to stand under every panel.
+// Quotes options, or returns `OPTION...` if they are too long to repeat under every panel.
 std::string shellOptions(std::span<const std::string> options);
 
 }  // namespace logmill

@@ -15,7 +15,7 @@
 namespace logmill {
 namespace {
 
-// Room for the stray records that the period of the traffic leaves out.
+// A series may hold more buckets than are shown, to allow for outliers that lie outside the period of the traffic.
 constexpr std::size_t kMostCounted = 2 * kMostBuckets;
 
 std::set<Instant> bucketsIn(Aggregation& groups) {
@@ -63,7 +63,7 @@ std::vector<StoredTable> TimelineCounter::tables() {
   return tables;
 }
 
-// No worker has counted anything until it is bound.
+// The first call closes the series that a state has already filled. No worker counts anything before it is bound.
 std::unique_ptr<Operator> TimelineCounter::bind(RecordBinder& binder, std::size_t worker) {
   std::call_once(loaded_, [this] {
     for (Series& each : series_) each.isClosed = bucketsIn(each.groups).size() > kMostCounted;

@@ -1,8 +1,9 @@
-// Counts a timeline in the smallest bucket that suits the log, though its span is known only after the pass.
+// Counts a timeline in the smallest bucket size that suits the log, whose time span is known only after reading it.
 //
-// There is a query for each size. Rows go to the finest that is still open, and one is closed for good once it has too
-// many buckets. Each row is therefore in exactly one, and the finer ones add up to any that is coarser. Whether a size
-// can be shown is judged by its number of buckets in the end, and so does not depend on when it was closed.
+// There is one series for each size. Records go to the finest series that is still open, and a series is closed for
+// good once it has too many buckets. Each record is therefore in exactly one series, and the finer series can be added
+// to any coarser one. Whether a size can be shown depends on its final number of buckets, and not on when it was
+// closed.
 #pragma once
 
 #include <atomic>
@@ -28,20 +29,20 @@ namespace logmill {
 
 class TimelineCounter final : public Consumer {
  public:
-  // Sizes are added from the finest on, and the last is never closed. They differ in nothing else.
+  // Sizes must be added from the finest on, with plans that differ in nothing else. The last size is never closed.
   void addSize(std::string_view every, Plan plan, const ResourceBudget& budget);
 
-  // For a state to keep, and to fill before the first read.
+  // Returns the tables that a state stores, and loads before the first read.
   std::vector<StoredTable> tables();
 
   std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 
-  // These two are for between reads. Whether the buckets of that size have all rows, and are few enough to be sure of
-  // it.
+  // Whether the size with this index has few enough buckets that no record can have gone to a coarser series. Like
+  // `snapshot`, it may be called only between reads.
   bool canShow(std::size_t size);
 
-  // The rows of a period that cuts no day's rows apart, in the buckets of the shape. They are of that size, or coarser
-  // than the last.
+  // Returns the groups within `period`, in the buckets of `schema`. Those must be of the size with this index, or
+  // coarser than the last size. The period must not separate the records of one day.
   std::unique_ptr<Aggregation> snapshot(std::size_t size, const ResultSchema& schema, Bucket period);
 
  private:
@@ -61,7 +62,7 @@ class TimelineCounter final : public Consumer {
   std::once_flag loaded_;
 };
 
-// The groups of a timeline that have any of the period.
+// Adds to `to` each bucket of `from` that overlaps `period`. The buckets of `toSchema` may be coarser.
 void addBuckets(Aggregation& from, const ResultSchema& fromSchema, Bucket period, Aggregation& to,
                 const ResultSchema& toSchema);
 

@@ -27,7 +27,7 @@ class Follower {
         answer_(answer),
         outputs_(outputs),
         slides_(windowOf(settings, job.query()) == AggregateConsumer::Window::kSliding),
-        // A pipe's first lines may be on their way, and an answer without them could set off --fail-if.
+        // A pipe's first lines may still be on their way, and a result without them could trigger --fail-if.
         refreshAt_(Clock::now() + (splitSource_.hasOpenPipe() ? 1s : 0s)) {}
 
   void run() {
@@ -68,7 +68,7 @@ class Follower {
     isStale_ = true;
   }
 
-  // An answer that takes long to make is made less often, so that most of the time goes to reading.
+  // Returns false if following should stop. A slow refresh is done less often, so that most time goes to reading.
   bool refreshIfDue() {
     const Clock::time_point start = Clock::now();
     if (!answer_.isSpoilt() && !(isStale_ && start >= refreshAt_)) return true;

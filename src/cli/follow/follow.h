@@ -1,4 +1,4 @@
-// --follow: reading in a loop, and keeping the output current.
+// Implements --follow: reads new lines in a loop, and keeps the output current.
 #pragma once
 
 #include <cstdint>
@@ -13,30 +13,31 @@
 
 namespace logmill {
 
-// What one kind of command does with its answer while it follows.
+// Each kind of command implements this interface to keep its output current while it follows.
 class LiveAnswer {
  public:
   enum class Next : std::uint8_t {
-    kOnChange,  // refresh it when there are new lines
-    kSoon,      // or even if there are none
+    kOnChange,  // Refresh again when there are new lines.
+    kSoon,      // Refresh again even if there are none.
     kStop,
   };
 
   virtual ~LiveAnswer() = default;
 
   virtual void slideTo(const Period& window) = 0;
-  // At most once a second. Until it is caught up, the answer lacks lines that are there to be read.
+  // Updates the output, normally at most once a second. `isCaughtUp` is false while the files have unread lines.
   virtual Next refresh(bool isCaughtUp) = 0;
-  // Whether it needs a refresh now, whatever was read.
+  // Whether the output needs a refresh at once, even if nothing new was read.
   virtual bool isSpoilt() { return false; }
-  // Whether standard error must wait until the end.
+  // Whether the output occupies the terminal, so that diagnostics must wait until the end.
   [[nodiscard]] virtual bool holdsTerminal() const { return false; }
 };
 
-// Until a signal, the end of all input, or the answer says so. Whatever was there to be read by then has been.
+// Follows the inputs until a signal arrives, all input ends, or `live` asks to stop. The lines that have been found by
+// then are read before it returns.
 void follow(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings);
 
-// Whether --since and --until move as the run goes on.
+// The window slides if --since or --until moves with the clock while the run goes on.
 inline AggregateConsumer::Window windowOf(const Settings& settings, const ParsedQuery& query) {
   return settings.job.follows && query.movesWithPresent && !settings.hasFixedPresent
              ? AggregateConsumer::Window::kSliding

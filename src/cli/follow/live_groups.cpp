@@ -23,7 +23,7 @@
 namespace logmill {
 namespace {
 
-// How long a record may take to reach its log.
+// A record may take this long to reach its log.
 constexpr Instant kWritingDelay = 2 * kMicrosPerSecond;
 
 class NoWriter final : public RowWriter {
@@ -32,7 +32,7 @@ class NoWriter final : public RowWriter {
   void row(std::span<const Value> /*cells*/) override {}
 };
 
-// One line with a wrong date must not close every bucket that is still to come.
+// Returns the latest bucket that is not in the future. One line with a wrong date must not close all buckets up to it.
 std::optional<Instant> latestBucketIn(Aggregation& groups, const ResultSchema& schema) {
   constexpr Instant kClockError = 60 * kMicrosPerSecond;
   const Instant horizon = absl::ToUnixMicros(absl::Now()) + kClockError;
@@ -83,7 +83,7 @@ std::unique_ptr<Aggregation> LiveGroups::snapshot() {
   return groups;
 }
 
-// With --delta the lines have not been delivered until the end, so the state must not pass them before.
+// With --delta, nothing is output until the end, so the state must not move past the lines before then.
 void LiveGroups::saveState() {
   if (!printsTotals() || settings_.dropLimit.excessIn(job_.account().counters)) return;
   job_.saveState(grouping_.take().get());
@@ -120,7 +120,7 @@ LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
   return next;
 }
 
-// A bucket is written one refresh after a later one has begun, which gives the other logs a moment to end it too.
+// A bucket is written one refresh after a later bucket has begun, which gives the other logs a moment to finish it too.
 LiveAnswer::Next LiveGroups::writeClosedBuckets() {
   if (grouping_.lateRecords() > 0 && !std::exchange(hasToldOfLate_, true))
     outputs_.tellDiagnostics({.warnings = {lateText()}});
@@ -133,7 +133,7 @@ LiveAnswer::Next LiveGroups::writeClosedBuckets() {
     if (job_.state() == nullptr && !needsEarlierBuckets_) grouping_.forgetBefore(*closed);
   }
   if (outputs_.hasAlert()) return Next::kStop;
-  // In an outage no later bucket begins, so those that the clock has ended are judged too.
+  // In an outage no later bucket begins, so --fail-if also tests the buckets that have ended by the clock.
   const ResultSchema& schema = plan_.storedSchema();
   if (schema.period.isUpToPresent) {
     const Instant ended =
@@ -152,7 +152,7 @@ void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before
     if (isInRange) isEmpty = false;
     return isInRange || (needsEarlierBuckets_ && bucket < firstUnwritten_);
   });
-  // Empty buckets are filled only between those that there are.
+  // The Fill stage adds empty buckets only between existing ones, so the last bucket of the range must exist.
   if (before && schema.keys.size() == 1 && !isEmpty) {
     const Instant last = bucketOf(*before - 1, schema.every.value_or(Span()), schema.zone).start;
     some->touch({reinterpret_cast<const char*>(&last), sizeof last});

@@ -1,4 +1,5 @@
-// The answer of a counting command while it follows: on the screen, in a file, bucket by bucket, or kept to the end.
+// The output of an aggregating command under --follow. Depending on where the result goes, it is redrawn on the screen,
+// rewritten in a file, appended one time bucket at a time, or held back until the end.
 #pragma once
 
 #include <memory>
@@ -22,7 +23,7 @@ namespace logmill {
 
 class LiveGroups final : public LiveAnswer {
  public:
-  // All must outlive it.
+  // The arguments must outlive this object.
   LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings);
 
   void slideTo(const Period& window) override { grouping_.slideTo(window); }
@@ -30,7 +31,7 @@ class LiveGroups final : public LiveAnswer {
   bool isSpoilt() override { return screen_ && Screen::isSpoilt(); }
   [[nodiscard]] bool holdsTerminal() const override { return screen_.has_value(); }
 
-  // Once following is over: writes what is left of these groups, and spends them.
+  // Writes the rest of the result when following has ended. This consumes `groups`.
   void writeLast(Aggregation& groups, Diagnostics& diagnostics);
 
  private:
@@ -52,7 +53,7 @@ class LiveGroups final : public LiveAnswer {
   bool writesBuckets_;
   bool needsEarlierBuckets_;
   std::optional<Instant> firstUnwritten_;
-  std::optional<Instant> latestBegun_;  // at the last refresh
+  std::optional<Instant> latestBegun_;  // The latest bucket that had begun at the last refresh.
   bool hasToldOfLate_ = false;
 };
 

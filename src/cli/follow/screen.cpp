@@ -19,7 +19,7 @@
 namespace logmill {
 namespace {
 
-// Lines that are too long are cut and not wrapped, so that each row keeps its place.
+// These codes switch to the alternate screen, hide the cursor, and turn off wrapping so that a row takes one line.
 constexpr const char* kEnter = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 constexpr const char* kLeave = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 
@@ -58,17 +58,18 @@ Screen::~Screen() {
 
 bool Screen::isSpoilt() { return needsRedraw; }
 
-// Each line is written over the old one and only then erased to its end, and all in one write, so nothing flickers.
+// To avoid flicker, the frame is sent in one write, and each line overwrites the old one before the rest is erased.
 void Screen::draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,
                   ResultStats& stats) {
   constexpr std::size_t kUsualHeight = 24;
-  constexpr std::size_t kOtherLines = 3;  // the titles, the number of rows that are left out, and the status
+  constexpr std::size_t kOtherLines = 3;  // The titles, the number of rows left out, and the status.
   needsRedraw = false;
   winsize size{};
   ioctl(terminalDescriptor, TIOCGWINSZ, &size);
   const std::size_t height = size.ws_row > 0 ? size.ws_row : kUsualHeight;
   const std::size_t rows = std::max(height, kOtherLines + 1) - kOtherLines;
-  options.width = std::max<std::size_t>(terminal_.width(), 2) - 1;  // erasing from the last column would take it too
+  // The last column stays free, since erasing the rest of a full line would erase its last character too.
+  options.width = std::max<std::size_t>(terminal_.width(), 2) - 1;
 
   presentTable(plan, aggregation, *makeTableWriter(options, terminal_), stats, {rows, options.width});
   const std::string text = std::exchange(terminal_.buffer(), "") + fitWidth(status, options.width);

@@ -11,7 +11,7 @@
 
 namespace logmill {
 
-// While it lives the terminal is its own, and afterwards it is as it was. There can be only one.
+// A Screen takes over the terminal, and restores it when destroyed. Only one may exist at a time.
 class Screen {
  public:
   explicit Screen(Sink& terminal);
@@ -19,10 +19,10 @@ class Screen {
   Screen& operator=(const Screen&) = delete;
   ~Screen();
 
-  // Whether the window has been resized, or the process stopped and continued, since it was last drawn.
+  // Whether the window has been resized, or the process stopped and continued, since the last draw.
   [[nodiscard]] static bool isSpoilt();
 
-  // As many rows as fit, and of a series its newest, with `status` under them. It spends the aggregation.
+  // Draws as many rows as fit (the newest, for a time series), with `status` under them. This consumes the aggregation.
   void draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,
             ResultStats& stats);
 

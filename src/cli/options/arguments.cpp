@@ -58,7 +58,7 @@ void takeOption(const Flag& flag, std::vector<std::string> values, Arguments& ar
     failUsage(concat(arguments.command->name, " does not take --", flag.name, "; it is for ", join(takers, ", ")));
   }
   if (flag.value.empty()) values.clear();
-  // Most likely a shell variable that was never set.
+  // An empty value most likely comes from a shell variable that was never set.
   if (std::find(values.begin(), values.end(), "") != values.end()) failUsage(concat("--", flag.name, " is empty"));
   if (flag.value == "LIST") values = {join(values, ",")};
   arguments.options[flag.name] = std::move(values);

@@ -15,7 +15,7 @@ struct Arguments {
   const CommandInfo* command = nullptr;
   bool wantsHelp = false;
   bool wantsVersion = false;
-  std::map<std::string_view, std::vector<std::string>> options;  // by long name; a switch has no values
+  std::map<std::string_view, std::vector<std::string>> options;  // Keyed by long name. A switch has no values.
   std::vector<std::string> operands;
 
   [[nodiscard]] bool has(const Flag& flag) const { return options.contains(flag.name); }
@@ -25,7 +25,7 @@ struct Arguments {
 
   [[nodiscard]] bool has(FlagName name) const { return has(name.flag()); }
   [[nodiscard]] std::vector<std::string> all(FlagName name) const { return all(name.flag()); }
-  // Empty only if the option was not given.
+  // Returns the option's last value, which is empty only if the option was not given.
   [[nodiscard]] std::string text(FlagName name) const { return has(name) ? all(name).back() : ""; }
 };
 

@@ -1,4 +1,4 @@
-// Every option, in the order of its section. It is in a header so that the compiler can check the names that code uses.
+// The table of all options, ordered by section. It is in a header so that the compiler can check the names in the code.
 #pragma once
 
 #include <array>
@@ -128,10 +128,10 @@ inline constexpr auto kFlags = [] {
   });
 }();
 
-// An option's long name. One that is not in the table does not compile.
+// An option's long name. A name that is not in the table does not compile.
 class FlagName {
  public:
-  // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever a name is written.
+  // NOLINTNEXTLINE(google-explicit-constructor): callers pass plain string literals.
   consteval FlagName(const char* name) {
     while (kFlags.at(index_).name != name) ++index_;
   }

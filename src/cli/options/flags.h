@@ -67,7 +67,7 @@ enum class FlagSection : std::uint8_t {
   kLines,
   kStored,
   kRun,
-  kDrivers,  // which only the man page has
+  kDrivers,  // Only the man page shows this section.
 };
 
 inline constexpr std::array<std::string_view, 12> kFlagSectionTitles = {
@@ -86,17 +86,17 @@ inline constexpr std::array<std::string_view, 12> kFlagSectionTitles = {
 
 struct Flag {
   FlagSection section;
-  char letter;  // or 0
+  char letter;  // The short name, or 0.
   std::string_view name;
-  // Empty for a switch. A LIST that is given twice is joined, every COND, --set and --geoip counts, and of the others
-  // the last does.
+  // The placeholder for the value, such as FILE, or empty for a switch. If an option is repeated, LIST values are
+  // joined, and every COND, --set and --geoip counts, as does any whose help says so. Otherwise the last value wins.
   std::string_view value;
   CommandSet commands;
   std::string_view help;
 
   [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
   [[nodiscard]] std::string description() const;
-  // The values that it takes, if they are few.
+  // Returns the allowed values if there is a fixed set of them, and otherwise nothing.
   [[nodiscard]] std::vector<std::string> choices() const;
 };
 

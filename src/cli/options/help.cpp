@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kHelpWidth = 80;
 
-// `text` beside `label`, broken at spaces, with each line starting at `indent`.
+// Wraps `text` at spaces, with each line starting at column `indent`, and puts `label` before the first line.
 std::string paragraph(std::string_view label, std::size_t indent, std::string_view text) {
   std::string out;
   std::string line(label);

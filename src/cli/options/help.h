@@ -1,4 +1,4 @@
-// What the program says of itself.
+// The texts of --help and --version, the man page and the completion scripts.
 #pragma once
 
 #include <string>
@@ -14,10 +14,10 @@ std::string generalHelp();
 std::string commandHelp(const CommandInfo& info);
 std::string versionText();
 
-// "-g, --by LIST"
+// Returns the option as the help shows it, such as "-g, --by LIST".
 std::string synopsisOf(const Flag& flag);
 
-// One of kManualKinds; anything else is a usage error.
+// Returns the man page or a completion script. A `kind` that is not in kManualKinds is a usage error.
 std::string generateManual(std::string_view kind);
 
 }  // namespace logmill

@@ -113,7 +113,7 @@ QuerySpec specFrom(const Arguments& arguments) {
   return spec;
 }
 
-// The command and the options that decide its groups, which say in a message what query a stored result is from.
+// Returns the command with the options that decide its groups. Messages use it to name the query of a stored result.
 std::string describe(const Arguments& arguments) {
   constexpr auto kFurther =
       std::to_array<std::string_view>({"per", "pivot", "site", "regex", "extract", "columns", "encoding"});
@@ -140,8 +140,8 @@ DecimalMark decimalMarkIn(const std::string& text) {
   failUsage(concat("--decimal-mark: ", quote(text), " is neither . nor ,"));
 }
 
-// A file starts with them as a header, or has one on each line, which a tab and a type may follow as in Hive's
-// `describe`.
+// Parses --columns, which is a list or @FILE. The file either starts with a header row, or has one name on each line. A
+// tab and a type may follow each name, as in the output of Hive's `describe`.
 std::vector<std::string> columnNamesIn(const std::string& list, OptionFiles& files) {
   std::vector<std::string> names;
   if (!list.starts_with('@')) {
@@ -188,7 +188,7 @@ void readFormatOptions(const Arguments& arguments, Settings& settings) {
   }
   if (format.patterns.empty()) return;
   format.format = arguments.has("regex") ? "regex" : "log-format";
-  // A mistake in one is found now, and not when a file comes to need it.
+  // Each pattern is compiled here, so that a mistake is found now and not when a file first needs the pattern.
   for (const std::string& pattern : format.patterns) schemaOf({.format = format.format, .pattern = pattern});
 }
 
@@ -216,7 +216,7 @@ void readResources(const Arguments& arguments, Settings& settings) {
     if (settings.command == Command::kReport && request.memory < kLeastReportMemory)
       failUsage("--max-memory: a report keeps some twenty tables, and needs 32MB or more");
   }
-  // Better now than on the day when a run first needs it.
+  // An unusable --temp-dir should fail now, and not on the day when a run first spills.
   if (!request.tempDir.empty()) File::temporary(request.tempDir);
   settings.job.budget = planResources(request, settings.job.input.reader);
   settings.optionFiles.memoryAllowed = settings.job.budget.memory;
@@ -231,7 +231,7 @@ std::optional<OutputFormat> formatNamed(std::string_view name) {
   return static_cast<OutputFormat>(found - kOutputFormatNames.begin());
 }
 
-// Without the dot, in lower case, and from before any ending for a compression that is written.
+// Returns the file's extension in lower case and without the dot, ignoring a final .gz or .zst.
 std::string endingOf(const std::string& path) {
   const std::filesystem::path name =
       compressionFor(path) == Compression::kNone ? std::filesystem::path(path) : std::filesystem::path(path).stem();
@@ -239,7 +239,7 @@ std::string endingOf(const std::string& path) {
   return ending.empty() ? ending : ending.substr(1);
 }
 
-// Whoever opens a file goes by its ending.
+// Refuses an extension that promises a format which the command does not write, since other programs trust it.
 void checkEnding(const Settings& settings, const std::string& ending) {
   constexpr std::string_view kOthers =
       " xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png "

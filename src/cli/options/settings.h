@@ -1,4 +1,4 @@
-// The command line as values that have been checked.
+// Turns the command line into checked, typed settings.
 #pragma once
 
 #include <cstdint>
@@ -21,13 +21,14 @@ struct DropLimit {
   Decimal most = wholeDecimal(50);
   bool isPercent = true;
 
-  // Some of the lines that came as far as one step, and how many of those were dropped there or later.
+  // The number of lines that reached one step, and how many of them were dropped at that step or later.
   struct Excess {
     std::uint64_t dropped;
     std::uint64_t lines;
   };
 
-  // A share is judged from every step on, so that filtered lines cannot hide that all which matched were dropped.
+  // Returns the counts that exceed the limit, if any. A percentage is tested from each step on, so that many filtered
+  // lines cannot hide that all the matching lines were dropped.
   [[nodiscard]] std::optional<Excess> excessIn(const Counters& counters) const;
 };
 
@@ -53,7 +54,7 @@ struct Settings {
   std::size_t partitions = 0;    // 0 for a partial result in one file.
 };
 
-// A mistake is a usage error. The query's own text is checked when it is built.
+// An invalid option is a usage error. The query's own text is checked later, when it is parsed.
 Settings settingsFrom(const Arguments& arguments);
 
 }  // namespace logmill

@@ -56,7 +56,7 @@ Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort
     panel.totalRows = stats.keptRows;
   };
   rankInto(panel.rows, sort);
-  // Even a table that is whole now may have to be cut to fit the page.
+  // Each other column gets its own top rows, since even a table that is complete now may be cut to fit the page.
   for (std::size_t place = 1; place < panel.measures.size() && !panel.by.empty(); ++place) {
     if (!panel.measures[place].isColumn()) continue;
     SortStage order = sort;

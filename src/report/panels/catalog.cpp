@@ -109,7 +109,7 @@ std::vector<PanelSpec> webPanels(std::span<const std::string> sites) {
   const std::vector<std::string_view> ofVisits = {"ip", "time", "path", "status"};
   return {
       hoursOf(requests()),
-      // It must be the first panel of visits: the others are worked out from the page views that it keeps.
+      // This must be the first panel of visits, since the others are computed from the page views that it keeps.
       {.id = "entries",
        .title = "Entry pages",
        .note = "Where people's visits began",
@@ -282,7 +282,7 @@ PanelSpec fieldsPanel(const Catalog& catalog) {
   std::ranges::for_each(catalog.others, addThoseOf);
   fields.erase("time");
   PanelSpec panel{.id = "fields"};
-  // A size that is not logged counts as 0.
+  // A size that is not logged counts as 0, so only a positive size shows that the log has the field.
   for (const std::string_view field : fields)
     panel.measures.push_back({concat("count(", field, field == "bytes" ? ">0)" : "?)"), field});
   return panel;

@@ -1,5 +1,5 @@
-// The questions that the report asks. A state keeps each panel's groups under its id, so a change to a panel's query
-// needs a migration.
+// Lists the queries that make up a report. A state keeps each panel's groups under its id, so a change to a panel's
+// query needs a migration.
 #pragma once
 
 #include <span>
@@ -13,20 +13,21 @@
 namespace logmill {
 
 struct Catalog {
-  std::string_view kind;    // for the heading
-  std::string_view record;  // what one is called
+  std::string_view kind;    // The kind of report, for the heading.
+  std::string_view record;  // The noun for one record, such as "request".
   PanelSpec totals;
-  PanelSpec timeline;  // with no size of bucket yet. That of a day gives the daily totals.
+  PanelSpec timeline;  // It has no bucket size yet. With buckets of a day, it gives the daily totals.
   std::vector<PanelSpec> others;
-  // What a record must have for every panel to be able to count it, as --require takes it, and the field in it.
+  // What a record must have so that every panel can count it: an expression for --require, and the field that it reads.
   std::vector<std::pair<std::string, std::string_view>> requirements;
 };
 
-// `sites` are the domains whose links are no referrals.
+// `sites` are the user's own domains, whose links do not count as referrals.
 Catalog webCatalog(std::span<const std::string> sites);
 Catalog applicationCatalog();
 
-// For each field that a panel or a measure needs, a measure of that name which counts the records that have it.
+// Returns a hidden panel that shows which fields the log has. For each field that a panel or a measure needs, it has a
+// measure of the same name, which counts the records that have the field.
 PanelSpec fieldsPanel(const Catalog& catalog);
 
 }  // namespace logmill

@@ -15,39 +15,39 @@
 
 namespace logmill {
 
-// A cell of a result, kept.
+// A cell of a result that owns its text.
 struct PanelValue {
   Tag tag = Tag::kMissing;
   Decimal number = 0;
-  std::string text{};             // as the command prints it
-  absl::CivilSecond wallClock{};  // of a time, in the report's zone
+  std::string text{};             // The value as the panel's command prints it.
+  absl::CivilSecond wallClock{};  // For a time: its date and time in the report's zone.
 
-  // Zero if it is missing.
+  // Returns zero if the value is missing.
   [[nodiscard]] double approximate() const { return toDouble(number); }
 };
 
 struct PanelRow {
   PanelValue key;
-  std::vector<PanelValue> values;  // one for each measure
+  std::vector<PanelValue> values;  // One for each measure.
 };
 
 struct Panel : PanelSpec {
-  std::vector<PanelRow> rows{};  // the first by the first measure, or in the order of time
-  // Of a panel with a key: the first by each further measure that is a column.
+  std::vector<PanelRow> rows{};  // The top rows by the first measure, or the rows in time order.
+  // If the panel has a key: the top rows by each further measure that is a column, under that measure's name.
   std::map<std::string_view, std::vector<PanelRow>> rowsByOthers{};
   std::uint64_t totalRows = 0;
-  std::optional<double> rankedTotal{};  // the first measure over all rows, shown or not
-  std::optional<Bucket> period{};       // if its rows are of only a part of the log's time
-  std::string finding{};                // in words
+  std::optional<double> rankedTotal{};  // The total of the first measure over all rows, shown or not.
+  std::optional<Bucket> period{};       // Set if the rows cover only a part of the log's time.
+  std::string finding{};                // A sentence that points out what the rows show.
   std::string command{};
 
-  // Of a panel with no key.
+  // Returns the value of the named measure. The panel must have no key, and so only one row.
   [[nodiscard]] const PanelValue& total(std::string_view name) const;
 
-  // As `fitToFields`, and takes out the values of those measures too.
+  // Works like fitToFields, and also removes the values of those measures from the rows.
   bool fitAnswerToFields(const HasField& hasField);
 
-  // Keeps that many of each of its rankings.
+  // Keeps at most `mostRows` in `rows` and in each list of `rowsByOthers`. A panel without a key is not cut.
   void cutTo(std::size_t mostRows);
 };
 

@@ -16,17 +16,17 @@ namespace logmill {
 struct Measure {
   enum class Part : std::uint8_t {
     kPlain,
-    kWarnings,  // a count that charts draw within the first measure, as they do the next
+    kWarnings,  // A count of warnings, which charts draw as a part of the first measure.
     kErrors,
-    kRemark,  // a text that stands under the key
-    kBound,   // the first or the last time, which is no column
+    kRemark,  // A text that is shown under the key.
+    kBound,   // The first or the last time, which is not shown as a column.
   };
 
   std::string aggregate;
-  std::string_view name;  // of its output column
+  std::string_view name;  // The name of the output column.
   std::string_view title{};
   Unit unit = Unit::kNone;
-  std::vector<std::string_view> needs{};  // It is left out if the log lacks one of these fields.
+  std::vector<std::string_view> needs{};  // The measure is left out if the log lacks one of these fields.
   Part part = Part::kPlain;
 
   [[nodiscard]] bool isColumn() const { return part < Part::kRemark; }
@@ -53,7 +53,7 @@ struct PanelSpec {
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
   [[nodiscard]] std::optional<std::size_t> column(Measure::Part part) const;
 
-  // Takes out the measures that need a field which the log lacks. False if the panel itself does.
+  // Removes the measures that need a field which the log lacks. Returns false if the panel itself needs such a field.
   bool fitToFields(const HasField& hasField);
 };
 

@@ -43,7 +43,7 @@ bool keepBusiestStretch(Panel& timeline) {
   std::vector<PanelRow>& rows = timeline.rows;
   if (std::ssize(rows) <= kMostBuckets) return false;
   auto best = rows.begin();
-  Decimal gain = 0;  // of the stretch from `first` over the one from `best`
+  Decimal gain = 0;  // How many more records the stretch from `first` has than that from `best`.
   for (auto first = rows.begin() + 1; first <= rows.end() - kMostBuckets; ++first) {
     gain += recordsIn(first[kMostBuckets - 1]) - recordsIn(first[-1]);
     if (gain > 0) {

@@ -1,4 +1,4 @@
-// The buckets of the charts over time.
+// Chooses the bucket size and the period that the charts over time show.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ namespace logmill {
 struct BucketSize {
   std::string_view every;
   std::string_view name;
-  std::int64_t seconds;  // 0 for the last, which takes any span
+  std::int64_t seconds;  // 0 for the last size, which suits any span.
 };
 
 inline constexpr auto kBucketSizes = std::to_array<BucketSize>({{"5s", "5 seconds", 5},
@@ -25,30 +25,31 @@ inline constexpr auto kBucketSizes = std::to_array<BucketSize>({{"5s", "5 second
                                                                 {"1mo", "month", 0}});
 
 inline constexpr std::int64_t kMostBuckets = 400;
-// A size suits a log of up to this many: a whole day still gets minutes in tens, a fortnight hours and a year days.
+// A size suits a log that spans up to this many buckets. So a day gets 10 minutes, a fortnight hours, and a year days.
 inline constexpr std::int64_t kMostSpanned = 370;
 
 inline constexpr Instant kLeastStrayPause = 7 * kSecondsPerDay * kMicrosPerSecond;
 
-// The smallest that suits a span which is known beforehand.
+// Returns the smallest bucket size that suits the span, as --every takes it.
 std::string_view bucketFor(Instant span);
 
-// "hour" for 1h.
+// Returns the size in words, such as "hour" for 1h.
 std::string_view bucketName(std::string_view every);
 
-// Of the days that have records, those that hold the traffic. The others are beyond a pause of over a week that is also
-// longer than most of the traffic lasts, and at each end they have one record or at most a tenth of all.
+// Takes the days that have records, and returns them without the outliers at either end. Outliers lie beyond a pause
+// that is over a week, and longer than most of the traffic lasts. At each end they are one record, or at most a tenth
+// of all records.
 std::span<const PanelRow> daysOfTraffic(std::span<const PanelRow> days);
 
-// Cut a timeline of over kMostBuckets to the stretch with the most records, or to the one that ends with its last
-// record, and narrow its period to that. False if there was no need.
+// These two cut a timeline of over kMostBuckets to the stretch with the most records, or to the stretch that ends with
+// its last record, and narrow its period to match. They return false if the timeline was short enough.
 bool keepBusiestStretch(Panel& timeline);
 bool keepLatestStretch(Panel& timeline);
 
-// From the first record of these rows to the end of the second of the last. The first and the last row have records.
+// Returns the period from the first record to the end of the last record's second. Both end rows must have records.
 Bucket periodOf(std::span<const PanelRow> rows);
 
-// The first of those with the most records.
+// Returns the row with the most records, or the first such row if there is a tie.
 const PanelRow& busiestOf(std::span<const PanelRow> rows);
 
 }  // namespace logmill
