@@ -1,3 +1,4 @@
+// The entry points of the commands, which main() calls with the checked settings.
 #pragma once
 
 #include "base/error.h"

@@ -1,3 +1,4 @@
+// Lists a command's input files, and checks that no output would overwrite one.
 #pragma once
 
 #include <optional>
@@ -6,7 +7,7 @@
 #include <vector>
 
 #include "cli/options/settings.h"
-#include "commands/job_options.h"
+#include "commands/split_source.h"
 #include "input/followed_files.h"
 #include "input/paths.h"
 #include "query/parsed_query.h"

@@ -9,11 +9,12 @@
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/json.h"
 #include "cli/messages.h"
 #include "cli/options/settings.h"
-#include "cli/summary.h"
+#include "commands/diagnostics.h"
 #include "commands/inspect.h"
 #include "format/file_format.h"
 #include "input/paths.h"
@@ -83,12 +84,10 @@ std::string timesText(const Inspection& file, const Zone& zone) {
   if (file.unreadTime.empty()) return text;
   TimeParser parser{Zone()};
   parser.parse(file.unreadTime);
-  std::vector<std::string> options =
-      isAmbiguousDate(file.unreadTime) ? layoutsFor(file.unreadTime) : std::vector<std::string>();
-  for (std::string& layout : options) layout = concat("--time-format ", quote(layout));
-  if (!parser.unknownZone().empty()) options = {"--input-tz with a zone that uses " + parser.unknownZone()};
+  std::string options = isAmbiguousDate(file.unreadTime) ? timeFormatOptionsFor(file.unreadTime) : "";
+  if (!parser.unknownZone().empty()) options = "--input-tz with a zone that uses " + parser.unknownZone();
   return concat(text, file.times ? "             " : "  times      ", quote(file.unreadTime), " is not read",
-                options.empty() ? "" : "; give ", join(options, " or "), "\n");
+                options.empty() ? "" : "; give ", options, "\n");
 }
 
 std::string unreadText(const Inspection& file) {

@@ -10,10 +10,11 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "cli/inputs.h"
+#include "cli/json.h"
 #include "cli/messages.h"
 #include "cli/options/flags.h"
-#include "cli/summary.h"
-#include "commands/rejects.h"
+#include "engine/sequencer.h"
+#include "output/escape.h"
 #include "present/table.h"
 #include "result/fill.h"
 #include "store/partial.h"
@@ -101,10 +102,54 @@ class Continuation final : public RowWriter {
   bool isLast_;
 };
 
+void writeDrops(Sink& sink, const std::string& fileName, const std::vector<DroppedLine>& drops,
+                std::uint64_t linesBefore) {
+  const bool onTerminal = !drops.empty() && sink.isTerminal();
+  for (const auto& [reason, line, text, cause] : drops) {
+    std::string& out = sink.buffer();
+    appendTsv(out, onTerminal ? printable(fileName) : fileName);
+    out += concat("\t", linesBefore + line, "\t", kVerdictNames[indexOf(reason)], "\t");
+    // The text is last and keeps its tabs, so that `cut -f4-` gives the line back.
+    for (const std::string_view cell : split(text, '\t')) {
+      appendTsv(out, onTerminal ? printable(cell) : cell);
+      out += '\t';
+    }
+    out.back() = '\n';
+    sink.flushIfFull();
+  }
+}
+
+// Returns the observer for --rejects, which writes each dropped line with its file, line number and reason.
+Observer rejectsWriter(Sink& sink) {
+  return [&sink](const ChunkReport& report) -> OrderedAction {
+    std::size_t bytes = 0;
+    for (const DroppedLine& line : report.drops) bytes += sizeof line + line.text.size();
+    return {bytes, std::bind_front(writeDrops, std::ref(sink), std::string(report.task.origin.name),
+                                   std::vector(report.drops.begin(), report.drops.end()))};
+  };
+}
+
+// Returns the content of the --findings file.
+std::string diagnosticsJson(const Diagnostics& diagnostics) {
+  std::vector<std::string> missingFields;
+  missingFields.reserve(diagnostics.missingFields.size());
+  for (const auto& [field, warning, mistake, format] : diagnostics.missingFields) {
+    missingFields.push_back(jsonObject({{"field", jsonText(field)},
+                                        {"message", jsonText(mistake.empty() ? warning : mistake)},
+                                        {"is_mistake", jsonFlag(!mistake.empty())},
+                                        {"format", jsonText(format)}}));
+  }
+  return jsonObject({{"has_records", jsonFlag(diagnostics.sawRecord)},
+                     {"format", jsonText(diagnostics.format)},
+                     {"lacks", jsonArray(missingFields)},
+                     {"notes", jsonTexts(diagnostics.notes)},
+                     {"warnings", jsonTexts(diagnostics.warnings)}});
+}
+
 }  // namespace
 
 Outputs::Outputs(const Settings& settings) : settings_(settings), options_(settings.output) {
-  for (const std::string& path : resultPaths(settings)) results_.emplace_back(path, compressionFor(path));
+  openResults();
   if (!settings.rejectsPath.empty()) rejects_.emplace(settings.rejectsPath, compressionFor(settings.rejectsPath));
   if (!settings.countersPath.empty()) counters_.emplace(settings.countersPath);
   if (!settings.findingsPath.empty()) findings_.emplace(settings.findingsPath);
@@ -116,6 +161,11 @@ Outputs::Outputs(const Settings& settings) : settings_(settings), options_(setti
   options_.format = settings.format.value_or(wantsTable ? OutputFormat::kTable : OutputFormat::kTsv);
   const char* const noColour = std::getenv("NO_COLOR");
   options_.colour = onTerminal && (noColour == nullptr || *noColour == '\0');
+}
+
+void Outputs::openResults() {
+  results_.clear();
+  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
 }
 
 std::vector<Observer> Outputs::observers() {
@@ -188,8 +238,7 @@ void Outputs::commitProgress(const Account& account) {
              said_.insert(problem).second) {
     sayError(problem);
   }
-  results_.clear();
-  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
+  openResults();
   stats_ = {};
 }
 

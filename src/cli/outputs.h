@@ -64,6 +64,7 @@ class Outputs {
   ExitCode finish(Account account, Diagnostics diagnostics, StateFile* state = nullptr);
 
  private:
+  void openResults();
   void writeUntilClosed(const std::function<void()>& write);
   [[nodiscard]] bool keepsOldFiles(const Counters& counters) const;
   void tell(const Account& account, const Diagnostics& diagnostics);
@@ -77,7 +78,7 @@ class Outputs {
   OutputOptions options_;
   Footer footer_;
   std::unique_ptr<RowWriter> continued_;  // The writer that all calls of writeSomeRows share.
-  TextSet said_;
+  TextSet said_;  // The messages that have been printed, so that none is repeated.
   ResultStats stats_;
   std::string failIf_;
   bool isClosed_ = false;  // The reader of the result has closed its pipe.

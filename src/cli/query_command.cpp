@@ -1,21 +1,25 @@
+// Runs the commands that are one query: those that print records, and those that aggregate them.
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "aggregate/aggregation.h"
 #include "base/error.h"
 #include "base/text/text.h"
-#include "cli/evidence_command.h"
+#include "cli/commands.h"
 #include "cli/follow/follow.h"
 #include "cli/follow/live_groups.h"
 #include "cli/inputs.h"
+#include "cli/messages.h"
 #include "cli/options/arguments.h"
+#include "cli/options/flags.h"
 #include "cli/options/settings.h"
 #include "cli/outputs.h"
-#include "cli/progress.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
 #include "commands/presets.h"
@@ -25,12 +29,44 @@
 #include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "query/parsed_query.h"
+#include "report/shell_words.h"
 #include "result/record_printer.h"
 #include "store/state_file.h"
 #include "value/column.h"
 
 namespace logmill {
 namespace {
+
+// Returns a condition that holds where `field` has `value`. In a quoted literal a backslash can escape only the quote,
+// so a value with a backslash before a quote or at its end is matched by a regular expression.
+std::string testFor(const std::string& field, const Value& value) {
+  if (value.tag == Tag::kMissing) return concat("not ", field);
+  const std::string_view text = value.text;
+  const bool hasBothQuotes = contains(text, "'") && contains(text, "\"");
+  const bool isPlain = !text.ends_with('\\') && !contains(text, "\\'") && !contains(text, "\\\"");
+  const char quote = contains(text, "\"") && !hasBothQuotes ? '\'' : '"';
+  std::string literal;
+  for (const char c : text) {
+    if (!isPlain && c == '\\') {
+      literal += "\\x5c";
+    } else {
+      literal.append(c == quote || (!isPlain && contains(".^$|?*+()[]{}", {&c, 1})) ? "\\" : "").push_back(c);
+    }
+  }
+  return isPlain ? concat(field, "=", quote, literal, quote) : concat(field, "~", quote, "^", literal, "$", quote);
+}
+
+// Returns the `clean` command that shows the records behind a row of `explain`.
+std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query, const Settings& settings,
+                            const Arguments& arguments) {
+  const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == row[0].text; });
+  const std::string field = given != query.by.end() ? given->column.typed : std::string(row[0].text);
+  const std::vector<std::string> words = arguments.words(
+      {"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", testFor(field, row[1])},
+      [](const Flag& flag) { return flag.section == FlagSection::kFilter || flag.shapesRecords(); });
+  const bool readsPipe = settings.paths == std::vector<std::string>{"-"};
+  return concat(shellWords(words), readsPipe ? "" : " " + shellFiles(settings.paths));
+}
 
 // `clean` prints records as it reads them, so a refresh only has to save the counters and the state.
 class LiveRecords final : public LiveAnswer {
@@ -101,8 +137,8 @@ ExitCode runQuery(const Settings& settings, const Arguments& arguments) {
       return concat("\nThe records behind the first row:\n", evidenceCommand(row, query, settings, arguments), "\n");
     });
   }
-  return (job.plan().find<ProjectStage>() != nullptr ? deliverRecords : deliverGroups)(job, outputs, settings,
-                                                                                       followed);
+  if (job.plan().find<ProjectStage>() != nullptr) return deliverRecords(job, outputs, settings, followed);
+  return deliverGroups(job, outputs, settings, followed);
 }
 
 }  // namespace logmill

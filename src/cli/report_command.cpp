@@ -2,17 +2,17 @@
 #include <utility>
 
 #include "base/error.h"
+#include "cli/commands.h"
 #include "cli/follow/follow.h"
 #include "cli/inputs.h"
+#include "cli/messages.h"
 #include "cli/options/arguments.h"
-#include "cli/options/flag_table.h"
 #include "cli/options/flags.h"
 #include "cli/options/settings.h"
 #include "cli/outputs.h"
-#include "cli/progress.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
-#include "commands/job_options.h"
+#include "commands/split_source.h"
 #include "commands/presets.h"
 #include "input/followed_files.h"
 #include "plan/result_schema.h"
@@ -45,15 +45,15 @@ class LivePage final : public LiveAnswer {
 };
 
 ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) {
-  ReportRequest request{settings.spec, settings.optionFiles, settings.paths, settings.title};
-  for (const Flag& flag : kFlags) {
-    // The report adds these options to its commands itself.
-    if (flag.name == "every" || flag.name == "tz" || flag.name == "since" || flag.name == "until") continue;
-    if (flag.section == FlagSection::kFilter) appendWords(arguments, flag, request.filterWords);
-    if (flag.section == FlagSection::kTime || flag.section == FlagSection::kInput || flag.name == "set")
-      appendWords(arguments, flag, request.inputWords);
-  }
-  return request;
+  const auto wordsOf = [&](bool (*isWanted)(const Flag&)) {
+    return arguments.words({}, [isWanted](const Flag& flag) {
+      // The report adds these four options to its commands itself.
+      return isWanted(flag) && flag.name != "every" && flag.name != "tz" && flag.name != "since" && flag.name != "until";
+    });
+  };
+  return {settings.spec, settings.optionFiles, settings.paths, settings.title,
+          wordsOf([](const Flag& flag) { return flag.section == FlagSection::kFilter; }),
+          wordsOf([](const Flag& flag) { return flag.shapesRecords(); })};
 }
 
 }  // namespace

@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
+#include <utility>
 #include <variant>
 
+#include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "exec/record_binder.h"
+#include "exec/value_stats.h"
 #include "format/delimited/header.h"
 #include "format/field.h"
 #include "format/file_format.h"
-#include "format/schema.h"
 #include "functions/geoip.h"
+#include "functions/lookup.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
 #include "plan/visit_fields.h"
@@ -80,6 +85,7 @@ std::string firstRowText(const std::string& field, const SourceFile& source) {
                 " is data; if it is a title, cut it off with tail -n +2");
 }
 
+// Whether the field is the right side of a comparison such as < or >, where the user may have meant a text.
 bool isTextOfOrdering(const std::string& field, const Plan& plan) {
   bool isOne = false;
   for (const Expression& condition : plan.find<FilterStage>()->where) {
@@ -108,43 +114,14 @@ std::string adviceOnUnknown(const std::string& field, const SourceFile& source, 
   return adviceOnField(field, names);
 }
 
-}  // namespace
-
-std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
-  const Detection& detection = file.detection;
-  std::vector<std::string> notes;
-  const auto add = [&](const std::string& note) { notes.push_back(concat(printable(file.name), ": ", note)); };
-  if (!detection.titles.empty()) {
-    constexpr std::size_t kMostQuoted = 3;
-    std::vector<std::string> titles(detection.titles.size());
-    std::transform(detection.titles.begin(), detection.titles.end(), titles.begin(), quote);
-    if (titles.size() > kMostQuoted) titles = {titles.front(), concat(titles.size() - 1, " more lines")};
-    add(concat("skipped ", join(titles, " and "), titles.size() == 1 ? " as a title" : " as titles",
-               detection.fileFormat.header.empty() ? "" : " above the header"));
-  }
-  if (detection.fitsNoPattern && detection.fileFormat.pattern.empty())
-    add(concat("fits no format that was given, so it is read as ", detection.fileFormat.title()));
-  if (detection.isOneDocument)
-    add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
-  if (detection.header == Detection::Header::kDetected) {
-    add(concat("took ", quote(detection.fileFormat.header),
-               " as the header; --no-header counts it as a row, and --header silences this"));
-  } else if (detection.header == Detection::Header::kCannotTell) {
-    add(concat("counted ", quote(join(detection.firstRow, ", ")),
-               " as a row, since nothing shows whether it is a header; ",
-               "--header skips it, and --no-header silences this"));
-  }
-  return notes;
-}
-
+// Returns warnings about values that could be read in two ways, or not at all. A warning about times comes first.
 std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters& counters) {
   std::vector<std::string> warnings;
   if (valueStats.ambiguousTimes > 0) {
-    std::vector<std::string> options = layoutsFor(valueStats.ambiguousTime);
-    for (std::string& layout : options) layout = concat("--time-format ", quote(layout));
+    const std::string options = timeFormatOptionsFor(valueStats.ambiguousTime);
     warnings.push_back(concat("the time ", quote(valueStats.ambiguousTime),
                               " could have its day or its month first; give its layout",
-                              options.empty() ? " with --time-format" : concat(", as in ", join(options, " or "))));
+                              options.empty() ? " with --time-format" : ", as in " + options));
   }
   if (!valueStats.unclearNumber.empty() && counters[Verdict::kBadNumber] > 0) {
     warnings.push_back(concat("the mark in ", quote(valueStats.unclearNumber),
@@ -174,6 +151,7 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   return warnings;
 }
 
+// `isHeldElsewhere` says that the records of another format hold the field.
 MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
                             bool isHeldElsewhere) {
   const Schema& schema = *use.source.schema;
@@ -222,6 +200,14 @@ std::string unknownTimeText(const SourceFile& source) {
                 describeFields(*source.schema));
 }
 
+}  // namespace
+
+std::string timeFormatOptionsFor(std::string_view time) {
+  std::vector<std::string> options = layoutsFor(time);
+  for (std::string& layout : options) layout = concat("--time-format ", quote(layout));
+  return join(options, " or ");
+}
+
 std::string unsuitedText(const QueryCommand& command, const SourceFile& source, std::string_view problem) {
   const std::vector<std::string> names = source.schema->fieldNames();
   const auto isPlainKey = [](const std::string& name) {
@@ -235,6 +221,98 @@ std::string unsuitedText(const QueryCommand& command, const SourceFile& source, 
   return concat(readAs(source), ", does not suit this command: ", command.name, " ",
                 problem.empty() ? concat("needs ", command.need) : problem, "\n", describeFields(*source.schema),
                 "\nTry: ", advice, "\n`logmill inspect` shows how the file is read");
+}
+
+void QueryChecker::admit(const SourceFile& source) const {
+  const Preset* const suited = command_.presetFor(*source.schema);
+  // A table that is narrower than the other preset requires is not certain to be that kind of log.
+  if (suited != nullptr && suited != &preset_ && !suited->isFallback &&
+      source.schema->fileFormat().width >= suited->defaults.minFields.value_or(0)) {
+    failUsage(unsuitedText(command_, source, "cannot count different kinds of log together"));
+  }
+}
+
+bool QueryChecker::isOfPreset(const std::string& field) const {
+  return std::find(preset_.fields.begin(), preset_.fields.end(), field) != preset_.fields.end();
+}
+
+// Returns the message for the exception that is being handled.
+std::string QueryChecker::currentErrorText(const SourceFile& source) const {
+  try {
+    throw;
+  } catch (const UnknownField& error) {
+    return isOfPreset(error.name()) ? unsuitedText(command_, source) : unknownFieldText(error.name(), source, plan_);
+  } catch (const UnknownTime&) {
+    return unknownTimeText(source);
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+// A file that the query does not fit is tolerated among several, since it may hold only junk, or be the error.log
+// beside access.log, which can look like CSV or syslog.
+void QueryChecker::onMisfit(const SourceFile& source) {
+  const Schema& schema = *source.schema;
+  const bool isStranger =
+      schema.isUnstructured() || (preset_.needsWebLog && !schema.isWeb() && schema.fileFormat().header.empty());
+  std::string text = currentErrorText(source);
+  if (!isStranger || (fileCount_ == 1 && coverage_ != Coverage::kContinuation && coverage_ != Coverage::kPiece))
+    failUsage(text);
+  const std::lock_guard lock(mutex_);
+  if (firstMisfit_.keepFirst(source)) firstMisfitText_ = std::move(text);
+}
+
+// Whether a command that reads a far column by default has been given a file with nowhere near that many.
+bool QueryChecker::isFarTooNarrow(const Schema& schema, const Counters& counters) const {
+  constexpr std::size_t kFewColumns = 3;
+  const auto* const aggregate = plan_.find<AggregateStage>();
+  const bool readsFarColumn = preset_.defaults.minFields || (preset_.alias && !aggregate->keys.empty() &&
+                                                             aggregate->keys.back().name == preset_.alias->name);
+  return readsFarColumn && schema.fileFormat().width <= kFewColumns && counters[Verdict::kTooFewFields] > 0 &&
+         counters[Verdict::kTooFewFields] + counters[Verdict::kSkipped] == counters.lines();
+}
+
+Diagnostics QueryChecker::conclude(const ScanStats& scanStats, const Counters& counters, bool isEnd) const {
+  const bool hasSeenAll = isEnd && coverage_ == Coverage::kAll;
+  const SourceFile& bound = scanStats.firstFile;
+  const bool fitsNoFile = firstMisfit_.schema && !bound.schema && coverage_ != Coverage::kContinuation;
+  if (fitsNoFile && coverage_ != Coverage::kPiece) failUsage(firstMisfitText_);
+  if (bound.schema && hasSeenAll && isFarTooNarrow(*bound.schema, counters)) failUsage(unsuitedText(command_, bound));
+
+  Diagnostics diagnostics{scanStats.sawRecord};
+  if (fitsNoFile) diagnostics.missingFields.push_back({"", firstMisfitText_, firstMisfitText_});
+  const std::vector<std::string> typed = query_.fieldNames();
+  const auto addLack = [&](const std::string& field, const ScanStats::FieldUse& use) {
+    if (use.isHeld || (command_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
+    MissingField& missing =
+        diagnostics.missingFields.emplace_back(missingFieldOf(field, use, plan_, scanStats.isHeld(field)));
+    if (isOfPreset(field)) missing.mistake = unsuitedText(command_, use.source);
+    if (hasSeenAll && !missing.mistake.empty()) failUsage(missing.mistake);
+  };
+  // A name that the format cannot verify must be in some record of each format. A known but optional field only has to
+  // be in one record of any format.
+  for (const auto& [key, use] : scanStats.fieldsByFormat) {
+    if (use.presence == Field::Presence::kUnverified) addLack(key.first, use);
+  }
+  for (const auto& [field, use] : scanStats.fields) {
+    if (use.presence != Field::Presence::kUnverified) addLack(field, use);
+  }
+  if (bound.schema) diagnostics.format = bound.schema->fileFormat().format;
+
+  ValueStats valueStats = scanStats.valueStats;
+  valueStats.countedRepeats &= plan_.find<AggregateStage>() != nullptr;
+  diagnostics.warnings = warningsOn(valueStats, counters);
+  if (!valueStats.skippedTotals.empty())
+    diagnostics.notes.push_back(
+        concat("skipped the row labelled ", quote(valueStats.skippedTotals), " as the total of the others"));
+  for (const LookupTable* table : hasSeenAll ? query_.lookupTables() : std::set<const LookupTable*>()) {
+    if (table->isUnmatched())
+      diagnostics.notes.push_back(concat("no key was found in the first column of ", printable(table->path())));
+  }
+  std::ranges::sort(diagnostics.notes);
+  if (scanStats.valueStats.ambiguousTimes > scanStats.valueStats.goodTimes && coverage_ != Coverage::kPiece)
+    failUsage(diagnostics.warnings.front());
+  return diagnostics;
 }
 
 }  // namespace logmill

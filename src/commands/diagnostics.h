@@ -1,16 +1,19 @@
 // Checks that a command's query fits its input, and words the errors, warnings and notes about that input.
 #pragma once
 
+#include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/counters.h"
 #include "commands/presets.h"
-#include "engine/chunk_queue.h"
 #include "engine/scan_stats.h"
-#include "exec/value_stats.h"
+#include "format/schema.h"
 #include "plan/plan.h"
+#include "query/parsed_query.h"
+#include "query/planner.h"
 
 namespace logmill {
 
@@ -30,21 +33,51 @@ struct Diagnostics {
   std::string format{};  // The format of the first file.
 };
 
-// Of a file's header and titles.
-std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file);
+// Suggests the layouts that could read a time, such as "--time-format A or --time-format B". Empty if there are none.
+std::string timeFormatOptionsFor(std::string_view time);
 
-// Of values that could be read in two ways, or not at all. That of times comes first.
-std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters& counters);
-
-// `mistake` is left empty for a field that a log of this kind need not have. `isHeldElsewhere` says that the records of
-// another format hold it.
-MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
-                            bool isHeldElsewhere);
-
-// These three are for usage errors.
-std::string unknownFieldText(const std::string& field, const SourceFile& source, const Plan& plan);
-std::string unknownTimeText(const SourceFile& source);
-// With a command to try instead.
+// Returns the usage error for a file that does not suit the command, with a command to try instead.
 std::string unsuitedText(const QueryCommand& command, const SourceFile& source, std::string_view problem = "");
+
+// How much of the logs a job sees. A field that no record holds is a mistake only if the job has seen them all.
+enum class Coverage : std::uint8_t {
+  kAll,
+  kSome,          // Other runs see other files, or lines that are added later.
+  kPiece,         // The job sees one piece of a log, and a driver checks all the pieces together.
+  kContinuation,  // The job goes on from an earlier run that found records in the logs.
+};
+
+class QueryChecker {
+ public:
+  // The references must outlive the checker. `fileCount` is the number of all the job's inputs.
+  QueryChecker(const QueryCommand& command, const Preset& preset, const ParsedQuery& query, const Plan& plan,
+               Coverage coverage, std::size_t fileCount)
+      : command_(command), preset_(preset), query_(query), plan_(plan), coverage_(coverage), fileCount_(fileCount) {}
+
+  // These two are the thread-safe callbacks of a PipelineSpec. The first refuses a file of another kind of log. The
+  // second is called from a catch block when the query cannot be bound to a file, and decides whether that is fatal.
+  void admit(const SourceFile& source) const;
+  void onMisfit(const SourceFile& source);
+
+  // Returns the diagnostics for what has been read. No worker may be running. A mistake in the query is a usage error,
+  // or only a warning if the job has seen just a part of the logs.
+  [[nodiscard]] Diagnostics conclude(const ScanStats& scanStats, const Counters& counters, bool isEnd) const;
+
+ private:
+  [[nodiscard]] bool isOfPreset(const std::string& field) const;
+  [[nodiscard]] std::string currentErrorText(const SourceFile& source) const;
+  [[nodiscard]] bool isFarTooNarrow(const Schema& schema, const Counters& counters) const;
+
+  const QueryCommand& command_;
+  const Preset& preset_;
+  const ParsedQuery& query_;
+  const Plan& plan_;
+  Coverage coverage_;
+  std::size_t fileCount_;
+
+  std::mutex mutex_;
+  SourceFile firstMisfit_;
+  std::string firstMisfitText_;
+};
 
 }  // namespace logmill

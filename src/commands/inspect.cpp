@@ -98,6 +98,8 @@ class TimeRange final : public Consumer {
   std::mutex mutex_;
 };
 
+// Collects a file's format, sample values of its fields, and its first dropped lines. Workers call `observe` at the
+// same time, and the actions that it returns run one at a time, in input order.
 class Inspector {
  public:
   Inspector(const ScanOptions& scan, Inspection& result) : scan_(scan), result_(result) {}

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/counters.h"
-#include "commands/job_options.h"
+#include "commands/split_source.h"
 #include "format/file_format.h"
 #include "format/parser.h"
 #include "input/paths.h"

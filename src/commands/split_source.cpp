@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/signals.h"
-#include "commands/diagnostics.h"
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "format/file_format.h"
 #include "store/checkpoint/log_file.h"
 
 namespace logmill {
@@ -21,6 +23,34 @@ constexpr auto kTurnOfPipe = 200ms;
 
 void addOnce(std::vector<std::string>& messages, std::string message) {
   if (std::find(messages.begin(), messages.end(), message) == messages.end()) messages.push_back(std::move(message));
+}
+
+// Returns the notes that say how a file's format, header and titles were read.
+std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
+  const Detection& detection = file.detection;
+  std::vector<std::string> notes;
+  const auto add = [&](const std::string& note) { notes.push_back(concat(printable(file.name), ": ", note)); };
+  if (!detection.titles.empty()) {
+    constexpr std::size_t kMostQuoted = 3;
+    std::vector<std::string> titles(detection.titles.size());
+    std::transform(detection.titles.begin(), detection.titles.end(), titles.begin(), quote);
+    if (titles.size() > kMostQuoted) titles = {titles.front(), concat(titles.size() - 1, " more lines")};
+    add(concat("skipped ", join(titles, " and "), titles.size() == 1 ? " as a title" : " as titles",
+               detection.fileFormat.header.empty() ? "" : " above the header"));
+  }
+  if (detection.fitsNoPattern && detection.fileFormat.pattern.empty())
+    add(concat("fits no format that was given, so it is read as ", detection.fileFormat.title()));
+  if (detection.isOneDocument)
+    add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
+  if (detection.header == Detection::Header::kDetected) {
+    add(concat("took ", quote(detection.fileFormat.header),
+               " as the header; --no-header counts it as a row, and --header silences this"));
+  } else if (detection.header == Detection::Header::kCannotTell) {
+    add(concat("counted ", quote(join(detection.firstRow, ", ")),
+               " as a row, since nothing shows whether it is a header; ",
+               "--header skips it, and --no-header silences this"));
+  }
+  return notes;
 }
 
 }  // namespace

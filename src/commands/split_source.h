@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "aggregate/resource_budget.h"
 #include "base/counters.h"
-#include "commands/job_options.h"
 #include "engine/chunk_queue.h"
 #include "engine/input_file.h"
 #include "engine/run.h"
@@ -23,6 +23,29 @@
 #include "store/state_file.h"
 
 namespace logmill {
+
+// The options that say how a job reads and what it keeps, as opposed to what it computes.
+struct JobOptions {
+  InputOptions input{};
+  ResourceBudget budget{};
+  std::string description{};  // The command as typed, which a stored result keeps for messages.
+
+  std::string statePath{};
+  bool follows = false;
+  bool startsFromEnd = false;
+
+  bool isPartial = false;    // Other runs read other files, and the results are merged.
+  std::string pieceOf{};     // If set, the input is all or a piece of the log with this name.
+  std::string samplePath{};  // If set, the input is a later piece of the log that starts with this file.
+
+  [[nodiscard]] bool isPiece() const { return !pieceOf.empty() || !samplePath.empty(); }
+};
+
+struct JobInputs {
+  Listing listing;  // Its problems become failures of the run.
+  // Lists the regular files that are the inputs now. Only a job with a state, or one that follows, needs it.
+  std::function<std::vector<InputPath>()> listAgain{};
+};
 
 class SplitSource {
  public:
@@ -53,6 +76,7 @@ class SplitSource {
   // Adds what the workers cannot know: the number of files, and the files that could not be listed or examined.
   void addTo(Account& account) const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  // Warnings about log data that was lost before it could be read.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
  private:

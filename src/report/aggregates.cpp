@@ -13,8 +13,7 @@
 #include "query/planner.h"
 #include "query/syntax/units.h"
 #include "report/html/formatting.h"
-#include "report/panels/answer.h"
-#include "report/panels/command.h"
+#include "report/panels/panel.h"
 #include "report/panels/timeline.h"
 #include "result/executor.h"
 #include "result/session.h"
@@ -85,7 +84,7 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
   ResourceBudget share = budget.share(panels.size() + kBucketSizes.size());
   share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, budget.memory / 8));
   for (const PanelSpec& panel : panels) counted_.emplace_back(panel, planOf(panel), share, window);
-  if (Counted* const counted = find(kWithoutUnit)) withoutUnit_.emplace(counted->grouping);
+  if (Counted* const query = find(kWithoutUnit)) withoutUnit_.emplace(query->grouping);
   if (!hasTime || slides) return;
   TimelineCounter& counter = bySize_.emplace();
   for (const BucketSize& size : std::span(kBucketSizes).first(kSizeOfDay + 1))
@@ -130,12 +129,12 @@ ReportAggregates::Counted* ReportAggregates::find(std::string_view id) {
   return found == counted_.end() ? nullptr : &*found;
 }
 
-Panel ReportAggregates::answer(Counted& counted, bool isLast) {
-  std::unique_ptr<Aggregation> groups = isLast ? counted.grouping.take() : counted.grouping.snapshot();
+Panel ReportAggregates::answer(Counted& query, bool isLast) {
+  std::unique_ptr<Aggregation> groups = isLast ? query.grouping.take() : query.grouping.snapshot();
   ResultStats unused;
-  if (std::unique_ptr<Aggregation> regrouped = runGroupStages(counted.plan, *groups, unused))
+  if (std::unique_ptr<Aggregation> regrouped = runGroupStages(query.plan, *groups, unused))
     groups = std::move(regrouped);
-  return answered(counted.panel, counted.plan.schema(), counted.plan.sort(), *groups);
+  return answered(query.panel, query.plan.schema(), query.plan.sort(), *groups);
 }
 
 // The visit fragments that are kept for the entry pages hold all that the other panels of visits need.
@@ -220,8 +219,8 @@ void ReportAggregates::addSeries(Answers& answers) {
 Answers ReportAggregates::answers(bool isLast) {
   Answers answers{answer(counted_[0], isLast), answer(counted_[1], isLast)};
   if (answers.totals.rows.front().values.front().number == 0) return answers;
-  if (Counted* const counted = find(kWithoutUnit))
-    answers.hasDurationsWithoutUnit = answer(*counted, isLast).total("duration").number > 0;
+  if (Counted* const query = find(kWithoutUnit))
+    answers.hasDurationsWithoutUnit = answer(*query, isLast).total("duration").number > 0;
   if (answers.totals.column("first")) addSeries(answers);
   for (const PanelSpec& panel : catalog_.others) {
     if (!panel.isOfVisits && panel.every.empty()) answers.panels.push_back(answer(*find(panel.id), isLast));

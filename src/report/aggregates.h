@@ -20,7 +20,6 @@
 #include "query/parsed_query.h"
 #include "report/panels/catalog.h"
 #include "report/panels/panel.h"
-#include "report/panels/spec.h"
 #include "report/timeline_counter.h"
 #include "store/groups.h"
 #include "value/calendar.h"

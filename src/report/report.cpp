@@ -19,10 +19,7 @@
 #include "query/syntax/context.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/units.h"
-#include "report/panels/answer.h"
-#include "report/panels/command.h"
 #include "report/panels/panel.h"
-#include "report/panels/spec.h"
 #include "report/shell_words.h"
 
 namespace logmill {

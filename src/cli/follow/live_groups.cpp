@@ -13,7 +13,7 @@
 #include "aggregate/group_table.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "cli/summary.h"
+#include "cli/messages.h"
 #include "output/result.h"
 #include "output/sink.h"
 #include "output/writers.h"

@@ -25,11 +25,9 @@ namespace {
 }
 
 const CommandInfo& commandNamed(std::string_view name) {
-  std::vector<std::string> names;
-  for (const CommandInfo& info : commands()) {
-    if (info.name == name) return info;
-    names.emplace_back(info.name);
-  }
+  const auto found = std::ranges::find(commands(), name, &CommandInfo::name);
+  if (found != commands().end()) return *found;
+  const std::vector<std::string> names = commandNames();
   failUsage(concat("unknown command ", quote(name), adviceFor(WordKind::kCommand, name, names),
                    "\nThe commands are: ", join(names, ", ")));
 }
@@ -51,11 +49,7 @@ void takeOperands(const std::vector<std::string>& words, Arguments& arguments) {
 
 void takeOption(const Flag& flag, std::vector<std::string> values, Arguments& arguments) {
   if (arguments.command != nullptr && !arguments.wantsHelp && !flag.commands.has(arguments.command->command)) {
-    std::vector<std::string> takers;
-    for (const CommandInfo& info : commands()) {
-      if (flag.commands.has(info.command)) takers.emplace_back(info.name);
-    }
-    failUsage(concat(arguments.command->name, " does not take --", flag.name, "; it is for ", join(takers, ", ")));
+    failUsage(concat(arguments.command->name, " does not take --", flag.name, "; it is for ", join(commandNames(&flag.commands), ", ")));
   }
   if (flag.value.empty()) values.clear();
   // An empty value most likely comes from a shell variable that was never set.
@@ -66,10 +60,15 @@ void takeOption(const Flag& flag, std::vector<std::string> values, Arguments& ar
 
 }  // namespace
 
-void appendWords(const Arguments& arguments, const Flag& flag, std::vector<std::string>& words) {
-  const std::string name = flag.name == "where" ? "-w" : concat("--", flag.name);
-  if (flag.value.empty() && arguments.has(flag)) words.push_back(name);
-  for (const std::string& value : arguments.all(flag)) words.insert(words.end(), {name, value});
+std::vector<std::string> Arguments::words(std::vector<std::string> start,
+                                          const std::function<bool(const Flag&)>& isWanted) const {
+  for (const Flag& flag : kFlags) {
+    if (!has(flag) || !isWanted(flag)) continue;
+    const std::string name = flag.name == "where" ? "-w" : concat("--", flag.name);
+    if (flag.value.empty()) start.push_back(name);
+    for (const std::string& value : all(flag)) start.insert(start.end(), {name, value});
+  }
+  return start;
 }
 
 Arguments parseArguments(int count, const char* const* words) {
@@ -81,7 +80,7 @@ Arguments parseArguments(int count, const char* const* words) {
   app.add_flag("-V,--version", arguments.wantsVersion);
   std::vector<const CLI::Option*> options;
   for (const Flag& flag : kFlags) {
-    const std::string names = concat(flag.letter != 0 ? concat("-", flag.letter, ",") : "", "--", flag.name);
+    const std::string names = flag.spellings(",");
     options.push_back(flag.value.empty() ? app.add_flag(names)->disable_flag_override()
                                          : app.add_option(names)->type_name(std::string(flag.value))->take_all());
   }

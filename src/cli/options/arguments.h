@@ -1,6 +1,7 @@
 // The command line as typed, sorted into a command, options and operands.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -27,10 +28,11 @@ struct Arguments {
   [[nodiscard]] std::vector<std::string> all(FlagName name) const { return all(name.flag()); }
   // Returns the option's last value, which is empty only if the option was not given.
   [[nodiscard]] std::string text(FlagName name) const { return has(name) ? all(name).back() : ""; }
-};
 
-// Appends the option as it could be typed, if it was given.
-void appendWords(const Arguments& arguments, const Flag& flag, std::vector<std::string>& words);
+  // Returns `start`, and then each given option for which `isWanted` holds, as it could be typed.
+  [[nodiscard]] std::vector<std::string> words(std::vector<std::string> start,
+                                               const std::function<bool(const Flag&)>& isWanted) const;
+};
 
 // An unknown command, or an option that the command does not take, is a usage error.
 Arguments parseArguments(int count, const char* const* words);

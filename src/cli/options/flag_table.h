@@ -12,11 +12,10 @@ namespace logmill {
 inline constexpr auto kFlags = [] {
   using enum Command;
   using enum FlagSection;
-  constexpr CommandSet kGrouping = {kPv, kSitecount, kRespsize, kWordcount, kQuery, kVisits, kPatterns};
-  constexpr CommandSet kCounting = kGrouping + kExplain;
-  constexpr CommandSet kRanking = kCounting + kMerge;
+  constexpr CommandSet kCounting = kGroupingCommands + kExplain;
+  constexpr CommandSet kSorting = kCounting + kMerge;
   constexpr CommandSet kReading = kCounting + kClean + kInspect + kReport;
-  constexpr CommandSet kWriting = kRanking + kClean;
+  constexpr CommandSet kWriting = kSorting + kClean;
   constexpr CommandSet kAny = kReading + kMerge;
 
   return std::to_array<Flag>({
@@ -29,7 +28,7 @@ inline constexpr auto kFlags = [] {
        "The records to explain; all others that pass the filters are compared with them"},
       {kColumns, 'g', "by", "LIST", kCounting + kInspect,
        "Keys: fields, or expressions of them; each may end in 'as NAME'"},
-      {kColumns, 'a', "agg", "LIST", kGrouping + kInspect,
+      {kColumns, 'a', "agg", "LIST", kGroupingCommands + kInspect,
        "Values: aggregates, or arithmetic on them and on earlier columns (default: count)"},
       {kColumns, 0, "set", "NAME=EXPR", kReading, "Make a field, or replace one, as in ip=client_ip; may repeat"},
 
@@ -55,7 +54,7 @@ inline constexpr auto kFlags = [] {
       {kFilter, 0, "require", "LIST", kReading, "Drop rows where one of these fields is missing or blank"},
       {kFilter, 0, "min-fields", "N", kReading, "Drop rows with fewer columns, or lines with fewer words"},
 
-      {kTime, 0, "every", "SPAN", kGrouping + kInspect + kReport, "Count by time: 1s, 5m, 1h, 1d, 1w or 1mo"},
+      {kTime, 0, "every", "SPAN", kGroupingCommands + kInspect + kReport, "Count by time: 1s, 5m, 1h, 1d, 1w or 1mo"},
       {kTime, 0, "tz", "ZONE", kReading, "Zone of buckets and typed times (default: local)"},
       {kTime, 0, "now", "TIME", kReading, "What ages, today and yesterday count from (default: the present)"},
       {kTime, 0, "input-tz", "ZONE", kReading, "Zone of logged times that have no offset"},
@@ -63,14 +62,14 @@ inline constexpr auto kFlags = [] {
       {kTime, 0, "time-format", "FMT", kReading, "Its strptime layout, if it is not a common one; %f is a fraction"},
 
       {kOrder, 'n', "top", "N", kWriting, "Only the first N rows, or N of each group"},
-      {kOrder, 0, "per", "LIST", kGrouping + kMerge, "Rank rows within each group of these keys"},
-      {kOrder, 0, "top-groups", "M", kGrouping + kMerge, "Only the first M groups"},
-      {kOrder, 0, "pivot", "KEY", kGrouping + kMerge, "Make a column of each value of this key"},
+      {kOrder, 0, "per", "LIST", kGroupingCommands + kMerge, "Rank rows within each group of these keys"},
+      {kOrder, 0, "top-groups", "M", kGroupingCommands + kMerge, "Only the first M groups"},
+      {kOrder, 0, "pivot", "KEY", kGroupingCommands + kMerge, "Make a column of each value of this key"},
       {kOrder, 0, "sort", "LIST", kWriting,
        "Sort by these output columns, or in clean by these fields; each may end in asc or desc"},
       {kOrder, 0, "reverse", "", kWriting, "Sort the other way"},
-      {kOrder, 0, "having", "COND", kRanking, "Keep only rows whose output columns match"},
-      {kOrder, 0, "fail-if", "COND", kRanking, "Show the rows that match, and exit with 4"},
+      {kOrder, 0, "having", "COND", kSorting, "Keep only rows whose output columns match"},
+      {kOrder, 0, "fail-if", "COND", kSorting, "Show the rows that match, and exit with 4"},
 
       {kInput, 0, "format", "NAME", kReading, "The format, inside any envelope (default: detected for each file)"},
       {kInput, 'd', "delimiter", "D", kReading, "Between columns: one character, tab, space or \\x01"},
@@ -97,7 +96,7 @@ inline constexpr auto kFlags = [] {
       {kOutput, 0, "titles", "", kWriting, "Put titles above TSV"},
       {kOutput, 0, "bom", "", kWriting, "Mark CSV or TSV as UTF-8, for Excel"},
       {kOutput, 0, "no-csv-guard", "", kWriting, "Do not put ' before CSV text that looks like a formula"},
-      {kOutput, 0, "metric-prefix", "NAME", kRanking, "Start of Prometheus names (default: logmill)"},
+      {kOutput, 0, "metric-prefix", "NAME", kSorting, "Start of Prometheus names (default: logmill)"},
 
       {kLines, 0, "counters", "FILE", kWriting + kReport, "Write what became of every line, as JSON"},
       {kLines, 0, "rejects", "FILE", kCounting + kClean + kReport, "Write each dropped line with its place and reason"},
@@ -112,12 +111,12 @@ inline constexpr auto kFlags = [] {
        "Go on reading what is added, through rotation, and keep the output current"},
       {kStored, 0, "from-end", "", kCounting + kClean + kReport,
        "Take logs as read to their end: all at first, and later those that would stop the run"},
-      {kStored, 0, "partial", "", kRanking, "Write the unfinished result, for merge"},
+      {kStored, 0, "partial", "", kSorting, "Write the unfinished result, for merge"},
       {kRun, 'j', "threads", "N", kAny, "Default: the CPUs that this process may use"},
       {kRun, 0, "max-memory", "SIZE", kAny, "Spill to disk past this (default: half of what is allowed)"},
       {kRun, 0, "temp-dir", "DIR", kAny, "Where to spill (default: TMPDIR)"},
 
-      {kDrivers, 0, "partitions", "N", kRanking,
+      {kDrivers, 0, "partitions", "N", kSorting,
        "With --partial and -o FILE, divide the keys among FILE.0, FILE.1 and so on"},
       {kDrivers, 0, "piece-of", "NAME", kCounting, "The input is the whole or a piece of the log with this name"},
       {kDrivers, 0, "sample", "FILE", kCounting, "The input is a later piece of a log that starts with this"},

@@ -113,6 +113,20 @@ constexpr auto kCommands = std::to_array<CommandInfo>({
 
 std::span<const CommandInfo> commands() { return kCommands; }
 
+std::vector<std::string> commandNames(const CommandSet* among) {
+  std::vector<std::string> names;
+  for (const CommandInfo& info : commands()) {
+    if (among == nullptr || among->has(info.command)) names.emplace_back(info.name);
+  }
+  return names;
+}
+
+std::string Flag::spellings(std::string_view separator) const {
+  return concat(letter != 0 ? concat("-", letter, separator) : "", "--", name);
+}
+
+std::string Flag::synopsis() const { return concat(spellings(", "), value.empty() ? "" : " ", value); }
+
 std::string Flag::description() const {
   return concat(help, choices().empty() ? "" : ". One of: ", join(choices(), " "));
 }

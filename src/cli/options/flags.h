@@ -55,6 +55,12 @@ class CommandSet {
   unsigned bits_ = 0;
 };
 
+// These commands group records by keys and compute the aggregates of --agg.
+inline constexpr CommandSet kGroupingCommands = {Command::kPv, Command::kSitecount, Command::kRespsize, Command::kWordcount, Command::kQuery, Command::kVisits, Command::kPatterns};
+
+// Returns the names of the commands in `among`, or of all commands.
+std::vector<std::string> commandNames(const CommandSet* among = nullptr);
+
 enum class FlagSection : std::uint8_t {
   kColumns,
   kWords,
@@ -95,6 +101,14 @@ struct Flag {
   std::string_view help;
 
   [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
+  // Whether the option is about input, time or --set, so that a command which is to see the same records needs it too.
+  [[nodiscard]] bool shapesRecords() const {
+    return section == FlagSection::kTime || section == FlagSection::kInput || name == "set";
+  }
+  // Returns the short name, if there is one, and the long name, such as "-g,--by".
+  [[nodiscard]] std::string spellings(std::string_view separator) const;
+  // Returns the option as the help shows it, such as "-g, --by LIST".
+  [[nodiscard]] std::string synopsis() const;
   [[nodiscard]] std::string description() const;
   // Returns the allowed values if there is a fixed set of them, and otherwise nothing.
   [[nodiscard]] std::vector<std::string> choices() const;

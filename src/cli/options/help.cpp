@@ -5,7 +5,10 @@
 
 #include "base/text/text.h"
 #include "cli/options/flag_table.h"
-#include "cli/options/language.h"
+#include "format/schema.h"
+#include "functions/catalog.h"
+#include "functions/geoip.h"
+#include "plan/visit_fields.h"
 #include "simd/kernels.h"
 
 namespace logmill {
@@ -26,11 +29,6 @@ std::string paragraph(std::string_view label, std::size_t indent, std::string_vi
 }
 
 }  // namespace
-
-std::string synopsisOf(const Flag& flag) {
-  return concat(flag.letter != 0 ? concat("-", flag.letter, ", ") : "", "--", flag.name, flag.value.empty() ? "" : " ",
-                flag.value);
-}
 
 std::string generalHelp() {
   constexpr std::size_t kIndent = 13;
@@ -67,7 +65,7 @@ std::string commandHelp(const CommandInfo& info) {
     if (!flag.commands.has(info.command) || flag.section == FlagSection::kDrivers) continue;
     const std::string_view title = kFlagSectionTitles.at(static_cast<std::size_t>(flag.section));
     if (std::exchange(section, title) != title) text += concat("\n", title, ":\n");
-    text += paragraph(concat(flag.letter != 0 ? "  " : "      ", synopsisOf(flag)), kIndent, flag.description());
+    text += paragraph(concat(flag.letter != 0 ? "  " : "      ", flag.synopsis()), kIndent, flag.description());
   }
   return text;
 }
@@ -76,6 +74,38 @@ std::string versionText() {
   std::string text = concat("logmill ", LOGMILL_VERSION, " (", kernels().name, ")\nkernels:");
   for (const Kernels* available : availableKernels()) text += concat(" ", available->name);
   return text + "\n";
+}
+
+std::vector<Topic> languageTopics() {
+  using enum Command;
+  constexpr CommandSet kReading = kGroupingCommands + kExplain + kClean + kReport;
+
+  std::vector<std::string> webFields(kWebWords.begin(), kWebWords.end());
+  for (const Derivation& derivation : derivations()) {
+    if (std::ranges::count(webFields, derivation.name) == 0) webFields.emplace_back(derivation.name);
+  }
+  std::vector<std::string> functions;
+  for (const std::string& name : functionNames()) functions.emplace_back(functionNamed(name)->usage);
+
+  return {
+      {"Fields",
+       "`logmill inspect FILE` lists a file's. Any has _line, _file, and its columns or words as c1, c2 and so on. "
+       "NAME? may be in no record.",
+       kReading},
+      {"Web logs", join(webFields, " "), kReading},
+      {"Places", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
+      {"Visits", concat(join(kVisitFields, " "), "; any other field is that of its first page view"), {kVisits}},
+      {"App logs", "time level message pattern", kReading},
+      {"Functions", concat("+ - * / ", join(functions, " ")), kReading},
+      {"Conditions",
+       "FIELD alone, or with = != < <= > >= ~ !~ in; joined by and, or, not and brackets. After = a field needs "
+       "brackets, and after < a text needs quotes.",
+       kReading + kMerge},
+      {"Aggregates",
+       "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) first(f) last(f), "
+       "each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) rate(AGG)",
+       kGroupingCommands},
+  };
 }
 
 }  // namespace logmill

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/options/flags.h"
 
@@ -14,10 +15,16 @@ std::string generalHelp();
 std::string commandHelp(const CommandInfo& info);
 std::string versionText();
 
-// Returns the option as the help shows it, such as "-g, --by LIST".
-std::string synopsisOf(const Flag& flag);
-
 // Returns the man page or a completion script. A `kind` that is not in kManualKinds is a usage error.
 std::string generateManual(std::string_view kind);
+
+// One paragraph of the short guide to the query language, and the commands whose help shows it.
+struct Topic {
+  std::string_view title;
+  std::string text;
+  CommandSet commands;
+};
+
+std::vector<Topic> languageTopics();
 
 }  // namespace logmill

@@ -11,7 +11,6 @@
 #include "cli/options/flag_table.h"
 #include "cli/options/flags.h"
 #include "cli/options/help.h"
-#include "cli/options/language.h"
 
 namespace logmill {
 namespace {
@@ -31,15 +30,7 @@ std::string roff(std::string_view text) {
   return replaced(text, {{'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'~', "\\(ti"}, {'^', "\\(ha"}});
 }
 
-std::vector<std::string> namesOf(const CommandSet* among = nullptr) {
-  std::vector<std::string> names;
-  for (const CommandInfo& info : commands()) {
-    if (among == nullptr || among->has(info.command)) names.emplace_back(info.name);
-  }
-  return names;
-}
-
-std::string manualKinds() { return join(std::vector<std::string>(kManualKinds.begin(), kManualKinds.end()), " "); }
+std::string manualKinds() { return join(kManualKinds, " "); }
 
 std::string manPage() {
   std::string page =
@@ -68,7 +59,7 @@ Every line is counted as used, filtered, skipped, or dropped for a reason.
   for (const Flag& flag : kFlags) {
     const std::string_view title = kFlagSectionTitles.at(static_cast<std::size_t>(flag.section));
     if (std::exchange(section, title) != title) page += concat(".SS ", title, "\n");
-    page += concat(".TP\n.B ", roff(synopsisOf(flag)), "\n", roff(flag.description()), ".\n");
+    page += concat(".TP\n.B ", roff(flag.synopsis()), "\n", roff(flag.description()), ".\n");
   }
   return page + R"(.SH EXIT STATUS
 .IP 0
@@ -86,26 +77,22 @@ TZ is the local zone, TMPDIR is where to spill, and NO_COLOR turns colour off.
 )";
 }
 
-std::string spellingsOf(const Flag& flag, std::string_view separator) {
-  return concat(flag.letter != 0 ? concat("-", flag.letter, separator) : "", "--", flag.name);
-}
-
 std::string bashCompletion() {
   std::string script = concat(R"(_logmill() {
   local current=${COMP_WORDS[COMP_CWORD]} command= words= word
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case $word in )",
-                              join(namesOf(), "|"), R"() command=$word && break ;; esac
+                              join(commandNames(), "|"), R"() command=$word && break ;; esac
   done
   case ${COMP_WORDS[COMP_CWORD - 1]} in
 )");
   for (const Flag& flag : kFlags) {
     if (flag.value.empty()) continue;
     const std::string choices = join(flag.choices(), " ");
-    script += concat("  ", spellingsOf(flag, "|"), ") ", choices.empty() ? "return" : concat("words='", choices, "'"),
+    script += concat("  ", flag.spellings("|"), ") ", choices.empty() ? "return" : concat("words='", choices, "'"),
                      " ;;\n");
   }
-  script += concat("  esac\n  [[ $words ]] || case $command,$current in\n  ,*) words='", join(namesOf(), " "),
+  script += concat("  esac\n  [[ $words ]] || case $command,$current in\n  ,*) words='", join(commandNames(), " "),
                    "' ;;\n  generate,*) words='", manualKinds(), "' ;;\n");
   for (const CommandInfo& info : commands()) {
     script += concat("  ", info.name, ",-*) words='--help");
@@ -132,7 +119,7 @@ std::string zshCompletion() {
       if (!flag.commands.has(info.command)) continue;
       const std::string choices = join(flag.choices(), " ");
       const std::string action = flag.takesPath() ? "_files" : (choices.empty() ? " " : concat("(", choices, ")"));
-      const std::string spellings = spellingsOf(flag, ",");
+      const std::string spellings = flag.spellings(",");
       script += concat("  '*'", flag.letter != 0 ? concat("{", spellings, "}") : spellings, "'[", quoted(flag.help),
                        "]", flag.value.empty() ? "" : concat(":", flag.value, ":", action), "' \\\n");
     }
@@ -155,7 +142,7 @@ std::string fishCompletion() {
         concat("complete -c logmill -n __fish_use_subcommand -f -a ", info.name, " -d ", quoted(info.summary), "\n");
   }
   for (const Flag& flag : kFlags) {
-    script += concat(after(join(namesOf(&flag.commands), " ")), " -l ", flag.name, " -d ", quoted(flag.help));
+    script += concat(after(join(commandNames(&flag.commands), " ")), " -l ", flag.name, " -d ", quoted(flag.help));
     if (flag.letter != 0) script += concat(" -s ", flag.letter);
     if (!flag.value.empty()) script += flag.takesPath() ? " -r" : concat(" -x -a '", join(flag.choices(), " "), "'");
     script += "\n";

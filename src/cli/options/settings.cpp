@@ -117,12 +117,10 @@ QuerySpec specFrom(const Arguments& arguments) {
 std::string describe(const Arguments& arguments) {
   constexpr auto kFurther =
       std::to_array<std::string_view>({"per", "pivot", "site", "regex", "extract", "columns", "encoding"});
-  std::vector<std::string> words = {std::string(arguments.command->name)};
-  for (const Flag& flag : kFlags) {
-    if (flag.section <= FlagSection::kTime || std::ranges::count(kFurther, flag.name) > 0)
-      appendWords(arguments, flag, words);
-  }
-  return join(words, " ");
+  const auto decidesGroups = [&](const Flag& flag) {
+    return flag.section <= FlagSection::kTime || std::ranges::count(kFurther, flag.name) > 0;
+  };
+  return join(arguments.words({std::string(arguments.command->name)}, decidesGroups), " ");
 }
 
 char delimiterIn(const std::string& text) {

@@ -9,7 +9,7 @@
 #include "base/counters.h"
 #include "cli/options/arguments.h"
 #include "cli/options/flags.h"
-#include "commands/job_options.h"
+#include "commands/split_source.h"
 #include "input/option_files.h"
 #include "output/writers.h"
 #include "query/spec.h"

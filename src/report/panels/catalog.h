@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/panels/spec.h"
+#include "report/panels/panel.h"
 
 namespace logmill {
 

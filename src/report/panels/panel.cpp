@@ -1,8 +1,69 @@
 #include "report/panels/panel.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/text/text.h"
+#include "output/result.h"
+#include "query/planner.h"
+#include "report/shell_words.h"
+#include "result/executor.h"
 
 namespace logmill {
+namespace {
+
+template <typename Wanted>
+std::optional<std::size_t> placeIn(const std::vector<Measure>& measures, Wanted wanted, Wanted Measure::*member) {
+  const auto found = std::ranges::find(measures, wanted, member);
+  return found == measures.end() ? std::nullopt : std::optional<std::size_t>(found - measures.begin());
+}
+
+constexpr std::size_t kMostRankedByOthers = 100;
+
+class RowKeeper final : public RowWriter {
+ public:
+  RowKeeper(Panel& panel, std::vector<PanelRow>& rows, Zone zone)
+      : panel_(panel), rows_(rows), zone_(std::move(zone)) {}
+
+  void begin(const ResultHeader& header) override {
+    if (&rows_ == &panel_.rows) panel_.rankedTotal = header.rankedTotal;
+  }
+
+  void row(std::span<const Value> cells) override {
+    PanelRow& row = rows_.emplace_back();
+    if (cells.size() > panel_.measures.size()) row.key = kept(cells.front());
+    for (const Value& cell : cells.last(panel_.measures.size())) row.values.push_back(kept(cell));
+  }
+
+ private:
+  [[nodiscard]] PanelValue kept(const Value& value) const {
+    constexpr std::size_t kLongestKept = 4 * kKiB;
+    std::string room;
+    return {value.tag, value.number, std::string(textOf(value, zone_, room).substr(0, kLongestKept)),
+            value.tag == Tag::kTime ? zone_.wallClock(instantOf(value.number)) : absl::CivilSecond()};
+  }
+
+  Panel& panel_;
+  std::vector<PanelRow>& rows_;
+  Zone zone_;
+};
+
+}  // namespace
+
+std::optional<std::size_t> PanelSpec::column(std::string_view name) const {
+  return placeIn(measures, name, &Measure::name);
+}
+
+std::optional<std::size_t> PanelSpec::column(Measure::Part part) const {
+  return placeIn(measures, part, &Measure::part);
+}
+
+bool PanelSpec::fitToFields(const HasField& hasField) {
+  std::erase_if(measures, [&](const Measure& measure) { return !std::ranges::all_of(measure.needs, hasField); });
+  return std::ranges::all_of(needs, hasField);
+}
 
 const PanelValue& Panel::total(std::string_view name) const {
   return rows.at(0).values.at(column(name).value_or(SIZE_MAX));
@@ -23,6 +84,57 @@ void Panel::cutTo(std::size_t mostRows) {
   if (by.empty()) return;
   rows.resize(std::min(rows.size(), mostRows));
   for (auto& [name, ranked] : rowsByOthers) ranked.resize(std::min(ranked.size(), mostRows));
+}
+
+Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups) {
+  Panel panel{std::move(spec)};
+  const auto rankInto = [&](std::vector<PanelRow>& rows, const SortStage& order) {
+    RowKeeper keeper(panel, rows, schema.zone);
+    ResultStats stats;
+    runRowStages(stagesEndingIn(order, schema), schema, groups, keeper, stats, {.keepsGroups = true});
+    panel.totalRows = stats.keptRows;
+  };
+  rankInto(panel.rows, sort);
+  // Each other column gets its own top rows, since even a table that is complete now may be cut to fit the page.
+  for (std::size_t place = 1; place < panel.measures.size() && !panel.by.empty(); ++place) {
+    if (!panel.measures[place].isColumn()) continue;
+    SortStage order = sort;
+    order.orderBy = {{schema.values[place].expression, /*isDescending=*/true}};
+    order.top = kMostRankedByOthers;
+    rankInto(panel.rowsByOthers[panel.measures[place].name], order);
+  }
+  groups.release();
+  return panel;
+}
+
+std::string aggregateList(const PanelSpec& panel) {
+  std::vector<std::string> aggregates;
+  aggregates.reserve(panel.measures.size());
+  for (const Measure& measure : panel.measures) aggregates.push_back(concat(measure.aggregate, " as ", measure.name));
+  return join(aggregates, ", ");
+}
+
+std::string panelCommand(const Panel& panel) {
+  std::vector<std::string> words = {"logmill", panel.isOfVisits ? "visits" : "query"};
+  const auto add = [&words](std::string_view option, std::string_view value) {
+    if (!value.empty()) words.insert(words.end(), {std::string(option), std::string(value)});
+  };
+  add("--by", panel.by);
+  add("--every", panel.every);
+  for (const std::string_view condition : panel.where) add("-w", condition);
+  PanelSpec shown{.id = panel.id, .measures = panel.measures};
+  std::erase_if(shown.measures, [](const Measure& measure) { return measure.part == Measure::Part::kBound; });
+  add("--agg", aggregateList(shown));
+  if (panel.rows.size() < panel.totalRows && !panel.by.empty()) add("--top", std::to_string(panel.rows.size()));
+  if (panel.id == "days") words.emplace_back("--reverse");
+  return shellWords(words);
+}
+
+std::string meansCommand(const Zone& zone) {
+  const std::vector<std::string> words = {"logmill",  "query",   "--no-header", "--by", "weekday(c1),hour(c1)",
+                                          "--agg",    "avg(c2)", "--sort",      "_key", "--tz",
+                                          zone.name()};
+  return concat(" | ", shellWords(words));
 }
 
 }  // namespace logmill

@@ -1,19 +1,67 @@
-// A panel with its answer.
+// A panel is one ordinary query, and the words that go with it on the page.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "report/panels/spec.h"
+#include "aggregate/aggregation.h"
+#include "plan/plan.h"
+#include "plan/result_schema.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
 namespace logmill {
+
+// One aggregate of a panel.
+struct Measure {
+  enum class Part : std::uint8_t {
+    kPlain,
+    kWarnings,  // A count of warnings, which charts draw as a part of the first measure.
+    kErrors,  // A count of errors, which charts draw in the same way.
+    kRemark,  // A text that is shown under the key.
+    kBound,   // The first or the last time, which is not shown as a column.
+  };
+
+  std::string aggregate;
+  std::string_view name;  // The name of the output column.
+  std::string_view title{};
+  Unit unit = Unit::kNone;
+  std::vector<std::string_view> needs{};  // The measure is left out if the log lacks one of these fields.
+  Part part = Part::kPlain;
+
+  [[nodiscard]] bool isColumn() const { return part < Part::kRemark; }
+};
+
+struct PanelSpec {
+  enum class View : std::uint8_t { kTable, kFigures, kTimeline, kHeatMap };
+  using HasField = std::function<bool(std::string_view)>;
+
+  std::string_view id;
+  View view = View::kTable;
+  std::string_view title{};
+  std::string note{};
+  std::string_view whenEmpty{};
+  std::string_view keyTitle{};
+  std::vector<std::string_view> needs{};
+
+  bool isOfVisits = false;
+  std::string_view by{};
+  std::string every{};
+  std::vector<std::string> where{};
+  std::vector<Measure> measures{};
+
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+  [[nodiscard]] std::optional<std::size_t> column(Measure::Part part) const;
+
+  // Removes the measures that need a field which the log lacks. Returns false if the panel itself needs such a field.
+  bool fitToFields(const HasField& hasField);
+};
 
 // A cell of a result that owns its text.
 struct PanelValue {
@@ -31,6 +79,7 @@ struct PanelRow {
   std::vector<PanelValue> values;  // One for each measure.
 };
 
+// A panel with its computed rows.
 struct Panel : PanelSpec {
   std::vector<PanelRow> rows{};  // The top rows by the first measure, or the rows in time order.
   // If the panel has a key: the top rows by each further measure that is a column, under that measure's name.
@@ -50,5 +99,20 @@ struct Panel : PanelSpec {
   // Keeps at most `mostRows` in `rows` and in each list of `rowsByOthers`. A panel without a key is not cut.
   void cutTo(std::size_t mostRows);
 };
+
+// A panel keeps at most this many top rows.
+inline constexpr std::size_t kMostRanked = 1000;
+
+// Sorts the groups into the rows of a panel. This consumes the groups, which must have this schema.
+Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups);
+
+// Returns the panel's aggregates, as `--agg` takes them.
+std::string aggregateList(const PanelSpec& panel);
+
+// Returns the command line that gives the panel's numbers, without the files and the options that all panels share.
+std::string panelCommand(const Panel& panel);
+
+// Returns the pipe to append to the command for hourly counts, to get their mean for each weekday and hour.
+std::string meansCommand(const Zone& zone);
 
 }  // namespace logmill

@@ -28,6 +28,7 @@ inline constexpr std::int64_t kMostBuckets = 400;
 // A size suits a log that spans up to this many buckets. So a day gets 10 minutes, a fortnight hours, and a year days.
 inline constexpr std::int64_t kMostSpanned = 370;
 
+// Only records beyond a pause that is longer than this can be outliers.
 inline constexpr Instant kLeastStrayPause = 7 * kSecondsPerDay * kMicrosPerSecond;
 
 // Returns the smallest bucket size that suits the span, as --every takes it.
