@@ -39,8 +39,9 @@ using Words = std::vector<std::string>;
 
 // Returns the command that counts one piece. It fixes --now, so that an age means the same instant in every piece.
 Words countWords(const Settings& settings, const Arguments& arguments) {
-  Words words = arguments.words({std::string(arguments.command->name)},
-                         [](const Flag& flag) { return flag.section <= FlagSection::kInput && flag.name != "now"; });
+  Words words = arguments.words({std::string(arguments.command->name)}, [](const Flag& flag) {
+    return flag.section <= FlagSection::kInput && flag.name != "now";
+  });
   words.insert(words.end(), {"--now", Zone().format(settings.spec.now)});
   return words;
 }
@@ -48,9 +49,8 @@ Words countWords(const Settings& settings, const Arguments& arguments) {
 // Returns the command that finds where a file can be cut. It needs none of the query, which only affects whether a
 // first row is the header.
 Words inspectWords(const InputOptions& input, const Arguments& arguments) {
-  Words words = arguments.words({"inspect"}, [](const Flag& flag) {
-    return flag.section == FlagSection::kInput || flag.name == "time-format";
-  });
+  Words words = arguments.words(
+      {"inspect"}, [](const Flag& flag) { return flag.section == FlagSection::kInput || flag.name == "time-format"; });
   if (!arguments.has("format") && input.format.format == "text") words.insert(words.end(), {"--format", "text"});
   return words;
 }

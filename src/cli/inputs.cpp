@@ -100,7 +100,7 @@ void checkNotOverwritten(const Settings& settings, std::span<const std::string> 
 Listing checkedInputs(const Settings& settings) {
   Listing listing = listInputs(settings.paths);
   const std::map<std::string, std::string> outputs = outputsOf(settings);
-  const auto passOver = [&](const struct stat& output) {
+  const auto skipUnlessNamed = [&](const struct stat& output) {
     std::erase_if(listing.files, [&](const InputPath& file) {
       const auto isNamed = [&] {
         return std::find(settings.paths.begin(), settings.paths.end(), file.path) != settings.paths.end();
@@ -111,9 +111,9 @@ Listing checkedInputs(const Settings& settings) {
   // In `logmill pv . > result`, the shell has only just created `result`, so it is not an input.
   if (struct stat redirected{};
       settings.outputPath.empty() && fstat(STDOUT_FILENO, &redirected) == 0 && redirected.st_size == 0) {
-    passOver(redirected);
+    skipUnlessNamed(redirected);
   }
-  if (struct stat state{}; stat(settings.job.statePath.c_str(), &state) == 0) passOver(state);
+  if (struct stat state{}; stat(settings.job.statePath.c_str(), &state) == 0) skipUnlessNamed(state);
   for (const InputPath& file : listing.files) checkIsNoOutput(outputs, file.path, identityOf(file.status));
   checkIsNoOutput(outputs, settings.job.samplePath, identityOf(settings.job.samplePath));
   if (!listing.problems.empty() && !settings.job.input.keepGoing) throw Error(ExitCode::kIo, listing.problems.front());

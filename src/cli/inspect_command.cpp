@@ -152,7 +152,7 @@ ExitCode runInspect(const Settings& settings) {
   }
   if (isArray) sink.write("]\n");
   sink.commit();
-  for (const std::string& problem : inputs.problems) sayError(problem);
+  for (const std::string& problem : inputs.problems) printError(problem);
   return inputs.problems.empty() ? ExitCode::kDone : ExitCode::kIo;
 }
 

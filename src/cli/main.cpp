@@ -64,12 +64,12 @@ ExitCode runGuarded(int count, const char* const* words) {
   } catch (const ClosedPipe&) {
     return ExitCode::kDone;
   } catch (const Error& error) {
-    sayError(error.what());
+    printError(error.what());
     return error.code();
   } catch (const std::bad_alloc&) {
-    sayError("out of memory; a lower --max-memory spills to disk sooner");
+    printError("out of memory; a lower --max-memory spills to disk sooner");
   } catch (const std::exception& error) {
-    sayError(error.what());
+    printError(error.what());
   }
   return ExitCode::kIo;
 }

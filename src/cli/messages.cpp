@@ -22,7 +22,7 @@
 namespace logmill {
 namespace {
 
-void say(spdlog::level::level_enum level, std::string_view text) {
+void printMessage(spdlog::level::level_enum level, std::string_view text) {
   spdlog::logger logger("logmill", std::make_shared<spdlog::sinks::stderr_sink_st>());
   logger.set_pattern(level == spdlog::level::warn ? "%n: %l: %v" : "%n: %v");
   logger.log(level, spdlog::string_view_t(text.data(), text.size()));
@@ -56,9 +56,9 @@ void showProgress(const std::stop_token& stop, const std::shared_ptr<const Chunk
 
 }  // namespace
 
-void sayNote(std::string_view text) { say(spdlog::level::info, text); }
-void sayWarning(std::string_view text) { say(spdlog::level::warn, text); }
-void sayError(std::string_view text) { say(spdlog::level::err, text); }
+void printNote(std::string_view text) { printMessage(spdlog::level::info, text); }
+void printWarning(std::string_view text) { printMessage(spdlog::level::warn, text); }
+void printError(std::string_view text) { printMessage(spdlog::level::err, text); }
 
 std::string totalsText(const Counters& counters) {
   std::string text = concat(counted(counters.lines(), "line"), ": ", withThousands(counters[Verdict::kUsed]), " used");

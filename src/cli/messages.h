@@ -10,9 +10,9 @@
 namespace logmill {
 
 // Text from a log must pass through `printable` before it is given to these three.
-void sayNote(std::string_view text);
-void sayWarning(std::string_view text);
-void sayError(std::string_view text);
+void printNote(std::string_view text);
+void printWarning(std::string_view text);
+void printError(std::string_view text);
 
 // Returns the line counts in words, such as "630 lines: 627 used, 3 dropped".
 std::string totalsText(const Counters& counters);

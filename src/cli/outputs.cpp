@@ -173,8 +173,8 @@ std::vector<Observer> Outputs::observers() {
   return {rejectsWriter(*rejects_)};
 }
 
-// `clean` prints records while it reads, so it shows progress only if they go to a file. A pipe may end on the
-// terminal.
+// `clean` prints records while it reads, so it shows progress only if they go to a file. A pipe might lead to the
+// same terminal as the progress line.
 bool Outputs::showsProgress() const {
   struct stat status {};
   return !settings_.isQuiet && !settings_.job.follows &&
@@ -206,11 +206,11 @@ void Outputs::writeResult(Aggregation& aggregation, const Plan& plan, const Stor
   });
 }
 
-void Outputs::writeSomeRows(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets) {
+void Outputs::appendBuckets(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets) {
   failIf_ = join(stored.sortOptions.failIf, " or ");
-  const bool isFirst = !continued_;
-  if (isFirst) continued_ = makeWriter(options_, sink());
-  Continuation writer(*continued_, isFirst, /*isLast=*/buckets.end == INT64_MAX);
+  const bool isFirst = !bucketWriter_;
+  if (isFirst) bucketWriter_ = makeWriter(options_, sink());
+  Continuation writer(*bucketWriter_, isFirst, /*isLast=*/buckets.end == INT64_MAX);
   writeUntilClosed([&] {
     finishResult(plan, aggregation, writer, stats_, {.buckets = buckets});
     sink().flush();
@@ -235,8 +235,8 @@ void Outputs::commitProgress(const Account& account) {
   } else if (const std::string problem =
                  concat(printable(settings_.outputPath),
                         " is not written while more lines are dropped than --max-dropped allows");
-             said_.insert(problem).second) {
-    sayError(problem);
+             printed_.insert(problem).second) {
+    printError(problem);
   }
   openResults();
   stats_ = {};
@@ -262,7 +262,7 @@ ExitCode Outputs::finish(Account account, Diagnostics diagnostics, StateFile* st
   });
   const ExitCode code = exitCodeFor(account);
   if (isClosed_) {
-    if (code != ExitCode::kDone) tell(account, diagnostics);
+    if (code != ExitCode::kDone) printClosingMessages(account, diagnostics);
     return code;
   }
 
@@ -275,36 +275,36 @@ ExitCode Outputs::finish(Account account, Diagnostics diagnostics, StateFile* st
     for (Sink& result : results_) result.commit();
     if (state != nullptr) state->commit();
   }
-  tell(account, findings_ ? Diagnostics() : diagnostics);
+  printClosingMessages(account, findings_ ? Diagnostics() : diagnostics);
   return code;
 }
 
-void Outputs::tellDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures) {
-  const auto once = [this](void (*say)(std::string_view), const std::string& text) {
-    if (said_.insert(text).second) say(text);
+void Outputs::printDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures) {
+  const auto once = [this](void (*printMessage)(std::string_view), const std::string& text) {
+    if (printed_.insert(text).second) printMessage(text);
   };
   for (const std::string& note : settings_.isQuiet ? std::vector<std::string>() : diagnostics.notes)
-    once(sayNote, note);
-  for (const MissingField& missing : diagnostics.missingFields) once(sayWarning, missing.warning);
-  for (const std::string& warning : diagnostics.warnings) once(sayWarning, warning);
-  for (const std::string& failure : std::set(failures.begin(), failures.end())) once(sayError, failure);
+    once(printNote, note);
+  for (const MissingField& missing : diagnostics.missingFields) once(printWarning, missing.warning);
+  for (const std::string& warning : diagnostics.warnings) once(printWarning, warning);
+  for (const std::string& failure : std::set(failures.begin(), failures.end())) once(printError, failure);
 }
 
-void Outputs::tell(const Account& account, const Diagnostics& diagnostics) {
-  tellDiagnostics({.notes = diagnostics.notes});
+void Outputs::printClosingMessages(const Account& account, const Diagnostics& diagnostics) {
+  printDiagnostics({.notes = diagnostics.notes});
   if (!settings_.isQuiet && (account.counters.dropped() > 0 || isatty(STDERR_FILENO) != 0))
-    sayNote(summaryText(account));
-  tellDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
-  tellDiagnostics(diagnostics, account.failures);
+    printNote(summaryText(account));
+  printDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
+  printDiagnostics(diagnostics, account.failures);
   if (stats_.leftOutEmptyBuckets)
-    sayWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
+    printWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
 
   if (const std::optional<DropLimit::Excess> excess = settings_.dropLimit.excessIn(account.counters)) {
-    sayError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
+    printError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
   }
   if (keepsOldFiles(account.counters) && results_.front().replacesFile())
-    sayError(concat(printable(settings_.outputPath), " was not written"));
-  if (stats_.failingRows > 0) sayError(alertText(failIf_, stats_));
+    printError(concat(printable(settings_.outputPath), " was not written"));
+  if (stats_.failingRows > 0) printError(alertText(failIf_, stats_));
 }
 
 }  // namespace logmill

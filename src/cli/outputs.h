@@ -49,14 +49,14 @@ class Outputs {
   void writeResult(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, const Account& account);
 
   // Appends the rows of a range of time buckets to the result. A range that ends at INT64_MAX completes the result.
-  void writeSomeRows(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets);
+  void appendBuckets(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets);
 
   // Makes records and rejects go straight to their files from now on, as --follow needs.
   void startFollowing();
   // Replaces the counters file and the result files with their current content, and opens new drafts of them.
   void commitProgress(const Account& account);
   // Prints the diagnostics and failures that have not been printed yet.
-  void tellDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures = {});
+  void printDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures = {});
   [[nodiscard]] bool hasAlert() const { return stats_.failingRows > 0; }
   [[nodiscard]] bool isClosed() const { return isClosed_; }
 
@@ -67,7 +67,7 @@ class Outputs {
   void openResults();
   void writeUntilClosed(const std::function<void()>& write);
   [[nodiscard]] bool keepsOldFiles(const Counters& counters) const;
-  void tell(const Account& account, const Diagnostics& diagnostics);
+  void printClosingMessages(const Account& account, const Diagnostics& diagnostics);
   [[nodiscard]] ExitCode exitCodeFor(const Account& account) const;
 
   const Settings& settings_;
@@ -77,8 +77,8 @@ class Outputs {
   std::optional<Sink> findings_;
   OutputOptions options_;
   Footer footer_;
-  std::unique_ptr<RowWriter> continued_;  // The writer that all calls of writeSomeRows share.
-  TextSet said_;  // The messages that have been printed, so that none is repeated.
+  std::unique_ptr<RowWriter> bucketWriter_;  // The writer that all calls of appendBuckets share.
+  TextSet printed_;                          // The messages that have been printed, so that none is repeated.
   ResultStats stats_;
   std::string failIf_;
   bool isClosed_ = false;  // The reader of the result has closed its pipe.

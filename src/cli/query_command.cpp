@@ -39,7 +39,7 @@ namespace {
 
 // Returns a condition that holds where `field` has `value`. In a quoted literal a backslash can escape only the quote,
 // so a value with a backslash before a quote or at its end is matched by a regular expression.
-std::string testFor(const std::string& field, const Value& value) {
+std::string conditionFor(const std::string& field, const Value& value) {
   if (value.tag == Tag::kMissing) return concat("not ", field);
   const std::string_view text = value.text;
   const bool hasBothQuotes = contains(text, "'") && contains(text, "\"");
@@ -61,23 +61,24 @@ std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query
                             const Arguments& arguments) {
   const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == row[0].text; });
   const std::string field = given != query.by.end() ? given->column.typed : std::string(row[0].text);
-  const std::vector<std::string> words = arguments.words(
-      {"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", testFor(field, row[1])},
-      [](const Flag& flag) { return flag.section == FlagSection::kFilter || flag.shapesRecords(); });
+  const std::vector<std::string> words =
+      arguments.words({"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", conditionFor(field, row[1])},
+                      [](const Flag& flag) { return flag.section == FlagSection::kFilter || flag.shapesRecords(); });
   const bool readsPipe = settings.paths == std::vector<std::string>{"-"};
   return concat(shellWords(words), readsPipe ? "" : " " + shellFiles(settings.paths));
 }
 
 // `clean` prints records as it reads them, so a refresh only has to save the counters and the state.
-class LiveRecords final : public LiveAnswer {
+class LiveRecords final : public LiveOutput {
  public:
-  LiveRecords(Job& job, const RecordPrinter& clean, Outputs& outputs) : job_(job), clean_(clean), outputs_(outputs) {}
+  LiveRecords(Job& job, const RecordPrinter& printer, Outputs& outputs)
+      : job_(job), printer_(printer), outputs_(outputs) {}
 
   void slideTo(const Period& /*window*/) override {}
-  bool isSpoilt() override { return clean_.isFull(); }
+  bool needsRefresh() override { return printer_.isFull(); }
 
   Next refresh(bool isCaughtUp) override {
-    if (clean_.isFull()) return Next::kStop;
+    if (printer_.isFull()) return Next::kStop;
     if (!isCaughtUp) return Next::kSoon;
     outputs_.commitProgress(job_.account());
     if (job_.state() == nullptr) return Next::kOnChange;
@@ -88,33 +89,34 @@ class LiveRecords final : public LiveAnswer {
 
  private:
   Job& job_;
-  const RecordPrinter& clean_;
+  const RecordPrinter& printer_;
   Outputs& outputs_;
 };
 
-ExitCode deliverRecords(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
-  RecordPrinter clean(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows);
+ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
+  RecordPrinter printer(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows);
   std::vector<Observer> observers = outputs.observers();
-  observers.emplace_back(std::bind_front(&RecordPrinter::observe, &clean));
-  job.start({&clean}, std::move(observers));
-  LiveRecords live(job, clean, outputs);
+  observers.emplace_back(std::bind_front(&RecordPrinter::observe, &printer));
+  job.start({&printer}, std::move(observers));
+  LiveRecords live(job, printer, outputs);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());
 
   const Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
   if (job.state() != nullptr) job.draftState(nullptr);
-  clean.end();
+  printer.end();
   return outputs.finish(job.account(), diagnostics, job.state());
 }
 
-ExitCode deliverGroups(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
-  AggregateConsumer grouping(job.plan(), job.budget(), windowOf(settings, job.query()));
-  job.start({&grouping}, outputs.observers());
+ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
+                           std::optional<FollowedFiles>& followed) {
+  AggregateConsumer consumer(job.plan(), job.budget(), windowOf(settings, job.query()));
+  job.start({&consumer}, outputs.observers());
   std::optional<LiveGroups> live;
-  followed ? follow(job, *followed, live.emplace(job, grouping, outputs, settings), outputs, settings)
+  followed ? follow(job, *followed, live.emplace(job, consumer, outputs, settings), outputs, settings)
            : readShowingProgress(job, outputs.showsProgress());
 
   Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
-  const std::unique_ptr<Aggregation> added = grouping.take();
+  const std::unique_ptr<Aggregation> added = consumer.take();
   StateFile* const state = job.state();
   if (state != nullptr) job.draftState(added.get());
   Aggregation& groups = state != nullptr && !settings.isDelta ? *state->totals() : *added;
@@ -137,8 +139,8 @@ ExitCode runQuery(const Settings& settings, const Arguments& arguments) {
       return concat("\nThe records behind the first row:\n", evidenceCommand(row, query, settings, arguments), "\n");
     });
   }
-  if (job.plan().find<ProjectStage>() != nullptr) return deliverRecords(job, outputs, settings, followed);
-  return deliverGroups(job, outputs, settings, followed);
+  if (job.plan().find<ProjectStage>() != nullptr) return runRecordQuery(job, outputs, settings, followed);
+  return runAggregateQuery(job, outputs, settings, followed);
 }
 
 }  // namespace logmill

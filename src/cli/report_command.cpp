@@ -12,8 +12,8 @@
 #include "cli/outputs.h"
 #include "commands/diagnostics.h"
 #include "commands/job.h"
-#include "commands/split_source.h"
 #include "commands/presets.h"
+#include "commands/split_source.h"
 #include "input/followed_files.h"
 #include "plan/result_schema.h"
 #include "report/report.h"
@@ -21,7 +21,7 @@
 namespace logmill {
 namespace {
 
-class LivePage final : public LiveAnswer {
+class LivePage final : public LiveOutput {
  public:
   LivePage(Job& job, Report& report, Outputs& outputs, const Settings& settings)
       : job_(job), report_(report), outputs_(outputs), settings_(settings) {}
@@ -48,10 +48,14 @@ ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) 
   const auto wordsOf = [&](bool (*isWanted)(const Flag&)) {
     return arguments.words({}, [isWanted](const Flag& flag) {
       // The report adds these four options to its commands itself.
-      return isWanted(flag) && flag.name != "every" && flag.name != "tz" && flag.name != "since" && flag.name != "until";
+      return isWanted(flag) && flag.name != "every" && flag.name != "tz" && flag.name != "since" &&
+             flag.name != "until";
     });
   };
-  return {settings.spec, settings.optionFiles, settings.paths, settings.title,
+  return {settings.spec,
+          settings.optionFiles,
+          settings.paths,
+          settings.title,
           wordsOf([](const Flag& flag) { return flag.section == FlagSection::kFilter; }),
           wordsOf([](const Flag& flag) { return flag.shapesRecords(); })};
 }

@@ -253,10 +253,10 @@ std::string QueryChecker::currentErrorText(const SourceFile& source) const {
 // beside access.log, which can look like CSV or syslog.
 void QueryChecker::onMisfit(const SourceFile& source) {
   const Schema& schema = *source.schema;
-  const bool isStranger =
+  const bool isOtherKindOfFile =
       schema.isUnstructured() || (preset_.needsWebLog && !schema.isWeb() && schema.fileFormat().header.empty());
   std::string text = currentErrorText(source);
-  if (!isStranger || (fileCount_ == 1 && coverage_ != Coverage::kContinuation && coverage_ != Coverage::kPiece))
+  if (!isOtherKindOfFile || (fileCount_ == 1 && coverage_ != Coverage::kContinuation && coverage_ != Coverage::kPiece))
     failUsage(text);
   const std::lock_guard lock(mutex_);
   if (firstMisfit_.keepFirst(source)) firstMisfitText_ = std::move(text);
@@ -272,7 +272,7 @@ bool QueryChecker::isFarTooNarrow(const Schema& schema, const Counters& counters
          counters[Verdict::kTooFewFields] + counters[Verdict::kSkipped] == counters.lines();
 }
 
-Diagnostics QueryChecker::conclude(const ScanStats& scanStats, const Counters& counters, bool isEnd) const {
+Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& counters, bool isEnd) const {
   const bool hasSeenAll = isEnd && coverage_ == Coverage::kAll;
   const SourceFile& bound = scanStats.firstFile;
   const bool fitsNoFile = firstMisfit_.schema && !bound.schema && coverage_ != Coverage::kContinuation;
@@ -282,7 +282,7 @@ Diagnostics QueryChecker::conclude(const ScanStats& scanStats, const Counters& c
   Diagnostics diagnostics{scanStats.sawRecord};
   if (fitsNoFile) diagnostics.missingFields.push_back({"", firstMisfitText_, firstMisfitText_});
   const std::vector<std::string> typed = query_.fieldNames();
-  const auto addLack = [&](const std::string& field, const ScanStats::FieldUse& use) {
+  const auto addIfMissing = [&](const std::string& field, const ScanStats::FieldUse& use) {
     if (use.isHeld || (command_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
     MissingField& missing =
         diagnostics.missingFields.emplace_back(missingFieldOf(field, use, plan_, scanStats.isHeld(field)));
@@ -292,10 +292,10 @@ Diagnostics QueryChecker::conclude(const ScanStats& scanStats, const Counters& c
   // A name that the format cannot verify must be in some record of each format. A known but optional field only has to
   // be in one record of any format.
   for (const auto& [key, use] : scanStats.fieldsByFormat) {
-    if (use.presence == Field::Presence::kUnverified) addLack(key.first, use);
+    if (use.presence == Field::Presence::kUnverified) addIfMissing(key.first, use);
   }
   for (const auto& [field, use] : scanStats.fields) {
-    if (use.presence != Field::Presence::kUnverified) addLack(field, use);
+    if (use.presence != Field::Presence::kUnverified) addIfMissing(field, use);
   }
   if (bound.schema) diagnostics.format = bound.schema->fileFormat().format;
 

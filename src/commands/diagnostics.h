@@ -1,4 +1,4 @@
-// Checks that a command's query fits its input, and words the errors, warnings and notes about that input.
+// Checks that a command's query fits its input, and writes the errors, warnings and notes about that input.
 #pragma once
 
 #include <cstdint>
@@ -61,7 +61,7 @@ class QueryChecker {
 
   // Returns the diagnostics for what has been read. No worker may be running. A mistake in the query is a usage error,
   // or only a warning if the job has seen just a part of the logs.
-  [[nodiscard]] Diagnostics conclude(const ScanStats& scanStats, const Counters& counters, bool isEnd) const;
+  [[nodiscard]] Diagnostics diagnose(const ScanStats& scanStats, const Counters& counters, bool isEnd) const;
 
  private:
   [[nodiscard]] bool isOfPreset(const std::string& field) const;

@@ -43,22 +43,22 @@ constexpr std::ptrdiff_t kFailuresPerReason = 5;
 
 // Finds the earliest and the latest time in a file. It parses the logged times itself, so it also covers records that
 // the query filters or drops, and it changes no verdict.
-class TimeRange final : public Consumer {
+class TimeRangeConsumer final : public Consumer {
  public:
-  explicit TimeRange(Inspection& result) : result_(result) {}
+  explicit TimeRangeConsumer(Inspection& result) : result_(result) {}
 
   std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t /*worker*/) override {
     try {
-      return std::make_unique<Finder>(*this, binder, &binder.bindLoggedTime());
+      return std::make_unique<TimeRangeOperator>(*this, binder, &binder.bindLoggedTime());
     } catch (const UnknownTime&) {
-      return std::make_unique<Finder>(*this, binder, nullptr);
+      return std::make_unique<TimeRangeOperator>(*this, binder, nullptr);
     }
   }
 
  private:
-  class Finder final : public Operator {
+  class TimeRangeOperator final : public Operator {
    public:
-    Finder(TimeRange& owner, RecordBinder& binder, Node* time)
+    TimeRangeOperator(TimeRangeConsumer& owner, RecordBinder& binder, Node* time)
         : owner_(owner),
           binder_(binder),
           texts_(time != nullptr ? &binder.asText(*time) : nullptr),
@@ -81,7 +81,7 @@ class TimeRange final : public Consumer {
     }
 
    private:
-    TimeRange& owner_;
+    TimeRangeConsumer& owner_;
     const RecordBinder& binder_;
     Node* texts_;
     TimeParser parser_;
@@ -116,23 +116,23 @@ class Inspector {
   OrderedAction observe(const ChunkReport& report) {
     const ChunkQueue::Task& task = report.task;
     const bool isParsed = task.chunk.fileFormat && !task.chunk.verdictForAll;
-    Seen seen{isParsed ? task.chunk.fileFormat : nullptr,
-              std::string(task.origin.name),
-              task.origin.modifiedSeconds,
-              std::string(isParsed && sampled_ < kSampledRecords ? task.chunk.text : ""),
-              task.chunk.joins,
-              task.chunk.context};
+    ChunkCopy chunk{isParsed ? task.chunk.fileFormat : nullptr,
+                    std::string(task.origin.name),
+                    task.origin.modifiedSeconds,
+                    std::string(isParsed && sampled_ < kSampledRecords ? task.chunk.text : ""),
+                    task.chunk.joins,
+                    task.chunk.context};
     for (const DroppedLine& line : report.drops) {
-      if (std::ranges::count(seen.drops, line.reason, &DroppedLine::reason) < kFailuresPerReason)
-        seen.drops.push_back(line);
+      if (std::ranges::count(chunk.drops, line.reason, &DroppedLine::reason) < kFailuresPerReason)
+        chunk.drops.push_back(line);
     }
-    const std::size_t bytes = seen.text.size();
-    return {bytes, std::bind_front(&Inspector::study, this, std::move(seen))};
+    const std::size_t bytes = chunk.text.size();
+    return {bytes, std::bind_front(&Inspector::examine, this, std::move(chunk))};
   }
 
  private:
   // The parts of a chunk that are copied out, since its buffer is reused before the chunk's turn in input order comes.
-  struct Seen {
+  struct ChunkCopy {
     std::shared_ptr<const FileFormat> fileFormat;  // Null if the chunk was not parsed.
     std::string fileName;
     std::int64_t modifiedSeconds;
@@ -142,24 +142,24 @@ class Inspector {
     std::vector<DroppedLine> drops{};
   };
 
-  void study(const Seen& seen, std::uint64_t linesBefore) {
-    for (const DroppedLine& line : seen.drops) {
+  void examine(const ChunkCopy& chunk, std::uint64_t linesBefore) {
+    for (const DroppedLine& line : chunk.drops) {
       const auto hasSameReason = [&](const Inspection::Failure& other) { return other.line.reason == line.reason; };
       if (std::count_if(result_.failures.begin(), result_.failures.end(), hasSameReason) == kFailuresPerReason)
         continue;
       Inspection::Failure& failure =
           result_.failures.emplace_back(Inspection::Failure{line, {line.text.size(), "more"}});
       failure.line.line += linesBefore;
-      if (line.reason == Verdict::kMalformed && seen.fileFormat) {
+      if (line.reason == Verdict::kMalformed && chunk.fileFormat) {
         Arena padded;
-        failure.mismatch = parserOf(*seen.fileFormat, {})->explain(padded.copy(line.text));
+        failure.mismatch = parserOf(*chunk.fileFormat, {})->explain(padded.copy(line.text));
       }
     }
-    if (seen.fileFormat && sampled_ < kSampledRecords) sample(seen);
+    if (chunk.fileFormat && sampled_ < kSampledRecords) sample(chunk);
   }
 
-  void sample(const Seen& seen) {
-    const Schema schema = scan_.schemaFor(*seen.fileFormat, seen.fileName);
+  void sample(const ChunkCopy& chunk) {
+    const Schema schema = scan_.schemaFor(*chunk.fileFormat, chunk.fileName);
     std::vector<std::string> names = schema.fieldNames();
     if (scan_.extract) {
       for (const Field& field : scan_.extract->fields()) names.push_back(field.name);
@@ -180,9 +180,9 @@ class Inspector {
     binder.start();
 
     Arena padded;
-    batch.origin = {seen.fileName, seen.modifiedSeconds};
+    batch.origin = {chunk.fileName, chunk.modifiedSeconds};
     const std::unique_ptr<MultilineRules> multiline = multilineRulesOf(schema.fileFormat());
-    for (RecordSplitter splitter(padded.copy(seen.text), seen.joins, multiline.get(), seen.context);
+    for (RecordSplitter splitter(padded.copy(chunk.text), chunk.joins, multiline.get(), chunk.context);
          sampled_ < kSampledRecords && splitter.next(batch);) {
       binder.parse(RecordBinder::Sharing::kOneQuery);
       batch.rows.narrow([this](Row) { return sampled_++ < kSampledRecords; });
@@ -225,12 +225,12 @@ Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions 
     inspector.describe(file);
     return true;
   });
-  AggregateConsumer grouping(job.plan(), options.budget);
-  TimeRange timeRange(result);
-  job.start({&grouping, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
+  AggregateConsumer consumer(job.plan(), options.budget);
+  TimeRangeConsumer timeRange(result);
+  job.start({&consumer, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
   job.read();
   // The diagnostics are not printed, but making them throws if the query has a mistake.
-  [[maybe_unused]] const Diagnostics unsaid = job.diagnostics(/*isEnd=*/true);
+  [[maybe_unused]] const Diagnostics unused = job.diagnostics(/*isEnd=*/true);
   result.counters = job.account().counters;
   result.problems = job.account().failures;
   return result;

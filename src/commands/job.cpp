@@ -77,7 +77,7 @@ Job::Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions
   const std::string& encoding = options.input.reader.decoding.encoding;
   if (!encoding.empty() && encoding != "UTF-8") planned_.identity.ofState += " encoding " + encoding;
   if (state_) state_->checkIsOf(planned_.identity, options.description);
-  splitSource_.checkFirstLook();
+  splitSource_.checkFirstPoll();
 }
 
 const Preset& Job::pickPreset() {
@@ -123,7 +123,7 @@ Account Job::account() const {
 bool Job::knowsSeconds() const { return run_->scanStats().sawRecord && !run_->scanStats().valueStats.hasUnsureSeconds; }
 
 Diagnostics Job::diagnostics(bool isEnd) const {
-  Diagnostics diagnostics = checker_.conclude(run_->scanStats(), run_->account().counters, isEnd);
+  Diagnostics diagnostics = checker_.diagnose(run_->scanStats(), run_->account().counters, isEnd);
   diagnostics.notes.insert(diagnostics.notes.begin(), splitSource_.notes().begin(), splitSource_.notes().end());
   diagnostics.warnings.insert(diagnostics.warnings.end(), splitSource_.losses().begin(), splitSource_.losses().end());
   return diagnostics;

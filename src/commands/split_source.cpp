@@ -18,8 +18,8 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 // A poll can fail while a log is being copied or replaced. That soon passes, so failures are ignored for this long.
-constexpr auto kLongestDoubt = 3s;
-constexpr auto kTurnOfPipe = 200ms;
+constexpr auto kPollRetryPeriod = 3s;
+constexpr auto kPipeTimeSlice = 200ms;
 
 void addOnce(std::vector<std::string>& messages, std::string message) {
   if (std::find(messages.begin(), messages.end(), message) == messages.end()) messages.push_back(std::move(message));
@@ -82,7 +82,7 @@ SplitSource::SplitSource(const JobOptions& options, InputOptions input, JobInput
   try {
     plan(options.follows ? listFiles_() : std::move(files));
   } catch (const Error&) {
-    firstPlanError_ = std::current_exception();
+    firstPollError_ = std::current_exception();
   }
 }
 
@@ -107,8 +107,8 @@ void SplitSource::allowOtherFormats(std::span<const InputPath> files) {
   });
 }
 
-void SplitSource::checkFirstLook() const {
-  if (firstPlanError_) std::rethrow_exception(firstPlanError_);
+void SplitSource::checkFirstPoll() const {
+  if (firstPollError_) std::rethrow_exception(firstPollError_);
 }
 
 void SplitSource::plan(std::vector<InputPath> files) {
@@ -133,15 +133,15 @@ void SplitSource::plan(std::vector<InputPath> files) {
   files_ = std::make_shared<ChunkQueue>(std::move(plan.splits), input_);
 }
 
-void SplitSource::lookAgain() {
+void SplitSource::poll() {
   assert(isCaughtUp());
   if (!hasFiles_) return;
   try {
     plan(listFiles_());
-    inDoubtSince_.reset();
+    failingSince_.reset();
   } catch (const Error&) {
-    if (!inDoubtSince_) inDoubtSince_ = Clock::now();
-    if (Clock::now() - *inDoubtSince_ > kLongestDoubt || isStopRequested()) throw;
+    if (!failingSince_) failingSince_ = Clock::now();
+    if (Clock::now() - *failingSince_ > kPollRetryPeriod || isStopRequested()) throw;
   }
 }
 
@@ -173,7 +173,7 @@ void SplitSource::readInto(Run& run, Clock::time_point pause) {
     files_.reset();
   }
   for (ChunkQueue& pipe : pipes_) {
-    pipe.pauseAt(Clock::now() + kTurnOfPipe);
+    pipe.pauseAt(Clock::now() + kPipeTimeSlice);
     run.read(pipe);
     takeNotes(pipe);
   }

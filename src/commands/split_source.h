@@ -54,7 +54,7 @@ class SplitSource {
 
   // Throws the error, if any, that stopped the first poll of the files. The error is held back until the caller has
   // checked that the state belongs to this query.
-  void checkFirstLook() const;
+  void checkFirstPoll() const;
 
   // Passes the first few non-empty files to `wanted`, until it returns true. Call it only before anything is read.
   void scout(const std::function<bool(const InputFile&)>& wanted);
@@ -68,7 +68,7 @@ class SplitSource {
   // Whether all followed inputs were pipes, and have been closed.
   [[nodiscard]] bool hasEnded() const { return !hasFiles_ && pipes_.empty(); }
   // Looks for new data, and requires isCaughtUp(). Throws Error if it keeps failing to tell what is new.
-  void lookAgain();
+  void poll();
 
   // Returns the queue that is being read, for showing progress. It is null once the source is caught up.
   [[nodiscard]] std::shared_ptr<const ChunkQueue> queueOfFiles() const { return files_; }
@@ -76,7 +76,7 @@ class SplitSource {
   // Adds what the workers cannot know: the number of files, and the files that could not be listed or examined.
   void addTo(Account& account) const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
-  // Warnings about log data that was lost before it could be read.
+  // A warning for each log whose end may not have been read.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
  private:
@@ -97,8 +97,8 @@ class SplitSource {
   std::list<ChunkQueue> pipes_;
   std::size_t pipeCount_ = 0;
   std::size_t inputCount_;
-  std::exception_ptr firstPlanError_;
-  std::optional<std::chrono::steady_clock::time_point> inDoubtSince_;
+  std::exception_ptr firstPollError_;
+  std::optional<std::chrono::steady_clock::time_point> failingSince_;
   std::vector<std::string> failures_;
   std::vector<std::string> notes_;
   std::vector<std::string> losses_;

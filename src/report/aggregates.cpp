@@ -40,7 +40,7 @@ std::unique_ptr<Aggregation> within(std::optional<Bucket> period, Aggregation& b
 
 constexpr std::string_view kWithoutUnit = "without-unit";
 
-class Ignoring final : public Operator {
+class NoOpOperator final : public Operator {
   void take(RowStates& /*states*/, Arena& /*scratch*/) override {}
 };
 
@@ -57,7 +57,7 @@ PanelSpec daysOf(const PanelSpec& timeline) {
 
 std::unique_ptr<Operator> ReportAggregates::WithoutUnit::bind(RecordBinder& binder, std::size_t worker) {
   const std::optional<Field> duration = binder.schema().find("duration");
-  return duration && duration->secondsExponent != 0 ? inner_.bind(binder, worker) : std::make_unique<Ignoring>();
+  return duration && duration->secondsExponent != 0 ? inner_.bind(binder, worker) : std::make_unique<NoOpOperator>();
 }
 
 ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every,
@@ -83,8 +83,8 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
   constexpr std::size_t kLeastTableMemory = 768 * kKiB;
   ResourceBudget share = budget.share(panels.size() + kBucketSizes.size());
   share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, budget.memory / 8));
-  for (const PanelSpec& panel : panels) counted_.emplace_back(panel, planOf(panel), share, window);
-  if (Counted* const query = find(kWithoutUnit)) withoutUnit_.emplace(query->grouping);
+  for (const PanelSpec& panel : panels) panelQueries_.emplace_back(panel, planOf(panel), share, window);
+  if (PanelQuery* const query = find(kWithoutUnit)) withoutUnit_.emplace(query->consumer);
   if (!hasTime || slides) return;
   TimelineCounter& counter = bySize_.emplace();
   for (const BucketSize& size : std::span(kBucketSizes).first(kSizeOfDay + 1))
@@ -105,54 +105,55 @@ Plan ReportAggregates::planOf(const PanelSpec& panel) const {
 
 std::vector<Consumer*> ReportAggregates::consumers() {
   std::vector<Consumer*> all;
-  all.reserve(counted_.size() + 1);
-  for (Counted& each : counted_)
-    all.push_back(each.panel.id == kWithoutUnit ? static_cast<Consumer*>(&withoutUnit_.value()) : &each.grouping);
+  all.reserve(panelQueries_.size() + 1);
+  for (PanelQuery& each : panelQueries_)
+    all.push_back(each.panel.id == kWithoutUnit ? static_cast<Consumer*>(&withoutUnit_.value()) : &each.consumer);
   if (bySize_) all.push_back(&*bySize_);
   return all;
 }
 
 std::vector<StoredTable> ReportAggregates::tables() {
   std::vector<StoredTable> all = bySize_ ? bySize_->tables() : std::vector<StoredTable>();
-  for (Counted& each : counted_)
-    all.push_back({std::string(each.panel.id), &each.plan.storedSchema(), &each.grouping.groups()});
+  for (PanelQuery& each : panelQueries_)
+    all.push_back({std::string(each.panel.id), &each.plan.storedSchema(), &each.consumer.groups()});
   return all;
 }
 
 void ReportAggregates::slideTo(const Period& window) {
   period_ = window;
-  for (Counted& each : counted_) each.grouping.slideTo(window);
+  for (PanelQuery& each : panelQueries_) each.consumer.slideTo(window);
 }
 
-ReportAggregates::Counted* ReportAggregates::find(std::string_view id) {
-  const auto found = std::ranges::find_if(counted_, [id](const Counted& each) { return each.panel.id == id; });
-  return found == counted_.end() ? nullptr : &*found;
+ReportAggregates::PanelQuery* ReportAggregates::find(std::string_view id) {
+  const auto found = std::ranges::find_if(panelQueries_, [id](const PanelQuery& each) { return each.panel.id == id; });
+  return found == panelQueries_.end() ? nullptr : &*found;
 }
 
-Panel ReportAggregates::answer(Counted& query, bool isLast) {
-  std::unique_ptr<Aggregation> groups = isLast ? query.grouping.take() : query.grouping.snapshot();
+Panel ReportAggregates::computePanel(PanelQuery& query, bool isLast) {
+  std::unique_ptr<Aggregation> groups = isLast ? query.consumer.take() : query.consumer.snapshot();
   ResultStats unused;
   if (std::unique_ptr<Aggregation> regrouped = runGroupStages(query.plan, *groups, unused))
     groups = std::move(regrouped);
-  return answered(query.panel, query.plan.schema(), query.plan.sort(), *groups);
+  return panelFromGroups(query.panel, query.plan.schema(), query.plan.sort(), *groups);
 }
 
 // The visit fragments that are kept for the entry pages hold all that the other panels of visits need.
-void ReportAggregates::addVisits(Answers& answers) {
+void ReportAggregates::addVisits(ReportResult& result) {
   std::vector<const PanelSpec*> panels;
   std::vector<Plan> plans;
   for (const PanelSpec& panel : catalog_.others) {
     if (panel.isOfVisits) plans.push_back(planOf(*panels.emplace_back(&panel)));
   }
   if (panels.empty()) return;
-  const std::vector<GroupedVisits> visits = groupVisits(find(panels[0]->id)->grouping.groups(), plans);
+  const std::vector<GroupedVisits> visits = groupVisits(find(panels[0]->id)->consumer.groups(), plans);
   for (std::size_t each = 0; each < panels.size(); ++each)
-    answers.panels.push_back(answered(*panels[each], plans[each].schema(), plans[each].sort(), *visits[each].groups));
+    result.panels.push_back(
+        panelFromGroups(*panels[each], plans[each].schema(), plans[each].sort(), *visits[each].groups));
 }
 
 std::unique_ptr<Aggregation> ReportAggregates::bucketsOf(const PanelSpec& panel, std::optional<Bucket> period) {
   const ResultSchema schema = planOf(panel).storedSchema();
-  if (Counted* const own = find(panel.id)) return within(period, *own->grouping.snapshot(), schema);
+  if (PanelQuery* const own = find(panel.id)) return within(period, *own->consumer.snapshot(), schema);
   const auto size = std::ranges::find(kBucketSizes, panel.every, &BucketSize::every) - kBucketSizes.begin();
   return bySize_.value().snapshot(static_cast<std::size_t>(size), schema, period.value_or(kAllTime));
 }
@@ -163,7 +164,7 @@ Panel ReportAggregates::series(PanelSpec panel, std::optional<Bucket> period, Ag
   if (period) plan.setPeriod({period->start, period->end, INT64_MAX});
   SortStage sort = plan.sort();
   sort.inTimeOrder = hasEmptyOnes;
-  Panel withRows = answered(std::move(panel), plan.schema(), sort, buckets);
+  Panel withRows = panelFromGroups(std::move(panel), plan.schema(), sort, buckets);
   withRows.period = period;
   return withRows;
 }
@@ -174,7 +175,7 @@ Panel ReportAggregates::timeline(std::optional<Bucket> period, Instant span) {
     const auto* size = std::ranges::find(kBucketSizes, bucketFor(span), &BucketSize::every);
     while (!bySize_.value().canShow(static_cast<std::size_t>(size - kBucketSizes.begin()))) ++size;
     every = size->every;
-  } else if (const Bucket any = bucketOf(0, parseSpan(every), Zone()); any.end - any.start > kLeastStrayPause) {
+  } else if (const Bucket any = bucketOf(0, parseSpan(every), Zone()); any.end - any.start > kLeastOutlierPause) {
     period.reset();  // One bucket could hold both outliers and ordinary traffic.
   }
   const PanelSpec spec = inBuckets(catalog_.timeline, every);
@@ -184,7 +185,7 @@ Panel ReportAggregates::timeline(std::optional<Bucket> period, Instant span) {
   return panel;
 }
 
-void ReportAggregates::addSeries(Answers& answers) {
+void ReportAggregates::addSeries(ReportResult& result) {
   const PanelSpec byDay = daysOf(catalog_.timeline);
   const std::unique_ptr<Aggregation> ofDays = bucketsOf(byDay, std::nullopt);
   ofDays->finalize();
@@ -193,40 +194,40 @@ void ReportAggregates::addSeries(Answers& answers) {
   const std::span<const PanelRow> traffic = daysOfTraffic(allDays);
   const Bucket whole = periodOf(traffic);
   const std::optional<Bucket> period = traffic.size() < allDays.size() ? std::optional(whole) : std::nullopt;
-  answers.period = whole;
-  answers.strays = wholeCountOf(answers.totals.rows.front().values.front().number);
-  for (const PanelRow& day : traffic) answers.strays -= wholeCountOf(day.values.front().number);
+  result.period = whole;
+  result.outliers = wholeCountOf(result.totals.rows.front().values.front().number);
+  for (const PanelRow& day : traffic) result.outliers -= wholeCountOf(day.values.front().number);
 
   const Bucket asked =
       period ? Bucket() : planOf(catalog_.totals).storedSchema().period.withBothEnds().value_or(Bucket());
-  answers.panels.push_back(timeline(period, std::max(whole.end - kMicrosPerSecond - whole.start,
-                                                     std::min(asked.end, period_.present) - asked.start - 1)));
+  result.panels.push_back(timeline(period, std::max(whole.end - kMicrosPerSecond - whole.start,
+                                                    std::min(asked.end, period_.present) - asked.start - 1)));
   const Panel& hours =
-      answers.panels.emplace_back(series(find("hours")->panel, period, *bucketsOf(find("hours")->panel, period)));
+      result.panels.emplace_back(series(find("hours")->panel, period, *bucketsOf(find("hours")->panel, period)));
   const auto inWords = [this](const PanelRow& row, std::string_view layout) {
     return concat(readableTime(row.key.wallClock, layout), ", with ",
                   counted(wholeCountOf(row.values.front().number), catalog_.record));
   };
   Panel days = series(byDay, period, *within(period, *ofDays, planOf(byDay).storedSchema()));
-  days.finding = concat("The busiest day was ", inWords(busiestOf(traffic), "%A %-d %B %Y"),
-                        ". The busiest hour began at ", inWords(busiestOf(hours.rows), "%H:%M on %A %-d %B"), ".");
+  days.highlight = concat("The busiest day was ", inWords(busiestOf(traffic), "%A %-d %B %Y"),
+                          ". The busiest hour began at ", inWords(busiestOf(hours.rows), "%H:%M on %A %-d %B"), ".");
   days.note = keepLatestStretch(days) ? concat("The latest ", kMostBuckets) : "The latest first";
   std::ranges::reverse(days.rows);
   days.totalRows = days.rows.size();
-  answers.panels.push_back(std::move(days));
+  result.panels.push_back(std::move(days));
 }
 
-Answers ReportAggregates::answers(bool isLast) {
-  Answers answers{answer(counted_[0], isLast), answer(counted_[1], isLast)};
-  if (answers.totals.rows.front().values.front().number == 0) return answers;
-  if (Counted* const query = find(kWithoutUnit))
-    answers.hasDurationsWithoutUnit = answer(*query, isLast).total("duration").number > 0;
-  if (answers.totals.column("first")) addSeries(answers);
+ReportResult ReportAggregates::result(bool isLast) {
+  ReportResult result{computePanel(panelQueries_[0], isLast), computePanel(panelQueries_[1], isLast)};
+  if (result.totals.rows.front().values.front().number == 0) return result;
+  if (PanelQuery* const query = find(kWithoutUnit))
+    result.hasDurationsWithoutUnit = computePanel(*query, isLast).total("duration").number > 0;
+  if (result.totals.column("first")) addSeries(result);
   for (const PanelSpec& panel : catalog_.others) {
-    if (!panel.isOfVisits && panel.every.empty()) answers.panels.push_back(answer(*find(panel.id), isLast));
+    if (!panel.isOfVisits && panel.every.empty()) result.panels.push_back(computePanel(*find(panel.id), isLast));
   }
-  addVisits(answers);
-  return answers;
+  addVisits(result);
+  return result;
 }
 
 }  // namespace logmill

@@ -32,13 +32,13 @@ struct ReportQueries {
   ParsedQuery ofVisits;
 };
 
-struct Answers {
+struct ReportResult {
   Panel totals;
   Panel fields;
   std::vector<Panel> panels{};
   // The period that holds the bulk of the records, and the number of records that are dated far outside it.
   std::optional<Bucket> period{};
-  std::uint64_t strays = 0;
+  std::uint64_t outliers = 0;
   bool hasDurationsWithoutUnit = false;
 };
 
@@ -54,16 +54,16 @@ class ReportAggregates {
 
   // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
-  Answers answers(bool isLast);
+  ReportResult result(bool isLast);
 
  private:
-  struct Counted {
-    Counted(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::Window window)
-        : panel(std::move(own)), plan(std::move(ofPanel)), grouping(plan, budget, window) {}
+  struct PanelQuery {
+    PanelQuery(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::Window window)
+        : panel(std::move(own)), plan(std::move(ofPanel)), consumer(plan, budget, window) {}
 
     PanelSpec panel;
     Plan plan;
-    AggregateConsumer grouping;
+    AggregateConsumer consumer;
   };
 
   // Passes on the records of the files that do not say what unit their durations have.
@@ -77,20 +77,20 @@ class ReportAggregates {
   };
 
   [[nodiscard]] Plan planOf(const PanelSpec& panel) const;
-  Counted* find(std::string_view id);
-  Panel answer(Counted& counted, bool isLast);
-  void addVisits(Answers& answers);
+  PanelQuery* find(std::string_view id);
+  Panel computePanel(PanelQuery& counted, bool isLast);
+  void addVisits(ReportResult& result);
   std::unique_ptr<Aggregation> bucketsOf(const PanelSpec& panel, std::optional<Bucket> period);
   [[nodiscard]] Panel series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets,
                              bool hasEmptyOnes = true) const;
-  void addSeries(Answers& answers);
+  void addSeries(ReportResult& result);
   Panel timeline(std::optional<Bucket> period, Instant span);
 
   const ReportQueries& queries_;
   Catalog catalog_;
   std::string every_;
   Period period_;
-  std::deque<Counted> counted_;
+  std::deque<PanelQuery> panelQueries_;
   std::optional<WithoutUnit> withoutUnit_;
   std::optional<TimelineCounter> bySize_;  // Not set if the window slides, or the log has no time.
 };

@@ -28,9 +28,9 @@ namespace {
 constexpr std::size_t kLargestPage = 1'000'000;
 
 // States store these numbers, so they must not change.
-enum KindOfLog : std::uint8_t { kWeb = 1, kWebWithoutTime, kApplication, kApplicationWithoutTime };
+enum LogKind : std::uint8_t { kWeb = 1, kWebWithoutTime, kApplication, kApplicationWithoutTime };
 
-Preset presetFor(KindOfLog kind) {
+Preset presetFor(LogKind kind) {
   const bool isWeb = kind < kApplication;
   return {
       .suits = SchemaTest{.isWebLog = isWeb, .hasTime = kind == kWeb || kind == kApplication, .hasMessages = !isWeb},
@@ -64,9 +64,9 @@ ReportQueries queriesFor(QuerySpec text, const OptionFiles& files) {
 
 std::vector<std::string> sitesIn(std::string_view list) {
   std::vector<std::string> sites;
-  Arena room;
+  Arena arena;
   for (const std::string_view item : list.empty() ? std::vector<std::string_view>() : split(list, ',')) {
-    std::string_view site = urlSite(trim(item), room);
+    std::string_view site = urlSite(trim(item), arena);
     consume(site, "*");
     consume(site, ".");
     const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || contains(".-_", {&c, 1}); };
@@ -78,7 +78,7 @@ std::vector<std::string> sitesIn(std::string_view list) {
   return sites;
 }
 
-void fitToLackOfTime(Catalog& catalog) {
+void removeWhatNeedsTime(Catalog& catalog) {
   const auto hasField = [](std::string_view field) { return field != "time"; };
   catalog.totals.fitToFields(hasField);
   std::vector<PanelSpec> all = std::exchange(catalog.others, {});
@@ -115,7 +115,7 @@ std::string Report::identity() const {
 void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window) {
   const std::uint8_t kind = job.preset().variant;
   catalog_ = kind < kApplication ? webCatalog(sites_) : applicationCatalog();
-  if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) fitToLackOfTime(catalog_);
+  if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) removeWhatNeedsTime(catalog_);
   // An application's times seldom have an offset, and the reader of the page may be in another zone.
   if (kind == kApplication && request_.spec.inputTz.empty())
     request_.inputWords.insert(request_.inputWords.end(), {"--input-tz", Zone::named("local").name()});
@@ -172,11 +172,11 @@ void Report::addCommands(ReportContent& content) const {
 }
 
 std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
-  Answers answers = aggregates_.value().answers(isLast);
+  ReportResult result = aggregates_.value().result(isLast);
   const auto hasField = [&](std::string_view field) {
     // A duration cannot be shown without its unit.
-    if (field == "duration" && answers.hasDurationsWithoutUnit) return false;
-    return field == "time" ? answers.period.has_value() : answers.fields.total(field).number > 0;
+    if (field == "duration" && result.hasDurationsWithoutUnit) return false;
+    return field == "time" ? result.period.has_value() : result.fields.total(field).number > 0;
   };
   ReportContent content{
       .kind = catalog_.kind,
@@ -185,17 +185,17 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
       .source = request_.files == std::vector<std::string>{"-"} ? "standard input" : shellFiles(request_.files),
       .filter = shellWords(filterWords(std::nullopt)),
       .zone = query().context.zone,
-      .period = answers.period,
-      .strays = answers.strays,
-      .totals = std::move(answers.totals),
+      .period = result.period,
+      .outliers = result.outliers,
+      .totals = std::move(result.totals),
       .account = job.account(),
       .isOfAllRuns = job.state() != nullptr,
       .warnings = diagnostics.warnings};
   if (job.state() != nullptr) content.account.counters += job.state()->earlierCounters();
   for (const MissingField& missing : diagnostics.missingFields) content.warnings.push_back(missing.warning);
-  content.totals.fitAnswerToFields(hasField);
-  for (Panel& panel : answers.panels) {
-    if (!panel.fitAnswerToFields(hasField)) continue;
+  content.totals.fitRowsToFields(hasField);
+  for (Panel& panel : result.panels) {
+    if (!panel.fitRowsToFields(hasField)) continue;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
       panel.note = "Links that brought people to a page. The log has no host, so give --site to leave out your own";
     if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.places->credits();

@@ -30,9 +30,9 @@ Bucket bucketAround(Instant time, const ResultSchema& schema) {
 
 }  // namespace
 
-class TimelineCounter::SeriesStage final : public Operator {
+class TimelineCounter::SeriesOperator final : public Operator {
  public:
-  SeriesStage(std::deque<Series>& series, RecordBinder& binder, std::size_t worker)
+  SeriesOperator(std::deque<Series>& series, RecordBinder& binder, std::size_t worker)
       : series_(series), worker_(worker), filter_(*series.front().plan.find<FilterStage>(), binder) {
     for (Series& each : series) combiners_.emplace_back(each.plan.recordStages(), binder, each.groups, worker);
   }
@@ -68,7 +68,7 @@ std::unique_ptr<Operator> TimelineCounter::bind(RecordBinder& binder, std::size_
   std::call_once(loaded_, [this] {
     for (Series& each : series_) each.isClosed = bucketsIn(each.groups).size() > kMostCounted;
   });
-  return std::make_unique<SeriesStage>(series_, binder, worker);
+  return std::make_unique<SeriesOperator>(series_, binder, worker);
 }
 
 bool TimelineCounter::canShow(std::size_t size) {

@@ -2,8 +2,7 @@
 //
 // There is one series for each size. Records go to the finest series that is still open, and a series is closed for
 // good once it has too many buckets. Each record is therefore in exactly one series, and the finer series can be added
-// to any coarser one. Whether a size can be shown depends on its final number of buckets, and not on when it was
-// closed.
+// to any coarser one. Whether a size can be shown depends on its final number of buckets, not on when it was closed.
 #pragma once
 
 #include <atomic>
@@ -46,7 +45,7 @@ class TimelineCounter final : public Consumer {
   std::unique_ptr<Aggregation> snapshot(std::size_t size, const ResultSchema& schema, Bucket period);
 
  private:
-  class SeriesStage;
+  class SeriesOperator;
 
   struct Series {
     Series(std::string_view every, Plan ofSize, const ResourceBudget& budget)

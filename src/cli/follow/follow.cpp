@@ -20,11 +20,11 @@ using Clock = std::chrono::steady_clock;
 
 class Follower {
  public:
-  Follower(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings)
+  Follower(Job& job, FollowedFiles& files, LiveOutput& live, Outputs& outputs, const Settings& settings)
       : job_(job),
         splitSource_(job.splitSource()),
         files_(files),
-        answer_(answer),
+        live_(live),
         outputs_(outputs),
         slides_(windowOf(settings, job.query()) == AggregateConsumer::Window::kSliding),
         // A pipe's first lines may still be on their way, and a result without them could trigger --fail-if.
@@ -36,67 +36,67 @@ class Follower {
       read(mayHaveChanged, Clock::now() + 1s);
       if (!refreshIfDue()) return splitSource_.isCaughtUp() || outputs_.isClosed() ? void() : job_.read();
       if (!splitSource_.isCaughtUp()) continue;
-      if (!answer_.holdsTerminal() && std::exchange(hasNews_, false))
-        outputs_.tellDiagnostics(job_.diagnostics(/*isEnd=*/false), job_.account().failures);
+      if (!live_.holdsTerminal() && std::exchange(hasNewDiagnostics_, false))
+        outputs_.printDiagnostics(job_.diagnostics(/*isEnd=*/false), job_.account().failures);
       mayHaveChanged =
           files_.wait(splitSource_.hasOpenPipe() ? Clock::now() : (isStale_ ? refreshAt_ : Clock::now() + 1s),
-                      lookCost_, outputs_.sink().file());
+                      pollCost_, outputs_.sink().file());
     }
-    read(/*looks=*/true, Clock::time_point::max());
+    read(/*polls=*/true, Clock::time_point::max());
   }
 
  private:
-  void read(bool looks, Clock::time_point pause) {
+  void read(bool polls, Clock::time_point pause) {
     if (slides_) slide();
-    if (looks && splitSource_.isCaughtUp()) {
+    if (polls && splitSource_.isCaughtUp()) {
       const std::clock_t before = std::clock();
-      splitSource_.lookAgain();
-      lookCost_ = (std::clock() - before) * (1'000'000'000ns / CLOCKS_PER_SEC);
+      splitSource_.poll();
+      pollCost_ = (std::clock() - before) * (1'000'000'000ns / CLOCKS_PER_SEC);
     }
     job_.read(pause);
     const Account account = job_.account();
     const std::tuple now(account.counters.bytes, account.failures.size(), splitSource_.losses().size(),
                          splitSource_.isCaughtUp());
-    if (std::exchange(lastSeen_, now) != now) isStale_ = hasNews_ = true;
+    if (std::exchange(lastSeen_, now) != now) isStale_ = hasNewDiagnostics_ = true;
   }
 
   void slide() {
     const Period window = job_.query().windowAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
     if (std::exchange(window_, window) == window) return;
     job_.slideTo(window);
-    answer_.slideTo(window);
+    live_.slideTo(window);
     isStale_ = true;
   }
 
   // Returns false if following should stop. A slow refresh is done less often, so that most time goes to reading.
   bool refreshIfDue() {
     const Clock::time_point start = Clock::now();
-    if (!answer_.isSpoilt() && !(isStale_ && start >= refreshAt_)) return true;
-    const LiveAnswer::Next next = answer_.refresh(splitSource_.isCaughtUp());
-    isStale_ = next == LiveAnswer::Next::kSoon;
+    if (!live_.needsRefresh() && !(isStale_ && start >= refreshAt_)) return true;
+    const LiveOutput::Next next = live_.refresh(splitSource_.isCaughtUp());
+    isStale_ = next == LiveOutput::Next::kSoon;
     refreshAt_ = start + std::max<Clock::duration>(1s, 4 * (Clock::now() - start));
-    return next != LiveAnswer::Next::kStop && !outputs_.isClosed();
+    return next != LiveOutput::Next::kStop && !outputs_.isClosed();
   }
 
   Job& job_;
   SplitSource& splitSource_;
   FollowedFiles& files_;
-  LiveAnswer& answer_;
+  LiveOutput& live_;
   Outputs& outputs_;
   bool slides_;
   Period window_;
 
   Clock::time_point refreshAt_;
-  std::chrono::nanoseconds lookCost_{};
+  std::chrono::nanoseconds pollCost_{};
   std::tuple<std::uint64_t, std::size_t, std::size_t, bool> lastSeen_{};
   bool isStale_ = true;
-  bool hasNews_ = true;
+  bool hasNewDiagnostics_ = true;
 };
 
 }  // namespace
 
-void follow(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings) {
-  Follower(job, files, answer, outputs, settings).run();
+void follow(Job& job, FollowedFiles& files, LiveOutput& live, Outputs& outputs, const Settings& settings) {
+  Follower(job, files, live, outputs, settings).run();
 }
 
 }  // namespace logmill

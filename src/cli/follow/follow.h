@@ -14,7 +14,7 @@
 namespace logmill {
 
 // Each kind of command implements this interface to keep its output current while it follows.
-class LiveAnswer {
+class LiveOutput {
  public:
   enum class Next : std::uint8_t {
     kOnChange,  // Refresh again when there are new lines.
@@ -22,20 +22,20 @@ class LiveAnswer {
     kStop,
   };
 
-  virtual ~LiveAnswer() = default;
+  virtual ~LiveOutput() = default;
 
   virtual void slideTo(const Period& window) = 0;
   // Updates the output, normally at most once a second. `isCaughtUp` is false while the files have unread lines.
   virtual Next refresh(bool isCaughtUp) = 0;
   // Whether the output needs a refresh at once, even if nothing new was read.
-  virtual bool isSpoilt() { return false; }
+  virtual bool needsRefresh() { return false; }
   // Whether the output occupies the terminal, so that diagnostics must wait until the end.
   [[nodiscard]] virtual bool holdsTerminal() const { return false; }
 };
 
 // Follows the inputs until a signal arrives, all input ends, or `live` asks to stop. The lines that have been found by
 // then are read before it returns.
-void follow(Job& job, FollowedFiles& files, LiveAnswer& answer, Outputs& outputs, const Settings& settings);
+void follow(Job& job, FollowedFiles& files, LiveOutput& live, Outputs& outputs, const Settings& settings);
 
 // The window slides if --since or --until moves with the clock while the run goes on.
 inline AggregateConsumer::Window windowOf(const Settings& settings, const ParsedQuery& query) {

@@ -65,8 +65,8 @@ bool needsEarlierBuckets(const Stage& stage) {
 
 }  // namespace
 
-LiveGroups::LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings)
-    : job_(job), plan_(job.plan()), grouping_(grouping), outputs_(outputs), settings_(settings) {
+LiveGroups::LiveGroups(Job& job, AggregateConsumer& consumer, Outputs& outputs, const Settings& settings)
+    : job_(job), plan_(job.plan()), consumer_(consumer), outputs_(outputs), settings_(settings) {
   Sink& sink = outputs.sink();
   if (sink.isTerminal()) screen_.emplace(sink);
   const SortStage& sort = plan_.sort();
@@ -78,7 +78,7 @@ LiveGroups::LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, 
 }
 
 std::unique_ptr<Aggregation> LiveGroups::snapshot() {
-  std::unique_ptr<Aggregation> groups = grouping_.snapshot();
+  std::unique_ptr<Aggregation> groups = consumer_.snapshot();
   if (printsTotals()) groups->absorbAll(*job_.state()->totals());
   return groups;
 }
@@ -86,7 +86,7 @@ std::unique_ptr<Aggregation> LiveGroups::snapshot() {
 // With --delta, nothing is output until the end, so the state must not move past the lines before then.
 void LiveGroups::saveState() {
   if (!printsTotals() || settings_.dropLimit.excessIn(job_.account().counters)) return;
-  job_.saveState(grouping_.take().get());
+  job_.saveState(consumer_.take().get());
 }
 
 bool LiveGroups::matchesFailIf(Bucket buckets) {
@@ -97,7 +97,7 @@ bool LiveGroups::matchesFailIf(Bucket buckets) {
   return stats.failingRows > 0;
 }
 
-LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
+LiveOutput::Next LiveGroups::refresh(bool isCaughtUp) {
   ResultStats drawn;
   outputs_.setKnowsSeconds(job_.knowsSeconds());
   if (screen_) {
@@ -121,16 +121,16 @@ LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
 }
 
 // A bucket is written one refresh after a later bucket has begun, which gives the other logs a moment to finish it too.
-LiveAnswer::Next LiveGroups::writeClosedBuckets() {
-  if (grouping_.lateRecords() > 0 && !std::exchange(hasToldOfLate_, true))
-    outputs_.tellDiagnostics({.warnings = {lateText()}});
+LiveOutput::Next LiveGroups::writeClosedBuckets() {
+  if (consumer_.lateRecords() > 0 && !std::exchange(hasWarnedOfLateRecords_, true))
+    outputs_.printDiagnostics({.warnings = {lateText()}});
   const std::unique_ptr<Aggregation> groups = snapshot();
   const std::optional<Instant> closed =
       std::exchange(latestBegun_, std::max(latestBegun_, latestBucketIn(*groups, plan_.storedSchema())));
   if (closed > firstUnwritten_) {
     writeBuckets(*groups, closed);
-    grouping_.closeBefore(*(firstUnwritten_ = closed));
-    if (job_.state() == nullptr && !needsEarlierBuckets_) grouping_.forgetBefore(*closed);
+    consumer_.closeBefore(*(firstUnwritten_ = closed));
+    if (job_.state() == nullptr && !needsEarlierBuckets_) consumer_.forgetBefore(*closed);
   }
   if (outputs_.hasAlert()) return Next::kStop;
   // In an outage no later bucket begins, so --fail-if also tests the buckets that have ended by the clock.
@@ -157,18 +157,18 @@ void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before
     const Instant last = bucketOf(*before - 1, schema.every.value_or(Span()), schema.zone).start;
     some->touch({reinterpret_cast<const char*>(&last), sizeof last});
   }
-  outputs_.writeSomeRows(*some, plan_, job_.storedPlan(),
+  outputs_.appendBuckets(*some, plan_, job_.storedPlan(),
                          {firstUnwritten_.value_or(INT64_MIN), before.value_or(INT64_MAX)});
 }
 
 std::string LiveGroups::lateText() const {
-  return concat(counted(grouping_.lateRecords(), "late record"),
+  return concat(counted(consumer_.lateRecords(), "late record"),
                 " came for buckets that had been written; no row has them, and -o FILE would");
 }
 
 void LiveGroups::writeLast(Aggregation& groups, Diagnostics& diagnostics) {
   screen_.reset();
-  if (grouping_.lateRecords() > 0) diagnostics.warnings.push_back(lateText());
+  if (consumer_.lateRecords() > 0) diagnostics.warnings.push_back(lateText());
   if (!writesBuckets_) return outputs_.writeResult(groups, plan_, job_.storedPlan(), job_.account());
   writeBuckets(groups, std::nullopt);
 }

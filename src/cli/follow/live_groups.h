@@ -21,14 +21,14 @@
 
 namespace logmill {
 
-class LiveGroups final : public LiveAnswer {
+class LiveGroups final : public LiveOutput {
  public:
   // The arguments must outlive this object.
-  LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings);
+  LiveGroups(Job& job, AggregateConsumer& consumer, Outputs& outputs, const Settings& settings);
 
-  void slideTo(const Period& window) override { grouping_.slideTo(window); }
+  void slideTo(const Period& window) override { consumer_.slideTo(window); }
   Next refresh(bool isCaughtUp) override;
-  bool isSpoilt() override { return screen_ && Screen::isSpoilt(); }
+  bool needsRefresh() override { return screen_ && Screen::needsRedraw(); }
   [[nodiscard]] bool holdsTerminal() const override { return screen_.has_value(); }
 
   // Writes the rest of the result when following has ended. This consumes `groups`.
@@ -45,7 +45,7 @@ class LiveGroups final : public LiveAnswer {
 
   Job& job_;
   const Plan& plan_;
-  AggregateConsumer& grouping_;
+  AggregateConsumer& consumer_;
   Outputs& outputs_;
   const Settings& settings_;
   std::optional<Screen> screen_;
@@ -54,7 +54,7 @@ class LiveGroups final : public LiveAnswer {
   bool needsEarlierBuckets_;
   std::optional<Instant> firstUnwritten_;
   std::optional<Instant> latestBegun_;  // The latest bucket that had begun at the last refresh.
-  bool hasToldOfLate_ = false;
+  bool hasWarnedOfLateRecords_ = false;
 };
 
 }  // namespace logmill

@@ -24,19 +24,19 @@ constexpr const char* kEnter = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 constexpr const char* kLeave = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 
 std::atomic<int> terminalDescriptor = -1;
-std::atomic<bool> needsRedraw = false;
+std::atomic<bool> isRedrawNeeded = false;
 
 void send(const char* codes) {
   [[maybe_unused]] const ssize_t written = write(terminalDescriptor, codes, std::strlen(codes));
 }
 
-void onResize(int /*signal*/) { needsRedraw = true; }
+void onResize(int /*signal*/) { isRedrawNeeded = true; }
 
 void onSuspend(int /*signal*/) {
   send(kLeave);
   std::raise(SIGSTOP);
   send(kEnter);
-  needsRedraw = true;
+  isRedrawNeeded = true;
 }
 
 }  // namespace
@@ -56,14 +56,14 @@ Screen::~Screen() {
   send(kLeave);
 }
 
-bool Screen::isSpoilt() { return needsRedraw; }
+bool Screen::needsRedraw() { return isRedrawNeeded; }
 
 // To avoid flicker, the frame is sent in one write, and each line overwrites the old one before the rest is erased.
 void Screen::draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,
                   ResultStats& stats) {
   constexpr std::size_t kUsualHeight = 24;
   constexpr std::size_t kOtherLines = 3;  // The titles, the number of rows left out, and the status.
-  needsRedraw = false;
+  isRedrawNeeded = false;
   winsize size{};
   ioctl(terminalDescriptor, TIOCGWINSZ, &size);
   const std::size_t height = size.ws_row > 0 ? size.ws_row : kUsualHeight;

@@ -20,7 +20,7 @@ class Screen {
   ~Screen();
 
   // Whether the window has been resized, or the process stopped and continued, since the last draw.
-  [[nodiscard]] static bool isSpoilt();
+  [[nodiscard]] static bool needsRedraw();
 
   // Draws as many rows as fit (the newest, for a time series), with `status` under them. This consumes the aggregation.
   void draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,

@@ -49,7 +49,8 @@ void takeOperands(const std::vector<std::string>& words, Arguments& arguments) {
 
 void takeOption(const Flag& flag, std::vector<std::string> values, Arguments& arguments) {
   if (arguments.command != nullptr && !arguments.wantsHelp && !flag.commands.has(arguments.command->command)) {
-    failUsage(concat(arguments.command->name, " does not take --", flag.name, "; it is for ", join(commandNames(&flag.commands), ", ")));
+    failUsage(concat(arguments.command->name, " does not take --", flag.name, "; it is for ",
+                     join(commandNames(&flag.commands), ", ")));
   }
   if (flag.value.empty()) values.clear();
   // An empty value most likely comes from a shell variable that was never set.

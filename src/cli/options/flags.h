@@ -56,7 +56,9 @@ class CommandSet {
 };
 
 // These commands group records by keys and compute the aggregates of --agg.
-inline constexpr CommandSet kGroupingCommands = {Command::kPv, Command::kSitecount, Command::kRespsize, Command::kWordcount, Command::kQuery, Command::kVisits, Command::kPatterns};
+inline constexpr CommandSet kGroupingCommands = {Command::kPv,        Command::kSitecount, Command::kRespsize,
+                                                 Command::kWordcount, Command::kQuery,     Command::kVisits,
+                                                 Command::kPatterns};
 
 // Returns the names of the commands in `among`, or of all commands.
 std::vector<std::string> commandNames(const CommandSet* among = nullptr);

@@ -89,8 +89,8 @@ std::string bashCompletion() {
   for (const Flag& flag : kFlags) {
     if (flag.value.empty()) continue;
     const std::string choices = join(flag.choices(), " ");
-    script += concat("  ", flag.spellings("|"), ") ", choices.empty() ? "return" : concat("words='", choices, "'"),
-                     " ;;\n");
+    script +=
+        concat("  ", flag.spellings("|"), ") ", choices.empty() ? "return" : concat("words='", choices, "'"), " ;;\n");
   }
   script += concat("  esac\n  [[ $words ]] || case $command,$current in\n  ,*) words='", join(commandNames(), " "),
                    "' ;;\n  generate,*) words='", manualKinds(), "' ;;\n");

@@ -150,11 +150,11 @@ std::vector<std::string> columnNamesIn(const std::string& list, OptionFiles& fil
   if (lines.size() > 1) std::erase_if(lines, [](const std::string& line) { return trim(line).starts_with('#'); });
   if (lines.empty()) failUsage(concat("--columns: ", printable(list.substr(1)), " holds no names"));
   std::vector<std::string_view> cells;
-  Arena room;
+  Arena arena;
   for (const std::string& line : lines) {
     const std::size_t at = line.find_first_of("\t,;|\x01");
     const char delimiter = at == kNotFound ? '\t' : line[at];
-    if (splitCells(room.copy(line), {delimiter, /*quoted=*/true}, cells, room)) cells = {line};
+    if (splitCells(arena.copy(line), {delimiter, /*quoted=*/true}, cells, arena)) cells = {line};
     const bool goesOn = cells.size() > 1 && trim(cells.back()).empty() && lines.size() > 1;
     if (goesOn) cells.pop_back();
     if (delimiter == '\t' && lines.size() > 1) cells.resize(1);
@@ -230,24 +230,24 @@ std::optional<OutputFormat> formatNamed(std::string_view name) {
 }
 
 // Returns the file's extension in lower case and without the dot, ignoring a final .gz or .zst.
-std::string endingOf(const std::string& path) {
+std::string extensionOf(const std::string& path) {
   const std::filesystem::path name =
       compressionFor(path) == Compression::kNone ? std::filesystem::path(path) : std::filesystem::path(path).stem();
-  const std::string ending = lowerCase(name.extension().native());
-  return ending.empty() ? ending : ending.substr(1);
+  const std::string extension = lowerCase(name.extension().native());
+  return extension.empty() ? extension : extension.substr(1);
 }
 
 // Refuses an extension that promises a format which the command does not write, since other programs trust it.
-void checkEnding(const Settings& settings, const std::string& ending) {
+void checkExtension(const Settings& settings, const std::string& extension) {
   constexpr std::string_view kOthers =
       " xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png "
       "jpg svg xml "
       "yaml yml toml html htm zip tar tgz bz2 xz lz4 7z ";
   const bool isPage = settings.command == Command::kReport;
-  if (isPage && (ending == "html" || ending == "htm")) return;
-  if (!contains(kOthers, concat(" ", ending, " ")) && !(isPage && formatNamed(ending))) return;
-  const bool isWorkbook = ending.starts_with("xls") || ending == "ods";
-  failUsage(concat("--output: ", isPage ? "report" : "this command", " does not write .", ending, " files; ",
+  if (isPage && (extension == "html" || extension == "htm")) return;
+  if (!contains(kOthers, concat(" ", extension, " ")) && !(isPage && formatNamed(extension))) return;
+  const bool isWorkbook = extension.starts_with("xls") || extension == "ods";
+  failUsage(concat("--output: ", isPage ? "report" : "this command", " does not write .", extension, " files; ",
                    isPage ? "it writes .html"
                           : "it writes .tsv, .csv, .json, .jsonl, .md and .prom, and compresses for .gz and .zst",
                    isWorkbook && !isPage ? "\nA spreadsheet opens the .csv that --bom gives" : ""));
@@ -258,9 +258,9 @@ void readOutputOptions(const Arguments& arguments, Settings& settings) {
   settings.format = formatNamed(choiceOption(arguments, "output-format"));
   // Whole lines are already in the format that the ending names, as in `clean in.csv -o out.csv`.
   const bool copiesLines = settings.command == Command::kClean && settings.spec.fields.empty();
-  const std::string ending = endingOf(settings.outputPath);
-  checkEnding(settings, ending);
-  if (!settings.format && !copiesLines) settings.format = formatNamed(ending);
+  const std::string extension = extensionOf(settings.outputPath);
+  checkExtension(settings, extension);
+  if (!settings.format && !copiesLines) settings.format = formatNamed(extension);
   settings.output.startsWithBom = arguments.has("bom");
   if (arguments.has("bom") && settings.format && settings.format != OutputFormat::kCsv &&
       settings.format != OutputFormat::kTsv)

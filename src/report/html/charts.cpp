@@ -130,11 +130,11 @@ std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSe
   std::vector<Chart> charts = {{timeline.measures[0].title, Unit::kNone, {{"requests", all}}, /*wide=*/true}};
   for (std::size_t column = 1; column < timeline.measures.size(); ++column) {
     const Measure& measure = timeline.measures[column];
-    if (measure.part == Measure::Part::kPlain)
+    if (measure.role == Measure::Role::kPlain)
       charts.push_back({measure.title, measure.unit, {{measure.name, seriesOf(timeline, column)}}});
   }
-  const std::optional<std::size_t> warningColumn = timeline.column(Measure::Part::kWarnings);
-  const std::optional<std::size_t> errorColumn = timeline.column(Measure::Part::kErrors);
+  const std::optional<std::size_t> warningColumn = timeline.column(Measure::Role::kWarnings);
+  const std::optional<std::size_t> errorColumn = timeline.column(Measure::Role::kErrors);
   if (!warningColumn || !errorColumn) return charts;
   const Series errors = seriesOf(timeline, *errorColumn);
   const Series both = combined(seriesOf(timeline, *warningColumn), errors, std::plus());

@@ -36,7 +36,7 @@ std::string figures(const Panel& panel) {
     if (!measure.isColumn()) continue;
     const PanelValue& value = panel.total(measure.name);
     html += concat("<div><dt>", measure.title, measure.name == "views" ? " by people" : "", "</dt><dd",
-                   measure.part == Measure::Part::kErrors && value.number > 0 ? R"( class="bad")" : "",
+                   measure.role == Measure::Role::kErrors && value.number > 0 ? R"( class="bad")" : "",
                    R"( data-name=")", measure.name, R"(" data-value=")", value.text, R"(">)",
                    readableValue(value, measure.unit), "</dd></div>\n");
   }
@@ -59,14 +59,14 @@ std::string periodText(const ReportContent& content) {
                 htmlText(zone.name()), ")");
 }
 
-std::string straysText(const ReportContent& content) {
+std::string outliersText(const ReportContent& content) {
   const Bucket period = content.period.value_or(Bucket());
   std::vector<std::string> ends;
   if (const PanelValue& first = content.totals.total("first"); instantOf(first.number) < period.start)
     ends.push_back(concat("as early as ", readableTime(first.wallClock, "%-d %b %Y")));
   if (const PanelValue& last = content.totals.total("last"); instantOf(last.number) >= period.end)
     ends.push_back(concat("as late as ", readableTime(last.wallClock, "%-d %b %Y")));
-  return concat(counted(content.strays, content.record), " far outside this period, ", join(ends, " and "),
+  return concat(counted(content.outliers, content.record), " far outside this period, ", join(ends, " and "),
                 ": counted, but not in the charts of time");
 }
 
@@ -78,8 +78,9 @@ std::string panelCard(const Panel& panel, const ReportContent& content) {
     return card(panel.id, panel.title, concat("Mean ", content.record, "s in an hour, by weekday"),
                 heatMap(panel, content.record), panel.command);
   }
-  const std::string finding = panel.finding.empty() ? "" : concat(R"(<p class="finding">)", panel.finding, "</p>");
-  return card(panel.id, panel.title, panel.note, finding + rankingTable(panel), panel.command);
+  const std::string highlight =
+      panel.highlight.empty() ? "" : concat(R"(<p class="finding">)", panel.highlight, "</p>");
+  return card(panel.id, panel.title, panel.note, highlight + rankingTable(panel), panel.command);
 }
 
 // Returns the cards of the panels in `ids` that this report has. They appear side by side where there is room.
@@ -136,7 +137,7 @@ std::string notices(const ReportContent& content) {
   std::string html;
   if (!content.filter.empty()) html += concat("<li>Only <code>", htmlText(content.filter), "</code></li>");
   if (counters.dropped() > 0) html += warning(concat(counted(counters.dropped(), "line"), " dropped"));
-  if (content.strays > 0) html += warning(straysText(content));
+  if (content.outliers > 0) html += warning(outliersText(content));
   if (content.totals.rows.front().values.front().number == 0)
     html += warning(concat("No ", content.record, "s to show"));
   return html;

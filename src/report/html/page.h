@@ -23,7 +23,7 @@ struct ReportContent {
   std::string filter;       // The options that filter out records, if any.
   Zone zone;
   std::optional<Bucket> period;  // The period that holds the bulk of the records.
-  std::uint64_t strays = 0;      // The number of records outside `period`.
+  std::uint64_t outliers = 0;    // The number of records outside `period`.
   Panel totals;
   std::vector<Panel> panels{};
   Account account;

@@ -110,7 +110,7 @@ class LatencyPlot {
 LatencyPlot::LatencyPlot(const Panel& panel) : median_(panel.column("p50")) {
   if (!median_ || panel.rows.empty()) return;
   constexpr int kHighestShown = 3;
-  const double slowest = panel.rowsByOthers.at("p99").front().values[*median_ + 2].approximate();
+  const double slowest = panel.rowsByMeasure.at("p99").front().values[*median_ + 2].approximate();
   while (highest_ < kHighestShown && slowest > std::pow(10, highest_)) ++highest_;
 }
 
@@ -153,8 +153,8 @@ class Table {
                R"("><thead><tr><th>)", panel_.keyTitle, "</th>");
     for (const Measure& measure : panel_.measures) {
       if (!measure.isColumn()) continue;
-      const auto ranked = panel_.rowsByOthers.find(measure.name);
-      const std::size_t depth = (ranked == panel_.rowsByOthers.end() ? panel_.rows : ranked->second).size();
+      const auto ranked = panel_.rowsByMeasure.find(measure.name);
+      const std::size_t depth = (ranked == panel_.rowsByMeasure.end() ? panel_.rows : ranked->second).size();
       html += concat(R"(<th data-name=")", measure.name, hasAllRows() ? "" : concat(R"(" data-top=")", depth), R"(">)",
                      measure.title, "</th>",
                      hasShares_ && &measure == panel_.measures.data() ? R"(<th class="share">Share</th>)" : "");
@@ -194,7 +194,7 @@ class Table {
       style = concat(R"( class="s)", key.front(), R"(")");
       text += concat(" <i>", statusName(key), "</i>");
     }
-    if (const auto remark = panel_.column(Measure::Part::kRemark); remark && row.values[*remark].tag != Tag::kMissing) {
+    if (const auto remark = panel_.column(Measure::Role::kRemark); remark && row.values[*remark].tag != Tag::kMissing) {
       text += concat("<small>", panel_.measures[*remark].title, " ",
                      loggedText("bdi", row.values[*remark].text, /*isUrl=*/true, kLongestHtmlText), "</small>");
     }
@@ -230,7 +230,7 @@ std::string rankingTable(const Panel& panel) {
     keys.insert(row.key.text);
     html += concat("<tr>", table.keyCell(row, largest), table.valueCells(row), "</tr>\n");
   }
-  for (const auto& [name, ranked] : panel.rowsByOthers) {
+  for (const auto& [name, ranked] : panel.rowsByMeasure) {
     for (const PanelRow& row : ranked) {
       if (keys.insert(row.key.text).second)
         html += concat("<tr hidden>", table.keyCell(row, largest), table.valueCells(row), "</tr>\n");

@@ -10,7 +10,7 @@
 namespace logmill {
 namespace {
 
-using Part = Measure::Part;
+using Role = Measure::Role;
 using View = PanelSpec::View;
 
 Measure requests() { return {"count", "requests", "Requests"}; }
@@ -20,10 +20,10 @@ Measure clients() { return {"distinct(ip)", "clients", "Clients", Unit::kNone, {
 Measure sent() { return {"sum(bytes)", "sent", "Sent", Unit::kBytes, {"bytes"}}; }
 Measure visits() { return {"count", "visits", "Visits"}; }
 Measure bounces() { return {"pct(bounce)", "bounce_pct", "Bounce rate", Unit::kPercent}; }
-Measure firstSeen(Part part) { return {"first(time)", "first", "First seen", Unit::kNone, {"time"}, part}; }
-Measure lastSeen(Part part) { return {"last(time)", "last", "Last seen", Unit::kNone, {"time"}, part}; }
-Measure warnings() { return {"count(level?=warn)", "warnings", "Warnings", Unit::kNone, {"level"}, Part::kWarnings}; }
-Measure errors() { return {"count(level?>=error)", "errors", "Errors", Unit::kNone, {"level"}, Part::kErrors}; }
+Measure firstSeen(Role role) { return {"first(time)", "first", "First seen", Unit::kNone, {"time"}, role}; }
+Measure lastSeen(Role role) { return {"last(time)", "last", "Last seen", Unit::kNone, {"time"}, role}; }
+Measure warnings() { return {"count(level?=warn)", "warnings", "Warnings", Unit::kNone, {"level"}, Role::kWarnings}; }
+Measure errors() { return {"count(level?>=error)", "errors", "Errors", Unit::kNone, {"level"}, Role::kErrors}; }
 
 std::string isViewByPerson() {
   std::vector<std::string> rules = rulesForPeople();
@@ -40,7 +40,7 @@ Measure duration(std::string aggregate, std::string_view name, std::string_view 
 }
 
 PanelSpec timelineOf(std::vector<Measure> measures) {
-  measures.insert(measures.end(), {firstSeen(Part::kBound), lastSeen(Part::kBound)});
+  measures.insert(measures.end(), {firstSeen(Role::kBound), lastSeen(Role::kBound)});
   return {.id = "timeline",
           .view = View::kTimeline,
           .title = "Over time",
@@ -156,13 +156,13 @@ std::vector<PanelSpec> webPanels(std::span<const std::string> sites) {
            .measures = {requests(),
                         clients(),
                         {"count(referer)", "linked", "By a link", Unit::kNone, {"referer"}},
-                        {"last(referer)", "linked_from", "from", Unit::kNone, {"referer", "time"}, Part::kRemark}}}),
+                        {"last(referer)", "linked_from", "from", Unit::kNone, {"referer", "time"}, Role::kRemark}}}),
       ofPaths({.id = "server-errors",
                .title = "Server errors",
                .note = "Answered with 5xx",
                .whenEmpty = "No request got a 5xx.",
                .where = {"status=5xx"},
-               .measures = {requests(), lastSeen(Part::kPlain)}}),
+               .measures = {requests(), lastSeen(Role::kPlain)}}),
       {.id = "latency",
        .title = "Latency",
        .note = "For each route",
@@ -223,27 +223,27 @@ Catalog webCatalog(std::span<const std::string> sites) {
                             sent(),
                             {"pct(bot)", "pct_bots", "From bots", Unit::kPercent, {"ua"}},
                             {"pct(status=4xx)", "pct_4xx", "Client errors", Unit::kPercent, {"status"}},
-                            {"pct(status=5xx)", "pct_5xx", "Server errors", Unit::kPercent, {"status"}, Part::kErrors},
+                            {"pct(status=5xx)", "pct_5xx", "Server errors", Unit::kPercent, {"status"}, Role::kErrors},
                             duration("p95(duration)", "p95", "Latency, p95"),
-                            firstSeen(Part::kBound),
-                            lastSeen(Part::kBound)}},
+                            firstSeen(Role::kBound),
+                            lastSeen(Role::kBound)}},
           .timeline = timelineOf({requests(),
                                   viewsByPeople(),
                                   clients(),
                                   sent(),
-                                  {"count(status=4xx)", "status_4xx", "4xx", Unit::kNone, {"status"}, Part::kWarnings},
-                                  {"count(status=5xx)", "status_5xx", "5xx", Unit::kNone, {"status"}, Part::kErrors}}),
+                                  {"count(status=4xx)", "status_4xx", "4xx", Unit::kNone, {"status"}, Role::kWarnings},
+                                  {"count(status=5xx)", "status_5xx", "5xx", Unit::kNone, {"status"}, Role::kErrors}}),
           .others = webPanels(sites),
           .requirements = {
               {"hour(time)", "time"}, {"coalesce(bytes?*1,0)", "bytes"}, {"coalesce(duration?*1,0)", "duration"}}};
 }
 
 Catalog applicationCatalog() {
-  const std::vector<Measure> ofPatterns = {records(), errors(), firstSeen(Part::kPlain), lastSeen(Part::kPlain)};
+  const std::vector<Measure> ofPatterns = {records(), errors(), firstSeen(Role::kPlain), lastSeen(Role::kPlain)};
   return {.kind = "Log report",
           .record = "record",
           .totals = {.id = "totals",
-                     .measures = {records(), warnings(), errors(), firstSeen(Part::kBound), lastSeen(Part::kBound)}},
+                     .measures = {records(), warnings(), errors(), firstSeen(Role::kBound), lastSeen(Role::kBound)}},
           .timeline = timelineOf({records(), warnings(), errors()}),
           .others = {hoursOf(records()),
                      {.id = "levels",

@@ -15,12 +15,13 @@ namespace logmill {
 namespace {
 
 template <typename Wanted>
-std::optional<std::size_t> placeIn(const std::vector<Measure>& measures, Wanted wanted, Wanted Measure::*member) {
+std::optional<std::size_t> indexOfMeasure(const std::vector<Measure>& measures, Wanted wanted,
+                                          Wanted Measure::*member) {
   const auto found = std::ranges::find(measures, wanted, member);
   return found == measures.end() ? std::nullopt : std::optional<std::size_t>(found - measures.begin());
 }
 
-constexpr std::size_t kMostRankedByOthers = 100;
+constexpr std::size_t kMostRankedByOtherMeasure = 100;
 
 class RowKeeper final : public RowWriter {
  public:
@@ -40,8 +41,8 @@ class RowKeeper final : public RowWriter {
  private:
   [[nodiscard]] PanelValue kept(const Value& value) const {
     constexpr std::size_t kLongestKept = 4 * kKiB;
-    std::string room;
-    return {value.tag, value.number, std::string(textOf(value, zone_, room).substr(0, kLongestKept)),
+    std::string buffer;
+    return {value.tag, value.number, std::string(textOf(value, zone_, buffer).substr(0, kLongestKept)),
             value.tag == Tag::kTime ? zone_.wallClock(instantOf(value.number)) : absl::CivilSecond()};
   }
 
@@ -53,11 +54,11 @@ class RowKeeper final : public RowWriter {
 }  // namespace
 
 std::optional<std::size_t> PanelSpec::column(std::string_view name) const {
-  return placeIn(measures, name, &Measure::name);
+  return indexOfMeasure(measures, name, &Measure::name);
 }
 
-std::optional<std::size_t> PanelSpec::column(Measure::Part part) const {
-  return placeIn(measures, part, &Measure::part);
+std::optional<std::size_t> PanelSpec::column(Measure::Role role) const {
+  return indexOfMeasure(measures, role, &Measure::role);
 }
 
 bool PanelSpec::fitToFields(const HasField& hasField) {
@@ -69,13 +70,13 @@ const PanelValue& Panel::total(std::string_view name) const {
   return rows.at(0).values.at(column(name).value_or(SIZE_MAX));
 }
 
-bool Panel::fitAnswerToFields(const HasField& hasField) {
+bool Panel::fitRowsToFields(const HasField& hasField) {
   for (auto at = std::ssize(measures); at-- > 0;) {
     if (std::ranges::all_of(measures.begin()[at].needs, hasField)) continue;
-    rowsByOthers.erase(measures.begin()[at].name);
+    rowsByMeasure.erase(measures.begin()[at].name);
     const auto takeOut = [at](PanelRow& row) { row.values.erase(row.values.begin() + at); };
     std::ranges::for_each(rows, takeOut);
-    for (auto& [name, ranked] : rowsByOthers) std::ranges::for_each(ranked, takeOut);
+    for (auto& [name, ranked] : rowsByMeasure) std::ranges::for_each(ranked, takeOut);
   }
   return fitToFields(hasField);
 }
@@ -83,10 +84,10 @@ bool Panel::fitAnswerToFields(const HasField& hasField) {
 void Panel::cutTo(std::size_t mostRows) {
   if (by.empty()) return;
   rows.resize(std::min(rows.size(), mostRows));
-  for (auto& [name, ranked] : rowsByOthers) ranked.resize(std::min(ranked.size(), mostRows));
+  for (auto& [name, ranked] : rowsByMeasure) ranked.resize(std::min(ranked.size(), mostRows));
 }
 
-Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups) {
+Panel panelFromGroups(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups) {
   Panel panel{std::move(spec)};
   const auto rankInto = [&](std::vector<PanelRow>& rows, const SortStage& order) {
     RowKeeper keeper(panel, rows, schema.zone);
@@ -96,12 +97,12 @@ Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort
   };
   rankInto(panel.rows, sort);
   // Each other column gets its own top rows, since even a table that is complete now may be cut to fit the page.
-  for (std::size_t place = 1; place < panel.measures.size() && !panel.by.empty(); ++place) {
-    if (!panel.measures[place].isColumn()) continue;
+  for (std::size_t index = 1; index < panel.measures.size() && !panel.by.empty(); ++index) {
+    if (!panel.measures[index].isColumn()) continue;
     SortStage order = sort;
-    order.orderBy = {{schema.values[place].expression, /*isDescending=*/true}};
-    order.top = kMostRankedByOthers;
-    rankInto(panel.rowsByOthers[panel.measures[place].name], order);
+    order.orderBy = {{schema.values[index].expression, /*isDescending=*/true}};
+    order.top = kMostRankedByOtherMeasure;
+    rankInto(panel.rowsByMeasure[panel.measures[index].name], order);
   }
   groups.release();
   return panel;
@@ -123,7 +124,7 @@ std::string panelCommand(const Panel& panel) {
   add("--every", panel.every);
   for (const std::string_view condition : panel.where) add("-w", condition);
   PanelSpec shown{.id = panel.id, .measures = panel.measures};
-  std::erase_if(shown.measures, [](const Measure& measure) { return measure.part == Measure::Part::kBound; });
+  std::erase_if(shown.measures, [](const Measure& measure) { return measure.role == Measure::Role::kBound; });
   add("--agg", aggregateList(shown));
   if (panel.rows.size() < panel.totalRows && !panel.by.empty()) add("--top", std::to_string(panel.rows.size()));
   if (panel.id == "days") words.emplace_back("--reverse");

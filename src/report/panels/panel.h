@@ -20,12 +20,12 @@ namespace logmill {
 
 // One aggregate of a panel.
 struct Measure {
-  enum class Part : std::uint8_t {
+  enum class Role : std::uint8_t {
     kPlain,
     kWarnings,  // A count of warnings, which charts draw as a part of the first measure.
-    kErrors,  // A count of errors, which charts draw in the same way.
-    kRemark,  // A text that is shown under the key.
-    kBound,   // The first or the last time, which is not shown as a column.
+    kErrors,    // A count of errors, which charts draw in the same way.
+    kRemark,    // A text that is shown under the key.
+    kBound,     // The first or the last time, which is not shown as a column.
   };
 
   std::string aggregate;
@@ -33,9 +33,9 @@ struct Measure {
   std::string_view title{};
   Unit unit = Unit::kNone;
   std::vector<std::string_view> needs{};  // The measure is left out if the log lacks one of these fields.
-  Part part = Part::kPlain;
+  Role role = Role::kPlain;
 
-  [[nodiscard]] bool isColumn() const { return part < Part::kRemark; }
+  [[nodiscard]] bool isColumn() const { return role < Role::kRemark; }
 };
 
 struct PanelSpec {
@@ -57,7 +57,7 @@ struct PanelSpec {
   std::vector<Measure> measures{};
 
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
-  [[nodiscard]] std::optional<std::size_t> column(Measure::Part part) const;
+  [[nodiscard]] std::optional<std::size_t> column(Measure::Role role) const;
 
   // Removes the measures that need a field which the log lacks. Returns false if the panel itself needs such a field.
   bool fitToFields(const HasField& hasField);
@@ -83,20 +83,20 @@ struct PanelRow {
 struct Panel : PanelSpec {
   std::vector<PanelRow> rows{};  // The top rows by the first measure, or the rows in time order.
   // If the panel has a key: the top rows by each further measure that is a column, under that measure's name.
-  std::map<std::string_view, std::vector<PanelRow>> rowsByOthers{};
+  std::map<std::string_view, std::vector<PanelRow>> rowsByMeasure{};
   std::uint64_t totalRows = 0;
   std::optional<double> rankedTotal{};  // The total of the first measure over all rows, shown or not.
   std::optional<Bucket> period{};       // Set if the rows cover only a part of the log's time.
-  std::string finding{};                // A sentence that points out what the rows show.
+  std::string highlight{};              // A sentence that points out what the rows show.
   std::string command{};
 
   // Returns the value of the named measure. The panel must have no key, and so only one row.
   [[nodiscard]] const PanelValue& total(std::string_view name) const;
 
   // Works like fitToFields, and also removes the values of those measures from the rows.
-  bool fitAnswerToFields(const HasField& hasField);
+  bool fitRowsToFields(const HasField& hasField);
 
-  // Keeps at most `mostRows` in `rows` and in each list of `rowsByOthers`. A panel without a key is not cut.
+  // Keeps at most `mostRows` in `rows` and in each list of `rowsByMeasure`. A panel without a key is not cut.
   void cutTo(std::size_t mostRows);
 };
 
@@ -104,7 +104,7 @@ struct Panel : PanelSpec {
 inline constexpr std::size_t kMostRanked = 1000;
 
 // Sorts the groups into the rows of a panel. This consumes the groups, which must have this schema.
-Panel answered(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups);
+Panel panelFromGroups(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups);
 
 // Returns the panel's aggregates, as `--agg` takes them.
 std::string aggregateList(const PanelSpec& panel);

@@ -72,7 +72,7 @@ std::span<const PanelRow> daysOfTraffic(std::span<const PanelRow> days) {
   std::size_t last = days.size() - 1;
   for (Decimal before = 0; (before += recordsIn(days[first])) <= few;) ++first;
   for (Decimal after = 0; (after += recordsIn(days[last])) <= few;) --last;
-  const Instant longest = std::max(kLeastStrayPause, startOf(days[last]) - startOf(days[first]));
+  const Instant longest = std::max(kLeastOutlierPause, startOf(days[last]) - startOf(days[first]));
   const auto pauseBefore = [&](std::size_t day) {
     return periodOf(days.subspan(day, 1)).start - periodOf(days.subspan(day - 1, 1)).end;
   };

@@ -29,7 +29,7 @@ inline constexpr std::int64_t kMostBuckets = 400;
 inline constexpr std::int64_t kMostSpanned = 370;
 
 // Only records beyond a pause that is longer than this can be outliers.
-inline constexpr Instant kLeastStrayPause = 7 * kSecondsPerDay * kMicrosPerSecond;
+inline constexpr Instant kLeastOutlierPause = 7 * kSecondsPerDay * kMicrosPerSecond;
 
 // Returns the smallest bucket size that suits the span, as --every takes it.
 std::string_view bucketFor(Instant span);
