@@ -20,7 +20,7 @@
 namespace logmill {
 namespace {
 
-// The same for any two names of one regular file, whether or not it exists yet. Empty for devices and pipes.
+// A file's identity is the same for all names of one regular file, even before it exists. Devices and pipes have none.
 std::string identityOf(const struct stat& status) {
   return S_ISREG(status.st_mode) ? concat(status.st_dev, ":", status.st_ino) : "";
 }
@@ -33,7 +33,7 @@ std::string identityOf(const std::string& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unresolved), unresolved);
 }
 
-// What each file that will be written is called in a message, by its identity.
+// Maps the identity of each output file to the name that messages use for it, such as "--rejects".
 std::map<std::string, std::string> outputsOf(const Settings& settings) {
   std::vector<std::pair<std::string_view, std::string>> named = {{"--counters", settings.countersPath},
                                                                  {"--rejects", settings.rejectsPath},
@@ -62,7 +62,7 @@ void checkIsNoOutput(const std::map<std::string, std::string>& outputs, const st
                    " cannot overwrite it"));
 }
 
-// The files that the same names stand for now, without the outputs. A name that is missing may be in mid-rotation.
+// Lists the inputs again, without the outputs. A missing name is no error, since its log may be in mid-rotation.
 std::vector<InputPath> presentInputs(const Settings& settings) {
   std::vector<InputPath> files = listInputs(settings.paths).files;
   const std::map<std::string, std::string> outputs = outputsOf(settings);
@@ -100,7 +100,7 @@ void checkNotOverwritten(const Settings& settings, std::span<const std::string> 
 Listing checkedInputs(const Settings& settings) {
   Listing listing = listInputs(settings.paths);
   const std::map<std::string, std::string> outputs = outputsOf(settings);
-  const auto passOver = [&](const struct stat& output) {
+  const auto skipUnlessNamed = [&](const struct stat& output) {
     std::erase_if(listing.files, [&](const InputPath& file) {
       const auto isNamed = [&] {
         return std::find(settings.paths.begin(), settings.paths.end(), file.path) != settings.paths.end();
@@ -108,12 +108,12 @@ Listing checkedInputs(const Settings& settings) {
       return sameFile(file.status, output) && !isNamed();
     });
   };
-  // In `logmill pv . > result`, the shell has only just made that file.
+  // In `logmill pv . > result`, the shell has only just created `result`, so it is not an input.
   if (struct stat redirected{};
       settings.outputPath.empty() && fstat(STDOUT_FILENO, &redirected) == 0 && redirected.st_size == 0) {
-    passOver(redirected);
+    skipUnlessNamed(redirected);
   }
-  if (struct stat state{}; stat(settings.job.statePath.c_str(), &state) == 0) passOver(state);
+  if (struct stat state{}; stat(settings.job.statePath.c_str(), &state) == 0) skipUnlessNamed(state);
   for (const InputPath& file : listing.files) checkIsNoOutput(outputs, file.path, identityOf(file.status));
   checkIsNoOutput(outputs, settings.job.samplePath, identityOf(settings.job.samplePath));
   if (!listing.problems.empty() && !settings.job.input.keepGoing) throw Error(ExitCode::kIo, listing.problems.front());

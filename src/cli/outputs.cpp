@@ -10,10 +10,11 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "cli/inputs.h"
+#include "cli/json.h"
 #include "cli/messages.h"
 #include "cli/options/flags.h"
-#include "cli/summary.h"
-#include "commands/rejects.h"
+#include "engine/sequencer.h"
+#include "output/escape.h"
 #include "present/table.h"
 #include "result/fill.h"
 #include "store/partial.h"
@@ -41,7 +42,8 @@ std::string alertText(const std::string& conditions, const ResultStats& stats) {
   return others > 0 ? concat(text, "\n  and ", withThousands(others), " more") : text;
 }
 
-// A page view shares the fate of its visit. Those of earlier runs are in no account, so they can only be told of.
+// Counts each page view under the verdict on its visit. Page views from earlier runs are not in this run's counters, so
+// if there are any, the counters stay as they are and dropped visits only give a warning.
 void accountForVisits(const Counters& pageViews, Counters& counters, Diagnostics& diagnostics) {
   const bool areOfThisRun = pageViews.lines() == counters[Verdict::kUsed];
   if (areOfThisRun) {
@@ -80,7 +82,7 @@ class WithFooter final : public RowWriter {
   std::optional<std::string> text_;
 };
 
-// Lets several rankings write one table.
+// Lets several runs of the Sort stage write one table: only the first begins it, and only the last ends it.
 class Continuation final : public RowWriter {
  public:
   Continuation(RowWriter& writer, bool isFirst, bool isLast) : writer_(writer), isFirst_(isFirst), isLast_(isLast) {}
@@ -100,10 +102,54 @@ class Continuation final : public RowWriter {
   bool isLast_;
 };
 
+void writeDrops(Sink& sink, const std::string& fileName, const std::vector<DroppedLine>& drops,
+                std::uint64_t linesBefore) {
+  const bool onTerminal = !drops.empty() && sink.isTerminal();
+  for (const auto& [reason, line, text, cause] : drops) {
+    std::string& out = sink.buffer();
+    appendTsv(out, onTerminal ? printable(fileName) : fileName);
+    out += concat("\t", linesBefore + line, "\t", kVerdictNames[indexOf(reason)], "\t");
+    // The text is last and keeps its tabs, so that `cut -f4-` gives the line back.
+    for (const std::string_view cell : split(text, '\t')) {
+      appendTsv(out, onTerminal ? printable(cell) : cell);
+      out += '\t';
+    }
+    out.back() = '\n';
+    sink.flushIfFull();
+  }
+}
+
+// Returns the observer for --rejects, which writes each dropped line with its file, line number and reason.
+Observer rejectsWriter(Sink& sink) {
+  return [&sink](const ChunkReport& report) -> OrderedAction {
+    std::size_t bytes = 0;
+    for (const DroppedLine& line : report.drops) bytes += sizeof line + line.text.size();
+    return {bytes, std::bind_front(writeDrops, std::ref(sink), std::string(report.task.origin.name),
+                                   std::vector(report.drops.begin(), report.drops.end()))};
+  };
+}
+
+// Returns the content of the --findings file.
+std::string diagnosticsJson(const Diagnostics& diagnostics) {
+  std::vector<std::string> missingFields;
+  missingFields.reserve(diagnostics.missingFields.size());
+  for (const auto& [field, warning, mistake, format] : diagnostics.missingFields) {
+    missingFields.push_back(jsonObject({{"field", jsonText(field)},
+                                        {"message", jsonText(mistake.empty() ? warning : mistake)},
+                                        {"is_mistake", jsonFlag(!mistake.empty())},
+                                        {"format", jsonText(format)}}));
+  }
+  return jsonObject({{"has_records", jsonFlag(diagnostics.sawRecord)},
+                     {"format", jsonText(diagnostics.format)},
+                     {"lacks", jsonArray(missingFields)},
+                     {"notes", jsonTexts(diagnostics.notes)},
+                     {"warnings", jsonTexts(diagnostics.warnings)}});
+}
+
 }  // namespace
 
 Outputs::Outputs(const Settings& settings) : settings_(settings), options_(settings.output) {
-  for (const std::string& path : resultPaths(settings)) results_.emplace_back(path, compressionFor(path));
+  openResults();
   if (!settings.rejectsPath.empty()) rejects_.emplace(settings.rejectsPath, compressionFor(settings.rejectsPath));
   if (!settings.countersPath.empty()) counters_.emplace(settings.countersPath);
   if (!settings.findingsPath.empty()) findings_.emplace(settings.findingsPath);
@@ -117,12 +163,18 @@ Outputs::Outputs(const Settings& settings) : settings_(settings), options_(setti
   options_.colour = onTerminal && (noColour == nullptr || *noColour == '\0');
 }
 
+void Outputs::openResults() {
+  results_.clear();
+  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
+}
+
 std::vector<Observer> Outputs::observers() {
   if (!rejects_) return {};
   return {rejectsWriter(*rejects_)};
 }
 
-// The records of `clean` flow while it reads, and a pipe may well end on the same terminal.
+// `clean` prints records while it reads, so it shows progress only if they go to a file. A pipe might lead to the
+// same terminal as the progress line.
 bool Outputs::showsProgress() const {
   struct stat status {};
   return !settings_.isQuiet && !settings_.job.follows &&
@@ -130,7 +182,7 @@ bool Outputs::showsProgress() const {
           (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)));
 }
 
-// A reader that has seen enough does not change what the run found, so the exit code must still tell that.
+// A reader such as `head` may close the pipe early. The run goes on, since its exit code must still say what it found.
 void Outputs::writeUntilClosed(const std::function<void()>& write) {
   try {
     if (!isClosed_) write();
@@ -154,11 +206,11 @@ void Outputs::writeResult(Aggregation& aggregation, const Plan& plan, const Stor
   });
 }
 
-void Outputs::writeSomeRows(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets) {
+void Outputs::appendBuckets(Aggregation& aggregation, const Plan& plan, const StoredPlan& stored, Bucket buckets) {
   failIf_ = join(stored.sortOptions.failIf, " or ");
-  const bool isFirst = !continued_;
-  if (isFirst) continued_ = makeWriter(options_, sink());
-  Continuation writer(*continued_, isFirst, /*isLast=*/buckets.end == INT64_MAX);
+  const bool isFirst = !bucketWriter_;
+  if (isFirst) bucketWriter_ = makeWriter(options_, sink());
+  Continuation writer(*bucketWriter_, isFirst, /*isLast=*/buckets.end == INT64_MAX);
   writeUntilClosed([&] {
     finishResult(plan, aggregation, writer, stats_, {.buckets = buckets});
     sink().flush();
@@ -183,15 +235,15 @@ void Outputs::commitProgress(const Account& account) {
   } else if (const std::string problem =
                  concat(printable(settings_.outputPath),
                         " is not written while more lines are dropped than --max-dropped allows");
-             said_.insert(problem).second) {
-    sayError(problem);
+             printed_.insert(problem).second) {
+    printError(problem);
   }
-  results_.clear();
-  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
+  openResults();
   stats_ = {};
 }
 
-// What reads each line only once must deliver it, since no later run will.
+// Too many dropped lines keep the old output in place, except in `clean` and with --delta. Those must output each line
+// that they read, since no later run will.
 bool Outputs::keepsOldFiles(const Counters& counters) const {
   return settings_.dropLimit.excessIn(counters) && !settings_.isDelta && settings_.command != Command::kClean;
 }
@@ -210,7 +262,7 @@ ExitCode Outputs::finish(Account account, Diagnostics diagnostics, StateFile* st
   });
   const ExitCode code = exitCodeFor(account);
   if (isClosed_) {
-    if (code != ExitCode::kDone) tell(account, diagnostics);
+    if (code != ExitCode::kDone) printClosingMessages(account, diagnostics);
     return code;
   }
 
@@ -223,36 +275,36 @@ ExitCode Outputs::finish(Account account, Diagnostics diagnostics, StateFile* st
     for (Sink& result : results_) result.commit();
     if (state != nullptr) state->commit();
   }
-  tell(account, findings_ ? Diagnostics() : diagnostics);
+  printClosingMessages(account, findings_ ? Diagnostics() : diagnostics);
   return code;
 }
 
-void Outputs::tellDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures) {
-  const auto once = [this](void (*say)(std::string_view), const std::string& text) {
-    if (said_.insert(text).second) say(text);
+void Outputs::printDiagnostics(const Diagnostics& diagnostics, const std::vector<std::string>& failures) {
+  const auto once = [this](void (*printMessage)(std::string_view), const std::string& text) {
+    if (printed_.insert(text).second) printMessage(text);
   };
   for (const std::string& note : settings_.isQuiet ? std::vector<std::string>() : diagnostics.notes)
-    once(sayNote, note);
-  for (const MissingField& missing : diagnostics.missingFields) once(sayWarning, missing.warning);
-  for (const std::string& warning : diagnostics.warnings) once(sayWarning, warning);
-  for (const std::string& failure : std::set(failures.begin(), failures.end())) once(sayError, failure);
+    once(printNote, note);
+  for (const MissingField& missing : diagnostics.missingFields) once(printWarning, missing.warning);
+  for (const std::string& warning : diagnostics.warnings) once(printWarning, warning);
+  for (const std::string& failure : std::set(failures.begin(), failures.end())) once(printError, failure);
 }
 
-void Outputs::tell(const Account& account, const Diagnostics& diagnostics) {
-  tellDiagnostics({.notes = diagnostics.notes});
+void Outputs::printClosingMessages(const Account& account, const Diagnostics& diagnostics) {
+  printDiagnostics({.notes = diagnostics.notes});
   if (!settings_.isQuiet && (account.counters.dropped() > 0 || isatty(STDERR_FILENO) != 0))
-    sayNote(summaryText(account));
-  tellDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
-  tellDiagnostics(diagnostics, account.failures);
+    printNote(summaryText(account));
+  printDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
+  printDiagnostics(diagnostics, account.failures);
   if (stats_.leftOutEmptyBuckets)
-    sayWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
+    printWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
 
   if (const std::optional<DropLimit::Excess> excess = settings_.dropLimit.excessIn(account.counters)) {
-    sayError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
+    printError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
   }
   if (keepsOldFiles(account.counters) && results_.front().replacesFile())
-    sayError(concat(printable(settings_.outputPath), " was not written"));
-  if (stats_.failingRows > 0) sayError(alertText(failIf_, stats_));
+    printError(concat(printable(settings_.outputPath), " was not written"));
+  if (stats_.failingRows > 0) printError(alertText(failIf_, stats_));
 }
 
 }  // namespace logmill

@@ -22,8 +22,8 @@ Coverage coverageOf(const JobOptions& options, const StateFile* state) {
   return options.isPartial ? Coverage::kSome : Coverage::kAll;
 }
 
-// The list of files, their checkpoints and the query's own lookup tables cannot spill, so the groups get what is left.
-// Of that, a state's totals and a follower's snapshot each take as much as the new groups.
+// The list of files, their checkpoints and the query's lookup tables cannot spill, so the groups get the memory that is
+// left. A state's totals and the snapshot for --follow each need as much of it as the new groups.
 ResourceBudget budgetOf(const JobOptions& options, const ParsedQuery& query, std::size_t files) {
   constexpr std::size_t kBytesForEachFile = 700;
   ResourceBudget budget = options.budget;
@@ -77,7 +77,7 @@ Job::Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions
   const std::string& encoding = options.input.reader.decoding.encoding;
   if (!encoding.empty() && encoding != "UTF-8") planned_.identity.ofState += " encoding " + encoding;
   if (state_) state_->checkIsOf(planned_.identity, options.description);
-  splitSource_.checkFirstLook();
+  splitSource_.checkFirstPoll();
 }
 
 const Preset& Job::pickPreset() {
@@ -123,7 +123,7 @@ Account Job::account() const {
 bool Job::knowsSeconds() const { return run_->scanStats().sawRecord && !run_->scanStats().valueStats.hasUnsureSeconds; }
 
 Diagnostics Job::diagnostics(bool isEnd) const {
-  Diagnostics diagnostics = checker_.conclude(run_->scanStats(), run_->account().counters, isEnd);
+  Diagnostics diagnostics = checker_.diagnose(run_->scanStats(), run_->account().counters, isEnd);
   diagnostics.notes.insert(diagnostics.notes.begin(), splitSource_.notes().begin(), splitSource_.notes().end());
   diagnostics.warnings.insert(diagnostics.warnings.end(), splitSource_.losses().begin(), splitSource_.losses().end());
   return diagnostics;

@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/signals.h"
-#include "commands/diagnostics.h"
+#include "base/text/printable.h"
+#include "base/text/text.h"
+#include "format/file_format.h"
 #include "store/checkpoint/log_file.h"
 
 namespace logmill {
@@ -15,12 +17,40 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// A follower can come on a log in the middle of being copied or replaced, which soon passes.
-constexpr auto kLongestDoubt = 3s;
-constexpr auto kTurnOfPipe = 200ms;
+// A poll can fail while a log is being copied or replaced. That soon passes, so failures are ignored for this long.
+constexpr auto kPollRetryPeriod = 3s;
+constexpr auto kPipeTimeSlice = 200ms;
 
 void addOnce(std::vector<std::string>& messages, std::string message) {
   if (std::find(messages.begin(), messages.end(), message) == messages.end()) messages.push_back(std::move(message));
+}
+
+// Returns the notes that say how a file's format, header and titles were read.
+std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
+  const Detection& detection = file.detection;
+  std::vector<std::string> notes;
+  const auto add = [&](const std::string& note) { notes.push_back(concat(printable(file.name), ": ", note)); };
+  if (!detection.titles.empty()) {
+    constexpr std::size_t kMostQuoted = 3;
+    std::vector<std::string> titles(detection.titles.size());
+    std::transform(detection.titles.begin(), detection.titles.end(), titles.begin(), quote);
+    if (titles.size() > kMostQuoted) titles = {titles.front(), concat(titles.size() - 1, " more lines")};
+    add(concat("skipped ", join(titles, " and "), titles.size() == 1 ? " as a title" : " as titles",
+               detection.fileFormat.header.empty() ? "" : " above the header"));
+  }
+  if (detection.fitsNoPattern && detection.fileFormat.pattern.empty())
+    add(concat("fits no format that was given, so it is read as ", detection.fileFormat.title()));
+  if (detection.isOneDocument)
+    add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
+  if (detection.header == Detection::Header::kDetected) {
+    add(concat("took ", quote(detection.fileFormat.header),
+               " as the header; --no-header counts it as a row, and --header silences this"));
+  } else if (detection.header == Detection::Header::kCannotTell) {
+    add(concat("counted ", quote(join(detection.firstRow, ", ")),
+               " as a row, since nothing shows whether it is a header; ",
+               "--header skips it, and --no-header silences this"));
+  }
+  return notes;
 }
 
 }  // namespace
@@ -52,7 +82,7 @@ SplitSource::SplitSource(const JobOptions& options, InputOptions input, JobInput
   try {
     plan(options.follows ? listFiles_() : std::move(files));
   } catch (const Error&) {
-    firstPlanError_ = std::current_exception();
+    firstPollError_ = std::current_exception();
   }
 }
 
@@ -77,8 +107,8 @@ void SplitSource::allowOtherFormats(std::span<const InputPath> files) {
   });
 }
 
-void SplitSource::checkFirstLook() const {
-  if (firstPlanError_) std::rethrow_exception(firstPlanError_);
+void SplitSource::checkFirstPoll() const {
+  if (firstPollError_) std::rethrow_exception(firstPollError_);
 }
 
 void SplitSource::plan(std::vector<InputPath> files) {
@@ -103,15 +133,15 @@ void SplitSource::plan(std::vector<InputPath> files) {
   files_ = std::make_shared<ChunkQueue>(std::move(plan.splits), input_);
 }
 
-void SplitSource::lookAgain() {
+void SplitSource::poll() {
   assert(isCaughtUp());
   if (!hasFiles_) return;
   try {
     plan(listFiles_());
-    inDoubtSince_.reset();
+    failingSince_.reset();
   } catch (const Error&) {
-    if (!inDoubtSince_) inDoubtSince_ = Clock::now();
-    if (Clock::now() - *inDoubtSince_ > kLongestDoubt || isStopRequested()) throw;
+    if (!failingSince_) failingSince_ = Clock::now();
+    if (Clock::now() - *failingSince_ > kPollRetryPeriod || isStopRequested()) throw;
   }
 }
 
@@ -143,7 +173,7 @@ void SplitSource::readInto(Run& run, Clock::time_point pause) {
     files_.reset();
   }
   for (ChunkQueue& pipe : pipes_) {
-    pipe.pauseAt(Clock::now() + kTurnOfPipe);
+    pipe.pauseAt(Clock::now() + kPipeTimeSlice);
     run.read(pipe);
     takeNotes(pipe);
   }

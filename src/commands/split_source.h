@@ -1,5 +1,5 @@
-// Makes the splits that a job reads: one for each input, or those that the checkpoint store finds new each time it
-// looks.
+// Decides what a job reads. It makes one split for each input, or, with --state or --follow, the splits that the
+// checkpoint store finds to be new each time the files are polled.
 #pragma once
 
 #include <chrono>
@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "aggregate/resource_budget.h"
 #include "base/counters.h"
-#include "commands/job_options.h"
 #include "engine/chunk_queue.h"
 #include "engine/input_file.h"
 #include "engine/run.h"
@@ -24,35 +24,59 @@
 
 namespace logmill {
 
+// The options that say how a job reads and what it keeps, as opposed to what it computes.
+struct JobOptions {
+  InputOptions input{};
+  ResourceBudget budget{};
+  std::string description{};  // The command as typed, which a stored result keeps for messages.
+
+  std::string statePath{};
+  bool follows = false;
+  bool startsFromEnd = false;
+
+  bool isPartial = false;    // Other runs read other files, and the results are merged.
+  std::string pieceOf{};     // If set, the input is all or a piece of the log with this name.
+  std::string samplePath{};  // If set, the input is a later piece of the log that starts with this file.
+
+  [[nodiscard]] bool isPiece() const { return !pieceOf.empty() || !samplePath.empty(); }
+};
+
+struct JobInputs {
+  Listing listing;  // Its problems become failures of the run.
+  // Lists the regular files that are the inputs now. Only a job with a state, or one that follows, needs it.
+  std::function<std::vector<InputPath>()> listAgain{};
+};
+
 class SplitSource {
  public:
   // `input` replaces the input options of the job. `state` may be null. It and the options must outlive the source.
   SplitSource(const JobOptions& options, InputOptions input, JobInputs inputs, StateFile* state);
 
-  // Throws the error, if any, that stopped the first look at the files. It is held back until the caller has checked
-  // that the state belongs to this query.
-  void checkFirstLook() const;
+  // Throws the error, if any, that stopped the first poll of the files. The error is held back until the caller has
+  // checked that the state belongs to this query.
+  void checkFirstPoll() const;
 
-  // Shows the first few files that are not empty, until `wanted` holds. Only before anything is read.
+  // Passes the first few non-empty files to `wanted`, until it returns true. Call it only before anything is read.
   void scout(const std::function<bool(const InputFile&)>& wanted);
 
-  // A pipe is read only briefly if there is a `pause`, since it may never end.
+  // Reads the files until they end or it is `pause`. A followed pipe may never end, so each gets only a short turn.
   void readInto(Run& run, std::chrono::steady_clock::time_point pause);
 
-  // Whether the files have been read as far as they went at the last look.
+  // Whether the files have been read as far as they reached at the last poll.
   [[nodiscard]] bool isCaughtUp() const { return !files_; }
   [[nodiscard]] bool hasOpenPipe() const { return !pipes_.empty(); }
-  // While following: the inputs were all pipes, and are closed.
+  // Whether all followed inputs were pipes, and have been closed.
   [[nodiscard]] bool hasEnded() const { return !hasFiles_ && pipes_.empty(); }
-  // Once caught up. Throws Error where it cannot tell what is new.
-  void lookAgain();
+  // Looks for new data, and requires isCaughtUp(). Throws Error if it keeps failing to tell what is new.
+  void poll();
 
-  // For showing progress. Null once it is caught up.
+  // Returns the queue that is being read, for showing progress. It is null once the source is caught up.
   [[nodiscard]] std::shared_ptr<const ChunkQueue> queueOfFiles() const { return files_; }
   [[nodiscard]] std::size_t inputCount() const { return inputCount_; }
-  // Puts in what the run cannot know: how many files there are, and those that could not be listed or examined.
+  // Adds what the workers cannot know: the number of files, and the files that could not be listed or examined.
   void addTo(Account& account) const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  // A warning for each log whose end may not have been read.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
  private:
@@ -64,7 +88,7 @@ class SplitSource {
   const JobOptions& options_;
   std::function<std::vector<InputPath>()> listFiles_;
   CheckpointStore ownStore_;
-  CheckpointStore* store_;  // null where each input is read once through
+  CheckpointStore* store_;  // Null if each input is simply read once from its start.
   bool hasFiles_ = true;
   CheckpointStore::FromEnd fromEnd_ = CheckpointStore::FromEnd::kNever;
   InputOptions input_;
@@ -73,8 +97,8 @@ class SplitSource {
   std::list<ChunkQueue> pipes_;
   std::size_t pipeCount_ = 0;
   std::size_t inputCount_;
-  std::exception_ptr firstPlanError_;
-  std::optional<std::chrono::steady_clock::time_point> inDoubtSince_;
+  std::exception_ptr firstPollError_;
+  std::optional<std::chrono::steady_clock::time_point> failingSince_;
   std::vector<std::string> failures_;
   std::vector<std::string> notes_;
   std::vector<std::string> losses_;

@@ -1,4 +1,4 @@
-// The counting behind a report: the groups of all its panels from one pass, and their answers.
+// Aggregates the groups of all of a report's panels in one job, and computes the panels' rows from them.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,6 @@
 #include "query/parsed_query.h"
 #include "report/panels/catalog.h"
 #include "report/panels/panel.h"
-#include "report/panels/spec.h"
 #include "report/timeline_counter.h"
 #include "store/groups.h"
 #include "value/calendar.h"
@@ -33,38 +32,38 @@ struct ReportQueries {
   ParsedQuery ofVisits;
 };
 
-struct Answers {
+struct ReportResult {
   Panel totals;
   Panel fields;
   std::vector<Panel> panels{};
-  // The days of the traffic, and the records that are dated far from them.
+  // The period that holds the bulk of the records, and the number of records that are dated far outside it.
   std::optional<Bucket> period{};
-  std::uint64_t strays = 0;
+  std::uint64_t outliers = 0;
   bool hasDurationsWithoutUnit = false;
 };
 
 class ReportAggregates {
  public:
-  // `every` is the timeline's, or empty for the one that suits the log. The questions must outlive it.
+  // `every` is the timeline's bucket size, or empty to pick one that suits the log. `queries` must outlive this object.
   ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every, const ResourceBudget& budget,
                    AggregateConsumer::Window window);
 
-  // The first counts all records.
+  // The first consumer counts all records, so the job's line counters come from it.
   std::vector<Consumer*> consumers();
   std::vector<StoredTable> tables();
 
-  // These two are for between reads. With `isLast`, nothing more can be read or stored.
+  // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
-  Answers answers(bool isLast);
+  ReportResult result(bool isLast);
 
  private:
-  struct Counted {
-    Counted(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::Window window)
-        : panel(std::move(own)), plan(std::move(ofPanel)), grouping(plan, budget, window) {}
+  struct PanelQuery {
+    PanelQuery(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::Window window)
+        : panel(std::move(own)), plan(std::move(ofPanel)), consumer(plan, budget, window) {}
 
     PanelSpec panel;
     Plan plan;
-    AggregateConsumer grouping;
+    AggregateConsumer consumer;
   };
 
   // Passes on the records of the files that do not say what unit their durations have.
@@ -78,22 +77,22 @@ class ReportAggregates {
   };
 
   [[nodiscard]] Plan planOf(const PanelSpec& panel) const;
-  Counted* find(std::string_view id);
-  Panel answer(Counted& counted, bool isLast);
-  void addVisits(Answers& answers);
+  PanelQuery* find(std::string_view id);
+  Panel computePanel(PanelQuery& counted, bool isLast);
+  void addVisits(ReportResult& result);
   std::unique_ptr<Aggregation> bucketsOf(const PanelSpec& panel, std::optional<Bucket> period);
   [[nodiscard]] Panel series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets,
                              bool hasEmptyOnes = true) const;
-  void addSeries(Answers& answers);
+  void addSeries(ReportResult& result);
   Panel timeline(std::optional<Bucket> period, Instant span);
 
   const ReportQueries& queries_;
   Catalog catalog_;
   std::string every_;
   Period period_;
-  std::deque<Counted> counted_;
+  std::deque<PanelQuery> panelQueries_;
   std::optional<WithoutUnit> withoutUnit_;
-  std::optional<TimelineCounter> bySize_;  // unless the window slides, or the log has no time
+  std::optional<TimelineCounter> bySize_;  // Not set if the window slides, or the log has no time.
 };
 
 }  // namespace logmill

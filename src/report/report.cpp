@@ -19,10 +19,7 @@
 #include "query/syntax/context.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/units.h"
-#include "report/panels/answer.h"
-#include "report/panels/command.h"
 #include "report/panels/panel.h"
-#include "report/panels/spec.h"
 #include "report/shell_words.h"
 
 namespace logmill {
@@ -30,10 +27,10 @@ namespace {
 
 constexpr std::size_t kLargestPage = 1'000'000;
 
-// These are stored.
-enum KindOfLog : std::uint8_t { kWeb = 1, kWebWithoutTime, kApplication, kApplicationWithoutTime };
+// States store these numbers, so they must not change.
+enum LogKind : std::uint8_t { kWeb = 1, kWebWithoutTime, kApplication, kApplicationWithoutTime };
 
-Preset presetFor(KindOfLog kind) {
+Preset presetFor(LogKind kind) {
   const bool isWeb = kind < kApplication;
   return {
       .suits = SchemaTest{.isWebLog = isWeb, .hasTime = kind == kWeb || kind == kApplication, .hasMessages = !isWeb},
@@ -52,7 +49,7 @@ std::vector<std::string_view> webFieldsSetIn(const ParsedQuery& query) {
   return fields;
 }
 
-// --every is for the timeline alone.
+// Parses the options that all panels share. --every is checked and then removed, since only the timeline uses it.
 ReportQueries queriesFor(QuerySpec text, const OptionFiles& files) {
   if (text.tz.empty()) text.tz = "local";
   if (!text.every.empty()) parseSpan(std::exchange(text.every, ""));
@@ -67,9 +64,9 @@ ReportQueries queriesFor(QuerySpec text, const OptionFiles& files) {
 
 std::vector<std::string> sitesIn(std::string_view list) {
   std::vector<std::string> sites;
-  Arena room;
+  Arena arena;
   for (const std::string_view item : list.empty() ? std::vector<std::string_view>() : split(list, ',')) {
-    std::string_view site = urlSite(trim(item), room);
+    std::string_view site = urlSite(trim(item), arena);
     consume(site, "*");
     consume(site, ".");
     const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || contains(".-_", {&c, 1}); };
@@ -81,7 +78,7 @@ std::vector<std::string> sitesIn(std::string_view list) {
   return sites;
 }
 
-void fitToLackOfTime(Catalog& catalog) {
+void removeWhatNeedsTime(Catalog& catalog) {
   const auto hasField = [](std::string_view field) { return field != "time"; };
   catalog.totals.fitToFields(hasField);
   std::vector<PanelSpec> all = std::exchange(catalog.others, {});
@@ -118,7 +115,7 @@ std::string Report::identity() const {
 void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window) {
   const std::uint8_t kind = job.preset().variant;
   catalog_ = kind < kApplication ? webCatalog(sites_) : applicationCatalog();
-  if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) fitToLackOfTime(catalog_);
+  if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) removeWhatNeedsTime(catalog_);
   // An application's times seldom have an offset, and the reader of the page may be in another zone.
   if (kind == kApplication && request_.spec.inputTz.empty())
     request_.inputWords.insert(request_.inputWords.end(), {"--input-tz", Zone::named("local").name()});
@@ -136,7 +133,8 @@ void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer:
 
 void Report::slideTo(const Period& window) { aggregates_.value().slideTo(window_ = window); }
 
-// The reader may run a command on another day, and in another zone.
+// Returns the filter options for a printed command. An age becomes an exact time, since the reader may run the command
+// on another day, and in another zone.
 std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const {
   std::vector<std::string> words = request_.filterWords;
   const auto addBound = [&](const std::string& option, const std::string& typed, std::optional<Instant> instant) {
@@ -148,7 +146,7 @@ std::vector<std::string> Report::filterWords(std::optional<Bucket> period) const
   return words;
 }
 
-// What all panels require is in their commands only if it has made a difference.
+// Gives each panel its command. The shared requirements appear as --require only if they may have dropped a record.
 void Report::addCommands(ReportContent& content) const {
   std::vector<std::string> shared = request_.inputWords;
   const Counters& counters = content.account.counters;
@@ -174,11 +172,11 @@ void Report::addCommands(ReportContent& content) const {
 }
 
 std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
-  Answers answers = aggregates_.value().answers(isLast);
+  ReportResult result = aggregates_.value().result(isLast);
   const auto hasField = [&](std::string_view field) {
-    // Its unit is needed to show it.
-    if (field == "duration" && answers.hasDurationsWithoutUnit) return false;
-    return field == "time" ? answers.period.has_value() : answers.fields.total(field).number > 0;
+    // A duration cannot be shown without its unit.
+    if (field == "duration" && result.hasDurationsWithoutUnit) return false;
+    return field == "time" ? result.period.has_value() : result.fields.total(field).number > 0;
   };
   ReportContent content{
       .kind = catalog_.kind,
@@ -187,17 +185,17 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
       .source = request_.files == std::vector<std::string>{"-"} ? "standard input" : shellFiles(request_.files),
       .filter = shellWords(filterWords(std::nullopt)),
       .zone = query().context.zone,
-      .period = answers.period,
-      .strays = answers.strays,
-      .totals = std::move(answers.totals),
+      .period = result.period,
+      .outliers = result.outliers,
+      .totals = std::move(result.totals),
       .account = job.account(),
       .isOfAllRuns = job.state() != nullptr,
       .warnings = diagnostics.warnings};
   if (job.state() != nullptr) content.account.counters += job.state()->earlierCounters();
   for (const MissingField& missing : diagnostics.missingFields) content.warnings.push_back(missing.warning);
-  content.totals.fitAnswerToFields(hasField);
-  for (Panel& panel : answers.panels) {
-    if (!panel.fitAnswerToFields(hasField)) continue;
+  content.totals.fitRowsToFields(hasField);
+  for (Panel& panel : result.panels) {
+    if (!panel.fitRowsToFields(hasField)) continue;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
       panel.note = "Links that brought people to a page. The log has no host, so give --site to leave out your own";
     if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.places->credits();

@@ -15,7 +15,7 @@
 namespace logmill {
 namespace {
 
-// Room for the stray records that the period of the traffic leaves out.
+// A series may hold more buckets than are shown, to allow for outliers that lie outside the period of the traffic.
 constexpr std::size_t kMostCounted = 2 * kMostBuckets;
 
 std::set<Instant> bucketsIn(Aggregation& groups) {
@@ -30,9 +30,9 @@ Bucket bucketAround(Instant time, const ResultSchema& schema) {
 
 }  // namespace
 
-class TimelineCounter::SeriesStage final : public Operator {
+class TimelineCounter::SeriesOperator final : public Operator {
  public:
-  SeriesStage(std::deque<Series>& series, RecordBinder& binder, std::size_t worker)
+  SeriesOperator(std::deque<Series>& series, RecordBinder& binder, std::size_t worker)
       : series_(series), worker_(worker), filter_(*series.front().plan.find<FilterStage>(), binder) {
     for (Series& each : series) combiners_.emplace_back(each.plan.recordStages(), binder, each.groups, worker);
   }
@@ -63,12 +63,12 @@ std::vector<StoredTable> TimelineCounter::tables() {
   return tables;
 }
 
-// No worker has counted anything until it is bound.
+// The first call closes the series that a state has already filled. No worker counts anything before it is bound.
 std::unique_ptr<Operator> TimelineCounter::bind(RecordBinder& binder, std::size_t worker) {
   std::call_once(loaded_, [this] {
     for (Series& each : series_) each.isClosed = bucketsIn(each.groups).size() > kMostCounted;
   });
-  return std::make_unique<SeriesStage>(series_, binder, worker);
+  return std::make_unique<SeriesOperator>(series_, binder, worker);
 }
 
 bool TimelineCounter::canShow(std::size_t size) {

@@ -13,7 +13,7 @@
 #include "aggregate/group_table.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "cli/summary.h"
+#include "cli/messages.h"
 #include "output/result.h"
 #include "output/sink.h"
 #include "output/writers.h"
@@ -23,7 +23,7 @@
 namespace logmill {
 namespace {
 
-// How long a record may take to reach its log.
+// A record may take this long to reach its log.
 constexpr Instant kWritingDelay = 2 * kMicrosPerSecond;
 
 class NoWriter final : public RowWriter {
@@ -32,7 +32,7 @@ class NoWriter final : public RowWriter {
   void row(std::span<const Value> /*cells*/) override {}
 };
 
-// One line with a wrong date must not close every bucket that is still to come.
+// Returns the latest bucket that is not in the future. One line with a wrong date must not close all buckets up to it.
 std::optional<Instant> latestBucketIn(Aggregation& groups, const ResultSchema& schema) {
   constexpr Instant kClockError = 60 * kMicrosPerSecond;
   const Instant horizon = absl::ToUnixMicros(absl::Now()) + kClockError;
@@ -65,8 +65,8 @@ bool needsEarlierBuckets(const Stage& stage) {
 
 }  // namespace
 
-LiveGroups::LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings)
-    : job_(job), plan_(job.plan()), grouping_(grouping), outputs_(outputs), settings_(settings) {
+LiveGroups::LiveGroups(Job& job, AggregateConsumer& consumer, Outputs& outputs, const Settings& settings)
+    : job_(job), plan_(job.plan()), consumer_(consumer), outputs_(outputs), settings_(settings) {
   Sink& sink = outputs.sink();
   if (sink.isTerminal()) screen_.emplace(sink);
   const SortStage& sort = plan_.sort();
@@ -78,15 +78,15 @@ LiveGroups::LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, 
 }
 
 std::unique_ptr<Aggregation> LiveGroups::snapshot() {
-  std::unique_ptr<Aggregation> groups = grouping_.snapshot();
+  std::unique_ptr<Aggregation> groups = consumer_.snapshot();
   if (printsTotals()) groups->absorbAll(*job_.state()->totals());
   return groups;
 }
 
-// With --delta the lines have not been delivered until the end, so the state must not pass them before.
+// With --delta, nothing is output until the end, so the state must not move past the lines before then.
 void LiveGroups::saveState() {
   if (!printsTotals() || settings_.dropLimit.excessIn(job_.account().counters)) return;
-  job_.saveState(grouping_.take().get());
+  job_.saveState(consumer_.take().get());
 }
 
 bool LiveGroups::matchesFailIf(Bucket buckets) {
@@ -97,7 +97,7 @@ bool LiveGroups::matchesFailIf(Bucket buckets) {
   return stats.failingRows > 0;
 }
 
-LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
+LiveOutput::Next LiveGroups::refresh(bool isCaughtUp) {
   ResultStats drawn;
   outputs_.setKnowsSeconds(job_.knowsSeconds());
   if (screen_) {
@@ -120,20 +120,20 @@ LiveAnswer::Next LiveGroups::refresh(bool isCaughtUp) {
   return next;
 }
 
-// A bucket is written one refresh after a later one has begun, which gives the other logs a moment to end it too.
-LiveAnswer::Next LiveGroups::writeClosedBuckets() {
-  if (grouping_.lateRecords() > 0 && !std::exchange(hasToldOfLate_, true))
-    outputs_.tellDiagnostics({.warnings = {lateText()}});
+// A bucket is written one refresh after a later bucket has begun, which gives the other logs a moment to finish it too.
+LiveOutput::Next LiveGroups::writeClosedBuckets() {
+  if (consumer_.lateRecords() > 0 && !std::exchange(hasWarnedOfLateRecords_, true))
+    outputs_.printDiagnostics({.warnings = {lateText()}});
   const std::unique_ptr<Aggregation> groups = snapshot();
   const std::optional<Instant> closed =
       std::exchange(latestBegun_, std::max(latestBegun_, latestBucketIn(*groups, plan_.storedSchema())));
   if (closed > firstUnwritten_) {
     writeBuckets(*groups, closed);
-    grouping_.closeBefore(*(firstUnwritten_ = closed));
-    if (job_.state() == nullptr && !needsEarlierBuckets_) grouping_.forgetBefore(*closed);
+    consumer_.closeBefore(*(firstUnwritten_ = closed));
+    if (job_.state() == nullptr && !needsEarlierBuckets_) consumer_.forgetBefore(*closed);
   }
   if (outputs_.hasAlert()) return Next::kStop;
-  // In an outage no later bucket begins, so those that the clock has ended are judged too.
+  // In an outage no later bucket begins, so --fail-if also tests the buckets that have ended by the clock.
   const ResultSchema& schema = plan_.storedSchema();
   if (schema.period.isUpToPresent) {
     const Instant ended =
@@ -152,23 +152,23 @@ void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before
     if (isInRange) isEmpty = false;
     return isInRange || (needsEarlierBuckets_ && bucket < firstUnwritten_);
   });
-  // Empty buckets are filled only between those that there are.
+  // The Fill stage adds empty buckets only between existing ones, so the last bucket of the range must exist.
   if (before && schema.keys.size() == 1 && !isEmpty) {
     const Instant last = bucketOf(*before - 1, schema.every.value_or(Span()), schema.zone).start;
     some->touch({reinterpret_cast<const char*>(&last), sizeof last});
   }
-  outputs_.writeSomeRows(*some, plan_, job_.storedPlan(),
+  outputs_.appendBuckets(*some, plan_, job_.storedPlan(),
                          {firstUnwritten_.value_or(INT64_MIN), before.value_or(INT64_MAX)});
 }
 
 std::string LiveGroups::lateText() const {
-  return concat(counted(grouping_.lateRecords(), "late record"),
+  return concat(counted(consumer_.lateRecords(), "late record"),
                 " came for buckets that had been written; no row has them, and -o FILE would");
 }
 
 void LiveGroups::writeLast(Aggregation& groups, Diagnostics& diagnostics) {
   screen_.reset();
-  if (grouping_.lateRecords() > 0) diagnostics.warnings.push_back(lateText());
+  if (consumer_.lateRecords() > 0) diagnostics.warnings.push_back(lateText());
   if (!writesBuckets_) return outputs_.writeResult(groups, plan_, job_.storedPlan(), job_.account());
   writeBuckets(groups, std::nullopt);
 }

@@ -1,4 +1,5 @@
-// The answer of a counting command while it follows: on the screen, in a file, bucket by bucket, or kept to the end.
+// The output of an aggregating command under --follow. Depending on where the result goes, it is redrawn on the screen,
+// rewritten in a file, appended one time bucket at a time, or held back until the end.
 #pragma once
 
 #include <memory>
@@ -20,17 +21,17 @@
 
 namespace logmill {
 
-class LiveGroups final : public LiveAnswer {
+class LiveGroups final : public LiveOutput {
  public:
-  // All must outlive it.
-  LiveGroups(Job& job, AggregateConsumer& grouping, Outputs& outputs, const Settings& settings);
+  // The arguments must outlive this object.
+  LiveGroups(Job& job, AggregateConsumer& consumer, Outputs& outputs, const Settings& settings);
 
-  void slideTo(const Period& window) override { grouping_.slideTo(window); }
+  void slideTo(const Period& window) override { consumer_.slideTo(window); }
   Next refresh(bool isCaughtUp) override;
-  bool isSpoilt() override { return screen_ && Screen::isSpoilt(); }
+  bool needsRefresh() override { return screen_ && Screen::needsRedraw(); }
   [[nodiscard]] bool holdsTerminal() const override { return screen_.has_value(); }
 
-  // Once following is over: writes what is left of these groups, and spends them.
+  // Writes the rest of the result when following has ended. This consumes `groups`.
   void writeLast(Aggregation& groups, Diagnostics& diagnostics);
 
  private:
@@ -44,7 +45,7 @@ class LiveGroups final : public LiveAnswer {
 
   Job& job_;
   const Plan& plan_;
-  AggregateConsumer& grouping_;
+  AggregateConsumer& consumer_;
   Outputs& outputs_;
   const Settings& settings_;
   std::optional<Screen> screen_;
@@ -52,8 +53,8 @@ class LiveGroups final : public LiveAnswer {
   bool writesBuckets_;
   bool needsEarlierBuckets_;
   std::optional<Instant> firstUnwritten_;
-  std::optional<Instant> latestBegun_;  // at the last refresh
-  bool hasToldOfLate_ = false;
+  std::optional<Instant> latestBegun_;  // The latest bucket that had begun at the last refresh.
+  bool hasWarnedOfLateRecords_ = false;
 };
 
 }  // namespace logmill

@@ -1,6 +1,7 @@
 // The command line as typed, sorted into a command, options and operands.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@ struct Arguments {
   const CommandInfo* command = nullptr;
   bool wantsHelp = false;
   bool wantsVersion = false;
-  std::map<std::string_view, std::vector<std::string>> options;  // by long name; a switch has no values
+  std::map<std::string_view, std::vector<std::string>> options;  // Keyed by long name. A switch has no values.
   std::vector<std::string> operands;
 
   [[nodiscard]] bool has(const Flag& flag) const { return options.contains(flag.name); }
@@ -25,12 +26,13 @@ struct Arguments {
 
   [[nodiscard]] bool has(FlagName name) const { return has(name.flag()); }
   [[nodiscard]] std::vector<std::string> all(FlagName name) const { return all(name.flag()); }
-  // Empty only if the option was not given.
+  // Returns the option's last value, which is empty only if the option was not given.
   [[nodiscard]] std::string text(FlagName name) const { return has(name) ? all(name).back() : ""; }
-};
 
-// Appends the option as it could be typed, if it was given.
-void appendWords(const Arguments& arguments, const Flag& flag, std::vector<std::string>& words);
+  // Returns `start`, and then each given option for which `isWanted` holds, as it could be typed.
+  [[nodiscard]] std::vector<std::string> words(std::vector<std::string> start,
+                                               const std::function<bool(const Flag&)>& isWanted) const;
+};
 
 // An unknown command, or an option that the command does not take, is a usage error.
 Arguments parseArguments(int count, const char* const* words);

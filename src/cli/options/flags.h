@@ -55,6 +55,14 @@ class CommandSet {
   unsigned bits_ = 0;
 };
 
+// These commands group records by keys and compute the aggregates of --agg.
+inline constexpr CommandSet kGroupingCommands = {Command::kPv,        Command::kSitecount, Command::kRespsize,
+                                                 Command::kWordcount, Command::kQuery,     Command::kVisits,
+                                                 Command::kPatterns};
+
+// Returns the names of the commands in `among`, or of all commands.
+std::vector<std::string> commandNames(const CommandSet* among = nullptr);
+
 enum class FlagSection : std::uint8_t {
   kColumns,
   kWords,
@@ -67,7 +75,7 @@ enum class FlagSection : std::uint8_t {
   kLines,
   kStored,
   kRun,
-  kDrivers,  // which only the man page has
+  kDrivers,  // Only the man page shows this section.
 };
 
 inline constexpr std::array<std::string_view, 12> kFlagSectionTitles = {
@@ -86,17 +94,25 @@ inline constexpr std::array<std::string_view, 12> kFlagSectionTitles = {
 
 struct Flag {
   FlagSection section;
-  char letter;  // or 0
+  char letter;  // The short name, or 0.
   std::string_view name;
-  // Empty for a switch. A LIST that is given twice is joined, every COND, --set and --geoip counts, and of the others
-  // the last does.
+  // The placeholder for the value, such as FILE, or empty for a switch. If an option is repeated, LIST values are
+  // joined, and every COND, --set and --geoip counts, as does any whose help says so. Otherwise the last value wins.
   std::string_view value;
   CommandSet commands;
   std::string_view help;
 
   [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
+  // Whether the option is about input, time or --set, so that a command which is to see the same records needs it too.
+  [[nodiscard]] bool shapesRecords() const {
+    return section == FlagSection::kTime || section == FlagSection::kInput || name == "set";
+  }
+  // Returns the short name, if there is one, and the long name, such as "-g,--by".
+  [[nodiscard]] std::string spellings(std::string_view separator) const;
+  // Returns the option as the help shows it, such as "-g, --by LIST".
+  [[nodiscard]] std::string synopsis() const;
   [[nodiscard]] std::string description() const;
-  // The values that it takes, if they are few.
+  // Returns the allowed values if there is a fixed set of them, and otherwise nothing.
   [[nodiscard]] std::vector<std::string> choices() const;
 };
 

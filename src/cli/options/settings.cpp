@@ -113,16 +113,14 @@ QuerySpec specFrom(const Arguments& arguments) {
   return spec;
 }
 
-// The command and the options that decide its groups, which say in a message what query a stored result is from.
+// Returns the command with the options that decide its groups. Messages use it to name the query of a stored result.
 std::string describe(const Arguments& arguments) {
   constexpr auto kFurther =
       std::to_array<std::string_view>({"per", "pivot", "site", "regex", "extract", "columns", "encoding"});
-  std::vector<std::string> words = {std::string(arguments.command->name)};
-  for (const Flag& flag : kFlags) {
-    if (flag.section <= FlagSection::kTime || std::ranges::count(kFurther, flag.name) > 0)
-      appendWords(arguments, flag, words);
-  }
-  return join(words, " ");
+  const auto decidesGroups = [&](const Flag& flag) {
+    return flag.section <= FlagSection::kTime || std::ranges::count(kFurther, flag.name) > 0;
+  };
+  return join(arguments.words({std::string(arguments.command->name)}, decidesGroups), " ");
 }
 
 char delimiterIn(const std::string& text) {
@@ -140,8 +138,8 @@ DecimalMark decimalMarkIn(const std::string& text) {
   failUsage(concat("--decimal-mark: ", quote(text), " is neither . nor ,"));
 }
 
-// A file starts with them as a header, or has one on each line, which a tab and a type may follow as in Hive's
-// `describe`.
+// Parses --columns, which is a list or @FILE. The file either starts with a header row, or has one name on each line. A
+// tab and a type may follow each name, as in the output of Hive's `describe`.
 std::vector<std::string> columnNamesIn(const std::string& list, OptionFiles& files) {
   std::vector<std::string> names;
   if (!list.starts_with('@')) {
@@ -152,11 +150,11 @@ std::vector<std::string> columnNamesIn(const std::string& list, OptionFiles& fil
   if (lines.size() > 1) std::erase_if(lines, [](const std::string& line) { return trim(line).starts_with('#'); });
   if (lines.empty()) failUsage(concat("--columns: ", printable(list.substr(1)), " holds no names"));
   std::vector<std::string_view> cells;
-  Arena room;
+  Arena arena;
   for (const std::string& line : lines) {
     const std::size_t at = line.find_first_of("\t,;|\x01");
     const char delimiter = at == kNotFound ? '\t' : line[at];
-    if (splitCells(room.copy(line), {delimiter, /*quoted=*/true}, cells, room)) cells = {line};
+    if (splitCells(arena.copy(line), {delimiter, /*quoted=*/true}, cells, arena)) cells = {line};
     const bool goesOn = cells.size() > 1 && trim(cells.back()).empty() && lines.size() > 1;
     if (goesOn) cells.pop_back();
     if (delimiter == '\t' && lines.size() > 1) cells.resize(1);
@@ -188,7 +186,7 @@ void readFormatOptions(const Arguments& arguments, Settings& settings) {
   }
   if (format.patterns.empty()) return;
   format.format = arguments.has("regex") ? "regex" : "log-format";
-  // A mistake in one is found now, and not when a file comes to need it.
+  // Each pattern is compiled here, so that a mistake is found now and not when a file first needs the pattern.
   for (const std::string& pattern : format.patterns) schemaOf({.format = format.format, .pattern = pattern});
 }
 
@@ -216,7 +214,7 @@ void readResources(const Arguments& arguments, Settings& settings) {
     if (settings.command == Command::kReport && request.memory < kLeastReportMemory)
       failUsage("--max-memory: a report keeps some twenty tables, and needs 32MB or more");
   }
-  // Better now than on the day when a run first needs it.
+  // An unusable --temp-dir should fail now, and not on the day when a run first spills.
   if (!request.tempDir.empty()) File::temporary(request.tempDir);
   settings.job.budget = planResources(request, settings.job.input.reader);
   settings.optionFiles.memoryAllowed = settings.job.budget.memory;
@@ -231,25 +229,25 @@ std::optional<OutputFormat> formatNamed(std::string_view name) {
   return static_cast<OutputFormat>(found - kOutputFormatNames.begin());
 }
 
-// Without the dot, in lower case, and from before any ending for a compression that is written.
-std::string endingOf(const std::string& path) {
+// Returns the file's extension in lower case and without the dot, ignoring a final .gz or .zst.
+std::string extensionOf(const std::string& path) {
   const std::filesystem::path name =
       compressionFor(path) == Compression::kNone ? std::filesystem::path(path) : std::filesystem::path(path).stem();
-  const std::string ending = lowerCase(name.extension().native());
-  return ending.empty() ? ending : ending.substr(1);
+  const std::string extension = lowerCase(name.extension().native());
+  return extension.empty() ? extension : extension.substr(1);
 }
 
-// Whoever opens a file goes by its ending.
-void checkEnding(const Settings& settings, const std::string& ending) {
+// Refuses an extension that promises a format which the command does not write, since other programs trust it.
+void checkExtension(const Settings& settings, const std::string& extension) {
   constexpr std::string_view kOthers =
       " xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png "
       "jpg svg xml "
       "yaml yml toml html htm zip tar tgz bz2 xz lz4 7z ";
   const bool isPage = settings.command == Command::kReport;
-  if (isPage && (ending == "html" || ending == "htm")) return;
-  if (!contains(kOthers, concat(" ", ending, " ")) && !(isPage && formatNamed(ending))) return;
-  const bool isWorkbook = ending.starts_with("xls") || ending == "ods";
-  failUsage(concat("--output: ", isPage ? "report" : "this command", " does not write .", ending, " files; ",
+  if (isPage && (extension == "html" || extension == "htm")) return;
+  if (!contains(kOthers, concat(" ", extension, " ")) && !(isPage && formatNamed(extension))) return;
+  const bool isWorkbook = extension.starts_with("xls") || extension == "ods";
+  failUsage(concat("--output: ", isPage ? "report" : "this command", " does not write .", extension, " files; ",
                    isPage ? "it writes .html"
                           : "it writes .tsv, .csv, .json, .jsonl, .md and .prom, and compresses for .gz and .zst",
                    isWorkbook && !isPage ? "\nA spreadsheet opens the .csv that --bom gives" : ""));
@@ -260,9 +258,9 @@ void readOutputOptions(const Arguments& arguments, Settings& settings) {
   settings.format = formatNamed(choiceOption(arguments, "output-format"));
   // Whole lines are already in the format that the ending names, as in `clean in.csv -o out.csv`.
   const bool copiesLines = settings.command == Command::kClean && settings.spec.fields.empty();
-  const std::string ending = endingOf(settings.outputPath);
-  checkEnding(settings, ending);
-  if (!settings.format && !copiesLines) settings.format = formatNamed(ending);
+  const std::string extension = extensionOf(settings.outputPath);
+  checkExtension(settings, extension);
+  if (!settings.format && !copiesLines) settings.format = formatNamed(extension);
   settings.output.startsWithBom = arguments.has("bom");
   if (arguments.has("bom") && settings.format && settings.format != OutputFormat::kCsv &&
       settings.format != OutputFormat::kTsv)

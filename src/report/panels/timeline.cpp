@@ -43,7 +43,7 @@ bool keepBusiestStretch(Panel& timeline) {
   std::vector<PanelRow>& rows = timeline.rows;
   if (std::ssize(rows) <= kMostBuckets) return false;
   auto best = rows.begin();
-  Decimal gain = 0;  // of the stretch from `first` over the one from `best`
+  Decimal gain = 0;  // How many more records the stretch from `first` has than that from `best`.
   for (auto first = rows.begin() + 1; first <= rows.end() - kMostBuckets; ++first) {
     gain += recordsIn(first[kMostBuckets - 1]) - recordsIn(first[-1]);
     if (gain > 0) {
@@ -72,7 +72,7 @@ std::span<const PanelRow> daysOfTraffic(std::span<const PanelRow> days) {
   std::size_t last = days.size() - 1;
   for (Decimal before = 0; (before += recordsIn(days[first])) <= few;) ++first;
   for (Decimal after = 0; (after += recordsIn(days[last])) <= few;) --last;
-  const Instant longest = std::max(kLeastStrayPause, startOf(days[last]) - startOf(days[first]));
+  const Instant longest = std::max(kLeastOutlierPause, startOf(days[last]) - startOf(days[first]));
   const auto pauseBefore = [&](std::size_t day) {
     return periodOf(days.subspan(day, 1)).start - periodOf(days.subspan(day - 1, 1)).end;
   };
