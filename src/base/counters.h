@@ -93,6 +93,14 @@ struct Account {
   Counters counters;
   std::array<std::optional<FirstDrop>, kDropReasons> firstDrops;  // Indexed by the reason's Verdict.
   std::vector<std::string> failures;                              // A message for each file that --keep-going skipped.
+
+  // Adds the counters of input that comes after this account's, and its first drops where this account has none.
+  void addLater(const Account& later) {
+    counters += later.counters;
+    for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
+      if (!firstDrops[reason]) firstDrops[reason] = later.firstDrops[reason];
+    }
+  }
 };
 
 }  // namespace logmill

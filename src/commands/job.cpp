@@ -72,10 +72,10 @@ Job::Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions
       preset_(pickPreset()),
       planned_(planQuery(query, preset_)),
       checker_(command, preset_, query, planned_.plan, coverageOf(options, state_.get()), splitSource_.inputCount()) {
-  planned_.identity.ofState += furtherIdentity;
+  planned_.identity.stateText += furtherIdentity;
   // A state recognises its logs by their decoded text, which another encoding would change.
   const std::string& encoding = options.input.reader.decoding.encoding;
-  if (!encoding.empty() && encoding != "UTF-8") planned_.identity.ofState += " encoding " + encoding;
+  if (!encoding.empty() && encoding != "UTF-8") planned_.identity.stateText += " encoding " + encoding;
   if (state_) state_->checkIsOf(planned_.identity, options.description);
   splitSource_.checkFirstPoll();
 }
@@ -143,7 +143,7 @@ StoredPlan Job::storedPlan() const {
 void Job::draftState(Aggregation* added) {
   assert(splitSource_.isCaughtUp());
   StoredPlan stored = storedPlan();
-  stored.identity = planned_.identity.ofState;
+  stored.identity = planned_.identity.stateText;
   state_->draft(stored, added, account().counters);
 }
 

@@ -71,7 +71,7 @@ SplitSource::SplitSource(const JobOptions& options, InputOptions input, JobInput
     return;
   }
   using enum CheckpointStore::FromEnd;
-  if (options.startsFromEnd) fromEnd_ = state == nullptr || state->isNew() ? kEverywhere : kWhereInDoubt;
+  if (options.startsFromEnd) fromEnd_ = state == nullptr || state->isNew() ? kEverywhere : kWhereAmbiguous;
   InputOptions ofPipes = input_;
   ofPipes.reader.isLive = true;
   for (const InputPath& file : files) {
@@ -113,10 +113,11 @@ void SplitSource::checkFirstPoll() const {
 
 void SplitSource::plan(std::vector<InputPath> files) {
   constexpr int kMostTries = 20;
-  CheckpointStore::Plan plan;
+  CheckpointStore::SplitList plan;
   for (int tries = 1;; ++tries) {
     try {
-      plan = store_->plan(files, {input_.reader.decoding, input_.format, fromEnd_, input_.keepGoing, options_.follows});
+      plan = store_->makeSplits(files,
+                                {input_.reader.decoding, input_.format, fromEnd_, input_.keepGoing, options_.follows});
       break;
     } catch (const FileChanged&) {
       if (tries == kMostTries) throw;
@@ -125,7 +126,7 @@ void SplitSource::plan(std::vector<InputPath> files) {
   }
   if (!plan.failures.empty() && !input_.keepGoing) throw Error(ExitCode::kIo, plan.failures.front());
   for (std::string& failure : plan.failures) addOnce(failures_, std::move(failure));
-  if (fromEnd_ == CheckpointStore::FromEnd::kEverywhere) fromEnd_ = CheckpointStore::FromEnd::kWhereInDoubt;
+  if (fromEnd_ == CheckpointStore::FromEnd::kEverywhere) fromEnd_ = CheckpointStore::FromEnd::kWhereAmbiguous;
   for (Split& split : plan.splits) {
     if (!options_.pieceOf.empty()) split.file.alias = options_.pieceOf;
   }

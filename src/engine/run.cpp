@@ -70,10 +70,7 @@ void Run::work(ChunkQueue& chunks, std::size_t thread) {
 }
 
 void Run::add(const Account& ofQueue) {
-  account_.counters += ofQueue.counters;
-  for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
-    if (!account_.firstDrops[reason]) account_.firstDrops[reason] = ofQueue.firstDrops[reason];
-  }
+  account_.addLater(ofQueue);
   // A file that cannot be read fails again in each queue, but is reported only once.
   const TextSet known(account_.failures.begin(), account_.failures.end());
   std::copy_if(ofQueue.failures.begin(), ofQueue.failures.end(), std::back_inserter(account_.failures),

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "exec/record_binder.h"
-#include "exec/value_stats.h"
 #include "format/field.h"
 #include "format/schema.h"
 

@@ -233,7 +233,7 @@ std::string describeFault(const Binder::Fault& fault, std::string_view timeLayou
   if (fault.reason == Verdict::kBlankField) return concat(name, " is blank");
   if (fault.reason == Verdict::kBadText) return concat(name, " is not UTF-8");
   if (!fault.text)
-    return concat("what is worked out from ", name, " is too large, or no number of the kind that is needed");
+    return concat("what is computed from ", name, " is too large, or no number of the kind that is needed");
   return concat(name, " ", quote(*fault.text), " ",
                 fault.reason == Verdict::kBadNumber ? whyNoNumber(*fault.text) : whyNoTime(*fault.text, timeLayout));
 }

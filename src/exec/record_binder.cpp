@@ -15,7 +15,7 @@
 #include "functions/catalog.h"
 #include "functions/escapes.h"
 #include "functions/geoip.h"
-#include "input/folder_fields.h"
+#include "input/paths.h"
 #include "plan/expression.h"
 #include "value/column.h"
 #include "value/number.h"

@@ -4,7 +4,7 @@
 
 #include "format/field.h"
 #include "format/formats.h"
-#include "input/folder_fields.h"
+#include "input/paths.h"
 
 namespace logmill {
 

@@ -23,12 +23,12 @@ Trend trendIn(const Value& value) { return value.tag == Tag::kText ? load<Trend>
 }  // namespace
 
 bool PatternTable::suits(const ResultSchema& schema, const SortStage& sort) {
-  return schema.placeOf(AggregateKind::kTrend).value_or(0) > 0 && !schema.every && !sort.pivot && sort.failIf.empty();
+  return schema.indexOf(AggregateKind::kTrend).value_or(0) > 0 && !schema.every && !sort.pivot && sort.failIf.empty();
 }
 
 PatternTable::PatternTable(Aggregation& groups, ResultSchema schema, std::size_t screenWidth, RowWriter& writer)
     : schema_(std::move(schema)), writer_(writer) {
-  const std::size_t trend = schema_.placeOf(AggregateKind::kTrend).value_or(1);
+  const std::size_t trend = schema_.indexOf(AggregateKind::kTrend).value_or(1);
   rowsOf(*totalsOf(groups, schema_, {.totals = std::vector<std::size_t>()}),
          schema_)([&](std::size_t, const RowBatch& total) {
     hasLevels_ =

@@ -16,7 +16,6 @@
 #include "output/cell_style.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/static_type.h"
 #include "result/row_binder.h"
 #include "result/row_order.h"
 #include "result/rows.h"

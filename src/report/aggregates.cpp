@@ -65,7 +65,7 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
     : queries_(queries),
       catalog_(std::move(catalog)),
       every_(std::move(every)),
-      period_(queries.ofRecords.windowAt(queries.ofRecords.spec.now)) {
+      period_(queries.ofRecords.periodAt(queries.ofRecords.spec.now)) {
   const bool hasTime = catalog_.totals.column("first").has_value();
   const bool slides = window == AggregateConsumer::Window::kSliding;
   if (every_.empty() && slides)

@@ -198,7 +198,7 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
     if (!panel.fitRowsToFields(hasField)) continue;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
       panel.note = "Links that brought people to a page. The log has no host, so give --site to leave out your own";
-    if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.places->credits();
+    if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.geoIp->credits();
     content.panels.push_back(std::move(panel));
   }
 

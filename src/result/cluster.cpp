@@ -28,8 +28,8 @@
 #include "base/rows.h"
 #include "base/text/text.h"
 #include "functions/mask.h"
+#include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/static_type.h"
 #include "value/column.h"
 #include "value/decimal.h"
 

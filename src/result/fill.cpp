@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "functions/arithmetic.h"
+#include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/static_type.h"
 #include "result/rows.h"
 #include "value/column.h"
 #include "value/decimal.h"

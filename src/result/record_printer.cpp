@@ -15,7 +15,6 @@
 #include "format/framer.h"
 #include "output/escape.h"
 #include "plan/expression.h"
-#include "plan/static_type.h"
 #include "result/row_order.h"
 #include "value/column.h"
 

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "exec/causes.h"
+#include "exec/binder.h"
 #include "input/source.h"
 #include "plan/group_key.h"
 #include "result/fill.h"

@@ -6,8 +6,8 @@
 #include "aggregate/sort_key.h"
 #include "base/bytes.h"
 #include "functions/times.h"
+#include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/static_type.h"
 #include "value/decimal.h"
 #include "value/number.h"
 

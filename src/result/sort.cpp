@@ -24,7 +24,6 @@
 #include "functions/catalog.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/static_type.h"
 #include "result/fill.h"
 #include "result/row_binder.h"
 #include "result/row_order.h"

@@ -121,11 +121,7 @@ void MergedParts::addPart(BlockReader& reader) {
   if (schema.period.present > stored->schema.period.present) stored->schema.period = schema.period;
   if (isFirst) plan = stored->planGroups();
   plan.setPeriod(stored->schema.period);
-  const Account ofRun = decodeAccount(ByteReader(reader.expect(BlockType::kCounters)));
-  account.counters += ofRun.counters;
-  for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
-    if (!account.firstDrops[reason]) account.firstDrops[reason] = ofRun.firstDrops[reason];
-  }
+  account.addLater(decodeAccount(ByteReader(reader.expect(BlockType::kCounters))));
   readGroups(reader, std::array{StoredTable{"", &schema, &*aggregation}});
 }
 

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "plan/static_type.h"
+#include "plan/expression.h"
 #include "query/syntax/value_list.h"
 #include "store/blocks.h"
 #include "value/column.h"

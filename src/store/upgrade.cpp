@@ -6,8 +6,8 @@
 #include "aggregate/aggregate_function.h"
 #include "base/bytes.h"
 #include "base/counters.h"
+#include "plan/expression.h"
 #include "plan/result_schema.h"
-#include "plan/static_type.h"
 #include "query/spec.h"
 #include "store/partial.h"
 #include "store/stored_plan.h"
@@ -76,7 +76,7 @@ std::string upgradePlan(ByteReader in, bool hasSections) {
   plan.sortOptions = readOldSortOptions(in);
   for (const auto& [name, bytes] : hasSections ? readSections(in) : Sections())
     applyOldSection(name, ByteReader(bytes), plan);
-  plan.scores = plan.schema.placeOf(AggregateKind::kSetHash).has_value();
+  plan.scores = plan.schema.indexOf(AggregateKind::kSetHash).has_value();
   return plan.encode();
 }
 

@@ -103,7 +103,7 @@ void resumeState(std::string_view blocks, std::uint32_t version, const ResourceB
 
   InputOptions options;
   options.reader = {.chunkBytes = 8 * kKiB};
-  ChunkQueue chunks(state.checkpoints().plan({kLogs[0].input(), kLogs[1].input()}, {}).splits, options);
+  ChunkQueue chunks(state.checkpoints().makeSplits({kLogs[0].input(), kLogs[1].input()}, {}).splits, options);
   AggregateConsumer grouping(kPlan, budget);
   Run({kPlan.scan, {&grouping}}, budget.threads).read(chunks);
   state.checkpoints().advance();

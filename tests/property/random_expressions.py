@@ -13,7 +13,7 @@ LITERALS = {"2": 2, "0.5": Fraction(1, 2), "1000": 1000, "1KiB": 1024, "-3": -3,
 WEEKDAYS = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"]
 
 
-def worked_out(function, *operands):
+def computed(function, *operands):
     result = None if None in operands else function(*map(Fraction, operands))
     if result is not None and abs(result) >= LARGEST:
         raise Dropped("bad_number")
@@ -21,7 +21,7 @@ def worked_out(function, *operands):
 
 
 def call(text, function, *terms):
-    return Term(text, lambda row: worked_out(function, *all_values([term.of for term in terms], row)), by_size)
+    return Term(text, lambda row: computed(function, *all_values([term.of for term in terms], row)), by_size)
 
 
 def number_field(name):

@@ -9,7 +9,7 @@ from fractions import Fraction
 from .oracle.query import Aggregate, Formula, Query, Term, all_hold, by_size
 from .oracle.records import tsv_cells
 from .oracle.values import all_values, characters, integer, number, number_or_none, rounded, value
-from .random_expressions import number_field, random_number_term, random_relation, random_text_term, worked_out
+from .random_expressions import number_field, random_number_term, random_relation, random_text_term, computed
 
 COLUMNS = ["time", "word", "addr", "link", "id", "n", "x"]
 HEADER = "\t".join(COLUMNS).encode()
@@ -181,11 +181,11 @@ def random_formula(rng, query):
     functions = ["share"] * 2 + ["running", "change"] * bool(query.span) + ["rate"] * bool(query.span or query.since)
     if numeric and rng.random() < .3:
         earlier = rng.choice(numeric)
-        return Formula(f"a{earlier}/7 - {own.text}", own, lambda value, cells: worked_out(
-            operator.sub, worked_out(operator.truediv, cells[earlier], 7), value))
+        return Formula(f"a{earlier}/7 - {own.text}", own, lambda value, cells: computed(
+            operator.sub, computed(operator.truediv, cells[earlier], 7), value))
     function, divisor = rng.choice(functions), rng.choice([1, 1, 3])
     return Formula(f"{function}({own.text}{'/3' * (divisor > 1)})", own,
-                   lambda value, cells: worked_out(operator.truediv, value, divisor), function)
+                   lambda value, cells: computed(operator.truediv, value, divisor), function)
 
 
 def choose_ranking(rng, query):

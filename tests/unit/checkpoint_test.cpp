@@ -27,14 +27,15 @@ class CronJob {
     InputOptions options;
     options.format.format = "text";
     ChunkQueue chunks(
-        checkpoints.plan(listInputs({logs.path()}).files, {.fromEnd = fromEnd, .now = fileTimeNow() + ahead}).splits,
+        checkpoints.makeSplits(listInputs({logs.path()}).files, {.fromEnd = fromEnd, .now = fileTimeNow() + ahead})
+            .splits,
         options);
     News news;
     Buffer buffer;
     while (const std::optional<ChunkQueue::Task> task = chunks.next(buffer)) {
       const std::string_view text = task->chunk.text;
       if (!text.empty()) news[fs::path(task->origin.name).filename()] += text;
-      chunks.place(*task, {static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')), !text.empty()});
+      chunks.complete(*task, {static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')), !text.empty()});
       chunks.release(*task);
     }
     losses.clear();
@@ -193,7 +194,7 @@ TEST_CASE_METHOD(CronJob, "a last line without a newline waits for an hour") {
   SECTION("and stops the run if it then goes on") {
     logs.append("log", " and more\n");
     CHECK_THROWS_WITH(run(), Catch::Contains(logs / "log") && Catch::Contains("cannot tell"));
-    CHECK(run(CheckpointStore::FromEnd::kWhereInDoubt).empty());
+    CHECK(run(CheckpointStore::FromEnd::kWhereAmbiguous).empty());
     CHECK(losses.size() == 1);
     logs.append("log", "b\n");
     CHECK(run() == News{{"log", "b\n"}});
@@ -205,7 +206,7 @@ TEST_CASE_METHOD(CronJob, "logs can be taken as read, all of them or only those 
   CHECK(run(CheckpointStore::FromEnd::kEverywhere).empty());
   logs.append("log", "lf\n");
   logs.append("other", "b\n");
-  CHECK(run(CheckpointStore::FromEnd::kWhereInDoubt) == News{{"log", "half\n"}, {"other", "b\n"}});
+  CHECK(run(CheckpointStore::FromEnd::kWhereAmbiguous) == News{{"log", "half\n"}, {"other", "b\n"}});
   CHECK(losses.empty());
 }
 

@@ -67,7 +67,7 @@ TEST_CASE("a partitioned sort gives each partition whole, in order and on one th
   CHECK((partitions == 1 || std::ranges::all_of(readers, [](const auto& each) { return each.second.size() == 1; })));
 }
 
-// Makes up a table, and works out results over it in the plainest way. Each query groups the sum of `n`.
+// Makes up a table, and computes results over it in the plainest way. Each query groups the sum of `n`.
 class ResultOracle {
  public:
   using Lines = std::vector<std::string>;

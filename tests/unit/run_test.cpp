@@ -17,7 +17,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-// Makes up tables, and works out what the test's query gives over all of them so far.
+// Makes up tables, and computes what the test's query gives over all of them so far.
 class Sales {
  public:
   std::string table(std::size_t rows, bool isUserFirst) {

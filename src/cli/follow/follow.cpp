@@ -61,7 +61,7 @@ class Follower {
   }
 
   void slide() {
-    const Period window = job_.query().windowAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
+    const Period window = job_.query().periodAt(absl::ToUnixSeconds(absl::Now()) * kMicrosPerSecond);
     if (std::exchange(window_, window) == window) return;
     job_.slideTo(window);
     live_.slideTo(window);

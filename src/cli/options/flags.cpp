@@ -50,7 +50,7 @@ constexpr auto kCommands = std::to_array<CommandInfo>({
     {kQuery,
      "query",
      kLogs,
-     "Group by any fields and work out any aggregates",
+     "Group by any fields and compute any aggregates",
      "Without --by or --every it gives one row of totals.",
      {"logmill query -w status=5xx --by path access.log",
       "logmill query --by route --agg 'count,p50(duration),p99(duration)' access.log",

@@ -8,7 +8,7 @@
 #include "format/schema.h"
 #include "functions/catalog.h"
 #include "functions/geoip.h"
-#include "plan/visit_fields.h"
+#include "plan/definitions.h"
 #include "simd/kernels.h"
 
 namespace logmill {

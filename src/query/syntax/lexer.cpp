@@ -1,5 +1,6 @@
 #include "query/syntax/lexer.h"
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
 
