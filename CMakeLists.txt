@@ -27,8 +27,9 @@ add_library(logmill_core STATIC ${sources} $<TARGET_OBJECTS:logmill_once>)
 foreach(target logmill_core logmill_once)
   target_include_directories(${target} PUBLIC src)
   target_link_libraries(${target} PUBLIC logmill_libraries)
-  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <charconv> <deque> <filesystem> <functional>
-                            <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <unordered_set>
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <bitset> <charconv> <chrono>
+                            <condition_variable> <deque> <filesystem> <functional>
+                            <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <unordered_set>
                             <variant> <vector> <absl/time/time.h>)
 endforeach()
 build_in_batches(logmill_once ${once_sources})

@@ -45,7 +45,8 @@ cd "$work"
 private_apt_init "$work/apt" deb-src
 fetch libisal libisal-dev
 fetch simdjson libsimdjson-dev
+build_simdjson &
 build_isal
-build_simdjson
+wait $!
 mkdir -p "$archives"
 mv libisal.a libsimdjson.a "$archives"
