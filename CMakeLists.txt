@@ -15,10 +15,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 
 # This code runs once for a command or a file, and not for each line or row, so it is only lightly optimised.
-set(once_pattern "/src/(cli|report|commands|present|store/checkpoint|query)/")
 set(once_sources ${sources})
-list(FILTER once_sources INCLUDE REGEX ${once_pattern})
-list(FILTER sources EXCLUDE REGEX ${once_pattern})
+list(FILTER once_sources INCLUDE REGEX "/src/(cli|report|commands|present|store|query|plan)/")
+list(FILTER once_sources EXCLUDE REGEX "/src/(store/groups|plan/group_key)\\.cpp$")
+list(REMOVE_ITEM sources ${once_sources})
 add_library(logmill_once OBJECT ${once_sources})
 target_compile_options(logmill_once PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(logmill_once PRIVATE LOGMILL_VERSION="${PROJECT_VERSION}")
@@ -28,12 +28,12 @@ foreach(target logmill_core logmill_once)
   target_include_directories(${target} PUBLIC src)
   target_link_libraries(${target} PUBLIC logmill_libraries)
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <bitset> <charconv> <chrono>
-                            <condition_variable> <deque> <filesystem> <functional>
-                            <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <unordered_set>
-                            <variant> <vector> <absl/time/time.h>)
+                            <condition_variable> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional>
+                            <set> <span> <string> <thread> <unordered_map> <unordered_set> <variant> <vector>
+                            <absl/time/time.h>)
 endforeach()
-build_in_batches(logmill_once ${once_sources})
-build_in_batches(logmill_core ${sources})
+build_by_folder(logmill_once ${once_sources})
+build_by_folder(logmill_core ${sources})
 # Highway includes this file again for each instruction set.
 set_property(SOURCE src/simd/vector.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 include(cmake/report.cmake)

@@ -13,8 +13,7 @@ lint_clang-format() {
 # Earlier versions also check the system's headers in every file, which takes three times as long.
 lint_clang-tidy() {
   need_packages "${BUILD_PACKAGES[@]}" catch2 jq
-  # Each folder is checked as one batch, so that the headers are parsed only once for it.
-  configure "$build/lint" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DLOGMILL_BATCH_BYTES=100000000
+  configure "$build/lint" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
   {
     jq -r '.[].file' "$build/lint/compile_commands.json" | grep -E '/Unity/|/(src|tests)/'
     cpp_files | grep '^tests/bench/.*\.cpp$'

@@ -10,7 +10,7 @@ target_link_libraries(unit_tests PRIVATE logmill_core Catch2::Catch2WithMain)
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(unit_tests PRIVATE <catch2/catch.hpp> <algorithm> <filesystem> <functional> <map> <memory>
                           <mutex> <optional> <span> <string> <vector>)
-build_in_batches(unit_tests ${unit_sources})
+build_by_folder(unit_tests ${unit_sources})
 add_test(NAME unit COMMAND unit_tests)
 
 set(environment LOGMILL=${PROJECT_BINARY_DIR}/logmill)

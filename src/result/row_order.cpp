@@ -5,6 +5,7 @@
 
 #include "aggregate/sort_key.h"
 #include "base/bytes.h"
+#include "base/hash.h"
 #include "functions/times.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
@@ -78,6 +79,26 @@ void RowOrder::appendGroupRank(std::string& out, Keys keys, Row totals) {
     const std::optional<std::size_t> key = sort_.orderBy[index].key();
     if (!key || std::ranges::count(sort_.groupKeys, *key) > 0) appendSortColumn(out, index, keys, totals);
   }
+}
+
+bool GroupTopFilter::admit(std::string_view group, std::string_view order) {
+  if (slots_.empty() || group.size() > kLongestKept) return true;
+  Slot& slot = slots_[checksum(group) % kSlots];
+  if (slot.group != group) {
+    slot.group = group;
+    slot.size = 0;
+  }
+  if (slot.size == top_ && order > slot.best.front()) return false;
+  if (order.size() > kLongestKept) return true;
+  if (slot.size == slot.best.size() && slot.size < top_) slot.best.emplace_back();
+  const auto end = [&slot] { return slot.best.begin() + static_cast<std::ptrdiff_t>(slot.size); };
+  if (slot.size == top_) {
+    std::pop_heap(slot.best.begin(), end());
+    --slot.size;
+  }
+  slot.best[slot.size++] = order;
+  std::push_heap(slot.best.begin(), end());
+  return true;
 }
 
 bool RowLimits::admit(RowOrder::Keys keys) {

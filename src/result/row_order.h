@@ -58,6 +58,32 @@ class RowOrder {
   std::vector<RowBinder::Source> sources_;  // One for each sort column. Unused if the column is a key.
 };
 
+// Spares the sorter most of the rows that cannot be among the first --top of their group. It remembers the best rows so
+// far of the groups that it has met lately, so it works best where groups are few or their rows come together. It may
+// admit a row that RowLimits cuts later, but never refuses one that is needed. Each thread has its own.
+class GroupTopFilter {
+ public:
+  // If `memory` is too little for so many rows, every row is admitted.
+  GroupTopFilter(std::uint64_t top, std::size_t memory)
+      : top_(top), slots_(top > 0 && top <= memory / (kSlots * kLongestKept) ? kSlots : 0) {}
+
+  // `order` is the row's sort key within its group.
+  bool admit(std::string_view group, std::string_view order);
+
+ private:
+  static constexpr std::size_t kSlots = 256;
+  static constexpr std::size_t kLongestKept = 256;
+
+  struct Slot {
+    std::string group;
+    std::size_t size = 0;           // How many of `best` belong to this group. The rest are kept for their capacity.
+    std::vector<std::string> best;  // A heap, with the worst of the best rows on top.
+  };
+
+  std::uint64_t top_;
+  std::vector<Slot> slots_;
+};
+
 // Applies --top and --top-groups to rows that come in their final order.
 class RowLimits {
  public:

@@ -168,6 +168,7 @@ class ResultSorter {
           ofTotals(input.schema, RowBinder::Level::kTotals),
           orderOfTotals(input.schema, input.stage, ofTotals),
           empty(input.schema),
+          tops(input.stage.top.value_or(0), input.budget.memory / input.budget.threads / 4),
           keys(input.schema.keys.size()) {
       const ResultSchema& schema = input.schema;
       const std::size_t count = input.columns != nullptr ? input.columns->parts().size() : schema.values.size();
@@ -182,16 +183,18 @@ class ResultSorter {
 
     RowBinder binder;
     RowOrder order;
-    RowBatch totals;  // For each row, the totals of its group.
+    RowBatch totals;  // For each row, its group's key, and the group's totals if it sorts by those.
     Arena totalsKeys;
     RowBinder ofTotals;
     RowOrder orderOfTotals;
     EmptyRow empty;
+    GroupTopFilter tops;
     std::vector<RowBinder::Source> values;
     std::vector<Node*> having;
     std::vector<std::pair<Node*, Node*>> failIf;  // Each condition, bound to the rows and to the empty row.
     std::vector<std::string_view> keys;
     std::string sortKey;
+    std::string groupOrder;
     std::string payload;
     std::uint64_t keptRows = 0;
     std::uint64_t failingRows = 0;
@@ -205,10 +208,10 @@ class ResultSorter {
   }
 
   // A group's rank is computed from its totals as if they were a row, in which the other keys are missing.
-  void startTotals(ThreadState& local, const RowBatch& batch) const {
+  void startGroups(ThreadState& local, const RowBatch& batch) const {
     RowBatch& totals = local.totals;
     totals.size = batch.size;
-    totals.width = schema_.aggregates.size();
+    totals.width = hasGroupTotals_ ? schema_.aggregates.size() : 0;
     totals.slots.clear();
     local.totalsKeys.clear();
     for (Row row = 0; row < batch.size; ++row) {
@@ -242,7 +245,7 @@ class ResultSorter {
     }
     if (!local.failIf.empty()) testFailIf(local, batch, kept);
     local.keptRows += kept.size();
-    if (hasGroupTotals_) startTotals(local, batch);
+    if (hasGroupTotals_ || (isGrouped_ && sort_.top)) startGroups(local, batch);
     for (const Row row : kept) addRow(thread, local, batch.keys[row], row);
   }
 
@@ -283,14 +286,19 @@ class ResultSorter {
   void addRow(std::size_t thread, ThreadState& local, std::string_view key, Row row) {
     splitKey(key, local.keys);
     local.sortKey.clear();
-    local.order.appendBucket(local.sortKey, local.keys);
-    if (sort_.hasPerKeys()) {
-      (hasGroupTotals_ ? local.orderOfTotals : local.order).appendGroupRank(local.sortKey, local.keys, row);
-      local.order.appendKeys(local.sortKey, local.keys, sort_.groupKeys);
-    }
     local.order.appendSortColumns(local.sortKey, local.keys, row);
-    if (sorter_.excludes(thread, local.sortKey)) return;
+    if (!isGrouped_ && sorter_.excludes(thread, local.sortKey)) return;
     local.order.appendKeys(local.sortKey, local.keys, sort_.keyOrder);
+    if (isGrouped_) {
+      if (sort_.top && !local.tops.admit(local.totals.keys[row], local.sortKey)) return;
+      local.groupOrder.clear();
+      local.order.appendBucket(local.groupOrder, local.keys);
+      if (sort_.hasPerKeys()) {
+        (hasGroupTotals_ ? local.orderOfTotals : local.order).appendGroupRank(local.groupOrder, local.keys, row);
+        local.order.appendKeys(local.groupOrder, local.keys, sort_.groupKeys);
+      }
+      std::swap(local.sortKey, local.groupOrder.append(local.sortKey));
+    }
     local.payload.clear();
     appendGroupKey(local.payload, key, local.sortKey);
     for (const RowBinder::Source& source : local.values) appendValue(local.payload, local.binder.valueOf(source, row));

@@ -28,12 +28,15 @@ void addEntries(PartitionedSorter& sorter, const RowSource& rows, EntryKind kind
     sorter.add(thread, batch.size, [&](Row row, std::string& key, std::string& payload) {
       partition.clear();
       appendKeyOnly(partition, batch.keys[row], schema, partitions.keys);
+      // With the hash in front, most comparisons are decided by the first eight bytes.
+      const std::uint64_t hash = checksum(partition, processSeed());
+      appendFixed(key, hash);
       appendString(key, partition);
       key += static_cast<char>(kind);
       if (!partitions.totals) appendSortable(key, bucketOfKey(batch.keys[row], schema));
       appendString(payload, batch.keys[row]);
       for (const Value& value : batch.slotsOf(row)) appendValue(payload, value);
-      return checksum(partition, processSeed());
+      return hash;
     });
   });
 }
@@ -45,7 +48,7 @@ void visitPartitions(Sorter& shard, std::span<const Value> ofNoRecords, Partitio
   std::vector<Value> slots;
   Arena texts;
   shard.drain([&](std::string_view sortKey, std::string_view payload) {
-    ByteReader order(sortKey);
+    ByteReader order(sortKey.substr(sizeof(std::uint64_t)));
     const std::string_view partition = order.string();
     const bool isRow = order.fixed<EntryKind>() == EntryKind::kRow;
     ByteReader values(payload);
