@@ -34,13 +34,18 @@ compile() {
     sed -u -e '/^ninja: no work to do/d' -e '/Re-checking globbed directories/d' >&2
 }
 
+# The sources that differ from the last commit, as a CMake list. It is empty outside a git checkout.
+edited_sources() {
+  { git -C "$root" diff --name-only HEAD -- '*.cpp' 2>/dev/null || true; } | paste -sd ';'
+}
+
 build_static() {
   mkdir -p "$build"
   {
     # Two runs at once, as in `./dev run clean | ./dev run sitecount`, must not build over each other.
     flock 9
     need_packages "${BUILD_PACKAGES[@]}" "${ARCHIVE_PACKAGES[@]}" tzdata
-    configure "$build" -DLOGMILL_STATIC=ON
+    configure "$build" -DLOGMILL_STATIC=ON "-DLOGMILL_EDITED=$(edited_sources)"
     compile "$build" "$@"
   } 9>"$build/dev-lock"
 }

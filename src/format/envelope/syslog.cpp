@@ -84,7 +84,8 @@ class SyslogHeader {
  private:
   static constexpr std::string_view kDigits = "0123456789";
 
-  std::string_view takeUntilAny(std::string_view ends) {
+  // Inlined, its search for a few constant bytes becomes plain comparisons.
+  [[gnu::always_inline]] std::string_view takeUntilAny(std::string_view ends) {
     const auto isEnd = [ends](char c) { return c == '\n' || std::find(ends.begin(), ends.end(), c) != ends.end(); };
     const std::string_view taken = between(rest_.data(), std::find_if(rest_.data(), endOf(rest_), isEnd));
     rest_.remove_prefix(taken.size());
