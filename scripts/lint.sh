@@ -14,6 +14,7 @@ lint_clang-format() {
 lint_clang-tidy() {
   need_packages "${BUILD_PACKAGES[@]}" catch2 jq
   configure "$build/lint" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+  compile "$build/lint" build.ninja # This finds new and removed sources.
   {
     jq -r '.[].file' "$build/lint/compile_commands.json" | grep -E '/Unity/|/(src|tests)/'
     cpp_files | grep '^tests/bench/.*\.cpp$'

@@ -30,7 +30,7 @@ struct RowStates {
   // These three feed Counters::byStep: the current step, the step that dropped each row, and the rows filtered out.
   std::uint8_t step = 0;
   PerRow<std::uint8_t> dropSteps;
-  std::array<std::uint16_t, kSteps> filteredByStep;
+  std::array<std::uint16_t, kFilterSteps> filteredByStep;
 
   void reset(std::size_t size) {
     verdicts.fill(Verdict::kUsed);
@@ -40,7 +40,7 @@ struct RowStates {
     filteredByStep.fill(0);
   }
 
-  void nextStep() { step += step + 1U < kSteps ? 1 : 0; }
+  void nextStep() { step += step + 1U < kFilterSteps ? 1 : 0; }
 
   void drop(Row row, Verdict reason) {
     if (verdicts[row] == Verdict::kUsed) dropSteps[row] = step;

@@ -37,7 +37,7 @@ inline constexpr std::size_t kDropReasons = indexOf(Verdict::kUsed);
 
 // A line goes through up to this many steps: parsing, each filter in turn, and the reading of its keys and values. If
 // there are more filters than fit, the last ones share a step.
-inline constexpr std::size_t kSteps = 16;
+inline constexpr std::size_t kFilterSteps = 16;
 
 // The numbers of files, bytes and lines that were read. Each worker keeps its own, and they are added up at the end.
 struct Counters {
@@ -50,7 +50,7 @@ struct Counters {
   std::uint64_t files = 0;
   std::uint64_t bytes = 0;
   std::array<std::uint64_t, kVerdictNames.size()> byVerdict{};
-  std::array<Step, kSteps> byStep{};
+  std::array<Step, kFilterSteps> byStep{};
 
   std::uint64_t& operator[](Verdict verdict) { return byVerdict[indexOf(verdict)]; }
   std::uint64_t operator[](Verdict verdict) const { return byVerdict[indexOf(verdict)]; }
@@ -65,7 +65,7 @@ struct Counters {
     files += other.files;
     bytes += other.bytes;
     for (std::size_t i = 0; i < byVerdict.size(); ++i) byVerdict[i] += other.byVerdict[i];
-    for (std::size_t i = 0; i < kSteps; ++i) {
+    for (std::size_t i = 0; i < kFilterSteps; ++i) {
       byStep[i].filtered += other.byStep[i].filtered;
       byStep[i].dropped += other.byStep[i].dropped;
     }

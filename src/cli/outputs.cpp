@@ -90,7 +90,7 @@ class Continuation final : public RowWriter {
   void begin(const ResultHeader& header) override {
     if (!isFirst_) return;
     ResultHeader ofAll = header;
-    ofAll.rankedTotal.reset();
+    ofAll.sortedTotal.reset();
     writer_.begin(ofAll);
   }
   void row(std::span<const Value> cells) override { writer_.row(cells); }

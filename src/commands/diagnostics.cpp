@@ -150,9 +150,9 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   return warnings;
 }
 
-// `isHeldElsewhere` says that the records of another format hold the field.
+// `wasSeenElsewhere` says that the records of another format hold the field.
 MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
-                            bool isHeldElsewhere) {
+                            bool wasSeenElsewhere) {
   const Schema& schema = *use.source.schema;
   if (use.presence == Field::Presence::kIfLogged && geoIpFieldNamed(field))
     return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
@@ -169,7 +169,7 @@ MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse&
   const bool isOfOther = derived && !derived->sources.empty() && !sameName(derived->sources[0].name, field);
   const std::string& format = schema.fileFormat().format;
   const std::string text = concat("unknown field ", quote(field), ": no record ",
-                                  isHeldElsewhere ? concat("in the format ", format, " ") : "", "holds ",
+                                  wasSeenElsewhere ? concat("in the format ", format, " ") : "", "holds ",
                                   isOfOther ? concat(quote(derived->sources[0].name), ", from which it is made")
                                             : "it" + adviceOnUnknown(field, use.source, plan));
   return {field, text,
@@ -250,7 +250,7 @@ std::string QueryChecker::currentErrorText(const SourceFile& source) const {
 
 // A file that the query does not fit is tolerated among several, since it may hold only junk, or be the error.log
 // beside access.log, which can look like CSV or syslog.
-void QueryChecker::onMisfit(const SourceFile& source) {
+void QueryChecker::onBindError(const SourceFile& source) {
   const Schema& schema = *source.schema;
   const bool isOtherKindOfFile =
       schema.isUnstructured() || (preset_.needsWebLog && !schema.isWeb() && schema.fileFormat().header.empty());
@@ -258,7 +258,7 @@ void QueryChecker::onMisfit(const SourceFile& source) {
   if (!isOtherKindOfFile || (fileCount_ == 1 && coverage_ != Coverage::kContinuation && coverage_ != Coverage::kPiece))
     failUsage(text);
   const std::lock_guard lock(mutex_);
-  if (firstMisfit_.keepFirst(source)) firstMisfitText_ = std::move(text);
+  if (firstUnbound_.keepFirst(source)) firstUnboundText_ = std::move(text);
 }
 
 // Whether a command that reads a far column by default has been given a file with nowhere near that many.
@@ -274,17 +274,17 @@ bool QueryChecker::isFarTooNarrow(const Schema& schema, const Counters& counters
 Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& counters, bool isEnd) const {
   const bool hasSeenAll = isEnd && coverage_ == Coverage::kAll;
   const SourceFile& bound = scanStats.firstFile;
-  const bool fitsNoFile = firstMisfit_.schema && !bound.schema && coverage_ != Coverage::kContinuation;
-  if (fitsNoFile && coverage_ != Coverage::kPiece) failUsage(firstMisfitText_);
+  const bool fitsNoFile = firstUnbound_.schema && !bound.schema && coverage_ != Coverage::kContinuation;
+  if (fitsNoFile && coverage_ != Coverage::kPiece) failUsage(firstUnboundText_);
   if (bound.schema && hasSeenAll && isFarTooNarrow(*bound.schema, counters)) failUsage(unsuitedText(command_, bound));
 
   Diagnostics diagnostics{scanStats.sawRecord};
-  if (fitsNoFile) diagnostics.missingFields.push_back({"", firstMisfitText_, firstMisfitText_});
+  if (fitsNoFile) diagnostics.missingFields.push_back({"", firstUnboundText_, firstUnboundText_});
   const std::vector<std::string> typed = query_.fieldNames();
   const auto addIfMissing = [&](const std::string& field, const ScanStats::FieldUse& use) {
-    if (use.isHeld || (command_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
+    if (use.wasSeen || (command_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
     MissingField& missing =
-        diagnostics.missingFields.emplace_back(missingFieldOf(field, use, plan_, scanStats.isHeld(field)));
+        diagnostics.missingFields.emplace_back(missingFieldOf(field, use, plan_, scanStats.wasSeen(field)));
     if (isOfPreset(field)) missing.mistake = unsuitedText(command_, use.source);
     if (hasSeenAll && !missing.mistake.empty()) failUsage(missing.mistake);
   };

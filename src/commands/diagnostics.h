@@ -54,10 +54,10 @@ class QueryChecker {
                Coverage coverage, std::size_t fileCount)
       : command_(command), preset_(preset), query_(query), plan_(plan), coverage_(coverage), fileCount_(fileCount) {}
 
-  // These two are the thread-safe callbacks of a PipelineSpec. The first refuses a file of another kind of log. The
+  // These two are the thread-safe callbacks of a WorkerSpec. The first refuses a file of another kind of log. The
   // second is called from a catch block when the query cannot be bound to a file, and decides whether that is fatal.
   void admit(const SourceFile& source) const;
-  void onMisfit(const SourceFile& source);
+  void onBindError(const SourceFile& source);
 
   // Returns the diagnostics for what has been read. No worker may be running. A mistake in the query is a usage error,
   // or only a warning if the job has seen just a part of the logs.
@@ -76,8 +76,8 @@ class QueryChecker {
   std::size_t fileCount_;
 
   std::mutex mutex_;
-  SourceFile firstMisfit_;
-  std::string firstMisfitText_;
+  SourceFile firstUnbound_;
+  std::string firstUnboundText_;
 };
 
 }  // namespace logmill

@@ -221,7 +221,7 @@ Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions 
   Inspection result;
   result.name = input.path;
   Inspector inspector(job.plan().scan, result);
-  job.splitSource().scout([&](const InputFile& file) {
+  job.splitSource().peekFirstFiles([&](const InputFile& file) {
     inspector.describe(file);
     return true;
   });

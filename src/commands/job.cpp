@@ -88,7 +88,7 @@ const Preset& Job::pickPreset() {
   }
   const Preset* best = nullptr;
   SourceFile first;
-  splitSource_.scout([&](const InputFile& file) {
+  splitSource_.peekFirstFiles([&](const InputFile& file) {
     const auto schema = std::make_shared<const Schema>(query_.scan.schemaFor(*file.fileFormat(), file.origin().name));
     const Preset* const suited = command_.presetFor(*schema);
     if (suited != nullptr && (best == nullptr || suited < best)) best = suited;
@@ -101,14 +101,14 @@ const Preset& Job::pickPreset() {
 }
 
 void Job::start(std::vector<Consumer*> consumers, std::vector<Observer> observers,
-                std::vector<Expression> requiredOfAll, std::span<const StoredTable> tables) {
+                std::vector<Expression> requiredOfAll, std::span<const StoredAggregation> tables) {
   hasFurtherTables_ = !tables.empty();
   // No later run could print the totals of a time range that moves, so its state keeps none.
   const bool hasTotals = plan().find<AggregateStage>() != nullptr && !query_.movesWithPresent;
   if (state_) state_->load(hasTotals ? &plan().storedSchema() : nullptr, budget_, tables);
-  run_ = std::make_unique<Run>(PipelineSpec{plan().scan, std::move(consumers), std::move(observers),
-                                            std::move(requiredOfAll), std::bind_front(&QueryChecker::admit, &checker_),
-                                            std::bind_front(&QueryChecker::onMisfit, &checker_)},
+  run_ = std::make_unique<Run>(WorkerSpec{plan().scan, std::move(consumers), std::move(observers),
+                                          std::move(requiredOfAll), std::bind_front(&QueryChecker::admit, &checker_),
+                                          std::bind_front(&QueryChecker::onBindError, &checker_)},
                                budget_.threads);
 }
 

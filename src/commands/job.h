@@ -37,7 +37,7 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
 class Job {
  public:
   // Opens the state, picks the preset that suits the logs, and plans the query. The first three arguments must outlive
-  // the job. `furtherIdentity` is whatever else decides the groups of the further tables that `start` will be given.
+  // the job. `furtherIdentity` is appended to the state's identity. A report uses it for the options of its panels.
   Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions& options, JobInputs inputs,
       std::string_view furtherIdentity = "");
 
@@ -54,7 +54,7 @@ class Job {
   // Lines are counted for the first consumer. Every consumer sees only the records that have all of `requiredOfAll`. A
   // state keeps `tables` besides the plan's own groups.
   void start(std::vector<Consumer*> consumers, std::vector<Observer> observers,
-             std::vector<Expression> requiredOfAll = {}, std::span<const StoredTable> tables = {});
+             std::vector<Expression> requiredOfAll = {}, std::span<const StoredAggregation> tables = {});
 
   // Reads the splits that are ready, or as much of them as it can until `pause`.
   void read(std::chrono::steady_clock::time_point pause = std::chrono::steady_clock::time_point::max());

@@ -17,12 +17,10 @@ struct QueryCommand {
   Operation operation = Operation::kGroup;
   std::vector<Preset> presets = std::vector<Preset>(1);  // One for each kind of log, the most specific first.
 
-  // For a file that suits no preset: what the command needs, and a command to try instead. At the start of `advice`, {}
-  // stands for a plain `query --by` on that file. The advice is given only if `adviceSuits` holds, and otherwise that
-  // plain query is.
-  std::string_view need{};
-  std::string_view advice = "{}";
-  SchemaTest adviceSuits{};
+  // These three make the error for a file that suits no preset.
+  std::string_view need{};         // What kind of log the command needs.
+  std::string_view advice = "{}";  // A command to try instead. A leading {} stands for a plain `query --by`.
+  SchemaTest adviceSuits{};        // If the file fails this test, only the plain query is offered.
 
   std::vector<std::string> otherNames{};  // Fields that the command would use if a file had them.
   bool readsPlainText = false;            // Files are read as plain text, unless the query names a field.

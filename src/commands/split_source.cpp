@@ -146,11 +146,11 @@ void SplitSource::poll() {
   }
 }
 
-void SplitSource::scout(const std::function<bool(const InputFile&)>& wanted) {
+void SplitSource::peekFirstFiles(const std::function<bool(const InputFile&)>& wanted) {
   bool isFound = false;
   const auto look = [&](const InputFile& file) { return isFound = wanted(file); };
-  if (files_) files_->scout(look);
-  if (!isFound && !pipes_.empty()) pipes_.front().scout(look);
+  if (files_) files_->peekFirstFiles(look);
+  if (!isFound && !pipes_.empty()) pipes_.front().peekFirstFiles(look);
 }
 
 void SplitSource::takeNotes(const ChunkQueue& chunks) {

@@ -57,7 +57,7 @@ class SplitSource {
   void checkFirstPoll() const;
 
   // Passes the first few non-empty files to `wanted`, until it returns true. Call it only before anything is read.
-  void scout(const std::function<bool(const InputFile&)>& wanted);
+  void peekFirstFiles(const std::function<bool(const InputFile&)>& wanted);
 
   // Reads the files until they end or it is `pause`. A followed pipe may never end, so each gets only a short turn.
   void readInto(Run& run, std::chrono::steady_clock::time_point pause);

@@ -50,11 +50,11 @@ class AggregateConsumer::AggregateOperator final : public Operator {
   Node* time_;
 };
 
-AggregateConsumer::AggregateConsumer(const Plan& plan, const ResourceBudget& budget, Window window)
+AggregateConsumer::AggregateConsumer(const Plan& plan, const ResourceBudget& budget, TimeRange window)
     : plan_(plan),
       window_(plan.storedSchema().period),
       aggregation_(std::make_unique<Aggregation>(plan.storedSchema().specs(), budget)) {
-  if (window == Window::kFixed) return;
+  if (window == TimeRange::kFixed) return;
   // The fragments of visits have buckets of their own, and the time range is applied to the visits.
   if (const auto* const session = plan.find<SessionStage>()) {
     lookback_ = session->lookback();

@@ -20,13 +20,13 @@ namespace logmill {
 // Only `bind` may be called while workers run.
 class AggregateConsumer final : public Consumer {
  public:
-  enum class Window : std::uint8_t {
+  enum class TimeRange : std::uint8_t {
     kFixed,
     kSliding,  // Each second is kept apart, so that it can be forgotten once the window has passed it.
   };
 
   // The plan must outlive the consumer.
-  AggregateConsumer(const Plan& plan, const ResourceBudget& budget, Window window = Window::kFixed);
+  AggregateConsumer(const Plan& plan, const ResourceBudget& budget, TimeRange window = TimeRange::kFixed);
 
   std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 

@@ -61,11 +61,11 @@ std::vector<ChunkQueue::NotableFile> ChunkQueue::notableFiles() const {
   return files;
 }
 
-void ChunkQueue::scout(const std::function<bool(const InputFile&)>& wanted) {
+void ChunkQueue::peekFirstFiles(const std::function<bool(const InputFile&)>& wanted) {
   constexpr std::size_t kMostFilesHeld = 16;
   std::size_t held = 0;
   while (nextSplit_ < splits_.size() && held < kMostFilesHeld) {
-    OpenFile& file = *scouted_.emplace_back(std::make_shared<OpenFile>(nextSplit_++));
+    OpenFile& file = *peeked_.emplace_back(std::make_shared<OpenFile>(nextSplit_++));
     open(file);
     // A long line's permit must go back, or no other file could be opened.
     if (file.input) file.input->reader().takePermit();
@@ -143,9 +143,9 @@ void ChunkQueue::skipSplit(OpenFile& file) {
 }
 
 std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::nextUnopened() {
-  if (scouted_.empty()) return nextSplit_ < splits_.size() ? std::make_shared<OpenFile>(nextSplit_++) : nullptr;
-  std::shared_ptr<OpenFile> file = std::move(scouted_.front());
-  scouted_.pop_front();
+  if (peeked_.empty()) return nextSplit_ < splits_.size() ? std::make_shared<OpenFile>(nextSplit_++) : nullptr;
+  std::shared_ptr<OpenFile> file = std::move(peeked_.front());
+  peeked_.pop_front();
   return file;
 }
 

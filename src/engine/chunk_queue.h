@@ -60,14 +60,14 @@ class ChunkQueue {
   ChunkQueue(std::vector<Split> splits, InputOptions options);
 
   // Opens the first few files in order, until `wanted` holds for one that is not empty. Call it before `next`.
-  void scout(const std::function<bool(const InputFile&)>& wanted);
+  void peekFirstFiles(const std::function<bool(const InputFile&)>& wanted);
   // Call this before `next`. With `isSequenced`, the output of every task must be submitted to the sequencer.
   void setWorkers(std::size_t count, bool isSequenced);
 
   // Makes `next` return nothing from `time` on, until this is called again. No worker may be running.
   void pauseAt(std::chrono::steady_clock::time_point time) { pauseAt_ = time; }
   // Whether all splits have been read. No worker may be running.
-  [[nodiscard]] bool isDone() const { return active_.empty() && scouted_.empty() && nextSplit_ == splits_.size(); }
+  [[nodiscard]] bool isDone() const { return active_.empty() && peeked_.empty() && nextSplit_ == splits_.size(); }
   Sequencer& sequencer() { return sequencer_; }
 
   // Returns the next chunk, whose text lasts until `buffer` is used again. Each must be released, and then completed.
@@ -120,7 +120,7 @@ class ChunkQueue {
   std::mutex mutex_;  // Guards all members below.
   Account account_;
   std::size_t nextSplit_ = 0;
-  std::deque<std::shared_ptr<OpenFile>> scouted_;
+  std::deque<std::shared_ptr<OpenFile>> peeked_;
   std::vector<std::shared_ptr<OpenFile>> active_;
   // The first notable file of each kind. The key holds the parts of its Detection that tell the kinds apart.
   std::map<std::tuple<Detection::Header, bool, bool, bool>, NotableFile> notable_;

@@ -14,7 +14,7 @@ namespace logmill {
 class Run {
  public:
   // Everything that `spec` refers to must outlive the run. The consumers must have been made for this many threads.
-  Run(PipelineSpec spec, std::size_t threads) : spec_(std::move(spec)), threads_(threads) {}
+  Run(WorkerSpec spec, std::size_t threads) : spec_(std::move(spec)), threads_(threads) {}
 
   // Reads until the queue ends or pauses. No worker is running once this returns, so the caller may then examine the
   // consumers, and may call this again with more input.
@@ -28,7 +28,7 @@ class Run {
   void work(ChunkQueue& chunks, std::size_t thread);
   void add(const Account& ofQueue);
 
-  PipelineSpec spec_;
+  WorkerSpec spec_;
   std::size_t threads_;
   std::mutex mutex_;  // Guards the next two members while workers run.
   Account account_;

@@ -20,14 +20,14 @@ void ScanStats::add(const SourceFile& source, const RecordBinder& binder) {
          {&fields[ofBinder.name], &fieldsByFormat[{ofBinder.name, source.schema->fileFormat().format}]}) {
       use->source.keepFirst(source);
       use->presence = std::max(use->presence, ofBinder.presence);
-      use->isHeld |= ofBinder.isHeld;
+      use->wasSeen |= ofBinder.wasSeen;
     }
   }
 }
 
-bool ScanStats::isHeld(std::string_view field) const {
+bool ScanStats::wasSeen(std::string_view field) const {
   const auto use = fields.find(std::string(field));
-  return use != fields.end() && use->second.isHeld;
+  return use != fields.end() && use->second.wasSeen;
 }
 
 }  // namespace logmill

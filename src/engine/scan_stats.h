@@ -29,7 +29,7 @@ struct ScanStats {
   struct FieldUse {
     SourceFile source;
     Field::Presence presence = Field::Presence::kAlways;
-    bool isHeld = false;  // Whether any record had the field.
+    bool wasSeen = false;  // Whether any record had the field.
   };
 
   SourceFile firstFile;
@@ -42,7 +42,7 @@ struct ScanStats {
   // Adds what a binder has seen. Call it when the worker has finished with the binder.
   void add(const SourceFile& source, const RecordBinder& binder);
 
-  [[nodiscard]] bool isHeld(std::string_view field) const;
+  [[nodiscard]] bool wasSeen(std::string_view field) const;
 };
 
 }  // namespace logmill

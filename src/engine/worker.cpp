@@ -25,7 +25,7 @@ namespace logmill {
 
 // The run's consumers, bound to one file format.
 struct Worker::Pipeline {
-  Pipeline(SourceFile where, const PipelineSpec& spec, std::size_t worker)
+  Pipeline(SourceFile where, const WorkerSpec& spec, std::size_t worker)
       : source(std::move(where)),
         multiline(multilineRulesOf(source.schema->fileFormat())),
         binder(*source.schema, spec.scan, batch) {
@@ -63,7 +63,7 @@ struct Worker::Pipeline {
   std::vector<std::unique_ptr<Operator>> operators;
 };
 
-Worker::Worker(std::size_t number, const PipelineSpec& spec, Retire retire)
+Worker::Worker(std::size_t number, const WorkerSpec& spec, Retire retire)
     : number_(number), spec_(spec), retire_(std::move(retire)) {
   assert(!spec.consumers.empty());
 }
@@ -78,7 +78,7 @@ std::unique_ptr<Worker::Pipeline> Worker::bind(const ChunkQueue::Task& task) con
   try {
     return std::make_unique<Pipeline>(source, spec_, number_);
   } catch (const Error&) {
-    spec_.onMisfit(source);
+    spec_.onBindError(source);
     return nullptr;
   }
 }
@@ -171,7 +171,7 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
   counters_[Verdict::kUsed] += used;
   counters_[Verdict::kFiltered] += filtered;
   assert(std::accumulate(batch.filteredByStep.begin(), batch.filteredByStep.end(), std::size_t{0}) == filtered);
-  for (std::size_t step = 0; step < kSteps && filtered > 0; ++step)
+  for (std::size_t step = 0; step < kFilterSteps && filtered > 0; ++step)
     counters_.byStep[step].filtered += batch.filteredByStep[step];
   for (std::size_t row = 0, others = batch.size - used - filtered; others > 0; ++row) {
     const Verdict verdict = verdicts[row];

@@ -22,7 +22,7 @@
 namespace logmill {
 
 // What the workers of a run share.
-struct PipelineSpec {
+struct WorkerSpec {
   const ScanOptions& scan;
   // Each consumer gets the rows that it would get alone. Lines are counted by the verdicts of the first.
   std::vector<Consumer*> consumers;
@@ -30,10 +30,10 @@ struct PipelineSpec {
   std::vector<Expression> requiredOfAll{};  // Fields that every consumer's records must have, as with --require.
 
   // Called before a file's format is bound, and may throw if the file must not be read at all. Several workers may call
-  // this and `onMisfit` at once.
+  // this and `onBindError` at once.
   std::function<void(const SourceFile& source)> admit{};
   // Called while the error from binding to a file is being handled. If it does not throw, the file's lines are dropped.
-  std::function<void(const SourceFile& source)> onMisfit = [](const SourceFile&) { throw; };
+  std::function<void(const SourceFile& source)> onBindError = [](const SourceFile&) { throw; };
 };
 
 class Worker {
@@ -46,7 +46,7 @@ class Worker {
   // The worker calls this for each binder that it has finished with.
   using Retire = std::function<void(const SourceFile& source, const RecordBinder& binder)>;
 
-  Worker(std::size_t number, const PipelineSpec& spec, Retire retire);
+  Worker(std::size_t number, const WorkerSpec& spec, Retire retire);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -66,7 +66,7 @@ class Worker {
   void count(const Batch& batch, const RecordSplitter& splitter, std::uint64_t firstLine, const Pipeline* pipeline);
 
   std::size_t number_;
-  const PipelineSpec& spec_;
+  const WorkerSpec& spec_;
   Retire retire_;
   Counters counters_;
   Outcome outcome_;

@@ -256,7 +256,7 @@ ParseRequest RecordBinder::requestFor(ParserKind parser) {
   for (Captured& captured : captured_) {
     if (captured.parser == parser)
       request.captures.push_back(
-          {captured.slot, &captured.node->column().texts, &captured.isHeld, captured.isOptional});
+          {captured.slot, &captured.node->column().texts, &captured.wasSeen, captured.isOptional});
   }
   return request;
 }
@@ -277,9 +277,9 @@ void RecordBinder::parse(Sharing sharing) {
     noteTotals(firstRows(batch_.size), Verdict::kSkipped);
   sawRecord_ |= !batch_.rows.empty();
   for (Captured& captured : captured_) {
-    if (captured.isHeld || captured.parser != ParserKind::kFormat) continue;
-    captured.isHeld = std::any_of(batch_.rows.begin(), batch_.rows.end(),
-                                  [&](Row row) { return !captured.node->column().texts[row].empty(); });
+    if (captured.wasSeen || captured.parser != ParserKind::kFormat) continue;
+    captured.wasSeen = std::any_of(batch_.rows.begin(), batch_.rows.end(),
+                                   [&](Row row) { return !captured.node->column().texts[row].empty(); });
   }
   if (extractor_) {
     const std::size_t records = batch_.rows.size();
@@ -328,10 +328,10 @@ void RecordBinder::noteTotals(Rows rows, Verdict verdict) {
 std::vector<RecordBinder::FieldUse> RecordBinder::fieldUses() const {
   std::vector<FieldUse> uses;
   for (const auto& [name, presence, captures, valueNode, hadValue] : uses_) {
-    const bool isHeld = valueNode != nullptr ? hadValue
-                                             : std::any_of(captures.begin(), captures.end(),
-                                                           [](const Captured* captured) { return captured->isHeld; });
-    uses.push_back({name, presence, isHeld || presence == Field::Presence::kAlways});
+    const bool wasSeen = valueNode != nullptr ? hadValue
+                                              : std::any_of(captures.begin(), captures.end(),
+                                                            [](const Captured* captured) { return captured->wasSeen; });
+    uses.push_back({name, presence, wasSeen || presence == Field::Presence::kAlways});
   }
   return uses;
 }

@@ -56,7 +56,7 @@ struct ValueStats {
   std::string ambiguousTime;  // The first such time.
   std::string unclearNumber;  // The first number that depends on the decimal mark.
   LevelStats levels;
-  // A condition that would leave out a row which was used, and which looks like the sum of the other rows.
+  // A --where condition to suggest, which leaves out a counted row that looks like a row of totals.
   std::string withoutTotals;
   std::string skippedTotals;      // The label of such a row that was skipped.
   bool countedRepeats = false;    // A line that stands for several was counted as one.
@@ -86,7 +86,7 @@ class RecordBinder final : public Binder {
   struct FieldUse {
     std::string name;  // The name as the query spells it.
     Field::Presence presence;
-    bool isHeld;  // True if any record so far has had the field.
+    bool wasSeen;  // True if any record so far has had the field.
   };
 
   enum class Sharing : std::uint8_t {
@@ -136,7 +136,7 @@ class RecordBinder final : public Binder {
     ParserKind parser;
     Slot slot;
     Node* node;
-    bool isHeld = false;
+    bool wasSeen = false;
     bool isOptional = true;  // True if every use of the field is spelt NAME?.
   };
 

@@ -86,7 +86,7 @@ inline constexpr auto kWebWords =
     std::to_array<std::string_view>({"ip", "user", "time", "request", "method", "url", "path", "query", "protocol",
                                      "status", "bytes", "referer", "ua", "host", "duration", "xff", "client_ip"});
 
-// A derived field. Every schema has it that has its source and no other field of that name.
+// A derived field. A schema gets it if it has the source field, and no field of this name.
 struct Derivation {
   std::string_view name;
   std::string_view source;

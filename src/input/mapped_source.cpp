@@ -86,7 +86,7 @@ class MappedSource final : public Source {
     return mmap(area, end, PROT_READ, MAP_SHARED | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
   }
 
-  Window peek(std::size_t /*least*/, std::size_t most) override {
+  Peeked peek(std::size_t /*least*/, std::size_t most) override {
     if (guard_.faulted) rest_.remove_prefix(rest_.size());
     return {rest_.substr(0, most), rest_.size() <= most};
   }

@@ -28,7 +28,7 @@ class Buffer {
 // One thread at a time may move the window. Any thread may call `release`.
 class Source {
  public:
-  struct Window {
+  struct Peeked {
     std::string_view text;
     bool reachesEnd = false;
     bool isPaused = false;  // A live stream has no more bytes for now.
@@ -37,7 +37,7 @@ class Source {
   virtual ~Source() = default;
 
   // Returns the next bytes: at most `most`, and at least `least` unless the text ends or pauses.
-  virtual Window peek(std::size_t least, std::size_t most) = 0;
+  virtual Peeked peek(std::size_t least, std::size_t most) = 0;
   // Offers the buffer that the next `take` will be given, so that a thread reads into memory that is in its own cache.
   virtual void borrow(Buffer& /*holder*/) {}
   // Moves past bytes that were peeked, and returns them. They stay valid until `holder` is used again.

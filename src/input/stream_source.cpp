@@ -31,7 +31,7 @@ class StreamSource final : public Source {
  public:
   explicit StreamSource(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {}
 
-  Window peek(std::size_t least, std::size_t most) override {
+  Peeked peek(std::size_t least, std::size_t most) override {
     if (held().size() < least && !ended_) {
       if (begin_ + most > buffer_.capacity()) {
         buffer_.reset(most, held());

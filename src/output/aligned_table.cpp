@@ -152,7 +152,7 @@ class TableWriter final : public RowWriter {
     heldBytes_ = 0;
   }
 
-  [[nodiscard]] bool hasBarsInRow() const { return header_.bars > ResultHeader::Bars::kOfRanked; }
+  [[nodiscard]] bool hasBarsInRow() const { return header_.bars > ResultHeader::Bars::kOfSorted; }
   [[nodiscard]] bool hasOwnBar(std::size_t index) const {
     const ResultColumn& column = header_.columns[index];
     return hasBarsInRow() && !column.isKey &&
@@ -185,11 +185,11 @@ class TableWriter final : public RowWriter {
     for (std::size_t i = 0; i < columns_.size() && header_.bars == ResultHeader::Bars::kOfPercentages; ++i)
       columns_[i].largest = 100;
     measure();
-    const TableColumn& ranked = columns_[header_.rankedColumn];
+    const TableColumn& ranked = columns_[header_.sortedColumn];
     const bool comparable = header_.bars != ResultHeader::Bars::kNone && header_.columns.front().isKey &&
                             !header_.columns.back().isKey && (ranked.largest > 0 || hasBarsInRow());
     showsShares_ =
-        comparable && header_.showsShares && !ranked.hasNegative && header_.rankedTotal.value_or(0) >= ranked.largest;
+        comparable && header_.showsShares && !ranked.hasNegative && header_.sortedTotal.value_or(0) >= ranked.largest;
     if (comparable) barWidth_ = hasBarsInRow() ? kLongestCellBar : (header_.isChart ? kLongestChartBar : kLongestBar);
     if (screenWidth_ > 0) fitScreen(isAll);
   }
@@ -264,7 +264,7 @@ class TableWriter final : public RowWriter {
     if (showsShares_) line += concat(padding("share", kGap + kShareWidth), "share");
     const auto values = std::ranges::count(header_.columns, false, &ResultColumn::isKey);
     if (barWidth_ > 0 && values > 1 && !hasBarsInRow())
-      line += std::string(kGap, ' ') + fitWidth(printable(header_.columns[header_.rankedColumn].title), barWidth_);
+      line += std::string(kGap, ' ') + fitWidth(printable(header_.columns[header_.sortedColumn].title), barWidth_);
     return withoutEndSpace(line);
   }
 
@@ -285,9 +285,9 @@ class TableWriter final : public RowWriter {
       if (ownBarWidth(i) > 0)
         line += concat(" ", styled(barOf(columns_[i]), "36"), padding(barOf(columns_[i]), barWidth_));
     }
-    const TableColumn& ranked = columns_[header_.rankedColumn];
+    const TableColumn& ranked = columns_[header_.sortedColumn];
     if (showsShares_) {
-      const std::string share = shareText(sizeOf(ranked.held[row]) / header_.rankedTotal.value_or(1));
+      const std::string share = shareText(sizeOf(ranked.held[row]) / header_.sortedTotal.value_or(1));
       line += padding(share, kGap + kShareWidth) + share;
     }
     if (!hasBarsInRow()) line += std::string(kGap, ' ') + styled(barOf(ranked), "36");

@@ -24,20 +24,20 @@ struct ResultColumn {
 struct ResultHeader {
   enum class Bars : std::uint8_t {
     kNone,
-    kOfRanked,       // One bar at the end of the row, for the ranked column.
+    kOfSorted,       // One bar at the end of the row, for the column that the rows are sorted by.
     kOfEachValue,    // A bar beside each value, scaled for its own column.
     kOfPercentages,  // A bar beside each percentage, all on one scale.
   };
 
   std::vector<ResultColumn> columns;  // The key columns come first.
-  Bars bars = Bars::kOfRanked;
-  // The column that the rows are ranked by, and its total over all groups if its values can be added up.
-  std::size_t rankedColumn = 0;
-  std::optional<double> rankedTotal;
+  Bars bars = Bars::kOfSorted;
+  // The column that the rows are sorted by, and its total over all groups if its values can be added up.
+  std::size_t sortedColumn = 0;
+  std::optional<double> sortedTotal;
   std::size_t groupColumns = 0;  // The number of leading key columns within which rows are kept together.
   bool isChart = false;          // The rows are consecutive steps along one axis.
 
-  bool showsShares = true;        // Whether to show each row's share of `rankedTotal`.
+  bool showsShares = true;        // Whether to show each row's share of `sortedTotal`.
   std::uint64_t earlierRows = 0;  // The number of leading rows that were left out only to avoid flooding a terminal.
   Zone zone;                      // The time zone in which times are printed.
 };

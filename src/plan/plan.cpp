@@ -8,8 +8,9 @@ namespace logmill {
 namespace {
 
 bool givesRows(const Stage& stage) {
-  return !std::holds_alternative<SessionStage>(stage) && !std::holds_alternative<FilterStage>(stage) &&
-         !std::holds_alternative<AggregateStage>(stage) && !std::holds_alternative<ClusterStage>(stage);
+  return std::holds_alternative<ScoreStage>(stage) || std::holds_alternative<FillStage>(stage) ||
+         std::holds_alternative<WindowStage>(stage) || std::holds_alternative<PivotStage>(stage) ||
+         std::holds_alternative<SortStage>(stage);
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ bool SortStage::uses(const ResultSchema& schema, std::initializer_list<RowFuncti
                              [functions](const Expression* each) { return usesRowFunction(*each, functions); });
 }
 
-Stages pipelineOf(Stages stages) {
+Stages upToAggregate(Stages stages) {
   std::size_t count = 0;
   while (count < stages.size() && !std::holds_alternative<AggregateStage>(stages[count++])) continue;
   return stages.first(count);

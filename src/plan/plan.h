@@ -113,10 +113,10 @@ struct AggregateStage {
 // a funnel must keep its own position in the order, and is a fragment by itself.
 struct SessionStage {
   // The indexes of a fragment's aggregates. The last two exist only if the query needs them.
-  enum Slot : std::uint8_t { kViews, kFirstTime, kLastTime, kFirstPage, kLastPage };
+  enum AggregateIndex : std::uint8_t { kViews, kFirstTime, kLastTime, kFirstPage, kLastPage };
 
   std::optional<Instant> gap{};  // A longer pause starts a new visit. With none, each visitor has one visit.
-  std::size_t steps = 0;         // The number of steps in the funnel.
+  std::size_t funnelSteps = 0;   // The number of steps in the funnel.
   // The values that a visit takes from its first page view. They are packed after the page in kFirstPage.
   std::vector<Expression> carried{};
   std::bitset<kVisitFieldCount> usedFields{};
@@ -124,7 +124,9 @@ struct SessionStage {
   [[nodiscard]] bool uses(VisitField field) const { return usedFields[static_cast<std::size_t>(field)]; }
   // A fragment's keys are its bucket if there is a gap, the visitor's keys, and then this many more: one that holds the
   // page view itself or nothing, and one for each step, which is missing unless the page view matches that step.
-  [[nodiscard]] std::size_t keysAfterVisitor() const { return steps > 0 || splitsSeconds() ? 1 + steps : 0; }
+  [[nodiscard]] std::size_t keysAfterVisitor() const {
+    return funnelSteps > 0 || splitsSeconds() ? 1 + funnelSteps : 0;
+  }
   [[nodiscard]] bool splitsSeconds() const { return gap && *gap < kMicrosPerSecond; }
   [[nodiscard]] std::size_t slotCount() const;
   // How long before the start of the time range a fragment can still change the result. Nothing means without limit.
@@ -138,7 +140,7 @@ struct ClusterStage {};
 // field and a value as keys, and these aggregates.
 struct ScoreStage {
   // The stage replaces the hash of a group's set of records with the strength of the evidence.
-  enum Slot : std::uint8_t { kMatching, kOthers, kEvidence, kSlotCount };
+  enum AggregateIndex : std::uint8_t { kMatching, kOthers, kEvidence, kSlotCount };
 };
 
 // Adds an empty group for each step along the first key that has no records.
@@ -170,7 +172,8 @@ struct PivotStage {
   bool fillsCells = false;    // A cell with no records gets a group, which an earlier Window stage needs to see.
 };
 
-// Computes the result's columns, tests its rows, and puts them in order. Keys are numbered as in the schema.
+// Computes the result's columns, tests its rows, and puts them in order. Keys are numbered as in the schema. Here, as
+// in --top-groups, a group is the rows that share a bucket or the keys of --per.
 struct SortStage {
   std::optional<std::size_t> pivot{};    // The key whose values have become columns.
   std::vector<std::size_t> keyOrder{};   // The printed keys: the bucket, those of --per, and then the others.
@@ -205,7 +208,7 @@ const Wanted* findStage(Stages stages) {
 }
 
 // The stages up to and including the first that aggregates. Records flow through these one batch at a time.
-Stages pipelineOf(Stages stages);
+Stages upToAggregate(Stages stages);
 
 struct Plan {
   ScanOptions scan{};
@@ -215,7 +218,7 @@ struct Plan {
   [[nodiscard]] const Wanted* find() const {
     return findStage<Wanted>(stages);
   }
-  [[nodiscard]] Stages recordStages() const { return pipelineOf(stages); }
+  [[nodiscard]] Stages recordStages() const { return upToAggregate(stages); }
   [[nodiscard]] Stages groupStages() const;
   [[nodiscard]] Stages rowStages() const;
 

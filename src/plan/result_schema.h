@@ -22,7 +22,7 @@ struct KeyColumn {
   KeyType type = KeyType::kText;
   Unit unit = Unit::kNone;
   StaticType::Spelling spelling = StaticType::Spelling::kAny;
-  std::optional<Decimal> edgeWidth{};  // As in StaticType.
+  std::optional<Decimal> edgeWidth{};  // The width of bucket(), or 0 for its default scale.
 
   // Returns whether the key can have this text as its value, or nothing if the key can have any text.
   [[nodiscard]] std::optional<bool> mayHaveValue(std::string_view text) const;

@@ -1,5 +1,5 @@
-// The presenter lays a result out as a table for people. It is the only part that knows the size of the screen. It may
-// run other row stages than the plan's, to show the same groups better.
+// The presenter lays a result out as a table for people. No stage of a plan knows the size of the screen. The
+// presenter may run other row stages than the plan's, to show the same groups better.
 #pragma once
 
 #include <cstdint>

@@ -44,7 +44,7 @@ std::vector<AggregateCall> aggregatesOfPatterns(const ParseContext& context) {
           builtInCall("(trend)", AggregateKind::kTrend, kNumbersOrTimes, time)};
 }
 
-// The aggregates are in the order of ScoreStage::Slot.
+// The aggregates are in the order of ScoreStage::AggregateIndex.
 ValueList valuesToScore(const Expression& when) {
   using enum AggregateArgument::Kind;
   const Expression hash = callOf(Function::kRecordHash, {Expression::ofField("_line")});

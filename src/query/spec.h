@@ -15,7 +15,7 @@
 
 namespace logmill {
 
-// The kind of plan that a command compiles to. Only the parser and the planner look at it.
+// The kind of plan that a command compiles to. No stage depends on it.
 enum class Operation : std::uint8_t { kGroup, kCountWords, kCountPatterns, kExplain, kCountVisits, kPrintRecords };
 
 // An empty member is an option that was not given.

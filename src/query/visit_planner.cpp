@@ -219,7 +219,7 @@ std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, Fi
   aggregate.inSeconds.clear();
   SessionStage session{options.gap, options.steps.size()};
   splitOffCarriedValues(query, session, filter, aggregate);
-  if (session.uses(VisitField::kStep) && session.steps == 0)
+  if (session.uses(VisitField::kStep) && session.funnelSteps == 0)
     failUsage("step needs a funnel: give --step COND once for each of its steps");
 
   AggregateStage fragments =

@@ -61,13 +61,13 @@ std::unique_ptr<Operator> ReportAggregates::WithoutUnit::bind(RecordBinder& bind
 }
 
 ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every,
-                                   const ResourceBudget& budget, AggregateConsumer::Window window)
+                                   const ResourceBudget& budget, AggregateConsumer::TimeRange window)
     : queries_(queries),
       catalog_(std::move(catalog)),
       every_(std::move(every)),
       period_(queries.ofRecords.periodAt(queries.ofRecords.spec.now)) {
   const bool hasTime = catalog_.totals.column("first").has_value();
-  const bool slides = window == AggregateConsumer::Window::kSliding;
+  const bool slides = window == AggregateConsumer::TimeRange::kSliding;
   if (every_.empty() && slides)
     every_ = bucketFor(period_.present - period_.since.value_or(period_.present - kSecondsPerDay * kMicrosPerSecond));
   std::vector<PanelSpec> panels = {catalog_.totals, fieldsPanel(catalog_)};
@@ -112,8 +112,8 @@ std::vector<Consumer*> ReportAggregates::consumers() {
   return all;
 }
 
-std::vector<StoredTable> ReportAggregates::tables() {
-  std::vector<StoredTable> all = bySize_ ? bySize_->tables() : std::vector<StoredTable>();
+std::vector<StoredAggregation> ReportAggregates::tables() {
+  std::vector<StoredAggregation> all = bySize_ ? bySize_->tables() : std::vector<StoredAggregation>();
   for (PanelQuery& each : panelQueries_)
     all.push_back({std::string(each.panel.id), &each.plan.storedSchema(), &each.consumer.groups()});
   return all;

@@ -46,11 +46,11 @@ class ReportAggregates {
  public:
   // `every` is the timeline's bucket size, or empty to pick one that suits the log. `queries` must outlive this object.
   ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every, const ResourceBudget& budget,
-                   AggregateConsumer::Window window);
+                   AggregateConsumer::TimeRange window);
 
   // The first consumer counts all records, so the job's line counters come from it.
   std::vector<Consumer*> consumers();
-  std::vector<StoredTable> tables();
+  std::vector<StoredAggregation> tables();
 
   // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
@@ -58,7 +58,7 @@ class ReportAggregates {
 
  private:
   struct PanelQuery {
-    PanelQuery(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::Window window)
+    PanelQuery(PanelSpec own, Plan ofPanel, const ResourceBudget& budget, AggregateConsumer::TimeRange window)
         : panel(std::move(own)), plan(std::move(ofPanel)), consumer(plan, budget, window) {}
 
     PanelSpec panel;

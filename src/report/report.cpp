@@ -112,7 +112,7 @@ std::string Report::identity() const {
   return concat(" zone ", query().context.zone.name(), " every ", request_.spec.every, " sites ", join(sites_, ","));
 }
 
-void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window) {
+void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer::TimeRange window) {
   const std::uint8_t kind = job.preset().variant;
   catalog_ = kind < kApplication ? webCatalog(sites_) : applicationCatalog();
   if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) removeWhatNeedsTime(catalog_);

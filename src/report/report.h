@@ -44,7 +44,7 @@ class Report {
   [[nodiscard]] std::string identity() const;
 
   // Starts the job, which must have been made from reportCommand() and query().
-  void start(Job& job, std::vector<Observer> observers, AggregateConsumer::Window window);
+  void start(Job& job, std::vector<Observer> observers, AggregateConsumer::TimeRange window);
 
   // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);

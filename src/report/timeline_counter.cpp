@@ -56,8 +56,8 @@ void TimelineCounter::addSize(std::string_view every, Plan plan, const ResourceB
   series_.emplace_back(every, std::move(plan), budget);
 }
 
-std::vector<StoredTable> TimelineCounter::tables() {
-  std::vector<StoredTable> tables;
+std::vector<StoredAggregation> TimelineCounter::tables() {
+  std::vector<StoredAggregation> tables;
   tables.reserve(series_.size());
   for (Series& each : series_) tables.push_back({each.name, &each.plan.storedSchema(), &each.groups});
   return tables;

@@ -32,7 +32,7 @@ class TimelineCounter final : public Consumer {
   void addSize(std::string_view every, Plan plan, const ResourceBudget& budget);
 
   // Returns the tables that a state stores, and loads before the first read.
-  std::vector<StoredTable> tables();
+  std::vector<StoredAggregation> tables();
 
   std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
 

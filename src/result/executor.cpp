@@ -1,6 +1,7 @@
 #include "result/executor.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 #include <variant>
 
@@ -130,6 +131,8 @@ std::unique_ptr<Aggregation> runGroupStages(const Plan& plan, Aggregation& store
       regrouped = std::move(visits.groups);
     } else if (std::holds_alternative<ClusterStage>(stage)) {
       if (std::unique_ptr<Aggregation> merged = clusterPatterns(groups, plan.schema())) regrouped = std::move(merged);
+    } else if (!std::holds_alternative<FilterStage>(stage) && !std::holds_alternative<AggregateStage>(stage)) {
+      throw std::logic_error("a stage for records or rows stands among the stages for groups");
     }
   }
   return regrouped;

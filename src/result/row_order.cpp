@@ -82,22 +82,22 @@ void RowOrder::appendGroupRank(std::string& out, Keys keys, Row totals) {
 }
 
 bool GroupTopFilter::admit(std::string_view group, std::string_view order) {
-  if (slots_.empty() || group.size() > kLongestKept) return true;
-  Slot& slot = slots_[checksum(group) % kSlots];
-  if (slot.group != group) {
-    slot.group = group;
-    slot.size = 0;
+  if (entries_.empty() || group.size() > kLongestKept) return true;
+  Entry& entry = entries_[checksum(group) % kEntries];
+  if (entry.group != group) {
+    entry.group = group;
+    entry.size = 0;
   }
-  if (slot.size == top_ && order > slot.best.front()) return false;
+  if (entry.size == top_ && order > entry.best.front()) return false;
   if (order.size() > kLongestKept) return true;
-  if (slot.size == slot.best.size() && slot.size < top_) slot.best.emplace_back();
-  const auto end = [&slot] { return slot.best.begin() + static_cast<std::ptrdiff_t>(slot.size); };
-  if (slot.size == top_) {
-    std::pop_heap(slot.best.begin(), end());
-    --slot.size;
+  if (entry.size == entry.best.size() && entry.size < top_) entry.best.emplace_back();
+  const auto end = [&entry] { return entry.best.begin() + static_cast<std::ptrdiff_t>(entry.size); };
+  if (entry.size == top_) {
+    std::pop_heap(entry.best.begin(), end());
+    --entry.size;
   }
-  slot.best[slot.size++] = order;
-  std::push_heap(slot.best.begin(), end());
+  entry.best[entry.size++] = order;
+  std::push_heap(entry.best.begin(), end());
   return true;
 }
 

@@ -65,23 +65,23 @@ class GroupTopFilter {
  public:
   // If `memory` is too little for so many rows, every row is admitted.
   GroupTopFilter(std::uint64_t top, std::size_t memory)
-      : top_(top), slots_(top > 0 && top <= memory / (kSlots * kLongestKept) ? kSlots : 0) {}
+      : top_(top), entries_(top > 0 && top <= memory / (kEntries * kLongestKept) ? kEntries : 0) {}
 
   // `order` is the row's sort key within its group.
   bool admit(std::string_view group, std::string_view order);
 
  private:
-  static constexpr std::size_t kSlots = 256;
+  static constexpr std::size_t kEntries = 256;
   static constexpr std::size_t kLongestKept = 256;
 
-  struct Slot {
+  struct Entry {
     std::string group;
     std::size_t size = 0;           // How many of `best` belong to this group. The rest are kept for their capacity.
     std::vector<std::string> best;  // A heap, with the worst of the best rows on top.
   };
 
   std::uint64_t top_;
-  std::vector<Slot> slots_;
+  std::vector<Entry> entries_;
 };
 
 // Applies --top and --top-groups to rows that come in their final order.

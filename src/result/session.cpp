@@ -108,7 +108,7 @@ class FragmentCodec {
     std::uint64_t visitorSize;
   };
 
-  [[nodiscard]] Instant timeIn(SessionStage::Slot slot, const char* state) const {
+  [[nodiscard]] Instant timeIn(SessionStage::AggregateIndex slot, const char* state) const {
     const Decimal seconds = fragments_.finish(slot, state).number;
     if (!isInCalendar(seconds)) throw DamagedBytes();
     return instantOf(seconds);
@@ -229,7 +229,7 @@ class VisitQuery {
   VisitQuery(const Plan& plan, Aggregation& groups, std::size_t thread)
       : binder_(*plan.find<SessionStage>(), plan.schema().zone),
         filter_(*findStage<FilterStage>(plan.groupStages()), binder_),
-        combiner_(pipelineOf(plan.groupStages()), binder_, groups, thread) {}
+        combiner_(upToAggregate(plan.groupStages()), binder_, groups, thread) {}
 
   void add(const Visit& visit) {
     binder_.add(batchSize_++, visit);
@@ -266,7 +266,7 @@ class VisitBuilder {
   void build(Sorter& sorter) {
     sorter.drain([this](std::string_view key, std::string_view payload) {
       if (std::exchange(hash_, load<std::uint64_t>(key.data())) != load<std::uint64_t>(key.data())) endVisits();
-      take(FragmentCodec::decode(key, payload, session_.steps));
+      take(FragmentCodec::decode(key, payload, session_.funnelSteps));
       return true;
     });
     endVisits();

@@ -71,7 +71,7 @@ bool addsUp(const Expression& value, const ResultSchema& schema) {
 }
 
 // Returns the index of the first value that the rows are sorted by, or 0 if there is none.
-std::size_t rankedValueOf(const ResultSchema& schema, const SortStage& sort) {
+std::size_t sortedValueOf(const ResultSchema& schema, const SortStage& sort) {
   for (const SortColumn& column : sort.orderBy) {
     for (std::size_t index = 0; index < schema.values.size(); ++index) {
       if (schema.values[index].expression.resolved().canonical == column.by.resolved().canonical) return index;
@@ -80,7 +80,7 @@ std::size_t rankedValueOf(const ResultSchema& schema, const SortStage& sort) {
   return 0;
 }
 
-// The header's `rankedTotal` is 0 if there is such a total, which is added up later.
+// The header's `sortedTotal` is set to 0 if the column can be summed, and the Sort stage then fills it in.
 ResultHeader headerOf(const SortInput& input) {
   const ResultSchema& schema = input.schema;
   const SortStage& sort = input.stage;
@@ -104,9 +104,9 @@ ResultHeader headerOf(const SortInput& input) {
   }
   for (const ValueColumn& value : schema.values)
     header.columns.push_back({value.title, /*isKey=*/false, value.expression.staticType.unit});
-  const std::size_t ranked = rankedValueOf(schema, sort);
-  header.rankedColumn = sort.keyOrder.size() + ranked;
-  if (addsUp(schema.values[ranked].expression, schema)) header.rankedTotal = 0;
+  const std::size_t ranked = sortedValueOf(schema, sort);
+  header.sortedColumn = sort.keyOrder.size() + ranked;
+  if (addsUp(schema.values[ranked].expression, schema)) header.sortedTotal = 0;
   // Next to a time bucket, a share of the grand total would be mistaken for a share of that bucket.
   header.showsShares = (!sort.inTimeOrder || sort.isTimeSeries()) && !sort.uses(schema, {RowFunction::kShare});
   return header;
@@ -153,7 +153,7 @@ class ResultSorter {
     }
     stats_.keptRows += keptRows_;
     keepFirstFew(stats_.firstFailing);
-    if (header_.rankedTotal) header_.rankedTotal = toDouble(static_cast<Decimal>(total));
+    if (header_.sortedTotal) header_.sortedTotal = toDouble(static_cast<Decimal>(total));
     writer.begin(header_);
     writeRows(writer);
   }
@@ -236,9 +236,9 @@ class ResultSorter {
                (bucketIn(part) >= input_.selection.buckets.start && bucketIn(part) < input_.selection.buckets.end);
       });
     }
-    for (const Row row : header_.rankedTotal ? Rows(kept) : Rows())
+    for (const Row row : header_.sortedTotal ? Rows(kept) : Rows())
       local.total += static_cast<Uint128>(
-          local.binder.valueOf(local.values[header_.rankedColumn - sort_.keyOrder.size()], row).number);
+          local.binder.valueOf(local.values[header_.sortedColumn - sort_.keyOrder.size()], row).number);
     for (Node* condition : local.having) {
       const Column& answers = condition->values(kept);
       kept.narrow([&](Row row) { return answers.tags[row] == Tag::kTrue; });

@@ -155,8 +155,10 @@ RowSource byPartition(const Partitioning& partitions, const PartitionInput& inpu
 RowSource windowed(const WindowStage& stage, const PartitionInput& input) {
   return [&stage, input](const RowVisitor& visitor) {
     if (TotalsInMemory table;
-        input.totals != nullptr && table.load(*input.totals, input.schema, input.budget.memory / 4))
+        input.totals != nullptr && table.load(*input.totals, input.schema, input.budget.memory / 4)) {
+      input.totals->release();
       return table.appendToRows(input, stage.partitions.keys, visitor);
+    }
     byPartition(stage.partitions, input, [](Batcher& out) { return std::make_unique<TotalsAppender>(out); })(visitor);
   };
 }

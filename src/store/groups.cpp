@@ -108,7 +108,7 @@ void readBlock(ByteReader in, Aggregation& aggregation, const ResultSchema& sche
 
 }  // namespace
 
-void writeGroups(std::span<const StoredTable> tables, std::span<BlockWriter> writers) {
+void writeGroups(std::span<const StoredAggregation> tables, std::span<BlockWriter> writers) {
   for (const auto& [name, schema, groups] : tables) {
     for (BlockWriter& writer : name.empty() ? std::span<BlockWriter>() : writers) writer.write(BlockType::kTable, name);
     for (std::size_t table = 0; groups != nullptr && table < groups->tableCount(); ++table)
@@ -119,18 +119,18 @@ void writeGroups(std::span<const StoredTable> tables, std::span<BlockWriter> wri
 
 // The threads take turns to read a block, and then merge it in parallel. The first few blocks are not worth starting
 // threads for.
-void readGroups(BlockReader& reader, std::span<const StoredTable> tables) {
+void readGroups(BlockReader& reader, std::span<const StoredAggregation> tables) {
   constexpr std::size_t kBytesForOneThread = 2 * kBlockBytes;
   auto table = tables.begin();
   bool hasEnded = false;
   std::mutex mutex;
   // Reads the next block of groups and returns its table. Returns null at the end or after an error.
-  const auto takeBlock = [&](std::string& payload) -> const StoredTable* {
+  const auto takeBlock = [&](std::string& payload) -> const StoredAggregation* {
     const std::lock_guard lock(mutex);
     if (std::exchange(hasEnded, true)) return nullptr;
     Block block = reader.next();
     for (; block.type == BlockType::kTable; block = reader.next()) {
-      table = std::ranges::find(tables, block.payload, &StoredTable::name);
+      table = std::ranges::find(tables, block.payload, &StoredAggregation::name);
       if (table == tables.end()) reader.failDamaged();
     }
     if (block.type == BlockType::kEnd) return nullptr;
@@ -142,7 +142,7 @@ void readGroups(BlockReader& reader, std::span<const StoredTable> tables) {
   const auto absorbUpTo = [&](std::size_t most, std::size_t worker) {
     std::string payload;
     for (std::size_t bytes = 0; bytes < most; bytes += payload.size()) {
-      const StoredTable* const own = takeBlock(payload);
+      const StoredAggregation* const own = takeBlock(payload);
       if (own == nullptr) return;
       readBlock(ByteReader({payload.data(), payload.size() - kPadding}), *own->groups, *own->schema, worker);
     }

@@ -11,16 +11,16 @@
 namespace logmill {
 
 // Every file has one table with an empty name. A report's file also has named tables.
-struct StoredTable {
+struct StoredAggregation {
   std::string name;
   const ResultSchema* schema;
   Aggregation* groups;  // Null if the file must have no groups for this table.
 };
 
 // Writes the tables, and then each file's end block. With several writers, each gets the groups whose keys hash to it.
-void writeGroups(std::span<const StoredTable> tables, std::span<BlockWriter> writers);
+void writeGroups(std::span<const StoredAggregation> tables, std::span<BlockWriter> writers);
 
 // Reads the rest of the file, and adds each stored table's groups to the table with the same name.
-void readGroups(BlockReader& reader, std::span<const StoredTable> tables);
+void readGroups(BlockReader& reader, std::span<const StoredAggregation> tables);
 
 }  // namespace logmill

@@ -43,7 +43,7 @@ std::string encodeAccount(const Account& account) {
     appendString(out, kVerdictNames[verdict]);
     appendVarint(out, counts[verdict]);
   }
-  appendVarint(out, kSteps);
+  appendVarint(out, kFilterSteps);
   for (const Counters::Step& step : counters.byStep) {
     appendVarint(out, step.filtered);
     appendVarint(out, step.dropped);
@@ -67,7 +67,7 @@ Account decodeAccount(ByteReader in) {
     counters[verdict] = in.varint();
   }
   for (std::uint64_t step = 0, steps = in.varint(); step < steps; ++step) {
-    Counters::Step& into = counters.byStep[std::min<std::uint64_t>(step, kSteps - 1)];
+    Counters::Step& into = counters.byStep[std::min<std::uint64_t>(step, kFilterSteps - 1)];
     into.filtered += in.varint();
     into.dropped += in.varint();
   }
@@ -87,7 +87,7 @@ void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account
     writer.write(BlockType::kPlan, plan.encode());
     writer.write(BlockType::kCounters, encodeAccount(writers.size() == 1 ? account : Account()));
   }
-  writeGroups(std::array{StoredTable{"", &plan.schema, &aggregation}}, writers);
+  writeGroups(std::array{StoredAggregation{"", &plan.schema, &aggregation}}, writers);
 }
 
 void MergedParts::add(const std::string& path) {
@@ -112,17 +112,18 @@ void MergedParts::addPart(BlockReader& reader) {
         printable(firstFile_), ": ", stored->summary(), "\n  ", printable(reader.fileName()), ": ", ofPart.summary()));
   }
   const ResultSchema schema = ofPart.schema;
-  const bool isFirst = !stored || (stored->variant == 0 && ofPart.variant != 0);
-  if (isFirst) {
+  // The parts of `--since today` are made at different times, and the latest decides where the time range ends.
+  const Period period =
+      stored && stored->schema.period.present >= schema.period.present ? stored->schema.period : schema.period;
+  if (!stored || (stored->variant == 0 && ofPart.variant != 0)) {
     stored = std::move(ofPart);
     firstFile_ = reader.fileName();
+    plan = stored->planGroups();
   }
-  // The parts of `--since today` are made at different times, and the latest decides where the time range ends.
-  if (schema.period.present > stored->schema.period.present) stored->schema.period = schema.period;
-  if (isFirst) plan = stored->planGroups();
-  plan.setPeriod(stored->schema.period);
+  stored->schema.period = period;
+  plan.setPeriod(period);
   account.addLater(decodeAccount(ByteReader(reader.expect(BlockType::kCounters))));
-  readGroups(reader, std::array{StoredTable{"", &schema, &*aggregation}});
+  readGroups(reader, std::array{StoredAggregation{"", &schema, &*aggregation}});
 }
 
 }  // namespace logmill

@@ -34,7 +34,7 @@ class MergedParts {
   // The file holds one partial result or several in a row. One from another query is a usage error.
   void add(const std::string& path);
 
-  // These three are empty until a part has been added. The plan ends with the final groups.
+  // These three are empty until a part has been added. `plan` has no row stages; `merge` appends those.
   std::optional<StoredPlan> stored;
   Plan plan;
   std::optional<Aggregation> aggregation;

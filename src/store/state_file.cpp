@@ -55,7 +55,8 @@ void StateFile::checkIsOf(const QueryIdentity& identity, std::string_view descri
                    "\n  the state: ", stored_->summary(), "\n  this run:  ", printable(description)));
 }
 
-void StateFile::load(const ResultSchema* schema, const ResourceBudget& budget, std::span<const StoredTable> named) {
+void StateFile::load(const ResultSchema* schema, const ResourceBudget& budget,
+                     std::span<const StoredAggregation> named) {
   if (schema != nullptr) totals_ = std::make_unique<Aggregation>(schema->specs(), budget);
   tables_ = {{"", schema, totals_.get()}};
   tables_.insert(tables_.end(), named.begin(), named.end());

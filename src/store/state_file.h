@@ -62,7 +62,7 @@ class StateFile {
 
   // Reads the totals, and adds the stored groups to the named tables. `schema` is null if the state keeps no totals.
   // Every later draft stores the tables as they are by then. They and the schema must outlive the state.
-  void load(const ResultSchema* schema, const ResourceBudget& budget, std::span<const StoredTable> named);
+  void load(const ResultSchema* schema, const ResourceBudget& budget, std::span<const StoredAggregation> named);
 
   // Adds the groups since the last draft, if there are any, and writes the new state to disk beside the old one. The
   // counters must cover all that this run has read.
@@ -85,7 +85,7 @@ class StateFile {
   Counters counters_;
   CheckpointStore store_;
   std::unique_ptr<Aggregation> totals_;
-  std::vector<StoredTable> tables_;  // The totals, and then the named tables.
+  std::vector<StoredAggregation> tables_;  // The totals, and then the named tables.
 };
 
 }  // namespace logmill

@@ -254,11 +254,13 @@ StoredPlan StoredPlan::decode(ByteReader in) {
   const ResultSchema& schema = plan.schema;
   const bool canBeScored =
       schema.keys.size() == 2 && !schema.every && !plan.session && schema.aggregates.size() == ScoreStage::kSlotCount;
-  if (plan.scores && !canBeScored) throw DamagedBytes();
+  const std::optional<std::size_t> setHash = schema.indexOf(AggregateKind::kSetHash);
+  if (plan.scores ? !canBeScored || setHash != ScoreStage::kEvidence : setHash.has_value()) throw DamagedBytes();
   return plan;
 }
 
 Plan StoredPlan::planGroups() const {
+  if (schema.values.empty()) throw DamagedBytes();
   if (session) return planSession(*session, schema);
   AggregateStage aggregate{schema};
   resolveValues(aggregate.schema);

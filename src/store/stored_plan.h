@@ -61,7 +61,7 @@ OptionFiles::Copies readFileCopies(ByteReader& in);
 Aggregate readAggregate(std::string typed, ByteReader& in);
 // Reads the size of the buckets and the zone. The keys must have been read.
 void readBuckets(ByteReader& in, ResultSchema& schema);
-// Reads what the text of a key implies, other than its type.
+// Reads a key's unit, its spelling and the width of its buckets.
 void readKeyDetails(ByteReader& in, KeyColumn& key);
 
 }  // namespace logmill

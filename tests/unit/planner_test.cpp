@@ -160,7 +160,25 @@ TEST_CASE("a stored plan keeps its identity, and the gap and steps of its visits
   CHECK(after.variant == 2);
   const Plan plan = after.planGroups();
   CHECK(plan.find<SessionStage>()->gap == 7 * 60 * kMicrosPerSecond);
-  CHECK(plan.find<SessionStage>()->steps == 2);
+  CHECK(plan.find<SessionStage>()->funnelSteps == 2);
+}
+
+TEST_CASE("a stored plan whose stages do not fit its schema is refused") {
+  const auto storedOf = [](const QuerySpec& spec) { return StoredPlan::decode(ByteReader(storedBytesOf(spec))); };
+  const auto readBack = [](const StoredPlan& plan) {
+    return StoredPlan::decode(ByteReader(plan.encode())).planGroups();
+  };
+  StoredPlan withoutValues = storedOf({});
+  withoutValues.schema.values.clear();
+  CHECK_THROWS_AS(readBack(withoutValues), DamagedBytes);
+
+  for (const QuerySpec& spec : {QuerySpec{.by = "a,b", .agg = "count,sum(n),max(n)"},
+                                QuerySpec{.operation = Operation::kExplain, .when = {"n>1"}}}) {
+    StoredPlan plan = storedOf(spec);
+    CHECK_NOTHROW(readBack(plan));
+    plan.scores = !plan.scores;
+    CHECK_THROWS_AS(readBack(plan), DamagedBytes);
+  }
 }
 
 // Each new name is as long as the old one, so that nothing else in the bytes is wrong.

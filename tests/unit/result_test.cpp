@@ -20,12 +20,12 @@ TEST_CASE("a partitioned sort gives each partition whole, in order and on one th
   const auto memory = GENERATE(as<std::size_t>(), 0, 64 * kMiB);
   const auto partitions = GENERATE(as<std::size_t>(), 1, 50);
   CAPTURE(threads, memory, partitions);
-  using Records = std::vector<std::pair<std::string, std::string>>;
+  using SortedPairs = std::vector<std::pair<std::string, std::string>>;
   constexpr std::size_t kBatches = 40;
   constexpr std::size_t kRowsOfBatch = 100;
   Random random;
-  Records records;
-  std::map<char, Records> expected;
+  SortedPairs records;
+  std::map<char, SortedPairs> expected;
   while (records.size() < kBatches * kRowsOfBatch) {
     const auto partition = static_cast<char>('A' + random.below(partitions));
     records.emplace_back(partition + random.text(12, "abcdefgh"), concat(records.size()));
@@ -45,7 +45,7 @@ TEST_CASE("a partitioned sort gives each partition whole, in order and on one th
   });
 
   std::mutex mutex;
-  std::map<char, Records> found;
+  std::map<char, SortedPairs> found;
   std::map<char, std::set<std::thread::id>> readers;
   std::set<std::size_t> shards;
   std::size_t runs = 0;

@@ -107,7 +107,7 @@ TEST_CASE("a run gives a snapshot of what it has read, and then reads on") {
 // A grouping of events, each a time and a user.
 class Events {
  public:
-  Events(const QuerySpec& text, AggregateConsumer::Window window)
+  Events(const QuerySpec& text, AggregateConsumer::TimeRange window)
       : plan_(planQuery(parseQuery(text), {}).plan),
         grouping_(plan_, {1, 64 * kMiB, folder_.path()}, window),
         run_({plan_.scan, {&grouping_}}, 1) {}
@@ -139,7 +139,7 @@ constexpr std::int64_t kTen = 1'709'287'200;  // 2024-03-01T10:00:00Z
 Instant at(std::int64_t second) { return second * kMicrosPerSecond; }
 
 TEST_CASE("a sliding window loses its oldest seconds from every aggregate") {
-  Events events({.agg = "count,distinct(user)", .since = "2024-03-01T10:00Z"}, AggregateConsumer::Window::kSliding);
+  Events events({.agg = "count,distinct(user)", .since = "2024-03-01T10:00Z"}, AggregateConsumer::TimeRange::kSliding);
   events.read({{kTen - 1, "early"}, {kTen, "ann"}, {kTen + 1, "bob"}, {kTen + 2, "bob"}});
   CHECK(events.rows() == Strings{"3 2"});
   events.grouping().slideTo({at(kTen + 1)});
@@ -152,14 +152,14 @@ TEST_CASE("a sliding window loses its oldest seconds from every aggregate") {
 
 TEST_CASE("a sliding window cuts a bucket at its edge") {
   Events events({.by = "user", .since = "2024-03-01T10:00Z", .every = "1m", .tz = "UTC"},
-                AggregateConsumer::Window::kSliding);
+                AggregateConsumer::TimeRange::kSliding);
   events.read({{kTen, "ann"}, {kTen + 10, "bob"}, {kTen + 20, "bob"}, {kTen + 60, "bob"}});
   events.grouping().slideTo({at(kTen + 15)});
   CHECK(events.rows() == Strings{"2024-03-01T10:00:00+00:00 bob 1", "2024-03-01T10:01:00+00:00 bob 1"});
 }
 
 TEST_CASE("a record past a moving end is counted once the window reaches it") {
-  Events events({.by = "user", .until = "2024-03-01T10:00Z"}, AggregateConsumer::Window::kSliding);
+  Events events({.by = "user", .until = "2024-03-01T10:00Z"}, AggregateConsumer::TimeRange::kSliding);
   events.grouping().slideTo({.until = at(kTen), .untilMoves = true});
   events.read({{kTen - 1, "ann"}, {kTen, "bob"}});
   CHECK(events.rows() == Strings{"ann 1"});
@@ -170,7 +170,7 @@ TEST_CASE("a record past a moving end is counted once the window reaches it") {
 // Moving the window back shows what is still held.
 TEST_CASE("what a window has left well behind is forgotten") {
   const std::int64_t now = absl::ToUnixSeconds(absl::Now());
-  Events events({.by = "user", .since = "2h"}, AggregateConsumer::Window::kSliding);
+  Events events({.by = "user", .since = "2h"}, AggregateConsumer::TimeRange::kSliding);
   events.grouping().slideTo({at(now - 7200)});
   events.read({{now - 5000, "ann"}, {now - 3600, "bob"}});
   CHECK(events.rows() == Strings{"ann 1", "bob 1"});
@@ -180,7 +180,7 @@ TEST_CASE("what a window has left well behind is forgotten") {
 }
 
 TEST_CASE("only a record before the first open bucket is late") {
-  Events events({.every = "1m", .tz = "UTC"}, AggregateConsumer::Window::kFixed);
+  Events events({.every = "1m", .tz = "UTC"}, AggregateConsumer::TimeRange::kFixed);
   events.read({{kTen, "ann"}, {kTen + 60, "bob"}});
   events.grouping().closeBefore(at(kTen + 60));
   events.read({{kTen + 59, "late"}, {kTen + 60, "cy"}});

@@ -26,7 +26,7 @@ class Follower {
         files_(files),
         live_(live),
         outputs_(outputs),
-        slides_(windowOf(settings, job.query()) == AggregateConsumer::Window::kSliding),
+        slides_(windowOf(settings, job.query()) == AggregateConsumer::TimeRange::kSliding),
         // A pipe's first lines may still be on their way, and a result without them could trigger --fail-if.
         refreshAt_(Clock::now() + (splitSource_.hasOpenPipe() ? 1s : 0s)) {}
 

@@ -38,10 +38,10 @@ class LiveOutput {
 void follow(Job& job, FollowedFiles& files, LiveOutput& live, Outputs& outputs, const Settings& settings);
 
 // The window slides if --since or --until moves with the clock while the run goes on.
-inline AggregateConsumer::Window windowOf(const Settings& settings, const ParsedQuery& query) {
+inline AggregateConsumer::TimeRange windowOf(const Settings& settings, const ParsedQuery& query) {
   return settings.job.follows && query.movesWithPresent && !settings.hasFixedPresent
-             ? AggregateConsumer::Window::kSliding
-             : AggregateConsumer::Window::kFixed;
+             ? AggregateConsumer::TimeRange::kSliding
+             : AggregateConsumer::TimeRange::kFixed;
 }
 
 }  // namespace logmill

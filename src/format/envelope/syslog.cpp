@@ -48,7 +48,8 @@ class SyslogHeader {
  public:
   explicit SyslogHeader(Wrapped& wrapped) : parts_(wrapped.parts), rest_(wrapped.content()) {}
 
-  bool read() {
+  // The steps compare with a few constant bytes, which is fast only if they are inlined.
+  [[gnu::flatten]] bool read() {
     priority();
     const bool isStructured = rest_.starts_with("1 ");
     if (!(isStructured ? structured() : time())) return false;
@@ -84,8 +85,7 @@ class SyslogHeader {
  private:
   static constexpr std::string_view kDigits = "0123456789";
 
-  // Inlined, its search for a few constant bytes becomes plain comparisons.
-  [[gnu::always_inline]] std::string_view takeUntilAny(std::string_view ends) {
+  std::string_view takeUntilAny(std::string_view ends) {
     const auto isEnd = [ends](char c) { return c == '\n' || std::find(ends.begin(), ends.end(), c) != ends.end(); };
     const std::string_view taken = between(rest_.data(), std::find_if(rest_.data(), endOf(rest_), isEnd));
     rest_.remove_prefix(taken.size());

@@ -143,7 +143,7 @@ std::string LatencyPlot::cell(const PanelRow& row) const {
 class Table {
  public:
   explicit Table(const Panel& panel)
-      : panel_(panel), latency_(panel), hasShares_(panel.rankedTotal && !panel.by.empty()) {}
+      : panel_(panel), latency_(panel), hasShares_(panel.sortedTotal && !panel.by.empty()) {}
 
   // Returns the table up to its body. The classes "wider" and "widest" put numbers under their key on a narrow screen.
   [[nodiscard]] std::string start(std::string_view style) const {
@@ -176,7 +176,7 @@ class Table {
       if (at > 0 || !hasShares_) continue;
       html +=
           concat(R"(<td class="share">)",
-                 readableNumber(100 * value.approximate() / panel_.rankedTotal.value_or(1), Unit::kPercent), "</td>");
+                 readableNumber(100 * value.approximate() / panel_.sortedTotal.value_or(1), Unit::kPercent), "</td>");
     }
     return html + latency_.cell(row);
   }

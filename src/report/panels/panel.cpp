@@ -29,7 +29,7 @@ class RowKeeper final : public RowWriter {
       : panel_(panel), rows_(rows), zone_(std::move(zone)) {}
 
   void begin(const ResultHeader& header) override {
-    if (&rows_ == &panel_.rows) panel_.rankedTotal = header.rankedTotal;
+    if (&rows_ == &panel_.rows) panel_.sortedTotal = header.sortedTotal;
   }
 
   void row(std::span<const Value> cells) override {

@@ -85,7 +85,7 @@ struct Panel : PanelSpec {
   // If the panel has a key: the top rows by each further measure that is a column, under that measure's name.
   std::map<std::string_view, std::vector<PanelRow>> rowsByMeasure{};
   std::uint64_t totalRows = 0;
-  std::optional<double> rankedTotal{};  // The total of the first measure over all rows, shown or not.
+  std::optional<double> sortedTotal{};  // The total of the first measure over all rows, shown or not.
   std::optional<Bucket> period{};       // Set if the rows cover only a part of the log's time.
   std::string highlight{};              // A sentence that points out what the rows show.
   std::string command{};

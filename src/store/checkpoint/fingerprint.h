@@ -18,7 +18,7 @@ struct Fingerprint {
     std::uint64_t hash = 0;  // 0 if there is no such line.
     bool hasTime = false;    // The line has a time with a date.
     bool isRare = false;     // The line is not repeated near either end.
-    // For a last line, hashes of which an edit is likely to keep one: its time, or else words that no nearby line has.
+    // Hashes of a last line's time, or else of its rare words. At least one is likely to survive an edit.
     std::array<std::uint16_t, 3> keywords{};
 
     [[nodiscard]] bool sharesKeywordWith(std::string_view line) const;
@@ -41,7 +41,7 @@ struct Fingerprint {
   [[nodiscard]] bool hasTimes() const { return first[0].hasTime || last[0].hasTime; }
   // Whether the text is more than one line repeated.
   [[nodiscard]] bool isVaried() const { return distinctLines() > 1; }
-  // Whether a log would hardly write the text again: it has times, or more than a banner and one repeated line.
+  // Whether the text is distinctive enough to identify a log: it has times, or over two different lines.
   [[nodiscard]] bool isDistinctive() const { return hasTimes() || distinctLines() > 2; }
   [[nodiscard]] std::size_t distinctLines() const;
 };
