@@ -43,8 +43,8 @@ struct BoundQuery {
   }
 
   [[nodiscard]] std::string verdicts() const {
-    std::vector<std::string> names;
-    for (Row row = 0; row < batch.size; ++row) names.emplace_back(kVerdictNames[indexOf(batch.verdicts[row])]);
+    std::vector<std::string> names(batch.size);
+    for (Row row = 0; row < batch.size; ++row) names[row] = kVerdictNames[indexOf(batch.verdicts[row])];
     return join(names, " ");
   }
 

@@ -33,6 +33,7 @@ std::string outlineOf(Stages stages) {
 
 std::string titlesOfSchema(const ResultSchema& schema) {
   std::vector<std::string> titles;
+  titles.reserve(schema.keys.size() + schema.values.size());
   for (const KeyColumn& key : schema.keys) titles.push_back(key.title);
   for (const ValueColumn& value : schema.values) titles.push_back(value.title);
   return join(titles, " ");
