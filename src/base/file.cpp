@@ -46,8 +46,9 @@ File::~File() {
   if (isOpen()) close(descriptor_);
 }
 
-File File::open(const std::string& path, int flags) {
-  const auto descriptor = static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666)));
+File File::open(const std::string& path, int flags, NewFileMode mode) {
+  const auto descriptor =
+      static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, static_cast<mode_t>(mode))));
   if (descriptor < 0 && errno == ENOENT) throw MissingFile(path);
   if (descriptor < 0) failSystem(path, "open");
   return {descriptor, path};

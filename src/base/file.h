@@ -20,6 +20,9 @@ class MissingFile : public Error {
       : Error(ExitCode::kIo, concat(printable(path), ": cannot open: No such file or directory")) {}
 };
 
+// The permissions with which a file is created, before the umask takes some away.
+enum class NewFileMode : std::uint16_t { kUsual = 0666, kOwnerOnly = 0600 };
+
 // An open file and its name for messages. Calls retry when interrupted or cut short, and throw Error on failure.
 class File {
  public:
@@ -33,7 +36,7 @@ class File {
   }
   ~File();
 
-  static File open(const std::string& path, int flags);
+  static File open(const std::string& path, int flags, NewFileMode mode = NewFileMode::kUsual);
   // Opens a file for reading; the path `-` means standard input. If `name` is given, later messages use that name.
   static File openInput(const std::string& path, const std::string& name = "");
   static File standardOutput();

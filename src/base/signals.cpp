@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <utility>
@@ -14,10 +15,21 @@ namespace logmill {
 namespace {
 
 std::atomic<bool> isCaught = false;
-std::atomic<bool> isRequested = false;
+std::atomic<std::chrono::steady_clock::rep> firstRequest = 0;  // The clock's ticks, or 0 if no stop was requested.
 
 std::atomic<int> terminal = -1;
 std::atomic<const char*> terminalReset = "";
+
+// `timeout` sends its signal twice at once, to the process and to its group, and that is one request. Only a person who
+// presses Ctrl-C again later wants to give up the result. A program that wants that sends SIGKILL.
+bool takeAsStopRequest(int signal) {
+  using Clock = std::chrono::steady_clock;
+  if (signal != SIGINT && signal != SIGTERM) return false;
+  const Clock::duration now = Clock::now().time_since_epoch();
+  Clock::rep first = 0;
+  return firstRequest.compare_exchange_strong(first, now.count()) || signal == SIGTERM ||
+         now - Clock::duration(first) < std::chrono::seconds(1);
+}
 
 void onStopSignal(int signal) {
   if (noteStopSignal(signal)) return;
@@ -55,7 +67,7 @@ void catchStopSignals() {
   }
 }
 
-bool isStopRequested() { return isRequested; }
+bool isStopRequested() { return firstRequest != 0; }
 
 void setTerminalReset(int descriptor, const char* sequence) {
   terminal = descriptor;
@@ -63,7 +75,7 @@ void setTerminalReset(int descriptor, const char* sequence) {
 }
 
 bool noteStopSignal(int signal) {
-  if (isCaught && (signal == SIGINT || signal == SIGTERM) && !isRequested.exchange(true)) return true;
+  if (isCaught && takeAsStopRequest(signal)) return true;
   [[maybe_unused]] const ssize_t written = write(terminal, terminalReset, std::strlen(terminalReset));
   return false;
 }

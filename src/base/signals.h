@@ -5,7 +5,8 @@
 
 namespace logmill {
 
-// From now on, the first SIGINT or SIGTERM only requests a stop and interrupts any wait. A second ends the process.
+// From now on, SIGINT and SIGTERM only request a stop and interrupt any wait. A SIGINT that comes a second or more
+// after the first request ends the process.
 void catchStopSignals();
 
 bool isStopRequested();
@@ -13,7 +14,7 @@ bool isStopRequested();
 // Sets the escape sequence that restores the terminal if a signal ends the process. It must be a string literal.
 void setTerminalReset(int descriptor, const char* sequence);
 
-// Signal handlers call this first. It returns true if the signal counts as a stop request, which only the first does.
+// Signal handlers call this first. It returns true if the signal counts as a stop request.
 // Otherwise it restores the terminal, and the handler must end the process.
 bool noteStopSignal(int signal);
 

@@ -21,6 +21,7 @@
 #include "engine/input_file.h"
 #include "input/option_files.h"
 #include "input/paths.h"
+#include "input/privacy.h"
 #include "output/escape.h"
 #include "plan/plan.h"
 #include "plan/result_schema.h"
@@ -116,7 +117,7 @@ ExitCode runPlan(const Settings& settings, const Arguments& arguments) {
 
 ExitCode runMerge(const Settings& settings) {
   const Listing inputs = checkedInputs(settings);
-  Outputs outputs(settings);
+  Outputs outputs(settings, InputPrivacy(inputs.files));
   MergedParts parts(settings.job.budget);
   for (const InputPath& file : inputs.files) parts.add(file.path);
   if (!parts.stored) throw Error(ExitCode::kIo, "there is no partial result to merge");

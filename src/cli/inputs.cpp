@@ -15,6 +15,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "cli/options/flags.h"
+#include "input/privacy.h"
 #include "output/sink.h"
 
 namespace logmill {
@@ -83,6 +84,15 @@ void checkSuitsState(const Settings& settings, const ParsedQuery& query, const L
   }
 }
 
+// The files that options name count too, since a lookup table's values may become keys. Each input costs several
+// system calls, so they are examined only if an output needs it.
+InputPrivacy privacyOf(const Settings& settings, const ParsedQuery& query, const Listing& inputs) {
+  if (settings.job.statePath.empty() && settings.rejectsPath.empty() && !settings.job.isPartial) return {};
+  InputPrivacy privacy(inputs.files);
+  for (const InputPath& file : listInputs(query.context.files.pathsRead).files) privacy.add(file);
+  return privacy;
+}
+
 }  // namespace
 
 std::vector<std::string> resultPaths(const Settings& settings) {
@@ -122,6 +132,7 @@ Listing checkedInputs(const Settings& settings) {
 
 JobInputs jobInputsOf(const Settings& settings, const ParsedQuery& query, std::optional<FollowedFiles>& followed) {
   JobInputs inputs{checkedInputs(settings), [&settings] { return presentInputs(settings); }};
+  inputs.privacy = privacyOf(settings, query, inputs.listing);
   if (!settings.job.statePath.empty()) checkSuitsState(settings, query, inputs.listing);
   if (!settings.job.follows) return inputs;
   catchStopSignals();

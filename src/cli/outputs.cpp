@@ -148,9 +148,13 @@ std::string diagnosticsJson(const Diagnostics& diagnostics) {
 
 }  // namespace
 
-Outputs::Outputs(const Settings& settings) : settings_(settings), options_(settings.output) {
+Outputs::Outputs(const Settings& settings, const InputPrivacy& privacy)
+    : settings_(settings),
+      resultMode_(settings.job.isPartial ? privacy.modeFor(settings.outputPath) : NewFileMode::kUsual),
+      options_(settings.output) {
   openResults();
-  if (!settings.rejectsPath.empty()) rejects_.emplace(settings.rejectsPath, compressionFor(settings.rejectsPath));
+  if (!settings.rejectsPath.empty())
+    rejects_.emplace(settings.rejectsPath, compressionFor(settings.rejectsPath), privacy.modeFor(settings.rejectsPath));
   if (!settings.countersPath.empty()) counters_.emplace(settings.countersPath);
   if (!settings.findingsPath.empty()) findings_.emplace(settings.findingsPath);
   const bool onTerminal = sink().isTerminal();
@@ -165,7 +169,7 @@ Outputs::Outputs(const Settings& settings) : settings_(settings), options_(setti
 
 void Outputs::openResults() {
   results_.clear();
-  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path));
+  for (const std::string& path : resultPaths(settings_)) results_.emplace_back(path, compressionFor(path), resultMode_);
 }
 
 std::vector<Observer> Outputs::observers() {

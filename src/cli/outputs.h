@@ -13,10 +13,12 @@
 #include "aggregate/aggregation.h"
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "cli/options/settings.h"
 #include "commands/diagnostics.h"
 #include "engine/consumer.h"
+#include "input/privacy.h"
 #include "output/result.h"
 #include "output/sink.h"
 #include "output/writers.h"
@@ -32,8 +34,9 @@ namespace logmill {
 // Without --follow, only `finish` replaces files, so a run that fails earlier leaves the old files as they were.
 class Outputs {
  public:
-  // Opens every output, so that one which cannot be written is found before the work is done.
-  explicit Outputs(const Settings& settings);
+  // Opens every output, so that one which cannot be written is found before the work is done. A new partial result or
+  // --rejects file is as private as the inputs, since it holds their text.
+  Outputs(const Settings& settings, const InputPrivacy& privacy);
 
   Sink& sink() { return results_.front(); }
   // Returns the observers that write side outputs, such as --rejects, while the input is read.
@@ -71,6 +74,7 @@ class Outputs {
   [[nodiscard]] ExitCode exitCodeFor(const Account& account) const;
 
   const Settings& settings_;
+  NewFileMode resultMode_;
   std::deque<Sink> results_;
   std::optional<Sink> rejects_;
   std::optional<Sink> counters_;

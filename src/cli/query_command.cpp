@@ -29,6 +29,7 @@
 #include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "query/parsed_query.h"
+#include "query/syntax/context.h"
 #include "report/shell_words.h"
 #include "result/record_printer.h"
 #include "store/state_file.h"
@@ -56,14 +57,30 @@ std::string conditionFor(const std::string& field, const Value& value) {
   return isPlain ? concat(field, "=", quote, literal, quote) : concat(field, "~", quote, "^", literal, "$", quote);
 }
 
+// Returns the values of --set that the filters, --when or `field` need, since `clean` refuses any other.
+std::vector<std::string> setsNeededFor(const std::string& field, const ParsedQuery& query) {
+  if (query.spec.set.empty()) return {};
+  const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.typed == field; });
+  ParseContext context = query.context;
+  const Key key = given != query.by.end() ? *given : parseKeys({"--by", field}, context).at(0);
+  const std::vector<bool> isUsed = query.setsUsedWith({query.when.value(), key.expression});
+  std::vector<std::string> needed;
+  for (std::size_t index = 0; index < isUsed.size(); ++index) {
+    if (isUsed[index]) needed.push_back(query.spec.set[index]);
+  }
+  return needed;
+}
+
 // Returns the `clean` command that shows the records behind a row of `explain`.
 std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query, const Settings& settings,
                             const Arguments& arguments) {
   const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == row[0].text; });
   const std::string field = given != query.by.end() ? given->column.typed : std::string(row[0].text);
-  const std::vector<std::string> words =
-      arguments.words({"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", conditionFor(field, row[1])},
-                      [](const Flag& flag) { return flag.section == FlagSection::kFilter || flag.shapesRecords(); });
+  std::vector<std::string> words = arguments.words(
+      {"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", conditionFor(field, row[1])}, [](const Flag& flag) {
+        return (flag.section == FlagSection::kFilter || flag.shapesRecords()) && flag.name != "set";
+      });
+  for (const std::string& definition : setsNeededFor(field, query)) words.insert(words.end(), {"--set", definition});
   const bool readsPipe = settings.paths == std::vector<std::string>{"-"};
   return concat(shellWords(words), readsPipe ? "" : " " + shellFiles(settings.paths));
 }
@@ -133,7 +150,7 @@ ExitCode runQuery(const Settings& settings, const Arguments& arguments) {
   std::optional<FollowedFiles> followed;
   Job job(*queryCommandNamed(arguments.command->name), query, settings.job, jobInputsOf(settings, query, followed));
   checkNotOverwritten(settings, job.filesRead());
-  Outputs outputs(settings);
+  Outputs outputs(settings, job.privacy());
   if (job.plan().find<ScoreStage>() != nullptr) {
     outputs.setFooter([&](std::span<const Value> row) {
       return concat("\nThe records behind the first row:\n", evidenceCommand(row, query, settings, arguments), "\n");

@@ -69,7 +69,7 @@ ExitCode runReport(const Settings& settings, const Arguments& arguments) {
   JobInputs inputs = jobInputsOf(settings, report.query(), followed);
   checkNotOverwritten(settings, report.query().context.files.pathsRead);
   Job job(command, report.query(), settings.job, std::move(inputs), report.identity());
-  Outputs outputs(settings);
+  Outputs outputs(settings, job.privacy());
   report.start(job, outputs.observers(), windowOf(settings, report.query()));
   LivePage live(job, report, outputs, settings);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());

@@ -67,7 +67,10 @@ Job::Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions
       query_(query),
       options_(options),
       budget_(budgetOf(options, query, inputs.listing.files.size())),
-      state_(options.statePath.empty() ? nullptr : std::make_unique<StateFile>(options.statePath)),
+      privacy_(inputs.privacy),
+      state_(options.statePath.empty()
+                 ? nullptr
+                 : std::make_unique<StateFile>(options.statePath, privacy_.modeFor(options.statePath))),
       splitSource_(options, inputOptionsFor(command, query, options.input), std::move(inputs), state_.get()),
       preset_(pickPreset()),
       planned_(planQuery(query, preset_)),

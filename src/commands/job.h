@@ -17,6 +17,7 @@
 #include "engine/consumer.h"
 #include "engine/input_file.h"
 #include "engine/run.h"
+#include "input/privacy.h"
 #include "plan/expression.h"
 #include "plan/plan.h"
 #include "plan/result_schema.h"
@@ -47,6 +48,7 @@ class Job {
   [[nodiscard]] const std::vector<std::string>& filesRead() const { return planned_.filesRead; }
   // The memory and threads that each consumer may use.
   [[nodiscard]] const ResourceBudget& budget() const { return budget_; }
+  [[nodiscard]] const InputPrivacy& privacy() const { return privacy_; }
   SplitSource& splitSource() { return splitSource_; }
   // Null without --state.
   StateFile* state() { return state_.get(); }
@@ -81,6 +83,7 @@ class Job {
   const ParsedQuery& query_;
   const JobOptions& options_;
   ResourceBudget budget_;
+  InputPrivacy privacy_;
   std::unique_ptr<StateFile> state_;
   SplitSource splitSource_;
   const Preset& preset_;

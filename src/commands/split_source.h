@@ -18,6 +18,7 @@
 #include "engine/input_file.h"
 #include "engine/run.h"
 #include "input/paths.h"
+#include "input/privacy.h"
 #include "input/split.h"
 #include "store/checkpoint/checkpoint_store.h"
 #include "store/state_file.h"
@@ -45,6 +46,7 @@ struct JobInputs {
   Listing listing;  // Its problems become failures of the run.
   // Lists the regular files that are the inputs now. Only a job with a state, or one that follows, needs it.
   std::function<std::vector<InputPath>()> listAgain{};
+  InputPrivacy privacy{};
 };
 
 class SplitSource {

@@ -3,11 +3,22 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
 #include "base/limits.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/conditions.h"
 
 namespace logmill {
+
+std::optional<int> secondsExponentOf(const Expression& duration, const Node& node) {
+  const Unit unit = duration.staticType.unit;
+  if (unit == Unit::kMixed) {
+    failUsage(concat(quote(duration.baseName()), " is combined with a value that may be in another unit; ",
+                     "put each of them in seconds(), as in seconds(a_ms)+seconds(b_us)"));
+  }
+  return isFromName(unit) ? namedSecondsExponent(unit) : node.traits().secondsExponent;
+}
 
 Node& Binder::bind(const Expression& expression) {
   using enum Expression::Kind;
@@ -78,15 +89,16 @@ Node& Binder::bindCall(const Expression& call) {
       node = &asNumberOrTime(*node);
     arguments.push_back(node);
   }
-  if (call.function == Function::kInKnownSeconds && !arguments[0]->traits().secondsExponent)
-    failUnknownUnit(call.baseName());
+  const bool convertsToSeconds = call.function == Function::kInSeconds || call.function == Function::kInKnownSeconds;
+  const std::optional<int> exponent =
+      convertsToSeconds ? secondsExponentOf(call.arguments[0], *arguments[0]) : std::nullopt;
+  if (call.function == Function::kInKnownSeconds && !exponent) failUnknownUnit(call.baseName());
   if (infoOf(call.function).takes == Cast::kChoice) return choose(call.function, std::move(arguments));
 
   const bool isLookup = call.function == Function::kLookup;
   Node::Traits traits{.name = isLookup ? concat("lookup(", call.baseName(), ")") : call.baseName()};
-  if (isInSeconds || call.function == Function::kInSeconds || call.function == Function::kInKnownSeconds)
-    traits.secondsExponent = 0;
-  Node& node = apply(infoOf(call.function), call.constants, arguments, traits);
+  if (isInSeconds || convertsToSeconds) traits.secondsExponent = 0;
+  Node& node = apply(infoOf(call.function), call.constants, arguments, traits, exponent);
   // Without a default, lookup() returns the key itself if the table has no row for it. Such a key, or a text that is
   // cut from it, must not be added up as if it were a value, so a cast of the result makes it missing.
   const bool keepsKey = isLookup ? call.constants.texts.empty()
@@ -132,7 +144,7 @@ Node& Binder::call(const std::string& key, Function function, const Constants& c
 }
 
 Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const std::vector<Node*>& uncast,
-                    Node::Traits traits) {
+                    Node::Traits traits, std::optional<int> secondsExponent) {
   const bool needsUtf8 = info.needsUtf8 != nullptr && info.needsUtf8(constants);
   const std::array<Caster, 5> casters = {needsUtf8 ? &Binder::asUtf8 : &Binder::asText, &Binder::asNumeral,
                                          &Binder::asNumber, &Binder::asTime, &Binder::asOperand};
@@ -153,8 +165,8 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
 
   return nodes_.emplace_back(
       clock_, traits, Node::Evaluation::kOncePerBatch,
-      [this, canFail = info.canFail,
-       transform = info.make(constants, {first.decimalMark, first.secondsExponent.value_or(0)}), arguments,
+      [this, canFail = info.canFail, transform = info.make(constants, {first.decimalMark, secondsExponent.value_or(0)}),
+       arguments,
        columns = std::vector<const Column*>(arguments.size())](Rows rows, Column& out, Arena& scratch) mutable {
         for (std::size_t i = 0; i < arguments.size(); ++i) columns[i] = &arguments[i]->values(rows);
         transform(columns, rows, out, scratch);

@@ -127,7 +127,7 @@ class Binder {
   Node& bindLiteral(const Expression& literal);
   Node& choose(Function function, std::vector<Node*> arguments);
   Node& apply(const FunctionInfo& info, const Constants& constants, const std::vector<Node*>& uncast,
-              Node::Traits traits);
+              Node::Traits traits, std::optional<int> secondsExponent = std::nullopt);
   Node* forwarded(Node& node, Caster caster);
   Node& withoutUnfoundKeys(Node& node);
   Node& cast(Node& node, std::string_view name, const Node::Traits& traits, Node::Compute compute);
@@ -149,6 +149,10 @@ class Binder {
   };
   std::map<const Node*, Forwarding> forwardings_;
 };
+
+// Returns the unit of a duration as a power of ten, from the expression's name or else from the node that it is bound
+// to. Returns nothing if neither knows. Throws a usage error if the expression mixes units.
+std::optional<int> secondsExponentOf(const Expression& duration, const Node& node);
 
 // Says in words why a value drops its record. `timeLayout` is the layout that times were parsed with, if any.
 std::string describeFault(const Binder::Fault& fault, std::string_view timeLayout);

@@ -113,7 +113,8 @@ class CandidateChooser {
     const auto isIt = [&](std::string_view other) { return sameName(name, other); };
     if (std::ranges::any_of(kSkippedFields, isIt) || !tried_.insert(lowerCase(name)).second) return;
     const Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
-    if (field.staticType.unit != Unit::kNone || field.staticType.isTime()) return;
+    const Unit unit = field.staticType.unit;
+    if ((unit != Unit::kNone && !isFromName(unit)) || field.staticType.isTime()) return;
     for (const std::string& source : namesIn(field)) {
       if (std::ranges::any_of(read_, [&](const std::string& read) { return isRelated(source, read); })) return;
     }

@@ -282,9 +282,10 @@ Node& bindComparisonOf(Node& value, Node* other, const Expression& expression, B
   if (comparison.kind == Comparison::Kind::kAmong && subject.traits().isMask)
     return bindPatternTest(comparison, subject, binder);
 
-  const std::optional<int> secondsExponent = subject.traits().secondsExponent;
-  if (comparison.usesSeconds() && !secondsExponent) failUnknownUnit(expression.baseName());
-  std::vector<Range> ranges = rangesOf(comparison, secondsExponent.value_or(0));
+  const std::optional<int> secondsExponent =
+      comparison.usesSeconds() ? secondsExponentOf(expression.arguments[0], subject) : 0;
+  if (!secondsExponent) failUnknownUnit(expression.baseName());
+  std::vector<Range> ranges = rangesOf(comparison, *secondsExponent);
   if (comparison.levels) return bindLevelTest(expression, binder.asText(subject), binder);
   if (comparison.kind != Comparison::Kind::kAmong) return bindOrder(comparison, subject, ranges, binder);
   const bool canFail = subject.traits().canFail || !ranges.empty();

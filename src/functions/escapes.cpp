@@ -10,12 +10,12 @@
 namespace logmill {
 namespace {
 
-// Takes `prefix` and `digits` hex digits from `text` and returns their value, or takes nothing and returns -1.
-std::int32_t takeHex(std::string_view& text, std::string_view prefix, std::size_t digits) {
+// Takes `prefix` and `digits` digits from `text` and returns their value, or takes nothing and returns -1.
+std::int32_t takeCode(std::string_view& text, std::string_view prefix, std::size_t digits, int base = 16) {
   if (!text.starts_with(prefix) || text.size() < prefix.size() + digits) return -1;
-  const std::string_view hex = text.substr(prefix.size(), digits);
+  const std::string_view code = text.substr(prefix.size(), digits);
   std::uint16_t value = 0;
-  if (std::from_chars(hex.data(), endOf(hex), value, 16).ptr != endOf(hex)) return -1;
+  if (std::from_chars(code.data(), endOf(code), value, base).ptr != endOf(code)) return -1;
   text.remove_prefix(prefix.size() + digits);
   return value;
 }
@@ -23,7 +23,7 @@ std::int32_t takeHex(std::string_view& text, std::string_view prefix, std::size_
 // An unpaired surrogate is encoded as its own three bytes, so that different texts stay different.
 void appendCharacter(std::string& out, std::int32_t code, std::string_view& rest) {
   std::string_view after = rest;
-  if (const std::int32_t low = takeHex(after, "\\u", 4);
+  if (const std::int32_t low = takeCode(after, "\\u", 4);
       (code & 0xfc00) == 0xd800 && low > 0 && (low & 0xfc00) == 0xdc00) {
     code = joinSurrogates(code, low);
     rest = after;
@@ -31,18 +31,18 @@ void appendCharacter(std::string& out, std::int32_t code, std::string_view& rest
   appendUtf8(out, code);
 }
 
-}  // namespace
-
-std::string unescaped(std::string_view text) {
+std::string withoutEscapes(std::string_view text, bool readsOctal) {
   constexpr std::string_view kLetters = "\"'\\/abfnrtv";
   constexpr std::string_view kBytes = "\"'\\/\a\b\f\n\r\t\v";
   std::string out;
   while (!text.empty()) {
     const std::size_t letter = text.size() > 1 && text[0] == '\\' ? kLetters.find(text[1]) : kNotFound;
-    if (const std::int32_t byte = takeHex(text, "\\x", 2); byte >= 0) {
+    if (const std::int32_t byte = takeCode(text, "\\x", 2); byte >= 0) {
       out += static_cast<char>(byte);
-    } else if (const std::int32_t code = takeHex(text, "\\u", 4); code >= 0) {
+    } else if (const std::int32_t code = takeCode(text, "\\u", 4); code >= 0) {
       appendCharacter(out, code, text);
+    } else if (const std::int32_t octal = readsOctal ? takeCode(text, "\\", 3, 8) : -1; octal >= 0) {
+      out += static_cast<char>(octal);
     } else {
       out += letter != kNotFound ? kBytes[letter] : text[0];
       text.remove_prefix(letter != kNotFound ? 2 : 1);
@@ -51,10 +51,16 @@ std::string unescaped(std::string_view text) {
   return out;
 }
 
+}  // namespace
+
+std::string unescaped(std::string_view text) { return withoutEscapes(text, /*readsOctal=*/false); }
+
+std::string unescapedSeparator(std::string_view text) { return withoutEscapes(text, /*readsOctal=*/true); }
+
 std::string percentDecoded(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    if (const std::int32_t byte = takeHex(text, "%", 2); byte >= 0) {
+    if (const std::int32_t byte = takeCode(text, "%", 2); byte >= 0) {
       out += static_cast<char>(byte);
     } else {
       out += text[0];

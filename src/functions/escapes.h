@@ -9,6 +9,9 @@ namespace logmill {
 // Decodes \xHH, \uHHHH, C escapes such as \n, and a backslash before a quote, a slash or a backslash.
 std::string unescaped(std::string_view text);
 
+// Decodes a separator as a user types it: like `unescaped`, and also with the octal \OOO that Hive uses.
+std::string unescapedSeparator(std::string_view text);
+
 // Decodes %HH.
 std::string percentDecoded(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/inotify.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,18 +25,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMostHeld = 256;
 // A server goes on writing to a rotated log until it is told to open the new one.
 constexpr std::time_t kSecondsToHoldMoved = 3600;
 constexpr std::time_t kSecondsToHoldRemoved = 5;
 
 std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
+// Half of the limit on open files is left for reading, spilling and the outputs.
+std::size_t mostFilesToHold() {
+  constexpr rlim_t kMostHeld = 256;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) failSystem("the limit on open files", "read");
+  return std::min(kMostHeld, limit.rlim_cur / 2);
+}
+
 }  // namespace
 
 FollowedFiles::FollowedFiles(std::vector<std::string> arguments, std::function<std::vector<InputPath>()> list)
     : arguments_(std::move(arguments)),
       list_(std::move(list)),
+      mostHeld_(mostFilesToHold()),
       changes_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "inotify") {
   clock_gettime(CLOCK_REALTIME, &start_);
 }
@@ -71,8 +80,8 @@ void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey
 void FollowedFiles::hold(const InputPath& input) {
   const FileKey key(input.status.st_dev, input.status.st_ino);
   const bool isWanted =
-      input.status.st_mtime > std::time(nullptr) - kSecondsToHoldMoved || held_.size() < kMostHeld / 2;
-  if (!held_.contains(key) && isWanted && held_.size() < kMostHeld && LogName(input.path).plain == input.path) {
+      input.status.st_mtime > std::time(nullptr) - kSecondsToHoldMoved || held_.size() < mostHeld_ / 2;
+  if (!held_.contains(key) && isWanted && held_.size() < mostHeld_ && LogName(input.path).plain == input.path) {
     File file(open(input.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), input.path);
     if (file.isOpen() && sameFile(file.status(), input.status)) held_[key].file = std::move(file);
   }

@@ -47,6 +47,7 @@ class FollowedFiles {
 
   std::vector<std::string> arguments_;
   std::function<std::vector<InputPath>()> list_;
+  std::size_t mostHeld_;
   timespec start_{};
   std::map<FileKey, Held> held_;
   File changes_;  // The inotify descriptor. If it misses a change, as on NFS, the next periodic check finds it.

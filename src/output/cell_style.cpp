@@ -51,7 +51,7 @@ std::string withPlaces(Decimal number, int places) {
 
 CellStyle::CellStyle(const ResultColumn& column, Zone zone, bool knowsSeconds, std::span<const Value> sample)
     : zone_(std::move(zone)),
-      unit_(column.unit == Unit::kSeconds && !knowsSeconds ? Unit::kNone : column.unit),
+      unit_((column.unit == Unit::kSeconds && !knowsSeconds) || isFromName(column.unit) ? Unit::kNone : column.unit),
       isLabel_(column.isKey && !column.isHistogram),
       isExact_(column.isKey),
       isLeftAligned_(isLabel_ ||

@@ -102,7 +102,7 @@ bool isMountPoint(const std::string& path) {
 
 bool namesDescriptor(const std::string& path) { return inheritedDescriptor(finalTarget(path)) >= 0; }
 
-Sink::Sink(const std::string& path, Compression compression) : compression_(compression) {
+Sink::Sink(const std::string& path, Compression compression, NewFileMode mode) : compression_(compression) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (path.empty() || path == "-") {
@@ -118,7 +118,7 @@ Sink::Sink(const std::string& path, Compression compression) : compression_(comp
     file_ = File::temporary(fs::temp_directory_path());
   } else {
     target_ = finalTarget(path);
-    createTempFile();
+    createTempFile(mode);
     if (exists) copyAccess(old);
   }
 }
@@ -151,13 +151,14 @@ void Sink::copyToMountPoint() const {
 }
 
 // A nameless file leaves nothing behind even on SIGKILL, but it needs /proc and a file system with O_TMPFILE.
-void Sink::createTempFile() {
+void Sink::createTempFile(NewFileMode mode) {
+  const auto bits = static_cast<mode_t>(mode);
   if (access("/proc/self/fd", F_OK) == 0) {
-    file_ = File(open(folderOf(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666), target_);
+    file_ = File(open(folderOf(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, bits), target_);
     if (file_.isOpen()) return;
   }
   chooseTempName();
-  file_ = File(open(tempName_->path(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666), target_);
+  file_ = File(open(tempName_->path(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, bits), target_);
   if (!file_.isOpen()) failSystem(target_, "create");
 }
 

@@ -20,8 +20,9 @@ Compression compressionFor(std::string_view path);
 // stays unchanged. A file that is a mount point cannot be replaced, so `commit` overwrites it. Not thread-safe.
 class Sink {
  public:
-  // An empty path or `-` is standard output.
-  explicit Sink(const std::string& path, Compression compression = Compression::kNone);
+  // An empty path or `-` is standard output. A file that exists keeps its permissions, and a new one gets `mode`.
+  explicit Sink(const std::string& path, Compression compression = Compression::kNone,
+                NewFileMode mode = NewFileMode::kUsual);
 
   // Returns the buffer. Append to it, and then call `flushIfFull`.
   std::string& buffer() { return buffer_; }
@@ -48,7 +49,7 @@ class Sink {
   static constexpr std::size_t kBufferBytes = 64 * kKiB;
   static constexpr std::size_t kMemberBytes = kMiB;
 
-  void createTempFile();
+  void createTempFile(NewFileMode mode);
   void chooseTempName();
   void copyAccess(const struct stat& old) const;
   void copyToMountPoint() const;

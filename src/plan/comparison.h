@@ -37,7 +37,7 @@ struct Comparison {
   TextSet texts{};
   std::vector<Range> ranges{};  // An ordering of numbers has its bound here.
   NetworkSet networks{};
-  std::vector<Bucket> periods{};  // Each is one instant or a whole day.
+  std::vector<Bucket> periods{};  // Each is a day, a minute, a second or one instant.
 
   std::string text{};                // The regex, or the bound of an ordering of texts.
   std::optional<Instant> instant{};  // The bound of an ordering of times.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -9,9 +10,11 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "format/field.h"
 #include "format/schema.h"
 #include "functions/catalog.h"
+#include "functions/geoip.h"
 #include "plan/expression.h"
 #include "value/column.h"
 
@@ -37,7 +40,8 @@ void Definitions::addWithDerived(const std::string& name, Expression value) {
   Expression field = Expression::named(name, std::move(value));
   const StaticType byName = staticTypeOfField(name);
   if (byName.type != KeyType::kText && byName.type != field.staticType.type) field.staticType = {byName.type};
-  if (byName.unit == Unit::kBytes) field.staticType.unit = byName.unit;
+  if (byName.unit == Unit::kBytes || (isFromName(byName.unit) && field.staticType.unit != Unit::kSeconds))
+    field.staticType.unit = byName.unit;
   field.staticType.isList |= byName.isList;
   field.staticType.isLevel |= byName.isLevel;
   if (field.height > kMaxExpressionHeight) failUsage("--set: more than 1,024 fields are made from each other");
@@ -62,6 +66,25 @@ std::vector<std::string> Definitions::names() const {
   std::vector<std::string> names(all_.size());
   std::ranges::transform(all_, names.begin(), &Expression::name);
   return names;
+}
+
+// A GeoIP field is looked up from `ip` only when it is bound, so its expression does not show that.
+std::vector<bool> Definitions::usedBy(std::span<const Expression> expressions) const {
+  std::set<std::string> used;
+  const auto note = [&](const Expression& part) {
+    if (part.kind == Expression::Kind::kDefined) used.insert(lowerCase(part.name));
+  };
+  const std::optional<Expression> ip = find("ip");
+  for (const Expression& expression : expressions) {
+    expression.forEach([&](const Expression& part) {
+      note(part);
+      if (ip && part.kind == Expression::Kind::kField && geoIpFieldNamed(part.name)) ip->forEach(note);
+    });
+  }
+  std::vector<bool> isUsed;
+  isUsed.reserve(typed_.size());
+  for (const std::string& name : typed_) isUsed.push_back(used.contains(lowerCase(name)));
+  return isUsed;
 }
 
 Expression expressionOf(VisitField field) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ class Definitions {
 
   [[nodiscard]] const std::vector<Expression>& all() const { return all_; }
   [[nodiscard]] std::vector<std::string> names() const;
+
+  // Says for each call of `add`, in their order, whether any of the expressions needs that field.
+  [[nodiscard]] std::vector<bool> usedBy(std::span<const Expression> expressions) const;
 
  private:
   void addWithDerived(const std::string& name, Expression value);

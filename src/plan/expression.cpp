@@ -41,10 +41,13 @@ bool isDuration(const Expression& expression) {
 // Returns the unit that all the values share, or kNone. Literals other than durations do not count.
 Unit commonUnit(std::span<const Expression> values) {
   std::optional<Unit> unit;
+  bool hasNamedUnit = false;
   for (const Expression& value : values) {
     if (isLiteral(value) && !isDuration(value)) continue;
     unit = unit.value_or(value.staticType.unit) == value.staticType.unit ? value.staticType.unit : Unit::kNone;
+    hasNamedUnit |= isFromName(value.staticType.unit);
   }
+  if (hasNamedUnit && unit == Unit::kNone) return Unit::kMixed;
   return unit.value_or(Unit::kNone);
 }
 
@@ -73,6 +76,10 @@ StaticType staticTypeOf(const Expression& call) {
     case kDivide:
       // Bytes divided by a count of requests are still bytes, but bytes/1000 is not.
       return {KeyType::kNumber, isLiteral(arguments[1]) || last.unit != Unit::kNone ? Unit::kNone : first.unit};
+    case kInt:
+      return {KeyType::kNumber, isFromName(first.unit) ? first.unit : Unit::kNone};
+    case kTrim:
+      return {.unit = isFromName(first.unit) ? first.unit : Unit::kNone};
     case kRound:
       return {KeyType::kNumber, first.unit};
     case kBucket:
@@ -91,6 +98,14 @@ StaticType staticTypeOf(const Expression& call) {
     default:
       return {infoOf(call.function).gives == Type::kNumber ? KeyType::kNumber : KeyType::kText};
   }
+}
+
+Unit unitInName(std::string_view name) {
+  const std::string lower = lowerCase(name);
+  if (lower.ends_with("_ms") || lower.ends_with("millis") || name.ends_with("Ms")) return Unit::kNamedMillis;
+  if (lower.ends_with("_us")) return Unit::kNamedMicros;
+  if (lower.ends_with("_ns")) return Unit::kNamedNanos;
+  return lower.ends_with("_s") ? Unit::kNamedSeconds : Unit::kNone;
 }
 
 std::string_view storedNameOf(Function function) {
@@ -117,6 +132,14 @@ std::string_view storedNameOf(Function function) {
                                                                {kUrl, "url"},
                                                                {kProtocol, "protocol"}};
   return infoOf(function).usage.empty() ? kOthers.at(function) : infoOf(function).name();
+}
+
+// seconds() once took any such field for seconds, and results that were stored then must not merge with new ones. It
+// has always known the units of a web server's request_time_ms and request_time_us.
+std::string storedUnitOf(const Expression& call) {
+  if (call.function != kInSeconds || call.baseName().starts_with("request_time_")) return "";
+  const int exponent = namedSecondsExponent(call.arguments[0].staticType.unit).value_or(0);
+  return exponent == 0 ? "" : concat(",", exponent);
 }
 
 std::optional<Expression> foldConstants(Function function, const Expression& left, const Expression& right) {
@@ -149,7 +172,7 @@ StaticType staticTypeOfField(std::string_view fieldName) {
     return {.unit = Unit::kBytes};
   const bool isSeconds = name == "request_time" || name.ends_with("_processing_time") ||
                          (name.starts_with("upstream_") && name.ends_with("_time"));
-  return {.unit = isSeconds ? Unit::kSeconds : Unit::kNone};
+  return {.unit = isSeconds ? Unit::kSeconds : unitInName(trim(fieldName))};
 }
 
 Expression Expression::ofField(std::string name) {
@@ -226,21 +249,42 @@ bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunc
 }
 
 void failUnknownUnit(std::string_view field) {
-  failUsage(
-      concat("the unit of ", quote(field), " is not known, so it cannot stand beside a duration such as 500ms; ",
-             "use a bare number in the field's own unit, seconds(FIELD) for 20ms and the like, iso(FIELD) for a time, ",
-             "or quotes if the value is text", equalIgnoringCase(field, "time") ? "; for an age, use --since" : ""));
+  if (isFromName(staticTypeOfField(field).unit)) {
+    failUsage(concat("the unit of ", quote(field), " does not last through what is computed from it, so that cannot ",
+                     "stand beside a duration such as 500ms; convert the field first, as in seconds(took_ms)*2"));
+  }
+  failUsage(concat("the unit of ", quote(field), " is not known, so it cannot stand beside a duration such as 500ms; ",
+                   "use a bare number in the field's own unit, a name that has the unit (--set took_ms=FIELD), ",
+                   "seconds(FIELD) for values that spell their unit, such as 20ms, iso(FIELD) for a time, ",
+                   "or quotes if the value is text",
+                   equalIgnoringCase(field, "time") ? "; for an age, use --since" : ""));
+}
+
+void convertToCommonUnit(std::span<Expression> values, bool areNumbers) {
+  const auto hasDurationUnit = [](const Expression& value) {
+    return value.staticType.unit == Unit::kSeconds || isFromName(value.staticType.unit);
+  };
+  std::set<Unit> units;
+  for (const Expression& value : values) {
+    if (hasDurationUnit(value)) units.insert(value.staticType.unit);
+  }
+  if (units.size() < 2 || !(areNumbers || units.contains(Unit::kSeconds))) return;
+  for (Expression& value : values) {
+    if (hasDurationUnit(value) && !isLiteral(value)) value = callOf(kInKnownSeconds, {value});
+  }
 }
 
 Expression callOf(Function function, std::vector<Expression> arguments, Constants constants,
                   const std::optional<std::vector<std::string>>& spelling) {
+  if (function == kIf || function == kCoalesce || function == kAdd || function == kSubtract || function == kDivide)
+    convertToCommonUnit(arguments, /*areNumbers=*/function != kIf && function != kCoalesce);
   Expression call{.kind = Expression::Kind::kCall, .function = function, .constants = std::move(constants)};
   std::vector<std::string> parts;
   for (Expression& argument : arguments) {
     parts.push_back(argument.canonical);
     call.addArgument(std::move(argument));
   }
-  call.canonical = concat(storedNameOf(function), "(", join(spelling.value_or(parts), ","), ")");
+  call.canonical = concat(storedNameOf(function), "(", join(spelling.value_or(parts), ","), storedUnitOf(call), ")");
   call.staticType = staticTypeOf(call);
   return call;
 }
@@ -249,8 +293,10 @@ std::optional<Expression> arithmeticOf(Function function, Expression left, Expre
   if (left.number && right.number) return foldConstants(function, left, right);
   std::vector<Expression> operands;
   const bool hasDuration = isDuration(left) || isDuration(right);
+  const bool movesTime = left.staticType.isTime() || right.staticType.isTime();
   for (Expression* operand : {&left, &right}) {
-    const bool needsUnit = hasDuration && !isLiteral(*operand) && !operand->staticType.isTime();
+    const bool needsUnit = (hasDuration || (movesTime && isFromName(operand->staticType.unit))) &&
+                           !isLiteral(*operand) && !operand->staticType.isTime();
     operands.push_back(needsUnit ? callOf(kInKnownSeconds, {*operand}) : std::move(*operand));
   }
   return callOf(function, std::move(operands));

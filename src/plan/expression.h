@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -106,12 +107,17 @@ bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunc
 // Throws the usage error for a field of unknown unit that is compared with a duration such as 500ms.
 [[noreturn]] void failUnknownUnit(std::string_view field);
 
+// Converts durations to seconds if they are in different units. Unless the values must be numbers, it does so only if
+// one of them is in seconds already, since a name alone, such as country_us, may belong to a text.
+void convertToCommonUnit(std::span<Expression> values, bool areNumbers);
+
 // Builds a call. If `spelling` is given, it replaces the arguments between the brackets of the canonical text.
 Expression callOf(Function function, std::vector<Expression> arguments, Constants constants = {},
                   const std::optional<std::vector<std::string>>& spelling = std::nullopt);
 
 // Builds a call of + - * or /. Two numbers are folded into one literal, or into nothing on division by 0 or overflow.
-// An operand beside a duration such as 500ms is converted to seconds, so binding must know its unit.
+// An operand beside a duration such as 500ms is converted to seconds, so binding must know its unit. So is one beside a
+// time, if its name has a unit.
 std::optional<Expression> arithmeticOf(Function function, Expression left, Expression right);
 
 // Returns the mask of a record's message, or of its line if it has no message.

@@ -79,9 +79,10 @@ struct SortColumn {
 
 // Prints each record, or some expressions of it.
 struct ProjectStage {
-  std::vector<Key> columns{};         // If empty, records are printed as they were logged.
+  std::vector<Key> columns{};         // If empty, `line` is printed, under its file's header.
   std::vector<SortColumn> orderBy{};  // If empty, records keep their input order.
   std::optional<std::uint64_t> top{};
+  Expression line = Expression::ofField("_line");
 };
 
 // What one or more aggregates read from each record.

@@ -11,6 +11,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "format/field.h"
 #include "format/line_pattern.h"
 #include "functions/catalog.h"
 #include "functions/geoip.h"
@@ -21,6 +22,7 @@
 #include "query/syntax/result_resolver.h"
 #include "query/syntax/units.h"
 #include "query/syntax/value_list.h"
+#include "value/number.h"
 
 namespace logmill {
 namespace {
@@ -67,6 +69,18 @@ void parseTimeOptions(ParsedQuery& query) {
   }
 }
 
+// Unlike a key, the value of --set may be a constant: a text in quotes, or a number that could be no column's.
+Expression parseDefinedValue(Lexer& lexer, ParseContext& context) {
+  const std::string_view text = trim(lexer.rest());
+  const bool mayBeColumn = columnNumber(concat("c", text)) > 0;
+  if (mayBeColumn && !context.isStored()) {
+    lexer.fail(concat(text, " could be a column or a constant; write c", text, " for the column, or (", text,
+                      ") for the constant"));
+  }
+  const bool mayBeConstant = text.find_first_of("'\"(") == 0 || (!mayBeColumn && parseNumber(text));
+  return (mayBeConstant ? parseValue : parseExpression)({lexer, context}, Names::kSpaced);
+}
+
 // --time-field may use a field of --set, and --set may use the record's time. So the time field is resolved again after
 // each definition.
 void parseDefinitions(ParsedQuery& query) {
@@ -84,8 +98,7 @@ void parseDefinitions(ParsedQuery& query) {
     if (name.empty()) name = trim(lexer.take(lexer.rest().find('=')));
     if (name.empty() || isDigits(name) || !lexer.accept("="))
       lexer.failAt(0, "expected NAME=EXPRESSION, as in kb=bytes/1000");
-    const bool isText = lexer.rest().starts_with('\'') || lexer.rest().starts_with('"');
-    Expression value = (isText ? parseValue : parseExpression)({lexer, context}, Names::kSpaced);
+    Expression value = parseDefinedValue(lexer, context);
     expectEndOfItem(lexer, "the end");
     if (!lexer.atEnd()) lexer.fail("expected the end; give --set again for another field");
     context.definitions.add(name, std::move(value));
@@ -222,6 +235,15 @@ std::set<const LookupTable*> ParsedQuery::lookupTables() const {
   forEachExpression([&](const Expression& part) { tables.insert(part.constants.table.get()); });
   tables.erase(nullptr);
   return tables;
+}
+
+std::vector<bool> ParsedQuery::setsUsedWith(std::vector<Expression> others) const {
+  others.insert(others.end(), filter.required.begin(), filter.required.end());
+  others.insert(others.end(), filter.where.begin(), filter.where.end());
+  if (filter.since || filter.until || !spec.timeField.empty()) others.push_back(context.recordTime());
+  std::vector<bool> isUsed = context.definitions.usedBy(others);
+  isUsed.resize(spec.set.size());
+  return isUsed;
 }
 
 bool ParsedQuery::needsRecordTime() const {

@@ -57,6 +57,9 @@ struct ParsedQuery {
   [[nodiscard]] std::vector<std::string> fieldNames() const;
   [[nodiscard]] std::set<const LookupTable*> lookupTables() const;
 
+  // Says for each --set whether the filters or any of these other expressions need it.
+  [[nodiscard]] std::vector<bool> setsUsedWith(std::vector<Expression> others) const;
+
   // Whether the query needs each file's format to say which field holds the time.
   [[nodiscard]] bool needsRecordTime() const;
 };

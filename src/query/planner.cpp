@@ -74,7 +74,7 @@ class Planner {
     QueryIdentity identity = identityOf(query_, preset_, aggregate_);
 
     if (is(Operation::kPrintRecords)) {
-      plan_.stages = {std::move(filter_), ProjectStage{query_.by, query_.recordOrder, query_.spec.top}};
+      plan_.stages = {std::move(filter_), planProject()};
     } else if (is(Operation::kCountVisits)) {
       plan_.stages = planVisits(query_, preset_, std::move(filter_), aggregate_);
     } else {
@@ -100,6 +100,22 @@ class Planner {
     if (is(Operation::kCountVisits)) return;  // The preset's conditions choose page views, and not visits.
     for (const std::string& condition : defaults_.where)
       filter_.where.push_back(parseWholeCondition({"--where", condition}, context_));
+  }
+
+  // A --set that changes nothing is refused, since the user may believe that it masks a value in what is printed.
+  ProjectStage planProject() const {
+    ProjectStage project{query_.by, query_.recordOrder, query_.spec.top};
+    project.line = context_.definitions.find("_line").value_or(project.line);
+    std::vector<Expression> used(project.columns.empty() ? 1 : 0, project.line);
+    for (const Key& column : project.columns) used.push_back(column.expression);
+    for (const SortColumn& column : project.orderBy) used.push_back(column.by);
+    const std::vector<bool> isUsed = query_.setsUsedWith(std::move(used));
+    if (const auto unused = std::ranges::find(isUsed, false); unused != isUsed.end()) {
+      failUsage(concat("--set ", quote(query_.spec.set[unused - isUsed.begin()]),
+                       " would change nothing that is printed; name that field in --fields",
+                       project.columns.empty() ? ", or change the whole record with --set _line=EXPR" : ""));
+    }
+    return project;
   }
 
   // The keys of --per come first, then the other keys of --by, and then the key of --pivot if it is not among them.

@@ -29,7 +29,7 @@ class RecordPrinter::Renderer final : public Operator {
       fields_.push_back(printer.writer_ && field.staticType.type == KeyType::kNumber ? &binder.asExactNumber(node)
                                                                                      : &binder.asText(node));
     }
-    if (fields_.empty()) fields_.push_back(&binder.bind(Expression::ofField("_line")));
+    if (fields_.empty()) fields_.push_back(&binder.asText(binder.bind(printer.project_.line)));
     columns_.resize(fields_.size());
     cells_.resize(fields_.size());
     for (const SortColumn& column : printer.project_.orderBy) {

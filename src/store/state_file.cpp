@@ -15,7 +15,7 @@
 
 namespace logmill {
 
-StateLock::StateLock(const std::string& path) {
+StateLock::StateLock(const std::string& path, NewFileMode mode) {
   struct stat named {};
   const bool existed = stat(path.c_str(), &named) == 0;
   if (path == "-" || (existed && !S_ISREG(named.st_mode)))
@@ -23,7 +23,7 @@ StateLock::StateLock(const std::string& path) {
   // The previous holder may replace the file between our opening and locking it. The lock is then on the old file, so
   // we try again.
   do {
-    file_ = File::open(path, O_RDWR | O_CREAT);
+    file_ = File::open(path, O_RDWR | O_CREAT, mode);
     if (flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0) continue;
     if (errno == EWOULDBLOCK) failFile(path, "the state is in use: another run holds its lock");
     failSystem(path, "lock");
@@ -31,8 +31,8 @@ StateLock::StateLock(const std::string& path) {
   if (!existed && named.st_size == 0) made_.emplace(std::filesystem::canonical(path));
 }
 
-StateFile::StateFile(const std::string& path)
-    : lock_(path),
+StateFile::StateFile(const std::string& path, NewFileMode mode)
+    : lock_(path, mode),
       path_(path),
       draft_(std::make_unique<Sink>(path)),
       stream_(std::make_unique<FileStream>(lock_.file())) {

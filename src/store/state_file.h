@@ -30,7 +30,7 @@ namespace logmill {
 // lock.
 class StateLock {
  public:
-  explicit StateLock(const std::string& path);
+  StateLock(const std::string& path, NewFileMode mode);
 
   [[nodiscard]] const File& file() const { return file_; }
   // Keeps a file that the lock created. Call it before the file is replaced, which ends this lock.
@@ -46,8 +46,9 @@ class StateLock {
 // A StateFile holds the state's lock while it lives. The file changes in one step at `commit`, or not at all.
 class StateFile {
  public:
-  // Reads everything but the groups. A file that is missing or empty is a new state.
-  explicit StateFile(const std::string& path);
+  // Reads everything but the groups. A file that is missing or empty is a new state. A missing one is created with
+  // `mode`, which each draft then takes over.
+  StateFile(const std::string& path, NewFileMode mode);
 
   // Whether an earlier run has used a line.
   [[nodiscard]] bool hasHistory() const { return counters_[Verdict::kUsed] > 0; }

@@ -188,7 +188,7 @@ OptionFiles::Copies readFileCopies(ByteReader& in) {
 Aggregate readAggregate(std::string typed, ByteReader& in) {
   Aggregate aggregate{std::move(typed),
                       {in.choice(AggregateKind::kSetHash), in.varint(), in.signedVarint()},
-                      in.choice(Unit::kPercent),
+                      in.choice(Unit::kMixed),
                       in.choice(true)};
   if (aggregate.spec.percent < 0 || aggregate.spec.percent > wholeDecimal(100)) throw DamagedBytes();
   return aggregate;
@@ -206,7 +206,7 @@ void readBuckets(ByteReader& in, ResultSchema& schema) {
 }
 
 void readKeyDetails(ByteReader& in, KeyColumn& key) {
-  key.unit = in.choice(Unit::kPercent);
+  key.unit = in.choice(Unit::kMixed);
   key.spelling = in.choice(StaticType::Spelling::kClass);
   if (const Decimal width = in.signedVarint(); width >= 0 && key.type == KeyType::kNumber) key.edgeWidth = width;
 }

@@ -4,6 +4,7 @@
 
 #include <cassert>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,28 @@ namespace logmill {
 enum class Type : std::uint8_t { kText, kNumber, kTime, kBoolean, kAny };
 
 // What a number measures. The enumerators are stored in files, so add new ones at the end.
-enum class Unit : std::uint8_t { kNone, kBytes, kSeconds, kPercent, kBytesPerSecond };
+enum class Unit : std::uint8_t {
+  kNone,
+  kBytes,
+  kSeconds,
+  kPercent,
+  kBytesPerSecond,
+  // The rest come from the ending of a field's name, such as _ms. A name may mislead, as requests_per_s does, so these
+  // count only where a query asks for a duration.
+  kNamedSeconds,
+  kNamedMillis,
+  kNamedMicros,
+  kNamedNanos,
+  kMixed,  // A sum or a choice of values of which only some are in one of those units.
+};
+
+inline bool isFromName(Unit unit) { return unit >= Unit::kNamedSeconds; }
+
+// Returns a unit that comes from a name as a power of ten of a second: -3 for milliseconds.
+inline std::optional<int> namedSecondsExponent(Unit unit) {
+  if (!isFromName(unit) || unit == Unit::kMixed) return std::nullopt;
+  return -3 * (static_cast<int>(unit) - static_cast<int>(Unit::kNamedSeconds));
+}
 
 // The kind of one value. The first three tags are stored in files, so their numbers must not change. A bad value is one
 // that could not be read as the type that was needed; a record is dropped when the query uses such a value.

@@ -5,7 +5,7 @@ import time
 
 from tests.support.binary import SECONDS_BEFORE_GIVING_UP, BinaryTest
 
-TOTALS = ["query", "-a", "count,sum(1)"]
+TOTALS = ["query", "-a", "count,sum(c1)"]
 SPILLING = {"LOGMILL_TABLE_BYTES": 100000}
 
 

@@ -20,7 +20,7 @@ class ResourceLimits(FaultTest):
         for megabytes in (40, 60, 100, 150, 250, 400):
             for threads in (1, 8):
                 with self.subTest(megabytes=megabytes, threads=threads):
-                    done = self.attempt("query", "-a", "distinct(1),sum(1)", "-j", threads, "--temp-dir", ".", "log",
+                    done = self.attempt("query", "-a", "distinct(1),sum(c1)", "-j", threads, "--temp-dir", ".", "log",
                                         under=["prlimit", f"--as={megabytes << 20}"])
                     self.assert_right_or_clear_error(done, [totals_of(1500000)], "memory")
                     self.assertEqual(self.names(), list(before))
@@ -34,7 +34,7 @@ class ResourceLimits(FaultTest):
 
     @unittest.skipIf(SANITIZED, "sanitizers reserve terabytes of address space")
     def test_many_threads_in_a_gigabyte_of_addresses(self):
-        output = self.output("query", "-a", "distinct(1),sum(1)", "-j", 16, self.write("log", numbers(3000000)),
+        output = self.output("query", "-a", "distinct(1),sum(c1)", "-j", 16, self.write("log", numbers(3000000)),
                              under=["prlimit", "--as=1024000000"])
         self.assertEqual(output, totals_of(3000000))
 
@@ -50,7 +50,7 @@ class ResourceLimits(FaultTest):
                 self.assert_right_or_clear_error(done, [totals_of(200)], "open files")
 
     def test_many_spills_need_few_descriptors(self):
-        output = self.output("query", "-a", "distinct(1),sum(1)", "-j", 2, self.write("log", numbers(300000)),
+        output = self.output("query", "-a", "distinct(1),sum(c1)", "-j", 2, self.write("log", numbers(300000)),
                              env=SPILLING | {"LOGMILL_CHUNK_BYTES": 10000}, under=["prlimit", "--nofile=32"])
         self.assertEqual(output, totals_of(300000))
 
@@ -80,7 +80,7 @@ class Cgroups(FaultTest):
             path.write_text(f"{content}\n")
 
     def spills(self):
-        done = self.attempt("query", "-a", "distinct(1),sum(1)", self.write("log", numbers(300000)),
+        done = self.attempt("query", "-a", "distinct(1),sum(c1)", self.write("log", numbers(300000)),
                             under=[*IN_CGROUP, "prlimit", "--fsize=20000"])
         self.assert_right_or_clear_error(done, [totals_of(300000)], "too large")
         return done.returncode != 0

@@ -1,8 +1,9 @@
 """A run that is stopped half way leaves the old files and no new ones."""
 import os
 import signal
+import time
 
-from .harness import SPILLING, FaultTest, numbers
+from .harness import SPILLING, FaultTest, numbers, wait_until
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL)
 # A shell's background job starts with SIGINT ignored, and would pass that on.
@@ -42,3 +43,27 @@ class Signals(FaultTest):
                     self.assert_dies_cleanly(process, number, before)
             lines = self.output(command, "--state", "state", "log").count(b"\n")
             self.assertEqual(lines, {"wordcount": 100000, "clean": 99990}[command])
+
+    def follower_that_is_writing(self, number):
+        """Its result is larger than a pipe holds, so it cannot end before the test reads on."""
+        self.enter_new_folder()
+        process = self.start("wordcount", "--follow", "--counters", "counters", self.write("log", numbers(100000)),
+                             under=DEFAULT_SIGNALS)
+        wait_until((self.folder / "counters").exists)
+        process.send_signal(number)
+        os.read(process.stdout.fileno(), 1)
+        return process
+
+    def test_a_follower_gives_its_result_however_often_it_is_terminated(self):
+        process = self.follower_that_is_writing(signal.SIGTERM)
+        for pause in (0, 1.1):
+            time.sleep(pause)
+            process.send_signal(signal.SIGTERM)
+        done = self.finish(process)
+        self.assertEqual((done.returncode, done.stdout.count(b"\n")), (0, 100000))
+
+    def test_a_later_interrupt_ends_a_follower(self):
+        process = self.follower_that_is_writing(signal.SIGINT)
+        time.sleep(1.1)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(self.finish(process).returncode, -signal.SIGINT)

@@ -98,7 +98,7 @@ void resumeState(std::string_view blocks, std::uint32_t version, const ResourceB
   unlink(path.c_str());  // some file systems answer a truncation with a flush
   File::open(path, O_WRONLY | O_CREAT)
       .write(withChecksums(concat("Q", emptyPlanBlock(version), "<>", blocks), "logmill state\n", version));
-  StateFile state(path);
+  StateFile state(path, NewFileMode::kUsual);
   state.load(&kPlan.storedSchema(), budget, {});
 
   InputOptions options;

@@ -126,7 +126,7 @@ std::string describe(const Arguments& arguments) {
 char delimiterIn(const std::string& text) {
   if (equalIgnoringCase(text, "tab")) return '\t';
   if (equalIgnoringCase(text, "space")) return ' ';
-  const std::string byte = text == "\\001" ? "\x01" : unescaped(text);
+  const std::string byte = unescapedSeparator(text);
   if (byte.size() == 1 && !contains(std::string_view("\n\r\"\0", 4), byte)) return byte[0];
   failUsage(concat("--delimiter: ", quote(text), " is not one ASCII character, tab, space or \\x01",
                    "; --regex reads a longer separator"));

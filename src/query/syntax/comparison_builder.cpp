@@ -43,6 +43,19 @@ bool looksLikeNetwork(std::string_view text) {
   return (v4 || v6) && isDigits(text);
 }
 
+// A typed time stands for all of its last unit: a day, a minute or a second. One with a fraction is a single instant.
+Bucket periodOf(std::string_view text, Instant start, const Zone& zone) {
+  const Bucket instant{start, start + 1};
+  if (!contains(text, ":")) {
+    const Bucket day = bucketOf(start, {Span::Unit::kDay}, zone);
+    return day.start == start ? day : instant;
+  }
+  const std::string_view rest = text.substr(text.find(':'));
+  const std::string_view clock = rest.substr(0, rest.find_first_not_of(":.,0123456789"));
+  if (clock.find_first_of(".,") != kNotFound) return instant;
+  return {start, start + (clock.rfind(':') == 0 ? 60 : 1) * kMicrosPerSecond};
+}
+
 unsigned levelsBeyond(Comparison::Kind kind, Level bound) {
   const unsigned below = bitOf(bound) - 1;
   if (kind == Comparison::Kind::kBelow || kind == Comparison::Kind::kAtLeast)
@@ -155,9 +168,11 @@ void ComparisonBuilder::addFile(const Literal& path) {
     fail(path,
          "is named by a stored result, or for one, so it is not read; give a test of a result as an option of its own");
   for (const std::string& line : context_.files.readLines(path.text)) {
-    const std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
-    if (isMissing(value) || value.starts_with('#')) continue;
-    if (addAddresses(value, path)) continue;
+    std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    if (value.starts_with('#') || addAddresses(value, path)) continue;
+    // A tab ends the value, and a `#` before it is no comment, since the line may be a row that logmill has printed.
+    if (std::string_view row = trim(line); contains(row, "\t")) value = trim(takeUntil(row, '\t'));
+    if (isMissing(value)) continue;
     // A line such as 5m is a text and not a duration, since a file has no way to quote it.
     const std::optional<Quantity> quantity = parseQuantity(value);
     add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset});
@@ -190,9 +205,7 @@ void ComparisonBuilder::addMember(const Literal& literal) {
     fail(literal,
          "is not a number or a status class; put it in quotes to compare it as text, or in brackets if it is a field");
   } else if (const std::optional<Instant> instant = isTime() ? instantIn(text) : std::nullopt) {
-    const Bucket day = bucketOf(*instant, {Span::Unit::kDay}, context_.zone);
-    comparison_->periods.push_back(day.start == *instant && !contains(text, ":") ? day
-                                                                                 : Bucket{*instant, *instant + 1});
+    comparison_->periods.push_back(periodOf(text, *instant, context_.zone));
     appendSigned(literals_, *instant);
   } else if ((contains(text, "/") || contains(text, ":") || subject_.name == "ip" || subject_.name == "client_ip") &&
              !comparison_->networks.add(text) && !literal.isQuoted && looksLikeNetwork(text)) {

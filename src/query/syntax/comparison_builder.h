@@ -32,7 +32,7 @@ class ComparisonBuilder {
   // Returns whether a bare word is a number, a size, a duration, a time or a level.
   [[nodiscard]] bool isBound(std::string_view word) const;
 
-  // Adds a literal for each line of a file. `#` starts a comment.
+  // Adds a literal for each line of a file. `#` starts a comment, and a tab starts a label.
   void addFile(const Literal& path);
 
   std::shared_ptr<const Comparison> finish();

@@ -121,9 +121,11 @@ class ConditionParser {
 
     Expression condition{.kind = Expression::Kind::kComparison};
     condition.comparison = builder.finish();
-    condition.canonical = subject.canonical + condition.comparison->canonical + (other ? other->canonical : "");
-    condition.addArgument(std::move(subject));
-    if (other) condition.addArgument(*std::move(other));
+    std::vector<Expression> sides = {subject};
+    if (other) sides.push_back(*other);
+    convertToCommonUnit(sides, /*areNumbers=*/kind != Comparison::Kind::kAmong);
+    condition.canonical = sides[0].canonical + condition.comparison->canonical + (other ? sides[1].canonical : "");
+    for (Expression& side : sides) condition.addArgument(std::move(side));
     return negates ? negated(std::move(condition)) : condition;
   }
 

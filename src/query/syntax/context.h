@@ -22,6 +22,8 @@ struct ParseContext {
   std::optional<Expression> timeField{};  // Set if the user has said where a record's time is.
   std::optional<Instant> lastStart{};     // The bound of the latest test such as time>=10:00.
 
+  // Whether the text comes from a stored result. Nobody can reword it, so an ambiguous one keeps its stored meaning.
+  [[nodiscard]] bool isStored() const { return files.isSealed; }
   [[nodiscard]] Expression recordTime() const { return timeField.value_or(Expression::ofRecordTime()); }
 };
 

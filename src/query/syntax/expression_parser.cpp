@@ -13,6 +13,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/catalog.h"
+#include "functions/escapes.h"
 #include "input/transcode.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
@@ -69,8 +70,9 @@ class CallParser {
         function_ = Function::kUrlDecodeFrom;
         return constants_.texts.push_back(addToSpelling(checkedEncoding(text())));
       case kText:
+        return constants_.texts.push_back(addToSpelling(text()));
       case kSeparator:
-        if (constants_.texts.emplace_back(addToSpelling(text())).empty() && parameter == kSeparator)
+        if (constants_.texts.emplace_back(addToSpelling(unescapedSeparator(text()))).empty())
           fail(lexer_.offset() - 2, "a separator cannot be empty");
         return;
       case kPrefixLength:

@@ -134,7 +134,7 @@ void checkFitsSchema(const Expression& expression, const ResultSchema& schema) {
   if (!schema.every && !schema.period.withBothEnds() && usesRowFunction(expression, {RowFunction::kRate}))
     failUsage("rate() needs a length of time: --every, or --since with --until, or an age such as --since 5m");
   forEachInSeconds(expression, [](const Expression& part) {
-    if (part.staticType.unit != Unit::kSeconds) failUnknownUnit(part.baseName());
+    if (part.staticType.unit != Unit::kSeconds && !isFromName(part.staticType.unit)) failUnknownUnit(part.baseName());
   });
 }
 

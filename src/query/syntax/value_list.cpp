@@ -51,6 +51,7 @@ class AggregateParser {
       lexer_.failAt(start, "a percentile is from p0 to p100, as in p99.9");
     if (lexer_.accept("(")) {
       const Lexer::NestingGuard nesting(lexer_);
+      rejectAmbiguousNumber();
       spec.kind == AggregateKind::kCount ? parseCount() : parseArgument();
       if (lexer_.acceptWord("if")) addCondition();
       close();
@@ -60,6 +61,17 @@ class AggregateParser {
   }
 
  private:
+  // In SQL, count(1) and sum(1) count rows, and here a number alone is a column.
+  void rejectAmbiguousNumber() {
+    Lexer ahead = lexer_;
+    const std::string_view number = ahead.operand();
+    const bool isAlone = isDigits(number) && (ahead.accept(")") || ahead.acceptWord("if"));
+    const bool isSum = aggregate_.spec.kind == AggregateKind::kSum && number == "1";
+    if (!isAlone || context_.isStored() || (!isSum && aggregate_.spec.kind != AggregateKind::kCount)) return;
+    lexer_.fail(concat(number, " could be a column or a constant; write ", isSum ? "sum" : "count", "(c", number,
+                       ") for the column, or count for the number of records"));
+  }
+
   void close() {
     if (lexer_.accept(")")) return;
     const bool endsInCondition = argument_.onlyIf || argument_.kind == ArgumentKind::kCondition;
