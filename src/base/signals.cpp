@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -31,22 +32,19 @@ bool takeAsStopRequest(int signal) {
          now - Clock::duration(first) < std::chrono::seconds(1);
 }
 
-void onStopSignal(int signal) {
-  if (noteStopSignal(signal)) return;
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
 // The paths that the signal handler removes. There is room for every output partition, and for a new state file.
 std::array<std::atomic<const char*>, kMaxPartitions + 8> registry;
 
-void removeNamesAndDie(int signal) {
+// The raised signal is blocked until the handler returns, so `errno` is restored for the code that was interrupted.
+void onStopSignal(int signal) {
+  const int interruptedErrno = errno;
   if (noteStopSignal(signal)) return;
   for (const auto& entry : registry) {
     if (const char* path = entry.load()) unlink(path);
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+  errno = interruptedErrno;
 }
 
 void replaceInRegistry(const char* old, const char* replacement) {
@@ -83,7 +81,7 @@ bool noteStopSignal(int signal) {
 TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
   replaceInRegistry(nullptr, path_.c_str());
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, removeNamesAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
+    if (std::signal(signal, onStopSignal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
 
