@@ -41,7 +41,8 @@ dev_tsan() {
 }
 
 dev_servers() {
-  need_packages nginx apache2-bin haproxy caddy squid redis-server rsyslog
+  need_packages nginx apache2-bin haproxy caddy squid redis-server rsyslog rsync default-jdk-headless liblogback-java \
+    liblog4j2-java
   # One that came from a versioned package may be in use, and installing this would disable its service.
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need_packages postgresql
   dev_build

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -9,7 +10,6 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "format/file_format.h"
-#include "store/checkpoint/log_file.h"
 
 namespace logmill {
 namespace {
@@ -114,14 +114,23 @@ void SplitSource::checkFirstPoll() const {
 void SplitSource::plan(std::vector<InputPath> files) {
   constexpr int kMostTries = 20;
   CheckpointStore::SplitList plan;
+  // A file that is renamed while the inputs are listed may be missed, so bad news counts only if it comes from a list
+  // that is still true.
+  const auto listAgain = [&] {
+    const auto identify = [](const InputPath& file) { return std::tie(file.path, file.status.st_ino); };
+    const std::vector<InputPath> earlier = std::exchange(files, listFiles_());
+    return !std::ranges::equal(files, earlier, {}, identify, identify);
+  };
   for (int tries = 1;; ++tries) {
     try {
       plan = store_->makeSplits(files,
                                 {input_.reader.decoding, input_.format, fromEnd_, input_.keepGoing, options_.follows});
-      break;
+      if (!plan.missesLog || tries == kMostTries || !listAgain()) break;
     } catch (const FileChanged&) {
       if (tries == kMostTries) throw;
-      files = listFiles_();
+      listAgain();
+    } catch (const Error&) {
+      if (tries == kMostTries || !listAgain()) throw;
     }
   }
   if (!plan.failures.empty() && !input_.keepGoing) throw Error(ExitCode::kIo, plan.failures.front());

@@ -55,10 +55,9 @@ InputFile::InputFile(const Split& split, const InputOptions& options, std::funct
       reader_(readerFor(split, options.reader, std::move(awaitTurn))),
       modifiedSeconds_(modifiedSecondsOf(reader_.status())),
       from_(split.begin),
+      onLines_(split.onLines),
       mayContinue_(split.onEnd && split.mayGrow) {
-  const struct stat& listed = split.file.status;
-  if (split.onEnd && (!sameFile(reader_.status(), listed) || reader_.status().st_size < listed.st_size))
-    throw FileChanged(name_);
+  if (split.onEnd) reader_.checkIsAsListed(split.file, split.start);
   split.formatFrom.empty() ? detectFormat(options) : borrowFormat(split.formatFrom, split.file.alias, options);
   if (fileFormat_) framer_ = framerOf(*fileFormat_, /*seesWholeFile=*/!split.isPiece);
   if (from_.bookmark.offset > 0) resume();
@@ -206,6 +205,7 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
     if (frame.isRemainder) return remainderChunk(std::move(*frame.rewritten));
     if (frame.size > 0) {
       chunk.text = chunk.taken = reader_.take(frame.size, buffer);
+      if (onLines_) onLines_(reader_.offset() - chunk.taken.size(), chunk.taken);
       chunk.joins = std::move(frame.joins);
       chunk.context = std::move(frame.context);
       chunk.recordAbove = std::move(frame.recordAbove);

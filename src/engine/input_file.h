@@ -95,6 +95,7 @@ class InputFile {
   std::unique_ptr<Framer> framer_;  // Null if each line is a record by itself.
   std::uint64_t sampleEnd_ = 0;
   ReadPosition from_;
+  decltype(Split::onLines) onLines_;
   std::uint64_t preambleEnd_ = 0;
   std::deque<Chunk> earlyChunks_;  // The chunks that were read on the way to the first record.
   std::uint64_t countedBytes_ = 0;

@@ -18,6 +18,7 @@
 #include "base/limits.h"
 #include "base/signals.h"
 #include "base/text/text.h"
+#include "input/line_reader.h"
 #include "input/log_name.h"
 
 namespace logmill {
@@ -29,7 +30,15 @@ using namespace std::chrono_literals;
 constexpr std::time_t kSecondsToHoldMoved = 3600;
 constexpr std::time_t kSecondsToHoldRemoved = 5;
 
-std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+// Returns the start of the file's text, and whether the file is compressed. It is empty if the file cannot be read yet.
+std::pair<std::string, bool> startOf(const InputPath& file) {
+  try {
+    LineReader reader(file.path, {.mapping = Mapping::kNever});
+    return {std::string(reader.peekBytes(Bookmark::kHashedBytes)), reader.isCompressed()};
+  } catch (const Error&) {
+    return {};
+  }
+}
 
 // Half of the limit on open files is left for reading, spilling and the outputs.
 std::size_t mostFilesToHold() {
@@ -46,7 +55,11 @@ FollowedFiles::FollowedFiles(std::vector<std::string> arguments, std::function<s
       list_(std::move(list)),
       mostHeld_(mostFilesToHold()),
       changes_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "inotify") {
-  clock_gettime(CLOCK_REALTIME, &start_);
+  clock_gettime(CLOCK_REALTIME_COARSE, &start_);
+  for (const InputPath& file : rotations()) {
+    if (auto [text, isCompressed] = startOf(file); !isCompressed && isOlder(file))
+      olderStarts_.push_back(std::move(text));
+  }
 }
 
 void FollowedFiles::watch(const std::string& folder) {
@@ -56,24 +69,36 @@ void FollowedFiles::watch(const std::string& folder) {
     watched_.insert(folder);
 }
 
-void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey>& listed) const {
-  std::map<std::string, TextSet> familiesByFolder;
+std::vector<InputPath> FollowedFiles::rotations() const {
+  std::map<std::string, TextSet> namesByFolder;
   for (const std::string& argument : arguments_) {
     if (std::error_code absent; argument != "-" && !std::filesystem::is_directory(argument, absent))
-      familiesByFolder[folderOf(argument)].insert(argument);
+      namesByFolder[std::string(folderOf(argument))].emplace(fileNameOf(argument));
   }
-  for (const auto& [folder, families] : familiesByFolder) {
-    const std::string_view name = std::string_view(*families.begin()).substr(folder.size());
-    for (InputPath& file : filesBeside(folder, families.size() == 1 ? name.substr(0, name.find('.')) : "")) {
-      const timespec& modified = file.status.st_mtim;
-      if (std::tie(modified.tv_sec, modified.tv_nsec) < std::tie(start_.tv_sec, start_.tv_nsec)) continue;
-      // An archive gets its log's modification time only when it is complete, and until then that log still exists.
-      const LogName logName(file.path);
-      const bool isBeingMade = logName.plain != file.path && access(logName.plain.c_str(), F_OK) == 0;
-      if (families.contains(logName.family) && !isBeingMade &&
-          listed.emplace(file.status.st_dev, file.status.st_ino).second)
+  std::vector<InputPath> files;
+  for (const auto& [folder, names] : namesByFolder) {
+    const std::string_view first = *names.begin();
+    for (InputPath& file : filesBeside(folder, names.size() == 1 ? first.substr(0, first.find('.')) : "")) {
+      if (std::ranges::any_of(liveNamesOf(fileNameOf(file.path)), [&](auto& name) { return names.contains(name); }))
         files.push_back(std::move(file));
     }
+  }
+  return files;
+}
+
+bool FollowedFiles::isOlder(const InputPath& file) const {
+  return std::tie(file.status.st_mtim.tv_sec, file.status.st_mtim.tv_nsec) < std::tie(start_.tv_sec, start_.tv_nsec);
+}
+
+// An older log may be compressed while logmill follows, and not every tool gives the archive the log's time.
+void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey>& listed) const {
+  for (InputPath& file : rotations()) {
+    if (isOlder(file) || listed.contains({file.status.st_dev, file.status.st_ino})) continue;
+    const auto [text, isCompressed] = olderStarts_.empty() ? std::pair<std::string, bool>() : startOf(file);
+    if (isCompressed && std::ranges::any_of(olderStarts_, [&](auto& older) { return older.starts_with(text); }))
+      continue;
+    listed.emplace(file.status.st_dev, file.status.st_ino);
+    files.push_back(std::move(file));
   }
 }
 
@@ -81,7 +106,7 @@ void FollowedFiles::hold(const InputPath& input) {
   const FileKey key(input.status.st_dev, input.status.st_ino);
   const bool isWanted =
       input.status.st_mtime > std::time(nullptr) - kSecondsToHoldMoved || held_.size() < mostHeld_ / 2;
-  if (!held_.contains(key) && isWanted && held_.size() < mostHeld_ && LogName(input.path).plain == input.path) {
+  if (!held_.contains(key) && isWanted && held_.size() < mostHeld_) {
     File file(open(input.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), input.path);
     if (file.isOpen() && sameFile(file.status(), input.status)) held_[key].file = std::move(file);
   }
@@ -107,7 +132,7 @@ void FollowedFiles::addMovedAway(std::vector<InputPath>& files, const std::set<F
     }
     std::string name = now.filename();
     if (isRemoved) name.resize(name.size() - std::string_view(" (deleted)").size());
-    input.alias = folderOf(file.name()) + name;
+    input.alias = concat(folderOf(file.name()), name);
     files.push_back(std::move(input));
     ++held;
   }
@@ -123,7 +148,7 @@ std::vector<InputPath> FollowedFiles::files() {
   addRotations(files, listed);
   for (const std::string& argument : arguments_) watch(argument.ends_with('/') ? argument : argument + "/");
   for (const InputPath& file : files) {
-    watch(folderOf(file.path));
+    watch(std::string(folderOf(file.path)));
     hold(file);
   }
   addMovedAway(files, listed);

@@ -40,6 +40,9 @@ class FollowedFiles {
     Clock::time_point lastListed;
   };
 
+  // Returns the rotations of the files that the user named, from the same folders.
+  [[nodiscard]] std::vector<InputPath> rotations() const;
+  [[nodiscard]] bool isOlder(const InputPath& file) const;
   void addRotations(std::vector<InputPath>& files, std::set<FileKey>& listed) const;
   void hold(const InputPath& input);
   void addMovedAway(std::vector<InputPath>& files, const std::set<FileKey>& listed);
@@ -49,6 +52,7 @@ class FollowedFiles {
   std::function<std::vector<InputPath>()> list_;
   std::size_t mostHeld_;
   timespec start_{};
+  std::vector<std::string> olderStarts_;  // How the plain logs that had been rotated before `start_` begin.
   std::map<FileKey, Held> held_;
   File changes_;  // The inotify descriptor. If it misses a change, as on NFS, the next periodic check finds it.
   TextSet watched_;

@@ -85,8 +85,7 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
     chunkBytes_ = kMappedChunkBytes;
   } else {
     isRange_ = isPlainFile && resumable_;
-    source_ = streamSource(isRange_ ? std::make_unique<FileRangeStream>(file_, skippedBytes_, size)
-                                    : std::move(content.text));
+    source_ = streamSource(isRange_ ? restOfRange() : std::move(content.text));
     chunkBytes_ = isCompressed_ ? kDecodedChunkBytes : kReadChunkBytes;
   }
   if (options.chunkBytes > 0) chunkBytes_ = std::min(options.chunkBytes, kMaxLineBytes);
@@ -187,9 +186,11 @@ void LineReader::release(std::string_view taken) {
 void LineReader::verify() const {
   if (endedEarly()) std::rethrow_exception(source_->failure());
   if (!S_ISREG(status_.st_mode) || (isRange_ && awaitsLastLine_)) return;
-  if (!source_->release({}) || file_.status().st_size < status_.st_size || !storedStart().starts_with(startAtOpen_)) {
-    failShrunk();
-  }
+  if (!source_->release({}) || !isIntact()) failShrunk();
+}
+
+bool LineReader::isIntact() const {
+  return file_.status().st_size >= status_.st_size && storedStart().starts_with(startAtOpen_);
 }
 
 void LineReader::skipTo(std::uint64_t offset) {
@@ -208,7 +209,7 @@ void LineReader::skipTo(std::uint64_t offset) {
     offset_ += source_->skip(end - offset_ - kKeptAtEachEnd);
   } else if (isRange_ && end > offset_ + kKeptAtEachEnd) {
     offset_ = end - kKeptAtEachEnd;
-    source_ = streamSource(std::make_unique<FileRangeStream>(file_, skippedBytes_ + offset_, size));
+    source_ = streamSource(restOfRange());
   }
   skipUpTo(offset);
 }
@@ -216,9 +217,16 @@ void LineReader::skipTo(std::uint64_t offset) {
 void LineReader::skipToEnd() { skipTo(UINT64_MAX); }
 
 void LineReader::forEachLine(const std::function<void(std::string_view line)>& visit) {
+  forEachRun([&](std::uint64_t /*offset*/, std::string_view lines) {
+    while (!lines.empty()) visit(takeUntil(lines, '\n'));
+  });
+}
+
+void LineReader::forEachRun(const std::function<void(std::uint64_t offset, std::string_view lines)>& visit) {
   Buffer holder;
   for (Lines next = peek(1); next.kind == Lines::Kind::kWhole; next = peek(1)) {
-    for (std::string_view text = take(next.text.size(), holder); !text.empty();) visit(takeUntil(text, '\n'));
+    const std::uint64_t start = offset_;
+    visit(start, take(next.text.size(), holder));
   }
 }
 
@@ -231,6 +239,17 @@ Bookmark LineReader::bookmark() const {
 std::uint64_t LineReader::storedOffset() const {
   const off_t position = isMapped_ || isRange_ ? -1 : lseek(file_.descriptor(), 0, SEEK_CUR);
   return position >= 0 ? static_cast<std::uint64_t>(position) : skippedBytes_ + offset_;
+}
+
+// A log may be emptied and filled again between two reads, and its new text must not be taken for the rest of the old.
+std::unique_ptr<Stream> LineReader::restOfRange() const {
+  return std::make_unique<FileRangeStream>(file_, skippedBytes_ + offset_, status_.st_size,
+                                           [this] { return isIntact(); });
+}
+
+void LineReader::checkIsAsListed(const InputPath& listed, const StoredStart& start) const {
+  if (!sameFile(status_, listed.status) || status_.st_size < listed.status.st_size || !start.isStartOf(startAtOpen_))
+    throw FileChanged(listed.name());
 }
 
 void LineReader::awaitPermit() {

@@ -85,6 +85,11 @@ class LineReader {
   void release(std::string_view taken);
   // Throws if the text ended early, or the file was cut or rewritten. Call when all lines have been released.
   void verify() const;
+  // Whether a regular file has been neither cut nor rewritten since it was opened.
+  [[nodiscard]] bool isIntact() const;
+  // Throws FileChanged unless the file that was opened is the listed one, with at most more text at its end.
+  void checkIsAsListed(const InputPath& listed, const StoredStart& start) const;
+  [[nodiscard]] StoredStart start() const { return {startAtOpen_.size(), checksum(startAtOpen_)}; }
 
   // Returns about a chunk of whole lines that start `distance` bytes ahead, which must be a line's start. They last as
   // long as the reader. There are none if the file is not mapped, or if they are more than `mostChunks` away.
@@ -97,6 +102,8 @@ class LineReader {
   void skipToEnd();
   // Visits each line without its LF, up to the end or to a line that is too long.
   void forEachLine(const std::function<void(std::string_view line)>& visit);
+  // The same for runs of whole lines, with the offset of each.
+  void forEachRun(const std::function<void(std::uint64_t offset, std::string_view lines)>& visit);
 
   // These three describe the text that the reader has moved past.
   [[nodiscard]] Bookmark bookmark() const;
@@ -121,6 +128,7 @@ class LineReader {
   void remember(std::string_view passed);
   void skipBytes(std::string_view bytes);
   [[nodiscard]] std::string storedStart() const;
+  [[nodiscard]] std::unique_ptr<Stream> restOfRange() const;
   [[noreturn]] void failShrunk() const;
 
   std::shared_ptr<Semaphore> helpers_;

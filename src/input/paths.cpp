@@ -18,10 +18,7 @@ namespace fs = std::filesystem;
 
 class Lister {
  public:
-  void addArgument(const std::string& path) {
-    seen_.clear();
-    add(path, /*isArgument=*/true);
-  }
+  void addArgument(const std::string& path) { add(path, /*isArgument=*/true); }
 
   Listing take() { return std::move(listing_); }
 
@@ -36,9 +33,7 @@ class Lister {
         hasChanged_ |= !isArgument && errno == ENOENT;
         failSystem(path, "open");
       }
-      // A file that is named twice is read twice, but two readers of one pipe would each get half of its lines.
-      const bool isStream = path == "-" || S_ISFIFO(input.status.st_mode);
-      if (!(isStream ? seenStreams_ : seen_).emplace(input.status.st_dev, input.status.st_ino).second) return;
+      if (!seen_.emplace(input.status.st_dev, input.status.st_ino).second) return;
       if (S_ISDIR(input.status.st_mode) && path != "-") {
         for (const std::string& child : childrenOf(path)) add(child, /*isArgument=*/false);
       } else if (isArgument || S_ISREG(input.status.st_mode)) {
@@ -64,7 +59,6 @@ class Lister {
   Listing listing_;
   bool hasChanged_ = false;
   std::set<std::pair<dev_t, ino_t>> seen_;
-  std::set<std::pair<dev_t, ino_t>> seenStreams_;
 };
 
 template <typename Visit>

@@ -24,9 +24,9 @@ struct Listing {
   std::vector<std::string> problems;  // A message for each name that cannot be read.
 };
 
-// Returns the files that the arguments name. A directory gives the regular files under it in name order, each only once
-// however it is linked. Names that start with `.` are left out, as are those with `_` and a letter, which Hadoop
-// writes.
+// Returns the files that the arguments name. A directory gives the regular files under it in name order. Each file
+// comes once, however often it is named or linked. Names that start with `.` are left out, as are those with `_` and a
+// letter, which Hadoop writes.
 Listing listInputs(const std::vector<std::string>& arguments);
 
 // Returns the regular files in the folder of `path` whose names start with `nameStart`. Their folder is spelt as in

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
@@ -25,6 +26,14 @@ struct Bookmark {
   std::uint64_t tailHash = 0;
 
   auto operator<=>(const Bookmark&) const = default;  // NOLINT(modernize-use-nullptr): it sees the 0 in <=>
+};
+
+// The first bytes of a file as it is stored. A file that no longer starts with them has been emptied or rewritten.
+struct StoredStart {
+  std::size_t size = 0;
+  std::uint64_t hash = checksum("");
+
+  [[nodiscard]] bool isStartOf(std::string_view bytes) const { return checksum(bytes.substr(0, size)) == hash; }
 };
 
 // How far a file has been read, and all that is needed to read on from there.
@@ -49,8 +58,11 @@ struct Split {
   ReadPosition begin{};
 
   // If set, a later split may begin where this one ends, and a worker calls this with that position. The file must then
-  // still be the one that was listed. If it is not, nothing is read and nothing is called.
+  // still be the one that was listed, and have `start`. If not, nothing is read and nothing is called.
   std::function<void(const ReadPosition& end, const TextEnds& text)> onEnd{};
+  // If set, this is called before `onEnd` with each run of lines in order, and with its offset in the text.
+  std::function<void(std::uint64_t offset, std::string_view lines)> onLines{};
+  StoredStart start{};
   bool mayGrow = false;    // An unfinished last record is left for the later split.
   bool isSkipped = false;  // The text is read only to find its end, and none of its lines are counted.
 

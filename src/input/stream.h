@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,11 +40,16 @@ class FileStream final : public Stream {
 // Reads a range of a regular file, and ends early if the file is truncated. The file must outlive the stream.
 class FileRangeStream final : public Stream {
  public:
-  FileRangeStream(const File& file, std::uint64_t start, std::uint64_t end)
-      : file_(file), next_(start), end_(std::max(start, end)) {}
+  // `isSameText` is asked after each read. If it says no, those bytes are left out and the stream ends.
+  FileRangeStream(const File& file, std::uint64_t start, std::uint64_t end, std::function<bool()> isSameText)
+      : file_(file), next_(start), end_(std::max(start, end)), isSameText_(std::move(isSameText)) {}
 
   std::size_t read(char* to, std::size_t size) override {
     const std::size_t got = file_.readAt(to, std::min<std::uint64_t>(size, end_ - next_), next_);
+    if (got > 0 && !isSameText_()) {
+      end_ = next_;
+      return 0;
+    }
     next_ += got;
     return got;
   }
@@ -52,6 +58,7 @@ class FileRangeStream final : public Stream {
   const File& file_;
   std::uint64_t next_;
   std::uint64_t end_;
+  std::function<bool()> isSameText_;
 };
 
 // Reads a pipe whose lines are wanted promptly. It throws Paused when the pipe has been silent for a moment, and also

@@ -191,7 +191,12 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
       .account = job.account(),
       .isOfAllRuns = job.state() != nullptr,
       .warnings = diagnostics.warnings};
-  if (job.state() != nullptr) content.account.counters += job.state()->earlierCounters();
+  if (job.state() != nullptr) {
+    content.account.counters += job.state()->earlierCounters();
+    // The totals lack lost lines for good, so every later page tells of them.
+    if (std::string losses = job.state()->checkpoints().earlierLosses(); !losses.empty())
+      content.warnings.push_back(std::move(losses));
+  }
   for (const MissingField& missing : diagnostics.missingFields) content.warnings.push_back(missing.warning);
   content.totals.fitRowsToFields(hasField);
   for (Panel& panel : result.panels) {

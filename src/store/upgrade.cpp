@@ -1,6 +1,7 @@
 #include "store/upgrade.h"
 
 #include <array>
+#include <set>
 #include <vector>
 
 #include "aggregate/aggregate_function.h"
@@ -9,6 +10,7 @@
 #include "plan/expression.h"
 #include "plan/result_schema.h"
 #include "query/spec.h"
+#include "store/checkpoint/checkpoint.h"
 #include "store/partial.h"
 #include "store/stored_plan.h"
 
@@ -101,23 +103,55 @@ std::string upgradeCounters(ByteReader in) {
   return encodeAccount(account);
 }
 
-// A checkpoint of version 1 had no list of sections at its end.
-std::string upgradeCheckpoints(std::string_view payload) {
-  constexpr int kFlags = 4;
+// Version 2 sampled four lines from each end, without their offsets, and kept a few words of the last ones.
+void readOldFileSection(ByteReader in, Checkpoint& checkpoint) {
+  constexpr std::size_t kLines = 4;
+  constexpr std::uint64_t kHasTime = 2;
+  constexpr std::uint64_t kIsRare = 4;
+  checkpoint.identity.inode = in.varint();
+  for (FileTime* time : {&checkpoint.identity.birth, &checkpoint.modified, &checkpoint.goneSince})
+    *time = static_cast<FileTime>(in.signedVarint());
+  checkpoint.signature = in.fixed<std::uint64_t>();
+  checkpoint.position.endsInRecord = in.varint() != 0;
+  checkpoint.position.sampleEnd = in.varint();
+  Fingerprint& fingerprint = checkpoint.position.fingerprint;
+  fingerprint.preambleBytes = in.varint();
+  const bool hasTwoTimes = in.fixed<std::uint64_t>() != 0;
+  fingerprint.start = static_cast<Instant>(in.signedVarint());
+  fingerprint.end = fingerprint.nearEnd = static_cast<Instant>(in.signedVarint());
+  std::set<std::uint64_t> hashes;
+  bool hasTimes = false;
+  for (std::size_t line = 0; line < 2 * kLines; ++line) {
+    const std::uint64_t bits = in.varint();
+    if (bits == 0) continue;
+    const auto hash = in.fixed<std::uint64_t>();
+    hasTimes |= (bits & kHasTime) != 0;
+    if (!hashes.insert(hash).second) continue;
+    if (line < kLines) fingerprint.opening.push_back(hash);
+    if ((bits & kIsRare) != 0) fingerprint.ends.push_back({Fingerprint::kUnknownOffset, hash});
+  }
+  if (hasTimes && !fingerprint.hasTimes()) fingerprint.start = fingerprint.nearEnd = fingerprint.end = 1;
+  fingerprint.variety = varietyOf(hashes.size(), hasTwoTimes ? 2 : static_cast<std::size_t>(hasTimes));
+}
+
+// A checkpoint of version 1 had no sections.
+std::string upgradeCheckpoints(ByteReader in, bool hasSections) {
   std::string out;
-  while (!payload.empty()) {
-    ByteReader in(payload);
-    in.string();                          // The path.
-    in.varint();                          // The offset.
-    in.bytes(2 * sizeof(std::uint64_t));  // The hashes of the head and the tail.
-    in.varint();                          // The number of lines.
-    in.string();                          // The framer's state.
-    in.bytes(sizeof(std::uint64_t));      // The hash of an archive.
-    for (int flag = 0; flag < kFlags; ++flag) in.varint();
-    const std::string_view rest = in.rest();
-    out += payload.substr(0, payload.size() - rest.size());
-    appendSections(out, {});
-    payload = rest;
+  while (!in.done()) {
+    Checkpoint checkpoint;
+    Progress& position = checkpoint.position;
+    checkpoint.path = in.string();
+    position.bookmark = {in.varint(), in.fixed<std::uint64_t>(), in.fixed<std::uint64_t>()};
+    position.lines = in.varint();
+    position.framerState = in.string();
+    checkpoint.archiveHash = in.fixed<std::uint64_t>();
+    for (bool* flag : {&position.hasUnread, &checkpoint.isCopy, &checkpoint.wasGrowing}) *flag = in.varint() != 0;
+    if (in.varint() != 0) checkpoint.goneSince = fileTimeNow();  // A file section has the true time.
+    for (const auto& [name, bytes] : hasSections ? readSections(in) : Sections()) {
+      if (name != "file") throw DamagedBytes();
+      readOldFileSection(ByteReader(bytes), checkpoint);
+    }
+    appendCheckpoint(out, checkpoint);
   }
   return out;
 }
@@ -127,7 +161,8 @@ std::string upgradeCheckpoints(std::string_view payload) {
 std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, std::string_view payload) {
   if (type == BlockType::kPlan && version <= 2) return upgradePlan(ByteReader(payload), /*hasSections=*/version == 2);
   if (type == BlockType::kCounters && version == 1) return upgradeCounters(ByteReader(payload));
-  if (type == BlockType::kFiles && version == 1) return upgradeCheckpoints(payload);
+  if (type == BlockType::kFiles && version <= 2)
+    return upgradeCheckpoints(ByteReader(payload), /*hasSections=*/version == 2);
   return std::nullopt;
 }
 

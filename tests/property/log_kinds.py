@@ -10,6 +10,7 @@ class Kind:
     amount: str  # the field
     layout: str
     header: bytes = b""
+    trace: bytes = b""  # follows some records, and is always the same
 
     @property
     def has_times(self):
@@ -27,6 +28,8 @@ KINDS = [
     Kind("csv", "amount", "{what},{address},{amount}", b"item,client,amount\n"),
     Kind("jsonl", "amount",
          '{{"time":"{time:%Y-%m-%dT%H:%M:%SZ}","client":"{address}","item":"{what}","amount":{amount}}}'),
+    Kind("app", "amount", "{time:%Y-%m-%d %H:%M:%S},000 ERROR {what} failed, amount={amount} client={address}",
+         trace=b"java.io.IOException: refused\n" + b"".join(b"\tat a.B.c(B.java:%d)\n" % line for line in range(6))),
 ]
 
 

@@ -17,8 +17,10 @@ def rewrite(model, path, text, in_place):
 
 
 def split(model, path):
-    header = model.habits.kind.header
-    return header, text_of(path)[len(header):].splitlines(keepends=True)
+    """The header, and each record with its trace."""
+    kind = model.habits.kind
+    pattern = rb"[^\n]+\n?(?:" + re.escape(kind.trace) + rb")?"
+    return kind.header, re.findall(pattern, text_of(path)[len(kind.header):])
 
 
 def edit(model, server, path):
@@ -38,6 +40,15 @@ def trim(model, server, path):
     rewrite(model, path, header + b"".join(lines[cut:]), in_place)
 
 
+def trim_both_ends(model, server, path):
+    """It leaves a third at least, since a few lines from the middle may all be missing from a sample."""
+    header, lines = split(model, path)
+    start, end = (model.rng.randint(1, len(lines) // 3) for _ in range(2))
+    in_place = model.rng.random() < .5
+    model.tell(f"took {start} and {end} of {len(lines)} lines off the ends of {path.name}, {in_place=}", server)
+    rewrite(model, path, header + b"".join(lines[start:-end]), in_place)
+
+
 def join(model, server, _path):
     paths = model.habits.rotation.rotated(server.folder)[:model.rng.randint(2, 3)]
     if len(paths) < 2 or model.habits.rotation.method == "copy" or set(paths) - set(files_with_records(model, server)):
@@ -51,7 +62,7 @@ def join(model, server, _path):
     rewrite(model, paths[-1].with_name(name), text, in_place=False)
 
 
-DAMAGE = [edit, trim, join]
+DAMAGE = [edit, trim, trim_both_ends, join]
 
 
 def files_with_records(model, server):
@@ -94,6 +105,29 @@ def copy_over(model, server, path):
         yield
         file.write(content[cut:])
     model.tell("the rest fetched", server)
+
+
+def start_mirror(model, server):
+    server.mirror = server.folder
+    server.folder = server.folder.rename(model.scratch / server.folder.name)
+    server.mirror.mkdir()
+
+
+def update_mirror(model, server, copy):
+    """As rsync does, in any order. Each file gets a new inode. Yields after each."""
+    names = {path.relative_to(server.folder) for path in server.files()}
+    names |= {path.relative_to(server.mirror) for path in server.inputs()}
+    for name in model.rng.sample(sorted(names), len(names)):
+        source, target = server.folder / name, server.mirror / name
+        if not source.exists():
+            target.unlink()
+        elif not target.exists() or target.read_bytes() != source.read_bytes():
+            target.parent.mkdir(exist_ok=True)
+            copy(source, server.mirror / ".draft").replace(target)
+        else:
+            continue
+        model.tell(f"{name} mirrored by {copy.__name__}", server)
+        yield
 
 
 def unmount(model, server):

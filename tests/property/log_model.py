@@ -11,6 +11,8 @@ from typing import NamedTuple, Optional
 from .log_kinds import KINDS, Kind, numbers_in
 from .log_rotation import KEEP_ALL, LIVE, Rotation
 
+GZIP_START = b"\x1f\x8b"
+
 
 class Total(NamedTuple):
     count: int = 0
@@ -32,7 +34,7 @@ class Record(NamedTuple):
 
 def text_of(path):
     content = path.read_bytes()
-    return zlib.decompressobj(wbits=31).decompress(content) if path.suffix == ".gz" else content
+    return zlib.decompressobj(wbits=31).decompress(content) if content.startswith(GZIP_START) else content
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Server:
     def __init__(self, folder, habits):
         self.folder, self.habits = folder, habits
         self.is_mounted = True
+        self.mirror = None  # the folder that readers see, if it is not the server's own
+        self.shows_rotated = True
         self.rotations = 0
         self.unseen = []
         self.unfinished = None
@@ -68,6 +72,11 @@ class Server:
 
     def files(self):
         return sorted(path for path in self.folder.rglob("*") if path.is_file())
+
+    def inputs(self):
+        if self.mirror:
+            return sorted(path for path in self.mirror.rglob("[!.]*") if path.is_file())
+        return [path for path in self.files() if self.is_mounted and (self.shows_rotated or path == self.live)]
 
     def close(self):
         if self.descriptor is not None:
@@ -105,7 +114,7 @@ class Server:
         return [record for record in self.unseen if record.number in numbers] if paths else []
 
     def in_sight(self):
-        return self.unseen_in(self.files()) if self.is_mounted and self.unseen else []
+        return self.unseen_in(self.inputs()) if self.unseen else []
 
 
 class Model:
@@ -134,14 +143,19 @@ class Model:
 
     def write(self, server, whole=False):
         rng = self.rng
-        second = self.second = self.second + 1
+        # A log may end in the second in which the next begins.
+        second = self.second = self.second + (1 if self.habits.repeats else rng.choice([0, 1]))
         share_of_repeats = rng.choice([0, .5, 1, 1]) if self.habits.repeats else 0
-        # One line with no time may as well have been written again as copied, which is a stop.
-        least = 1 if self.habits.kind.has_times or self.habits.repeats else 3
+        # One line, or two with no times, may as well have been written again as copied, which is a stop.
+        is_copied = self.habits.rotation.method in ("copy", "copytruncate") or server.mirror
+        least = 1 if self.habits.repeats else 3 if not self.habits.kind.has_times else 2 if is_copied else 1
         count = max(least, rng.choice([1, 2, 5, 30, 200]))
         lines = [self.next_line(rng.random() < share_of_repeats) for _ in range(count)]
-        is_cut = not whole and len(lines) > 1 and rng.random() < .3
+        is_cut = not whole and len(lines) > (least if server.mirror else 1) and rng.random() < .3
         held_back = rng.randrange(1, len(lines[-1][0])) if is_cut else 0
+        traced = rng.choice([0, .2, 1])
+        for index, (text, record) in enumerate(lines[:-1] if is_cut else lines):
+            lines[index] = (text + self.habits.kind.trace * (rng.random() < traced), record)
         for each in self.servers if self.habits.twins and not whole else [server]:
             each.write(lines, second, held_back)
             self.tell(f"wrote {len(lines)} lines up to job{self.number}, {share_of_repeats:.0%} repeats, "
@@ -177,7 +191,7 @@ class Model:
     def unseen_in(self, names):
         paths = {self.scratch / name for name in names}
         return [record.amount for server in self.servers
-                for record in server.unseen_in([path for path in server.files() if path in paths])]
+                for record in server.unseen_in([path for path in server.inputs() if path in paths])]
 
     def settle(self, total):
         """A reader has looked at all that is in sight, and has this total."""

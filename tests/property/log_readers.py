@@ -48,10 +48,10 @@ class Cron(Reader):
         self.names_files = model.rng.random() < .4
 
     def arguments(self):
-        paths = [str(path.relative_to(self.test.folder))
-                 for server in self.model.servers if server.is_mounted for path in server.files()]
+        paths = [str(path.relative_to(self.test.folder)) for server in self.model.servers for path in server.inputs()]
+        names_files = self.names_files or not all(server.shows_rotated for server in self.model.servers)
         self.model.rng.shuffle(paths)
-        return [*self.query, "--state", "state", *(paths if paths and self.names_files else ["logs"])]
+        return [*self.query, "--state", "state", *(paths if paths and names_files else ["logs"])]
 
     def state(self):
         return self.test.read("state") if (self.test.folder / "state").exists() else None

@@ -26,6 +26,8 @@ def date_ending(rotations):
 
 def write_in_two(path, content, rng):
     cut = rng.randint(0, len(content))
+    # A copy of just one or two whole lines may as well be an old log that the live one repeats, which is a stop.
+    cut -= content[:cut].endswith(b"\n") and content[:cut].count(b"\n") <= 3
     with open(path, "wb", buffering=0) as file:
         file.write(content[:cut])
         yield f"{cut} of {len(content)} bytes of {path.name} written"
@@ -33,10 +35,21 @@ def write_in_two(path, content, rng):
 
 
 def compress(path, rng):
+    """As logrotate does, or through a temporary name and without keeping the time, as kubelet and logback do."""
     archive, status = path.with_name(path.name + ".gz"), path.stat()
-    yield from write_in_two(archive, gzip.compress(path.read_bytes(), mtime=0), rng)
-    os.utime(archive, ns=(status.st_atime_ns, status.st_mtime_ns))
-    yield f"{archive.name} whole"
+    way = rng.choice(["logrotate", "logrotate", "kubelet", "logback" if "-" in path.name else "kubelet"])
+    content = gzip.compress(path.read_bytes(), mtime=0)
+    if way == "logback":
+        path = path.rename(path.with_name(f"{path.name}{rng.randrange(10**12, 10**13)}.tmp"))
+        yield f"{path.name} put aside"
+    draft = path.with_name(path.name + rng.choice([".tmp", ".part", "~"])) if way == "kubelet" else archive
+    yield from write_in_two(draft, content, rng)
+    if way == "logrotate":
+        os.utime(archive, ns=(status.st_atime_ns, status.st_mtime_ns))
+    yield f"{draft.name} whole"
+    if way == "kubelet":
+        draft.rename(archive)
+        yield f"{archive.name} in place"
     path.unlink()
 
 

@@ -103,6 +103,22 @@ class CronPlay(Play):
         self.look(may_stop=True)
 
 
+class MirrorPlay(CronPlay):
+    def __init__(self, model, reader):
+        super().__init__(model, reader)
+        # Without times in either the lines or the files, a copy could as well be a log that says the same.
+        self.copy = self.rng.choice([shutil.copy2, shutil.copy]) if model.habits.kind.has_times else shutil.copy2
+        if model.habits.rotation.method == "copy" and not model.habits.kind.has_times:
+            model.habits.rotation.method = "create"
+        for server in model.servers:
+            mishaps.start_mirror(model, server)
+
+    def update(self):
+        for _ in mishaps.update_mirror(self.model, self.server, self.copy):
+            if self.rng.random() < .5:
+                self.look()
+
+
 class FollowPlay(Play):
     def __init__(self, model, reader, is_named):
         super().__init__(model, reader)
@@ -229,6 +245,23 @@ class State(ModelTest):
 
     def test_mishaps(self):
         self.play_seeds(40, cron(16, **ROTATING, kill=1, be_absent=1, damage=2, copy_over=1))
+
+    def test_mirrors(self):
+        def play(test, model):
+            MirrorPlay(model, Cron(test, model)).perform(20, write=5, rotate=3, update=4)
+        self.play_seeds(30, play)
+
+    def test_rotated_logs_that_are_named_late(self):
+        def play(test, model):
+            play = CronPlay(model, Cron(test, model))
+            for server in model.servers:
+                server.shows_rotated = False
+            play.perform(12, write=6, look=2, rotate=3)
+            for server in model.servers:
+                server.shows_rotated = True
+            play.look(may_stop=not model.habits.kind.has_times)  # two lines may have been all that was read of a log
+            play.perform(8, **ROTATING)
+        self.play_seeds(20, play)
 
     def test_runs_during_rotation(self):
         def write_and_rotate(model):

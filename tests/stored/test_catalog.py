@@ -69,7 +69,7 @@ class Catalog(BinaryTest):
             self.answer(*QUERIES[name], "--partial", "--partitions", PARTITIONS, "-o", "new")
             merged = [self.answer("merge", stored / f"{name}.part.{number}", f"new.{number}").output
                       for number in range(PARTITIONS)]
-            wanted = self.answer(*QUERIES[name], QUERIES[name][-1])
+            wanted = self.answer(*QUERIES[name], self.write("copy", self.read(QUERIES[name][-1])))
             self.assertCountEqual(b"".join(merged).splitlines(), wanted.output.splitlines())
             self.assert_same(self.answer("merge", *stored.glob(f"{name}.part.*"), *self.folder.glob("new.*")), wanted)
         self.for_stored(PARTITIONED, check)

@@ -71,7 +71,7 @@ class VersionOneTest(BinaryTest):
             with self.subTest(name):
                 self.output(*query, "--partial", "-o", "new.part", "access.log.gz")
                 self.assertEqual(self.output("merge", f"{name}.part", "new.part"),
-                                 self.output(*query, "access.log.gz", "access.log.gz"))
+                                 self.output(*query, "access.log.gz", self.write("copy", self.read("access.log.gz"))))
 
     def test_state_knows_its_logs(self):
         answer = self.resume(*LOGS)

@@ -114,7 +114,8 @@ TEST_CASE_METHOD(CronJob, "a log that is copied and then emptied is read on in i
 }
 
 TEST_CASE_METHOD(CronJob, "a log and its copy are read once") {
-  const std::string start = GENERATE(as<std::string>(), "2024-03-01 10:00:00 a\n", "x\ny\nz\n", longText());
+  const std::string start =
+      GENERATE(as<std::string>(), "2024-03-01 10:00:00 a\n2024-03-01 10:00:00 z\n", "x\ny\nz\n", longText());
   logs.append("log", start);
   fs::copy(logs / "log", logs / "log.1");
   logs.append("log", "b\n");

@@ -1,49 +1,55 @@
 #include "input/log_name.h"
 
 #include <catch2/catch.hpp>
-
-#include "folder.h"
+#include <initializer_list>
 
 namespace logmill {
 namespace {
 
-TEST_CASE("a rotation's ending is told by the name alone") {
-  const std::string ending = GENERATE(as<std::string>(), ".1", ".12.gz", "-20240301", "-20240301-1709287200.zst",
-                                      ".2024-03-01", ".2024-03-01T10:00:00.xz", "_3.bz2", ".old", ".1.bak", "~");
-  CAPTURE(ending);
-  const Folder folder;
-  const LogName name(folder / "app.log" + ending);
-  CHECK(name.isRotated());
-  CHECK(name.family == folder / "app.log");
+std::string familyAmong(std::string_view path, std::initializer_list<std::string_view> others = {}) {
+  LogFamilies families;
+  families.add(path, /*isEstablished=*/false);
+  for (const std::string_view other : others) families.add(other, /*isEstablished=*/false);
+  return families.familyOf(path);
 }
 
-TEST_CASE("a live log is its own family, compressed or not") {
-  const std::string name = GENERATE(as<std::string>(), "app.log", "syslog", "web1", "log.v2", "20240301", ".1");
+TEST_CASE("a file belongs to the live log whose name it extends, whatever was added") {
+  const std::string name =
+      GENERATE(as<std::string>(), "app.log.1", "app.log.12.gz", "app.log-20240301", "app.log.2024-03-01T10:00:00.xz",
+               "app.log_3.bz2", "app.log.old", "app.log~", "app.log.20240301-101500.tmp", "app.log.1.gz.Xq3f9a",
+               "app-1.log", "app-2024-03-01.log.gz", "app.2024-03-01.0.log1709287200123.tmp", "old/app.log.2");
   CAPTURE(name);
-  const Folder folder;
-  for (const std::string& path : {folder / name, folder / name + ".gz"}) {
-    CHECK(LogName(path).plain == folder / name);
-    CHECK_FALSE(LogName(path).isRotated());
-  }
+  CHECK(familyAmong("logs/" + name, {"logs/app.log"}) == "logs/app.log");
 }
 
-TEST_CASE("a number elsewhere in a name is a rotation only beside the live log") {
-  const auto [name, live] = GENERATE(table<std::string, std::string>(
-      {{"app-1.log", "app.log"}, {"app-2024-03-01.log.gz", "app.log"}, {"part-00001", "part"}}));
+TEST_CASE("another log's name is no rotation") {
+  const std::string name = GENERATE(as<std::string>(), "app-errors.log", "app2.log", "error.log", "app.logs");
   CAPTURE(name);
-  const Folder folder;
-  CHECK_FALSE(LogName(folder / name).isRotated());
-  folder.append(live, "");
-  CHECK(LogName(folder / name).family == folder / live);
+  CHECK(familyAmong(name, {"app.log"}) == name);
 }
 
-TEST_CASE("a log may be rotated into another folder") {
-  const LogName live("logs.1/app.log");
-  CHECK_FALSE(live.isRotated());
-  CHECK(LogName("archive/app.log.2.gz").isRotationOf(live));
-  CHECK_FALSE(LogName("archive/app.log").isRotationOf(live));
-  CHECK_FALSE(LogName("logs.1/error.log.1").isRotationOf(live));
-  CHECK_FALSE(live.isRotationOf(LogName("logs.1/app.log.1")));
+TEST_CASE("without its live log, only a number after the extension shows a rotation") {
+  CHECK(familyAmong("app.log.1") == "app.log");
+  CHECK(familyAmong("app-1.log") == "app-1.log");
+  CHECK(familyAmong("part-00001", {"part-00002"}) == "part-00001");
+}
+
+TEST_CASE("a rotation in a folder beside its live log's belongs to it only once that log has been read") {
+  LogFamilies families;
+  families.add("archive/web2/app.log.old", /*isEstablished=*/false);
+  families.add("live/web2/app.log", /*isEstablished=*/false);
+  CHECK(families.familyOf("archive/web2/app.log.old") == "archive/web2/app.log.old");
+  for (const char* live : {"live/web1/app.log", "live/web2/app.log"}) families.add(live, /*isEstablished=*/true);
+  CHECK(families.familyOf("archive/web2/app.log.old") == "live/web2/app.log");
+}
+
+TEST_CASE("a rotation adds a number or raises the last one, and changes no date") {
+  CHECK(mayRotateTo("app.log", "app.log.1"));
+  CHECK(mayRotateTo("app.log.9", "app.log.10.gz"));
+  CHECK_FALSE(mayRotateTo("app.log.2", "app.log.1"));
+  CHECK_FALSE(mayRotateTo("app.log-20240301", "app.log-20240302"));
+  CHECK_FALSE(mayRotateTo("app.log.2024-03-01", "app.log.2024-03-02"));
+  CHECK(isSameGeneration("app-2024-03-01.log1709287200123.tmp", "app-2024-03-01.log.gz"));
 }
 
 }  // namespace

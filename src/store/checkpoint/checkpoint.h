@@ -33,22 +33,28 @@ struct Progress : ReadPosition {
   Fingerprint fingerprint{};
 };
 
+// Whether a log that went missing had lines that were not read.
+enum class Loss : std::uint8_t { kNone, kPossible, kCertain };
+
 struct Checkpoint {
   Progress position;
   std::string path{};
+  std::string livePath{};  // For a rotated log, the path of its live log, if that has been seen.
   // A hash of the stored bytes, if the file needs decoding and has been read to its end. Otherwise 0.
   std::uint64_t archiveHash = 0;
-  // The text was the start of another file's, and was counted there. Only a file of exactly this length matches.
+  // The text was the start of another file's, and was counted there. Only a file of exactly this length continues it.
   bool isCopy = false;
   bool wasGrowing = false;
 
-  // An old stored checkpoint may lack the remaining members. It then has no inode until its log is next seen.
-  FileIdentity identity{};
+  FileIdentity identity{};  // An upgraded checkpoint may have none until its log is next seen.
   FileTime modified = 0;
   // A hash of the file's status, if any later change to the file is sure to alter it. Otherwise 0.
   std::uint64_t signature = 0;
   FileTime goneSince = 0;  // When the log went missing, or 0 if the last run found it.
+  Loss loss = Loss::kNone;
 
+  [[nodiscard]] const Bookmark& bookmark() const { return position.bookmark; }
+  [[nodiscard]] const Fingerprint& fingerprint() const { return position.fingerprint; }
   // Whether the checkpoint belongs to an archive that was read whole and had this archive hash.
   [[nodiscard]] bool isOfArchive(std::uint64_t other) const { return archiveHash != 0 && archiveHash == other; }
   [[nodiscard]] bool lacksFileIdentity() const { return identity.inode == 0; }

@@ -1,5 +1,9 @@
 #include "store/checkpoint/checkpoint_store.h"
 
+#include <absl/time/time.h>
+
+#include <utility>
+
 #include "base/bytes.h"
 #include "base/limits.h"
 
@@ -7,33 +11,41 @@ namespace logmill {
 
 std::vector<std::string> CheckpointStore::advance() {
   constexpr FileTime kTimeToRemember = 400 * kFileDay;
-  constexpr FileTime kLongAgo = 1;
-  superseded_ = std::move(nextSuperseded_);
-  for (const std::size_t checkpoint : gone_) checkpoints_[checkpoint].goneSince = now_;
-  for (; !changes_.empty(); changes_.pop_front()) {
-    auto& [checkpoint, next, split, originalSplit, appended] = changes_.front();
-    if (split && !ends_.at(*split)) continue;
-    if (originalSplit && ends_.at(*originalSplit).value_or(Progress()).bookmark.offset < next.position.bookmark.offset)
-      continue;
-    if (split) next.position = ends_[*split].value_or(next.position);
-    if (next.position.hasUnread) next.archiveHash = 0;
-    for (const std::size_t joined : appended) checkpoints_[joined].goneSince = now_;
-    if (checkpoint) {
-      checkpoints_[*checkpoint] = std::move(next);
-    } else if (next.position.bookmark.offset > 0) {
-      checkpoints_.push_back(std::move(next));
-    }
+  for (Change& change : changes_) {
+    const Change* const original = change.original;
+    change.awaitsSplit |= original != nullptr &&
+                          (original->awaitsSplit || original->next.bookmark().offset < change.next.bookmark().offset);
   }
-  for (const auto& [copy, log] : std::exchange(promotedCopies_, {})) {
-    checkpoints_[copy].isCopy = false;
-    checkpoints_[copy].position = checkpoints_[log].position;
-    checkpoints_[log].goneSince = kLongAgo;
+  std::vector<std::string> warnings;
+  for (auto& [checkpoint, next, awaitsSplit, original, appended, warning] : std::exchange(changes_, {})) {
+    if (awaitsSplit) continue;
+    if (next.position.hasUnread) next.archiveHash = 0;
+    if (!warning.empty()) warnings.push_back(std::move(warning));
+    for (const std::size_t each : appended) checkpoints_[each].goneSince = now_;
+    (checkpoint ? checkpoints_[*checkpoint] : checkpoints_.emplace_back()) = std::move(next);
   }
   std::erase_if(checkpoints_, [this](const Checkpoint& checkpoint) {
-    return checkpoint.goneSince != 0 && checkpoint.goneSince < now_ - kTimeToRemember;
+    return checkpoint.bookmark().offset == 0 ||
+           (checkpoint.goneSince != 0 && checkpoint.goneSince < now_ - kTimeToRemember);
   });
-  gone_.clear();
-  return std::exchange(warnings_, {});
+  return warnings;
+}
+
+std::string CheckpointStore::earlierLosses() const {
+  const Checkpoint* latest = nullptr;
+  std::size_t count = 0;
+  bool isCertain = false;
+  for (const Checkpoint& checkpoint : checkpoints_) {
+    if (checkpoint.loss == Loss::kNone || checkpoint.goneSince == now_) continue;
+    if (++count == 1 || checkpoint.goneSince > latest->goneSince) latest = &checkpoint;
+    isCertain |= checkpoint.loss == Loss::kCertain;
+  }
+  if (latest == nullptr) return "";
+  const std::string day = absl::FormatTime("%Y-%m-%d", absl::FromUnixNanos(latest->goneSince), absl::UTCTimeZone());
+  return concat(
+      "lines ", isCertain ? "are" : "may be", " lost: ",
+      count > 1 ? concat(count, " logs left the inputs while they were being written, and the last was ") : "",
+      printable(latest->path), count > 1 ? "," : " left the inputs while it was being written,", " on ", day);
 }
 
 void CheckpointStore::write(BlockWriter& writer) const {

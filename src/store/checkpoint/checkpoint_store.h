@@ -1,15 +1,15 @@
 // The checkpoint store remembers how far each log has been read, so that each line is read once or else the run stops.
 //
-// A file whose status has not changed is not opened. The others go through a survey, which finds the checkpoint of each
-// file, the files that are only copies, and text that was counted before. Anything that stays ambiguous stops the run.
+// A log only grows, so a file that starts with all that was read of a log continues it, under any name. Where two files
+// of one rotation hold the same text, the longer is read and the other is a copy. All other text is new, unless it has
+// lines or times from the fingerprint of a log that was read: then the run stops. Text is evidence only as far as it
+// could not have been written twice. Where it could, the files' inodes, times and names decide, or the run stops.
 #pragma once
 
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "format/format.h"
@@ -46,6 +46,8 @@ class CheckpointStore {
   struct SplitList {
     std::vector<Split> splits;
     std::vector<std::string> failures;  // A message for each file that cannot be read.
+    // A log has just gone missing. It may only have been renamed while the inputs were listed.
+    bool missesLog = false;
   };
 
   // Makes a split for the unread part of each input. Throws an Error that names the file if it cannot tell whether some
@@ -56,6 +58,10 @@ class CheckpointStore {
   // Moves each checkpoint to where its split ended. Returns a warning for each log whose end may not have been read.
   std::vector<std::string> advance();
 
+  // Returns one warning about all the logs that earlier runs lost, and that have not come back. Empty if there are
+  // none.
+  [[nodiscard]] std::string earlierLosses() const;
+
   void write(BlockWriter& writer) const;
   // Throws DamagedBytes.
   void read(BlockReader& reader);
@@ -65,26 +71,18 @@ class CheckpointStore {
   struct Change {
     std::optional<std::size_t> checkpoint;  // Empty for a new checkpoint.
     Checkpoint next;
-    std::optional<std::size_t> split{};  // The split whose end is the new position.
-    // For a copy, the original's split, which must read all that the copy holds.
-    std::optional<std::size_t> originalSplit{};
-    std::vector<std::size_t> appended{};  // The checkpoints of appended logs, which this one replaces.
+    bool awaitsSplit = false;  // The change is dropped unless the split ends, which gives the new position.
+    // For a copy, the change of its original, which must have read all that the copy holds.
+    const Change* original = nullptr;
+    std::vector<std::size_t> appended{};  // The checkpoints of appended logs, which go missing with this change.
+    std::string warning{};
   };
 
   class SplitBuilder;
 
   std::deque<Checkpoint> checkpoints_;
-  // Removed files that a follower still holds open, but whose text continues in another file.
-  std::set<std::pair<dev_t, ino_t>> superseded_;
-
-  // The remaining members last from `makeSplits` to `advance`.
+  // These two last from `makeSplits` to `advance`.
   std::deque<Change> changes_;
-  std::vector<std::optional<Progress>> ends_;  // Where each split ended, or nothing if it was not read.
-  std::vector<std::size_t> gone_;
-  // Each pair is a copy, and the vanished log whose checkpoint it takes over.
-  std::vector<std::pair<std::size_t, std::size_t>> promotedCopies_;
-  std::set<std::pair<dev_t, ino_t>> nextSuperseded_;
-  std::vector<std::string> warnings_;
   FileTime now_ = 0;
 };
 

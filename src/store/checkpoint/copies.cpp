@@ -1,21 +1,12 @@
-// Finds the files that are only a copy of another's start.
+// Finds the files whose text is only the start of another's.
 //
-// While a log is being copied or compressed for a rotation, its text is in two files. Any other two files that exist
-// together are two logs, so only pairs whose names differ by a rotation or compression ending are compared. Even such a
-// pair is two logs if one was created after the other was last written, as with a log and the one that it replaced.
-#include <optional>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
+// While a log is being copied, compressed or mirrored, its text is in two files of one family. The longer is then read,
+// from the checkpoint of either. Files of different families are different logs, whatever they hold.
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
 
-#include "base/text/printable.h"
-#include "base/text/text.h"
-#include "input/line_reader.h"
-#include "input/log_name.h"
-#include "input/split.h"
-#include "store/checkpoint/checkpoint.h"
-#include "store/checkpoint/fingerprint.h"
+#include "store/checkpoint/head_index.h"
 #include "store/checkpoint/survey.h"
 
 namespace logmill {
@@ -23,136 +14,156 @@ namespace {
 
 using Entry = Survey::Entry;
 
-class CopyFinder {
- public:
-  explicit CopyFinder(Survey& survey) : survey_(survey) {}
+// Whether the file is known to be a log or a copy, so that it need not be compared with others that are known too.
+bool isSettled(const Survey& survey, const Entry& entry) {
+  const Checkpoint* const own = survey.checkpointOf(entry);
+  if (own == nullptr) return entry.isCopy;
+  if (own->fingerprint().variety == Variety::kNone) return own->lacksFileIdentity();
+  return own->identity == entry.file.identity() || isSameTime(entry.file.modified(), own->modified) ||
+         (own->goneSince == 0 && survey.familyOf(*own) == entry.family);
+}
 
-  void run() {
-    for (Entry& entry : survey_.entries) {
-      const std::string& path = entry.file.input().name();
-      byPath_.emplace(path, &entry);
-      if (!entry.file.name().isRotated()) liveByFileName_.emplace(fileNameOf(path), &entry);
+// Whether `later` was created after the log in `earlier` was, and so cannot be its source. Birth times say nothing of
+// files that were brought from elsewhere. If the text is distinctive, a fresh mirror of the live log is likelier than a
+// successor that repeats it, so only the files' own times count.
+bool isSuccessor(const Survey& survey, const Entry& later, const Entry& earlier, Variety variety) {
+  const FileIdentity& identity = later.file.identity();
+  const Checkpoint* const own = survey.checkpointOf(later);
+  const Checkpoint* const other = survey.checkpointOf(earlier);
+  if (identity.birth > later.file.modified() || (own != nullptr && own->identity != identity) ||
+      (other != nullptr && other->goneSince != 0 && other->identity != earlier.file.identity()))
+    return false;
+  const bool isOfSameRotation = later.isRotated() && numbersIn(later.file.path()) == numbersIn(earlier.file.path());
+  if (other != nullptr && !isOfSameRotation && other->identity != identity && other->identity.birth <= identity.birth &&
+      (variety < Variety::kDistinctive ||
+       (other->identity == earlier.file.identity() && other->path == later.file.path())))
+    return true;
+  const FileTime birth = earlier.file.identity().birth;
+  return (birth != 0 && birth < identity.birth) || earlier.file.modified() < identity.birth;
+}
+
+// Decides between two files of one family, of which `longer` starts with all of `shorter`.
+Relation relationOf(const Survey& survey, Entry& shorter, Entry& longer) {
+  using enum Relation;
+  const Variety variety = shorter.file.head().variety;
+  if (variety == Variety::kUnique || variety == Variety::kNone) return kSameLog;
+  // Other texts may have been written twice, so the files' names and times must show that one was made from the other.
+  const auto derivation = [](const Entry* entry) {
+    return std::tuple(entry->isRotated(), entry->file.isCompressed(), numbersIn(entry->file.path()).size(),
+                      entry->file.identity().birth);
+  };
+  const auto [source, copy] = std::ranges::minmax({&shorter, &longer}, {}, derivation);
+  if (isSuccessor(survey, *source, *copy, variety)) return kAnotherLog;
+  // Rotation leaves whole lines, so a rotated text that breaks off within one is a copy that is still being made.
+  if (copy == &shorter && shorter.file.textAt(shorter.file.end().offset - 1, 1) != "\n") return kSameLog;
+  const bool isEqual = shorter.file.end() == longer.file.end();
+  if (isEqual && isSameTime(copy->file.modified(), source->file.modified())) return kSameLog;
+  if (!isSameGeneration(source->file.path(), copy->file.path())) return kAnotherLog;
+  const bool isUntouched = source->file.modified() < copy->file.modified();
+  if (variety == Variety::kDistinctive) return source->isRotated() || isUntouched || !isEqual ? kSameLog : kAmbiguous;
+  return source->isRotated() || (isUntouched && isEqual && !copy->file.isCompressed()) ? kSameLog : kAmbiguous;
+}
+
+// An unchanged file is opened too if a file that is not settled is named after it, or has its first line.
+void openUnchangedRelatives(Survey& survey, const TextSet& families) {
+  std::vector<std::size_t> relatives;
+  for (std::size_t i = 0; i < survey.checkpoints.size(); ++i) {
+    const auto [file, entry, isInput] = survey.found[i];
+    if (file != nullptr && entry == nullptr && isInput && families.contains(survey.familyOf(survey.checkpoints[i])))
+      relatives.push_back(i);
+  }
+  if (relatives.empty()) return;
+  TextSet names;
+  std::unordered_set<std::uint64_t> lines;
+  for (const Entry& entry : survey.entries) {
+    if (isSettled(survey, entry)) continue;
+    for (std::string& name : liveNamesOf(fileNameOf(entry.file.path()))) names.insert(std::move(name));
+    const std::string head = entry.file.textAt(0, LineReader::kKeptAtEachEnd);
+    for (std::string_view rest = head; !rest.empty();) lines.insert(lineHashOf(takeUntil(rest, '\n')));
+  }
+  for (const std::size_t i : relatives) {
+    const std::vector<std::uint64_t>& opening = survey.checkpoints[i].fingerprint().opening;
+    if (opening.empty() || lines.contains(opening.front()) || names.contains(fileNameOf(survey.checkpoints[i].path)))
+      survey.open(*survey.found[i].file, i);
+  }
+}
+
+void compare(const Survey& survey, Entry& one, Entry& other) {
+  // Of two equal texts, the one that is kept as the original is likelier to be known already and to last.
+  const auto rank = [](Entry* entry) {
+    return std::tuple(entry->file.end().offset, entry->isInput, entry->checkpoint.has_value(), !entry->file.isRemoved(),
+                      !entry->file.isCut(), !entry->isRotated(), entry);
+  };
+  const auto [shorter, longer] = std::ranges::minmax({&one, &other}, {}, rank);
+  if (shorter->isCopy || !longer->isInput || (shorter->checkpoint && longer->checkpoint && longer->isCopy) ||
+      !longer->file.holds(shorter->file.end()))
+    return;
+  const Relation relation = relationOf(survey, *shorter, *longer);
+  if (relation == Relation::kSameLog) {
+    shorter->isCopy = true;
+    shorter->original = longer;
+    shorter->ambiguity.clear();
+  } else if (relation == Relation::kAmbiguous) {
+    const auto [known, added] = isSettled(survey, *shorter) ? std::pair(shorter, longer) : std::pair(longer, shorter);
+    added->ambiguity = concat("it starts as ", printable(known->file.path()),
+                              " does, and the log may have been copied, or emptied and filled with the same lines");
+  }
+}
+
+void passCheckpointToOriginal(Survey& survey, Entry& copy) {
+  if (copy.original == nullptr) return;
+  while (copy.original->original != nullptr) copy.original = copy.original->original;
+  const std::optional<std::size_t> checkpoint = copy.checkpoint;
+  if (!checkpoint || copy.original->isCopy || survey.countedIn(copy) <= survey.countedIn(*copy.original)) return;
+  survey.unbind(copy);
+  survey.unbind(*copy.original);
+  survey.bind(*copy.original, *checkpoint);
+  copy.original->appended = std::move(copy.appended);
+}
+
+// Compares the files of one family that start alike. Rotated files are first compared with each other, so that only the
+// originals among them are compared with the live log.
+void compareAll(Survey& survey, const std::vector<Entry*>& files) {
+  HeadIndex index;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    std::string head = files[i]->file.textAt(0, Bookmark::kHashedBytes);
+    if (head.size() < Bookmark::kHashedBytes) head.resize(head.rfind('\n') + 1);
+    if (!head.empty()) index.add("", head.size(), checksum(head), /*endsInLine=*/false, i);
+  }
+  std::vector<std::pair<Entry*, Entry*>> pairs;
+  for (Entry* const entry : files) {
+    const std::string head = entry->file.textAt(0, Bookmark::kHashedBytes);
+    for (const std::size_t i : index.find("", head, [](std::size_t /*i*/) { return false; })) {
+      if (files[i] != entry && !(isSettled(survey, *entry) && isSettled(survey, *files[i])))
+        pairs.emplace_back(files[i], entry);
     }
-
-    for (Entry& entry : survey_.entries) {
-      if (Entry* plain = at(entry.file.name().plain); plain != nullptr && plain != &entry)
-        compareArchive(entry, *plain);
+  }
+  for (const bool areRotated : {true, false}) {
+    for (const auto& [one, other] : pairs) {
+      if ((one->isRotated() && other->isRotated()) == areRotated &&
+          (areRotated || !((one->isCopy && one->isRotated()) || (other->isCopy && other->isRotated()))))
+        compare(survey, *one, *other);
     }
-    // Files with checkpoints come first, since one of them may give its checkpoint back to the live log.
-    for (const bool withMarks : {true, false}) {
-      for (Entry& entry : survey_.entries) {
-        if (entry.file.name().isRotated() && entry.checkpoint.has_value() == withMarks && entry.original == nullptr)
-          compareWithLiveLog(entry);
-      }
-    }
+    for (Entry* const entry : files) passCheckpointToOriginal(survey, *entry);
   }
-
- private:
-  [[nodiscard]] Entry* at(std::string_view path) const { return byPath_.contains(path) ? byPath_.at(path) : nullptr; }
-
-  // logrotate's olddir option rotates into another folder, and its renamecopy option goes through a .tmp file.
-  void compareWithLiveLog(Entry& rotated) {
-    const std::string& beside = rotated.file.name().family;
-    const bool isBeside = at(beside) != nullptr || at(beside + ".tmp") != nullptr;
-    const std::string path = isBeside ? beside : concat(folderOf(folderOf(beside)), fileNameOf(beside));
-    if (Entry* const live = at(path) != nullptr || isBeside ? at(path) : onlyLiveLogNamed(fileNameOf(path)))
-      compareRotated(rotated, *live);
-    if (Entry* const spare = at(path + ".tmp"); spare != nullptr && spare != &rotated) compareRotated(rotated, *spare);
-  }
-  static std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-  static std::string_view folderOf(std::string_view path) {
-    return path.substr(0, path.size() < 2 ? 0 : path.rfind('/', path.size() - 2) + 1);
-  }
-
-  // Returns the only live log with that file name, provided that it has a checkpoint. The logs of several servers may
-  // well start alike.
-  Entry* onlyLiveLogNamed(std::string_view name) const {
-    const auto [first, end] = liveByFileName_.equal_range(name);
-    return first != end && std::next(first) == end && first->second->checkpoint ? first->second : nullptr;
-  }
-
-  static bool startsWith(Entry& longer, Entry& shorter) {
-    constexpr std::size_t kPrefixBytes = Bookmark::kHashedBytes;
-    return longer.file.textAt(0, kPrefixBytes).starts_with(shorter.file.textAt(0, kPrefixBytes)) &&
-           longer.file.matches(shorter.file.end());
-  }
-
-  // An archive keeps the modification time of its source, and a plain copy is created after its source.
-  [[nodiscard]] bool isOlderThan(const Entry& rotated, const Entry& live) const {
-    const FileTime made = rotated.file.isCompressed() || rotated.file.identity().birth == 0
-                              ? rotated.file.modified()
-                              : rotated.file.identity().birth;
-    return made < live.file.identity().birth &&
-           !(live.checkpoint && made >= survey_.checkpoints[*live.checkpoint].modified);
-  }
-
-  // Of an archive and its plain file, the one with more text is read, starting from the checkpoint of either.
-  void compareArchive(Entry& archive, Entry& plain) {
-    if (archive.original != nullptr || plain.original != nullptr) return;
-    if (archive.checkpoint && plain.checkpoint) {
-      // The archive gives up a checkpoint that it matched only by its text.
-      if (archive.isSameFile || !startsWith(plain, archive)) return;
-      survey_.unbind(archive);
-    }
-    const bool isSuccessor = !plain.checkpoint && !plain.file.name().isRotated() && isOlderThan(archive, plain) &&
-                             plain.file.modified() != archive.file.modified();
-    if (isSuccessor) return;
-    const bool isPlainBetter = archive.file.isCut() || archive.file.end().offset < plain.file.end().offset ||
-                               (archive.file.end().offset == plain.file.end().offset && plain.checkpoint);
-    Entry& better = isPlainBetter ? plain : archive;
-    Entry& other = isPlainBetter ? archive : plain;
-    if (!startsWith(better, other) || (other.checkpoint && survey_.checkpoints[*other.checkpoint].isCopy)) return;
-    if (other.checkpoint) better.checkpoint = std::exchange(other.checkpoint, std::nullopt);
-    other.original = &better;
-    other.ambiguity.clear();
-  }
-
-  void compareRotated(Entry& rotated, Entry& live) {
-    const Checkpoint* const checkpoint = rotated.checkpoint ? &survey_.checkpoints[*rotated.checkpoint] : nullptr;
-    const bool isLooselyMatched =
-        checkpoint != nullptr && !rotated.isSameFile && !checkpoint->isCopy &&
-        (checkpoint->goneSince != 0 || (checkpoint->path != live.file.input().name() &&
-                                        LogName(checkpoint->path).family != rotated.file.name().family));
-    // Restored files all get new birth times, in any order.
-    const bool wereRestored = isLooselyMatched || (live.checkpoint && !live.isSameFile);
-    const bool isSuccessor =
-        !wereRestored && isOlderThan(rotated, live) && live.file.modified() >= rotated.file.modified();
-    if (!(rotated.isNew() || isLooselyMatched) || live.original != nullptr || isSuccessor || !startsWith(live, rotated))
-      return;
-    const FileTime copied = rotated.file.modified();
-    const bool isUntouchedSince =
-        live.file.modified() < copied || (live.file.modified() == copied && live.file.end() == rotated.file.end());
-    const std::string start = rotated.file.textAt(0, LineReader::kKeptAtEachEnd);
-    const std::string_view lines = std::string_view(start).substr(0, start.rfind('\n') + 1);
-    const Fingerprint fingerprint = Fingerprint::of(lines, lines, lines.size(), live.file.preambleBytes().value_or(0));
-    if (fingerprint.isEmpty() && lines.size() == start.size()) {
-      rotated.mayBecomeCopy = !rotated.checkpoint;
-      return;
-    }
-    // If the text has no times, the log is as likely to have written it again as to have been copied. Once the log has
-    // changed, only a distinctive text counts as a copy.
-    const bool isDistinctive =
-        fingerprint.hasTimes() || (fingerprint.isDistinctive() && live.file.end() != rotated.file.end());
-    if (const std::optional<std::size_t> taken = rotated.checkpoint) {
-      survey_.unbind(rotated);
-      if (!live.checkpoint) survey_.bind(live, *taken);
-    }
-    if (isUntouchedSince || isDistinctive) {
-      rotated.original = &live;
-      rotated.ambiguity.clear();
-    } else if (wereRestored || live.file.identity().birth < rotated.file.modified()) {
-      rotated.ambiguity = concat("it is the start of ", printable(live.file.input().name()),
-                                 ", which may have been copied, or emptied and filled with the same lines");
-    }
-  }
-
-  Survey& survey_;
-  std::unordered_map<std::string_view, Entry*> byPath_;
-  std::unordered_multimap<std::string_view, Entry*> liveByFileName_;
-};
+}
 
 }  // namespace
 
-void findCopies(Survey& survey) { CopyFinder(survey).run(); }
+void findCopies(Survey& survey) {
+  TextSet families;
+  for (const Entry& entry : survey.entries) {
+    if (entry.isInput && !isSettled(survey, entry)) families.insert(entry.family);
+  }
+  if (families.empty()) return;
+  openUnchangedRelatives(survey, families);
+  TextMap<std::vector<Entry*>> members;
+  for (Entry& entry : survey.entries) {
+    if (families.contains(entry.family)) members[entry.family].push_back(&entry);
+  }
+  for (const auto& [family, files] : members) {
+    if (files.size() > 1) compareAll(survey, files);
+  }
+}
 
 }  // namespace logmill

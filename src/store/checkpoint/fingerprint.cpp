@@ -1,11 +1,10 @@
 #include "store/checkpoint/fingerprint.h"
 
 #include <algorithm>
-#include <map>
+#include <bit>
 #include <optional>
 #include <set>
-#include <span>
-#include <vector>
+#include <string>
 
 #include "base/hash.h"
 #include "base/text/text.h"
@@ -14,23 +13,14 @@
 namespace logmill {
 namespace {
 
-std::vector<std::string_view> wholeLinesOf(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const std::string_view line = takeUntil(text, '\n');
-    if (lineHashOf(line) != 0) lines.push_back(line);
-  }
-  return lines;
-}
-
 std::size_t digitsAt(std::string_view text, std::size_t at) {
-  return std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+  return static_cast<std::size_t>(std::find_if_not(text.begin() + at, text.end(), isDigit) - text.begin()) - at;
 }
 
-// Returns the line's first time, with the bytes before it that may be its date. The time is not parsed, so this suits
-// any spelling: hh:mm:ss after more digits, or seconds since 1970.
+// Returns the line's first time, with the bytes before it that may be its date. This suits any format: it is hh:mm:ss
+// after more digits, or a count of seconds since 1970.
 std::string_view timeTextOf(std::string_view line) {
-  constexpr std::size_t kDateBytes = 12;
+  constexpr std::size_t kDateBytes = 13;
   for (std::size_t colon = line.find(':', 2); colon != kNotFound && colon + 6 <= line.size();
        colon = line.find(':', colon + 1)) {
     const bool isClock = isDigits(line.substr(colon - 2, 2)) && digitsAt(line, colon + 1) == 2 &&
@@ -38,71 +28,63 @@ std::string_view timeTextOf(std::string_view line) {
                          (colon == 2 || !isDigit(line[colon - 3]));
     if (!isClock) continue;
     const std::size_t start = colon - 2 - std::min(colon - 2, kDateBytes);
-    const std::string_view date = line.substr(start, colon - 2 - start);
-    if (std::any_of(date.begin(), date.end(), isDigit)) return line.substr(start, colon + 6 - start);
+    if (std::ranges::any_of(line.substr(start, colon - 2 - start), isDigit))
+      return line.substr(start, colon + 6 - start);
   }
   for (std::size_t at = 0; at < line.size(); ++at) {
-    const std::size_t digits = isDigit(line[at]) ? digitsAt(line, at) : 0;
+    const std::size_t digits = digitsAt(line, at);
     if ((digits == 10 || digits == 13) && line[at] == '1') return line.substr(at, digits);
     at += digits;
   }
   return {};
 }
 
-std::uint16_t keywordOf(std::string_view word) { return static_cast<std::uint16_t>(checksum(word) | 1); }
+// The lines at one end of a text, from that end inwards.
+class End {
+ public:
+  struct Line {
+    std::string_view text;
+    Fingerprint::Line place;
+    Instant time = 0;
+  };
 
-// Small numbers are left out, since they may only be line numbers, which the next log will have too.
-std::vector<std::string_view> wordsOf(std::string_view line) {
-  constexpr std::size_t kDigitsOfALineNumber = 6;
-  std::vector<std::string_view> words;
-  while (!line.empty()) {
-    const std::string_view word = line.substr(0, line.find_first_of(" \t\r,;|=\""));
-    line.remove_prefix(std::min(word.size() + 1, line.size()));
-    if (!word.empty() && (word.size() > kDigitsOfALineNumber || !isDigits(word))) words.push_back(word);
-  }
-  return words;
-}
-
-void findKeywords(Fingerprint& fingerprint, const std::vector<std::string_view>& lastLines) {
-  constexpr std::size_t kLinesNear = 32;
-  const std::span near = std::span(lastLines).last(std::min(lastLines.size(), kLinesNear));
-  std::map<std::string_view, int> counts;
-  for (const std::string_view line : fingerprint.firstTime == 0 ? near : near.first(0)) {
-    for (const std::string_view word : wordsOf(line)) ++counts[word];
-  }
-  for (std::size_t i = 0; i < std::min(near.size(), Fingerprint::kLinesAtEachEnd); ++i) {
-    const std::string_view line = near[near.size() - 1 - i];
-    auto& keywords = fingerprint.last[i].keywords;
-    if (fingerprint.firstTime != 0 && fingerprint.last[i].hasTime) keywords[0] = keywordOf(timeTextOf(line));
-    std::size_t found = 0;
-    for (const std::string_view word : wordsOf(line)) {
-      if (found < keywords.size() && counts[word] == 1) keywords[found++] = keywordOf(word);
+  End(std::string_view text, std::uint64_t offset, bool isTail) {
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::uint64_t at = offset + text.size() - rest.size();
+      const std::string_view line = takeUntil(rest, '\n');
+      if (const std::uint64_t hash = lineHashOf(line); hash != 0) {
+        lines_.push_back({line, {at, hash}});
+        hashes_.push_back(hash);
+      }
     }
+    if (isTail) std::ranges::reverse(lines_);
+    std::ranges::sort(hashes_);
   }
-}
 
-void findSpan(Fingerprint& fingerprint, std::span<const std::string_view> firstLines,
-              std::span<const std::string_view> lastLines) {
-  Instant start = 0;
-  Instant end = 0;
-  for (const std::string_view line : firstLines.first(std::min(firstLines.size(), Fingerprint::kLinesAtEachEnd)))
-    start = std::max(start, timeOf(line));
-  for (const std::string_view line : lastLines.last(std::min(lastLines.size(), Fingerprint::kLinesAtEachEnd))) {
-    if (const Instant time = timeOf(line); time != 0 && (end == 0 || time < end)) end = time;
+  // Returns the first few different lines.
+  [[nodiscard]] std::vector<Line> first(bool needsTimes) const {
+    std::vector<Line> first;
+    for (Line line : lines_) {
+      if (first.size() == Fingerprint::kLinesAtEachEnd) break;
+      if (std::ranges::find(first, line.text, &Line::text) != first.end()) continue;
+      if (!needsTimes || (line.time = timeOf(line.text)) != 0) first.push_back(line);
+    }
+    return first;
   }
-  if (start == 0 || end <= start) return;
-  fingerprint.spanStart = start;
-  fingerprint.spanEnd = end;
-}
+
+  [[nodiscard]] bool repeats(std::uint64_t hash) const { return std::ranges::equal_range(hashes_, hash).size() > 1; }
+
+ private:
+  std::vector<Line> lines_;
+  std::vector<std::uint64_t> hashes_;
+};
 
 }  // namespace
 
-bool Fingerprint::Line::sharesKeywordWith(std::string_view line) const {
-  std::vector<std::string_view> words = wordsOf(line);
-  words.push_back(timeTextOf(line));
-  return std::ranges::any_of(words, [this](std::string_view word) {
-    return !word.empty() && std::ranges::find(keywords, keywordOf(word)) != keywords.end();
-  });
+Variety varietyOf(std::size_t lines, std::size_t times) {
+  if (times > 1) return Variety::kUnique;
+  if (lines > 2 || (lines == 2 && times == 1)) return Variety::kDistinctive;
+  return static_cast<Variety>(lines);
 }
 
 std::uint64_t lineHashOf(std::string_view line) {
@@ -110,55 +92,119 @@ std::uint64_t lineHashOf(std::string_view line) {
   return line.empty() || line.front() == '#' ? 0 : checksum(line) | 1;
 }
 
-std::uint64_t timeHashOf(std::string_view line) {
-  const std::string_view time = timeTextOf(line);
-  return time.empty() ? 0 : checksum(time) | 1;
-}
-
 Instant timeOf(std::string_view line) {
   constexpr std::int64_t kEndOfALeapYear = 1'735'516'800;
-  TimeParser parser{Zone()};
-  for (std::string_view text = timeTextOf(line); !text.empty(); text.remove_prefix(1)) {
+  constexpr std::size_t kShortestWithDate = 10;
+  std::string_view text = timeTextOf(line);
+  if (text.empty()) return 0;
+  for (TimeParser parser{Zone()}; text.size() >= kShortestWithDate; text.remove_prefix(1)) {
     if (const std::optional<Instant> time = parser.parse(text, kEndOfALeapYear)) return *time;
   }
   return 0;
 }
 
-Fingerprint Fingerprint::of(std::string_view head, std::string_view tail, std::uint64_t size,
-                            std::uint64_t preambleBytes) {
-  Fingerprint fingerprint{.preambleBytes = preambleBytes};
-  const std::uint64_t tailStart = size - tail.size();
-  if (head.size() < size) head = head.substr(0, head.rfind('\n') + 1);
-  head.remove_prefix(std::min<std::uint64_t>(preambleBytes, head.size()));
-  if (tailStart <= preambleBytes) {
-    tail.remove_prefix(std::min<std::uint64_t>(preambleBytes - tailStart, tail.size()));
-  } else {
-    takeUntil(tail, '\n');
+std::vector<std::uint64_t> Fingerprint::columnsOf(std::span<const std::string_view> lines) const {
+  constexpr std::size_t kMostColumns = 6;
+  constexpr std::size_t kLeastValues = 3;
+  constexpr std::size_t kDigitsOfALineNumber = 6;  // Small numbers may only count the lines, as in the next log.
+  const bool usesTimes = variety == Variety::kUnique;
+  std::vector<std::vector<std::string>> table(1);
+  for (std::string_view line : lines) {
+    const Instant time = hasTimes() ? timeOf(line) : 0;
+    if (hasTimes() && time == 0) continue;
+    if (usesTimes) table[0].push_back(concat(time));
+    for (std::size_t column = 0; !usesTimes && !line.empty();) {
+      const std::string_view word = line.substr(0, line.find_first_of(" \t\r,;|=\""));
+      line.remove_prefix(std::min(word.size() + 1, line.size()));
+      if (word.empty()) continue;
+      table.resize(std::max(table.size(), ++column));
+      if (word.size() > kDigitsOfALineNumber || !isDigits(word)) table[column - 1].emplace_back(word);
+    }
   }
-
-  const std::vector<std::string_view> firstLines = wholeLinesOf(head);
-  const std::vector<std::string_view> lastLines = wholeLinesOf(tail);
-  const auto described = [&](std::string_view line) {
-    const bool isRare = std::count(firstLines.begin(), firstLines.end(), line) <= 1 &&
-                        std::count(lastLines.begin(), lastLines.end(), line) <= 1;
-    return Line{lineHashOf(line), timeHashOf(line) != 0, isRare};
-  };
-  for (std::size_t i = 0; i < kLinesAtEachEnd; ++i) {
-    if (i < firstLines.size()) fingerprint.first[i] = described(firstLines[i]);
-    if (i < lastLines.size()) fingerprint.last[i] = described(lastLines[lastLines.size() - 1 - i]);
+  std::vector<std::uint64_t> hashes;
+  for (const std::vector<std::string>& values : table) {
+    if (hashes.size() < kMostColumns && std::set(values.begin(), values.end()).size() >= (usesTimes ? 1 : kLeastValues))
+      hashes.push_back(checksum(join(values, "\n")));
   }
-  if (!firstLines.empty() && !lastLines.empty() && timeHashOf(firstLines.front()) != timeHashOf(lastLines.back())) {
-    fingerprint.firstTime = timeHashOf(firstLines.front());
-  }
-  findKeywords(fingerprint, lastLines);
-  findSpan(fingerprint, firstLines, lastLines);
-  return fingerprint;
+  return hashes;
 }
 
-std::size_t Fingerprint::distinctLines() const {
-  std::set<std::uint64_t> hashes = {0};
-  for (std::size_t i = 0; i < kLinesAtEachEnd; ++i) hashes.insert({first[i].hash, last[i].hash});
-  return hashes.size() - 1;
+// The distance between samples doubles as the text grows, so there are never many, and only those lines are hashed.
+void Fingerprint::add(std::uint64_t offset, std::string_view lines) {
+  constexpr std::uint64_t kMostSamples = 32;
+  constexpr std::uint64_t kLeastDistance = 32;
+  constexpr int kMostLinesTried = 64;
+  const std::uint64_t distance = std::max(kLeastDistance, std::bit_ceil((offset + lines.size()) / kMostSamples));
+  const auto stretchOf = [distance](const Line& line) { return line.offset / distance; };
+  spread.erase(std::ranges::unique(spread, {}, stretchOf).begin(), spread.end());
+  for (std::size_t at = 0; at < lines.size();) {
+    const std::uint64_t stretch = (offset + at) / distance;
+    if (spread.empty() || stretchOf(spread.back()) < stretch) {
+      // A line with a time is better evidence, so one is looked for past a stack trace.
+      std::string_view rest = lines.substr(at);
+      std::string_view chosen = rest.substr(0, rest.find('\n'));
+      for (int tried = 0; tried < kMostLinesTried && !rest.empty() && lines.size() - rest.size() < at + distance;
+           ++tried) {
+        if (const std::string_view line = takeUntil(rest, '\n'); !timeTextOf(line).empty()) {
+          chosen = line;
+          break;
+        }
+      }
+      if (const std::uint64_t hash = lineHashOf(chosen); hash != 0)
+        spread.push_back({offset + between(lines.data(), chosen.data()).size(), hash});
+    }
+    at = std::min(lines.find('\n', (stretch + 1) * distance - offset - 1), lines.size()) + 1;
+  }
+}
+
+void Fingerprint::finish(const TextEnds& text, std::uint64_t size) {
+  preambleBytes = std::min(text.preambleBytes, size);
+  std::string_view headText = text.head.substr(0, text.head.size() < size ? text.head.rfind('\n') + 1 : kNotFound);
+  headText.remove_prefix(std::min<std::uint64_t>(preambleBytes, headText.size()));
+  std::string_view tailText = text.tail;
+  if (size - tailText.size() > preambleBytes) takeUntil(tailText, '\n');
+  tailText.remove_prefix(tailText.size() - std::min<std::uint64_t>(tailText.size(), size - preambleBytes));
+  const End head(headText, preambleBytes, /*isTail=*/false);
+  const End tail(tailText, size - tailText.size(), /*isTail=*/true);
+
+  std::vector<End::Line> first = head.first(/*needsTimes=*/true);
+  std::vector<End::Line> last = tail.first(/*needsTimes=*/true);
+  if (first.empty() && last.empty()) {
+    first = head.first(/*needsTimes=*/false);
+    last = tail.first(/*needsTimes=*/false);
+  }
+  const auto earliest = [](const auto& lines) { return std::ranges::min(lines, {}, &End::Line::time).time; };
+  start = first.empty() && last.empty() ? 0 : earliest(first.empty() ? last : first);
+  nearEnd = last.empty() ? start : earliest(last);
+  end = last.empty() ? start : std::ranges::max(last, {}, &End::Line::time).time;
+
+  opening.clear();
+  ends.clear();
+  for (const End::Line& line : first) opening.push_back(line.place.hash);
+  std::set<std::uint64_t> hashes;
+  std::set<Instant> times;
+  for (const auto* lines : {&first, &last}) {
+    for (const End::Line& line : *lines) {
+      if (hashes.insert(line.place.hash).second) ends.push_back(line.place);
+      if (line.time != 0) times.insert(line.time);
+    }
+  }
+  std::erase_if(spread, [this](const Line& line) { return line.offset < preambleBytes; });
+  // Lines that are too long for the ends to hold are known only from the sample.
+  for (const Line& line : ends.empty() ? spread : ends) hashes.insert(line.hash);
+  variety = varietyOf(hashes.size(), times.size());
+  const auto isRepeated = [&](const Line& line) { return head.repeats(line.hash) || tail.repeats(line.hash); };
+  std::erase_if(ends, isRepeated);
+  std::erase_if(spread, isRepeated);
+
+  if (tailText.ends_with('\n')) tailText.remove_suffix(1);
+  const std::vector<std::string_view> lines = split(tailText, '\n');
+  columns = columnsOf(std::span(lines).last(std::min(lines.size(), kLinesOfColumns)));
+}
+
+bool Fingerprint::startsLike(const Fingerprint& other) const {
+  const auto [rest, otherRest] = std::ranges::mismatch(opening, other.opening);
+  return rest != opening.begin() && (rest == opening.end() || otherRest == other.opening.end());
 }
 
 }  // namespace logmill

@@ -40,73 +40,87 @@ std::uint64_t signatureOf(const struct stat& status) {
   return checksum({reinterpret_cast<const char*>(parts.data()), sizeof parts}) | 1;
 }
 
-LogFile::LogFile(const InputPath& input, const Options& options)
-    : input_(&input), options_(&options), name_(input.name()) {
+LogFile::LogFile(const InputPath& input, const Options& options) : input_(&input), options_(&options) {
   const std::unique_ptr<LineReader> reader = open();
   identity_ = {input.status.st_ino, birthOf(reader->file())};
+  start_ = reader->start();
   isCompressed_ = reader->isCompressed();
   if (!reader->encodings().empty()) archiveHash_ = archiveHashOf(*reader);
+  const std::string_view head = reader->peekBytes(Bookmark::kHashedBytes);
+  hadLine_ = head.size() == Bookmark::kHashedBytes || contains(head, "\n") || (isCompressed_ && !reader->endedEarly());
 }
 
 std::unique_ptr<LineReader> LogFile::open() const {
-  const auto isAsListed = [this](const struct stat& now) {
-    return sameFile(now, input_->status) && now.st_size >= input_->status.st_size;
-  };
   try {
     auto reader = std::make_unique<LineReader>(input_->path, options_->reader);
-    if (isAsListed(reader->status())) return reader;
+    reader->checkIsAsListed(*input_, start_);
+    return reader;
   } catch (const MissingFile&) {
-    throw FileChanged(input_->name());
+    throw FileChanged(path());
   } catch (const Error&) {
-    if (struct stat now{}; stat(input_->path.c_str(), &now) == 0 && isAsListed(now)) throw;
+    struct stat now {};
+    if (stat(input_->path.c_str(), &now) == 0 && signatureOf(now) == signatureOf(input_->status)) throw;
+    throw FileChanged(path());
   }
-  throw FileChanged(input_->name());
 }
 
-bool LogFile::matches(const Bookmark& bookmark) const {
-  if (end_ && end_->offset <= bookmark.offset && isCompressed_) return *end_ == bookmark;
-  const std::unique_ptr<LineReader> reader = open();
-  reader->skipTo(bookmark.offset);
-  if (!isCompressed_ && reader->file().status().st_size < input_->status.st_size) throw FileChanged(input_->name());
-  return reader->bookmark() == bookmark;
+void LogFile::checkIsUnchanged(const LineReader& reader) const {
+  if (!reader.isIntact()) throw FileChanged(path());
+}
+
+bool LogFile::holds(const Bookmark& bookmark, std::uint64_t offset) const {
+  if (offset == 0 && isCompressed_ && end_ && end_->offset <= bookmark.offset) return *end_ == bookmark;
+  const std::size_t size = std::min<std::uint64_t>(bookmark.offset, Bookmark::kHashedBytes);
+  return checksum(textAt(offset, size)) == bookmark.headHash &&
+         (size == bookmark.offset || checksum(textAt(offset + bookmark.offset - size, size)) == bookmark.tailHash);
 }
 
 std::string LogFile::textAt(std::uint64_t offset, std::size_t size) const {
-  const std::unique_ptr<LineReader> reader = open();
-  reader->skipTo(offset);
-  return std::string(reader->peekBytes(size));
+  return read([&](LineReader& reader) {
+    reader.skipTo(offset);
+    return std::string(reader.peekBytes(size));
+  });
 }
 
-bool LogFile::matchesAt(std::uint64_t offset, const Bookmark& bookmark) const {
-  const std::size_t size = std::min<std::uint64_t>(bookmark.offset, Bookmark::kHashedBytes);
-  return checksum(textAt(offset, size)) == bookmark.headHash &&
-         checksum(textAt(offset + bookmark.offset - size, size)) == bookmark.tailHash;
+const Fingerprint& LogFile::head() {
+  if (head_) return *head_;
+  head_ = read([this](LineReader& reader) {
+    auto head = std::make_unique<Fingerprint>();
+    const Sample sample(reader.sample(LineReader::kSampleLines).text);
+    if (sample.lines.empty()) return head;
+    const Detection detection = detect(sample, options_->format);
+    if (detection.isPremature && !detection.fileFormat.header.empty()) return head;
+    std::string_view text = reader.peekBytes(std::max(sample.text.size(), LineReader::kKeptAtEachEnd));
+    text = text.substr(0, text.rfind('\n') + 1);
+    head->finish({text, text, detection.preambleBytes}, text.size());
+    return head;
+  });
+  return *head_;
 }
 
-std::optional<std::uint64_t> LogFile::preambleBytes() const {
-  const std::unique_ptr<LineReader> reader = open();
-  const Sample sample(reader->sample(LineReader::kSampleLines).text);
-  if (sample.lines.empty()) return std::nullopt;
-  const Detection detection = detect(sample, options_->format);
-  return detection.isPremature && !detection.fileFormat.header.empty() ? std::nullopt
-                                                                       : std::optional(detection.preambleBytes);
-}
-
-Progress LogFile::positionAt(std::uint64_t offset) const {
-  const std::unique_ptr<LineReader> reader = open();
-  reader->skipTo(offset);
-  const TextEnds text = reader->ends(preambleBytes().value_or(offset));
-  return {{reader->bookmark()}, Fingerprint::of(text.head, text.tail, reader->offset(), text.preambleBytes)};
+Progress LogFile::readWhole() {
+  const std::uint64_t preambleBytes = head().preambleBytes;
+  return read([&](LineReader& reader) {
+    Progress whole;
+    reader.forEachRun([&](std::uint64_t offset, std::string_view lines) {
+      whole.lines += static_cast<std::uint64_t>(std::ranges::count(lines, '\n'));
+      whole.fingerprint.add(offset, lines);
+    });
+    whole.fingerprint.finish(reader.ends(preambleBytes), reader.offset());
+    reader.skipToEnd();
+    whole.bookmark = reader.bookmark();
+    whole.endsInRecord = reader.isInLine();
+    return whole;
+  });
 }
 
 const Bookmark& LogFile::end() {
-  if (!end_) {
-    const std::unique_ptr<LineReader> reader = open();
-    reader->skipToEnd();
-    isCut_ = reader->endedEarly();
-    end_ = reader->bookmark();
-  }
-  return *end_;
+  if (end_) return *end_;
+  return end_.emplace(read([this](LineReader& reader) {
+    reader.skipToEnd();
+    isCut_ = reader.endedEarly();
+    return reader.bookmark();
+  }));
 }
 
 }  // namespace logmill

@@ -1,4 +1,4 @@
-// A LogFile is an input that may have changed, with the means for the checkpoint store to examine it.
+// A LogFile is a file that may have changed, with the means for the checkpoint store to examine it.
 #pragma once
 
 #include <cstdint>
@@ -6,12 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "base/error.h"
-#include "base/text/printable.h"
-#include "base/text/text.h"
 #include "format/format.h"
 #include "input/line_reader.h"
-#include "input/log_name.h"
 #include "input/paths.h"
 #include "input/split.h"
 #include "store/checkpoint/checkpoint.h"
@@ -21,8 +17,8 @@ namespace logmill {
 // Hashes a file's status. Any change to the file alters the hash, unless it comes in the same clock tick as the last.
 std::uint64_t signatureOf(const struct stat& status);
 
-// A LogFile holds no descriptor and no text, so there can be any number of them. Every method that reads the file may
-// throw FileChanged.
+// A LogFile holds no descriptor and no text, so there can be any number of them. Every method that reads the file
+// throws FileChanged if it has been replaced or emptied since it was listed, so all the answers are about one text.
 class LogFile {
  public:
   struct Options {
@@ -34,41 +30,56 @@ class LogFile {
   LogFile(const InputPath& input, const Options& options);
 
   [[nodiscard]] const InputPath& input() const { return *input_; }
-  [[nodiscard]] const LogName& name() const { return name_; }
+  [[nodiscard]] const std::string& path() const { return input_->name(); }
   [[nodiscard]] const FileIdentity& identity() const { return identity_; }
+  [[nodiscard]] const StoredStart& start() const { return start_; }
   [[nodiscard]] FileTime modified() const { return fileTimeOf(input_->status.st_mtim); }
   [[nodiscard]] bool isCompressed() const { return isCompressed_; }
+  // Whether the text had a whole line when the file was first opened, a long part of one, or an archive's end.
+  [[nodiscard]] bool hadLine() const { return hadLine_; }
+  // Whether the file has no name any more, and is only held open by a follower.
+  [[nodiscard]] bool isRemoved() const { return input_->status.st_nlink == 0; }
   // Returns 0 unless the file needs decoding.
   [[nodiscard]] std::uint64_t archiveHash() const { return archiveHash_; }
 
-  [[nodiscard]] std::unique_ptr<LineReader> open() const;
+  // Lets `use` read the file from its start, and returns its result.
+  auto read(auto use) const {
+    const std::unique_ptr<LineReader> reader = open();
+    auto result = use(*reader);
+    checkIsUnchanged(*reader);
+    return result;
+  }
 
-  // Whether the file starts with the text that the bookmark identifies.
-  [[nodiscard]] bool matches(const Bookmark& bookmark) const;
+  // Whether the text that the bookmark identifies stands at `offset`.
+  [[nodiscard]] bool holds(const Bookmark& bookmark, std::uint64_t offset = 0) const;
   // Returns up to `size` bytes of text from `offset`.
   [[nodiscard]] std::string textAt(std::uint64_t offset, std::size_t size) const;
 
-  // Whether the text that the bookmark identifies stands at `offset`.
-  [[nodiscard]] bool matchesAt(std::uint64_t offset, const Bookmark& bookmark) const;
+  // Returns the fingerprint of the first lines alone. It is empty if no record follows the titles and the header.
+  [[nodiscard]] const Fingerprint& head();
+  // Reads the whole file, and returns its bookmark, count of lines and fingerprint.
+  [[nodiscard]] Progress readWhole();
 
-  // Returns the size of the file's titles and header, or nothing if no record follows them.
-  [[nodiscard]] std::optional<std::uint64_t> preambleBytes() const;
-  // Returns the bookmark and fingerprint of the text up to `offset`.
-  [[nodiscard]] Progress positionAt(std::uint64_t offset) const;
-
-  // The first call to either of these reads the file to its end. `isCut` tells whether it ended early.
+  // The first call to either of these reads an archive to its end. `isCut` tells whether it ended early.
   const Bookmark& end();
   bool isCut() { return end(), isCut_; }
+  // Spares that work for an archive whose end is known.
+  void setEnd(const Bookmark& end) { end_ = end; }
 
  private:
+  [[nodiscard]] std::unique_ptr<LineReader> open() const;
+  void checkIsUnchanged(const LineReader& reader) const;
+
   const InputPath* input_;
   const Options* options_;
-  LogName name_;
   FileIdentity identity_;
+  StoredStart start_;
   bool isCompressed_ = false;
+  bool hadLine_ = false;
   bool isCut_ = false;
   std::uint64_t archiveHash_ = 0;
   std::optional<Bookmark> end_;
+  std::unique_ptr<Fingerprint> head_;
 };
 
 }  // namespace logmill

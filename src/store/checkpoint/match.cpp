@@ -1,32 +1,16 @@
-// Matches each file with the checkpoint of its log.
+// Gives each checkpoint to the file that continues its log.
 //
-// A log only grows, so what was read stays the start of its text under any later name, copied or compressed. A file can
-// therefore be a checkpoint's log only if it matches the bookmark. That is not enough where logs repeat themselves, so
-// a checkpoint goes first to the very file that it was made from. Failing that, it goes to a matching file that the log
-// could have become: one with the same modification time, one with its name and a rotation's ending, or any file if the
-// text is too distinctive to have been written twice. A checkpoint goes to one file only, since its lines were counted
-// only once.
+// That file must start with all that was read. Since logs may repeat themselves, a checkpoint goes first to the very
+// file that it was made from, then to one with the same modification time, then to one of its family, and last to any.
 #include <algorithm>
-#include <bitset>
-#include <cstdint>
+#include <functional>
 #include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
+#include <set>
 #include <tuple>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
-#include "base/hash.h"
-#include "base/text/printable.h"
-#include "base/text/text.h"
-#include "input/log_name.h"
-#include "input/split.h"
-#include "store/checkpoint/checkpoint.h"
-#include "store/checkpoint/fingerprint.h"
-#include "store/checkpoint/log_locator.h"
+#include "base/error.h"
+#include "store/checkpoint/head_index.h"
 #include "store/checkpoint/survey.h"
 
 namespace logmill {
@@ -34,209 +18,236 @@ namespace {
 
 using Entry = Survey::Entry;
 
-// bzip2 and tar keep only the whole seconds of a modification time.
-bool isSameTime(FileTime kept, FileTime original) {
-  return kept == original || kept == original - original % kFileSecond;
+bool holds(Entry& entry, const Checkpoint& checkpoint) {
+  if (checkpoint.isOfArchive(entry.file.archiveHash())) return true;
+  return checkpoint.isCopy ? entry.file.end() == checkpoint.bookmark() : entry.file.holds(checkpoint.bookmark());
 }
 
-class CheckpointMatcher {
- public:
-  explicit CheckpointMatcher(Survey& survey) : survey_(survey) {}
+bool isNextName(const Survey& survey, const Entry& entry, const Checkpoint& checkpoint) {
+  return entry.family == survey.familyOf(checkpoint) && entry.isRotated() && entry.file.path() != checkpoint.path &&
+         mayRotateTo(checkpoint.path, entry.file.path());
+}
 
-  void run() {
-    index();
-    std::vector<Entry*> open;
-    for (Entry& entry : survey_.entries) {
-      if (!entry.checkpoint && !bindToOwnCheckpoint(entry)) open.push_back(&entry);
+// Decides whether another file that holds the checkpoint's text is its log, or has had the same lines written to it.
+Relation relationOf(const Survey& survey, const Entry& entry, const Checkpoint& checkpoint) {
+  using enum Relation;
+  const Fingerprint& text = checkpoint.fingerprint();
+  if (isSameTime(entry.file.modified(), checkpoint.modified) || checkpoint.lacksFileIdentity()) return kSameLog;
+  if (text.variety == Variety::kNone) return kAnotherLog;
+  const bool wasThere = checkpoint.goneSince == 0;
+  const bool isVaried = text.variety > Variety::kOneLine;
+  if (isNextName(survey, entry, checkpoint) || entry.file.path() == checkpoint.path) {
+    const bool isExpected = wasThere && (isVaried || entry.file.path() != checkpoint.path);
+    return isExpected || text.hasTimes() || text.variety >= Variety::kDistinctive ? kSameLog : kAmbiguous;
+  }
+  if (isVaried && text.hasTimes()) return kSameLog;
+  if (entry.family == survey.familyOf(checkpoint)) return kAnotherLog;
+  if (isVaried && checkpoint.bookmark().offset >= Bookmark::kHashedBytes) return kSameLog;
+  return wasThere ? kAmbiguous : kAnotherLog;
+}
+
+class Matcher {
+ public:
+  explicit Matcher(Survey& survey) : survey_(survey), checkpoints_(survey.checkpoints) {
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      if (isFree(i)) byInode_.emplace(checkpoints_[i].identity.inode, i);
     }
-    // If a rotated log and its successor start alike, the older file is the one that was read.
-    const auto age = [](const Entry* entry) {
-      return std::pair(!entry->file.name().isRotated() && !entry->file.isCompressed(), entry->file.modified());
-    };
-    std::stable_sort(open.begin(), open.end(), [&](const Entry* a, const Entry* b) { return age(a) < age(b); });
-    for (Entry* entry : open) bindByStatus(*entry);
-    for (Entry* entry : open) {
-      if (!entry->checkpoint && !byHead_.empty()) bindByText(*entry);
-    }
+  }
+
+  void run(const std::vector<InputPath>& inputs) {
+    bindOwnFiles(/*areRemoved=*/false);
+    openOutsiders(inputs);
+    const auto second = [](FileTime time) { return concat(time / kFileSecond); };
+    bindAlike(
+        [&](std::string_view path, std::string_view /*family*/, FileTime time) { return concat(path, second(time)); },
+        /*needsSameTime=*/true);
+    bindAlike(
+        [&](std::string_view /*path*/, std::string_view family, FileTime time) { return concat(family, second(time)); },
+        /*needsSameTime=*/true);
+    passToEqualCopies();
+    bindAlike(
+        [](std::string_view /*path*/, std::string_view family, FileTime /*time*/) { return std::string(family); });
+    bindAlike([](std::string_view /*path*/, std::string_view /*family*/, FileTime /*time*/) { return std::string(); });
+    bindOwnFiles(/*areRemoved=*/true);
+    findAppendedLogs();
   }
 
  private:
-  static std::size_t headSizeOf(const Checkpoint& checkpoint) {
-    return std::min<std::uint64_t>(checkpoint.position.bookmark.offset, Bookmark::kHashedBytes);
-  }
+  [[nodiscard]] bool isFree(std::size_t checkpoint) const { return survey_.found[checkpoint].file == nullptr; }
 
-  void index() {
-    for (std::size_t i = 0; i < survey_.checkpoints.size(); ++i) {
-      const Checkpoint& checkpoint = survey_.checkpoints[i];
-      if (survey_.isFound[i]) continue;
-      byInode_[checkpoint.identity.inode].push_back(i);
-      byPath_[checkpoint.path].push_back(i);
-      byTime_[checkpoint.modified].push_back(i);
-      byHead_[checkpoint.position.bookmark.headHash].push_back(i);
-      (checkpoint.position.endsInRecord || checkpoint.isCopy || checkpoint.lacksFileIdentity() ? oddHeadSizes_
-                                                                                               : headSizes_)
-          .set(headSizeOf(checkpoint));
+  // A checkpoint that was gone may be of an earlier text in the same live log, which has been emptied since. A removed
+  // file comes last, and is read on only if its text has gone nowhere else.
+  void bindOwnFiles(bool areRemoved) {
+    for (Entry& entry : survey_.entries) {
+      if (entry.file.isRemoved() == areRemoved) bindOwnFile(entry);
     }
   }
 
-  // Returns the last few checkpoints under that key that no file has taken. Taken ones are removed from the list, so
-  // that many similar files cost no more than a few.
-  template <typename Map, typename MapKey>
-  std::span<const std::size_t> freeCheckpoints(Map& map, const MapKey& key) {
-    constexpr std::size_t kMostTried = 64;
-    const auto found = map.find(key);
-    if (found == map.end()) return {};
-    std::vector<std::size_t>& checkpoints = found->second;
-    const auto tried = [&] {
-      return checkpoints.end() - static_cast<std::ptrdiff_t>(std::min(checkpoints.size(), kMostTried));
-    };
-    const auto isTaken = [this](std::size_t checkpoint) { return survey_.isFound[checkpoint]; };
-    while (std::any_of(tried(), checkpoints.end(), isTaken))
-      checkpoints.erase(std::remove_if(tried(), checkpoints.end(), isTaken), checkpoints.end());
-    return {tried(), checkpoints.end()};
-  }
-
-  static bool matches(Entry& entry, const Checkpoint& checkpoint) {
-    if (checkpoint.isOfArchive(entry.file.archiveHash())) return true;
-    return checkpoint.isCopy ? entry.file.end() == checkpoint.position.bookmark
-                             : entry.file.matches(checkpoint.position.bookmark);
-  }
-
-  template <typename Fits>
-  bool bindToFirst(Entry& entry, std::span<const std::size_t> checkpoints, Fits fits) {
-    const auto found = std::find_if(checkpoints.rbegin(), checkpoints.rend(), [&](std::size_t i) {
-      return fits(survey_.checkpoints[i]) && matches(entry, survey_.checkpoints[i]);
-    });
-    if (found != checkpoints.rend()) survey_.bind(entry, *found);
-    return found != checkpoints.rend();
-  }
-
-  // A checkpoint that is gone may belong to an earlier text in the same live log, which copytruncate has since emptied.
-  bool bindToOwnCheckpoint(Entry& entry) {
-    return bindToFirst(entry, freeCheckpoints(byInode_, entry.file.identity().inode),
-                       [&](const Checkpoint& checkpoint) {
-                         return checkpoint.identity == entry.file.identity() &&
-                                (checkpoint.goneSince == 0 || entry.file.name().isRotated() ||
-                                 isSameTime(entry.file.modified(), checkpoint.modified));
-                       });
-  }
-
-  // Compressing, moving and restoring a file all keep its modification time.
-  void bindByStatus(Entry& entry) {
-    const auto hasSameTime = [&](const Checkpoint& checkpoint) {
-      return isSameTime(entry.file.modified(), checkpoint.modified) && !isInPlace(checkpoint);
-    };
-    const auto isSameArchive = [&](const Checkpoint& checkpoint) {
-      return checkpoint.isOfArchive(entry.file.archiveHash()) && checkpoint.lacksFileIdentity();
-    };
-    const std::string& name = entry.file.input().name();
-    if (bindToFirst(entry, freeCheckpoints(byPath_, name),
-                    [&](const Checkpoint& checkpoint) { return hasSameTime(checkpoint) || isSameArchive(checkpoint); }))
-      return;
-    if (!bindToFirst(entry, freeCheckpoints(byPath_, entry.file.name().plain), hasSameTime)) {
-      bindToFirst(entry, freeCheckpoints(byTime_, entry.file.modified()), hasSameTime);
-    }
-  }
-
-  bool isInPlace(const Checkpoint& checkpoint) {
-    const std::optional<LogLocator::Location>& found = survey_.locator.find(checkpoint);
-    return found && found->isInPlace;
-  }
-
-  // Returns the checkpoints whose first bytes the file has. Those of its own family come first, and then those that
-  // reach furthest.
-  std::vector<std::size_t> checkpointsStartingLike(const Entry& entry) {
-    const std::string head = entry.file.textAt(0, Bookmark::kHashedBytes);
-    std::vector<std::size_t> checkpoints;
-    for (std::size_t size = 1; size <= head.size(); ++size) {
-      if (!oddHeadSizes_[size] && !(headSizes_[size] && (head[size - 1] <= '\n' || size == Bookmark::kHashedBytes)))
+  void bindOwnFile(Entry& entry) {
+    const auto [first, end] = byInode_.equal_range(entry.file.identity().inode);
+    for (auto own = first; own != end && !entry.checkpoint; ++own) {
+      const Checkpoint& checkpoint = checkpoints_[own->second];
+      if (checkpoint.identity != entry.file.identity() ||
+          (checkpoint.goneSince != 0 && !entry.isRotated() && entry.file.modified() != checkpoint.modified))
         continue;
-      const std::uint64_t hash = checksum(std::string_view(head).substr(0, size));
-      for (const std::size_t checkpoint : freeCheckpoints(byHead_, hash)) checkpoints.push_back(checkpoint);
+      entry.isCopy |= entry.file.isRemoved() && (checkpoint.isCopy || !isFree(own->second));
+      if (isFree(own->second) && holds(entry, checkpoint)) survey_.bind(entry, own->second);
     }
-    if (checkpoints.empty()) return checkpoints;
-    for (const std::string* path : {&entry.file.input().name(), &entry.file.name().plain, &entry.file.name().family}) {
-      for (const std::size_t checkpoint : freeCheckpoints(byPath_, *path)) checkpoints.push_back(checkpoint);
-    }
-    std::map<std::tuple<bool, bool, std::uint64_t, bool, bool, std::size_t>, std::size_t, std::greater<>> ranked;
-    for (const std::size_t i : checkpoints) {
-      const Checkpoint& checkpoint = survey_.checkpoints[i];
-      if (headSizeOf(checkpoint) > head.size() ||
-          checksum(std::string_view(head).substr(0, headSizeOf(checkpoint))) != checkpoint.position.bookmark.headHash)
-        continue;
-      ranked[{LogName(checkpoint.path).family == entry.file.name().family, checkpoint.goneSince == 0,
-              checkpoint.position.bookmark.offset, checkpoint.path == entry.file.input().name(), !checkpoint.isCopy,
-              i}] = i;
-    }
-    checkpoints.clear();
-    for (const auto& [rank, checkpoint] : ranked) checkpoints.push_back(checkpoint);
-    return checkpoints;
   }
 
-  enum class Relation : std::uint8_t { kSameLog, kAnotherLog, kAmbiguous };
-
-  // Decides whether a file that matches the checkpoint's bookmark is the checkpoint's log.
-  Relation relationOf(const Entry& entry, const Checkpoint& checkpoint) {
-    const LogName& name = entry.file.name();
-    const LogName storedName(checkpoint.path);
-    const Fingerprint& fingerprint = checkpoint.position.fingerprint;
-    // The log's rotated copy is already known, so this file may be the next rotation.
-    if (name.isRotated() && !fingerprint.isDistinctive() && !fingerprint.isEmpty() && survey_.copyOf(checkpoint))
-      return Relation::kAmbiguous;
-    const bool isCompressedCopy = entry.file.isCompressed() && name.plain == checkpoint.path;
-    const bool isNextRotation = name.isRotationOf(storedName) && name.plain != storedName.plain &&
-                                !name.cannotFollow(storedName) && checkpoint.goneSince == 0;
-    if (checkpoint.lacksFileIdentity() || isCompressedCopy || isNextRotation ||
-        isSameTime(entry.file.modified(), checkpoint.modified)) {
-      return name.isRotationOf(storedName) || isCompressedCopy || !isInPlace(checkpoint) ? Relation::kSameLog
-                                                                                         : Relation::kAnotherLog;
+  // A log that is not among the inputs may still lie in its folder. Knowing that tells its successor from the log
+  // itself, and shows whether lines are lost.
+  void openOutsiders(const std::vector<InputPath>& inputs) {
+    TextMap<FileTime> lastSeen;
+    std::set<std::string_view> folders;
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      const Checkpoint& checkpoint = checkpoints_[i];
+      if (!isFree(i) || checkpoint.goneSince != 0) continue;
+      folders.insert(folderOf(checkpoint.path));
+      FileTime& time = lastSeen.try_emplace(survey_.familyOf(checkpoint), checkpoint.modified).first->second;
+      time = std::min(time, checkpoint.modified);
     }
-    if (const std::optional<LogLocator::Location>& found = survey_.locator.find(checkpoint)) {
-      if (found->isInPlace || !name.isRotationOf(storedName)) return Relation::kAnotherLog;
-    }
-    const bool isOfFamily = name.family == storedName.family || name.isRotationOf(storedName);
-    const bool runsBackwards = isOfFamily && name.cannotFollow(storedName);
-    const bool isLong = checkpoint.position.bookmark.offset >= Bookmark::kHashedBytes;
-    const bool wasFetchedAgain =
-        entry.file.input().name() == checkpoint.path && checkpoint.goneSince == 0 && fingerprint.isVaried();
-    const bool isDistinctive = isOfFamily && !runsBackwards
-                                   ? fingerprint.isDistinctive() || checkpoint.isCopy || wasFetchedAgain
-                                   : fingerprint.isVaried() && (fingerprint.hasTimes() || isLong);
-    if (isDistinctive) return Relation::kSameLog;
-    const bool mayHaveComeBack =
-        entry.file.input().name() == checkpoint.path || (name.isRotationOf(storedName) && !storedName.isRotated());
-    return runsBackwards || fingerprint.isEmpty() || (checkpoint.goneSince != 0 && !mayHaveComeBack)
-               ? Relation::kAnotherLog
-               : Relation::kAmbiguous;
-  }
-
-  void bindByText(Entry& entry) {
-    for (const std::size_t i : checkpointsStartingLike(entry)) {
-      const Checkpoint& checkpoint = survey_.checkpoints[i];
-      if (!matches(entry, checkpoint)) continue;
-      const Relation relation = relationOf(entry, checkpoint);
-      if (relation == Relation::kAnotherLog) continue;
-      if (relation == Relation::kSameLog) {
-        entry.ambiguity.clear();
-        return survey_.bind(entry, i);
+    std::set<std::pair<dev_t, ino_t>> known;
+    for (const InputPath& input : folders.empty() ? std::span<const InputPath>() : inputs)
+      known.emplace(input.status.st_dev, input.status.st_ino);
+    for (const std::string_view folder : folders) {
+      for (InputPath& file : filesBeside(std::string(folder))) {
+        if (!known.emplace(file.status.st_dev, file.status.st_ino).second) continue;
+        const auto family = lastSeen.find(survey_.families.familyOf(file.path));
+        if (byInode_.contains(file.status.st_ino) ||
+            (family != lastSeen.end() && fileTimeOf(file.status.st_mtim) + kFileSecond >= family->second))
+          openOutsider(survey_.outsiders.emplace_back(std::move(file)));
       }
-      entry.ambiguity = concat("it starts with all that was read of ", printable(checkpoint.path),
-                               ", which is gone, but a new log could start so too");
+    }
+  }
+
+  void openOutsider(const InputPath& file) {
+    const auto own = byInode_.find(file.status.st_ino);
+    if (own != byInode_.end() && checkpoints_[own->second].signature == signatureOf(file.status)) {
+      survey_.found[own->second] = {.file = &file, .isInput = false};
+      return;
+    }
+    try {
+      Entry& entry = survey_.open(file);
+      entry.isInput = false;
+      bindOwnFile(entry);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a file that nobody asked for need not be readable
+    }
+  }
+
+  using Label = std::function<std::string(std::string_view path, std::string_view family, FileTime modified)>;
+
+  // Binds files to the free checkpoints that have the same label. If a rotated log and its successor start alike, the
+  // older file is the one that was read.
+  void bindAlike(const Label& labelOf, bool needsSameTime = false) {
+    std::vector<Entry*> entries;
+    for (Entry& entry : survey_.entries) {
+      if (!entry.checkpoint && !entry.file.isRemoved()) entries.push_back(&entry);
+    }
+    if (entries.empty()) return;
+    std::ranges::stable_sort(entries, {}, [](const Entry* entry) {
+      return std::pair(!entry->isRotated() && !entry->file.isCompressed(), entry->file.modified());
+    });
+    HeadIndex index = indexOf([&](std::size_t i) { return isFree(i); }, labelOf);
+    for (Entry* entry : index.isEmpty() ? std::span<Entry*>() : entries) {
+      std::vector<std::size_t> alike =
+          index.find(labelOf(entry->file.path(), entry->family, entry->file.modified()),
+                     entry->file.textAt(0, Bookmark::kHashedBytes), [this](std::size_t i) { return !isFree(i); });
+      std::ranges::sort(alike, std::greater(), [&](std::size_t i) {
+        const Checkpoint& each = checkpoints_[i];
+        return std::tuple(isSameTime(entry->file.modified(), each.modified), each.goneSince == 0,
+                          isNextName(survey_, *entry, each), each.bookmark().offset, each.path == entry->file.path(),
+                          !each.isCopy, i);
+      });
+      for (const std::size_t i : alike) {
+        if (needsSameTime && !isSameTime(entry->file.modified(), checkpoints_[i].modified)) break;
+        if (tryToBind(*entry, i)) break;
+      }
+    }
+  }
+
+  bool tryToBind(Entry& entry, std::size_t checkpoint) {
+    const Relation relation = relationOf(survey_, entry, checkpoints_[checkpoint]);
+    if (relation == Relation::kAnotherLog || !holds(entry, checkpoints_[checkpoint])) return false;
+    entry.ambiguity = concat("it starts with all that was read of ", printable(checkpoints_[checkpoint].path),
+                             ", which is gone, but a new log could start so too");
+    if (relation == Relation::kSameLog) survey_.bind(entry, checkpoint);
+    return relation == Relation::kSameLog;
+  }
+
+  [[nodiscard]] HeadIndex indexOf(auto isWanted, const Label& labelOf) const {
+    HeadIndex index;
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      const Checkpoint& each = checkpoints_[i];
+      if (!isWanted(i)) continue;
+      index.add(labelOf(each.path, survey_.familyOf(each), each.modified), each.bookmark().offset,
+                each.bookmark().headHash, each.position.endsInRecord || each.lacksFileIdentity(), i);
+    }
+    return index;
+  }
+
+  // When a log is emptied or removed after it was copied, the copy becomes the log.
+  void passToEqualCopies() {
+    std::map<std::pair<std::string_view, Bookmark>, std::size_t> vanished;
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      if (survey_.hasJustVanished(i) && !checkpoints_[i].isCopy)
+        vanished.emplace(std::pair(std::string_view(survey_.familyOf(checkpoints_[i])), checkpoints_[i].bookmark()), i);
+    }
+    if (vanished.empty()) return;
+    std::unordered_map<std::string_view, Entry*> byPath;
+    for (Entry& entry : survey_.entries) {
+      if (!entry.checkpoint && !entry.file.isRemoved()) byPath.emplace(entry.file.path(), &entry);
+    }
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      if (!checkpoints_[i].isCopy || isFree(i) || !survey_.found[i].isInput) continue;
+      const auto log = vanished.extract({survey_.familyOf(checkpoints_[i]), checkpoints_[i].bookmark()});
+      if (!log) continue;
+      const auto fetchedAgain = byPath.find(checkpoints_[log.mapped()].path);
+      if (fetchedAgain != byPath.end() && holds(*fetchedAgain->second, checkpoints_[log.mapped()])) continue;
+      Entry& copy =
+          survey_.found[i].entry != nullptr ? *survey_.found[i].entry : survey_.open(*survey_.found[i].file, i);
+      survey_.unbind(copy);
+      survey_.bind(copy, log.mapped());
+    }
+  }
+
+  // A log can be rotated by adding it to an older one, as with `cat a.log >> a.log.old`. All that was read of it then
+  // stands exactly where reading would resume. What comes next in a live log is new, even if it was written before.
+  void findAppendedLogs() {
+    const auto isWanted = [this](std::size_t i) {
+      return survey_.hasJustVanished(i) && isFree(i) && !checkpoints_[i].isCopy &&
+             !checkpoints_[i].position.endsInRecord;
+    };
+    HeadIndex index = indexOf(isWanted, [](auto... /*anything*/) { return std::string(); });
+    for (Entry& entry : survey_.entries) {
+      const Checkpoint* const own = survey_.checkpointOf(entry);
+      if (index.isEmpty() || own == nullptr || !entry.isInput || own->isCopy || own->position.endsInRecord ||
+          own->isOfArchive(entry.file.archiveHash()))
+        continue;
+      for (bool isFound = true; isFound;) {
+        const std::uint64_t offset = survey_.countedIn(entry);
+        const std::vector<std::size_t> alike =
+            index.find("", entry.file.textAt(offset, Bookmark::kHashedBytes), std::not_fn(isWanted));
+        const auto next = std::ranges::find_if(alike.rbegin(), alike.rend(), [&](std::size_t i) {
+          const bool couldBeIt =
+              (entry.isRotated() && entry.family == survey_.familyOf(checkpoints_[i])) ||
+              (entry.file.identity() != own->identity && checkpoints_[i].fingerprint().variety > Variety::kOneLine);
+          return couldBeIt && entry.file.holds(checkpoints_[i].bookmark(), offset);
+        });
+        if (isFound = next != alike.rend(); !isFound) break;
+        entry.appended.push_back(*next);
+        survey_.found[*next] = {&entry.file.input(), &entry};
+      }
     }
   }
 
   Survey& survey_;
-  std::unordered_map<std::uint64_t, std::vector<std::size_t>> byInode_;
-  std::unordered_map<std::string_view, std::vector<std::size_t>> byPath_;
-  std::unordered_map<FileTime, std::vector<std::size_t>> byTime_;
-  std::unordered_map<std::uint64_t, std::vector<std::size_t>> byHead_;
-  // The sizes that the checkpoints' head hashes cover. The first set is for those known to end at the end of a line.
-  std::bitset<Bookmark::kHashedBytes + 1> headSizes_;
-  std::bitset<Bookmark::kHashedBytes + 1> oddHeadSizes_;
+  const std::deque<Checkpoint>& checkpoints_;
+  std::unordered_multimap<std::uint64_t, std::size_t> byInode_;
 };
 
 }  // namespace
 
-void matchCheckpoints(Survey& survey) { CheckpointMatcher(survey).run(); }
+void matchCheckpoints(Survey& survey, const std::vector<InputPath>& inputs) { Matcher(survey).run(inputs); }
 
 }  // namespace logmill

@@ -1,32 +1,13 @@
-// Finds lines that were already counted in text that would be read as new.
+// Finds text that was counted before in what would now be read as new.
 //
 // Rotation leaves every counted text at the start of some file, until it deletes it. Editing, trimming, joining and
-// copying part of a log do not: the log's checkpoint is left over, and its lines turn up elsewhere. So the text that is
-// about to be read is searched for the lines in the fingerprints of such checkpoints. A line is evidence only if it is
-// rare in its own log and is in no other fingerprint, which rules out banners, health checks and logs that repeat
-// themselves. How many such lines it takes depends on how likely they are to be written twice: fewest if they have
-// times and the file is of the same family.
+// partial copying do not, so the text that is about to be read is compared with the fingerprints of the logs that have
+// vanished, and a new file with those of its own family too.
 #include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <deque>
-#include <functional>
 #include <map>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <unordered_set>
-#include <vector>
+#include <set>
+#include <unordered_map>
 
-#include "base/hash.h"
-#include "base/text/printable.h"
-#include "base/text/text.h"
-#include "input/line_reader.h"
-#include "input/log_name.h"
-#include "input/split.h"
-#include "store/checkpoint/checkpoint.h"
-#include "store/checkpoint/fingerprint.h"
-#include "store/checkpoint/log_file.h"
 #include "store/checkpoint/survey.h"
 
 namespace logmill {
@@ -34,237 +15,209 @@ namespace {
 
 using Entry = Survey::Entry;
 
-// A checkpoint whose lines may turn up in another file.
-struct CandidateLog {
-  const Checkpoint* checkpoint;
-  std::string family;
-  bool isAccountedFor;  // Its whole text is in some file, so only an edited copy is looked for.
-  bool hasJustGone;
-  bool hasOriginal;  // It is a copy whose original has the same lines, so it is looked for only under its own name.
+// Servers log a request when it ends but with the time of its start, so neighbouring logs overlap a little.
+constexpr Instant kLongestOverlap = 60 * kMicrosPerSecond;
 
-  // A bit for each fingerprint line that is evidence: the low bits for the first lines, the high bits for the last.
-  unsigned evidence = 0;
-  unsigned timed = 0;
-
-  static constexpr unsigned kFirstLines = (1U << Fingerprint::kLinesAtEachEnd) - 1;
-  static constexpr unsigned kLastLines = kFirstLines << Fingerprint::kLinesAtEachEnd;
-  static constexpr unsigned kVeryLastLine = 1U << Fingerprint::kLinesAtEachEnd;
-
-  [[nodiscard]] const Fingerprint& fingerprint() const { return checkpoint->position.fingerprint; }
+// What one file has of one fingerprint.
+struct Overlap {
+  std::set<std::uint64_t> lines;
+  bool hasInnerTime = false;  // One of them is from neither the first second of its log nor the last.
+  // For each of them, how far it has moved. Lines that were written again would not keep their distance.
+  std::multiset<std::uint64_t> shifts;
+  bool startsWithin = false;
+  bool hasColumn = false;
 };
-
-// What one file contains of one candidate's fingerprint.
-struct Hits {
-  unsigned lines = 0;
-  bool startsAtItsEnd = false;
-  bool hasFirstTime = false;
-  bool startsAlike = false;
-};
-
-void forEachLineOf(const Fingerprint& fingerprint,
-                   const std::function<void(const Fingerprint::Line& line, unsigned bit)>& visit) {
-  unsigned bit = 1;
-  for (const auto* lines : {&fingerprint.first, &fingerprint.last}) {
-    for (const Fingerprint::Line& line : *lines) {
-      if (line.hash != 0) visit(line, bit);
-      bit <<= 1;
-    }
-  }
-}
-
-bool isEvidence(const CandidateLog& candidate, const Hits& hits, const Entry& entry) {
-  const auto hasAll = [&](unsigned among, int least) {
-    const unsigned wanted = candidate.evidence & among;
-    return (hits.lines & wanted) == wanted && std::popcount(wanted) >= least;
-  };
-  const bool isOfFamily = entry.file.name().family == candidate.family;
-  const bool isTimed = (hits.lines & candidate.timed) != 0;
-  if (candidate.isAccountedFor) {
-    return isOfFamily && !hits.startsAlike && candidate.fingerprint().firstTime != 0 &&
-           (hits.hasFirstTime || hasAll(CandidateLog::kLastLines, 2));
-  }
-  if (hasAll(CandidateLog::kFirstLines | CandidateLog::kLastLines, isTimed ? 4 : 6)) return true;
-  if (entry.isSameFile && !candidate.hasJustGone) return false;
-  if (isOfFamily && (isTimed || hits.hasFirstTime)) return true;
-  if (isTimed)
-    return !entry.isSameFile && (hasAll(CandidateLog::kLastLines, 2) || hasAll(CandidateLog::kFirstLines, 2));
-  if (!candidate.hasJustGone) return false;
-  const bool startsAtItsEnd = hits.startsAtItsEnd && candidate.fingerprint().isVaried();
-  return isOfFamily && !entry.file.name().cannotFollow(LogName(candidate.checkpoint->path))
-             ? std::popcount(hits.lines & CandidateLog::kLastLines) >= 2 || startsAtItsEnd
-             : hasAll(CandidateLog::kLastLines, 3);
-}
-
-// Whether the file could be the checkpoint's text cut short, or changed only further on.
-bool startsLike(LogFile& file, const Checkpoint& checkpoint) {
-  const Progress& position = checkpoint.position;
-  const std::string head = file.textAt(0, LineReader::kKeptAtEachEnd);
-  const bool isLong = std::min<std::uint64_t>(head.size(), position.bookmark.offset) >= Bookmark::kHashedBytes;
-  if (isLong ? checksum(std::string_view(head).substr(0, Bookmark::kHashedBytes)) != position.bookmark.headHash
-             : head.size() >= position.bookmark.offset)
-    return false;
-  if (checkpoint.lacksFileIdentity()) return isLong && file.end().offset < position.bookmark.offset;
-
-  const std::string_view lines = std::string_view(head).substr(0, head.rfind('\n') + 1);
-  const Fingerprint own = Fingerprint::of(lines, lines, lines.size(), position.fingerprint.preambleBytes);
-  const auto agree = [](const Fingerprint::Line& a, const Fingerprint::Line& b) {
-    return a.hash == 0 || a.hash == b.hash;
-  };
-  return own.first[0].hash != 0 &&
-         std::equal(own.first.begin(), own.first.end(), position.fingerprint.first.begin(), agree);
-}
 
 class OverlapFinder {
  public:
-  explicit OverlapFinder(Survey& survey) : survey_(survey) {}
+  explicit OverlapFinder(Survey& survey) : survey_(survey), checkpoints_(survey.checkpoints) {
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      if (survey.hasJustVanished(i)) vanishedByFamily_.emplace(survey_.familyOf(checkpoints_[i]), i);
+    }
+  }
 
   void run() {
-    gatherCandidates();
-    if (candidates_.empty()) return;
-    gatherEvidence();
+    if (checkpoints_.empty()) return;
+    std::vector<Entry*> unread;
     for (Entry& entry : survey_.entries) {
-      if (entry.isNew() && entry.ambiguity.empty()) compareStart(entry);
-      const Checkpoint* checkpoint = entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr;
-      const bool isWhollyRead =
-          checkpoint != nullptr && (checkpoint->isCopy || checkpoint->isOfArchive(entry.file.archiveHash()));
-      if (entry.ambiguity.empty() && (entry.isNew() || (checkpoint != nullptr && !isWhollyRead)))
-        search(entry, survey_.countedIn(entry));
+      if (entry.isNew()) compareStarts(entry);
+      const Checkpoint* const own = survey_.checkpointOf(entry);
+      if (!entry.isInput || entry.isCopy || !entry.ambiguity.empty()) continue;
+      if (own != nullptr ? !vanishedByFamily_.empty() && !own->isOfArchive(entry.file.archiveHash())
+                         : entry.file.head().variety != Variety::kNone)
+        unread.push_back(&entry);
+    }
+    if (!unread.empty()) indexFingerprints(unread);
+    for (Entry* const entry : unread) {
+      if (!byLine_.empty() || !byLength_.empty()) search(*entry);
     }
   }
 
  private:
-  void gatherCandidates() {
-    std::unordered_set<std::string_view> newPaths;
-    for (const Entry& entry : survey_.entries) {
-      if (entry.isNew()) newPaths.insert(entry.file.input().name());
-      const Checkpoint* checkpoint = entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr;
-      if (checkpoint != nullptr && checkpoint->path == entry.file.name().family && !entry.file.name().isRotated() &&
-          (entry.isSameFile || checkpoint->lacksFileIdentity()))
-        unrotated_.insert(entry.file.name().family);
-    }
-    std::unordered_set<std::uint64_t> firstLines;  // The first lines of the logs that were found.
-    for (std::size_t i = 0; i < survey_.checkpoints.size(); ++i) {
-      if (survey_.isFound[i] && !survey_.checkpoints[i].isCopy)
-        firstLines.insert(survey_.checkpoints[i].position.fingerprint.first[0].hash);
-    }
-    for (std::size_t i = 0; i < survey_.checkpoints.size(); ++i) {
-      const Checkpoint& checkpoint = survey_.checkpoints[i];
-      const bool hasJustGone = survey_.wasJustThere(checkpoint);
-      const bool isAccountedFor =
-          survey_.isFound[i] || (hasJustGone && !checkpoint.isCopy && survey_.locator.find(checkpoint));
-      const bool hasOriginal = checkpoint.isCopy && firstLines.contains(checkpoint.position.fingerprint.first[0].hash);
-      if (((isAccountedFor || hasOriginal) && !newPaths.contains(checkpoint.path)) ||
-          (checkpoint.isCopy && !hasJustGone))
-        continue;
-      candidates_.push_back({&checkpoint, LogName(checkpoint.path).family, isAccountedFor, hasJustGone, hasOriginal});
-    }
-    for (const CandidateLog& candidate : candidates_) {
-      if (!candidate.isAccountedFor) byPath_.emplace(candidate.checkpoint->path, &candidate);
-    }
-  }
-
-  using CandidatesByHash = std::unordered_multimap<std::uint64_t, const CandidateLog*>;
-
-  // A line that another log has too is not evidence. But a copy does not count as another log. Nor, for a log that has
-  // just gone, does one that went earlier, since that may be the same log before an edit.
-  static void dropShared(CandidatesByHash& candidates, std::uint64_t hash, const Checkpoint& other,
-                         bool onlyInFamily = false) {
-    for (auto [at, end] = candidates.equal_range(hash); at != end;) {
-      const CandidateLog& candidate = *at->second;
-      const bool isOfFamily = candidate.family == LogName(other.path).family;
-      const bool mayBeSameLog = candidate.checkpoint == &other || other.isCopy ||
-                                (candidate.checkpoint->isCopy && isOfFamily) ||
-                                (candidate.hasJustGone && other.goneSince != 0) || (onlyInFamily && !isOfFamily);
-      at = mayBeSameLog ? std::next(at) : candidates.erase(at);
-    }
-  }
-
-  void gatherEvidence() {
-    for (const CandidateLog& candidate : candidates_) {
-      forEachLineOf(candidate.fingerprint(), [&](const Fingerprint::Line& line, unsigned /*bit*/) {
-        if (line.isRare) byLine_.emplace(line.hash, &candidate);
-      });
-      if (candidate.fingerprint().firstTime != 0) byTime_.emplace(candidate.fingerprint().firstTime, &candidate);
-    }
-    for (const Checkpoint& checkpoint : survey_.checkpoints) {
-      forEachLineOf(checkpoint.position.fingerprint, [&](const Fingerprint::Line& line, unsigned /*bit*/) {
-        dropShared(byLine_, line.hash, checkpoint);
-      });
-      dropShared(byTime_, checkpoint.position.fingerprint.firstTime, checkpoint, /*onlyInFamily=*/true);
-    }
-    for (CandidateLog& candidate : candidates_) {
-      forEachLineOf(candidate.fingerprint(), [&](const Fingerprint::Line& line, unsigned bit) {
-        const auto [first, end] = byLine_.equal_range(line.hash);
-        if (std::none_of(first, end, [&](const auto& known) { return known.second == &candidate; })) return;
-        candidate.evidence |= bit;
-        candidate.timed |= line.hasTime ? bit : 0;
-      });
-    }
-  }
-
-  void compareStart(Entry& entry) {
-    const LogName& name = entry.file.name();
-    // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation.
-    for (auto [at, end] = byPath_.equal_range(name.family); name.isRotated() && at != end; ++at) {
-      const Checkpoint& checkpoint = *at->second->checkpoint;
-      entry.isCounted |= checkpoint.goneSince == 0 && !survey_.copyOf(checkpoint) &&
-                         entry.file.end().offset < checkpoint.position.bookmark.offset &&
-                         startsLike(entry.file, checkpoint);
-    }
-    for (auto [at, end] = byPath_.equal_range(entry.file.input().name()); !entry.isCounted && at != end; ++at) {
-      const Checkpoint& checkpoint = *at->second->checkpoint;
-      if (checkpoint.goneSince == 0 && name.isRotated() && unrotated_.contains(name.family)) {
-        entry.ambiguity = "it was rewritten, though its live log was not rotated";
-      } else if ((checkpoint.position.fingerprint.isVaried() || checkpoint.lacksFileIdentity()) &&
-                 at->second->hasJustGone && startsLike(entry.file, checkpoint)) {
+  // Compares the start of a new file with each log of its family that is missing.
+  void compareStarts(Entry& entry) {
+    for (auto [at, end] = vanishedByFamily_.equal_range(entry.family); at != end && !entry.isCopy; ++at) {
+      const Checkpoint& log = checkpoints_[at->second];
+      const Fingerprint& known = log.fingerprint();
+      const Fingerprint& head = entry.file.head();
+      const bool isInPlace = entry.file.path() == log.path;
+      if (!isInPlace && isShortCopy(entry, log)) {
+        entry.isCopy = true;
+        entry.ambiguity.clear();
+      } else if (isInPlace && startsAsBefore(entry, log)) {
         entry.ambiguity = "it starts as it did, but is not all there or has been changed";
+      } else if (head.hasTimes() && known.start <= head.start && head.start + kLongestOverlap <= known.nearEnd &&
+                 head.end <= known.end) {
+        entry.ambiguity = concat("its times are those of lines that were read in ", printable(log.path),
+                                 ", so it seems to have been edited, trimmed or filtered");
       }
     }
   }
 
-  void search(Entry& entry, std::uint64_t from) {
-    const bool looksAtTimes = !entry.isSameFile && !byTime_.empty();
-    if (byLine_.empty() && !looksAtTimes) return;
-    std::map<const CandidateLog*, Hits> found;
-    const std::unique_ptr<LineReader> reader = entry.file.open();
-    reader->skipTo(from);
-    std::vector<std::uint64_t> opening;  // The first two lines, which may be a header and the first record.
-    reader->forEachLine([&](std::string_view line) {
-      const std::uint64_t hash = lineHashOf(line);
-      if (hash == 0) return;
-      if (from == 0 && opening.size() < 2) opening.push_back(hash);
-      for (auto [known, end] = byLine_.equal_range(hash); known != end; ++known) {
-        unsigned& lines = found[known->second].lines;
-        forEachLineOf(known->second->fingerprint(),
-                      [&](const Fingerprint::Line& each, unsigned bit) { lines |= each.hash == hash ? bit : 0; });
+  // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation.
+  static bool isShortCopy(Entry& entry, const Checkpoint& log) {
+    const Fingerprint& known = log.fingerprint();
+    if (!entry.isRotated() || !mayRotateTo(log.path, entry.file.path()) || !entry.file.head().startsLike(known) ||
+        (log.goneSince != 0 && known.variety < Variety::kDistinctive) ||
+        entry.file.end().offset >= log.bookmark().offset)
+      return false;
+    const auto last = std::ranges::find_if(known.spread.rbegin(), known.spread.rend(),
+                                           [&](const auto& line) { return line.offset < entry.file.end().offset; });
+    if (last == known.spread.rend()) return true;
+    const std::string text = entry.file.textAt(last->offset, LineReader::kKeptAtEachEnd);
+    return !contains(text, "\n") || lineHashOf(std::string_view(text).substr(0, text.find('\n'))) == last->hash;
+  }
+
+  static bool startsAsBefore(Entry& entry, const Checkpoint& log) {
+    const std::string head = entry.file.textAt(0, Bookmark::kHashedBytes);
+    const bool isLong = std::min<std::uint64_t>(head.size(), log.bookmark().offset) == Bookmark::kHashedBytes;
+    if (isLong ? checksum(head) != log.bookmark().headHash : head.size() >= log.bookmark().offset) return false;
+    if (log.lacksFileIdentity()) return isLong && entry.file.end().offset < log.bookmark().offset;
+    return log.fingerprint().variety > Variety::kOneLine && entry.file.head().startsLike(log.fingerprint());
+  }
+
+  // A log that has not just vanished matters only to a new file that starts before the log ended.
+  void indexFingerprints(const std::vector<Entry*>& unread) {
+    TextSet families;
+    Instant earliest = INT64_MAX;
+    for (Entry* const entry : unread) {
+      if (entry->checkpoint) continue;
+      families.insert(entry->family);
+      earliest = std::min(earliest, entry->file.head().start);
+    }
+    for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
+      const Fingerprint& known = checkpoints_[i].fingerprint();
+      const bool isPresent = survey_.found[i].file != nullptr;
+      if (survey_.hasJustVanished(i)) {
+        byLength_.emplace(checkpoints_[i].position.lines, i);
+      } else if (known.end < earliest ||
+                 (isPresent && !(known.hasTimes() && families.contains(survey_.familyOf(checkpoints_[i]))))) {
+        continue;
       }
-      if (!looksAtTimes) return;
-      for (auto [known, end] = byTime_.equal_range(timeHashOf(line)); known != end; ++known)
-        found[known->second].hasFirstTime = true;
+      forEachLineOf(known,
+                    [&](const Fingerprint::Line& line) { byLine_.emplace(line.hash, std::pair(i, line.offset)); });
+    }
+    // A line with no time is no evidence if another log has it too.
+    for (std::size_t i = 0; i < checkpoints_.size() && !byLine_.empty(); ++i) {
+      const Checkpoint& other = checkpoints_[i];
+      if (survey_.found[i].file == nullptr || survey_.hasJustVanished(i) || other.isCopy) continue;
+      forEachLineOf(other.fingerprint(), [&](const Fingerprint::Line& line) {
+        for (auto [at, end] = byLine_.equal_range(line.hash); at != end;) {
+          const Checkpoint& log = checkpoints_[at->second.first];
+          const bool isOriginal =
+              log.isCopy && log.path != survey_.familyOf(log) && log.fingerprint().startsLike(other.fingerprint());
+          at = log.fingerprint().hasTimes() || isOriginal ? std::next(at) : byLine_.erase(at);
+        }
+      });
+    }
+    for (const auto& [hash, place] : byLine_) ++sampleSizes_[place.first];
+  }
+
+  static void forEachLineOf(const Fingerprint& fingerprint, auto visit) {
+    std::ranges::for_each(fingerprint.ends, visit);
+    std::ranges::for_each(fingerprint.spread, [&](const Fingerprint::Line& line) {
+      if (std::ranges::find(fingerprint.ends, line.hash, &Fingerprint::Line::hash) == fingerprint.ends.end())
+        visit(line);
     });
-    for (auto& [candidate, hits] : found) {
-      const Fingerprint& fingerprint = candidate->fingerprint();
-      const auto opensWith = [&](const Fingerprint::Line& line) {
-        return !opening.empty() &&
-               (opening.front() == line.hash || (fingerprint.preambleBytes > 0 && opening.back() == line.hash));
-      };
-      hits.startsAlike = opensWith(fingerprint.first[0]);
-      hits.startsAtItsEnd = opensWith(fingerprint.last[0]) && (hits.lines & CandidateLog::kVeryLastLine) != 0;
-      if (candidate->hasOriginal && candidate->checkpoint->path != entry.file.input().name()) continue;
-      if (candidate->checkpoint != (entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr) &&
-          isEvidence(*candidate, hits, entry)) {
-        entry.ambiguity = concat("it has lines that were read in ", printable(candidate->checkpoint->path),
+  }
+
+  void search(Entry& entry) {
+    const std::map<std::size_t, Overlap> overlaps = entry.file.read([&](LineReader& reader) {
+      std::map<std::size_t, Overlap> found;
+      std::vector<std::string> recent;
+      std::uint64_t number = 0;
+      auto next = entry.checkpoint ? byLength_.end() : byLength_.begin();
+      reader.skipTo(survey_.countedIn(entry));
+      reader.forEachRun([&](std::uint64_t offset, std::string_view lines) {
+        for (std::string_view rest = lines; !rest.empty();) {
+          const std::uint64_t at = offset + lines.size() - rest.size();
+          const std::string_view line = takeUntil(rest, '\n');
+          noteLine(line, at, found);
+          if (next == byLength_.end() || ++number + Fingerprint::kLinesOfColumns <= next->first) continue;
+          if (entry.file.head().preambleBytes <= at) recent.emplace_back(line);
+          if (recent.size() > Fingerprint::kLinesOfColumns) recent.erase(recent.begin());
+          for (; next != byLength_.end() && next->first <= number; ++next) noteColumns(recent, next->second, found);
+        }
+      });
+      return found;
+    });
+    for (const auto& [log, overlap] : overlaps) {
+      if (log != entry.checkpoint && isEvidence(overlap, log, entry)) {
+        entry.ambiguity = concat("it has lines that were read in ", printable(checkpoints_[log].path),
                                  ", so it seems to have been edited, trimmed, joined or only partly copied");
       }
     }
   }
 
+  void noteLine(std::string_view line, std::uint64_t offset, std::map<std::size_t, Overlap>& found) const {
+    const std::uint64_t hash = lineHashOf(line);
+    for (auto [at, end] = byLine_.equal_range(hash); at != end; ++at) {
+      const auto [log, offsetInLog] = at->second;
+      const Fingerprint& known = checkpoints_[log].fingerprint();
+      const Instant time = known.hasTimes() ? timeOf(line) : 0;
+      if ((known.hasTimes() && time == 0) || !found[log].lines.insert(hash).second) continue;
+      found[log].hasInnerTime |= known.start < time && time < known.end;
+      found[log].shifts.insert(offsetInLog == Fingerprint::kUnknownOffset ? 0 : offset - offsetInLog);
+      found[log].startsWithin |=
+          offset <= known.preambleBytes && !known.opening.empty() && hash != known.opening.front();
+    }
+  }
+
+  // An edit of every line leaves as many lines as there were, and some of their columns.
+  void noteColumns(const std::vector<std::string>& lines, std::size_t log,
+                   std::map<std::size_t, Overlap>& found) const {
+    const Fingerprint& known = checkpoints_[log].fingerprint();
+    const std::vector<std::uint64_t> columns =
+        known.columnsOf(std::vector<std::string_view>(lines.begin(), lines.end()));
+    if (std::ranges::find_first_of(columns, known.columns) != columns.end()) found[log].hasColumn = true;
+  }
+
+  // The less likely a file is to have come from the log, and a line to be unique, the more evidence it takes.
+  [[nodiscard]] bool isEvidence(const Overlap& overlap, std::size_t number, Entry& entry) const {
+    constexpr std::size_t kLeastUntimedLines = 3;
+    const Checkpoint& log = checkpoints_[number];
+    const bool hasJustVanished = survey_.hasJustVanished(number);
+    const bool isOfFamily = entry.family == survey_.familyOf(log);
+    const bool isInPlace = hasJustVanished && entry.file.path() == log.path;
+    if (!hasJustVanished && entry.checkpoint) return false;
+    if (!hasJustVanished && survey_.found[number].file != nullptr) return isOfFamily && overlap.hasInnerTime;
+    const Fingerprint& known = log.fingerprint();
+    if (overlap.hasColumn && (known.variety == Variety::kUnique ? entry.file.head().start < known.end : isInPlace))
+      return true;
+    if (isInPlace && (overlap.startsWithin || std::ranges::adjacent_find(overlap.shifts) != overlap.shifts.end()))
+      return true;
+    if (known.hasTimes()) return overlap.lines.size() > 1 || (overlap.hasInnerTime && hasJustVanished && isOfFamily);
+    return overlap.lines.size() >= kLeastUntimedLines && overlap.lines.size() == sampleSizes_.at(number) &&
+           overlap.shifts.count(*overlap.shifts.begin()) == overlap.shifts.size();
+  }
+
   Survey& survey_;
-  std::deque<CandidateLog> candidates_;
-  std::unordered_set<std::string_view> unrotated_;  // The live logs that are still the same files as before.
-  std::unordered_multimap<std::string_view, const CandidateLog*> byPath_;
-  CandidatesByHash byLine_;
-  CandidatesByHash byTime_;
+  const std::deque<Checkpoint>& checkpoints_;
+  std::unordered_multimap<std::string_view, std::size_t> vanishedByFamily_;
+  // By a line's hash, the checkpoint that sampled it and its offset there.
+  std::unordered_multimap<std::uint64_t, std::pair<std::size_t, std::uint64_t>> byLine_;
+  std::unordered_map<std::size_t, std::size_t> sampleSizes_;  // How many of those lines each checkpoint has.
+  std::multimap<std::uint64_t, std::size_t> byLength_;  // The logs that have just vanished, by their count of lines.
 };
 
 }  // namespace

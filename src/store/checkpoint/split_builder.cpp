@@ -2,29 +2,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <optional>
 #include <set>
-#include <string>
-#include <string_view>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "base/error.h"
-#include "base/hash.h"
-#include "base/text/printable.h"
-#include "base/text/text.h"
-#include "input/line_reader.h"
-#include "input/log_name.h"
-#include "input/paths.h"
-#include "input/split.h"
-#include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/checkpoint_store.h"
-#include "store/checkpoint/fingerprint.h"
-#include "store/checkpoint/log_file.h"
-#include "store/checkpoint/log_locator.h"
 #include "store/checkpoint/survey.h"
 
 namespace logmill {
@@ -42,158 +25,106 @@ using Entry = Survey::Entry;
 class CheckpointStore::SplitBuilder {
  public:
   SplitBuilder(CheckpointStore& store, const std::vector<InputPath>& inputs, const Options& options)
-      : store_(store),
+      : changes_(store.changes_),
         inputs_(inputs),
         options_(options),
         fileOptions_{{.mapping = Mapping::kNever, .decoding = options.decoding, .isResumable = true, .mayGrow = true},
                      options.format},
-        survey_{store.checkpoints_,
-                options.now - (options.follows ? kLongestRewrite : 0),
-                std::vector<bool>(store.checkpoints_.size()),
-                {},
-                {inputs, fileOptions_}} {}
+        survey_{store.checkpoints_, fileOptions_, options.now - (options.follows ? kLongestRewrite : 0),
+                std::vector<Survey::Whereabouts>(store.checkpoints_.size())} {}
 
   SplitList run() {
-    examineChanged();
-    if (!survey_.entries.empty()) {
-      matchCheckpoints(survey_);
-      findCopies(survey_);
-      findJoins(survey_);
-      findOverlaps(survey_);
-      findRewrites(survey_);
-    }
-    examineRemoved();
+    if (!openChanged()) return {};
+    matchCheckpoints(survey_, inputs_);
+    findCopies(survey_);
+    findOverlaps(survey_);
     for (const bool first : {true, false}) {
       for (Entry& entry : survey_.entries) {
-        if (entry.original == nullptr && first == (entry.checkpoint || !options_.follows)) addSplitFor(entry);
+        if (entry.isInput && !entry.isCopy && first == (entry.checkpoint || !options_.follows)) addSplitFor(entry);
       }
     }
     for (Entry& entry : survey_.entries) {
-      if (entry.original != nullptr) recordCopy(entry);
+      if (entry.isInput && entry.isCopy) recordCopy(entry);
     }
-    for (std::size_t checkpoint = 0; checkpoint < survey_.checkpoints.size(); ++checkpoint) {
-      if (!survey_.isFound[checkpoint] && survey_.checkpoints[checkpoint].goneSince == 0) noteMissing(checkpoint);
-    }
-    store_.ends_.assign(result_.splits.size(), std::nullopt);
+    recordMissing();
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool mayGrow(const InputPath& input) const {
-    return fileTimeOf(input.status.st_mtim) > options_.now - kFileHour;
+  [[nodiscard]] bool isWrittenWithin(const InputPath& input, FileTime period) const {
+    return fileTimeOf(input.status.st_mtim) > options_.now - period;
   }
 
-  void examine(const InputPath& input, std::optional<std::size_t> checkpoint) {
-    try {
-      Entry& entry = survey_.entries.emplace_back(Entry{LogFile(input, fileOptions_), checkpoint});
-      entry.isSameFile = checkpoint.has_value();
-    } catch (const FileChanged&) {
-      throw;
-    } catch (const Error& error) {
-      if (error.code() != ExitCode::kIo) throw;
-      result_.failures.emplace_back(error.what());
-      unreadable_.insert(input.name());
-    }
-  }
-
-  void examineChanged() {
+  // A file whose status is the same as in its checkpoint is not opened. Returns false if there is nothing to do.
+  bool openChanged() {
+    const std::deque<Checkpoint>& checkpoints = survey_.checkpoints;
     std::vector<std::pair<std::uint64_t, std::size_t>> bySignature;
-    bySignature.reserve(survey_.checkpoints.size());
-    for (const Checkpoint& checkpoint : survey_.checkpoints)
-      bySignature.emplace_back(checkpoint.signature, bySignature.size());
-    std::sort(bySignature.begin(), bySignature.end());
-
-    // A file that has several names is one log.
-    std::vector<std::pair<const InputPath*, std::size_t>> unchanged;
-    std::set<std::pair<dev_t, ino_t>> changed;
+    for (const Checkpoint& each : checkpoints) bySignature.emplace_back(each.signature, bySignature.size());
+    std::ranges::sort(bySignature);
+    std::vector<std::pair<const InputPath*, std::optional<std::size_t>>> changed;
     for (const InputPath& input : inputs_) {
-      if (input.status.st_nlink == 0) continue;
       const std::uint64_t signature = signatureOf(input.status);
-      const auto known = std::lower_bound(bySignature.begin(), bySignature.end(), std::pair(signature, std::size_t{0}));
+      const auto known = std::ranges::lower_bound(bySignature, std::pair(signature, std::size_t{0}));
       if (known == bySignature.end() || known->first != signature) {
-        if (changed.emplace(input.status.st_dev, input.status.st_ino).second) examine(input, std::nullopt);
+        changed.emplace_back(&input, std::nullopt);
         continue;
       }
-      if (survey_.isFound[known->second]) continue;
-      const Checkpoint& checkpoint = survey_.checkpoints[known->second];
-      survey_.isFound[known->second] = true;
-      if (checkpoint.goneSince != 0 || checkpoint.path != input.name() ||
-          (checkpoint.position.hasUnread && !mayGrow(input))) {
-        examine(input, known->second);
-      } else {
-        unchanged.emplace_back(&input, known->second);
+      const Checkpoint& own = checkpoints[known->second];
+      survey_.found[known->second] = {&input};
+      if (own.goneSince != 0 || own.path != input.name() ||
+          (own.position.hasUnread && !isWrittenWithin(input, kFileHour)))
+        changed.emplace_back(&input, known->second);
+    }
+    bool missesLog = false;
+    for (std::size_t i = 0; i < checkpoints.size(); ++i)
+      missesLog |= survey_.found[i].file == nullptr && checkpoints[i].goneSince == 0;
+    if (changed.empty() && !missesLog) return false;
+
+    for (const InputPath& input : inputs_) survey_.families.add(input.name(), /*isEstablished=*/false);
+    for (const Checkpoint& each : checkpoints)
+      survey_.families.add(each.livePath.empty() ? each.path : each.livePath, /*isEstablished=*/true);
+    for (const auto& [input, checkpoint] : changed) {
+      try {
+        survey_.open(*input, checkpoint);
+      } catch (const FileChanged&) {
+        throw;
+      } catch (const Error& error) {
+        if (error.code() != ExitCode::kIo) throw;
+        result_.failures.emplace_back(error.what());
+        accountedFor_.insert(input->name());
       }
     }
-
-    // An unchanged file is examined too if a changed file may be its copy, or the other way round.
-    TextSet partners;
-    TextSet liveFileNames;  // The live logs' names, for files that were rotated into another folder.
-    for (const Entry& entry : survey_.entries) {
-      const LogName& name = entry.file.name();
-      partners.insert({name.plain, name.family, name.family + ".tmp"});
-      if (name.isRotated() && access(name.family.c_str(), F_OK) != 0)
-        liveFileNames.insert({name.stem, name.stem + ".tmp"});
-    }
-    for (const auto& [input, checkpoint] : unchanged) {
-      const std::string_view name = input->name();
-      if (partners.contains(name) || liveFileNames.contains(name.substr(name.rfind('/') + 1)) ||
-          (survey_.checkpoints[checkpoint].archiveHash != 0 && partners.contains(name.substr(0, name.rfind('.')))))
-        examine(*input, checkpoint);
-    }
-  }
-
-  // A follower keeps logs open after they have been removed. Such a log is read further only if its text has gone
-  // nowhere else, so it takes no part in the survey.
-  void examineRemoved() {
-    std::set<std::pair<dev_t, ino_t>> superseded;
-    for (const InputPath& input : inputs_) {
-      if (input.status.st_nlink != 0) continue;
-      const std::pair key(input.status.st_dev, input.status.st_ino);
-      if (store_.superseded_.contains(key) || !continuesAlone(input)) superseded.insert(key);
-    }
-    store_.nextSuperseded_ = std::move(superseded);
-  }
-
-  bool continuesAlone(const InputPath& input) {
-    Entry removed{LogFile(input, fileOptions_)};
-    const auto own = std::ranges::find_if(survey_.checkpoints, [&](const Checkpoint& checkpoint) {
-      return checkpoint.identity == removed.file.identity() && checkpoint.goneSince == 0 &&
-             removed.file.matches(checkpoint.position.bookmark);
-    });
-    const auto number = static_cast<std::size_t>(own - survey_.checkpoints.begin());
-    const auto hasItsText = [&](const Entry& entry) { return entry.file.matches(removed.file.end()); };
-    const auto isAmbiguous = [](const Entry& entry) { return !entry.ambiguity.empty(); };
-    if (own != survey_.checkpoints.end()
-            ? survey_.isFound[number] || own->isCopy || std::ranges::any_of(survey_.entries, isAmbiguous)
-            : removed.file.end().offset > 0 && std::ranges::any_of(survey_.entries, hasItsText))
-      return false;
-    Entry& entry = survey_.entries.emplace_back(std::move(removed));
-    if (own != survey_.checkpoints.end()) survey_.bind(entry, number);
     return true;
+  }
+
+  [[nodiscard]] Checkpoint checkpointOf(const Entry& entry, Progress position) const {
+    const LogFile& file = entry.file;
+    const struct stat& status = file.input().status;
+    const bool isLive = !file.isCompressed() && !entry.isRotated() && !file.isRemoved();
+    return {.position = std::move(position),
+            .path = file.path(),
+            .livePath = entry.isRotated() && survey_.families.contains(entry.family) ? entry.family : "",
+            .archiveHash = file.archiveHash(),
+            .isCopy = entry.isCopy,
+            .wasGrowing = isLive && !entry.isCopy && isWrittenWithin(file.input(), kFileDay),
+            .identity = file.identity(),
+            .modified = file.modified(),
+            .signature = fileTimeOf(status.st_ctim) < options_.now - kSignatureDelay ? signatureOf(status) : 0};
   }
 
   // Returns the position from which the file is read.
   [[nodiscard]] Progress positionOf(const Entry& entry) const {
     if (!entry.checkpoint) return {};
-    Progress position = survey_.checkpoints[*entry.checkpoint].position;
+    Progress position = survey_.checkpointOf(entry)->position;
     if (entry.appended.empty()) return position;
     for (const std::size_t checkpoint : entry.appended)
       position.lines += survey_.checkpoints[checkpoint].position.lines;
-    position.bookmark = entry.file.positionAt(survey_.countedIn(entry)).bookmark;
     position.framerState = survey_.checkpoints[entry.appended.back()].position.framerState;
+    position.bookmark = entry.file.read([&](LineReader& reader) {
+      reader.skipTo(survey_.countedIn(entry));
+      return reader.bookmark();
+    });
     return position;
-  }
-
-  [[nodiscard]] Checkpoint checkpointOf(const LogFile& file, Progress position) const {
-    const struct stat& status = file.input().status;
-    const bool isLive = !file.isCompressed() && !file.name().isRotated() && status.st_nlink > 0;
-    return {.position = std::move(position),
-            .path = file.input().name(),
-            .archiveHash = file.archiveHash(),
-            .wasGrowing = isLive && file.modified() > options_.now - kFileDay,
-            .identity = file.identity(),
-            .modified = file.modified(),
-            .signature = fileTimeOf(status.st_ctim) < options_.now - kSignatureDelay ? signatureOf(status) : 0};
   }
 
   // A last line that was counted unfinished may still get its newline. Anything else after it is ambiguous.
@@ -207,127 +138,147 @@ class CheckpointStore::SplitBuilder {
     }
   }
 
-  void addSplitFor(Entry& entry) {
+  // Returns false if the file is still being made, or is a corrupt archive.
+  bool isReadable(Entry& entry) {
     LogFile& file = entry.file;
-    if (entry.mayBecomeCopy && mayGrow(file.input())) return;
-    const Checkpoint* known = entry.checkpoint ? &survey_.checkpoints[*entry.checkpoint] : nullptr;
-    Change& change = store_.changes_.emplace_back(Change{
-        .checkpoint = entry.checkpoint, .next = checkpointOf(file, positionOf(entry)), .appended = entry.appended});
-    change.next.isCopy = entry.isCounted || (known != nullptr && known->isCopy);
-    if (entry.isCounted) change.next.position = file.positionAt(file.end().offset);
-    if (change.next.isCopy) copiedFamilies_.insert(file.name().family);
-    const bool isWhollyRead = known != nullptr && !known->lacksFileIdentity() && known->isOfArchive(file.archiveHash());
-    if (change.next.isCopy || isWhollyRead) return;
-
-    Split split{
-        .file = file.input(), .begin = change.next.position, .mayGrow = mayGrow(file.input()) && !file.isCompressed()};
-    if (known != nullptr) checkGrowthSinceCopy(entry, *known);
-    if (split.begin.endsInRecord && entry.ambiguity.empty()) checkLastRecord(entry, split.begin);
-    // A file with no record has nothing that could be counted twice.
-    if (!entry.ambiguity.empty() && !file.preambleBytes()) entry.ambiguity.clear();
-    if (!entry.ambiguity.empty() && options_.fromEnd == FromEnd::kNever) {
-      failFile(file.input().name(),
-               concat("cannot tell which of its lines have been counted: ", entry.ambiguity,
-                      "\nNothing was changed. Put the file back, or go on with --from-end, which takes it as read"));
-    }
-    split.isSkipped = !entry.ambiguity.empty() || options_.fromEnd == FromEnd::kEverywhere;
-    if (!entry.ambiguity.empty()) {
-      store_.warnings_.push_back(
-          concat(printable(file.input().name()), " is taken as read to its end, for --from-end: ", entry.ambiguity));
-      takenPaths_.insert(file.input().name());
-    }
-    const bool mayBeUnderWay = options_.follows && file.modified() > options_.now - kLongestPauseInWriting;
-    if ((mayBeUnderWay || options_.checksArchivesFirst) && file.archiveHash() != 0 && file.isCut()) {
-      store_.changes_.pop_back();
-      return mayBeUnderWay ? void() : refuseArchive(file);
-    }
-    splitOf_[&entry] = *(change.split = result_.splits.size());
-    split.onEnd = [&ends = store_.ends_, number = result_.splits.size()](const ReadPosition& end,
-                                                                         const TextEnds& text) {
-      ends[number] = {end, Fingerprint::of(text.head, text.tail, end.bookmark.offset, text.preambleBytes)};
-    };
-    result_.splits.push_back(std::move(split));
-  }
-
-  void refuseArchive(const LogFile& file) {
+    const bool isFresh = isWrittenWithin(file.input(), kLongestPauseInWriting);
+    // Until a file has a whole line it cannot be known as a copy, and more may be written before it is read.
+    if (isFresh && entry.isRotated() && !file.hadLine()) return false;
+    if (file.archiveHash() == 0) return true;
+    const bool mayBeUnderWay = isFresh && options_.follows;
+    if (!(mayBeUnderWay || options_.checksArchivesFirst) || !file.isCut()) return true;
     try {
-      const std::unique_ptr<LineReader> reader = file.open();
-      reader->skipToEnd();
-      reader->verify();
+      file.read([&](LineReader& reader) {
+        reader.skipToEnd();
+        if (!mayBeUnderWay) reader.verify();
+        return true;
+      });
     } catch (const FileChanged&) {
       throw;
     } catch (const Error& error) {
       result_.failures.emplace_back(error.what());
     }
+    return false;
   }
 
-  // A copy that is still being made, or whose original is not read to its end, is examined again by the next run.
+  void addSplitFor(Entry& entry) {
+    LogFile& file = entry.file;
+    const Checkpoint* const own = survey_.checkpointOf(entry);
+    Change change{
+        .checkpoint = entry.checkpoint, .next = checkpointOf(entry, positionOf(entry)), .appended = entry.appended};
+    if (own != nullptr && !own->lacksFileIdentity() && own->isOfArchive(file.archiveHash())) {
+      changeOf_[&entry] = &changes_.emplace_back(std::move(change));
+      return;
+    }
+    Split split{.file = file.input(),
+                .begin = change.next.position,
+                .start = file.start(),
+                .mayGrow = isWrittenWithin(file.input(), kFileHour) && !file.isCompressed(),
+                .isSkipped = options_.fromEnd == FromEnd::kEverywhere};
+    if (split.begin.endsInRecord && entry.ambiguity.empty()) checkLastRecord(entry, split.begin);
+    // A file with no record has nothing that could be counted twice.
+    if (!entry.ambiguity.empty() && file.head().variety != Variety::kNone) {
+      if (options_.fromEnd == FromEnd::kNever) {
+        failFile(file.path(),
+                 concat("cannot tell which of its lines have been counted: ", entry.ambiguity,
+                        "\nNothing was changed. Put the file back, or go on with --from-end, which takes it as read"));
+      }
+      change.warning =
+          concat(printable(file.path()), " is taken as read to its end, for --from-end: ", entry.ambiguity);
+      split.isSkipped = true;
+      accountedFor_.insert(file.path());
+    }
+    if (!isReadable(entry)) return;
+
+    change.awaitsSplit = true;
+    Change& stored = *(changeOf_[&entry] = &changes_.emplace_back(std::move(change)));
+    split.onLines = std::bind_front(&Fingerprint::add, &stored.next.position.fingerprint);
+    split.onEnd = [&stored](const ReadPosition& end, const TextEnds& text) {
+      static_cast<ReadPosition&>(stored.next.position) = end;
+      stored.next.position.fingerprint.finish(text, end.bookmark.offset);
+      stored.awaitsSplit = false;
+    };
+    result_.splits.push_back(std::move(split));
+  }
+
+  // A copy gets a checkpoint of its own only to spare the next run the comparison. So it gets none while it may still
+  // be growing, nor if its original could yet be emptied and get the same text again.
   void recordCopy(Entry& entry) {
-    if (entry.file.isCut()) return;
-    Change change{std::nullopt, checkpointOf(entry.file, entry.file.positionAt(entry.file.end().offset))};
-    change.next.isCopy = true;
-    if (splitOf_.contains(entry.original)) change.originalSplit = splitOf_[entry.original];
-    if (change.originalSplit || (entry.original->checkpoint && entry.original->file.isCompressed()))
-      store_.changes_.push_back(std::move(change));
+    constexpr off_t kLargeFile = kMiB;
+    LogFile& file = entry.file;
+    if (entry.original == nullptr) copiedFamilies_.insert(entry.family);
+    if (const Checkpoint* const own = survey_.checkpointOf(entry); own != nullptr && own->isCopy) {
+      changes_.push_back({entry.checkpoint, checkpointOf(entry, own->position)});
+      return;
+    }
+    const auto original = changeOf_.find(entry.original);
+    if (entry.original != nullptr &&
+        (file.head().variety < Variety::kDistinctive || (original == changeOf_.end() && !entry.original->isCopy) ||
+         (file.input().status.st_size > kLargeFile && isWrittenWithin(file.input(), kSignatureDelay))))
+      return;
+    if (file.isCut()) return;
+    Progress whole = file.readWhole();
+    if (whole.bookmark != file.end()) return;
+    changes_.push_back({.checkpoint = entry.checkpoint,
+                        .next = checkpointOf(entry, std::move(whole)),
+                        .original = original != changeOf_.end() ? original->second : nullptr});
   }
 
-  // After its copy was made, the log may have grown, or been emptied and filled with the same lines.
-  void checkGrowthSinceCopy(Entry& entry, const Checkpoint& checkpoint) {
-    const Fingerprint& fingerprint = checkpoint.position.fingerprint;
-    if (fingerprint.isDistinctive() || fingerprint.isEmpty() || entry.file.name().isRotated() ||
-        entry.file.modified() == checkpoint.modified)
-      return;
-    if (const std::optional<std::size_t> copy = survey_.copyOf(checkpoint))
-      entry.ambiguity = concat("it starts with ", printable(survey_.checkpoints[*copy].path),
-                               ", so it may have grown, or been emptied and filled with the same lines");
-  }
-
-  void noteMissing(std::size_t number) {
-    const Checkpoint& checkpoint = survey_.checkpoints[number];
-    if (unreadable_.contains(checkpoint.path)) return;
-    const std::optional<LogLocator::Location>& found = survey_.locator.find(checkpoint);
-    if (found && found->isInPlace) return;
-    store_.gone_.push_back(number);
-    const std::optional<std::size_t> copy = survey_.copyOf(checkpoint);
-    const bool mayComeBack =
-        found || (access(checkpoint.path.c_str(), F_OK) != 0 && !LogName(checkpoint.path).isRotated());
-    if (copy && !mayComeBack) store_.promotedCopies_.emplace_back(*copy, number);
-    if (checkpoint.isCopy || copy || copiedFamilies_.contains(checkpoint.path) ||
-        takenPaths_.contains(checkpoint.path) || (found && !found->hasMore && !checkpoint.wasGrowing))
-      return;
-
-    const bool isReplaced = access(checkpoint.path.c_str(), F_OK) == 0;
-    const std::string log = concat(printable(checkpoint.path),
-                                   isReplaced ? " is now another log, and the one that was read" : ", as it was read,",
-                                   " is not among the inputs");
-    if (found && found->hasMore) {
-      store_.warnings_.push_back(
-          concat("lines are lost: ", log, ", and the rest of it is in ", printable(found->path), "; name that too"));
-    } else if (checkpoint.position.hasUnread) {
-      store_.warnings_.push_back(concat("lines are lost: ", log, ", and it was not read to its end"));
-    } else if (checkpoint.wasGrowing) {
-      store_.warnings_.push_back(
-          concat(log, "; any lines written to it since then are lost unless its rotated copy is named too"));
+  void recordMissing() {
+    const std::deque<Checkpoint>& checkpoints = survey_.checkpoints;
+    std::set<std::uint64_t> firstLinesOfCopies;
+    for (std::size_t i = 0; i < checkpoints.size(); ++i) {
+      const std::vector<std::uint64_t>& opening = checkpoints[i].fingerprint().opening;
+      if (checkpoints[i].isCopy && survey_.found[i].file != nullptr && !opening.empty())
+        firstLinesOfCopies.insert(opening.front());
+    }
+    for (std::size_t i = 0; i < checkpoints.size(); ++i) {
+      const Checkpoint& log = checkpoints[i];
+      const auto [file, entry, isInput] = survey_.found[i];
+      if (log.goneSince != 0 || (file != nullptr && (isInput || file->path == log.path))) continue;
+      Change& change = changes_.emplace_back(Change{i, log});
+      change.next.goneSince = options_.now;
+      if (file != nullptr && log.livePath.empty()) change.next.livePath = log.path;
+      if (file != nullptr) change.next.path = file->path;
+      result_.missesLog = true;
+      const std::vector<std::uint64_t>& opening = log.fingerprint().opening;
+      if (!log.isCopy && !accountedFor_.contains(log.path) && !copiedFamilies_.contains(survey_.familyOf(log)) &&
+          (opening.empty() || !firstLinesOfCopies.contains(opening.front())))
+        std::tie(change.next.loss, change.warning) = lossOf(log, entry);
     }
   }
 
-  CheckpointStore& store_;
+  // Returns the loss and the warning for a log that has left the inputs. `outsider` is the file that it has become.
+  static std::pair<Loss, std::string> lossOf(const Checkpoint& log, const Entry* outsider) {
+    const bool isReplaced = access(log.path.c_str(), F_OK) == 0;
+    const std::string missing =
+        concat(printable(log.path), isReplaced ? " is now another log, and the one that was read" : ", as it was read,",
+               " is not among the inputs");
+    if (outsider != nullptr && !log.isOfArchive(outsider->file.archiveHash()) &&
+        !outsider->file.textAt(log.bookmark().offset, 1).empty()) {
+      return {Loss::kCertain, concat("lines are lost: ", missing, ", and the rest of it is in ",
+                                     printable(outsider->file.path()), "; name that too")};
+    }
+    if (log.position.hasUnread)
+      return {Loss::kCertain, concat("lines are lost: ", missing, ", and it was not read to its end")};
+    if (!log.wasGrowing) return {};
+    return {Loss::kPossible,
+            concat(missing, "; any lines written to it since then are lost unless its rotated copy is named too")};
+  }
+
+  std::deque<Change>& changes_;
   const std::vector<InputPath>& inputs_;
   const Options& options_;
   LogFile::Options fileOptions_;
   Survey survey_;
   SplitList result_;
-  std::unordered_map<const Entry*, std::size_t> splitOf_;
-  TextSet unreadable_;
-  TextSet takenPaths_;
+  std::unordered_map<const Entry*, Change*> changeOf_;
+  TextSet accountedFor_;  // The paths of which another message tells.
   TextSet copiedFamilies_;
 };
 
 CheckpointStore::SplitList CheckpointStore::makeSplits(const std::vector<InputPath>& inputs, const Options& options) {
   changes_.clear();
-  gone_.clear();
-  promotedCopies_.clear();
-  warnings_.clear();
   now_ = options.now;
   return SplitBuilder(*this, inputs, options).run();
 }

@@ -1,47 +1,42 @@
 #include "store/checkpoint/survey.h"
 
-#include <cassert>
-
-#include "input/log_name.h"
-
 namespace logmill {
 
+Survey::Entry& Survey::open(const InputPath& file, std::optional<std::size_t> checkpoint) {
+  Entry& entry = entries.emplace_back(Entry{LogFile(file, options), families.familyOf(file.name())});
+  if (checkpoint) bind(entry, *checkpoint);
+  return entry;
+}
+
 void Survey::bind(Entry& entry, std::size_t checkpoint) {
-  assert(!isFound[checkpoint] && !entry.checkpoint);
   entry.checkpoint = checkpoint;
-  entry.isSameFile = entry.file.identity() == checkpoints[checkpoint].identity;
-  isFound[checkpoint] = true;
+  entry.isCopy = checkpoints[checkpoint].isCopy;
+  entry.ambiguity.clear();
+  found[checkpoint] = {&entry.file.input(), &entry, entry.isInput};
+  if (checkpoints[checkpoint].isOfArchive(entry.file.archiveHash()))
+    entry.file.setEnd(checkpoints[checkpoint].bookmark());
 }
 
 void Survey::unbind(Entry& entry) {
-  if (entry.checkpoint) isFound[*entry.checkpoint] = false;
+  if (entry.checkpoint) found[*entry.checkpoint] = {};
   entry.checkpoint.reset();
 }
 
-bool Survey::hasJustVanished(std::size_t checkpoint) {
-  return !isFound[checkpoint] && wasJustThere(checkpoints[checkpoint]) && !locator.find(checkpoints[checkpoint]);
+const std::string& Survey::familyOf(const Checkpoint& checkpoint) const {
+  std::string& family = knownFamilies[&checkpoint];
+  if (family.empty()) family = families.familyOf(checkpoint.path);
+  return family;
 }
 
-std::optional<std::size_t> Survey::copyOf(const Checkpoint& checkpoint) {
-  if (!copyCheckpoints) {
-    copyCheckpoints.emplace();
-    for (std::size_t i = 0; i < checkpoints.size(); ++i) {
-      if (checkpoints[i].isCopy) copyCheckpoints->emplace(checkpoints[i].position.bookmark, i);
-    }
-  }
-  for (auto [at, end] = copyCheckpoints->equal_range(checkpoint.position.bookmark); at != end && !checkpoint.isCopy;
-       ++at) {
-    const Checkpoint& copy = checkpoints[at->second];
-    if (isFound[at->second] && copy.modified + kFileSecond >= checkpoint.modified &&
-        LogName(copy.path).stem == LogName(checkpoint.path).stem)
-      return at->second;
-  }
-  return std::nullopt;
+bool Survey::hasJustVanished(std::size_t checkpoint) const {
+  const FileTime goneSince = checkpoints[checkpoint].goneSince;
+  const InputPath* const file = found[checkpoint].file;
+  return (file == nullptr || file->status.st_nlink == 0) && (goneSince == 0 || goneSince > justNow);
 }
 
 std::uint64_t Survey::countedIn(const Entry& entry) const {
-  std::uint64_t size = entry.checkpoint ? checkpoints[*entry.checkpoint].position.bookmark.offset : 0;
-  for (const std::size_t checkpoint : entry.appended) size += checkpoints[checkpoint].position.bookmark.offset;
+  std::uint64_t size = entry.checkpoint ? checkpoints[*entry.checkpoint].bookmark().offset : 0;
+  for (const std::size_t checkpoint : entry.appended) size += checkpoints[checkpoint].bookmark().offset;
   return size;
 }
 

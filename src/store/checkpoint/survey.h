@@ -1,66 +1,81 @@
-// A survey holds what one run has found out about how the input files relate to the checkpoints.
+// A survey finds out, for one run, how much of each file's text has been counted. checkpoint_store.h gives the rule.
 #pragma once
 
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "input/split.h"
+#include "input/log_name.h"
+#include "input/paths.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/checkpoint/log_file.h"
-#include "store/checkpoint/log_locator.h"
 
 namespace logmill {
 
 struct Survey {
+  // A file that has been opened.
   struct Entry {
     LogFile file;
-    std::optional<std::size_t> checkpoint{};  // The checkpoint from which the file continues.
-    bool isSameFile = false;                  // The checkpoint was made from this very file.
-    const Entry* original = nullptr;          // Set if the text is only the start of that other entry's.
-    bool isCounted = false;                   // The text is the start of a log that is gone.
-    bool mayBecomeCopy = false;               // The file may be a copy, but has no record yet.
-    std::vector<std::size_t> appended{};      // The checkpoints of logs that were appended to it, in order.
+    std::string family;
+    bool isInput = true;  // If not, it lies beside a log that has left the inputs, and is never read.
+
+    std::optional<std::size_t> checkpoint{};  // The checkpoint that the file continues.
+    std::vector<std::size_t> appended{};      // The checkpoints of the logs that were appended to it, in order.
+    bool isCopy = false;                      // All of its text is counted elsewhere.
+    Entry* original = nullptr;                // For a copy, the file that has its text, if there still is one.
     std::string ambiguity{};                  // If not empty, why it is unknown whether its lines were counted.
 
-    [[nodiscard]] bool isNew() const { return !checkpoint && original == nullptr && !isCounted; }
+    [[nodiscard]] bool isRotated() const { return file.path() != family; }
+    [[nodiscard]] bool isNew() const { return isInput && !checkpoint && !isCopy; }
+  };
+
+  // What has become of one checkpoint's log.
+  struct Whereabouts {
+    const InputPath* file = nullptr;  // Null if no file has its text.
+    Entry* entry = nullptr;           // Null if that file is unchanged, and has not been opened.
+    bool isInput = true;
   };
 
   const std::deque<Checkpoint>& checkpoints;
-  // A follower may have seen a log while it was being rewritten, so a log that went missing after this time still
-  // counts as only just gone.
+  const LogFile::Options& options;
+  // A follower may have seen a log while it was being rewritten, so a log that went missing after this time has still
+  // only just vanished.
   FileTime justNow;
-  std::vector<bool> isFound;  // For each checkpoint, whether a file has been matched with it.
-  // The files that may have changed, and those that one of these may be a copy of.
-  std::deque<Entry> entries;
-  LogLocator locator;
-  std::optional<std::multimap<Bookmark, std::size_t>> copyCheckpoints{};  // Built when first needed.
+  std::vector<Whereabouts> found;
+  LogFamilies families{};
+  mutable std::unordered_map<const Checkpoint*, std::string> knownFamilies{};
+  std::deque<Entry> entries{};
+  std::deque<InputPath> outsiders{};  // The paths of the entries that are not inputs.
 
+  // Adds an entry, which continues `checkpoint` if one is given. Throws Error if the file cannot be read.
+  Entry& open(const InputPath& file, std::optional<std::size_t> checkpoint = {});
   void bind(Entry& entry, std::size_t checkpoint);
   void unbind(Entry& entry);
 
-  [[nodiscard]] bool wasJustThere(const Checkpoint& checkpoint) const {
-    return checkpoint.goneSince == 0 || checkpoint.goneSince > justNow;
+  [[nodiscard]] const std::string& familyOf(const Checkpoint& checkpoint) const;
+  [[nodiscard]] const Checkpoint* checkpointOf(const Entry& entry) const {
+    return entry.checkpoint ? &checkpoints[*entry.checkpoint] : nullptr;
   }
-  // Whether the checkpoint's log was just there, and its text is now in no file.
-  bool hasJustVanished(std::size_t checkpoint);
-
-  // Returns the checkpoint of a copy that has been found, and that holds exactly what was read of the log.
-  std::optional<std::size_t> copyOf(const Checkpoint& checkpoint);
-
+  // Whether the checkpoint's log was just there, and its text is now in no file that has a name.
+  [[nodiscard]] bool hasJustVanished(std::size_t checkpoint) const;
   // Returns how many bytes at the file's start have been counted.
   [[nodiscard]] std::uint64_t countedIn(const Entry& entry) const;
 };
 
-// These are the steps of a survey, in order. Each has its own source file, which explains why it works.
-void matchCheckpoints(Survey& survey);
+// These are the steps of a survey, in order. Each has its own source file.
+void matchCheckpoints(Survey& survey, const std::vector<InputPath>& inputs);
 void findCopies(Survey& survey);
-void findJoins(Survey& survey);
 void findOverlaps(Survey& survey);
-void findRewrites(Survey& survey);
+
+// What two texts are to each other, if one is the start of the other.
+enum class Relation : std::uint8_t { kSameLog, kAnotherLog, kAmbiguous };
+
+// bzip2 and tar keep only the whole seconds of a modification time.
+constexpr bool isSameTime(FileTime kept, FileTime original) {
+  return kept == original || kept == original - original % kFileSecond;
+}
 
 }  // namespace logmill
