@@ -31,6 +31,9 @@ enum class AggregateKind : std::uint8_t {
 };
 
 constexpr bool picksByTime(AggregateKind kind) { return kind == AggregateKind::kFirst || kind == AggregateKind::kLast; }
+constexpr bool picksByOrder(AggregateKind kind) {
+  return kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
+}
 
 // The column that an aggregate reads: numbers, times, booleans or texts, as its kind needs. It holds no bad values. For
 // `first` and `last`, a row has both a text and its record's time, and is tagged kNumber if the text may be a number.

@@ -72,7 +72,7 @@ std::vector<InputPath> presentInputs(const Settings& settings) {
 }
 
 void checkSuitsState(const Settings& settings, const ParsedQuery& query, const Listing& inputs) {
-  if (query.movesWithPresent && !settings.isDelta && settings.command != Command::kClean) {
+  if (query.movesWithPresent && !settings.job.isDelta && settings.command != Command::kClean) {
     failUsage(concat(
         "--since and --until need fixed times for running totals, since an age moves from run to run; give a date",
         settings.command == Command::kReport ? "" : ", or add --delta"));

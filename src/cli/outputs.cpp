@@ -249,7 +249,7 @@ void Outputs::commitProgress(const Account& account) {
 // Too many dropped lines keep the old output in place, except in `clean` and with --delta. Those must output each line
 // that they read, since no later run will.
 bool Outputs::keepsOldFiles(const Counters& counters) const {
-  return settings_.dropLimit.excessIn(counters) && !settings_.isDelta && settings_.command != Command::kClean;
+  return settings_.dropLimit.excessIn(counters) && !settings_.job.isDelta && settings_.command != Command::kClean;
 }
 
 ExitCode Outputs::exitCodeFor(const Account& account) const {
@@ -305,6 +305,10 @@ void Outputs::printClosingMessages(const Account& account, const Diagnostics& di
 
   if (const std::optional<DropLimit::Excess> excess = settings_.dropLimit.excessIn(account.counters)) {
     printError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
+  } else if (settings_.isQuiet && !settings_.dropLimit.isGiven &&
+             DropLimit{wholeDecimal(5), /*isPercent=*/true}.excessIn(account.counters)) {
+    printWarning(concat("over 5% of the lines that could matter were dropped; --max-dropped says how many to allow\n",
+                        summaryText(account)));
   }
   if (keepsOldFiles(account.counters) && results_.front().replacesFile())
     printError(concat(printable(settings_.outputPath), " was not written"));

@@ -136,7 +136,7 @@ ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
   const std::unique_ptr<Aggregation> added = consumer.take();
   StateFile* const state = job.state();
   if (state != nullptr) job.draftState(added.get());
-  Aggregation& groups = state != nullptr && !settings.isDelta ? *state->totals() : *added;
+  Aggregation& groups = state != nullptr && !settings.job.isDelta ? *state->totals() : *added;
   outputs.setKnowsSeconds(job.knowsSeconds());
   live ? live->writeLast(groups, diagnostics)
        : outputs.writeResult(groups, job.plan(), job.storedPlan(), job.account());

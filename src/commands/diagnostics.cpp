@@ -150,6 +150,18 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   return warnings;
 }
 
+// A star after = looks like a wildcard. Quotes show that it is meant as it is, unless nothing matched.
+std::set<std::string> notesOnStars(const ParsedQuery& query, const Counters& counters) {
+  std::set<std::string> notes;
+  query.forEachExpression([&](const Expression& part) {
+    if (!part.comparison || part.comparison->textWithStar.empty()) return;
+    if (part.comparison->isStarQuoted && counters[Verdict::kUsed] > 0) return;
+    notes.insert(concat("the * in ", quote(part.comparison->textWithStar),
+                        " is no wildcard; ~ matches a regular expression, as in path~^/api/"));
+  });
+  return notes;
+}
+
 // `wasSeenElsewhere` says that the records of another format hold the field.
 MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
                             bool wasSeenElsewhere) {
@@ -222,13 +234,15 @@ std::string unsuitedText(const QueryCommand& command, const SourceFile& source, 
                 "\nTry: ", advice, "\n`logmill inspect` shows how the file is read");
 }
 
-void QueryChecker::admit(const SourceFile& source) const {
+bool QueryChecker::admit(const SourceFile& source) const {
   const Preset* const suited = command_.presetFor(*source.schema);
   // A table that is narrower than the other preset requires is not certain to be that kind of log.
   if (suited != nullptr && suited != &preset_ && !suited->isFallback &&
       source.schema->fileFormat().width >= suited->defaults.minFields.value_or(0)) {
     failUsage(unsuitedText(command_, source, "cannot count different kinds of log together"));
   }
+  // A command that lets a log lack any field would find a request in every record of another kind of log.
+  return !(command_.mayLackFields && preset_.needsWebLog && !source.schema->isWeb() && source.schema->traits().isOpen);
 }
 
 bool QueryChecker::isOfPreset(const std::string& field) const {
@@ -305,9 +319,11 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
     diagnostics.notes.push_back(
         concat("skipped the row labelled ", quote(valueStats.skippedTotals), " as the total of the others"));
   for (const LookupTable* table : hasSeenAll ? query_.lookupTables() : std::set<const LookupTable*>()) {
-    if (table->isUnmatched())
-      diagnostics.notes.push_back(concat("no key was found in the first column of ", printable(table->path())));
+    if (table->misses() == 0) continue;
+    diagnostics.notes.push_back(concat(counted(table->misses(), "record"), " had no row in ", printable(table->path()),
+                                       ", whose first column holds the keys"));
   }
+  std::ranges::move(notesOnStars(query_, counters), std::back_inserter(diagnostics.notes));
   std::ranges::sort(diagnostics.notes);
   if (scanStats.valueStats.ambiguousTimes > scanStats.valueStats.goodTimes && coverage_ != Coverage::kPiece)
     failUsage(diagnostics.warnings.front());

@@ -54,9 +54,10 @@ class QueryChecker {
                Coverage coverage, std::size_t fileCount)
       : command_(command), preset_(preset), query_(query), plan_(plan), coverage_(coverage), fileCount_(fileCount) {}
 
-  // These two are the thread-safe callbacks of a WorkerSpec. The first refuses a file of another kind of log. The
-  // second is called from a catch block when the query cannot be bound to a file, and decides whether that is fatal.
-  void admit(const SourceFile& source) const;
+  // These two are the thread-safe callbacks of a WorkerSpec. The first refuses a file of another kind of log, or
+  // returns false to have its lines dropped. The second is called from a catch block when the query cannot be bound to
+  // a file, and decides whether that is fatal.
+  [[nodiscard]] bool admit(const SourceFile& source) const;
   void onBindError(const SourceFile& source);
 
   // Returns the diagnostics for what has been read. No worker may be running. A mistake in the query is a usage error,

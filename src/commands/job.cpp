@@ -52,6 +52,7 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
   if (command.readsPlainText && names.empty() && query.scan.minFields == 0 && format.format.empty() &&
       !format.delimiter)
     format.format = "text";
+  format.rankedNames = query.rankedFieldNames();
   format.timeFormat = query.scan.timeFormat;
   options.reader.decoding.splitsJsonArrays = format.format != "text" && format.format != "regex" && !format.delimiter;
   options.reader.isLive |= command.operation == Operation::kPrintRecords;
@@ -140,6 +141,7 @@ StoredPlan Job::storedPlan() const {
   stored.identity = planned_.identity.text;
   stored.variant = hasCounted ? preset_.variant : (state_ ? state_->variant() : 0);
   stored.description = options_.description;
+  stored.parts = {state_ && !options_.isDelta ? state_->id() : newPartId()};
   return stored;
 }
 
@@ -147,6 +149,7 @@ void Job::draftState(Aggregation* added) {
   assert(splitSource_.isCaughtUp());
   StoredPlan stored = storedPlan();
   stored.identity = planned_.identity.stateText;
+  stored.parts = {state_->id()};
   state_->draft(stored, added, account().counters);
 }
 

@@ -32,6 +32,7 @@ struct JobOptions {
   std::string description{};  // The command as typed, which a stored result keeps for messages.
 
   std::string statePath{};
+  bool isDelta = false;  // The result is of the new lines alone.
   bool follows = false;
   bool startsFromEnd = false;
 

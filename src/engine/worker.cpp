@@ -74,7 +74,7 @@ std::unique_ptr<Worker::Pipeline> Worker::bind(const ChunkQueue::Task& task) con
   const SourceFile source{task.fileNumber, std::string(task.origin.name),
                           std::make_shared<Schema>(spec_.scan.schemaFor(*task.chunk.fileFormat, task.origin.name)),
                           task.detection->firstRow};
-  if (spec_.admit) spec_.admit(source);
+  if (spec_.admit && !spec_.admit(source)) return nullptr;
   try {
     return std::make_unique<Pipeline>(source, spec_, number_);
   } catch (const Error&) {

@@ -29,9 +29,9 @@ struct WorkerSpec {
   std::vector<Observer> observers{};
   std::vector<Expression> requiredOfAll{};  // Fields that every consumer's records must have, as with --require.
 
-  // Called before a file's format is bound, and may throw if the file must not be read at all. Several workers may call
-  // this and `onBindError` at once.
-  std::function<void(const SourceFile& source)> admit{};
+  // Called before a file's format is bound. It returns false if its lines are to be dropped, and may throw if the file
+  // must not be read at all. Several workers may call this and `onBindError` at once.
+  std::function<bool(const SourceFile& source)> admit{};
   // Called while the error from binding to a file is being handled. If it does not throw, the file's lines are dropped.
   std::function<void(const SourceFile& source)> onBindError = [](const SourceFile&) { throw; };
 };

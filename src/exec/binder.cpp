@@ -28,8 +28,7 @@ Node& Binder::bind(const Expression& expression) {
     case kDefined:
     case kCall: {
       Node*& node = byKey_[expression.canonical];
-      if (node == nullptr) node = expression.definition ? &bind(*expression.definition) : &bindCall(expression);
-      if (expression.definition) noteDefinition(expression);
+      if (node == nullptr) node = expression.definition ? &bindDefinition(expression) : &bindCall(expression);
       return *node;
     }
     case kComparison:
@@ -104,12 +103,12 @@ Node& Binder::bindCall(const Expression& call) {
   const bool keepsKey = isLookup ? call.constants.texts.empty()
                                  : node.traits().type == Type::kText && forwardings_.contains(arguments[0]);
   if (!keepsKey) return node;
-  forwardings_[&node] = {
-      [=, this, function = call.function, constants = call.constants](Caster caster) mutable -> Node& {
-        if (isLookup) constants.texts = {""};
-        return (this->*caster)(
-            apply(infoOf(function), constants, {isLookup ? arguments[0] : &withoutUnfoundKeys(*arguments[0])}, traits));
-      }};
+  forwardings_[&node] = {[=, this, key = "found " + call.canonical, function = call.function,
+                          constants = call.constants](Caster caster) mutable -> Node& {
+    if (isLookup) constants.texts = {""};
+    return (this->*caster)(
+        this->call(key, function, constants, {isLookup ? arguments[0] : &withoutUnfoundKeys(*arguments[0])}, traits));
+  }};
   return node;
 }
 
@@ -157,7 +156,8 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
   const Node::Traits& first = arguments.front()->traits();
   if (info.takes != Cast::kChoice) {
     traits.type = info.gives;
-    traits.isMask = info.function == Function::kMask;
+    traits.isMask = info.function == Function::kMask || (info.function == Function::kRedact && first.isMask);
+    if (info.function == Function::kWithPoint) traits.jsonLines = first.jsonLines;
     traits.canFail |= info.canFail;
     traits.decimalMark = constants.table ? constants.table->decimalMark : first.decimalMark;
   }
@@ -165,8 +165,8 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
 
   return nodes_.emplace_back(
       clock_, traits, Node::Evaluation::kOncePerBatch,
-      [this, canFail = info.canFail, transform = info.make(constants, {first.decimalMark, secondsExponent.value_or(0)}),
-       arguments,
+      [this, canFail = info.canFail,
+       transform = info.make(constants, {first.decimalMark, secondsExponent.value_or(0), first.isMask}), arguments,
        columns = std::vector<const Column*>(arguments.size())](Rows rows, Column& out, Arena& scratch) mutable {
         for (std::size_t i = 0; i < arguments.size(); ++i) columns[i] = &arguments[i]->values(rows);
         transform(columns, rows, out, scratch);

@@ -102,7 +102,7 @@ class Binder {
  protected:
   // This also binds the calls of row functions.
   virtual Node& bindLeaf(const Expression& leaf) = 0;
-  virtual void noteDefinition(const Expression& /*defined*/) {}
+  virtual Node& bindDefinition(const Expression& defined) { return bind(*defined.definition); }
   virtual std::optional<Instant> readTime(std::string_view text) = 0;
   // Called for a text that is a different number with each decimal mark.
   virtual void noteUnclearNumber(std::string_view /*text*/) {}

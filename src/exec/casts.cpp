@@ -36,7 +36,7 @@ std::string whyNoNumber(std::string_view text) {
   if (parseNumber(text) && !(withPoint && withComma)) return "is not a whole number, or has the other decimal mark";
   if (withPoint || withComma) return "is a number only with the right --decimal-mark";
   if (text.size() > 20 && isDigits(text.substr(1, 18))) return "is too large";
-  if (readWrittenTime(text)) return "is a time and no number; min, max and percentiles take one as iso(FIELD)";
+  if (readWrittenTime(text)) return "is a time and no number; iso(FIELD) reads it as a time";
   const bool isTimeSpan = !text.empty() && isDigit(text.front()) && isLetter(text.back());
   return isTimeSpan ? "is not a bare number; seconds() reads a duration, and --extract can take the digits"
                     : "is not a number";
@@ -115,7 +115,7 @@ Node& Binder::asUtf8(Node& node) {
                                                  Column& out) {
   if (const std::optional<Decimal> number = readNumber(text, source.traits().decimalMark))
     return out.setNumber(row, *number);
-  if (isMissing(trim(text))) return out.set(row, Tag::kMissing);
+  if (isMissing(trim(text)) || isNull(trim(text))) return out.set(row, Tag::kMissing);
   if (const std::optional<Instant> time = times == Times::kAreRead ? readTime(text) : std::nullopt)
     return out.setNumber(row, secondsOf(*time), Tag::kTime);
   out.set(row, Tag::kBadNumber);

@@ -36,13 +36,31 @@ std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& ar
   return between(start, to);
 }
 
-Node& bindArgument(const Expression& expression, ArgumentKind kind, Binder& binder) {
+// Returns whether all the aggregates that read this argument could take times as well as numbers.
+bool takesTimes(std::size_t argument, const ResultSchema& schema) {
+  return std::ranges::all_of(schema.aggregates, [argument](const Aggregate& each) {
+    return each.spec.argument != argument || picksByOrder(each.spec.kind);
+  });
+}
+
+Node& bindArgument(const Expression& expression, ArgumentKind kind, bool mayBeTimes, Binder& binder) {
   if (kind == ArgumentKind::kRecordTime) return binder.bindRecordTime();
   Node& node = binder.bind(expression);
   if (kind == ArgumentKind::kCondition) return node;
   if (kind == ArgumentKind::kTexts) return binder.asText(node);
-  if (kind == ArgumentKind::kNumbers) return binder.asNumber(node);
+  if (kind == ArgumentKind::kNumbers)
+    return mayBeTimes && node.traits().holdsWrittenTimes ? binder.asTime(node) : binder.asNumber(node);
   return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
+}
+
+void noteQuoting(const Quoting& quoting, const Node& node, const Column& values, Rows rows) {
+  unsigned seen = quoting.seen();
+  for (const Row row : rows) {
+    if ((seen & Quoting::kOther) != 0) break;
+    if (values.tags[row] == Tag::kText)
+      seen |= node.isUnquotedJson(row, values.texts[row]) ? Quoting::kUnquoted : Quoting::kOther;
+  }
+  quoting.add(static_cast<Quoting::Seen>(seen));
 }
 
 }  // namespace
@@ -57,7 +75,8 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
     const bool isItem = stage_.keys[index].kind == Expression::Kind::kItem;
     // An item that gives several keys comes with their parts already joined.
     if (isItem && !keys_.empty() && keys_.back().node == nullptr) continue;
-    KeyParts& key = keys_.emplace_back(KeyParts{.type = stage_.schema.keys[index].type});
+    KeyParts& key = keys_.emplace_back(
+        KeyParts{.type = stage_.schema.keys[index].type, .quoting = stage_.schema.keys[index].quoting});
     if (key.type == KeyType::kBucket) {
       key.node = &binder.bindRecordTime();
     } else if (!isItem) {
@@ -74,11 +93,14 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
     BoundArgument& argument = bound_.emplace_back();
     if (source.kind == ArgumentKind::kTextAndTime) {
       const Expression& value = source.expressions[0];
-      argument.nodes = {&binder.asText(binder.bind(value)), &binder.asTime(binder.bind(source.expressions[1]))};
+      // `first` and `last` keep a value after its file is closed, so a decimal comma must be converted now.
+      argument.nodes = {&binder.asText(binder.bind(callOf(Function::kWithPoint, {value}))),
+                        &binder.asTime(binder.bind(source.expressions[1]))};
       argument.pickedAs = value.staticType.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
     } else {
       for (const Expression& each : source.expressions)
-        argument.nodes.push_back(&bindArgument(each, source.kind, binder));
+        argument.nodes.push_back(
+            &bindArgument(each, source.kind, takesTimes(bound_.size() - 1, stage_.schema), binder));
     }
     for (Node*& node : source.onlyIf ? std::span(argument.nodes) : std::span<Node*>())
       node = &binder.onlyIf(binder.bind(*source.onlyIf), *node);
@@ -102,6 +124,11 @@ void Combiner::evaluate(RowStates& states, Arena& scratch) {
   }
   if (unnester_) unnester_->evaluate(states);
   states.keepUsed();
+  for (const Aggregate& aggregate : stage_.schema.aggregates) {
+    if (!picksByTime(aggregate.spec.kind)) continue;
+    Node& node = *bound_[aggregate.spec.argument].nodes[0];
+    noteQuoting(aggregate.quoting, node, node.values(states.rows), states.rows);
+  }
 }
 
 std::string Combiner::contributionOf(RowStates& states, Arena& scratch) {
@@ -137,6 +164,7 @@ void Combiner::add(RowStates& states, Arena& scratch) {
 void Combiner::fillParts(KeyParts& key, RowStates& states, Arena& scratch) {
   if (key.type == KeyType::kBucket) return fillBuckets(key.node->values(states.rows), key.parts, states);
   const Column& values = valuesOrDrop(*key.node, states);
+  noteQuoting(key.quoting, *key.node, values, states.rows);
   if (key.type == KeyType::kPattern && key.node->traits().isMask) {
     for (const Row row : states.rows) {
       char* const part = scratch.allocate(kMaskMark.size() + values.texts[row].size());
@@ -174,22 +202,16 @@ void Combiner::fillBuckets(const Column& times, Texts& parts, RowStates& states)
   }
 }
 
-// `first` and `last` keep a value after its file is closed, so a number with a decimal comma must be converted now.
-const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states, Arena& scratch) {
+const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states) {
   const Column& values = valuesOrDrop(*argument.nodes[0], states);
   const Column& times = argument.nodes[1]->values(states.rows);
-  const DecimalMark mark = argument.nodes[0]->traits().decimalMark;
   Column& out = *argument.joined;
   for (const Row row : states.rows) {
     out.set(row, Tag::kMissing);
     if (values.tags[row] != Tag::kText) continue;
     if (times.tags[row] != Tag::kTime) states.drop(row, Verdict::kBadTime);
-    const std::string_view text = values.texts[row];
-    const bool mayHaveOtherMark = (mark == DecimalMark::kComma || mark == DecimalMark::kEither) &&
-                                  text.find_first_of(mark == DecimalMark::kComma ? ".," : ",") != kNotFound;
-    const std::optional<Decimal> number = mayHaveOtherMark ? readNumber(text, mark) : std::nullopt;
     out.setNumber(row, times.numbers[row], argument.pickedAs.value_or(Tag::kText));
-    out.texts[row] = number ? scratch.copy(decimalText(*number)) : text;
+    out.texts[row] = values.texts[row];
   }
   return &out;
 }
@@ -197,7 +219,7 @@ const Column* Combiner::timedTextsOf(BoundArgument& argument, RowStates& states,
 // `distinct` joins several values into one, which is missing only if all of them are.
 const Column* Combiner::valuesOf(BoundArgument& argument, RowStates& states, Arena& scratch) {
   if (!argument.joined) return argument.nodes.empty() ? nullptr : &valuesOrDrop(*argument.nodes[0], states);
-  if (argument.pickedAs) return timedTextsOf(argument, states, scratch);
+  if (argument.pickedAs) return timedTextsOf(argument, states);
   std::vector<const Column*> columns;
   columns.reserve(argument.nodes.size());
   for (Node* node : argument.nodes) columns.push_back(&valuesOrDrop(*node, states));

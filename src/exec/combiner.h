@@ -41,6 +41,7 @@ class Combiner {
   struct KeyParts {
     Node* node = nullptr;  // Null for the item of an Unnest stage.
     KeyType type = KeyType::kText;
+    Quoting quoting{};
     Texts parts{};
   };
 
@@ -53,7 +54,7 @@ class Combiner {
   void evaluate(RowStates& states, Arena& scratch);
   void fillParts(KeyParts& key, RowStates& states, Arena& scratch);
   void fillBuckets(const Column& times, Texts& parts, RowStates& states);
-  static const Column* timedTextsOf(BoundArgument& argument, RowStates& states, Arena& scratch);
+  static const Column* timedTextsOf(BoundArgument& argument, RowStates& states);
   static const Column* valuesOf(BoundArgument& argument, RowStates& states, Arena& scratch);
   [[nodiscard]] bool hasOneGroup(Rows rows) const;
   void addRows(Rows rows, const Texts* items);

@@ -90,13 +90,22 @@ void evaluateChain(std::span<Node* const> parts, Tag decisive, Rows rows, Column
   }
 }
 
+Node& orIfMissing(Node& condition, Node& value, Binder& binder) {
+  return binder.addCondition(condition.traits().canFail, [&condition, &value](Rows rows, Column& out, Arena&) {
+    const Column& answers = condition.values(rows);
+    const Column& values = value.values(rows);
+    for (const Row row : rows) out.tags[row] = values.tags[row] == Tag::kMissing ? Tag::kTrue : answers.tags[row];
+  });
+}
+
 }  // namespace
 
 Node& bindComparison(const Expression& expression, Binder& binder) {
   Node& value = binder.bind(expression.arguments[0]);
   Node* const other = expression.arguments.size() > 1 ? &binder.bind(expression.arguments[1]) : nullptr;
   binder.rejectAmbiguousWord(*expression.comparison);
-  Node& ofWhole = bindComparisonOf(value, other, expression, binder);
+  Node& ofPresent = bindComparisonOf(value, other, expression, binder);
+  Node& ofWhole = expression.comparison->matchesMissing ? orIfMissing(ofPresent, value, binder) : ofPresent;
   if (!expression.arguments[0].staticType.isList) return ofWhole;
   const auto items = std::make_shared<ItemBinder>(binder.asText(value), other, ofWhole, expression);
   return binder.addCondition(ofWhole.traits().canFail, std::bind_front(&ItemBinder::evaluate, items));

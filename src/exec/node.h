@@ -33,7 +33,9 @@ class Node {
     DecimalMark decimalMark = DecimalMark::kUnspecified;
     std::optional<int> secondsExponent{};  // A duration's unit as a power of ten: -3 for milliseconds.
     bool isTime = false;                   // The values are times, even if they look like numbers.
+    bool holdsWrittenTimes = false;        // The file's first values are times, and no numbers.
     bool isMask = false;                   // The values are masks of messages, not yet merged into patterns.
+    const Texts* jsonLines = nullptr;      // If the values are members of JSON records, the lines of the batch.
     std::string name{};                    // The field that the values come from, for messages.
   };
 
@@ -57,6 +59,14 @@ class Node {
       compute_(*clock_.rows, column_, *clock_.scratch);
     }
     return column_;
+  }
+
+  // Returns whether a text of this node stands in its JSON record without quotes, as a number or a boolean does.
+  [[nodiscard]] bool isUnquotedJson(Row row, std::string_view text) const {
+    if (traits_.jsonLines == nullptr) return false;
+    const std::string_view line = (*traits_.jsonLines)[row];
+    return std::less()(line.data(), text.data()) && std::less()(endOf(text), endOf(line)) && text.data()[-1] != '"' &&
+           trim(line).starts_with('{') && !isAmong(text.front(), "[{");
   }
 
   // Call this, before the first batch, when an on-demand node gets a second user.

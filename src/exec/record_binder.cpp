@@ -29,6 +29,12 @@ void tagTexts(Rows rows, Column& column, Arena& /*scratch*/) {
   for (const Row row : rows) column.tags[row] = isMissing(column.texts[row]) ? Tag::kMissing : Tag::kText;
 }
 
+bool holdsWrittenTimes(const Field& field, const FileFormat& fileFormat) {
+  return field.function
+             ? field.function == Function::kFirstPresent && holdsWrittenTimes(field.sources.front(), fileFormat)
+             : std::ranges::count(fileFormat.slotsOfTimes, field.slot) > 0;
+}
+
 }  // namespace
 
 RecordBinder::RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch)
@@ -55,7 +61,11 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
   if (options_.hasGeoIpField(expression.name, schema_)) return bindGeoIpField(expression);
   usesRepeats_ |= sameName(expression.name, "repeats");
   const std::optional<Field> field = fieldFor(expression);
-  if (!field && !expression.isOptional) throw UnknownField(expression.name);
+  if (!field && !expression.isOptional) {
+    const bool isTime = sameName(expression.name, "time") && !isTimeField(expression);
+    if (isTime && (options_.timeField || schema_.timeField())) return bindLoggedTime();
+    throw UnknownField(expression.name);
+  }
   if (expression.staticType.unit == Unit::kSeconds && field && field->secondsExponent != 0)
     valueStats_.hasUnsureSeconds = true;
   return expression.isOptional ? bindField(field.value_or(Field{.name = expression.name}))
@@ -65,13 +75,21 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
 Node& RecordBinder::bindLeaf(const Expression& leaf) {
   if (leaf.kind == Expression::Kind::kRecordTime) return asTime(bindFileTime());
   if (leaf.kind == Expression::Kind::kTimeIfAny) return bindTimeIfAny();
+  if (leaf.kind == Expression::Kind::kPageTotal)
+    failUsage("any() is about a whole visit, so it cannot choose page views, visitors or steps");
   Node& logged = bindAsLogged(leaf);
   const bool isSize = !options_.provides(leaf.name) && fieldFor(leaf).value_or(Field()).isSize;
   return isSize ? call("size " + leaf.canonical, Function::kZeroIfMissing, {}, {&logged}) : logged;
 }
 
-void RecordBinder::noteDefinition(const Expression& defined) {
+// A field that only follows from a --set never hides a column or a member of the file.
+Node& RecordBinder::bindDefinition(const Expression& defined) {
+  const auto isIt = [&](const std::string& name) { return sameName(name, defined.name); };
+  if (defined.isDerived && std::ranges::any_of(schema_.fileFormat().names, isIt))
+    return bind(Expression::ofField(defined.name));
+  Node& node = bind(*defined.definition);
   uses_.push_back({lowerCase(defined.name), Field::Presence::kAlways, {}});
+  return node;
 }
 
 // Any word could be a field's name in JSON, so after = only the column names of a table count.
@@ -132,9 +150,12 @@ Node& RecordBinder::bindUsed(const std::string& name, const Field& field) {
 }
 
 Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector<Captured*>* captures) {
+  const bool isOfJson = parser == ParserKind::kFormat && schema_.traits().isOpen && !schema_.fileFormat().isTable();
   const Node::Traits traits{.decimalMark = schema_.decimalMarkOf(field.slot),
                             .secondsExponent = field.secondsExponent,
                             .isTime = field.isTime,
+                            .holdsWrittenTimes = holdsWrittenTimes(field, schema_.fileFormat()),
+                            .jsonLines = isOfJson ? &batch_.lines : nullptr,
                             .name = field.name};
   const std::string key = concat(static_cast<int>(parser), " ", identityOf(field));
   // Two fields may read the same slot and interpret it differently.
@@ -218,7 +239,8 @@ TimeParser RecordBinder::timeParser() const {
                     {.layout = timeLayout(),
                      .others = isOnlyLayout ? TimeParser::Others::kRefused : TimeParser::Others::kRead,
                      .dateOrder = fileFormat.dateOrder,
-                     .isZoneGiven = options_.inputZone.has_value()});
+                     .isZoneGiven = options_.inputZone.has_value(),
+                     .zoneOfDays = options_.outputZone});
 }
 
 std::string RecordBinder::causeOf(Row row, Verdict reason) const {

@@ -149,7 +149,7 @@ class RecordBinder final : public Binder {
   };
 
   Node& bindLeaf(const Expression& leaf) override;
-  void noteDefinition(const Expression& defined) override;
+  Node& bindDefinition(const Expression& defined) override;
   void rejectAmbiguousWord(const Comparison& comparison) const override;
   std::optional<Instant> readTime(std::string_view text) override;
   void noteUnclearNumber(std::string_view text) override;

@@ -206,7 +206,10 @@ Detection detect(const Sample& sample, const FormatOptions& options) {
       (options.patterns.empty() ? detectWithFormat(sample, options) : detectWithPatterns(sample, options)).detection;
   detection.isOneDocument =
       sample.lines.size() == 1 && detection.fileFormat.format == "jsonl" && holdsRows(sample.text);
-  inferFromValues(sample.text.substr(std::min(detection.preambleBytes, sample.text.size())), detection.fileFormat);
+  const std::string_view records =
+      std::string_view(sample.text).substr(std::min(detection.preambleBytes, sample.text.size()));
+  inferFromValues(records, detection.fileFormat);
+  if (!options.rankedNames.empty()) findFieldsOfTimes(records, options.rankedNames, detection.fileFormat);
   return detection;
 }
 

@@ -45,8 +45,10 @@ struct FormatOptions {
   std::string timeFormat{};  // A layout of times with which an application's records may start.
 
   // The names that the query uses. A first row that could be either a header or data is the header if it holds one of
-  // them. This is the only way in which a query affects the file format.
+  // them.
   std::vector<std::string> queryNames{};
+  // The fields of which the query asks whether they hold times.
+  std::vector<std::string> rankedNames{};
 
   // --header and --columns mean that the file is a table, which rules out other formats that its rows could fit.
   [[nodiscard]] bool saysTable() const { return format.empty() && (header == true || !columns.empty()); }

@@ -194,6 +194,17 @@ void chooseTimeAmongWords(std::string_view lines, FileFormat& fileFormat) {
 
 }  // namespace
 
+void findFieldsOfTimes(std::string_view lines, std::span<const std::string> names, FileFormat& fileFormat) {
+  const Schema schema = schemaOf(fileFormat);
+  Fields fields;
+  for (const std::string& name : names) addSourcesOf(schema.find(name).value_or(Field()), fields);
+  if (fields.empty()) return;
+  for (const SampledField& each : sampleFields(lines, fileFormat, fields)) {
+    if (each.mostlyPasses([](const std::string& value) { return !parseNumber(value) && isWrittenTime(value); }))
+      fileFormat.slotsOfTimes.push_back(each.field.slot);
+  }
+}
+
 void inferFromValues(std::string_view lines, FileFormat& fileFormat) {
   const Schema schema = schemaOf(fileFormat);
   const bool namesFields = fileFormat.isTable() || schema.traits().isOpen;

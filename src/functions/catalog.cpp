@@ -13,6 +13,7 @@
 #include "functions/mask.h"
 #include "functions/numeric.h"
 #include "functions/pack.h"
+#include "functions/secrets.h"
 #include "functions/texts.h"
 #include "functions/times.h"
 #include "functions/url.h"
@@ -132,6 +133,7 @@ const std::vector<FunctionInfo>& catalog() {
        .usage = "lookup(f,'FILE'[,COLUMN,'DEFAULT'])",
        .parameters = {kF, P::kTable, P::kText},
        .needsUtf8 = [](Given c) { return c.table->needsUtf8(); }},
+      {kRedact, [](Given, Notation n) { return redaction(n.isMask); }, "redact(f)", {kF}},
 
       {kAdd, plain<addition>, "", {}, Cast::kNumberOrTime, Type::kAny, kCanFail},
       {kSubtract, plain<subtraction>, "", {}, Cast::kNumberOrTime, Type::kAny, kCanFail},
@@ -147,6 +149,8 @@ const std::vector<FunctionInfo>& catalog() {
       {.function = kSeverity, .make = plain<severity>, .gives = Type::kNumber},
       {.function = kRecordHash, .make = plain<stableHash>, .gives = Type::kNumber},
       {.function = kPack, .make = plain<pack>, .takes = Cast::kTextThenAny},
+      {kWithPoint, [](Given, Notation n) { return withDecimalPoint(n.mark); }, "", {}, Cast::kNumeral, Type::kAny},
+      {kMarkMask, [](Given, Notation n) { return withPrefix(std::string(n.isMask ? kMaskMark : "")); }},
       {kGeoIp, [](Given c, Notation) { return geoIpLookup(c.geoIp, static_cast<std::size_t>(c.numbers[0])); }},
 
       {kMethod, kPartOf<methodOf>},

@@ -45,6 +45,7 @@ enum class Function : std::uint8_t {
   kUrlDecode,
   kNet,
   kLookup,
+  kRedact,
 
   // These implement operators and other parts of a query, and have no name.
   kAdd,
@@ -58,6 +59,8 @@ enum class Function : std::uint8_t {
   kSeverity,
   kRecordHash,
   kPack,
+  kWithPoint,
+  kMarkMask,
   kGeoIp,
 
   // Formats derive fields with these.
@@ -136,10 +139,11 @@ struct Constants {
   std::shared_ptr<const GeoIpDatabases> geoIp{};
 };
 
-// How numbers are written in the first argument.
+// How the values of the first argument are written.
 struct Notation {
   DecimalMark mark = DecimalMark::kUnspecified;
   int secondsExponent = 0;  // A duration's unit as a power of ten: -3 for milliseconds.
+  bool isMask = false;
 };
 
 struct FunctionInfo {

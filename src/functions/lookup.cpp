@@ -10,20 +10,14 @@
 
 namespace logmill {
 
-void LookupTable::add(std::string_view key, std::string_view value) {
+std::string_view LookupTable::add(std::string_view key, std::string_view value) {
   const std::string& kept = rows_.emplace(key, value).first->second;
   needsUtf8_ |= isNonAsciiUtf8(key);
-  if (const std::optional<Network> network = contains(key, "/") ? parseNetwork(trim(key)) : std::nullopt)
-    networksByPrefix_[network->prefix].emplace(network->first, &kept);
+  const std::optional<Network> network = contains(key, "/") ? parseNetwork(trim(key)) : std::nullopt;
+  return network ? *networksByPrefix_[network->prefix].emplace(network->first, &kept).first->second : kept;
 }
 
 const std::string* LookupTable::find(std::string_view key) const {
-  const std::string* const row = rowOf(key);
-  if (std::atomic<bool>& flag = row != nullptr ? hadRow_ : wasAsked_; !flag) flag = true;
-  return row;
-}
-
-const std::string* LookupTable::rowOf(std::string_view key) const {
   if (const auto row = rows_.find(key); row != rows_.end()) return &row->second;
   const std::optional<Address> address = networksByPrefix_.empty() ? std::nullopt : parseAddress(key);
   if (!address) return nullptr;
@@ -38,6 +32,7 @@ Transform lookUp(const std::shared_ptr<const LookupTable>& table, const std::opt
   return [table, otherwise](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
     const Column& in = *arguments[0];
     const std::string_view fallback = scratch.copy(otherwise.value_or(""));
+    std::uint64_t misses = 0;
     for (const Row row : rows) {
       if (isBad(in.tags[row])) {
         out.set(row, in.tags[row]);
@@ -45,8 +40,10 @@ Transform lookUp(const std::shared_ptr<const LookupTable>& table, const std::opt
         out.setText(row, scratch.copy(*found));
       } else {
         out.setText(row, otherwise ? fallback : in.texts[row]);
+        misses += in.tags[row] == Tag::kText ? 1 : 0;
       }
     }
+    if (misses > 0 && fallback.empty()) table->addMisses(misses, /*areOfTexts=*/!otherwise);
   };
 }
 

@@ -1,7 +1,9 @@
 // The function lookup(), which maps a key to a value through a table that the user supplies.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,8 +23,8 @@ class LookupTable {
  public:
   explicit LookupTable(std::string path) : path_(std::move(path)) {}
 
-  // If several rows have the same key, the first one wins.
-  void add(std::string_view key, std::string_view value);
+  // Returns the value that the key has from now on, which is an earlier row's if there is one.
+  std::string_view add(std::string_view key, std::string_view value);
 
   // Returns the value of the exact key, or else of the narrowest network that holds that address, or else null.
   [[nodiscard]] const std::string* find(std::string_view key) const;
@@ -32,17 +34,19 @@ class LookupTable {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
-  // Returns whether keys have been looked up, and none was ever found.
-  [[nodiscard]] bool isUnmatched() const { return wasAsked_ && !hadRow_; }
+  // How many keys were looked up in vain, by calls that have no default.
+  [[nodiscard]] std::uint64_t misses() const { return std::max<std::uint64_t>(missesOfTexts_, missesOfNumbers_); }
+  void addMisses(std::uint64_t count, bool areOfTexts) const {
+    (areOfTexts ? missesOfTexts_ : missesOfNumbers_) += count;
+  }
 
   DecimalMark decimalMark = DecimalMark::kUnspecified;  // The decimal separator in the table's values.
 
  private:
-  [[nodiscard]] const std::string* rowOf(std::string_view key) const;
-
   std::string path_;
-  mutable std::atomic<bool> wasAsked_ = false;
-  mutable std::atomic<bool> hadRow_ = false;
+  // A call that is used both as a text and as a number is computed twice, so each use has its own count.
+  mutable std::atomic<std::uint64_t> missesOfTexts_ = 0;
+  mutable std::atomic<std::uint64_t> missesOfNumbers_ = 0;
   TextMap<std::string> rows_;
   std::map<unsigned, std::map<Address, const std::string*>, std::greater<>> networksByPrefix_;
   bool needsUtf8_ = false;

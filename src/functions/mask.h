@@ -11,6 +11,8 @@
 namespace logmill {
 
 inline constexpr std::string_view kWildcard = "<*>";
+// A group's key of type kPattern starts with this if it is a mask, since a log may have its own field named `pattern`.
+inline constexpr std::string_view kMaskMark = "\xff*";
 
 // Returns the mask of the message's first line that is not blank. The message needs its padding.
 std::string_view maskOf(std::string_view message, Arena& scratch);

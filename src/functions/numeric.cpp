@@ -94,6 +94,20 @@ Transform toInteger(DecimalMark mark) {
   };
 }
 
+Transform withDecimalPoint(DecimalMark mark) {
+  const std::string_view marks = mark == DecimalMark::kComma ? ".," : (mark == DecimalMark::kEither ? "," : "");
+  return [mark, marks](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+    const Column& in = *arguments[0];
+    for (const Row row : rows) {
+      const Value value = in.tags[row] == Tag::kMissing ? Value{Tag::kMissing, 0, kEmpty} : in.at(row);
+      const bool hasMark = value.tag == Tag::kText && !marks.empty() && value.text.find_first_of(marks) != kNotFound;
+      const std::optional<Decimal> number = hasMark ? readNumber(value.text, mark) : std::nullopt;
+      out.setNumber(row, value.number, value.tag);
+      out.texts[row] = number ? scratch.copy(decimalText(*number)) : value.text;
+    }
+  };
+}
+
 Transform toSeconds(int exponent) {
   return
       [divisor = unitsPerSecond(exponent)](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
@@ -130,7 +144,7 @@ Transform durationInSeconds(DecimalMark mark, int exponent) {
       } else if (const std::optional<Decimal> seconds = read(in.at(row))) {
         out.setNumber(row, *seconds);
       } else {
-        out.set(row, Tag::kBadNumber);
+        out.set(row, isNull(trim(in.at(row).text)) ? Tag::kMissing : Tag::kBadNumber);
       }
     }
   };

@@ -9,6 +9,9 @@ namespace logmill {
 // Implements int(). Anything but a whole number gives a bad value, and so does a missing value.
 Transform toInteger(DecimalMark mark);
 
+// Respells with a point each number that is written with a decimal comma, so that it can be read far from its file.
+Transform withDecimalPoint(DecimalMark mark);
+
 // Converts a logged duration, in units of ten to the `exponent` seconds, to seconds. A list gives its sum, and -1 is
 // missing. A value that needs no arithmetic, or is not a duration, stays as the text that was logged.
 Transform toSeconds(int exponent);

@@ -1,6 +1,7 @@
 #include "output/escape.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -21,6 +22,18 @@ void appendTsv(std::string& out, std::string_view text) {
     plain = at + 1;
   }
   out += between(plain, endOf(text));
+}
+
+// The prefixes are from OWASP's list. Spreadsheets in some locales treat the full-width signs like the ASCII ones.
+bool looksLikeFormula(std::string_view text) {
+  if (text.empty() || isDigit(text.front()) || isLetter(text.front()) || text.front() == '/') return false;
+  if (consume(text, "-")) return !text.empty() && !(isDigits(takeUntil(text, '.')) && (text.empty() || isDigits(text)));
+  constexpr std::array kStarts = {"=", "+", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠"};
+  return std::ranges::any_of(kStarts, [text](std::string_view start) { return text.starts_with(start); });
+}
+
+std::string_view withoutFormulaGuard(std::string_view text) {
+  return text.starts_with('\'') && looksLikeFormula(text.substr(1)) ? text.substr(1) : text;
 }
 
 namespace {

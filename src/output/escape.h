@@ -9,6 +9,10 @@ namespace logmill {
 // Appends a TSV cell. Tab, LF and CR become \t, \n and \r, and all other bytes are unchanged.
 void appendTsv(std::string& out, std::string_view text);
 
+// Returns whether a spreadsheet would run the text as a formula. The guard against that is a ' in front.
+bool looksLikeFormula(std::string_view text);
+std::string_view withoutFormulaGuard(std::string_view text);
+
 // Appends a quoted JSON string. Bytes that are not UTF-8 become the text \xNN.
 void appendJson(std::string& out, std::string_view text);
 

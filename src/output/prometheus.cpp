@@ -64,13 +64,24 @@ class PrometheusWriter final : public RowWriter {
     zone_ = header.zone;
     TextSet labelNames;
     TextSet metricNames;
+    std::string pivotLabel;
     for (const ResultColumn& column : header.columns) {
       if (column.isKey) {
         labels_.push_back(unusedName(identifier(column.title), labelNames));
         continue;
       }
-      Metric& metric = metrics_.emplace_back();
-      metric.name = unusedName(prefix_ + identifier(column.title), metricNames);
+      // Several values of a pivot's key may give one name. They share that metric, and a label tells them apart.
+      const bool isOfPivot = !header.pivotKey.empty();
+      if (isOfPivot) {
+        metricNames.clear();
+        if (pivotLabel.empty()) pivotLabel = unusedName(identifier(header.pivotKey), labelNames);
+      }
+      const std::string name = unusedName(prefix_ + identifier(column.title), metricNames);
+      const auto known = std::ranges::find(metrics_, name, &Metric::name);
+      columns_.push_back(
+          {static_cast<std::size_t>(known - metrics_.begin()), isOfPivot ? label(pivotLabel, column.title) : ""});
+      if (known != metrics_.end()) continue;
+      Metric& metric = metrics_.emplace_back(Metric{name, ""});
       std::string help = printable(column.title);
       std::replace(help.begin(), help.end(), '\\', '/');
       metric.lines = concat("# HELP ", metric.name, " ", help, " of the log\n# TYPE ", metric.name, " gauge\n");
@@ -78,19 +89,17 @@ class PrometheusWriter final : public RowWriter {
   }
 
   void row(std::span<const Value> cells) override {
-    std::string series;
+    std::vector<std::string> labels;
     std::string room;
-    for (std::size_t i = 0; i < labels_.size(); ++i) {
-      series += concat(i == 0 ? '{' : ',', labels_[i], "=\"");
-      const std::string value = distinctUtf8(textOf(cells[i], zone_, room));
-      appendEscaped(series, onTerminal_ ? printable(value) : value);
-      series += i + 1 == labels_.size() ? "\"}" : "\"";
-    }
-    for (std::size_t i = 0; i < metrics_.size(); ++i) {
+    for (std::size_t i = 0; i < labels_.size(); ++i) labels.push_back(label(labels_[i], textOf(cells[i], zone_, room)));
+    const std::string ofRow = join(labels, ",");
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Value& value = cells[labels_.size() + i];
       const std::optional<Decimal> number = value.tag == Tag::kText ? parseNumber(value.text) : value.number;
       if (value.tag == Tag::kMissing || !number) continue;
-      metrics_[i].lines += concat(metrics_[i].name, series, " ", decimalText(*number), "\n");
+      const std::string all = concat(ofRow, ofRow.empty() || columns_[i].label.empty() ? "" : ",", columns_[i].label);
+      Metric& metric = metrics_[columns_[i].metric];
+      metric.lines += concat(metric.name, all.empty() ? "" : concat("{", all, "}"), " ", decimalText(*number), "\n");
     }
     // A metric's lines must be contiguous, so only the first metric can be written as its rows arrive.
     if (!metrics_.empty()) sink_.write(std::exchange(metrics_.front().lines, {}));
@@ -106,12 +115,25 @@ class PrometheusWriter final : public RowWriter {
     std::string lines;
   };
 
+  struct ValueColumn {
+    std::size_t metric;
+    std::string label;  // Empty unless the column is of a pivot.
+  };
+
+  [[nodiscard]] std::string label(std::string_view name, std::string_view text) const {
+    std::string out = concat(name, "=\"");
+    const std::string value = distinctUtf8(text);
+    appendEscaped(out, onTerminal_ ? printable(value) : value);
+    return out + '"';
+  }
+
   Sink& sink_;
   std::string prefix_;
   bool onTerminal_;
   Zone zone_;
   std::vector<std::string> labels_;
   std::vector<Metric> metrics_;
+  std::vector<ValueColumn> columns_;
 };
 
 }  // namespace

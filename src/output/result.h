@@ -13,6 +13,9 @@
 
 namespace logmill {
 
+// A text cell has this as its number if it stood in JSON without quotes. JSON output then has it without them too.
+inline constexpr Decimal kFromJsonLiteral = 1;
+
 struct ResultColumn {
   std::string title;
   bool isKey = true;
@@ -30,6 +33,7 @@ struct ResultHeader {
   };
 
   std::vector<ResultColumn> columns;  // The key columns come first.
+  std::string pivotKey;  // If not empty, the other columns' titles are the values of the key with this title.
   Bars bars = Bars::kOfSorted;
   // The column that the rows are sorted by, and its total over all groups if its values can be added up.
   std::size_t sortedColumn = 0;

@@ -9,12 +9,23 @@
 #include "base/text/byte_tests.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "output/escape.h"
 #include "value/calendar.h"
 #include "value/column.h"
+#include "value/number.h"
 
 namespace logmill {
 namespace {
+
+void appendCsv(std::string& out, std::string_view text, bool isQuoted, bool isGuarded) {
+  if (isQuoted) out += '"';
+  if (isGuarded) out += '\'';
+  for (std::size_t at = 0; isQuoted && (at = text.find('"')) != kNotFound; text.remove_prefix(at + 1))
+    out.append(text.substr(0, at + 1)).push_back('"');
+  out += text;
+  if (isQuoted) out += '"';
+}
 
 // The base of the formats that write each row as one line of delimited cells.
 class CellWriter : public LineWriter {
@@ -44,6 +55,8 @@ class CellWriter : public LineWriter {
         appendMissing(out, text, /*isAlone=*/cells.size() == 1);
       } else if (onTerminal_ && cell.tag == Tag::kText) {
         appendCell(out, printable(text));
+      } else if (needsUtf8_ && cell.tag == Tag::kText) {
+        appendCell(out, validUtf8(text));
       } else {
         appendCell(out, text);
       }
@@ -58,8 +71,8 @@ class CellWriter : public LineWriter {
     std::string_view close;
   };
 
-  CellWriter(Sink& sink, Punctuation punctuation)
-      : sink_(sink), punctuation_(punctuation), onTerminal_(sink.isTerminal()) {}
+  CellWriter(Sink& sink, Punctuation punctuation, bool needsUtf8 = false)
+      : sink_(sink), punctuation_(punctuation), onTerminal_(sink.isTerminal()), needsUtf8_(needsUtf8) {}
 
   virtual void writeHead(const ResultHeader& header) = 0;
   virtual void appendCell(std::string& out, std::string_view text) const = 0;
@@ -79,25 +92,39 @@ class CellWriter : public LineWriter {
  private:
   Punctuation punctuation_;
   bool onTerminal_;
+  bool needsUtf8_;
   Zone zone_;
 };
 
 class TsvWriter final : public CellWriter {
  public:
-  TsvWriter(Sink& sink, bool titles) : CellWriter(sink, {"", "\t", "\n"}), titles_(titles) {}
+  TsvWriter(Sink& sink, const OutputOptions& options)
+      : CellWriter(sink, {"", "\t", "\n"}, options.startsWithBom),
+        titles_(options.titles),
+        quotes_(options.quotesTsv),
+        guard_(options.startsWithBom && options.csvGuard) {}
 
  private:
   void writeHead(const ResultHeader& header) override {
     if (titles_) writeTitles(header);
   }
-  void appendCell(std::string& out, std::string_view text) const override { appendTsv(out, text); }
+  void appendCell(std::string& out, std::string_view text) const override {
+    if (guard_ && looksLikeFormula(text)) out += '\'';
+    if (!quotes_ || !text.starts_with('"')) return appendTsv(out, text);
+    std::string escaped;
+    appendTsv(escaped, text);
+    appendCsv(out, escaped, /*isQuoted=*/true, /*isGuarded=*/false);
+  }
 
   bool titles_;
+  bool quotes_;
+  bool guard_;
 };
 
 class CsvWriter final : public CellWriter {
  public:
-  CsvWriter(Sink& sink, bool guard) : CellWriter(sink, {"", ",", "\n"}), guard_(guard) {}
+  CsvWriter(Sink& sink, const OutputOptions& options)
+      : CellWriter(sink, {"", ",", "\n"}, options.startsWithBom), guard_(options.csvGuard) {}
 
  private:
   void writeHead(const ResultHeader& header) override { writeTitles(header); }
@@ -106,29 +133,9 @@ class CsvWriter final : public CellWriter {
     if (isAlone) out += "\"\"";
   }
 
-  static bool isNegativeNumber(std::string_view text) {
-    if (!consume(text, "-")) return false;
-    return isDigits(takeUntil(text, '.')) && (text.empty() || isDigits(text));
-  }
-
-  // The prefixes are from OWASP's list. Spreadsheets in some locales treat the full-width signs like the ASCII ones.
-  static bool looksLikeFormula(std::string_view text) {
-    if (text.empty() || isDigit(text.front()) || isLetter(text.front()) || text.front() == '/') return false;
-    constexpr std::array kStarts = {"=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠"};
-    return std::any_of(kStarts.begin(), kStarts.end(),
-                       [text](std::string_view start) { return text.starts_with(start); }) &&
-           text != "-" && !isNegativeNumber(text);
-  }
-
   void appendCell(std::string& out, std::string_view text) const override {
     // A semicolon is quoted too: spreadsheets in many locales split cells there, so a formula could start after it.
-    const bool quoted = hasAnyOf<',', ';', '"', '\t', '\r', '\n'>(text);
-    if (quoted) out += '"';
-    if (guard_ && looksLikeFormula(text)) out += '\'';
-    for (std::size_t at = 0; quoted && (at = text.find('"')) != kNotFound; text.remove_prefix(at + 1))
-      out.append(text.substr(0, at + 1)).push_back('"');
-    out += text;
-    if (quoted) out += '"';
+    appendCsv(out, text, hasAnyOf<',', ';', '"', '\t', '\r', '\n'>(text), guard_ && looksLikeFormula(text));
   }
 
   bool guard_;
@@ -159,6 +166,13 @@ class MarkdownWriter final : public CellWriter {
     }
   }
 };
+
+// The readers accept a number with leading zeros, which strict JSON does not.
+bool isJsonLiteral(std::string_view text) {
+  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  return text == "true" || text == "false" ||
+         (isJsonNumber(text) && !(digits.size() > 1 && digits[0] == '0' && isDigit(digits[1])));
+}
 
 class JsonWriter final : public LineWriter {
  public:
@@ -194,7 +208,9 @@ class JsonWriter final : public LineWriter {
     if (asArray_) out += ",\n";
     for (std::size_t i = 0; i < cells.size(); ++i) {
       out += labels_[i];
-      if (cells[i].tag == Tag::kText || cells[i].tag == Tag::kTime) {
+      if (cells[i].tag == Tag::kText && cells[i].number == kFromJsonLiteral && isJsonLiteral(cells[i].text)) {
+        out += cells[i].text;
+      } else if (cells[i].tag == Tag::kText || cells[i].tag == Tag::kTime) {
         appendJson(out, textOf(cells[i], zone_, room));
       } else {
         out += cells[i].tag == Tag::kMissing ? "null" : textOf(cells[i], zone_, room);
@@ -223,7 +239,7 @@ std::unique_ptr<RowWriter> makeWriter(const OutputOptions& options, Sink& sink) 
   if (options.startsWithBom && !sink.isTerminal()) sink.write("\xef\xbb\xbf");
   switch (options.format) {
     case OutputFormat::kCsv:
-      return std::make_unique<CsvWriter>(sink, options.csvGuard);
+      return std::make_unique<CsvWriter>(sink, options);
     case OutputFormat::kJson:
     case OutputFormat::kJsonLines:
       return std::make_unique<JsonWriter>(sink, options.format == OutputFormat::kJson);
@@ -236,7 +252,7 @@ std::unique_ptr<RowWriter> makeWriter(const OutputOptions& options, Sink& sink) 
     case OutputFormat::kTsv:
       break;
   }
-  return std::make_unique<TsvWriter>(sink, options.titles);
+  return std::make_unique<TsvWriter>(sink, options);
 }
 
 }  // namespace logmill

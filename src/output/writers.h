@@ -21,7 +21,8 @@ struct OutputOptions {
   OutputFormat format = OutputFormat::kTsv;
   bool titles = false;  // Whether TSV has a title row. The other formats always have titles.
   bool csvGuard = true;
-  bool startsWithBom = false;
+  bool startsWithBom = false;  // The output is for Excel, so it is also made valid UTF-8.
+  bool quotesTsv = false;      // TSV is for a spreadsheet, which takes a quote at a cell's start as it does in CSV.
   bool colour = false;
   bool knowsSeconds = false;  // Whether fields that are named like a duration are known to be in seconds.
   std::size_t width = 0;      // The width of a table, or 0 for the terminal's width.

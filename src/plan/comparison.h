@@ -1,5 +1,5 @@
 // A Comparison holds a comparison's operator and the literals on its right side. It has no literals if the right side
-// is another expression. No comparison holds for a missing value.
+// is another expression. Only a comparison with `null` holds for a missing value.
 #pragma once
 
 #include <algorithm>
@@ -38,6 +38,11 @@ struct Comparison {
   std::vector<Range> ranges{};  // An ordering of numbers has its bound here.
   NetworkSet networks{};
   std::vector<Bucket> periods{};  // Each is a day, a minute, a second or one instant.
+  bool matchesMissing = false;
+
+  // A listed text that the user may have taken for a pattern.
+  std::string textWithStar{};
+  bool isStarQuoted = false;
 
   std::string text{};                // The regex, or the bound of an ordering of texts.
   std::optional<Instant> instant{};  // The bound of an ordering of times.

@@ -39,6 +39,7 @@ void Definitions::addWithDerived(const std::string& name, Expression value) {
   if (sameName(name, "duration") && !isInSeconds) value = callOf(Function::kInSeconds, {std::move(value)});
   Expression field = Expression::named(name, std::move(value));
   const StaticType byName = staticTypeOfField(name);
+  field.isDerived = typed_.back() != name && byName.type != KeyType::kPattern;
   if (byName.type != KeyType::kText && byName.type != field.staticType.type) field.staticType = {byName.type};
   if (byName.unit == Unit::kBytes || (isFromName(byName.unit) && field.staticType.unit != Unit::kSeconds))
     field.staticType.unit = byName.unit;

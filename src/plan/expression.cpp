@@ -80,6 +80,8 @@ StaticType staticTypeOf(const Expression& call) {
       return {KeyType::kNumber, isFromName(first.unit) ? first.unit : Unit::kNone};
     case kTrim:
       return {.unit = isFromName(first.unit) ? first.unit : Unit::kNone};
+    case kRedact:
+      return {first.type == KeyType::kPattern ? first.type : KeyType::kText};
     case kRound:
       return {KeyType::kNumber, first.unit};
     case kBucket:
@@ -128,6 +130,8 @@ std::string_view storedNameOf(Function function) {
                                                                {kSeverity, "severity"},
                                                                {kRecordHash, "fingerprint"},
                                                                {kPack, "pack"},
+                                                               {kWithPoint, "point"},
+                                                               {kMarkMask, "marked"},
                                                                {kMethod, "method"},
                                                                {kUrl, "url"},
                                                                {kProtocol, "protocol"}};
@@ -231,6 +235,14 @@ const std::string& Expression::baseName() const {
   const auto named =
       std::ranges::find_if(arguments, [](const Expression& each) { return each.kind != Kind::kLiteral; });
   return named == arguments.end() ? name : named->baseName();
+}
+
+Expression pageTotalOf(Expression value) {
+  Expression total{.kind = Expression::Kind::kPageTotal,
+                   .staticType = {KeyType::kNumber, value.staticType.unit},
+                   .canonical = concat("pages(", value.canonical, ")")};
+  total.addArgument(std::move(value));
+  return total;
 }
 
 Expression negated(Expression condition) {

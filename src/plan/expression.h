@@ -50,6 +50,7 @@ struct Expression {
     kTimeIfAny,   // Like kRecordTime, but missing where the time is unknown or bad.
     kVisitField,  // A visit's own field. `column` is a VisitField.
     kCarried,     // A value that a visit keeps from its first page view.
+    kPageTotal,   // The sum of its argument over a visit's page views.
     kItem,        // The item that an Unnest stage gives.
     kKey,         // A key of a result.
     kAggregate,
@@ -67,6 +68,7 @@ struct Expression {
   Kind kind = Kind::kField;
   std::string name{};                // The name as typed, or the text of a text literal.
   bool isOptional = false;           // True for a field that need not be in any record.
+  bool isDerived = false;            // True for a defined name that follows from another, as `path` does from `url`.
   std::size_t column = 0;            // An index into the schema's keys or aggregates, or into a visit's values.
   std::optional<Quantity> number{};  // The value of a number literal.
   Function function{};
@@ -99,6 +101,8 @@ struct Expression {
   // Returns the name of the first leaf that is no literal, for use in messages.
   [[nodiscard]] const std::string& baseName() const;
 };
+
+Expression pageTotalOf(Expression value);
 
 Expression negated(Expression condition);
 

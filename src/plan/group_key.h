@@ -11,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "functions/mask.h"
 #include "plan/expression.h"
 #include "plan/result_schema.h"
 #include "value/calendar.h"
@@ -18,9 +19,6 @@
 #include "value/decimal.h"
 
 namespace logmill {
-
-// A part of type kPattern starts with this if it is a mask, since a log may also have its own field named `pattern`.
-inline constexpr std::string_view kMaskMark = "\xff*";
 
 enum class NumberForm : char { kSmall, kLarge, kText };
 

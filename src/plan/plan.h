@@ -113,13 +113,14 @@ struct AggregateStage {
 // views in a time bucket no wider than the gap, which therefore belong to one visit. Only a page view that is a step of
 // a funnel must keep its own position in the order, and is a fragment by itself.
 struct SessionStage {
-  // The indexes of a fragment's aggregates. The last two exist only if the query needs them.
+  // The indexes of a fragment's aggregates. The last two exist only if the query needs them, and `totals` follow.
   enum AggregateIndex : std::uint8_t { kViews, kFirstTime, kLastTime, kFirstPage, kLastPage };
 
   std::optional<Instant> gap{};  // A longer pause starts a new visit. With none, each visitor has one visit.
   std::size_t funnelSteps = 0;   // The number of steps in the funnel.
   // The values that a visit takes from its first page view. They are packed after the page in kFirstPage.
   std::vector<Expression> carried{};
+  std::vector<Expression> totals{};  // The values that are added up over a visit's page views.
   std::bitset<kVisitFieldCount> usedFields{};
 
   [[nodiscard]] bool uses(VisitField field) const { return usedFields[static_cast<std::size_t>(field)]; }
@@ -129,6 +130,7 @@ struct SessionStage {
     return funnelSteps > 0 || splitsSeconds() ? 1 + funnelSteps : 0;
   }
   [[nodiscard]] bool splitsSeconds() const { return gap && *gap < kMicrosPerSecond; }
+  // The number of aggregates before the totals.
   [[nodiscard]] std::size_t slotCount() const;
   // How long before the start of the time range a fragment can still change the result. Nothing means without limit.
   [[nodiscard]] std::optional<Instant> lookback() const;

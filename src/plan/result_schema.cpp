@@ -80,6 +80,13 @@ std::vector<AggregateSpec> ResultSchema::specs() const {
 
 bool ResultSchema::hasPatterns() const { return std::ranges::count(keys, KeyType::kPattern, &KeyColumn::type) > 0; }
 
+void ResultSchema::addQuotingOf(const ResultSchema& other) const {
+  for (std::size_t i = 0; i < std::min(keys.size(), other.keys.size()); ++i)
+    keys[i].quoting.add(other.keys[i].quoting.seen());
+  for (std::size_t i = 0; i < std::min(aggregates.size(), other.aggregates.size()); ++i)
+    aggregates[i].quoting.add(other.aggregates[i].quoting.seen());
+}
+
 std::optional<std::size_t> ResultSchema::indexOf(AggregateKind kind) const {
   const auto found = std::ranges::find_if(aggregates, [kind](const Aggregate& each) { return each.spec.kind == kind; });
   return found == aggregates.end() ? std::nullopt : std::optional<std::size_t>(found - aggregates.begin());

@@ -2,6 +2,9 @@
 // the other files that the query read.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +19,23 @@
 
 namespace logmill {
 
+// Says whether all of a column's texts stood in JSON without quotes, as numbers and booleans do. This is learnt while
+// the records are read, so all copies of a schema share it. It is thread-safe.
+class Quoting {
+ public:
+  // The numbers are stored.
+  enum Seen : std::uint8_t { kNothing = 0, kUnquoted = 1, kOther = 2, kBoth = kUnquoted | kOther };
+
+  [[nodiscard]] Seen seen() const { return static_cast<Seen>(seen_->load()); }
+  [[nodiscard]] bool isAllUnquoted() const { return seen() == kUnquoted; }
+  void add(Seen more) const {
+    if ((seen() | more) != seen()) *seen_ |= more;
+  }
+
+ private:
+  std::shared_ptr<std::atomic<std::uint8_t>> seen_ = std::make_shared<std::atomic<std::uint8_t>>();
+};
+
 struct KeyColumn {
   std::string title;
   std::string typed;  // The expression as typed. Options may name the column by this or by its title.
@@ -23,6 +43,7 @@ struct KeyColumn {
   Unit unit = Unit::kNone;
   StaticType::Spelling spelling = StaticType::Spelling::kAny;
   std::optional<Decimal> edgeWidth{};  // The width of bucket(), or 0 for its default scale.
+  Quoting quoting{};
 
   // Returns whether the key can have this text as its value, or nothing if the key can have any text.
   [[nodiscard]] std::optional<bool> mayHaveValue(std::string_view text) const;
@@ -34,6 +55,7 @@ struct Aggregate {
   AggregateSpec spec;
   Unit unit = Unit::kNone;
   bool mayBeTime = false;
+  Quoting quoting{};  // Only `first` and `last` give texts.
 };
 
 // An item of --agg: an aggregate, or an expression of aggregates and earlier columns.
@@ -48,7 +70,8 @@ struct Period {
   std::optional<Instant> since{};
   std::optional<Instant> until{};
   Instant present = 0;
-  bool isUpToPresent = false;  // --since moves with the present, as an age does.
+  bool isUpToPresent = false;  // With no --until, the range ends at the present.
+  bool sinceMoves = false;     // --since moves with the present, as an age does.
   bool untilMoves = false;
 
   bool operator==(const Period&) const = default;
@@ -67,6 +90,9 @@ struct ResultSchema {
   [[nodiscard]] std::vector<AggregateSpec> specs() const;
 
   [[nodiscard]] bool hasPatterns() const;
+
+  // Takes over what is known about the quoting of another result of the same query.
+  void addQuotingOf(const ResultSchema& other) const;
 
   // Returns the index of the first aggregate of that kind.
   [[nodiscard]] std::optional<std::size_t> indexOf(AggregateKind kind) const;

@@ -59,6 +59,7 @@ struct ScanOptions {
   std::optional<Expression> timeField{};
   std::string timeFormat{};
   std::optional<Zone> inputZone{};
+  Zone outputZone{};
 
   // Whether every record has a field of this name, or --extract gives one.
   [[nodiscard]] bool provides(std::string_view name) const;

@@ -89,8 +89,8 @@ QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const A
   const std::string ofVisits = query.visits ? canonicalOfVisits(*query.visits) : "";
   const auto instant = [](std::optional<Instant> time) { return time ? concat(*time) : ""; };
   QueryIdentity identity;
-  identity.text =
-      concat(text, " since ", instant(query.filter.since), " until ", instant(query.filter.until), ofVisits);
+  identity.text = concat(text, " since ", instant(query.filter.since), " until ",
+                         spec.until.empty() ? "" : instant(query.filter.until), ofVisits);
   identity.stateText =
       query.movesWithPresent ? concat(text, " since ", spec.since, " until ", spec.until, ofVisits) : identity.text;
   query.forEachExpression([&](const Expression& part) {

@@ -50,6 +50,10 @@ bool needsZone(const QuerySpec& spec) {
          anyMay(spec.failIf);
 }
 
+bool usesRate(const QuerySpec& spec) {
+  return contains(lowerCase(concat(spec.agg, spec.sort, join(spec.having, " "), join(spec.failIf, " "))), "rate(");
+}
+
 void parseTimeOptions(ParsedQuery& query) {
   const QuerySpec& spec = query.spec;
   Zone& zone = query.context.zone;
@@ -60,11 +64,11 @@ void parseTimeOptions(ParsedQuery& query) {
   if (!spec.every.empty()) query.every = parseSpan(spec.every);
 
   const Period period = query.periodAt(spec.now);
-  query.movesWithPresent = period.isUpToPresent || period.untilMoves;
+  query.movesWithPresent = period.sinceMoves || period.untilMoves;
   const std::optional<Instant> since = query.filter.since = period.since;
   const std::optional<Instant> until = query.filter.until = period.until;
-  if (since && until && *since >= *until) {
-    failUsage(concat("--since (", zone.format(*since), ") is not before --until (", zone.format(*until),
+  if (since && !spec.until.empty() && since >= until) {
+    failUsage(concat("--since (", zone.format(*since), ") is not before --until (", zone.format(until.value_or(0)),
                      "), so no line could match"));
   }
 }
@@ -183,14 +187,20 @@ Period ParsedQuery::periodAt(Instant now) const {
   if (!spec.since.empty()) {
     const TypedTime since = parseTypedTime("--since", spec.since, context.zone, now);
     period.since = since.instant;
-    period.isUpToPresent = since.isRelative;
+    period.sinceMoves = since.isRelative;
+    period.isUpToPresent = since.isRelative || !spec.failIf.empty();
   }
-  if (spec.until.empty()) return period;
+  if (spec.until.empty()) {
+    // A rate is divided by the time up to the present, so it must not count what is dated later.
+    period.untilMoves = period.sinceMoves && usesRate(spec);
+    if (period.untilMoves) period.until = now;
+    return period;
+  }
   const bool namesDayAlone = std::ranges::all_of(spec.since, isLetter);
   const std::optional<TypedTime> start = namesDayAlone ? std::nullopt : momentIn(trim(spec.since), context.zone, now);
   const std::optional<Instant> next = start ? nextOnClock(spec.until, context.zone, start->instant) : std::nullopt;
   const TypedTime until =
-      next ? TypedTime{*next, period.isUpToPresent} : parseTypedTime("--until", spec.until, context.zone, now);
+      next ? TypedTime{*next, period.sinceMoves} : parseTypedTime("--until", spec.until, context.zone, now);
   period.until = until.instant;
   period.untilMoves = until.isRelative;
   return period;
@@ -227,6 +237,19 @@ std::vector<std::string> ParsedQuery::fieldNames() const {
     names.push_back(part.name);
     if (part.isOptional) names.push_back(part.name + "?");
   });
+  return names;
+}
+
+std::vector<std::string> ParsedQuery::rankedFieldNames() const {
+  std::vector<std::string> names;
+  for (const AggregateCall& call : values.calls) {
+    if (!picksByOrder(call.aggregate.spec.kind)) continue;
+    call.argument.expressions[0].forEach([&](const Expression& part) {
+      if (part.kind == Expression::Kind::kField && part.staticType.type == KeyType::kText &&
+          part.staticType.unit == Unit::kNone)
+        names.push_back(part.name);
+    });
+  }
   return names;
 }
 
@@ -289,6 +312,8 @@ ParsedQuery parseQuery(QuerySpec typed, OptionFiles files) {
   const QuerySpec& spec = query.spec;
   ParseContext& context = query.context = {Zone(), spec.now, std::move(files)};
   const bool isOfVisits = spec.operation == Operation::kCountVisits;
+  context.isOfVisits = isOfVisits;
+  context.sumsFirstPages = spec.sumsFirstPages;
   // A stored result of visits is planned anew on another machine, so it takes the files along.
   if (isOfVisits && !context.files.copies) context.files.copies = std::make_shared<OptionFiles::Copies>();
   parseTimeOptions(query);
@@ -306,6 +331,8 @@ ParsedQuery parseQuery(QuerySpec typed, OptionFiles files) {
   if (!spec.agg.empty()) query.values = parseValueList(spec.agg, context);
   if (!spec.when.empty()) query.when = parseWholeCondition({"--when", conditionOfWhen(spec)}, context);
   if (spec.operation == Operation::kPrintRecords) parseRecordOrder(query);
+  if (!needsZone(spec) && !query.rankedFieldNames().empty()) context.zone = Zone::named("local");
+  query.scan.outputZone = context.zone;
   return query;
 }
 

@@ -55,6 +55,8 @@ struct ParsedQuery {
 
   // The fields that the query takes from a file, by name or by number.
   [[nodiscard]] std::vector<std::string> fieldNames() const;
+  // The fields that min, max or a percentile reads, and that may hold either numbers or times.
+  [[nodiscard]] std::vector<std::string> rankedFieldNames() const;
   [[nodiscard]] std::set<const LookupTable*> lookupTables() const;
 
   // Says for each --set whether the filters or any of these other expressions need it.

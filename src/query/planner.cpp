@@ -188,7 +188,7 @@ class Planner {
       aggregate_.schema.aggregates.push_back(std::move(call.aggregate));
     }
     aggregate_.schema.values = std::move(list.columns);
-    resolveValues(aggregate_.schema);
+    resolveValues(aggregate_.schema, context_.isStored());
   }
 
   std::vector<Stage> planRowStages() {

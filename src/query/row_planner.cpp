@@ -23,6 +23,7 @@
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/lexer.h"
 #include "query/syntax/result_resolver.h"
+#include "result/fill.h"
 
 namespace logmill {
 namespace {
@@ -192,7 +193,8 @@ std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema) {
   const bool hasShares = sort.uses(schema, {RowFunction::kShare});
   const bool hasSeries = sort.uses(schema, {RowFunction::kRunning, RowFunction::kChange});
   // A running total or a change needs the same buckets whatever the order of the rows.
-  const bool fillsBuckets = sort.isTimeSeries() || (hasSeries && sort.keyOrder == std::vector<std::size_t>{0});
+  const bool fillsBuckets = sort.isTimeSeries() || (hasSeries && sort.keyOrder == std::vector<std::size_t>{0}) ||
+                            failsWhenEmpty(sort, schema);
   const std::vector<std::size_t> all = aggregatesIn(sort.expressions(schema));
   std::vector<const Expression*> sortedBy;
   sortedBy.reserve(sort.orderBy.size());

@@ -56,6 +56,7 @@ struct QuerySpec {
   std::string page{};  // The field that gives `entry` and `exit`. Only a preset sets it.
   std::string gap{};
   std::vector<std::string> steps{};
+  bool sumsFirstPages = false;  // Results of format version 2 hold the sums of each visit's first page view alone.
 
   std::string site{};
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -30,22 +31,13 @@ using ArgumentKind = AggregateArgument::Kind;
 
 // A carried value is used far from its file, whose decimal mark and time layout are needed to read it. So it is cast to
 // the type that its use needs while the page view is read.
-enum class Need : std::uint8_t { kAsItIs, kNumber, kNumberOrTime };
-
-// Returns whether the expression is the visit's start, under any name that the record's time has.
-bool isVisitStart(const Expression& expression, const Expression& recordTime) {
-  return expression.kind == Expression::Kind::kRecordTime || expression.canonical == recordTime.canonical ||
-         (expression.kind == Expression::Kind::kField && sameName(expression.name, "time"));
-}
-
-// Returns whether the expression has a part that only a whole visit can give.
-bool dependsOnVisit(const Expression& expression, const Expression& recordTime) {
-  bool depends = false;
-  expression.forEach([&](const Expression& part) {
-    depends |= part.kind == Expression::Kind::kVisitField || isVisitStart(part, recordTime);
-  });
-  return depends;
-}
+enum class Need : std::uint8_t {
+  kAsItIs,
+  kNumber,
+  kNumberOrTime,
+  kKey,          // As it is, with the mark by which the Cluster stage knows a mask.
+  kMaybeNumber,  // As it is, but with a decimal point.
+};
 
 // Finds each largest subtree that depends on only one page view, moves it to the Session stage's carried values, and
 // leaves a kCarried leaf behind. It also notes which of a visit's own fields are used.
@@ -58,11 +50,22 @@ class CarriedValueSplitter {
     if (isVisitStart(expression, recordTime_)) expression = expressionOf(VisitField::kTime);
     if (expression.kind == Expression::Kind::kVisitField) session_.usedFields.set(expression.column);
     if (expression.kind == Expression::Kind::kVisitField || expression.kind == Expression::Kind::kLiteral) return;
+    if (expression.kind == Expression::Kind::kPageTotal) return total(expression);
     if (!dependsOnVisit(expression, recordTime_)) return carry(expression, need);
     // A binder makes one node for each canonical text, so an expression that was split for this need gets its own.
     expression.canonical += concat(" as ", static_cast<int>(need));
     if (expression.definition) return splitDefinition(expression, need);
     for (Expression& argument : expression.arguments) split(argument, needOf(argument, expression, need));
+  }
+
+  // The uses that need no cast share one carried value, so its spelling is decided once all of them are known.
+  void finish() {
+    for (const auto& [column, needs] : needsOfUncast_) {
+      Expression& value = session_.carried[column];
+      if (needs == std::set{Need::kKey} && value.staticType.type == KeyType::kPattern)
+        value = callOf(Function::kMarkMask, {value});
+      if (needs.contains(Need::kMaybeNumber)) value = callOf(Function::kWithPoint, {value});
+    }
   }
 
  private:
@@ -71,30 +74,44 @@ class CarriedValueSplitter {
       const Comparison& comparison = *parent.comparison;
       const bool isOrdering = comparison.kind >= Comparison::Kind::kBelow && !argument.staticType.isLevel;
       const bool hasTextBound = parent.arguments.size() == 1 && comparison.ranges.empty() && !comparison.instant;
+      if (comparison.kind == Comparison::Kind::kAmong && !hasTextBound) return Need::kMaybeNumber;
       return isOrdering && !hasTextBound ? Need::kNumberOrTime : Need::kAsItIs;
     }
     const Cast cast = parent.kind == Expression::Kind::kCall ? infoOf(parent.function).takes : Cast::kText;
     if (cast == Cast::kChoice)
       return parent.function == Function::kIf && &argument == parent.arguments.data() ? Need::kAsItIs : parentNeed;
     if (cast == Cast::kNumberOrTime || cast == Cast::kTime) return Need::kNumberOrTime;
+    if (cast == Cast::kNumeral) return Need::kMaybeNumber;
     return cast == Cast::kNumber ? Need::kNumber : Need::kAsItIs;
   }
 
   void carry(Expression& expression, Need need) {
     Expression value = expression;
-    if (need != Need::kAsItIs) {
+    const bool isCast = need == Need::kNumber || need == Need::kNumberOrTime;
+    if (isCast) {
       const bool isNumber = need == Need::kNumber;
       value = callOf(isNumber ? Function::kMultiply : Function::kAdd,
                      {std::move(value), Expression::ofNumber({wholeDecimal(isNumber ? 1 : 0)})});
     }
-    const auto column = static_cast<std::size_t>(
-        std::ranges::find(session_.carried, value.canonical, &Expression::canonical) - session_.carried.begin());
-    if (column == session_.carried.size()) session_.carried.push_back(std::move(value));
+    const std::size_t column = addOnce(session_.carried, std::move(value));
+    if (!isCast) needsOfUncast_[column].insert(need);
     expression = {.kind = Expression::Kind::kCarried,
                   .name = expression.baseName(),
                   .column = column,
                   .staticType = expression.staticType,
                   .canonical = concat("carried(", column, ")")};
+  }
+
+  void total(Expression& expression) {
+    expression.name = expression.baseName();
+    expression.column = addOnce(session_.totals, std::exchange(expression.arguments, {})[0]);
+  }
+
+  static std::size_t addOnce(std::vector<Expression>& values, Expression value) {
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(values, value.canonical, &Expression::canonical) - values.begin());
+    if (index == values.size()) values.push_back(std::move(value));
+    return index;
   }
 
   // A definition may be used many times by the next definition, so each is split only once.
@@ -111,15 +128,19 @@ class CarriedValueSplitter {
   SessionStage& session_;
   Expression recordTime_;
   std::map<std::string, std::shared_ptr<const Expression>> definitions_;
+  std::map<std::size_t, std::set<Need>> needsOfUncast_;
 };
 
 void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, FilterStage& filter,
                            AggregateStage& aggregate) {
   CarriedValueSplitter splitter(session, query);
   for (Expression& condition : filter.where) splitter.split(condition);
-  for (Expression& key : std::span(aggregate.keys).subspan(aggregate.schema.every ? 1 : 0)) splitter.split(key);
+  for (Expression& key : std::span(aggregate.keys).subspan(aggregate.schema.every ? 1 : 0))
+    splitter.split(key, key.staticType.type == KeyType::kPattern ? Need::kKey : Need::kAsItIs);
   for (AggregateArgument& argument : aggregate.arguments) {
-    const Need need = argument.kind == ArgumentKind::kNumbersOrTimes ? Need::kNumberOrTime : Need::kAsItIs;
+    const Need need = argument.kind == ArgumentKind::kNumbersOrTimes
+                          ? Need::kNumberOrTime
+                          : (argument.kind == ArgumentKind::kTextAndTime ? Need::kMaybeNumber : Need::kAsItIs);
     for (Expression& each : argument.expressions) {
       if (argument.kind == ArgumentKind::kTexts &&
           each.resolved().canonical == expressionOf(VisitField::kVisitor).canonical)
@@ -128,6 +149,7 @@ void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, Filt
     }
     if (argument.onlyIf) splitter.split(*argument.onlyIf);
   }
+  splitter.finish();
 }
 
 // Returns the page view fields that the query takes to be in seconds. Only the page view's file can confirm that.
@@ -196,6 +218,7 @@ AggregateStage groupIntoFragments(const SessionStage& session, const VisitOption
                  {callOf(Function::kPack, std::move(ofFirstPage)), time});
   if (session.slotCount() > SessionStage::kLastPage)
     addAggregate(AggregateKind::kLast, ArgumentKind::kTextAndTime, {callOf(Function::kPack, {page}), time});
+  for (const Expression& value : session.totals) addAggregate(AggregateKind::kSum, ArgumentKind::kNumbers, {value});
   return stage;
 }
 

@@ -94,6 +94,7 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
 // The plan gets a fixed period, to match the panel's printed command, which has a time in place of an age.
 Plan ReportAggregates::planOf(const PanelSpec& panel) const {
   Preset preset = panel.isOfVisits ? queryCommandNamed("visits")->presets.front() : Preset{{.where = panel.where}};
+  preset.defaults.page = "redact(path)";
   preset.defaults.by = panel.by;
   preset.defaults.agg = aggregateList(panel);
   preset.defaults.every = panel.every;

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "aggregate/resource_budget.h"
+#include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "plan/expression.h"
@@ -80,6 +81,10 @@ class RowExecutor {
   void apply(const SortStage& stage) {
     const PivotColumns* const columns = columns_ ? &*columns_ : nullptr;
     if (columns != nullptr) noteAbsentColumns(stage, *columns);
+    if (stats_.leftOutEmptyBuckets && failsWhenEmpty(stage, schema_)) {
+      failUsage(concat("--fail-if would match an empty bucket, and cannot judge them all, as there are over ",
+                       withThousands(kMostEmptyBuckets), "; give a larger --every, or a shorter time range"));
+    }
     writeSorted({schema_, stage, std::move(rows_), columns, bars_, selection_, budget_}, writer_, stats_);
   }
 

@@ -9,6 +9,7 @@
 #include "functions/arithmetic.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
+#include "result/row_binder.h"
 #include "result/rows.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -33,6 +34,30 @@ std::optional<Bucket> pastOfPeriod(const ResultSchema& schema, Instant before) {
   std::optional<Bucket> window = schema.period.withBothEnds();
   if (window) window->end = std::min({window->end, schema.period.present, before});
   return window && window->start < window->end ? window : std::nullopt;
+}
+
+// Returns whether a condition can hold for a bucket with no records, or nothing if only the keys decide that.
+std::optional<bool> holdsWhenEmpty(const Expression& condition, const ResultSchema& schema) {
+  using enum Expression::Kind;
+  if (condition.kind == kAll || condition.kind == kAny) {
+    const bool decisive = condition.kind == kAny;
+    std::optional<bool> holds;
+    for (const Expression& part : condition.arguments) {
+      if (const std::optional<bool> ofPart = holdsWhenEmpty(part, schema); ofPart && holds != decisive) holds = ofPart;
+    }
+    return holds;
+  }
+  bool usesKeys = false;
+  condition.forEach([&](const Expression& part) { usesKeys |= part.kind == kKey; });
+  if (usesKeys) return std::nullopt;
+  EmptyRow empty(schema);
+  Node& answer = empty.binder().bindCondition(condition);
+  const Instant bucket = schema.period.since.value_or(0);
+  std::string key;
+  appendKeyWith(key, std::string(schema.keys.size() - 1, '\0'), schema, 0,
+                {reinterpret_cast<const char*>(&bucket), sizeof bucket});
+  empty.with(key);
+  return answer.values(std::array<Row, 1>{}).tags[0] == Tag::kTrue;
 }
 
 }  // namespace
@@ -67,12 +92,35 @@ bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant
 }
 
 bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before) {
-  return forEachBucket(aggregation, schema, before, [&](std::string_view bucket) {
-    std::string key;
-    for (std::size_t index = 0; index < schema.keys.size(); ++index)
-      appendKeyPart(key, index == 0 ? bucket : "", index + 1 == schema.keys.size());
-    aggregation.touch(key);
+  // Each series is known by its key with the bucket left out.
+  TextSet series;
+  std::uint64_t groups = 0;
+  std::string key;
+  forEachKey(aggregation, [&](std::string_view group) {
+    key.clear();
+    appendKeyWith(key, group, schema, 0, "");
+    if (series.size() <= kMostEmptyBuckets) series.insert(key);
+    ++groups;
   });
+  if (series.empty()) series.emplace(schema.keys.size() - 1, '\0');
+  std::vector<Instant> buckets;
+  const bool areAll =
+      forEachBucket(aggregation, schema, before, [&](std::string_view bucket) { buckets.push_back(bucketIn(bucket)); });
+  if (series.size() > kMostEmptyBuckets || buckets.size() * series.size() > groups + kMostEmptyBuckets) return false;
+  for (const Instant bucket : buckets) {
+    for (const std::string& each : series) {
+      key.clear();
+      appendKeyWith(key, each, schema, 0, {reinterpret_cast<const char*>(&bucket), sizeof bucket});
+      aggregation.touch(key);
+    }
+  }
+  return areAll;
+}
+
+bool failsWhenEmpty(const SortStage& sort, const ResultSchema& schema) {
+  return schema.every && sort.pivot != 0 && std::ranges::any_of(sort.failIf, [&](const Expression& each) {
+           return holdsWhenEmpty(each, schema).value_or(false);
+         });
 }
 
 std::vector<Instant> cutBuckets(const ResultSchema& schema) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "aggregate/aggregation.h"
+#include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "value/calendar.h"
 
@@ -22,8 +23,12 @@ Bucket bucketAt(Instant instant, const ResultSchema& schema);
 bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant before,
                    const std::function<void(std::string_view part)>& visit);
 
-// Adds a group for each bucket that `forEachBucket` visits, with any other keys missing, and returns the same.
+// Gives each series a group for each bucket that `forEachBucket` visits. Returns false if it leaves some out as too
+// many.
 bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before);
+
+// Returns whether --fail-if could match a time bucket that has no records.
+bool failsWhenEmpty(const SortStage& sort, const ResultSchema& schema);
 
 // Adds a group for each empty bin between the lowest and the highest of a histogram, if there are only a few bins.
 void addEmptyEdges(Aggregation& aggregation, const ResultSchema& schema);

@@ -103,7 +103,10 @@ class RecordPrinter::Renderer final : public Operator {
 
   void renderValues(Row row) {
     if (printer_.lines_ != nullptr) {
-      for (std::size_t i = 0; i < columns_.size(); ++i) cells_[i] = valueAt(*columns_[i], row);
+      for (std::size_t i = 0; i < columns_.size(); ++i) {
+        Value& cell = cells_[i] = valueAt(*columns_[i], row);
+        if (cell.tag == Tag::kText && fields_[i]->isUnquotedJson(row, cell.text)) cell.number = kFromJsonLiteral;
+      }
       return printer_.lines_->render(cells_, rendered_.bytes);
     }
     for (const Column* column : columns_) appendValue(rendered_.bytes, valueAt(*column, row));
@@ -148,7 +151,7 @@ RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sin
   if (!hasFields) header.columns.push_back({"_line"});
   writer_ = makeWriter(options, sink);
   if (hasFields || options.format != OutputFormat::kTsv) writer_->begin(header);
-  if (options.format == OutputFormat::kTsv) writer_.reset();
+  if (options.format == OutputFormat::kTsv && !(hasFields && options.quotesTsv)) writer_.reset();
   if (writer_) lines_ = writer_->asLineWriter();
 }
 

@@ -53,6 +53,7 @@ struct Fragment {
   std::uint64_t views;
   std::string_view firstPage;
   std::string_view lastPage;
+  std::string_view totals;  // A Decimal for each.
   std::string_view stepMarks;
 };
 
@@ -83,20 +84,24 @@ class FragmentCodec {
     }
     for (std::size_t slot = SessionStage::kFirstPage; slot < session_.slotCount(); ++slot)
       appendString(payload, fragments_.finish(slot, state).text);
+    for (std::size_t total = 0; total < session_.totals.size(); ++total)
+      appendFixed(payload, fragments_.finish(session_.slotCount() + total, state).number);
     appendFixed(payload, Tail{timeIn(SessionStage::kLastTime, state), viewsIn(state), visitorSize});
     return hash;
   }
 
-  static Fragment decode(std::string_view key, std::string_view payload, std::size_t steps) {
+  static Fragment decode(std::string_view key, std::string_view payload, const SessionStage& session) {
     const auto tail = load<Tail>(endOf(payload) - sizeof(Tail));
-    ByteReader pages(between(payload.data() + tail.visitorSize, endOf(payload) - sizeof(Tail)));
+    const char* const totals = endOf(payload) - sizeof(Tail) - session.totals.size() * sizeof(Decimal);
+    ByteReader pages(between(payload.data() + tail.visitorSize, totals));
     return {.visitor = payload.substr(0, tail.visitorSize),
             .first = static_cast<Instant>(__builtin_bswap64(load<std::uint64_t>(key.data() + kHashBytes)) ^ kSignBit),
             .last = tail.last,
             .views = tail.views,
             .firstPage = pages.done() ? "" : pages.string(),
             .lastPage = pages.done() ? "" : pages.string(),
-            .stepMarks = key.substr(key.size() - steps)};
+            .totals = between(totals, endOf(payload) - sizeof(Tail)),
+            .stepMarks = key.substr(key.size() - session.funnelSteps)};
   }
 
  private:
@@ -135,6 +140,7 @@ struct Visit {
   // These two hold packed values, which an Unpacker reads.
   std::string firstPage;
   std::string lastPage;
+  std::vector<std::optional<Decimal>> totals;  // A total that has overflowed is empty.
 };
 
 // Binds a query to batches of visits. Bind all expressions first. Then for each batch `add` its visits, call `start`,
@@ -143,7 +149,11 @@ class VisitBinder final : public Binder {
  public:
   // The stage must outlive the binder.
   VisitBinder(const SessionStage& session, const Zone& zone)
-      : Binder(zone), session_(session), times_(zone), carried_(session.carried.size()) {}
+      : Binder(zone),
+        session_(session),
+        times_(zone),
+        carried_(session.carried.size()),
+        totals_(session.totals.size()) {}
 
   // Row 0 begins a new batch.
   void add(Row row, const Visit& visit) {
@@ -161,6 +171,11 @@ class VisitBinder final : public Binder {
       column->setText(row,
                       scratch_.copy({reinterpret_cast<const char*>(&visit.visitorNumber), sizeof visit.visitorNumber}));
     if (Column* column = columnOf(kExit)) column->setText(row, Unpacker(visit.lastPage).first(scratch_));
+    for (std::size_t index = 0; index < totals_.size(); ++index) {
+      const std::optional<Decimal> total = visit.totals[index];
+      if (totals_[index] != nullptr)
+        totals_[index]->setNumber(row, total.value_or(0), total ? Tag::kNumber : Tag::kBadNumber);
+    }
     if (session_.slotCount() <= SessionStage::kFirstPage) return;
 
     Unpacker values(visit.firstPage);
@@ -185,8 +200,9 @@ class VisitBinder final : public Binder {
                         .name = leaf.name};
     const auto field = static_cast<VisitField>(leaf.column);
     const bool isCarried = leaf.kind == Expression::Kind::kCarried;
-    if (isCarried) {
-      traits.type = Type::kAny;
+    const bool isTotal = leaf.kind == Expression::Kind::kPageTotal;
+    if (isCarried || isTotal) {
+      traits.type = isCarried ? Type::kAny : Type::kNumber;
       traits.canFail = true;
     } else if (field == kBounce || field == kNew) {
       traits.type = Type::kBoolean;
@@ -194,7 +210,8 @@ class VisitBinder final : public Binder {
       traits.type = field == kTime ? Type::kTime : Type::kNumber;
     }
     Node& node = shared(leaf.canonical, traits, [](Rows, Column&, Arena&) {});
-    (isCarried ? carried_.at(leaf.column) : fields_.at(leaf.column)) = &node.column();
+    (isCarried || isTotal ? (isCarried ? carried_ : totals_).at(leaf.column) : fields_.at(leaf.column)) =
+        &node.column();
     return node;
   }
 
@@ -221,6 +238,7 @@ class VisitBinder final : public Binder {
   // The columns of the bound nodes, which `add` fills. Null for the fields that nothing uses.
   std::array<Column*, kVisitFieldCount> fields_{};
   std::vector<Column*> carried_;
+  std::vector<Column*> totals_;
 };
 
 // Runs the stages that follow a plan's Session stage on the visits of one thread.
@@ -266,7 +284,7 @@ class VisitBuilder {
   void build(Sorter& sorter) {
     sorter.drain([this](std::string_view key, std::string_view payload) {
       if (std::exchange(hash_, load<std::uint64_t>(key.data())) != load<std::uint64_t>(key.data())) endVisits();
-      take(FragmentCodec::decode(key, payload, session_.funnelSteps));
+      take(FragmentCodec::decode(key, payload, session_));
       return true;
     });
     endVisits();
@@ -294,6 +312,10 @@ class VisitBuilder {
         endWith(visit, fragment);
     }
     visit.views += fragment.views;
+    for (std::size_t each = 0; each < visit.totals.size(); ++each) {
+      if (std::optional<Decimal>& total = visit.totals[each])
+        total = sumOf(*total, load<Decimal>(&fragment.totals[each * sizeof(Decimal)]));
+    }
     const std::string_view marks = fragment.stepMarks;
     for (auto left = fragment.views; left > 0 && visit.step < marks.size() && marks[visit.step] == kTakesStep; --left)
       ++visit.step;
@@ -303,6 +325,7 @@ class VisitBuilder {
     visit.first = fragment.first;
     visit.firstPage = fragment.firstPage;
     visit.views = visit.step = 0;
+    visit.totals.assign(fragment.totals.size() / sizeof(Decimal), Decimal{0});
     visit.isNew = isNew;
     endWith(visit, fragment);
   }

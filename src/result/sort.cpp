@@ -98,6 +98,7 @@ ResultHeader headerOf(const SortInput& input) {
 
   if (input.columns != nullptr) {
     header.showsShares = false;
+    header.pivotKey = schema.keys[sort.pivot.value()].title;
     for (const std::string& title : input.columns->titles())
       header.columns.push_back({title, /*isKey=*/false, schema.values[0].expression.staticType.unit});
     return header;
@@ -110,6 +111,23 @@ ResultHeader headerOf(const SortInput& input) {
   // Next to a time bucket, a share of the grand total would be mistaken for a share of that bucket.
   header.showsShares = (!sort.inTimeOrder || sort.isTimeSeries()) && !sort.uses(schema, {RowFunction::kShare});
   return header;
+}
+
+std::vector<std::size_t> columnsFromJsonLiterals(const SortInput& input, const ResultHeader& header) {
+  const ResultSchema& schema = input.schema;
+  const std::vector<std::size_t>& keys = input.stage.keyOrder;
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < header.columns.size(); ++column) {
+    const Expression* const value =
+        column < keys.size()
+            ? nullptr
+            : &schema.values[input.columns != nullptr ? 0 : column - keys.size()].expression.resolved();
+    if (value == nullptr
+            ? schema.keys[keys[column]].quoting.isAllUnquoted()
+            : value->kind == Expression::Kind::kAggregate && schema.aggregates[value->column].quoting.isAllUnquoted())
+      columns.push_back(column);
+  }
+  return columns;
 }
 
 // Spells a row for a message, as in `path=/a count=2`.
@@ -321,6 +339,9 @@ class ResultSorter {
     auto cell = row.cells.begin();
     for (const std::size_t key : sort_.keyOrder) *cell++ = valueOfPart(row.keys[key], schema_.keys[key].type);
     while (cell != row.cells.end()) *cell++ = readValue(reader);
+    for (const std::size_t column : columnsFromJson_) {
+      if (row.cells[column].tag == Tag::kText) row.cells[column].number = kFromJsonLiteral;
+    }
   }
 
   void writeAllRows(LineWriter& writer) {
@@ -363,6 +384,7 @@ class ResultSorter {
   bool hasGroupTotals_;
   std::vector<Instant> cutBuckets_;
   ResultHeader header_;
+  std::vector<std::size_t> columnsFromJson_ = columnsFromJsonLiterals(input_, header_);
   Sorter sorter_;
   std::vector<std::unique_ptr<ThreadState>> threadStates_;
   std::uint64_t keptRows_ = 0;

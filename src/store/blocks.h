@@ -61,6 +61,7 @@ class BlockReader {
   }
 
   [[nodiscard]] const std::string& fileName() const { return fileName_; }
+  [[nodiscard]] std::uint32_t version() const { return version_; }
   [[noreturn]] void failDamaged() const;
 
  private:

@@ -18,6 +18,7 @@
 #include "base/parallel.h"
 #include "base/text/text.h"
 #include "plan/group_key.h"
+#include "store/upgrade.h"
 
 namespace logmill {
 namespace {
@@ -135,7 +136,10 @@ void readGroups(BlockReader& reader, std::span<const StoredAggregation> tables) 
     }
     if (block.type == BlockType::kEnd) return nullptr;
     if (block.type != BlockType::kGroups || table->groups == nullptr) reader.failDamaged();
-    payload.assign(block.payload).append(kPadding, '\0');
+    const std::optional<std::string> upgraded =
+        table->name.empty() ? std::nullopt
+                            : upgradePanelGroups(reader.version(), block.payload, *table->schema, *table->groups);
+    payload.assign(upgraded ? *upgraded : block.payload).append(kPadding, '\0');
     hasEnded = false;
     return &*table;
   };

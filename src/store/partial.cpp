@@ -11,6 +11,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
@@ -18,6 +19,7 @@
 #include "input/decompress.h"
 #include "input/stream.h"
 #include "plan/result_schema.h"
+#include "store/checkpoint/checkpoint.h"
 #include "store/groups.h"
 
 namespace logmill {
@@ -84,7 +86,9 @@ void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account
   std::vector<BlockWriter> writers;
   for (Sink& sink : sinks) {
     BlockWriter& writer = writers.emplace_back(sink, StoreKind::kPartial);
-    writer.write(BlockType::kPlan, plan.encode());
+    StoredPlan own = plan;
+    if (writers.size() > 1) own.parts = {newPartId(writers.size())};
+    writer.write(BlockType::kPlan, own.encode());
     writer.write(BlockType::kCounters, encodeAccount(writers.size() == 1 ? account : Account()));
   }
   writeGroups(std::array{StoredAggregation{"", &plan.schema, &aggregation}}, writers);
@@ -95,14 +99,19 @@ void MergedParts::add(const std::string& path) {
   auto bytes = std::make_unique<PeekStream>(std::make_unique<FileStream>(file));
   const std::string_view compression = compressionOf(bytes->peek(kKiB));
   PeekStream stream(compression.empty() ? std::move(bytes) : decompress(compression, std::move(bytes), file.name()));
+  // A part of an earlier version has no number of its own, so it is known by the file that holds it.
+  const struct stat status = file.status();
+  std::uint64_t id = S_ISREG(status.st_mode)
+                         ? checksum(concat(status.st_ino, " ", status.st_size, " ", fileTimeOf(status.st_mtim)))
+                         : newPartId(fileNames_.size());
   do {
     BlockReader reader(stream, file.name(), StoreKind::kPartial);
-    reader.checked([&] { addPart(reader); });
+    reader.checked([&] { addPart(reader, ++id); });
   } while (!stream.peek(1).empty());
   stream.checkEnd();
 }
 
-void MergedParts::addPart(BlockReader& reader) {
+void MergedParts::addPart(BlockReader& reader, std::uint64_t idOfFile) {
   StoredPlan ofPart = StoredPlan::decode(ByteReader(reader.expect(BlockType::kPlan)));
   if (ofPart.schema.aggregates.empty()) reader.failDamaged();
   if (!aggregation) aggregation.emplace(ofPart.schema.specs(), budget_);
@@ -111,6 +120,16 @@ void MergedParts::addPart(BlockReader& reader) {
         "these parts are from different queries, zones or kinds of log, or have different times for an age:\n  ",
         printable(firstFile_), ": ", stored->summary(), "\n  ", printable(reader.fileName()), ": ", ofPart.summary()));
   }
+  if (ofPart.parts.empty()) ofPart.parts = {idOfFile};
+  fileNames_.push_back(reader.fileName());
+  for (const std::uint64_t part : ofPart.parts) {
+    const auto [known, isNew] = fileOfPart_.emplace(part, fileNames_.size() - 1);
+    if (isNew) continue;
+    failUsage(concat(printable(fileNames_[known->second]), " and ", printable(reader.fileName()),
+                     " hold the same part, which would be counted twice; leave one of them out"));
+  }
+  std::vector<std::uint64_t> parts = stored ? std::move(stored->parts) : std::vector<std::uint64_t>();
+  parts.insert(parts.end(), ofPart.parts.begin(), ofPart.parts.end());
   const ResultSchema schema = ofPart.schema;
   // The parts of `--since today` are made at different times, and the latest decides where the time range ends.
   const Period period =
@@ -120,7 +139,9 @@ void MergedParts::addPart(BlockReader& reader) {
     firstFile_ = reader.fileName();
     plan = stored->planGroups();
   }
+  stored->parts = std::move(parts);
   stored->schema.period = period;
+  stored->schema.addQuotingOf(schema);
   plan.setPeriod(period);
   account.addLater(decodeAccount(ByteReader(reader.expect(BlockType::kCounters))));
   readGroups(reader, std::array{StoredAggregation{"", &schema, &*aggregation}});

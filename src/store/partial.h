@@ -1,10 +1,13 @@
 // A partial result holds unfinished groups. One run writes it, and another merges it with others.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
@@ -24,14 +27,16 @@ std::string encodeAccount(const Account& account);
 // Throws DamagedBytes.
 Account decodeAccount(ByteReader in);
 
-// With several sinks, each gets a whole partial result with its share of the keys, and the first has the counters.
+// With several sinks, each gets a whole partial result with its share of the keys, and the first has the counters and
+// stands for the runs that they came from.
 void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account& account, Aggregation& aggregation);
 
 class MergedParts {
  public:
   explicit MergedParts(ResourceBudget budget) : budget_(std::move(budget)) {}
 
-  // The file holds one partial result or several in a row. One from another query is a usage error.
+  // The file holds one partial result or several in a row. One from another query, or one that has been added before,
+  // is a usage error.
   void add(const std::string& path);
 
   // These three are empty until a part has been added. `plan` has no row stages; `merge` appends those.
@@ -41,10 +46,12 @@ class MergedParts {
   Account account;
 
  private:
-  void addPart(BlockReader& reader);
+  void addPart(BlockReader& reader, std::uint64_t idOfFile);
 
   ResourceBudget budget_;
   std::string firstFile_;
+  std::vector<std::string> fileNames_;
+  std::unordered_map<std::uint64_t, std::size_t> fileOfPart_;
 };
 
 }  // namespace logmill

@@ -61,6 +61,7 @@ void StateFile::load(const ResultSchema* schema, const ResourceBudget& budget,
   tables_ = {{"", schema, totals_.get()}};
   tables_.insert(tables_.end(), named.begin(), named.end());
   if (!reader_) return;
+  if (schema != nullptr) schema->addQuotingOf(stored_.value().schema);
   reader_->checked([this] { readGroups(*reader_, tables_); });
   if (!stream_.peek(1).empty()) reader_->failDamaged();
 }
@@ -74,7 +75,8 @@ void StateFile::draft(const StoredPlan& plan, Aggregation* added, const Counters
   BlockWriter writer(*draft_, StoreKind::kState);
   writer.write(BlockType::kPlan, plan.encode());
   writer.write(BlockType::kCounters, encodeAccount(ofAllRuns));
-  store_.write(writer);
+  // Only a report has named tables, and its state may be shared as its page is.
+  store_.write(writer, /*hidesSecrets=*/tables_.size() > 1);
   // Until a record has shown the kind of log, it is not known which named tables the state needs.
   writeGroups(std::span(tables_).first(plan.variant == 0 ? 1 : tables_.size()), {&writer, 1});
   draft_->sync();

@@ -54,6 +54,10 @@ class StateFile {
   [[nodiscard]] bool hasHistory() const { return counters_[Verdict::kUsed] > 0; }
   [[nodiscard]] bool isNew() const { return !stored_; }
   [[nodiscard]] std::uint8_t variant() const { return stored_ ? stored_->variant : 0; }
+  // Identifies the totals. Each partial result of them includes the earlier ones, so all of those share this number.
+  [[nodiscard]] std::uint64_t id() const {
+    return stored_ && !stored_->parts.empty() ? stored_->parts[0] : newPartId() + 1;
+  }
   CheckpointStore& checkpoints() { return store_; }
 
   [[nodiscard]] const Counters& earlierCounters() const { return counters_; }

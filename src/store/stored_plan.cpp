@@ -52,6 +52,7 @@ std::string encodeSchema(const ResultSchema& schema) {
     appendChoice(out, key.unit);
     appendChoice(out, key.spelling);
     appendSigned(out, key.edgeWidth.value_or(-1));
+    appendChoice(out, key.quoting.seen());
   }
   appendVarint(out, schema.aggregates.size());
   for (const Aggregate& aggregate : schema.aggregates) {
@@ -61,6 +62,7 @@ std::string encodeSchema(const ResultSchema& schema) {
     appendSigned(out, aggregate.spec.percent);
     appendChoice(out, aggregate.unit);
     appendChoice(out, aggregate.mayBeTime);
+    appendChoice(out, aggregate.quoting.seen());
   }
   appendVarint(out, schema.values.size());
   for (const ValueColumn& value : schema.values) {
@@ -82,9 +84,12 @@ ResultSchema decodeSchema(ByteReader& in) {
   for (std::uint64_t count = in.varint(); count > 0; --count) {
     schema.keys.push_back({std::string(in.string()), std::string(in.string()), in.choice(KeyType::kPattern)});
     readKeyDetails(in, schema.keys.back());
+    schema.keys.back().quoting.add(in.choice(Quoting::kBoth));
   }
-  for (std::uint64_t count = in.varint(); count > 0; --count)
+  for (std::uint64_t count = in.varint(); count > 0; --count) {
     schema.aggregates.push_back(readAggregate(std::string(in.string()), in));
+    schema.aggregates.back().quoting.add(in.choice(Quoting::kBoth));
+  }
   for (std::uint64_t count = in.varint(); count > 0; --count)
     schema.values.push_back({std::string(in.string()), std::string(in.string())});
   readBuckets(in, schema);
@@ -115,6 +120,7 @@ QuerySpec readOptions(ByteReader& in, SpecOption::StoredFor stage) {
 std::string encodeSession(const StoredPlan::Session& session) {
   std::string out;
   appendInstant(out, session.options.now);
+  appendChoice(out, session.options.sumsFirstPages);
   appendOptions(out, session.options, SpecOption::kSession);
   for (const auto& [path, lines] : session.files) {
     appendString(out, path);
@@ -125,8 +131,10 @@ std::string encodeSession(const StoredPlan::Session& session) {
 
 StoredPlan::Session decodeSession(ByteReader& in) {
   const Instant now = readInstant(in).value_or(0);
+  const bool sumsFirstPages = in.choice(true);
   StoredPlan::Session session{readOptions(in, SpecOption::kSession), readFileCopies(in)};
   session.options.now = now;
+  session.options.sumsFirstPages = sumsFirstPages;
   checkedZoneName(session.options.tz);
   return session;
 }
@@ -226,6 +234,8 @@ std::string StoredPlan::encode() const {
   if (session) stages.emplace_back("session", encodeSession(*session));
   if (scores) stages.emplace_back("score", std::string());
   appendOptions(stages.emplace_back("sort", std::string()).second, sortOptions, SpecOption::kSort);
+  std::string& ids = stages.emplace_back("parts", std::string()).second;
+  for (const std::uint64_t part : parts) appendFixed(ids, part);
 
   std::string out;
   appendString(out, identity);
@@ -247,6 +257,8 @@ StoredPlan StoredPlan::decode(ByteReader in) {
       plan.scores = true;
     } else if (name == "sort") {
       plan.sortOptions = readOptions(stage, SpecOption::kSort);
+    } else if (name == "parts") {
+      while (!stage.done()) plan.parts.push_back(stage.fixed<std::uint64_t>());
     } else {
       throw DamagedBytes();
     }
@@ -263,7 +275,7 @@ Plan StoredPlan::planGroups() const {
   if (schema.values.empty()) throw DamagedBytes();
   if (session) return planSession(*session, schema);
   AggregateStage aggregate{schema};
-  resolveValues(aggregate.schema);
+  resolveValues(aggregate.schema, /*isStored=*/true);
   Plan plan{.stages = {std::move(aggregate)}};
   if (schema.hasPatterns()) plan.stages.emplace_back(ClusterStage{});
   return plan;

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "base/hash.h"
+#include "base/text/text.h"
 #include "input/option_files.h"
 #include "plan/plan.h"
 #include "plan/result_schema.h"
@@ -35,7 +37,10 @@ struct StoredPlan {
   bool scores = false;
   QuerySpec sortOptions{};  // The Sort stage, which the options of `merge` may change.
 
-  // Fills in the stages, and leaves the first three members to the caller.
+  // Random numbers that identify the runs whose groups these are, so that `merge` counts none of them twice.
+  std::vector<std::uint64_t> parts{};
+
+  // Fills in the stages, and leaves the other members to the caller.
   static StoredPlan of(const Plan& plan, const ParsedQuery& query, const Preset& preset);
 
   [[nodiscard]] std::string encode() const;
@@ -51,6 +56,11 @@ struct StoredPlan {
   // Whether the groups of the two can be merged. A run that saw no input has no variant, and no groups either.
   [[nodiscard]] bool agreesWith(const StoredPlan& other) const;
 };
+
+// Returns a random number for the groups that this process makes. It does not give away the seed of the hash tables.
+inline std::uint64_t newPartId(std::size_t partition = 0) {
+  return checksum(concat("part ", partition), processSeed());
+}
 
 // These read the parts that every format version spells alike. They throw DamagedBytes.
 std::vector<std::string> readTexts(ByteReader& in);

@@ -2,11 +2,13 @@
 
 #include <array>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "aggregate/aggregate_function.h"
 #include "base/bytes.h"
 #include "base/counters.h"
+#include "functions/secrets.h"
 #include "plan/expression.h"
 #include "plan/result_schema.h"
 #include "query/spec.h"
@@ -44,7 +46,7 @@ QuerySpec readOldSortOptions(ByteReader& in) {
 }
 
 StoredPlan::Session readOldSession(ByteReader& in) {
-  QuerySpec spec{.tz = std::string(in.string())};
+  QuerySpec spec{.tz = std::string(in.string()), .sumsFirstPages = true};
   spec.now = readInstant(in).value_or(0);
   for (std::string* text : {&spec.by, &spec.agg, &spec.every, &spec.timeField, &spec.per, &spec.pivot, &spec.gap})
     *text = in.string();
@@ -164,6 +166,37 @@ std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, s
   if (type == BlockType::kFiles && version <= 2)
     return upgradeCheckpoints(ByteReader(payload), /*hasSections=*/version == 2);
   return std::nullopt;
+}
+
+// Version 2 kept secrets in the keys that are now redacted, and in the pages that `first` and `last` hold.
+std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view payload,
+                                              const ResultSchema& schema, const Aggregation& groups) {
+  if (version > 2) return std::nullopt;
+  ByteReader in(payload);
+  const std::uint64_t table = in.varint();
+  if (table >= groups.tableCount()) throw DamagedBytes();
+  const bool redactsKey = schema.keys.size() == 1 && schema.keys[0].typed.starts_with("redact(");
+  std::vector<std::uint64_t> state(groups.layoutOf(table).bytes());
+  std::string out;
+  appendVarint(out, table);
+  while (!in.done()) {
+    const std::string_view key = in.string();
+    const std::string_view group = Aggregation::groupOf(table, key);
+    std::string newKey = redactsKey ? redacted(group) : std::string(group);
+    if (table > 0) appendString(newKey, std::exchange(newKey, {}));
+    appendString(out, newKey.append(between(endOf(group), endOf(key))));
+    for (const auto& [function, offset] : groups.layoutOf(table).parts()) {
+      if (function == &functionOf(AggregateKind::kFirst) || function == &functionOf(AggregateKind::kLast)) {
+        appendVarint(out, in.varint());
+        appendSigned(out, in.signedVarint());
+        appendString(out, redacted(in.string()));
+      } else {
+        function->decode(in, reinterpret_cast<char*>(state.data()));
+        function->encode(reinterpret_cast<const char*>(state.data()), out);
+      }
+    }
+  }
+  return out;
 }
 
 }  // namespace logmill

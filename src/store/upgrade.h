@@ -7,11 +7,17 @@
 #include <string>
 #include <string_view>
 
+#include "aggregate/aggregation.h"
+#include "plan/result_schema.h"
 #include "store/blocks.h"
 
 namespace logmill {
 
 // The payload in the current version, or nothing if it is the same there. Throws DamagedBytes.
 std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, std::string_view payload);
+
+// The same for a block of groups of one of a report's panels, whose schema the file does not hold.
+std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view payload,
+                                              const ResultSchema& schema, const Aggregation& groups);
 
 }  // namespace logmill

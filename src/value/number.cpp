@@ -30,7 +30,9 @@ std::optional<Decimal> scaled(std::string_view whole, std::string_view fraction,
     if (value > kLargestDecimal / 10 || __builtin_add_overflow(value * 10, digitAt(at), &value)) return std::nullopt;
   }
   if (digitAt(kept) >= 5 && __builtin_add_overflow(value, 1, &value)) return std::nullopt;
-  return value;
+  const bool isZero =
+      value == 0 && whole.find_first_not_of('0') == kNotFound && fraction.find_first_not_of('0') == kNotFound;
+  return isZero ? 0 : std::max<Decimal>(value, 1);
 }
 
 // `mark` is the decimal separator.
@@ -119,6 +121,16 @@ std::optional<Decimal> exactNumber(std::string_view text) {
   const bool isFractionExact =
       rest.empty() || (consume(rest, ".") && isDigits(rest) && rest.size() <= kDecimalPlaces && rest.back() != '0');
   return isWholeExact && isFractionExact ? parseNumber(text) : std::nullopt;
+}
+
+bool isJsonNumber(std::string_view text) {
+  consume(text, "-");
+  if (takeDigits(text).empty() || (consume(text, ".") && takeDigits(text).empty())) return false;
+  if (consume(text, "e") || consume(text, "E")) {
+    if (!consume(text, "+")) consume(text, "-");
+    if (takeDigits(text).empty()) return false;
+  }
+  return text.empty();
 }
 
 std::optional<Decimal> secondsInUnit(std::string_view unit) {

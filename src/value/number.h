@@ -21,12 +21,15 @@ enum class DecimalMark : std::uint8_t {
 };
 
 // Parses a sign, digits, a point with a fraction, and an exponent, with optional spaces around the whole. It rounds to
-// nine places, half away from zero. Returns nullopt if the text is not a number, or is too large for a Decimal.
+// nine places, half away from zero, but never to zero. Returns nullopt if the text is not a number, or is too large for
+// a Decimal.
 std::optional<Decimal> parseNumber(std::string_view text);
 // Like `parseNumber`, but allows thousands separators and a decimal comma. Returns nullopt for an ambiguous text.
 std::optional<Decimal> readNumber(std::string_view text, DecimalMark mark);
 // Returns the number only if printing it gives exactly the same text.
 std::optional<Decimal> exactNumber(std::string_view text);
+// Returns whether the text is a number of any size in the syntax of JSON. Leading zeros are allowed.
+bool isJsonNumber(std::string_view text);
 
 // Parses one to eight digits without a loop, by summing them in pairs within a 64-bit word. The text needs padding.
 inline bool parseShortInteger(std::string_view text, std::int64_t& value) {

@@ -91,6 +91,7 @@ TimeLayout::TimeLayout(std::string_view layout) {
   const auto has = [&letters](std::string_view any) { return letters.find_first_of(any) != kNotFound; };
   hasYear_ = has("YyFDscxC");
   const bool hasDay = has("FDscxj") || (has("mbBh") && has("de")) || (has("UW") && has("aAuw"));
+  hasClock_ = has("HIklTRrXsc");
   hasDate_ = hasDay || (hasYear_ && !has("deHIklMSTRrXaAuwUWV"));
 }
 
@@ -136,7 +137,9 @@ std::optional<WrittenTime> TimeLayout::read(std::string_view text, int year) con
   // strptime takes the 24 of 01/03/24 for the year 24 if the layout has %Y.
   constexpr int kLeastYear = 1000;
   const std::string_view rest = text.substr(text.size() - std::min(plain.size() - *size, text.size()));
-  return time.year >= kLeastYear && readSuffix(rest, time) ? std::optional(time) : std::nullopt;
+  if (time.year < kLeastYear || !readSuffix(rest, time)) return std::nullopt;
+  time.form.hasClock = hasClock_;
+  return time;
 }
 
 std::string TimeLayout::pattern() const {

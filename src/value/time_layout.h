@@ -30,6 +30,7 @@ class TimeLayout {
   std::vector<std::string> items_;  // Each item is a conversion such as %d, or one literal byte.
   bool hasYear_ = false;
   bool hasDate_ = false;
+  bool hasClock_ = false;
 };
 
 // Returns the layouts that can parse a text with an ambiguous date, including any time of day after the date.

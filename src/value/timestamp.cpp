@@ -96,6 +96,7 @@ std::optional<Instant> readEpochTime(std::string_view text) {
 
 TimeParser::TimeParser(Zone zone, const Options& options)
     : zone_(std::move(zone)),
+      zoneOfDays_(options.zoneOfDays.value_or(zone_)),
       others_(options.others),
       dateOrder_(options.dateOrder),
       isZoneGiven_(options.isZoneGiven) {
@@ -177,8 +178,9 @@ std::optional<Instant> TimeParser::instantOf(const WrittenTime& time) {
   const absl::CivilSecond wallClock(time.year, time.month, time.day, time.hour, time.minute, time.second);
   if (time.offsetSeconds)
     return (wallClock - absl::CivilSecond(1970) - *time.offsetSeconds) * kMicrosPerSecond + time.micros;
-  const std::optional<Instant> instant =
-      time.zoneName.empty() ? zone_.instant(wallClock) : instantInNamedZone(time.zoneName, wallClock);
+  const std::optional<Instant> instant = time.zoneName.empty()
+                                             ? (time.form.hasClock ? zone_ : zoneOfDays_).instant(wallClock)
+                                             : instantInNamedZone(time.zoneName, wallClock);
   if (!instant) unknownZone_ = time.zoneName;
   return instant ? std::optional(*instant + time.micros) : std::nullopt;
 }

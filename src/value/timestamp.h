@@ -26,6 +26,8 @@ class TimeParser {
     DateOrder dateOrder = DateOrder::kUnknown;
     // True if the user named the zone. That zone then also replaces a zone in the text that is not understood.
     bool isZoneGiven = false;
+    // The zone in which results are shown. A date with no clock starts in it, so that it stays that calendar day.
+    std::optional<Zone> zoneOfDays{};
   };
 
   // `zone` applies to the times that name no zone of their own.
@@ -59,6 +61,7 @@ class TimeParser {
   std::optional<Instant> instantInNamedZone(std::string_view name, absl::CivilSecond wallClock);
 
   Zone zone_;
+  Zone zoneOfDays_;
   std::optional<TimeLayout> layout_;
   Others others_;
   DateOrder dateOrder_;

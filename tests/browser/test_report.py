@@ -52,7 +52,7 @@ class HostileLogTest(BrowserCase):
         texts = [self.image, "<script>ran=1</script>", "</bdi></span></th></table><svg/onload='ran=1'>", "<!--",
                  f"<a/href='{self.url}'>link</a>", f"<style>@import'{self.url}';</style>", "'\\\"onmouseover='ran=1'",
                  "javascript:ran=1", "&lt;b&gt;", "{{panels}}", "\u202egnp.php", "\udcc0<\udcff", "\x1b[2J\x7f"]
-        lines = ["</samp>" + self.image]
+        lines = [self.image]
         for at, text in enumerate(texts):
             for status, ending in [(200, ""), (200, ".png"), (404, ""), (500, "")]:
                 lines.append(access_line(at * 60, path=f"/{text}{ending}", status=status, referer=f"http://{text}",
@@ -62,7 +62,7 @@ class HostileLogTest(BrowserCase):
         self.report("-w", f'path!="</code>{self.image}"', self.log(lines, "<img src=x onerror=ran=1>.log"))
 
     def check_inert(self, tab):
-        for selector in [".plot", "#pages summary", "#pages thead button", "#browsers bdi", "#clients bdi", "samp"]:
+        for selector in [".plot", "#pages summary", "#pages thead button", "#browsers bdi", "#clients bdi", "#lines bdi"]:
             tab.click(selector)
         for row in range(1, 14):
             tab.hover(f"#pages tbody tr:nth-child({row}) span")

@@ -151,7 +151,7 @@ class Model:
         least = 1 if self.habits.repeats else 3 if not self.habits.kind.has_times else 2 if is_copied else 1
         count = max(least, rng.choice([1, 2, 5, 30, 200]))
         lines = [self.next_line(rng.random() < share_of_repeats) for _ in range(count)]
-        is_cut = not whole and len(lines) > (least if server.mirror else 1) and rng.random() < .3
+        is_cut = not whole and len(lines) > (least if server.mirror or least == 3 else 1) and rng.random() < .3
         held_back = rng.randrange(1, len(lines[-1][0])) if is_cut else 0
         traced = rng.choice([0, .2, 1])
         for index, (text, record) in enumerate(lines[:-1] if is_cut else lines):

@@ -26,8 +26,8 @@ def date_ending(rotations):
 
 def write_in_two(path, content, rng):
     cut = rng.randint(0, len(content))
-    # A copy of just one or two whole lines may as well be an old log that the live one repeats, which is a stop.
-    cut -= content[:cut].endswith(b"\n") and content[:cut].count(b"\n") <= 3
+    # A copy of just one or two whole records may as well be an old log that the live one repeats, which is a stop.
+    cut -= content[:cut].endswith(b"\n") and content[:cut].count(b"\n") <= 20
     with open(path, "wb", buffering=0) as file:
         file.write(content[:cut])
         yield f"{cut} of {len(content)} bytes of {path.name} written"

@@ -178,7 +178,8 @@ def random_formula(rng, query):
     own = rng.choice([Aggregate("count(*)", lambda row: 1, len), distinct([field("addr")]),
                       *numeric_aggregates(rng, small)])
     numeric = [number for number, each in enumerate(query.aggregates) if not each.text.startswith(("first", "last"))]
-    functions = ["share"] * 2 + ["running", "change"] * bool(query.span) + ["rate"] * bool(query.span or query.since)
+    functions = ["share"] * 2 + ["change"] * bool(query.span) + ["rate"] * bool(query.span or query.since)
+    functions += ["running"] * 3 * (bool(query.span) and own.text.startswith(("count", "sum")))
     if numeric and rng.random() < .3:
         earlier = rng.choice(numeric)
         return Formula(f"a{earlier}/7 - {own.text}", own, lambda value, cells: computed(

@@ -23,6 +23,11 @@ class Play:
 
     def perform(self, steps, **weights):
         self.write()
+        # Until its live log has been read, a twin's folder may as well be the other server's archive.
+        if self.model.habits.twins:
+            for server in self.model.servers:
+                self.model.write(server, whole=True)
+            self.look()
         for step in self.rng.choices(list(weights), list(weights.values()), k=steps):
             self.server = self.rng.choice(self.model.servers)
             getattr(self, step)()

@@ -41,7 +41,7 @@ class ContentTest(ReportCase):
         }
         self.assertEqual({panel: page.rows(panel) for panel in expected}, expected)
         self.assertIn("access.log:5", page.panels["lines"].text)
-        self.assertEqual(page.panels["lines"].all("samp")[0].text, "not a request")
+        self.assertNotIn("not a request", page.panels["lines"].text)
 
     def test_a_share_is_of_all_rows_and_not_of_those_shown(self):
         page = self.report(self.log(access_line(path=f"/{number}") for number in range(2000)))

@@ -144,8 +144,9 @@ class Rotation(ServerTest):
     def test_a_mirror_made_by_rsync(self):
         for trigger, options in [("size", "-a"), ("time", "-a"), ("size", "-r")]:
             def mirror():
-                # rsync exits with 24 if a file is renamed while it copies.
-                done = subprocess.run([installed("rsync"), options, "server/", "logs"], cwd=self.folder,
+                # Logs of one size are written within a second here, which rsync could not tell apart without
+                # checksums. It exits with 24 if a file is renamed while it copies.
+                done = subprocess.run([installed("rsync"), options, "-c", "server/", "logs"], cwd=self.folder,
                                       capture_output=True)
                 self.assertIn(done.returncode, [0, 24], done.stderr)
 

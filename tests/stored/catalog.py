@@ -125,6 +125,8 @@ PARTITIONED = ("numbers_first", "spelled_together", "minutes", "page", "percenti
 # Stored as NAME.state, which holds the groups of every panel.
 REPORTS = _split({"report_of_site": "report access.log", "report_of_application": "report syslog"})
 SINCE_VERSION_TWO = {*_SINCE_VERSION_TWO, *REPORTS}
+# Releases before version 3 read a line of these logs by another rule: a date's zone, NULL, or JSON's quotes.
+READ_OTHERWISE_BEFORE_THREE = {"time_format", "dropped_in_a_table", "json_members"}
 # Stored as NAME.state, which holds places in the log and no totals.
 DELIVERIES = _split({
     "clean_lines": "clean -w 'status!=304' access.log",

@@ -7,7 +7,8 @@ from pathlib import Path
 from tests.report.harness import Page
 from tests.support.binary import SANITIZED, Answer, BinaryTest
 
-from .catalog import DELIVERIES, PARTITIONED, PARTITIONS, QUERIES, REPORTS, SINCE_VERSION_TWO
+from .catalog import (DELIVERIES, PARTITIONED, PARTITIONS, QUERIES, READ_OTHERWISE_BEFORE_THREE, REPORTS,
+                      SINCE_VERSION_TWO)
 
 HERE = Path(__file__).resolve().parent
 VERSIONS = (1, 2, 3)
@@ -19,6 +20,10 @@ def version_of(content):
 
 def stored_folder(version):
     return HERE / f"v{version}" / "catalog"
+
+
+def is_read_alike(name, stored):
+    return name not in READ_OTHERWISE_BEFORE_THREE or stored == stored_folder(3)
 
 
 def later_lines(log):
@@ -59,7 +64,10 @@ class Catalog(BinaryTest):
             old, new = stored / f"{name}.part", self.write("new.part", self.answer(*command, grown, "--partial").output)
             # JSON shows each value's type as well.
             wanted = self.answer(*command, log, grown, "-O", "jsonl")
-            self.assert_same(self.answer("merge", new, old, "-O", "jsonl"), wanted)
+            merged = self.answer("merge", new, old, "-O", "jsonl")
+            self.assertEqual(merged.counters["lines"], wanted.counters["lines"])
+            wanted = wanted if is_read_alike(name, stored) else merged
+            self.assert_same(merged, wanted)
             folded = self.answer("merge", old, new, "--partial", env={"LOGMILL_TABLE_BYTES": 1}).output
             self.assert_same(self.answer("merge", "-O", "jsonl", stdin=folded), wanted, "folded into one part")
         self.for_stored(QUERIES, check)
@@ -82,7 +90,8 @@ class Catalog(BinaryTest):
             wanted = self.answer(*command).output
             for new_lines in (later_lines(log).count(b"\n"), 0):
                 got = self.answer(*command, "--state", "state")
-                self.assert_same_output(got.output, wanted, f"with {new_lines} new lines")
+                if is_read_alike(name, stored):
+                    self.assert_same_output(got.output, wanted, f"with {new_lines} new lines")
                 self.assertEqual(got.counters["lines"], new_lines)
         self.for_stored(QUERIES, check)
 

@@ -31,15 +31,16 @@ TEST_CASE("numbers are decimal, and print without padding or an exponent") {
   }
 }
 
-TEST_CASE("numbers round once, to nine places and half away from zero") {
+TEST_CASE("numbers round once, to nine places and half away from zero, but never to zero") {
   CHECK(reprinted("0.0000000005") == "0.000000001");
   CHECK(reprinted("-0.0000000005") == "-0.000000001");
-  CHECK(reprinted("0.00000000049999") == "0");
-  CHECK(reprinted("-0.0000000004") == "0");
+  CHECK(reprinted("0.00000000149999") == "0.000000001");
+  CHECK(reprinted("-0.0000000004") == "-0.000000001");
   CHECK(reprinted("0.0000000025") == "0.000000003");
   CHECK(reprinted("9.9999999995") == "10");
   CHECK(reprinted("5e-10") == "0.000000001");
-  CHECK(reprinted("9e-99999999999999999999") == "0");
+  CHECK(reprinted("9e-99999999999999999999") == "0.000000001");
+  CHECK(reprinted("0.0e-20") == "0");
 }
 
 TEST_CASE("a number that does not fit is none") {

@@ -69,6 +69,9 @@ constexpr bool equalIgnoringCase(std::string_view a, std::string_view b) {
                     [](char x, char y) { return lowerAscii(x) == lowerAscii(y); });
 }
 
+// Returns whether the text is how SQL and JSON spell a missing value.
+constexpr bool isNull(std::string_view text) { return equalIgnoringCase(text, "null"); }
+
 constexpr std::string_view between(const char* begin, const char* end) {
   return {begin, static_cast<std::size_t>(end - begin)};
 }

@@ -26,7 +26,8 @@ class Follower {
         files_(files),
         live_(live),
         outputs_(outputs),
-        slides_(windowOf(settings, job.query()) == AggregateConsumer::TimeRange::kSliding),
+        slides_(!settings.hasFixedPresent &&
+                (job.query().movesWithPresent || job.query().periodAt(job.query().spec.now).isUpToPresent)),
         // A pipe's first lines may still be on their way, and a result without them could trigger --fail-if.
         refreshAt_(Clock::now() + (splitSource_.hasOpenPipe() ? 1s : 0s)) {}
 
@@ -83,7 +84,7 @@ class Follower {
   FollowedFiles& files_;
   LiveOutput& live_;
   Outputs& outputs_;
-  bool slides_;
+  bool slides_;  // Either end of the time range moves with the present.
   Period window_;
 
   Clock::time_point refreshAt_;

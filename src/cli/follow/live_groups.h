@@ -35,7 +35,7 @@ class LiveGroups final : public LiveOutput {
   void writeLast(Aggregation& groups, Diagnostics& diagnostics);
 
  private:
-  [[nodiscard]] bool printsTotals() const { return job_.state() != nullptr && !settings_.isDelta; }
+  [[nodiscard]] bool printsTotals() const { return job_.state() != nullptr && !settings_.job.isDelta; }
   std::unique_ptr<Aggregation> snapshot();
   void saveState();
   Next writeClosedBuckets();

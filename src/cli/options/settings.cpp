@@ -268,6 +268,9 @@ void readOutputOptions(const Arguments& arguments, Settings& settings) {
   if (settings.command == Command::kClean && settings.format == OutputFormat::kPrometheus) {
     failUsage("clean prints records, and Prometheus takes only aggregates; use query");
   }
+  if (arguments.has("bom") && copiesLines && settings.format != OutputFormat::kCsv)
+    failUsage("--bom is for a spreadsheet, where a whole line could hold a formula; name the columns with --fields");
+  settings.output.quotesTsv = arguments.has("bom") || extension == "tsv";
   settings.output.titles = arguments.has("titles");
   settings.output.csvGuard = !arguments.has("no-csv-guard");
   if (arguments.has("metric-prefix")) settings.output.metricPrefix = arguments.text("metric-prefix");
@@ -281,7 +284,7 @@ DropLimit dropLimitFrom(const Arguments& arguments) {
   if (!most || *most < 0 || (isPercent ? *most > wholeDecimal(100) : *most % kDecimalOne != 0)) {
     failUsage(concat("--max-dropped: ", quote(text), " is not a number of lines or a share such as 5%"));
   }
-  return {*most, isPercent};
+  return {*most, isPercent, /*isGiven=*/true};
 }
 
 }  // namespace
@@ -316,7 +319,7 @@ Settings settingsFrom(const Arguments& arguments) {
   settings.printsPlan = arguments.has("plan");
   settings.dropLimit = dropLimitFrom(arguments);
   settings.isQuiet = arguments.has("quiet");
-  settings.isDelta = arguments.has("delta");
+  settings.job.isDelta = arguments.has("delta");
   settings.job.follows = arguments.has("follow");
   settings.job.startsFromEnd = arguments.has("from-end");
   settings.hasFixedPresent = arguments.has("now");

@@ -20,6 +20,7 @@ namespace logmill {
 struct DropLimit {
   Decimal most = wholeDecimal(50);
   bool isPercent = true;
+  bool isGiven = false;  // The user has chosen it.
 
   // The number of lines that reached one step, and how many of them were dropped at that step or later.
   struct Excess {
@@ -48,7 +49,6 @@ struct Settings {
   std::string title;
   DropLimit dropLimit;
   bool isQuiet = false;
-  bool isDelta = false;
   bool hasFixedPresent = false;  // --now was given.
   bool printsPlan = false;       // --plan was given.
   std::size_t partitions = 0;    // 0 for a partial result in one file.

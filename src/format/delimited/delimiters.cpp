@@ -209,8 +209,18 @@ Dialect tsvDialectOf(const Sample& sample, const FormatOptions& options) {
     const std::vector<std::string_view> cells = split(line, '\t');
     return std::all_of(cells.begin(), cells.end(), isOneQuotedCell);
   };
-  const bool quoted = options.format.empty() && !options.delimiter && sample.lines.size() > 1 &&
-                      std::all_of(sample.lines.begin(), sample.lines.end(), isAllQuoted);
+  // Three quotes start a cell only where a spreadsheet, or logmill, has quoted a value that starts with one.
+  const auto hasQuotedQuote = [](std::string_view line) {
+    return line.starts_with(R"(""")") || contains(line, "\t\"\"\"");
+  };
+  const auto quotesWholeCells = [](std::string_view line) {
+    return std::ranges::all_of(split(line, '\t'),
+                               [](std::string_view cell) { return !cell.starts_with('"') || cell.ends_with('"'); });
+  };
+  const bool quoted =
+      options.format.empty() && !options.delimiter && sample.lines.size() > 1 &&
+      (std::ranges::all_of(sample.lines, isAllQuoted) ||
+       (std::ranges::any_of(sample.lines, hasQuotedQuote) && std::ranges::all_of(sample.lines, quotesWholeCells)));
   return {options.delimiter.value_or('\t'), quoted};
 }
 

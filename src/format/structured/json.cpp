@@ -14,6 +14,7 @@
 #include "format/structured/mixed_records.h"
 #include "format/structured/named_fields.h"
 #include "functions/escapes.h"
+#include "value/number.h"
 
 namespace logmill {
 namespace {
@@ -21,21 +22,6 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 
 static_assert(simdjson::SIMDJSON_PADDING <= kPadding);
-
-bool isJsonNumber(std::string_view text) {
-  const auto digits = [&text] {
-    const std::size_t count = between(text.data(), std::find_if_not(text.data(), endOf(text), isDigit)).size();
-    text.remove_prefix(count);
-    return count > 0;
-  };
-  consume(text, "-");
-  if (!digits() || (consume(text, ".") && !digits())) return false;
-  if (consume(text, "e") || consume(text, "E")) {
-    if (!consume(text, "+")) consume(text, "-");
-    if (!digits()) return false;
-  }
-  return text.empty();
-}
 
 // Visits a JSON object and offers its fields. simdjson checks the structure during the visit, and leaves each scalar as
 // text. Numbers keep that text, since a double would lose digits.

@@ -11,8 +11,10 @@
 #include "base/text/utf8.h"
 #include "format/field.h"
 #include "functions/catalog.h"
+#include "functions/mask.h"
 #include "functions/times.h"
 #include "functions/web.h"
+#include "output/escape.h"
 #include "pattern/regex.h"
 #include "plan/expression.h"
 #include "query/syntax/units.h"
@@ -78,6 +80,10 @@ void ComparisonBuilder::add(const Literal& literal) {
   appendString(literals_, literal.text);
   comparison_->needsUtf8 |=
       comparison_->kind == Comparison::Kind::kMatches ? needsCharacters(literal.text) : isNonAsciiUtf8(literal.text);
+  if (kind_ == Comparison::Kind::kAmong && literal.isTyped && !literal.isQuoted && isNull(literal.text)) {
+    comparison_->matchesMissing = true;
+    return comparison_->texts.insert({literal.text, "null", "NULL", "Null"});
+  }
   if (kind_ != Comparison::Kind::kMatches && addInOwnSpelling(literal)) return;
   if (comparison_->kind == Comparison::Kind::kAmong) return addMember(literal);
   if (comparison_->kind != Comparison::Kind::kMatches) return setBound(literal);
@@ -175,7 +181,7 @@ void ComparisonBuilder::addFile(const Literal& path) {
     if (isMissing(value)) continue;
     // A line such as 5m is a text and not a duration, since a file has no way to quote it.
     const std::optional<Quantity> quantity = parseQuantity(value);
-    add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset});
+    add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset, /*isTyped=*/false});
   }
 }
 
@@ -197,7 +203,7 @@ void ComparisonBuilder::addMember(const Literal& literal) {
   const std::string& text = literal.text;
   if (const std::optional<Level> level = subject_.staticType.isLevel ? levelOfWord(text) : std::nullopt)
     comparison_->levels = comparison_->levels.value_or(0) | bitOf(*level);
-  if (isMissing(text)) fail(literal, "stands for a missing value, which equals nothing; test for one with 'not FIELD'");
+  if (isMissing(text)) fail(literal, "stands for a missing value, which equals nothing; test for one with FIELD=null");
   if (const std::optional<Comparison::Range> range = literal.isQuoted ? std::nullopt : rangeIn(text)) {
     comparison_->ranges.push_back(*range);
     if (parseNumber(text)) return;
@@ -211,7 +217,13 @@ void ComparisonBuilder::addMember(const Literal& literal) {
              !comparison_->networks.add(text) && !literal.isQuoted && looksLikeNetwork(text)) {
     fail(literal, "is not a network such as 10.0.0.0/8 or 2001:db8::/32");
   }
+  comparison_->texts.insert(literal.isTyped ? text : std::string(withoutFormulaGuard(text)));
   comparison_->texts.insert(text);
+  if (literal.isTyped && text.size() > 1 && contains(text, "*") && subject_.staticType.type != KeyType::kPattern &&
+      !contains(text, kWildcard)) {
+    comparison_->textWithStar = text;
+    comparison_->isStarQuoted = literal.isQuoted;
+  }
 }
 
 void ComparisonBuilder::setBound(const Literal& literal) {

@@ -18,6 +18,7 @@ struct Literal {
   std::string text;
   bool isQuoted = false;
   std::size_t offset = 0;  // Where an error's caret points.
+  bool isTyped = true;     // False for a line of a file, in which no word has a special meaning.
 };
 
 // A literal that could never give what was meant, such as a word compared with a number, is a usage error.

@@ -83,7 +83,34 @@ class ConditionParser {
       const Lexer::NestingGuard nesting(lexer_);
       return negated(unary());
     }
-    if (!lexer_.rest().starts_with('(') || opensValue(lexer_)) return comparison();
+    if (Lexer ahead = lexer_;
+        parsing_.context.isOfVisits && equalIgnoringCase(ahead.operand(), "any") && ahead.touchesBracket()) {
+      lexer_ = ahead;
+      return ofAnyPage();
+    }
+    return !lexer_.rest().starts_with('(') || opensValue(lexer_) ? comparison() : inBrackets();
+  }
+
+  // any(COND) holds if the count of the visit's page views that match is above 0.
+  Expression ofAnyPage() {
+    const std::size_t start = lexer_.offset();
+    Expression ofPage = inBrackets();
+    ofPage.forEach([&](const Expression& part) {
+      using enum Expression::Kind;
+      if (part.kind == kVisitField || part.kind == kPageTotal || part.kind == kKey || part.kind == kAggregate)
+        lexer_.failAt(start, "any() tests each page view, so it takes only a page view's fields");
+    });
+    const Expression matches =
+        pageTotalOf(callOf(Function::kIf, {std::move(ofPage), Expression::ofNumber({kDecimalOne})}));
+    ComparisonBuilder builder(Comparison::Kind::kAbove, matches, parsing_);
+    builder.add({"0"});
+    Expression condition{.kind = Expression::Kind::kComparison, .comparison = builder.finish()};
+    condition.canonical = matches.canonical + condition.comparison->canonical;
+    condition.addArgument(matches);
+    return condition;
+  }
+
+  Expression inBrackets() {
     lexer_.expect("(");
     const Lexer::NestingGuard nesting(lexer_);
     Expression inner = any();

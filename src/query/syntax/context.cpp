@@ -35,6 +35,20 @@ Expression orRecordTime(Expression expression, const ParseContext& context) {
   return isTime ? context.recordTime() : std::move(expression);
 }
 
+bool isVisitStart(const Expression& expression, const Expression& recordTime) {
+  return expression.kind == Expression::Kind::kRecordTime || expression.canonical == recordTime.canonical ||
+         (expression.kind == Expression::Kind::kField && sameName(expression.name, "time"));
+}
+
+bool dependsOnVisit(const Expression& expression, const Expression& recordTime) {
+  bool depends = false;
+  expression.forEach([&](const Expression& part) {
+    depends |= part.kind == Expression::Kind::kVisitField || part.kind == Expression::Kind::kPageTotal ||
+               isVisitStart(part, recordTime);
+  });
+  return depends;
+}
+
 std::string Resolver::unknownFunctionText(std::string_view name) const {
   return concat("unknown function ", quote(name), adviceFor(WordKind::kFunction, name, functionNames()),
                 "\nThe functions are ", join(functionNames(), ", "), "; a field's odd name goes in `backquotes`");

@@ -18,6 +18,8 @@ struct ParseContext {
   Instant now = 0;
   OptionFiles files{};
   bool mayReadFiles = true;  // False for a text that may be sent to another machine, or came from one.
+  bool isOfVisits = false;
+  bool sumsFirstPages = false;  // As in QuerySpec.
   Definitions definitions{};
   std::optional<Expression> timeField{};  // Set if the user has said where a record's time is.
   std::optional<Instant> lastStart{};     // The bound of the latest test such as time>=10:00.
@@ -29,6 +31,12 @@ struct ParseContext {
 
 // Replaces the plain field `time` with the record's time, whatever a file calls that. Use it where a time is needed.
 Expression orRecordTime(Expression expression, const ParseContext& context);
+
+// Returns whether the expression is the visit's start, under any name that the record's time has.
+bool isVisitStart(const Expression& expression, const Expression& recordTime);
+
+// Returns whether the expression has a part that only a whole visit can give.
+bool dependsOnVisit(const Expression& expression, const Expression& recordTime);
 
 struct TypedName {
   std::string text;

@@ -149,7 +149,8 @@ class CallParser {
     const std::string path = text();
     const std::vector<std::string> lines = context_.files.readLines(path);
     addToSpelling(concat(checksum(join(lines, "\n"))));
-    constants_.table = lookupTableOf(lines, path, lexer_.accept(",") ? addToSpelling(text()) : "2");
+    constants_.table = lookupTableOf(lines, path, lexer_.accept(",") ? addToSpelling(text()) : "2",
+                                     /*keepsFirstAnswer=*/context_.isStored());
   }
 
   const FunctionInfo& info_;

@@ -14,6 +14,7 @@
 #include "format/field.h"
 #include "format/file_format.h"
 #include "format/format.h"
+#include "output/escape.h"
 #include "value/number.h"
 
 namespace logmill {
@@ -58,7 +59,7 @@ std::size_t columnIndexOf(const std::string& column, const Grid& grid, const std
 }  // namespace
 
 std::shared_ptr<const LookupTable> lookupTableOf(const std::vector<std::string>& lines, const std::string& path,
-                                                 const std::string& column) {
+                                                 const std::string& column, bool keepsFirstAnswer) {
   constexpr std::size_t kSampleLines = 1000;
   constexpr std::size_t kMostLinesOfRow = 10;
   const Dialect dialect = dialectOf(lines, path);
@@ -84,7 +85,14 @@ std::shared_ptr<const LookupTable> lookupTableOf(const std::vector<std::string>&
     }
     if (last == std::min(lines.size(), first + kMostLinesOfRow)) continue;
     first = last;
-    if (cells.size() > index) table->add(cells[0], cells[index]);
+    if (cells.size() <= index || isMissing(trim(cells[0]))) continue;
+    for (const std::string_view key : {cells[0], withoutFormulaGuard(cells[0])}) {
+      const std::string_view answer = table->add(key, cells[index]);
+      if (answer == cells[index] || keepsFirstAnswer) continue;
+      failUsage(concat(printable(path), " has two answers for the key ", quote(key), ": ", quote(answer), " and ",
+                       quote(cells[index]),
+                       "\nlookup() needs one row for each key; `logmill query --by KEY` can make such a table"));
+    }
   }
   return table;
 }

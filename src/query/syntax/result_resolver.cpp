@@ -27,6 +27,22 @@ void takePiece(Lexer& lexer) {
   }
 }
 
+// Returns false if the sum of a value over some buckets would pass for its value for all of them, and differ from that.
+bool isAdditive(const Expression& value, const ResultSchema& schema) {
+  using enum Expression::Kind;
+  if (value.definition) return isAdditive(*value.definition, schema);
+  if (value.kind == kAggregate) {
+    const AggregateKind kind = schema.aggregates[value.column].spec.kind;
+    return kind == AggregateKind::kCount || kind == AggregateKind::kCountIf || kind == AggregateKind::kSum;
+  }
+  // The shares of a single series are all of the same total.
+  if (value.kind == kRowCall && (value.rowFunction != RowFunction::kShare || schema.keys.size() > 1)) return false;
+  if (value.kind == kCall && value.function == Function::kDivide && value.arguments[1].kind != kLiteral) return false;
+  const bool isCondition = value.kind >= kComparison;
+  return isCondition ||
+         std::ranges::all_of(value.arguments, [&](const Expression& each) { return isAdditive(each, schema); });
+}
+
 }  // namespace
 
 std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& context) {
@@ -92,6 +108,11 @@ std::optional<Expression> ResultResolver::takeRowCall(Lexer& lexer, ParseContext
   const Expression& argument = call.arguments[0];
   if (call.rowFunction == kShare && usesRowFunction(argument, {kShare, kRunning, kChange, kRate}))
     lexer.failAt(start, "share() cannot be of share(), running(), change() or rate()");
+  if (call.rowFunction == kRunning && !context.isStored() && !isAdditive(argument, schema_)) {
+    lexer.failAt(start,
+                 "running() adds up rows, which is right only for counts and sums; for a running mean, write "
+                 "running(sum(f))/running(count)");
+  }
   const bool isPercent = call.rowFunction == kShare || call.rowFunction == kChange;
   const Unit ofRate = argument.staticType.unit == Unit::kBytes ? Unit::kBytesPerSecond : Unit::kNone;
   call.staticType = {KeyType::kNumber,

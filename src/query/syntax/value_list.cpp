@@ -54,6 +54,7 @@ class AggregateParser {
       rejectAmbiguousNumber();
       spec.kind == AggregateKind::kCount ? parseCount() : parseArgument();
       if (lexer_.acceptWord("if")) addCondition();
+      if (spec.kind == AggregateKind::kSum && context_.isOfVisits && !isOfFirstPage_) sumOverPages();
       close();
     }
     aggregate_.typed = lexer_.since(start);
@@ -70,6 +71,19 @@ class AggregateParser {
     if (!isAlone || context_.isStored() || (!isSum && aggregate_.spec.kind != AggregateKind::kCount)) return;
     lexer_.fail(concat(number, " could be a column or a constant; write ", isSum ? "sum" : "count", "(c", number,
                        ") for the column, or count for the number of records"));
+  }
+
+  // In visits, the sum of a page view's field is over all page views. So is its condition, unless that is about the
+  // visit.
+  void sumOverPages() {
+    Expression& value = argument_.expressions[0];
+    bool hasField = false;
+    value.forEach([&](const Expression& part) { hasField |= part.kind == Expression::Kind::kField; });
+    if (!hasField || dependsOnVisit(value, context_.recordTime())) return;
+    if (argument_.onlyIf && !dependsOnVisit(*argument_.onlyIf, context_.recordTime()))
+      value = callOf(Function::kIf, {*std::exchange(argument_.onlyIf, std::nullopt), value});
+    value = pageTotalOf(value);
+    argument_.canonical += " of pages";
   }
 
   void close() {
@@ -114,15 +128,19 @@ class AggregateParser {
       return;
     }
 
+    Lexer ahead = lexer_;
+    const bool saysFirst = context_.isOfVisits && kind == AggregateKind::kSum &&
+                           equalIgnoringCase(ahead.operand(), "first") && ahead.accept("(");
+    if (saysFirst) lexer_ = ahead;
+    isOfFirstPage_ = saysFirst || context_.sumsFirstPages;
     Expression value = parseExpression(parsing_, Names::kSpaced);
+    if (saysFirst) lexer_.expect(")");
     if (picksByTime(kind) && orRecordTime(value, context_).canonical == context_.recordTime().canonical) {
       kind = kind == AggregateKind::kFirst ? AggregateKind::kMin : AggregateKind::kMax;
       value = context_.recordTime();
     }
-    const bool picksValue =
-        kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
     aggregate_.mayBeTime =
-        picksValue && (value.staticType.isTime() || value.canonical == context_.recordTime().canonical);
+        picksByOrder(kind) && (value.staticType.isTime() || value.canonical == context_.recordTime().canonical);
     aggregate_.unit = value.staticType.unit;
     argument_.kind = aggregate_.mayBeTime ? ArgumentKind::kNumbersOrTimes : ArgumentKind::kNumbers;
     add(std::move(value));
@@ -140,6 +158,7 @@ class AggregateParser {
   ParseContext& context_;
   Aggregate aggregate_;
   AggregateArgument argument_;
+  bool isOfFirstPage_ = false;
 };
 
 // Collects each aggregate, and accepts any other name, since it may be the name of a key.
@@ -230,8 +249,9 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
   return list;
 }
 
-void resolveValues(ResultSchema& schema) {
-  ParseContext context{.zone = schema.zone, .now = schema.period.present, .mayReadFiles = false};
+void resolveValues(ResultSchema& schema, bool isStored) {
+  ParseContext context{
+      .zone = schema.zone, .now = schema.period.present, .files = {.isSealed = isStored}, .mayReadFiles = false};
   ValueResolver resolver(schema);
   for (ValueColumn& value : std::exchange(schema.values, {})) {
     const auto lone = std::ranges::find(schema.aggregates, value.typed, &Aggregate::typed);

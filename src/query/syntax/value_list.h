@@ -36,6 +36,6 @@ struct ValueList {
 ValueList parseValueList(std::string_view list, ParseContext& context);
 
 // This is the second pass, which gives each of the schema's values its expression. It reads no file.
-void resolveValues(ResultSchema& schema);
+void resolveValues(ResultSchema& schema, bool isStored);
 
 }  // namespace logmill

@@ -115,8 +115,7 @@ std::string accountingTable(const Account& account) {
     if (counters.byVerdict[reason] == 0) continue;
     std::string remark = "Dropped";
     if (const std::optional<FirstDrop>& first = account.firstDrops[reason]) {
-      remark += concat(". See <bdi>", htmlText(first->file), ":", first->dropped.line, "</bdi><samp>",
-                       htmlText(first->dropped.text, 2 * kLongestHtmlText), "</samp>");
+      remark += concat(". See <bdi>", htmlText(first->file), ":", first->dropped.line, "</bdi>");
     }
     html += accountingRow(kVerdictNames[reason], counters.byVerdict[reason], lines, remark);
   }

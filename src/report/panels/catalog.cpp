@@ -60,7 +60,7 @@ PanelSpec hoursOf(Measure count) {
 
 PanelSpec ofPaths(PanelSpec panel) {
   panel.keyTitle = "Path";
-  panel.by = "path";
+  panel.by = "redact(path) as path";
   panel.needs = {"path", "status"};
   return panel;
 }
@@ -117,7 +117,7 @@ std::vector<PanelSpec> webPanels(std::span<const std::string> sites) {
        .keyTitle = "Path",
        .needs = ofVisits,
        .isOfVisits = true,
-       .by = "entry",
+       .by = "redact(entry) as entry",
        .measures = {visits(), bounces()}},
       {.id = "visits",
        .view = View::kFigures,
@@ -153,10 +153,11 @@ std::vector<PanelSpec> webPanels(std::span<const std::string> sites) {
            .note = "Answered with 404, each with the latest page that linked to it",
            .whenEmpty = "No request got a 404.",
            .where = {"status=404"},
-           .measures = {requests(),
-                        clients(),
-                        {"count(referer)", "linked", "By a link", Unit::kNone, {"referer"}},
-                        {"last(referer)", "linked_from", "from", Unit::kNone, {"referer", "time"}, Role::kRemark}}}),
+           .measures =
+               {requests(),
+                clients(),
+                {"count(referer)", "linked", "By a link", Unit::kNone, {"referer"}},
+                {"last(redact(referer))", "linked_from", "from", Unit::kNone, {"referer", "time"}, Role::kRemark}}}),
       ofPaths({.id = "server-errors",
                .title = "Server errors",
                .note = "Answered with 5xx",
@@ -168,7 +169,7 @@ std::vector<PanelSpec> webPanels(std::span<const std::string> sites) {
        .note = "For each route",
        .keyTitle = "Route",
        .needs = {"path", "duration"},
-       .by = "route",
+       .by = "redact(route) as route",
        .where = {"duration"},
        .measures = {requests(), duration("p50(duration)", "p50", "p50"), duration("p95(duration)", "p95", "p95"),
                     duration("p99(duration)", "p99", "p99"), duration("max(duration)", "slowest", "Slowest")}},
@@ -258,14 +259,14 @@ Catalog applicationCatalog() {
                       .whenEmpty = "There was none.",
                       .keyTitle = "Pattern",
                       .needs = {"level"},
-                      .by = "pattern",
+                      .by = "redact(pattern) as pattern",
                       .where = {"level?>=warn"},
                       .measures = ofPatterns},
                      {.id = "patterns",
                       .title = "Patterns",
                       .note = "All kinds of message, with a star where values vary",
                       .keyTitle = "Pattern",
-                      .by = "pattern",
+                      .by = "redact(pattern) as pattern",
                       .measures = ofPatterns},
                      ofRecordsBy("_source?", "sources", "Sources", "Source"),
                      ofRecordsBy("app?", "programs", "Programs", "Program")},

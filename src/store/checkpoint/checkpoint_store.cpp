@@ -2,12 +2,29 @@
 
 #include <absl/time/time.h>
 
+#include <span>
 #include <utility>
 
 #include "base/bytes.h"
 #include "base/limits.h"
+#include "functions/secrets.h"
 
 namespace logmill {
+namespace {
+
+// The state of every framer is a series of strings. Those that hold a log's text are whole lines, or start with the +
+// of an unfinished message.
+Checkpoint withoutSecrets(Checkpoint checkpoint) {
+  std::string& state = checkpoint.position.framerState;
+  for (ByteReader in(state); !in.done();) {
+    const std::string_view lines = in.string();
+    if (lines.ends_with('\n') || lines.starts_with('+'))
+      overwriteSecrets(std::span(state).subspan(between(state.data(), lines.data()).size(), lines.size()));
+  }
+  return checkpoint;
+}
+
+}  // namespace
 
 std::vector<std::string> CheckpointStore::advance() {
   constexpr FileTime kTimeToRemember = 400 * kFileDay;
@@ -48,7 +65,7 @@ std::string CheckpointStore::earlierLosses() const {
       printable(latest->path), count > 1 ? "," : " left the inputs while it was being written,", " on ", day);
 }
 
-void CheckpointStore::write(BlockWriter& writer) const {
+void CheckpointStore::write(BlockWriter& writer, bool hidesSecrets) const {
   constexpr std::size_t kBlockBytes = 128 * kKiB;
   std::string block;
   for (const Checkpoint& checkpoint : checkpoints_) {
@@ -56,7 +73,7 @@ void CheckpointStore::write(BlockWriter& writer) const {
       writer.write(BlockType::kFiles, block);
       block.clear();
     }
-    appendCheckpoint(block, checkpoint);
+    hidesSecrets ? appendCheckpoint(block, withoutSecrets(checkpoint)) : appendCheckpoint(block, checkpoint);
   }
   writer.write(BlockType::kFiles, block);
 }

@@ -62,7 +62,8 @@ class CheckpointStore {
   // none.
   [[nodiscard]] std::string earlierLosses() const;
 
-  void write(BlockWriter& writer) const;
+  // `hidesSecrets` overwrites those in the last records, which are kept in case more lines of them come.
+  void write(BlockWriter& writer, bool hidesSecrets = false) const;
   // Throws DamagedBytes.
   void read(BlockReader& reader);
 

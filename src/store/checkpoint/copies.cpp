@@ -53,10 +53,12 @@ Relation relationOf(const Survey& survey, Entry& shorter, Entry& longer) {
                       entry->file.identity().birth);
   };
   const auto [source, copy] = std::ranges::minmax({&shorter, &longer}, {}, derivation);
+  const bool isEqual = shorter.file.end() == longer.file.end();
+  if (isEqual && variety == Variety::kDistinctive && source->isRotated() && shorter.file.head().hasTimes())
+    return kSameLog;
   if (isSuccessor(survey, *source, *copy, variety)) return kAnotherLog;
   // Rotation leaves whole lines, so a rotated text that breaks off within one is a copy that is still being made.
   if (copy == &shorter && shorter.file.textAt(shorter.file.end().offset - 1, 1) != "\n") return kSameLog;
-  const bool isEqual = shorter.file.end() == longer.file.end();
   if (isEqual && isSameTime(copy->file.modified(), source->file.modified())) return kSameLog;
   if (!isSameGeneration(source->file.path(), copy->file.path())) return kAnotherLog;
   const bool isUntouched = source->file.modified() < copy->file.modified();

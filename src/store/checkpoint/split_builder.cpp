@@ -138,14 +138,11 @@ class CheckpointStore::SplitBuilder {
     }
   }
 
-  // Returns false if the file is still being made, or is a corrupt archive.
+  // Returns false for an archive that is corrupt, or is still being made.
   bool isReadable(Entry& entry) {
     LogFile& file = entry.file;
-    const bool isFresh = isWrittenWithin(file.input(), kLongestPauseInWriting);
-    // Until a file has a whole line it cannot be known as a copy, and more may be written before it is read.
-    if (isFresh && entry.isRotated() && !file.hadLine()) return false;
     if (file.archiveHash() == 0) return true;
-    const bool mayBeUnderWay = isFresh && options_.follows;
+    const bool mayBeUnderWay = options_.follows && isWrittenWithin(file.input(), kLongestPauseInWriting);
     if (!(mayBeUnderWay || options_.checksArchivesFirst) || !file.isCut()) return true;
     try {
       file.read([&](LineReader& reader) {
@@ -163,6 +160,8 @@ class CheckpointStore::SplitBuilder {
 
   void addSplitFor(Entry& entry) {
     LogFile& file = entry.file;
+    // Until a file has a whole line it cannot be known as a copy, and more may be written before it is read.
+    if (entry.isRotated() && !file.hadLine() && isWrittenWithin(file.input(), kLongestPauseInWriting)) return;
     const Checkpoint* const own = survey_.checkpointOf(entry);
     Change change{
         .checkpoint = entry.checkpoint, .next = checkpointOf(entry, positionOf(entry)), .appended = entry.appended};

@@ -1,0 +1,187 @@
+#include "functions/secrets.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "base/arena.h"
+#include "base/text/byte_tests.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "functions/mask.h"
+#include "functions/mask_syntax.h"
+
+namespace logmill {
+namespace {
+
+bool isControl(char c) { return isAscii(c) && c < ' '; }
+bool isOfName(char c) { return isAlphanumeric(c) || isAmong(c, "_-."); }
+
+// Returns the start of the text, up to a control character or one of `ends`.
+std::string_view upTo(std::string_view text, std::string_view ends) {
+  return between(text.data(),
+                 std::find_if(text.data(), endOf(text), [ends](char c) { return isControl(c) || isAmong(c, ends); }));
+}
+
+std::string_view withoutBlanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
+}
+
+enum class Label : std::uint8_t {
+  kNone,
+  kOfWord,
+  kOfHeader,  // Its value may have spaces in it.
+  kOfUser,
+  kOfScheme,
+};
+
+Label labelOf(std::string_view name) {
+  std::string letters;
+  for (const char c : name) letters.append(isLetter(c) ? 1 : 0, lowerAscii(c));
+  const auto endsIn = [&](std::string_view endings) {
+    while (!endings.empty()) {
+      if (letters.ends_with(takeUntil(endings, ' '))) return true;
+    }
+    return false;
+  };
+  if (endsIn("authorization cookie")) return Label::kOfHeader;
+  if (endsIn("user username logname")) return Label::kOfUser;
+  if (name == "Bearer") return Label::kOfScheme;
+  const bool isSecret = endsIn(
+                            "password passwd passphrase secret token apikey accesskey secretkey privatekey sessionid "
+                            "sessid credential credentials signature") ||
+                        isListed(letters, "pwd pass pw auth jwt sid otp pin");
+  return isSecret ? Label::kOfWord : Label::kNone;
+}
+
+// In a sentence, the word after `user` is a name unless the sentence goes on with it, as in "user not found".
+bool isName(std::string_view word) {
+  constexpr std::string_view kOtherWords =
+      "a about account agent already and at by can cannot could data did does exists for from had has id in input is "
+      "login "
+      "logout may must name not of on or profile request session should that the to unknown via was who will with";
+  return !isListed(lowerCase(word), kOtherWords) && !mask_syntax::isOutcomeWord(word);
+}
+
+// Returns the value at the start of the text, without any quotes or brackets around it.
+std::string_view valueAt(std::string_view text, std::string_view ends) {
+  if (consume(text, "\\\"")) return upTo(text, "\\");
+  for (const std::string_view pair : {"\"\"", "''", "[]"}) {
+    if (!consume(text, pair.substr(0, 1))) continue;
+    std::size_t size = 0;
+    while (size < text.size() && text[size] != pair[1] && !isControl(text[size]))
+      size += text[size] == '\\' && size + 1 < text.size() && !isControl(text[size + 1]) ? 2 : 1;
+    return text.substr(0, size);
+  }
+  return upTo(text, ends);
+}
+
+// Returns the secret that follows a word, or an empty text.
+std::string_view secretAfter(std::string_view word, std::string_view rest) {
+  // This is how sshd and others name a user: Failed password for ann from 192.0.2.1.
+  if (word == "for" && consume(rest, " ")) {
+    const std::string_view name = upTo(rest, " ");
+    rest.remove_prefix(name.size());
+    return consume(rest, " from ") && !rest.empty() && (isDigit(rest[0]) || rest.starts_with(kWildcard)) ? name : "";
+  }
+  const Label label = labelOf(word);
+  if (label == Label::kNone) return "";
+  std::string_view value = rest;
+  if (!consume(value, "\\\"") && !consume(value, "\"")) consume(value, "'");
+  value = withoutBlanks(value);
+  if (consume(value, "=>") || consume(value, "=") || consume(value, "%3D") ||
+      (!value.starts_with("::") && consume(value, ":")))
+    return valueAt(withoutBlanks(value), label == Label::kOfHeader ? "\"'" : " \"',;&)}");
+  if (!consume(rest, " ")) return "";
+  value = valueAt(rest, " \"',;:()");
+  while (value.ends_with('.')) value.remove_suffix(1);
+  const bool isQuoted = value.data() != rest.data();
+  return isQuoted || label == Label::kOfScheme || word.starts_with("--") || (label == Label::kOfUser && isName(value))
+             ? value
+             : "";
+}
+
+// Returns the credentials in the authority at the start of the text, which follows :// in a URL.
+std::string_view credentialsAt(std::string_view text) {
+  const std::string_view authority = upTo(text, " /\"'");
+  return authority.substr(0, contains(authority, "@") ? authority.rfind('@') : 0);
+}
+
+// Returns the e-mail address that starts with `word`. Names such as logo@2x.png and vue@3.4 are none.
+std::string_view addressAt(std::string_view word, std::string_view rest) {
+  const auto take = [&rest](auto isWanted) {
+    const std::string_view part = between(rest.data(), std::find_if_not(rest.data(), endOf(rest), isWanted));
+    rest.remove_prefix(part.size());
+    return part;
+  };
+  // A password may stand before the @, as in ann:secret@db.example.
+  if (consume(rest, "+") || consume(rest, ":")) take(isOfName);
+  if (!consume(rest, "@") && !consume(rest, "%40")) return "";
+  std::string_view domain = take(isOfName);
+  while (domain.ends_with('.')) domain.remove_suffix(1);
+  const bool isDomain =
+      contains(domain, ".") && isLetter(domain.back()) && !isDigits(domain.substr(0, domain.find("x.")));
+  return isDomain ? between(word.data(), endOf(domain)) : "";
+}
+
+// Returns the query string, the `;` parameters and the fragment of the URL at the start of the text, with their marks.
+std::vector<std::string_view> parametersOf(std::string_view url) {
+  std::vector<std::string_view> parts;
+  url = upTo(url, "");
+  for (std::size_t at = 0; (at = url.find_first_of(";?#", at)) != kNotFound; at += parts.back().size())
+    parts.push_back(url.substr(at, url[at] == ';' ? upTo(url.substr(at), "/?#").size() : kNotFound));
+  return parts;
+}
+
+}  // namespace
+
+std::vector<std::string_view> secretsIn(std::string_view text) {
+  std::vector<std::string_view> secrets;
+  for (const char* at = text.data(); (at = std::find_if(at, endOf(text), isOfName)) != endOf(text);) {
+    const std::string_view word = between(at, std::find_if_not(at, endOf(text), isOfName));
+    const std::string_view rest = between(endOf(word), endOf(text));
+    std::string_view secret = rest.starts_with("://") ? credentialsAt(rest.substr(3)) : addressAt(word, rest);
+    if (secret.empty()) secret = secretAfter(word, rest);
+    at = endOf(secret.empty() ? word : secrets.emplace_back(secret));
+  }
+  return secrets;
+}
+
+std::string redacted(std::string_view text) {
+  const auto without = [](std::string_view whole, const std::vector<std::string_view>& parts,
+                          std::string_view replacement) {
+    std::string out;
+    const char* copied = whole.data();
+    for (const std::string_view part : parts)
+      out.append(between(std::exchange(copied, endOf(part)), part.data())).append(replacement);
+    return out.append(between(copied, endOf(whole)));
+  };
+  // Credentials go first, since a password may hold one of the marks of a parameter.
+  const std::string plain = without(text, secretsIn(text), kWildcard);
+  const bool isUrl = contains(upTo(plain, " ;?#"), "/") &&
+                     (plain.starts_with('/') || contains(upTo(plain, " "), "://") || !contains(plain, " "));
+  return isUrl ? without(plain, parametersOf(plain), "") : plain;
+}
+
+Transform redaction(bool isOfMasks) {
+  if (isOfMasks) return eachTextCached(redacted);
+  return eachText([](std::string_view text, Arena& scratch) {
+    const bool mayHaveSecret = hasAnyOf<'?', ';', '#', '@', ':', '=', '%', ' '>(text);
+    return mayHaveSecret ? scratch.copy(redacted(text)) : text;
+  });
+}
+
+void overwriteSecrets(std::span<char> lines) {
+  const std::string_view text(lines.data(), lines.size());
+  const auto overwrite = [&](std::string_view part) {
+    std::ranges::fill(lines.subspan(between(text.data(), part.data()).size(), part.size()), 'x');
+  };
+  std::ranges::for_each(secretsIn(text), overwrite);
+  for (std::size_t at = 0; (at = text.find('/', at)) != kNotFound;) {
+    const std::string_view url = upTo(text.substr(at), " \"'");
+    for (const std::string_view part : parametersOf(url)) overwrite(part.substr(1));
+    at += url.size();
+  }
+}
+
+}  // namespace logmill
