@@ -74,11 +74,12 @@ class OverlapFinder {
     }
   }
 
-  // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation.
+  // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation. That a
+  // temporary copy has vanished is no sign of this, since its text is still in the original.
   static bool isShortCopy(Entry& entry, const Checkpoint& log) {
     const Fingerprint& known = log.fingerprint();
-    if (!entry.isRotated() || !mayRotateTo(log.path, entry.file.path()) || !entry.file.head().startsLike(known) ||
-        (log.goneSince != 0 && known.variety < Variety::kDistinctive) ||
+    if (log.isCopy || !entry.isRotated() || !mayRotateTo(log.path, entry.file.path()) ||
+        !entry.file.head().startsLike(known) || (log.goneSince != 0 && known.variety < Variety::kDistinctive) ||
         entry.file.end().offset >= log.bookmark().offset)
       return false;
     const auto last = std::ranges::find_if(known.spread.rbegin(), known.spread.rend(),
