@@ -142,6 +142,8 @@ StoredPlan Job::storedPlan() const {
   stored.variant = hasCounted ? preset_.variant : (state_ ? state_->variant() : 0);
   stored.description = options_.description;
   stored.parts = {state_ && !options_.isDelta ? state_->id() : newPartId()};
+  const std::uint64_t earlier = state_ ? state_->earlierCounters().lines() : 0;
+  if (state_) stored.stateLines = {{state_->id(), options_.isDelta ? earlier : 0, earlier + counters.lines()}};
   return stored;
 }
 
@@ -150,6 +152,7 @@ void Job::draftState(Aggregation* added) {
   StoredPlan stored = storedPlan();
   stored.identity = planned_.identity.stateText;
   stored.parts = {state_->id()};
+  stored.stateLines.clear();
   state_->draft(stored, added, account().counters);
 }
 

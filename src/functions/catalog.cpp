@@ -133,7 +133,7 @@ const std::vector<FunctionInfo>& catalog() {
        .usage = "lookup(f,'FILE'[,COLUMN,'DEFAULT'])",
        .parameters = {kF, P::kTable, P::kText},
        .needsUtf8 = [](Given c) { return c.table->needsUtf8(); }},
-      {kRedact, [](Given, Notation n) { return redaction(n.isMask); }, "redact(f)", {kF}},
+      {kRedact, [](Given c, Notation n) { return redaction(n.isMask, !c.numbers.empty()); }, "redact(f)", {kF}},
 
       {kAdd, plain<addition>, "", {}, Cast::kNumberOrTime, Type::kAny, kCanFail},
       {kSubtract, plain<subtraction>, "", {}, Cast::kNumberOrTime, Type::kAny, kCanFail},

@@ -48,9 +48,10 @@ Label labelOf(std::string_view name) {
   if (endsIn("user username logname")) return Label::kOfUser;
   if (name == "Bearer") return Label::kOfScheme;
   const bool isSecret = endsIn(
-                            "password passwd passphrase secret token apikey accesskey secretkey privatekey sessionid "
+                            "secret token apikey accesskey secretkey privatekey sessionid "
                             "sessid credential credentials signature") ||
-                        isListed(letters, "pwd pass pw auth jwt sid otp pin");
+                        isListed(letters, "pwd pass pw auth jwt sid otp pin") || contains(letters, "passw") ||
+                        contains(letters, "passphrase");
   return isSecret ? Label::kOfWord : Label::kNone;
 }
 
@@ -63,17 +64,29 @@ bool isName(std::string_view word) {
   return !isListed(lowerCase(word), kOtherWords) && !mask_syntax::isOutcomeWord(word);
 }
 
-// Returns the value at the start of the text, without any quotes or brackets around it.
+// Returns the text up to the mark that closes `pair`, which has just been opened. Brackets may nest, and hold strings.
+std::string_view enclosedBy(std::string_view pair, std::string_view text) {
+  text = upTo(text, "");
+  for (std::size_t at = 0, depth = 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    if (text[at] == pair[1] && --depth == 0) return text.substr(0, at);
+    if (text[at] == pair[0]) ++depth;
+    if (text[at] == '"' && pair[0] != pair[1]) at += enclosedBy("\"\"", text.substr(at + 1)).size() + 1;
+    if (at >= text.size()) break;
+  }
+  return text;
+}
+
+// Returns the value at the start of the text, without any quotes or brackets around it. An & ends a word only if
+// another parameter follows.
 std::string_view valueAt(std::string_view text, std::string_view ends) {
   if (consume(text, "\\\"")) return upTo(text, "\\");
-  for (const std::string_view pair : {"\"\"", "''", "[]"}) {
-    if (!consume(text, pair.substr(0, 1))) continue;
-    std::size_t size = 0;
-    while (size < text.size() && text[size] != pair[1] && !isControl(text[size]))
-      size += text[size] == '\\' && size + 1 < text.size() && !isControl(text[size + 1]) ? 2 : 1;
-    return text.substr(0, size);
+  if (text.starts_with("b'") || text.starts_with("u'") || text.starts_with("b\"")) text.remove_prefix(1);
+  for (const std::string_view pair : {"\"\"", "''", "[]", "{}"}) {
+    if (consume(text, pair.substr(0, 1))) return enclosedBy(pair, text);
   }
-  return upTo(text, ends);
+  const std::string_view value = upTo(text, ends);
+  const std::size_t nextSign = value.find('=', value.find('&'));
+  return nextSign == kNotFound || !isAmong(' ', ends) ? value : value.substr(0, value.rfind('&', nextSign));
 }
 
 // Returns the secret that follows a word, or an empty text.
@@ -88,10 +101,14 @@ std::string_view secretAfter(std::string_view word, std::string_view rest) {
   if (label == Label::kNone) return "";
   std::string_view value = rest;
   if (!consume(value, "\\\"") && !consume(value, "\"")) consume(value, "'");
+  consume(value, "]");
+  if (const std::string_view element = upTo(value, "<");
+      value.starts_with('>') && value.substr(element.size()).starts_with("</"))
+    return element.substr(1);
   value = withoutBlanks(value);
   if (consume(value, "=>") || consume(value, "=") || consume(value, "%3D") ||
       (!value.starts_with("::") && consume(value, ":")))
-    return valueAt(withoutBlanks(value), label == Label::kOfHeader ? "\"'" : " \"',;&)}");
+    return valueAt(withoutBlanks(value), label == Label::kOfHeader ? "\"'" : " \"',;)}");
   if (!consume(rest, " ")) return "";
   value = valueAt(rest, " \"',;:()");
   while (value.ends_with('.')) value.remove_suffix(1);
@@ -103,7 +120,12 @@ std::string_view secretAfter(std::string_view word, std::string_view rest) {
 
 // Returns the credentials in the authority at the start of the text, which follows :// in a URL.
 std::string_view credentialsAt(std::string_view text) {
-  const std::string_view authority = upTo(text, " /\"'");
+  std::string_view authority = upTo(text, " /\"'");
+  // A password may hold a slash. What follows the colon is then no port.
+  const std::string_view port = authority.substr(authority.rfind(':') + 1);
+  if (!contains(authority, "@") && contains(authority, ":") && !isDigits(port) && !authority.starts_with('[') &&
+      !port.starts_with(kWildcard))
+    authority = upTo(text, " \"'");
   return authority.substr(0, contains(authority, "@") ? authority.rfind('@') : 0);
 }
 
@@ -121,6 +143,8 @@ std::string_view addressAt(std::string_view word, std::string_view rest) {
   while (domain.ends_with('.')) domain.remove_suffix(1);
   const bool isDomain =
       contains(domain, ".") && isLetter(domain.back()) && !isDigits(domain.substr(0, domain.find("x.")));
+  // Go's MySQL driver names a server as in ann:secret@tcp(db:3306)/shop.
+  if (rest.starts_with('(') && isListed(domain, "tcp unix")) return between(word.data(), domain.data() - 1);
   return isDomain ? between(word.data(), endOf(domain)) : "";
 }
 
@@ -163,7 +187,10 @@ std::string redacted(std::string_view text) {
   return isUrl ? without(plain, parametersOf(plain), "") : plain;
 }
 
-Transform redaction(bool isOfMasks) {
+bool namesSecret(std::string_view name) { return labelOf(name) != Label::kNone; }
+
+Transform redaction(bool isOfMasks, bool isWholeSecret) {
+  if (isWholeSecret) return eachText([](std::string_view /*text*/, Arena& scratch) { return scratch.copy(kWildcard); });
   if (isOfMasks) return eachTextCached(redacted);
   return eachText([](std::string_view text, Arena& scratch) {
     const bool mayHaveSecret = hasAnyOf<'?', ';', '#', '@', ':', '=', '%', ' '>(text);

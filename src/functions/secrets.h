@@ -18,8 +18,11 @@ std::vector<std::string_view> secretsIn(std::string_view text);
 // parameters and its fragment.
 std::string redacted(std::string_view text);
 
+// Whether the value of a field with this name is a secret.
+bool namesSecret(std::string_view name);
+
 // Implements redact(). The results for masks are cached, since those are few and long.
-Transform redaction(bool isOfMasks);
+Transform redaction(bool isOfMasks, bool isWholeSecret);
 
 // Overwrites the secrets of log lines, and the parameters of the URLs in them, with as many letters.
 void overwriteSecrets(std::span<char> lines);

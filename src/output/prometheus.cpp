@@ -89,9 +89,9 @@ class PrometheusWriter final : public RowWriter {
   }
 
   void row(std::span<const Value> cells) override {
-    std::vector<std::string> labels;
+    std::vector<std::string> labels(labels_.size());
     std::string room;
-    for (std::size_t i = 0; i < labels_.size(); ++i) labels.push_back(label(labels_[i], textOf(cells[i], zone_, room)));
+    for (std::size_t i = 0; i < labels_.size(); ++i) labels[i] = label(labels_[i], textOf(cells[i], zone_, room));
     const std::string ofRow = join(labels, ",");
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Value& value = cells[labels_.size() + i];

@@ -95,6 +95,13 @@ Compression compressionFor(std::string_view path) {
                                : (name.ends_with(".zst") ? Compression::kZstd : Compression::kNone);
 }
 
+std::string extensionOf(const std::string& path) {
+  const std::filesystem::path name =
+      compressionFor(path) == Compression::kNone ? std::filesystem::path(path) : std::filesystem::path(path).stem();
+  const std::string extension = lowerCase(name.extension().native());
+  return extension.empty() ? extension : extension.substr(1);
+}
+
 bool isMountPoint(const std::string& path) {
   struct statx status {};
   return statx(AT_FDCWD, path.c_str(), 0, 0, &status) == 0 && (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;

@@ -15,6 +15,8 @@ enum class Compression : std::uint8_t { kNone, kGzip, kZstd };
 
 // Returns the compression that a path's ending names, in any letter case.
 Compression compressionFor(std::string_view path);
+// Returns the file's extension in lower case and without the dot, ignoring a final .gz or .zst.
+std::string extensionOf(const std::string& path);
 
 // Buffered output that checks every write. `commit` replaces a regular file atomically, and without `commit` the file
 // stays unchanged. A file that is a mount point cannot be replaced, so `commit` overwrites it. Not thread-safe.

@@ -27,6 +27,19 @@ constexpr auto kFurtherDerivations = std::to_array<Derivation>({{"pattern", "mes
                                                                 {"url", "request", Function::kUrl},
                                                                 {"protocol", "request", Function::kProtocol}});
 
+// Converts a duration to the unit that its new name states, if it is made of fields whose names state another.
+Expression inUnit(Unit unit, Expression value) {
+  bool hasNamedUnit = false;
+  value.forEach([&](const Expression& part) { hasNamedUnit |= isFromName(part.staticType.unit); });
+  const std::optional<int> exponent = namedSecondsExponent(unit);
+  const bool isDuration = value.staticType.unit == Unit::kSeconds || namedSecondsExponent(value.staticType.unit);
+  if (!exponent || !hasNamedUnit || !isDuration || value.staticType.unit == unit) return value;
+  Decimal factor = kDecimalOne;
+  for (int power = *exponent; power < 0; ++power) factor *= 10;
+  return callOf(Function::kMultiply,
+                {callOf(Function::kInKnownSeconds, {std::move(value)}), Expression::ofNumber({factor})});
+}
+
 }  // namespace
 
 void Definitions::add(const std::string& name, Expression value) {
@@ -37,8 +50,8 @@ void Definitions::add(const std::string& name, Expression value) {
 void Definitions::addWithDerived(const std::string& name, Expression value) {
   const bool isInSeconds = value.kind == Expression::Kind::kCall && value.function == Function::kInSeconds;
   if (sameName(name, "duration") && !isInSeconds) value = callOf(Function::kInSeconds, {std::move(value)});
-  Expression field = Expression::named(name, std::move(value));
   const StaticType byName = staticTypeOfField(name);
+  Expression field = Expression::named(name, inUnit(byName.unit, std::move(value)));
   field.isDerived = typed_.back() != name && byName.type != KeyType::kPattern;
   if (byName.type != KeyType::kText && byName.type != field.staticType.type) field.staticType = {byName.type};
   if (byName.unit == Unit::kBytes || (isFromName(byName.unit) && field.staticType.unit != Unit::kSeconds))
@@ -67,6 +80,17 @@ std::vector<std::string> Definitions::names() const {
   std::vector<std::string> names(all_.size());
   std::ranges::transform(all_, names.begin(), &Expression::name);
   return names;
+}
+
+bool Definitions::masksOwnField(std::size_t index) const {
+  const std::string& name = typed_.at(index);
+  bool masks = false;
+  find(name).value_or(Expression()).forEach([&](const Expression& part) {
+    const bool isMask =
+        part.function == Function::kNet || part.function == Function::kRedact || part.function == Function::kReplace;
+    masks |= part.kind == Expression::Kind::kCall && isMask && sameName(part.baseName(), name);
+  });
+  return masks;
 }
 
 // A GeoIP field is looked up from `ip` only when it is bound, so its expression does not show that.

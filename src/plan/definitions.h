@@ -26,6 +26,8 @@ class Definitions {
 
   // Says for each call of `add`, in their order, whether any of the expressions needs that field.
   [[nodiscard]] std::vector<bool> usedBy(std::span<const Expression> expressions) const;
+  // Whether that call of `add` replaces a field with a masked form of itself, as in ip=net(ip,24).
+  [[nodiscard]] bool masksOwnField(std::size_t index) const;
 
  private:
   void addWithDerived(const std::string& name, Expression value);

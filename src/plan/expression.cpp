@@ -15,6 +15,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
+#include "functions/secrets.h"
 #include "plan/comparison.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -104,6 +105,8 @@ StaticType staticTypeOf(const Expression& call) {
 
 Unit unitInName(std::string_view name) {
   const std::string lower = lowerCase(name);
+  if (contains(lower, "_per_") && lower.size() - lower.rfind("_per_") <= std::string_view("_per_ms").size())
+    return Unit::kNone;
   if (lower.ends_with("_ms") || lower.ends_with("millis") || name.ends_with("Ms")) return Unit::kNamedMillis;
   if (lower.ends_with("_us")) return Unit::kNamedMicros;
   if (lower.ends_with("_ns")) return Unit::kNamedNanos;
@@ -232,8 +235,8 @@ void Expression::forEach(const std::function<void(const Expression&)>& visit) co
 }
 
 const std::string& Expression::baseName() const {
-  const auto named =
-      std::ranges::find_if(arguments, [](const Expression& each) { return each.kind != Kind::kLiteral; });
+  const auto first = arguments.begin() + (kind == Kind::kCall && function == kIf && !isLiteral(arguments[1]) ? 1 : 0);
+  const auto named = std::find_if_not(first, arguments.end(), isLiteral);
   return named == arguments.end() ? name : named->baseName();
 }
 
@@ -290,6 +293,8 @@ Expression callOf(Function function, std::vector<Expression> arguments, Constant
                   const std::optional<std::vector<std::string>>& spelling) {
   if (function == kIf || function == kCoalesce || function == kAdd || function == kSubtract || function == kDivide)
     convertToCommonUnit(arguments, /*areNumbers=*/function != kIf && function != kCoalesce);
+  // A field's own name is a label too.
+  if (function == kRedact && namesSecret(arguments[0].name)) constants.numbers = {1};
   Expression call{.kind = Expression::Kind::kCall, .function = function, .constants = std::move(constants)};
   std::vector<std::string> parts;
   for (Expression& argument : arguments) {

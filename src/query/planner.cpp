@@ -109,7 +109,10 @@ class Planner {
     std::vector<Expression> used(project.columns.empty() ? 1 : 0, project.line);
     for (const Key& column : project.columns) used.push_back(column.expression);
     for (const SortColumn& column : project.orderBy) used.push_back(column.by);
-    const std::vector<bool> isUsed = query_.setsUsedWith(std::move(used));
+    const std::vector<bool> isPrinted = context_.definitions.usedBy(used);
+    std::vector<bool> isUsed = query_.setsUsedWith(std::move(used));
+    for (std::size_t i = 0; i < isUsed.size() && project.columns.empty(); ++i)
+      isUsed[i] = isUsed[i] && (isPrinted[i] || !context_.definitions.masksOwnField(i));
     if (const auto unused = std::ranges::find(isUsed, false); unused != isUsed.end()) {
       failUsage(concat("--set ", quote(query_.spec.set[unused - isUsed.begin()]),
                        " would change nothing that is printed; name that field in --fields",

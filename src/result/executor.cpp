@@ -37,6 +37,7 @@ class RowExecutor {
       : schema_(schema), groups_(groups), writer_(writer), stats_(stats), selection_(selection) {}
 
   void run(Stages stages) {
+    alertsOnEmpty_ = failsWhenEmpty(std::get<SortStage>(stages.back()), schema_);
     // The totals come first, since finalizing frees the values from which `distinct` and percentiles are totalled.
     for (const Stage& stage : stages) {
       const Partitioning* const partitions = partitionsOf(stage);
@@ -81,7 +82,7 @@ class RowExecutor {
   void apply(const SortStage& stage) {
     const PivotColumns* const columns = columns_ ? &*columns_ : nullptr;
     if (columns != nullptr) noteAbsentColumns(stage, *columns);
-    if (stats_.leftOutEmptyBuckets && failsWhenEmpty(stage, schema_)) {
+    if (stats_.leftOutEmptyBuckets && alertsOnEmpty_) {
       failUsage(concat("--fail-if would match an empty bucket, and cannot judge them all, as there are over ",
                        withThousands(kMostEmptyBuckets), "; give a larger --every, or a shorter time range"));
     }
@@ -93,7 +94,8 @@ class RowExecutor {
   }
 
   void fillBuckets(Aggregation& groups) {
-    stats_.leftOutEmptyBuckets |= !addEmptyBuckets(groups, schema_, selection_.buckets.end);
+    const bool isWhole = selection_.buckets.start == INT64_MIN && selection_.buckets.end == INT64_MAX;
+    stats_.leftOutEmptyBuckets |= !addEmptyBuckets(groups, schema_, selection_.buckets.end, isWhole && alertsOnEmpty_);
   }
 
   // Where any text could be a value of the pivot's key, a column that no record has may be a typing mistake.
@@ -116,6 +118,7 @@ class RowExecutor {
   ResultStats& stats_;
   const RowSelection& selection_;
   ResourceBudget budget_;
+  bool alertsOnEmpty_ = false;
   std::map<const Partitioning*, std::unique_ptr<Aggregation>> totals_;
   std::optional<PivotColumns> columns_;
   std::optional<ResultHeader::Bars> bars_;

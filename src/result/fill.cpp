@@ -91,7 +91,7 @@ bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant
   return false;
 }
 
-bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before) {
+bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before, bool needsOne) {
   // Each series is known by its key with the bucket left out.
   TextSet series;
   std::uint64_t groups = 0;
@@ -106,6 +106,8 @@ bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Insta
   std::vector<Instant> buckets;
   const bool areAll =
       forEachBucket(aggregation, schema, before, [&](std::string_view bucket) { buckets.push_back(bucketIn(bucket)); });
+  if (needsOne && buckets.empty() && !schema.period.since)
+    buckets.push_back(bucketAt(schema.period.until ? *schema.period.until - 1 : schema.period.present, schema).start);
   if (series.size() > kMostEmptyBuckets || buckets.size() * series.size() > groups + kMostEmptyBuckets) return false;
   for (const Instant bucket : buckets) {
     for (const std::string& each : series) {

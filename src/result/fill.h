@@ -24,8 +24,8 @@ bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant
                    const std::function<void(std::string_view part)>& visit);
 
 // Gives each series a group for each bucket that `forEachBucket` visits. Returns false if it leaves some out as too
-// many.
-bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before);
+// many. With `needsOne`, a result that has neither records nor a start gets the latest bucket.
+bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Instant before, bool needsOne);
 
 // Returns whether --fail-if could match a time bucket that has no records.
 bool failsWhenEmpty(const SortStage& sort, const ResultSchema& schema);

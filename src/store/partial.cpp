@@ -87,7 +87,10 @@ void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account
   for (Sink& sink : sinks) {
     BlockWriter& writer = writers.emplace_back(sink, StoreKind::kPartial);
     StoredPlan own = plan;
-    if (writers.size() > 1) own.parts = {newPartId(writers.size())};
+    if (writers.size() > 1) {
+      own.parts = {newPartId(writers.size())};
+      own.stateLines.clear();
+    }
     writer.write(BlockType::kPlan, own.encode());
     writer.write(BlockType::kCounters, encodeAccount(writers.size() == 1 ? account : Account()));
   }
@@ -111,6 +114,17 @@ void MergedParts::add(const std::string& path) {
   stream.checkEnd();
 }
 
+// Notes that the latest file holds this range of a source, and refuses it if an earlier file holds any of it.
+void MergedParts::claim(std::uint64_t source, std::uint64_t begin, std::uint64_t end) {
+  if (begin >= end) return;
+  const auto next = claims_.upper_bound({source, begin});
+  if (next != claims_.end() && next->first.first == source && next->second.begin < end) {
+    failUsage(concat(printable(fileNames_[next->second.file]), " and ", printable(fileNames_.back()),
+                     " hold the same part, which would be counted twice; leave one of them out"));
+  }
+  claims_[{source, end}] = {begin, fileNames_.size() - 1};
+}
+
 void MergedParts::addPart(BlockReader& reader, std::uint64_t idOfFile) {
   StoredPlan ofPart = StoredPlan::decode(ByteReader(reader.expect(BlockType::kPlan)));
   if (ofPart.schema.aggregates.empty()) reader.failDamaged();
@@ -122,12 +136,10 @@ void MergedParts::addPart(BlockReader& reader, std::uint64_t idOfFile) {
   }
   if (ofPart.parts.empty()) ofPart.parts = {idOfFile};
   fileNames_.push_back(reader.fileName());
-  for (const std::uint64_t part : ofPart.parts) {
-    const auto [known, isNew] = fileOfPart_.emplace(part, fileNames_.size() - 1);
-    if (isNew) continue;
-    failUsage(concat(printable(fileNames_[known->second]), " and ", printable(reader.fileName()),
-                     " hold the same part, which would be counted twice; leave one of them out"));
-  }
+  for (const std::uint64_t part : ofPart.parts) claim(part, 0, 1);
+  for (const auto& [state, begin, end] : ofPart.stateLines) claim(state, begin + 1, end + 1);
+  std::vector<StoredPlan::StateLines> lines = stored ? std::move(stored->stateLines) : decltype(lines)();
+  lines.insert(lines.end(), ofPart.stateLines.begin(), ofPart.stateLines.end());
   std::vector<std::uint64_t> parts = stored ? std::move(stored->parts) : std::vector<std::uint64_t>();
   parts.insert(parts.end(), ofPart.parts.begin(), ofPart.parts.end());
   const ResultSchema schema = ofPart.schema;
@@ -140,6 +152,7 @@ void MergedParts::addPart(BlockReader& reader, std::uint64_t idOfFile) {
     plan = stored->planGroups();
   }
   stored->parts = std::move(parts);
+  stored->stateLines = std::move(lines);
   stored->schema.period = period;
   stored->schema.addQuotingOf(schema);
   plan.setPeriod(period);

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -47,11 +47,16 @@ class MergedParts {
 
  private:
   void addPart(BlockReader& reader, std::uint64_t idOfFile);
+  void claim(std::uint64_t source, std::uint64_t begin, std::uint64_t end);
 
   ResourceBudget budget_;
   std::string firstFile_;
   std::vector<std::string> fileNames_;
-  std::unordered_map<std::uint64_t, std::size_t> fileOfPart_;
+  struct Claim {
+    std::uint64_t begin;
+    std::size_t file;
+  };
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Claim> claims_;  // By the source and the range's end.
 };
 
 }  // namespace logmill

@@ -236,6 +236,8 @@ std::string StoredPlan::encode() const {
   appendOptions(stages.emplace_back("sort", std::string()).second, sortOptions, SpecOption::kSort);
   std::string& ids = stages.emplace_back("parts", std::string()).second;
   for (const std::uint64_t part : parts) appendFixed(ids, part);
+  if (!stateLines.empty()) stages.emplace_back("lines", std::string());
+  for (const StateLines& lines : stateLines) appendFixed(stages.back().second, lines);
 
   std::string out;
   appendString(out, identity);
@@ -259,6 +261,8 @@ StoredPlan StoredPlan::decode(ByteReader in) {
       plan.sortOptions = readOptions(stage, SpecOption::kSort);
     } else if (name == "parts") {
       while (!stage.done()) plan.parts.push_back(stage.fixed<std::uint64_t>());
+    } else if (name == "lines") {
+      while (!stage.done()) plan.stateLines.push_back(stage.fixed<StateLines>());
     } else {
       throw DamagedBytes();
     }

@@ -39,6 +39,13 @@ struct StoredPlan {
 
   // Random numbers that identify the runs whose groups these are, so that `merge` counts none of them twice.
   std::vector<std::uint64_t> parts{};
+  // The groups that come from states. A state's totals include its earlier deltas, which these ranges show.
+  struct StateLines {
+    std::uint64_t state = 0;
+    std::uint64_t begin = 0;  // These two count the lines that the state had read.
+    std::uint64_t end = 0;
+  };
+  std::vector<StateLines> stateLines{};
 
   // Fills in the stages, and leaves the other members to the caller.
   static StoredPlan of(const Plan& plan, const ParsedQuery& query, const Preset& preset);

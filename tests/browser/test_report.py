@@ -62,7 +62,8 @@ class HostileLogTest(BrowserCase):
         self.report("-w", f'path!="</code>{self.image}"', self.log(lines, "<img src=x onerror=ran=1>.log"))
 
     def check_inert(self, tab):
-        for selector in [".plot", "#pages summary", "#pages thead button", "#browsers bdi", "#clients bdi", "#lines bdi"]:
+        for selector in [".plot", "#pages summary", "#pages thead button", "#browsers bdi", "#clients bdi",
+                         "#lines bdi"]:
             tab.click(selector)
         for row in range(1, 14):
             tab.hover(f"#pages tbody tr:nth-child({row}) span")

@@ -139,7 +139,8 @@ class Rotation(ServerTest):
         for trigger in ["size", "time"]:
             with self.subTest(trigger=trigger):
                 self.enter_new_folder()
-                self.read_while([sys.executable, self.write("shop.py", PYTHON_WRITER.encode()), trigger, "logs/app.log"])
+                writer = self.write("shop.py", PYTHON_WRITER.encode())
+                self.read_while([sys.executable, writer, trigger, "logs/app.log"])
 
     def test_a_mirror_made_by_rsync(self):
         for trigger, options in [("size", "-a"), ("time", "-a"), ("size", "-r")]:

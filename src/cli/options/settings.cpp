@@ -6,7 +6,6 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
-#include <filesystem>
 #include <string_view>
 #include <utility>
 
@@ -227,14 +226,6 @@ std::optional<OutputFormat> formatNamed(std::string_view name) {
   const auto* found = std::find(kOutputFormatNames.begin(), kOutputFormatNames.end(), name);
   if (found == kOutputFormatNames.end()) return std::nullopt;
   return static_cast<OutputFormat>(found - kOutputFormatNames.begin());
-}
-
-// Returns the file's extension in lower case and without the dot, ignoring a final .gz or .zst.
-std::string extensionOf(const std::string& path) {
-  const std::filesystem::path name =
-      compressionFor(path) == Compression::kNone ? std::filesystem::path(path) : std::filesystem::path(path).stem();
-  const std::string extension = lowerCase(name.extension().native());
-  return extension.empty() ? extension : extension.substr(1);
 }
 
 // Refuses an extension that promises a format which the command does not write, since other programs trust it.

@@ -4,17 +4,20 @@
 #include <utility>
 #include <vector>
 
+#include "base/arena.h"
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "format/delimited/columns.h"
 #include "format/field.h"
 #include "functions/catalog.h"
 #include "functions/mask.h"
 #include "functions/times.h"
 #include "functions/web.h"
 #include "output/escape.h"
+#include "output/sink.h"
 #include "pattern/regex.h"
 #include "plan/expression.h"
 #include "query/syntax/units.h"
@@ -173,12 +176,24 @@ void ComparisonBuilder::addFile(const Literal& path) {
   if (!context_.mayReadFiles)
     fail(path,
          "is named by a stored result, or for one, so it is not read; give a test of a result as an option of its own");
-  for (const std::string& line : context_.files.readLines(path.text)) {
+  const std::string extension = extensionOf(path.text);
+  if (isListed(extension, "json jsonl ndjson md")) fail(path, "is no list; give one value on each line, or TSV or CSV");
+  const std::vector<std::string> lines = context_.files.readLines(path.text);
+  const bool isCsv = extension == "csv" || (!lines.empty() && lines[0].starts_with(subject_.baseName() + ","));
+  std::vector<std::string_view> cells;
+  for (const std::string& line : lines) {
     std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
-    if (value.starts_with('#') || addAddresses(value, path)) continue;
     // A tab ends the value, and a `#` before it is no comment, since the line may be a row that logmill has printed.
-    if (std::string_view row = trim(line); contains(row, "\t")) value = trim(takeUntil(row, '\t'));
-    if (isMissing(value)) continue;
+    std::string_view row = trim(line);
+    const bool isRow = (isCsv ? contains(row, ",") : contains(row, "\t")) && !row.starts_with("# ");
+    if ((value.starts_with('#') && !isRow) || addAddresses(value, path)) continue;
+    if (isRow) value = trim(takeUntil(row, isCsv ? ',' : '\t'));
+    Arena scratch;
+    if (line.starts_with('"') && (isCsv || extension == "tsv") &&
+        !splitCells(scratch.copy(line), {isCsv ? ',' : '\t', /*quoted=*/true}, cells, scratch))
+      value = cells.front();
+    const bool isHeader = &line == lines.data() && isRow && sameName(value, subject_.baseName());
+    if (isMissing(value) || isHeader) continue;
     // A line such as 5m is a text and not a duration, since a file has no way to quote it.
     const std::optional<Quantity> quantity = parseQuantity(value);
     add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset, /*isTyped=*/false});

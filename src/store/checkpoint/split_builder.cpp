@@ -59,6 +59,7 @@ class CheckpointStore::SplitBuilder {
   bool openChanged() {
     const std::deque<Checkpoint>& checkpoints = survey_.checkpoints;
     std::vector<std::pair<std::uint64_t, std::size_t>> bySignature;
+    bySignature.reserve(checkpoints.size());
     for (const Checkpoint& each : checkpoints) bySignature.emplace_back(each.signature, bySignature.size());
     std::ranges::sort(bySignature);
     std::vector<std::pair<const InputPath*, std::optional<std::size_t>>> changed;
