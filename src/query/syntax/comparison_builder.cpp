@@ -68,6 +68,27 @@ unsigned levelsBeyond(Comparison::Kind kind, Level bound) {
   return kind == Comparison::Kind::kAtMost ? below | bitOf(bound) : ~(below | bitOf(bound));
 }
 
+struct ListColumn {
+  char delimiter;
+  std::size_t number = 0;
+  bool hasHeader = false;
+};
+
+// A list is a table if its header names the field, or if its extension says so. The first column counts in that case.
+std::optional<ListColumn> columnOfList(std::span<const std::string> lines, std::string_view extension,
+                                       std::string_view field) {
+  const std::string_view first = lines.empty() ? "" : std::string_view(lines.front());
+  const std::size_t at = first.find_first_of(contains(first, "\t") || extension == "tsv" ? "\t" : ";,");
+  const char delimiter = at != kNotFound ? first[at] : (extension == "tsv" ? '\t' : ',');
+  std::vector<std::string_view> cells;
+  Arena scratch;
+  splitCells(scratch.copy(first), {delimiter, /*quoted=*/true}, cells, scratch);
+  const auto named = std::ranges::find_if(cells, [field](std::string_view cell) { return sameName(cell, field); });
+  if (named != cells.end() && (cells.size() > 1 || extension == "csv"))
+    return ListColumn{delimiter, static_cast<std::size_t>(named - cells.begin()), /*hasHeader=*/true};
+  return extension == "csv" || extension == "tsv" ? std::optional(ListColumn{delimiter}) : std::nullopt;
+}
+
 }  // namespace
 
 ComparisonBuilder::ComparisonBuilder(Comparison::Kind kind, const Expression& subject, Parsing parsing)
@@ -179,21 +200,23 @@ void ComparisonBuilder::addFile(const Literal& path) {
   const std::string extension = extensionOf(path.text);
   if (isListed(extension, "json jsonl ndjson md")) fail(path, "is no list; give one value on each line, or TSV or CSV");
   const std::vector<std::string> lines = context_.files.readLines(path.text);
-  const bool isCsv = extension == "csv" || (!lines.empty() && lines[0].starts_with(subject_.baseName() + ","));
+  const std::optional<ListColumn> column = columnOfList(lines, extension, subject_.baseName());
   std::vector<std::string_view> cells;
-  for (const std::string& line : lines) {
+  for (const std::string& line : std::span(lines).subspan(column && column->hasHeader ? 1 : 0)) {
     std::string_view value = trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
-    // A tab ends the value, and a `#` before it is no comment, since the line may be a row that logmill has printed.
+    // A `#` in a row is no comment, since logmill may have printed that row.
     std::string_view row = trim(line);
-    const bool isRow = (isCsv ? contains(row, ",") : contains(row, "\t")) && !row.starts_with("# ");
-    if ((value.starts_with('#') && !isRow) || addAddresses(value, path)) continue;
-    if (isRow) value = trim(takeUntil(row, isCsv ? ',' : '\t'));
+    const char delimiter = column ? column->delimiter : '\t';
+    const bool isRow = isAmong(delimiter, row) && !row.starts_with("# ");
+    if ((value.starts_with('#') && !isRow) || (!column && addAddresses(value, path))) continue;
     Arena scratch;
-    if (line.starts_with('"') && (isCsv || extension == "tsv") &&
-        !splitCells(scratch.copy(line), {isCsv ? ',' : '\t', /*quoted=*/true}, cells, scratch))
-      value = cells.front();
-    const bool isHeader = &line == lines.data() && isRow && sameName(value, subject_.baseName());
-    if (isMissing(value) || isHeader) continue;
+    if (column && (isRow || line.starts_with('"')) &&
+        !splitCells(scratch.copy(line), {delimiter, /*quoted=*/true}, cells, scratch)) {
+      value = column->number < cells.size() ? cells[column->number] : "";
+    } else if (isRow) {
+      value = trim(takeUntil(row, delimiter));
+    }
+    if (isMissing(value)) continue;
     // A line such as 5m is a text and not a duration, since a file has no way to quote it.
     const std::optional<Quantity> quantity = parseQuantity(value);
     add({std::string(value), quantity && quantity->kind == Quantity::Kind::kSeconds, path.offset, /*isTyped=*/false});
