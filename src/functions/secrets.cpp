@@ -97,7 +97,8 @@ std::string_view secretAfter(std::string_view word, std::string_view rest) {
     rest.remove_prefix(name.size());
     return consume(rest, " from ") && !rest.empty() && (isDigit(rest[0]) || rest.starts_with(kWildcard)) ? name : "";
   }
-  const Label label = labelOf(word);
+  const bool mayHaveValue = !rest.empty() && isAmong(rest[0], " =:%>]\"'\\") && !rest.starts_with("://");
+  const Label label = mayHaveValue ? labelOf(word) : Label::kNone;
   if (label == Label::kNone) return "";
   std::string_view value = rest;
   if (!consume(value, "\\\"") && !consume(value, "\"")) consume(value, "'");
@@ -193,8 +194,13 @@ Transform redaction(bool isOfMasks, bool isWholeSecret) {
   if (isWholeSecret) return eachText([](std::string_view /*text*/, Arena& scratch) { return scratch.copy(kWildcard); });
   if (isOfMasks) return eachTextCached(redacted);
   return eachText([](std::string_view text, Arena& scratch) {
-    const bool mayHaveSecret = hasAnyOf<'?', ';', '#', '@', ':', '=', '%', ' '>(text);
-    return mayHaveSecret ? scratch.copy(redacted(text)) : text;
+    // Most texts are plain URLs or paths, which only lose their query.
+    std::string_view rest = text;
+    const bool isUrl = consume(rest, "https://") || consume(rest, "http://") || rest.starts_with('/');
+    const std::size_t query = isUrl && !hasAnyOf<'@'>(text) ? text.find('?') : kNotFound;
+    if (query != kNotFound) rest.remove_suffix(text.size() - query);
+    const bool mayHaveSecret = hasAnyOf<'?', ';', '#', '@', ':', '=', '%', ' ', '>'>(rest);
+    return mayHaveSecret ? scratch.copy(redacted(text)) : text.substr(0, query);
   });
 }
 
