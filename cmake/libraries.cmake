@@ -47,13 +47,15 @@ use_headers(xxhash.h)
 use_headers(bzlib.h)
 target_link_libraries(logmill_libraries INTERFACE bz2)
 
-set(modules re2 libmaxminddb absl_time libutf8proc icu-uc libzstd liblzma)
+set(modules re2 libmaxminddb absl_time libutf8proc icu-uc libzstd liblzma sqlite3)
 if(LOGMILL_STATIC)
   include(${CMAKE_CURRENT_LIST_DIR}/encodings.cmake)
   use_pkg_config(${modules})
   use_archives_built_from_source()
   # libmaxminddb can resolve names, which logmill never asks of it and a static glibc cannot do.
   target_link_options(logmill_libraries INTERFACE LINKER:--wrap=getaddrinfo,--defsym=__wrap_getaddrinfo=abort)
+  # The same goes for SQLite and its loadable extensions.
+  target_link_options(logmill_libraries INTERFACE LINKER:--wrap=dlopen,--defsym=__wrap_dlopen=abort)
   use_headers(spdlog/spdlog.h)
   use_headers(fmt/format.h)
   target_compile_definitions(logmill_libraries INTERFACE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)

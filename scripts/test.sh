@@ -15,7 +15,8 @@ run_ctest() {
 
 # run_suite FOLDER [UNITTEST_OPTION...]: a Python suite that CTest does not run, on the static binary.
 run_suite() {
-  (cd "$root" && LOGMILL=$build/logmill "$python" -m unittest discover -s "tests/$1" -t . "${@:2}")
+  (cd "$root" && LOGMILL=$build/logmill XDG_CACHE_HOME=$build/cache \
+    "$python" -m unittest discover -s "tests/$1" -t . "${@:2}")
 }
 
 # test_sanitized FOLDER SANITIZERS [CTEST_OPTION...]

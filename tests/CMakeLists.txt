@@ -13,7 +13,7 @@ target_precompile_headers(unit_tests PRIVATE <catch2/catch.hpp> <algorithm> <fil
 build_by_folder(unit_tests ${unit_sources})
 add_test(NAME unit COMMAND unit_tests)
 
-set(environment LOGMILL=${PROJECT_BINARY_DIR}/logmill)
+set(environment LOGMILL=${PROJECT_BINARY_DIR}/logmill XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 if(LOGMILL_SANITIZE)
   # A report must not pass for one of logmill's own exit codes.
   list(APPEND environment LOGMILL_SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
@@ -47,8 +47,8 @@ if(LOGMILL_SANITIZE MATCHES thread)
            "[#aggregate_test],[#ahead_stream_test],[#result_test],[#run_test]")
   set_tests_properties(unit/threads PROPERTIES ENVIRONMENT "${environment}")
   set_tests_properties(
-    unit/threads cases/follow cases/input cases/state faults/test_changing_files faults/test_pipes faults/test_signals
-    property/test_damaged_input property/test_explain property/test_jobs property/test_many_cores
+    unit/threads cases/follow cases/input cases/skipping cases/state faults/test_changing_files faults/test_pipes faults/test_signals
+    property/test_damaged_input property/test_explain property/test_index property/test_jobs property/test_many_cores
     property/test_multi_line_formats property/test_patterns property/test_queries property/test_visits report/test_page
     PROPERTIES LABELS threaded)
 endif()

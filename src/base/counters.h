@@ -38,6 +38,9 @@ inline constexpr std::size_t kDropReasons = indexOf(Verdict::kUsed);
 // A line goes through up to this many steps: parsing, each filter in turn, and the reading of its keys and values. If
 // there are more filters than fit, the last ones share a step.
 inline constexpr std::size_t kFilterSteps = 16;
+inline constexpr std::size_t kParsingStep = 0;    // It includes --extract.
+inline constexpr std::size_t kRequiringStep = 1;  // The fields of --require are tested.
+inline constexpr std::size_t kFirstConditionStep = 2;
 
 // The numbers of files, bytes and lines that were read. Each worker keeps its own, and they are added up at the end.
 struct Counters {
@@ -93,6 +96,17 @@ struct Account {
   Counters counters;
   std::array<std::optional<FirstDrop>, kDropReasons> firstDrops;  // Indexed by the reason's Verdict.
   std::vector<std::string> failures;                              // A message for each file that --keep-going skipped.
+
+  // Keeps those of a chunk's first drops that are the earliest of their kind. Each file's chunks must come in order.
+  void addFirstDrops(const std::vector<DroppedLine>& drops, std::size_t fileNumber, std::string_view file,
+                     std::uint64_t linesBefore) {
+    for (const DroppedLine& dropped : drops) {
+      std::optional<FirstDrop>& first = firstDrops[indexOf(dropped.reason)];
+      if (first && first->fileNumber <= fileNumber) continue;
+      first = {fileNumber, std::string(file), dropped};
+      first->dropped.line += linesBefore;
+    }
+  }
 
   // Adds the counters of input that comes after this account's, and its first drops where this account has none.
   void addLater(const Account& later) {

@@ -114,7 +114,10 @@ ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, st
   RecordPrinter printer(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows);
   std::vector<Observer> observers = outputs.observers();
   observers.emplace_back(std::bind_front(&RecordPrinter::observe, &printer));
-  job.start({&printer}, std::move(observers));
+  const ProjectStage& project = *job.plan().find<ProjectStage>();
+  const bool mayStopEarly = project.top && project.orderBy.empty();
+  job.startPlan(printer, std::move(observers),
+                mayStopEarly ? std::bind_front(&RecordPrinter::isFull, &printer) : std::function<bool()>());
   LiveRecords live(job, printer, outputs);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());
 
@@ -127,7 +130,7 @@ ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, st
 ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
                            std::optional<FollowedFiles>& followed) {
   AggregateConsumer consumer(job.plan(), job.budget(), windowOf(settings, job.query()));
-  job.start({&consumer}, outputs.observers());
+  job.startPlan(consumer, outputs.observers());
   std::optional<LiveGroups> live;
   followed ? follow(job, *followed, live.emplace(job, consumer, outputs, settings), outputs, settings)
            : readShowingProgress(job, outputs.showsProgress());

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "commands/index_query.h"
 #include "engine/scan_stats.h"
-#include "engine/worker.h"
 #include "format/field.h"
 #include "format/format.h"
 #include "format/schema.h"
@@ -106,14 +106,36 @@ const Preset& Job::pickPreset() {
 
 void Job::start(std::vector<Consumer*> consumers, std::vector<Observer> observers,
                 std::vector<Expression> requiredOfAll, std::span<const StoredAggregation> tables) {
+  startRun({plan().scan, std::move(consumers), std::move(observers), std::move(requiredOfAll)}, tables);
+}
+
+// A stored result has the counters of all its lines, to which later runs add theirs.
+void Job::startPlan(Consumer& consumer, std::vector<Observer> observers, std::function<bool()> isSatisfied) {
+  const bool isStored = state_ || options_.isPartial || options_.isPiece();
+  WorkerSpec spec{.scan = plan().scan,
+                  .consumers = {&consumer},
+                  .observers = std::move(observers),
+                  .filter = plan().find<FilterStage>(),
+                  .maySearch = !isStored && !options_.needsAllLines};
+  if (!isStored && !options_.follows) {
+    if (!options_.needsAllLines) spec.isSatisfied = std::move(isSatisfied);
+    const std::shared_ptr<const ChunkQueue> files = splitSource_.queueOfFiles();
+    if (std::optional<IndexQuery> query = indexQueryOf(plan(), options_, files->options(), files->splits(), budget_)) {
+      spec.valueTests = query->valueTests;
+      splitSource_.useIndex(std::move(*query));
+    }
+  }
+  startRun(std::move(spec), {});
+}
+
+void Job::startRun(WorkerSpec spec, std::span<const StoredAggregation> tables) {
   hasFurtherTables_ = !tables.empty();
   // No later run could print the totals of a time range that moves, so its state keeps none.
   const bool hasTotals = plan().find<AggregateStage>() != nullptr && !query_.movesWithPresent;
   if (state_) state_->load(hasTotals ? &plan().storedSchema() : nullptr, budget_, tables);
-  run_ = std::make_unique<Run>(WorkerSpec{plan().scan, std::move(consumers), std::move(observers),
-                                          std::move(requiredOfAll), std::bind_front(&QueryChecker::admit, &checker_),
-                                          std::bind_front(&QueryChecker::onBindError, &checker_)},
-                               budget_.threads);
+  spec.admit = std::bind_front(&QueryChecker::admit, &checker_);
+  spec.onBindError = std::bind_front(&QueryChecker::onBindError, &checker_);
+  run_ = std::make_unique<Run>(std::move(spec), budget_.threads);
 }
 
 void Job::read(std::chrono::steady_clock::time_point pause) { splitSource_.readInto(*run_, pause); }
@@ -127,7 +149,8 @@ Account Job::account() const {
 bool Job::knowsSeconds() const { return run_->scanStats().sawRecord && !run_->scanStats().valueStats.hasUnsureSeconds; }
 
 Diagnostics Job::diagnostics(bool isEnd) const {
-  Diagnostics diagnostics = checker_.diagnose(run_->scanStats(), run_->account().counters, isEnd);
+  Diagnostics diagnostics =
+      checker_.diagnose(run_->scanStats(), run_->account().counters, isEnd && !run_->hasStoppedEarly());
   diagnostics.notes.insert(diagnostics.notes.begin(), splitSource_.notes().begin(), splitSource_.notes().end());
   diagnostics.warnings.insert(diagnostics.warnings.end(), splitSource_.losses().begin(), splitSource_.losses().end());
   return diagnostics;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,6 +17,7 @@
 #include "commands/split_source.h"
 #include "engine/consumer.h"
 #include "engine/input_file.h"
+#include "engine/pipeline.h"
 #include "engine/run.h"
 #include "input/privacy.h"
 #include "plan/expression.h"
@@ -58,6 +60,10 @@ class Job {
   void start(std::vector<Consumer*> consumers, std::vector<Observer> observers,
              std::vector<Expression> requiredOfAll = {}, std::span<const StoredAggregation> tables = {});
 
+  // Like `start`, for the one consumer that runs the plan. The job then reads no more than that plan needs. It stops
+  // once `isSatisfied` returns true, if that is given.
+  void startPlan(Consumer& consumer, std::vector<Observer> observers, std::function<bool()> isSatisfied = nullptr);
+
   // Reads the splits that are ready, or as much of them as it can until `pause`.
   void read(std::chrono::steady_clock::time_point pause = std::chrono::steady_clock::time_point::max());
 
@@ -78,6 +84,7 @@ class Job {
 
  private:
   const Preset& pickPreset();
+  void startRun(WorkerSpec spec, std::span<const StoredAggregation> tables);
 
   const QueryCommand& command_;
   const ParsedQuery& query_;

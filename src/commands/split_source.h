@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "aggregate/resource_budget.h"
@@ -17,6 +18,7 @@
 #include "engine/chunk_queue.h"
 #include "engine/input_file.h"
 #include "engine/run.h"
+#include "index/index.h"
 #include "input/paths.h"
 #include "input/privacy.h"
 #include "input/split.h"
@@ -30,6 +32,10 @@ struct JobOptions {
   InputOptions input{};
   ResourceBudget budget{};
   std::string description{};  // The command as typed, which a stored result keeps for messages.
+
+  bool usesIndex = true;
+  bool needsAllLines = false;      // Every line must be parsed and counted, even if it cannot be used.
+  bool needsDroppedLines = false;  // The text of each dropped line is wanted.
 
   std::string statePath{};
   bool isDelta = false;  // The result is of the new lines alone.
@@ -61,6 +67,9 @@ class SplitSource {
 
   // Passes the first few non-empty files to `wanted`, until it returns true. Call it only before anything is read.
   void peekFirstFiles(const std::function<bool(const InputFile&)>& wanted);
+
+  // Has the files read with the index. Call it only before anything is read, and only if there are no checkpoints.
+  void useIndex(IndexQuery query) { files_->useIndex(std::move(query)); }
 
   // Reads the files until they end or it is `pause`. A followed pipe may never end, so each gets only a short turn.
   void readInto(Run& run, std::chrono::steady_clock::time_point pause);

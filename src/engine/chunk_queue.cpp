@@ -15,16 +15,29 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/hash.h"
+#include "base/text/text.h"
+#include "input/paths.h"
 
 namespace logmill {
+namespace {
+
+bool isNotable(const Detection& detection) {
+  return detection.header != Detection::Header::kNoDoubt || !detection.titles.empty() || detection.fitsNoPattern ||
+         detection.isOneDocument;
+}
+
+}  // namespace
 
 struct ChunkQueue::OpenFile {
   explicit OpenFile(std::size_t splitNumber) : number(splitNumber) {}
 
   const std::size_t number;
 
-  std::mutex readLock;  // Guards the next four members.
+  std::mutex readLock;  // Guards the next six members.
+  std::unique_ptr<FileIndex> index;
   std::optional<InputFile> input;
+  bool isUnread = false;  // The index has accounted for the whole file, which is not opened.
   bool isExhausted = false;
   std::uint64_t chunksGiven = 0;
   std::uint64_t storedOffset = 0;
@@ -56,7 +69,9 @@ std::uint64_t ChunkQueue::totalBytes() const {
 std::vector<ChunkQueue::NotableFile> ChunkQueue::notableFiles() const {
   std::vector<NotableFile> files;
   files.reserve(notable_.size());
-  for (const auto& [kind, file] : notable_) files.push_back(file);
+  for (const auto& [kind, file] : notable_) {
+    if (file.number <= lastFile_) files.push_back(file);
+  }
   std::sort(files.begin(), files.end(), [](const NotableFile& a, const NotableFile& b) { return a.number < b.number; });
   return files;
 }
@@ -81,7 +96,8 @@ void ChunkQueue::peekFirstFiles(const std::function<bool(const InputFile&)>& wan
 }
 
 // Runs an action on the file. Returns false if the file has changed, or if the action fails with an I/O error and the
-// run keeps going. Any other error is rethrown once it is the turn of `chunk`, so that earlier output is written first.
+// run keeps going. An error waits for the turn of `chunk`, since earlier output comes first and may be all that is
+// needed.
 bool ChunkQueue::attempt(OpenFile& file, std::uint64_t chunk, const std::function<void()>& action) {
   try {
     action();
@@ -89,10 +105,9 @@ bool ChunkQueue::attempt(OpenFile& file, std::uint64_t chunk, const std::functio
   } catch (const FileChanged&) {
     return false;  // Its lines are left for a later split.
   } catch (const Error& error) {
-    if (!options_.keepGoing || error.code() != ExitCode::kIo) {
-      awaitTurn(file.number, chunk);
-      throw;
-    }
+    awaitTurn(file.number, chunk);
+    if (lastFile_ != SIZE_MAX) return false;
+    if (!options_.keepGoing || error.code() != ExitCode::kIo) throw;
     const std::lock_guard lock(mutex_);
     if (!std::exchange(file.hasFailed, true)) account_.failures.emplace_back(error.what());
     return false;
@@ -118,9 +133,7 @@ void ChunkQueue::open(OpenFile& file) {
 
   const std::lock_guard lock(mutex_);
   const Detection& detection = file.input->detection();
-  const bool isPlain = detection.header == Detection::Header::kNoDoubt && detection.titles.empty() &&
-                       !detection.fitsNoPattern && !detection.isOneDocument;
-  if (file.input->isResumed() || isPlain) return;
+  if (file.input->isResumed() || !isNotable(detection)) return;
   const NotableFile notable{file.number, std::string(file.input->origin().name), detection};
   NotableFile& first =
       notable_
@@ -177,33 +190,87 @@ std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::enter(std::unique_lock<std::mu
   return file;
 }
 
-std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer) {
+std::optional<ChunkQueue::Task> ChunkQueue::skipUnopened(const std::shared_ptr<OpenFile>& file) {
+  const std::optional<std::uint64_t> formatHash = index_ ? index_->knownFormatOf(file->number) : std::nullopt;
+  if (!formatHash) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  const auto found = boundFormats_.find(*formatHash);
+  if (found == boundFormats_.end()) return std::nullopt;
+  const auto& [fileFormat, detection, binding] = found->second;
+  lock.unlock();
+  std::optional<BlockSummary> blocks = index_->skipUnopened(file->number, binding);
+  if (!blocks) return std::nullopt;
+  const InputPath& listed = splits_[file->number].file;
+  const std::uint64_t bytes = blocks->end;
+  bytesRead_ += static_cast<std::uint64_t>(listed.status.st_size);
+  file->isUnread = true;
+  return Task{.chunk = {.fileFormat = fileFormat, .unread = std::move(blocks), .bytes = bytes},
+              .file = file,
+              .numberInFile = file->chunksGiven++,
+              .origin = {listed.name(), listed.status.st_mtime},
+              .fileNumber = file->number,
+              .detection = &detection};
+}
+
+// The names that a query uses can decide whether a first row is a header, and so whether a text is a table.
+void ChunkQueue::openIndex(const std::shared_ptr<OpenFile>& file, const Bind& bind) {
+  InputFile& input = *file->input;
+  const Detection& detection = input.detection();
+  if (!index_ || !input.fileFormat()) return;
+  std::optional<FormatBinding> binding = bind({.chunk = {input.fileFormat()},
+                                               .file = file,
+                                               .origin = input.origin(),
+                                               .fileNumber = file->number,
+                                               .detection = &detection});
+  if (!binding) return;
+  binding->formatHash = checksum(join(folderNamesIn(input.origin().name), "/"), hashOf(*input.fileFormat()));
+  const bool needsOpening = isNotable(detection) || detection.fitsNoLine || detection.fileFormat.isTable() ||
+                            detection.fileFormat.format == "text";
+  file->index = index_->open(file->number, input.reader(), *binding, needsOpening);
+  input.use(file->index.get());
+  const std::lock_guard lock(mutex_);
+  if (!needsOpening && !boundFormats_.contains(binding->formatHash))
+    boundFormats_[binding->formatHash] = {input.fileFormat(), detection, *binding};
+}
+
+// The file counts as exhausted meanwhile, so that workers who wait for it read no further if this throws.
+std::optional<ChunkQueue::Task> ChunkQueue::nextOf(const std::shared_ptr<OpenFile>& file, Buffer& buffer,
+                                                   const Bind& bind) {
+  if (std::exchange(file->isExhausted, true)) return std::nullopt;
+  if (!file->input) {
+    if (std::optional<Task> task = skipUnopened(file)) return task;
+    open(*file);
+    file->isExhausted = true;
+  }
+  if (!file->input) return std::nullopt;
+  InputFile& input = *file->input;
+  std::optional<Chunk> chunk;
+  attempt(*file, file->chunksGiven, [&] {
+    if (file->chunksGiven == 0) openIndex(file, bind);
+    chunk = input.next(buffer);
+  });
+  if (!chunk) return std::nullopt;
+  file->isExhausted = false;
+  const std::uint64_t offset = input.reader().storedOffset();
+  bytesRead_ += offset - std::exchange(file->storedOffset, offset);
+  return Task{.chunk = std::move(*chunk),
+              .file = file,
+              .numberInFile = file->chunksGiven++,
+              .linesBeforeSplit = input.isResumed() ? splits_[file->number].begin.lines : 0,
+              .origin = input.origin(),
+              .fileNumber = file->number,
+              .isResumed = input.isResumed(),
+              .detection = &input.detection(),
+              .index = file->index.get()};
+}
+
+std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer, const Bind& bind) {
   while (!stopped_ && std::chrono::steady_clock::now() < pauseAt_) {
     std::shared_ptr<OpenFile> file;
     std::unique_lock<std::mutex> readLock;
     if (file = enter(readLock); !file) break;
     if (!file->isExhausted && file->input) file->input->lookAhead(readLock);
-    // The file counts as exhausted meanwhile, so that workers who wait for it read no further if this throws.
-    if (!std::exchange(file->isExhausted, true)) {
-      if (!file->input) open(*file);
-      file->isExhausted = true;
-      std::optional<Chunk> chunk;
-      if (file->input) attempt(*file, file->chunksGiven, [&] { chunk = file->input->next(buffer); });
-      if (chunk) {
-        file->isExhausted = false;
-        const std::uint64_t offset = file->input->reader().storedOffset();
-        bytesRead_ += offset - std::exchange(file->storedOffset, offset);
-        const InputFile& input = *file->input;
-        return Task{.chunk = std::move(*chunk),
-                    .file = file,
-                    .numberInFile = file->chunksGiven++,
-                    .linesBeforeSplit = input.isResumed() ? splits_[file->number].begin.lines : 0,
-                    .origin = input.origin(),
-                    .fileNumber = file->number,
-                    .isResumed = input.isResumed(),
-                    .detection = &input.detection()};
-      }
-    }
+    if (std::optional<Task> task = nextOf(file, buffer, bind)) return task;
     {
       const std::lock_guard lock(mutex_);
       std::erase(active_, file);
@@ -216,7 +283,8 @@ std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer) {
 }
 
 bool ChunkQueue::release(const Task& task) {
-  return attempt(*task.file, task.numberInFile, [&] { task.file->input->reader().release(task.chunk.taken); });
+  return task.file->isUnread ||
+         attempt(*task.file, task.numberInFile, [&] { task.file->input->reader().release(task.chunk.taken); });
 }
 
 void ChunkQueue::complete(const Task& task, ChunkCounts counts) {
@@ -225,12 +293,8 @@ void ChunkQueue::complete(const Task& task, ChunkCounts counts) {
   file.pendingCounts.emplace(task.numberInFile, std::move(counts));
   while (!file.pendingCounts.empty() && file.pendingCounts.begin()->first == file.chunksCompleted) {
     ChunkCounts chunk = std::move(file.pendingCounts.extract(file.chunksCompleted++).mapped());
-    for (DroppedLine& dropped : chunk.firstDrops) {
-      std::optional<FirstDrop>& first = account_.firstDrops[indexOf(dropped.reason)];
-      dropped.line += file.lines;
-      if (!first || file.number < first->fileNumber)
-        first = {file.number, std::string(task.origin.name), std::move(dropped)};
-    }
+    account_.addFirstDrops(chunk.firstDrops, file.number, task.origin.name, file.lines);
+    if (chunk.summary) task.index->add(*chunk.summary, chunk.endsBlock);
     file.lines += chunk.lines;
     file.hasRecord |= chunk.hasRecord;
   }
@@ -245,10 +309,12 @@ void ChunkQueue::leave(OpenFile& file) {
     const std::lock_guard lock(mutex_);
     assert(file.users > 0);
     if (--file.users > 0 || !file.isRetired) return;
-    account_.counters.files += file.input ? 1 : 0;
+    account_.counters.files += file.input || file.isUnread ? 1 : 0;
   }
   const bool isIntact = file.input && attempt(file, file.chunksGiven, [&] { file.input->reader().verify(); });
   if (isSequenced_) sequencer_.submit({file.number, file.chunksGiven, /*isEndOfFile=*/true}, SIZE_MAX);
+  if (isIntact && file.index && !file.hasFailed && !stopped_)
+    index_->close(file.number, *file.index, file.input->reader());
   const Split& split = splits_[file.number];
   if (!split.onEnd || !file.input) return;
   ReadPosition end = file.input->position(file.lines, file.hasRecord);

@@ -20,6 +20,8 @@
 #include "engine/input_file.h"
 #include "engine/sequencer.h"
 #include "format/file_format.h"
+#include "index/block_summary.h"
+#include "index/index.h"
 #include "input/source.h"
 #include "input/split.h"
 
@@ -41,13 +43,19 @@ class ChunkQueue {
     std::size_t fileNumber = 0;
     bool isResumed = false;
     const Detection* detection = nullptr;
+    FileIndex* index = nullptr;  // Null if the index has no part in reading the file.
   };
+
+  // Binds the calling worker to the format of a task that has no text. Returns nothing if the query does not fit it.
+  using Bind = std::function<std::optional<FormatBinding>(const Task& task)>;
 
   // What a worker found in a chunk.
   struct ChunkCounts {
     std::uint64_t lines = 0;
     bool hasRecord = false;
     std::vector<DroppedLine> firstDrops{};  // The first dropped line for each reason.
+    std::optional<BlockSummary> summary{};  // Set if the index wants it.
+    bool endsBlock = false;
   };
 
   // A file whose format was detected with something that the user should be told, such as a doubtful header.
@@ -61,6 +69,10 @@ class ChunkQueue {
 
   // Opens the first few files in order, until `wanted` holds for one that is not empty. Call it before `next`.
   void peekFirstFiles(const std::function<bool(const InputFile&)>& wanted);
+  // Has the index used and filled. Call this before `next`, and only if the splits are of whole files.
+  void useIndex(IndexQuery query) { index_ = std::make_unique<Index>(std::move(query), splits_); }
+  // Null without an index.
+  [[nodiscard]] Index* index() const { return index_.get(); }
   // Call this before `next`. With `isSequenced`, the output of every task must be submitted to the sequencer.
   void setWorkers(std::size_t count, bool isSequenced);
 
@@ -71,7 +83,7 @@ class ChunkQueue {
   Sequencer& sequencer() { return sequencer_; }
 
   // Returns the next chunk, whose text lasts until `buffer` is used again. Each must be released, and then completed.
-  std::optional<Task> next(Buffer& buffer);
+  std::optional<Task> next(Buffer& buffer, const Bind& bind = nullptr);
   // Gives up the chunk's text. Returns false if the file shrank under the chunk and the run keeps going.
   bool release(const Task& task);
   // Records the chunk's lines and first drops.
@@ -85,6 +97,11 @@ class ChunkQueue {
   void stop() {
     stopped_ = true;
     sequencer_.fail();
+  }
+  // Like `stop`, for a run that has all it needs from the files up to this one. No later failure is reported.
+  void stopAfter(std::size_t fileNumber) {
+    lastFile_ = fileNumber;
+    stop();
   }
 
   [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
@@ -105,6 +122,9 @@ class ChunkQueue {
   std::shared_ptr<OpenFile> nextUnopened();
   void open(OpenFile& file);
   void skipSplit(OpenFile& file);
+  std::optional<Task> nextOf(const std::shared_ptr<OpenFile>& file, Buffer& buffer, const Bind& bind);
+  std::optional<Task> skipUnopened(const std::shared_ptr<OpenFile>& file);
+  void openIndex(const std::shared_ptr<OpenFile>& file, const Bind& bind);
   void leave(OpenFile& file);
   bool attempt(OpenFile& file, std::uint64_t chunk, const std::function<void()>& action);
 
@@ -114,6 +134,8 @@ class ChunkQueue {
   bool isSequenced_ = false;
   std::chrono::steady_clock::time_point pauseAt_ = std::chrono::steady_clock::time_point::max();
   std::atomic<bool> stopped_ = false;
+  std::atomic<std::size_t> lastFile_ = SIZE_MAX;
+  std::unique_ptr<Index> index_;
   Sequencer sequencer_;
   std::atomic<std::uint64_t> bytesRead_ = 0;
 
@@ -124,6 +146,13 @@ class ChunkQueue {
   std::vector<std::shared_ptr<OpenFile>> active_;
   // The first notable file of each kind. The key holds the parts of its Detection that tell the kinds apart.
   std::map<std::tuple<Detection::Header, bool, bool, bool>, NotableFile> notable_;
+  // A file that the index knows to have one of these formats need not be opened. The key is the format's hash.
+  struct BoundFormat {
+    std::shared_ptr<const FileFormat> fileFormat;
+    Detection detection;
+    FormatBinding binding;
+  };
+  std::map<std::uint64_t, BoundFormat> boundFormats_;
 };
 
 }  // namespace logmill

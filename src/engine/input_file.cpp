@@ -38,6 +38,7 @@ LineReader readerFor(const Split& split, ReaderOptions options, std::function<vo
   }
   options.name = split.file.alias;
   options.isResumable = split.onEnd != nullptr;
+  if (options.isResumable) options.listedSize = split.file.status.st_size;
   options.startsMidFile = !split.formatFrom.empty();
   options.mayGrow = split.mayGrow;
   try {
@@ -145,18 +146,32 @@ std::optional<Chunk> InputFile::next(Buffer& buffer) {
   // A long line's permit goes with its chunk. If there is no chunk, the permit is released at once.
   const absl::Cleanup returnPermit = [this] { reader_.takePermit(); };
   std::optional<Chunk> chunk;
-  if (earlyChunks_.empty()) {
-    chunk = read(buffer);
-  } else {
+  if (!earlyChunks_.empty()) {
     chunk = std::move(earlyChunks_.front());
     earlyChunks_.pop_front();
+    chunk->endsBlock = earlyChunks_.empty();
+  } else if (index_ != nullptr && index_->hasSkippedRest()) {
+    return std::nullopt;
+  } else if (chunk = skipBlocks(); !chunk) {
+    chunk = read(buffer);
   }
-  const std::uint64_t bytes = reader_.skippedBytes() + reader_.offset();
+  const std::uint64_t end = chunk && chunk->unread ? chunk->unread->end : reader_.offset();
+  const std::uint64_t bytes = reader_.skippedBytes() + end;
   if (!chunk && bytes > countedBytes_) chunk.emplace();
   if (!chunk) return chunk;
+  chunk->end = end;
   chunk->bytes = bytes - std::exchange(countedBytes_, bytes);
   chunk->permit = reader_.takePermit();
   return chunk;
+}
+
+// An archive must be decoded up to the next block that is needed, but no further than the last.
+std::optional<Chunk> InputFile::skipBlocks() {
+  std::optional<BlockSummary> blocks = index_ != nullptr ? index_->skipFrom(reader_.offset()) : std::nullopt;
+  if (!blocks) return std::nullopt;
+  if (!index_->hasSkippedRest()) reader_.skipTo(blocks->end);
+  if (framer_) framer_ = framerOf(*fileFormat_, /*seesWholeFile=*/true);
+  return Chunk{.fileFormat = fileFormat_, .unread = std::move(blocks)};
 }
 
 // A worker waits for those that have the earlier ranges. So the plain bytes are noted in order, and the worker's next
@@ -195,12 +210,8 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
     Framer::Frame frame{.size = lines.text.size()};
     if (lines.kind == Kind::kCutOff) {
       chunk.verdictForAll = Verdict::kMalformed;
-    } else if (framer_) {
-      const auto atEnd = lines.mayGrowLater ? Framer::Ending::kMoreMayCome : Framer::Ending::kFinal;
-      const std::uint64_t offset = reader_.offset();
-      const std::uint64_t plain = plainStart_ <= offset && offset < plainEnd_ ? plainEnd_ - offset : 0;
-      frame = framer_->frame(lines.text, std::min<std::uint64_t>(plain, lines.text.size()),
-                             lines.cannotGrow ? atEnd : Framer::Ending::kMoreFollows);
+    } else {
+      frame = takeFrame(lines, chunk.endsBlock);
     }
     if (frame.isRemainder) return remainderChunk(std::move(*frame.rewritten));
     if (frame.size > 0) {
@@ -219,6 +230,30 @@ std::optional<Chunk> InputFile::read(Buffer& buffer) {
     least = 2 * lines.text.size();
   }
   return std::nullopt;
+}
+
+// A frame stops at the end of a known block, so that the next block can be skipped. If the lines do not allow that, the
+// file has been edited in a way that the index could not see, and the rest is read without the index.
+Framer::Frame InputFile::takeFrame(LineReader::Lines lines, bool& endsBlock) {
+  using enum Framer::Ending;
+  const std::uint64_t offset = reader_.offset();
+  const auto frameOf = [&](std::string_view text, Framer::Ending ending) {
+    const std::uint64_t plain = plainStart_ <= offset && offset < plainEnd_ ? plainEnd_ - offset : 0;
+    return framer_ ? framer_->frame(text, std::min<std::uint64_t>(plain, text.size()), ending)
+                   : Framer::Frame{.size = text.size()};
+  };
+  const std::optional<std::uint64_t> boundary = index_ != nullptr ? index_->boundaryAfter(offset) : std::nullopt;
+  if (boundary && *boundary - offset <= lines.text.size()) {
+    const std::string_view block = lines.text.substr(0, *boundary - offset);
+    Framer::Frame frame = block.ends_with('\n') ? frameOf(block, kAtCut) : Framer::Frame();
+    if (frame.size > 0 || frame.isRemainder) return frame;
+    std::exchange(index_, nullptr)->distrust();
+  }
+  Framer::Frame frame =
+      frameOf(lines.text, !lines.cannotGrow ? kMoreFollows : (lines.mayGrowLater ? kMoreMayCome : kFinal));
+  endsBlock =
+      index_ != nullptr && !lines.cannotGrow && (!framer_ || (!framer_->holdsPieces() && framer_->state().empty()));
+  return frame;
 }
 
 std::optional<Chunk> InputFile::remainder() {

@@ -17,6 +17,8 @@
 #include "format/file_format.h"
 #include "format/format.h"
 #include "format/framer.h"
+#include "index/block_summary.h"
+#include "index/index.h"
 #include "input/line_reader.h"
 #include "input/source.h"
 #include "input/split.h"
@@ -39,7 +41,10 @@ struct Chunk {
   std::uint64_t skippedLines = 0;          // The number of lines skipped just before the text.
   // The text completes a record whose lines were all counted as skipped in earlier chunks.
   bool isRemainder = false;
-  bool isPause = false;  // The chunk is empty, because a live pipe has nothing for now.
+  bool isPause = false;                  // The chunk is empty, because a live pipe has nothing for now.
+  std::optional<BlockSummary> unread{};  // If set, there is no text, and the chunk stands for these blocks.
+  std::uint64_t end = 0;                 // The offset in the file's text that has been reached.
+  bool endsBlock = false;                // The lines after this chunk can be read without it. Only set with an index.
   std::uint64_t bytes = 0;
   std::string_view taken{};              // The reader's bytes, which must be released after use.
   std::unique_ptr<std::string> owned{};  // Holds the text if it is not the reader's bytes.
@@ -65,6 +70,9 @@ class InputFile {
   LineReader& reader() { return reader_; }
   [[nodiscard]] const LineReader& reader() const { return reader_; }
 
+  // Has the blocks skipped that the index rules out. Call it before `next`. The index must outlive that use.
+  void use(FileIndex* index) { index_ = index; }
+
   // The chunk's text lasts until `buffer` is used again. A live pipe gives an empty chunk rather than wait long.
   std::optional<Chunk> next(Buffer& buffer);
 
@@ -83,7 +91,9 @@ class InputFile {
   void borrowFormat(const std::string& path, const std::string& alias, const InputOptions& options);
   void resume();
   void skipLines(std::size_t size);
+  std::optional<Chunk> skipBlocks();
   std::optional<Chunk> read(Buffer& buffer);
+  Framer::Frame takeFrame(LineReader::Lines lines, bool& endsBlock);
   std::optional<Chunk> remainder();
   [[nodiscard]] Chunk remainderChunk(std::string line) const;
 
@@ -93,6 +103,7 @@ class InputFile {
   Detection detection_{};
   std::shared_ptr<const FileFormat> fileFormat_;
   std::unique_ptr<Framer> framer_;  // Null if each line is a record by itself.
+  FileIndex* index_ = nullptr;
   std::uint64_t sampleEnd_ = 0;
   ReadPosition from_;
   decltype(Split::onLines) onLines_;

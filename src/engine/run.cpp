@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -30,7 +31,52 @@ void Run::read(ChunkQueue& chunks) {
   chunks.setWorkers(threads, /*isSequenced=*/!spec_.observers.empty());
   inParallel(
       threads, [&](std::size_t thread) { work(chunks, thread); }, [&] { chunks.stop(); });
-  add(chunks.takeAccount());
+  Account ofQueue = chunks.takeAccount();
+  if (hasStoppedEarly_) {
+    account_ = std::move(delivered_);
+    ofQueue = {.counters = {}, .firstDrops = {}, .failures = std::move(ofQueue.failures)};
+  }
+  add(ofQueue);
+  if (chunks.index() == nullptr) return;
+  chunks.index()->flush();
+  if (hasStoppedEarly_ || scanStats_.hasSeenAllFields()) return;
+  ChunkQueue skipped(chunks.index()->skippedSplits(), chunks.options());
+  findFields(skipped);
+}
+
+// A field that no record has held is reported, so it must be looked for in what the index has skipped.
+void Run::findFields(ChunkQueue& chunks) {
+  const auto work = [&](std::size_t thread) {
+    Worker worker(thread, spec_, [&](SourceFile source, const RecordBinder& binder) {
+      const std::lock_guard lock(mutex_);
+      source.fileNumber = SIZE_MAX - 1;
+      scanStats_.add(source, binder);
+      if (scanStats_.hasSeenAllFields()) chunks.stop();
+    });
+    Buffer buffer;
+    while (const std::optional<ChunkQueue::Task> task = chunks.next(buffer)) {
+      worker.findFields(*task);
+      worker.finish();
+      chunks.release(*task);
+      chunks.complete(*task, {});
+    }
+  };
+  chunks.setWorkers(threads_, /*isSequenced=*/false);
+  inParallel(threads_, work, [&] { chunks.stop(); });
+}
+
+// The other workers have read ahead, so what the run reports must come from the chunks that were needed. It goes on
+// while a field's name could still be a mistake.
+OrderedAction Run::countInOrder(ChunkQueue& chunks, const ChunkQueue::Task& task, const Worker::Outcome& outcome) {
+  return {0, [this, &chunks, number = task.fileNumber, isFirst = task.numberInFile == 0, counters = outcome.counters,
+              drops = outcome.counts.firstDrops, mayLackField = outcome.mayLackField](std::uint64_t linesBefore) {
+            delivered_.counters += counters;
+            delivered_.counters.files += isFirst ? 1 : 0;
+            delivered_.addFirstDrops(drops, number, chunks.splits()[number].file.name(), linesBefore);
+            if (mayLackField || !spec_.isSatisfied()) return;
+            hasStoppedEarly_ = true;
+            chunks.stopAfter(number);
+          }};
 }
 
 void Run::work(ChunkQueue& chunks, std::size_t thread) {
@@ -38,22 +84,28 @@ void Run::work(ChunkQueue& chunks, std::size_t thread) {
     const std::lock_guard lock(mutex_);
     scanStats_.add(source, binder);
   });
-  const auto process = [&](const ChunkQueue::Task& task) -> Worker::Outcome& {
+  const auto process = [&](const ChunkQueue::Task& task) -> Worker::Outcome* {
     try {
-      return worker.process(task);
+      return &worker.process(task);
     } catch (const Error&) {
       chunks.awaitTurn(task.fileNumber, task.numberInFile);
-      throw;
+      if (!hasStoppedEarly_) throw;
+      return nullptr;
     }
   };
+  const ChunkQueue::Bind bind = std::bind_front(&Worker::bindingFor, &worker);
   Buffer buffer;
-  while (std::optional<ChunkQueue::Task> task = chunks.next(buffer)) {
-    Worker::Outcome& outcome = process(*task);
+  Counters counters;
+  while (std::optional<ChunkQueue::Task> task = chunks.next(buffer, bind)) {
+    Worker::Outcome* const outcome = process(*task);
+    if (outcome == nullptr) break;
+    counters += outcome->counters;
     const bool isIntact = chunks.release(*task);
     Sequencer::ChunkOutput output{task->fileNumber, task->numberInFile, /*isEndOfFile=*/false, task->linesBeforeSplit,
-                                  outcome.counts.lines};
+                                  outcome->counts.lines};
     for (const Observer& observe : spec_.observers)
-      output.actions.push_back(observe({*task, thread, outcome.allDrops, isIntact}));
+      output.actions.push_back(observe({*task, thread, outcome->allDrops, isIntact}));
+    if (spec_.isSatisfied) output.actions.push_back(countInOrder(chunks, *task, *outcome));
     // The buffers that grew for a long line are freed before the next long line may be read.
     if (task->chunk.permit) {
       worker.finish();
@@ -61,10 +113,10 @@ void Run::work(ChunkQueue& chunks, std::size_t thread) {
     }
     if (!output.actions.empty() &&
         !chunks.sequencer().submit(std::move(output), task->chunk.permit ? 0 : threads_ * kOutputHeldForThread))
-      return;
-    chunks.complete(*task, std::move(outcome.counts));
+      break;
+    chunks.complete(*task, std::move(outcome->counts));
   }
-  const Counters& counters = worker.finish();
+  worker.finish();
   const std::lock_guard lock(mutex_);
   account_.counters += counters;
 }

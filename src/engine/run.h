@@ -1,11 +1,13 @@
 // A run starts the workers that pass the records of one chunk queue after another to the consumers.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
 #include "base/counters.h"
 #include "engine/chunk_queue.h"
+#include "engine/pipeline.h"
 #include "engine/scan_stats.h"
 #include "engine/worker.h"
 
@@ -23,13 +25,19 @@ class Run {
   // These two cover all the queues read so far.
   [[nodiscard]] const Account& account() const { return account_; }
   [[nodiscard]] const ScanStats& scanStats() const { return scanStats_; }
+  // Whether the consumer was satisfied, so that the rest of the input has not been read.
+  [[nodiscard]] bool hasStoppedEarly() const { return hasStoppedEarly_; }
 
  private:
   void work(ChunkQueue& chunks, std::size_t thread);
+  OrderedAction countInOrder(ChunkQueue& chunks, const ChunkQueue::Task& task, const Worker::Outcome& outcome);
+  void findFields(ChunkQueue& chunks);
   void add(const Account& ofQueue);
 
   WorkerSpec spec_;
   std::size_t threads_;
+  Account delivered_;  // Of the chunks whose output has been delivered. It is kept only if the run may stop early.
+  std::atomic<bool> hasStoppedEarly_ = false;
   std::mutex mutex_;  // Guards the next two members while workers run.
   Account account_;
   ScanStats scanStats_;

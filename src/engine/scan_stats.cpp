@@ -30,4 +30,12 @@ bool ScanStats::wasSeen(std::string_view field) const {
   return use != fields.end() && use->second.wasSeen;
 }
 
+bool ScanStats::hasSeenAllFields() const {
+  const auto isSettled = [](const auto& each) {
+    return each.second.wasSeen || each.second.presence != Field::Presence::kUnverified;
+  };
+  return std::ranges::all_of(fields, [](const auto& each) { return each.second.wasSeen; }) &&
+         std::ranges::all_of(fieldsByFormat, isSettled);
+}
+
 }  // namespace logmill

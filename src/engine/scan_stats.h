@@ -43,6 +43,8 @@ struct ScanStats {
   void add(const SourceFile& source, const RecordBinder& binder);
 
   [[nodiscard]] bool wasSeen(std::string_view field) const;
+  // Whether no field would be reported as absent. A name that a format cannot verify must be in each format's records.
+  [[nodiscard]] bool hasSeenAllFields() const;
 };
 
 }  // namespace logmill

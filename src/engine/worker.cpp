@@ -13,109 +13,122 @@
 #include "base/limits.h"
 #include "base/rows.h"
 #include "base/text/text.h"
-#include "exec/filter.h"
-#include "format/formats.h"
-#include "format/multiline.h"
+#include "format/field.h"
+#include "format/record_search.h"
 #include "format/schema.h"
 #include "input/line_reader.h"
 #include "input/paths.h"
-#include "plan/plan.h"
 
 namespace logmill {
+namespace {
 
-// The run's consumers, bound to one file format.
-struct Worker::Pipeline {
-  Pipeline(SourceFile where, const WorkerSpec& spec, std::size_t worker)
-      : source(std::move(where)),
-        multiline(multilineRulesOf(source.schema->fileFormat())),
-        binder(*source.schema, spec.scan, batch) {
-    if (!spec.requiredOfAll.empty()) required.emplace(FilterStage{spec.requiredOfAll}, binder);
-    for (Consumer* consumer : spec.consumers) operators.push_back(consumer->bind(binder, worker));
-    binder.start();
-  }
+// Returns the step at which the lines that lack the searched text count as filtered. It is the first that could do so.
+std::size_t searchStepOf(const WorkerSpec& spec) { return spec.scan.extract ? kParsingStep : kFirstConditionStep; }
 
-  // The first operator runs last, since it gives the batch its verdicts. The others work on copies of the row states.
-  void run() {
-    binder.parse(operators.size() > 1 ? RecordBinder::Sharing::kSeveral : RecordBinder::Sharing::kOneQuery);
-    if (required) required->apply(batch);
-    for (std::size_t i = operators.size() - 1; i > 0; --i) {
-      RowStates copy = static_cast<const RowStates&>(batch);
-      operators[i]->take(copy, batch.scratch);
-    }
-    operators[0]->take(batch, batch.scratch);
-    binder.noteVerdicts();
-  }
-
-  // Returns what one record would add to the result, or nothing if it would not be used.
-  std::optional<std::string> contributionOf(std::string_view record, std::string_view context) {
-    RecordSplitter(record, {}, multiline.get(), context).next(batch);
-    binder.parse(RecordBinder::Sharing::kOneQuery);
-    if (required) required->apply(batch);
-    std::string contribution = operators[0]->contribution(batch, batch.scratch);
-    return batch.verdicts[0] == Verdict::kUsed ? std::optional(std::move(contribution)) : std::nullopt;
-  }
-
-  SourceFile source;
-  std::unique_ptr<MultilineRules> multiline;
-  Batch batch;
-  RecordBinder binder;
-  std::optional<Filter> required;
-  std::vector<std::unique_ptr<Operator>> operators;
-};
+}  // namespace
 
 Worker::Worker(std::size_t number, const WorkerSpec& spec, Retire retire)
     : number_(number), spec_(spec), retire_(std::move(retire)) {
   assert(!spec.consumers.empty());
 }
 
-Worker::~Worker() = default;
-
-std::unique_ptr<Worker::Pipeline> Worker::bind(const ChunkQueue::Task& task) const {
+std::unique_ptr<Pipeline> Worker::bind(const ChunkQueue::Task& task) const {
   const SourceFile source{task.fileNumber, std::string(task.origin.name),
                           std::make_shared<Schema>(spec_.scan.schemaFor(*task.chunk.fileFormat, task.origin.name)),
                           task.detection->firstRow};
   if (spec_.admit && !spec_.admit(source)) return nullptr;
   try {
-    return std::make_unique<Pipeline>(source, spec_, number_);
+    return std::make_unique<Pipeline>(source, spec_, number_, !task.detection->fitsNoLine);
   } catch (const Error&) {
     spec_.onBindError(source);
     return nullptr;
   }
 }
 
-Worker::Pipeline* Worker::pipelineFor(const ChunkQueue::Task& task) {
+Pipeline* Worker::pipelineFor(const ChunkQueue::Task& task) {
   constexpr std::size_t kMostPipelines = 8;
   const std::shared_ptr<const FileFormat>& fileFormat = task.chunk.fileFormat;
   std::vector<std::string> folderNames = folderNamesIn(task.origin.name);
-  for (auto& [known, knownFolders, pipeline] : pipelines_) {
-    if ((known != fileFormat && *known != *fileFormat) || knownFolders != folderNames) continue;
+  const bool fitsNoLine = task.detection->fitsNoLine;
+  for (auto& [known, knownFolders, knownFit, pipeline] : pipelines_) {
+    if ((known != fileFormat && *known != *fileFormat) || knownFolders != folderNames || knownFit != fitsNoLine)
+      continue;
     known = fileFormat;
     return pipeline.get();
   }
   if (pipelines_.size() == kMostPipelines) finish();
-  return pipelines_.emplace_back(BoundFormat{fileFormat, std::move(folderNames), bind(task)}).pipeline.get();
+  return pipelines_.emplace_back(BoundFormat{fileFormat, std::move(folderNames), fitsNoLine, bind(task)})
+      .pipeline.get();
+}
+
+std::optional<FormatBinding> Worker::bindingFor(const ChunkQueue::Task& task) {
+  Pipeline* const pipeline = pipelineFor(task);
+  if (pipeline == nullptr) return std::nullopt;
+  return FormatBinding{.columnsNeeded = pipeline->binder().columnsNeeded(),
+                       .isSearched = pipeline->search() != nullptr,
+                       .valueTests = pipeline->summarizer().boundTests()};
 }
 
 Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
   const Chunk& chunk = task.chunk;
-  outcome_.counts = {};
-  outcome_.allDrops.clear();
-
+  outcome_ = {};
   Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
-  Batch& batch = pipeline != nullptr ? pipeline->batch : unparsed_;
-  batch.origin = task.origin;
-  counters_.bytes += chunk.bytes;
-  if (pipeline != nullptr && !chunk.recordAbove.empty()) {
+  (pipeline != nullptr ? pipeline->batch() : unparsed_).origin = task.origin;
+  const bool isSummarized = task.index != nullptr && task.index->wantsChunk(chunk.end);
+  std::optional<BlockSummary> summary;
+  if (pipeline != nullptr && chunk.unread) {
+    countUnread(*chunk.unread, *pipeline);
+  } else if (pipeline != nullptr && !chunk.recordAbove.empty()) {
     extendRecord(chunk, *pipeline);
-    return outcome_;
+    if (isSummarized) summary = {.end = chunk.end, .lines = outcome_.counts.lines, .mustBeRead = true};
+  } else if (pipeline != nullptr && pipeline->search() != nullptr) {
+    if (isSummarized) summary = summarize(task, pipeline);
+    outcome_ = {};
+    findFields(task);
+    parseCandidates(task, *pipeline);
+  } else if (isSummarized) {
+    summary = summarize(task, pipeline);
+  } else {
+    parseAll(task, pipeline, &Pipeline::run);
   }
+  outcome_.counters.bytes = chunk.bytes;
+  outcome_.counts.summary = std::move(summary);
+  outcome_.counts.endsBlock = chunk.endsBlock;
+  outcome_.mayLackField = pipeline == nullptr || !pipeline->binder().hasSeenFields(Field::Presence::kUnverified);
+  return outcome_;
+}
 
-  RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->multiline.get() : nullptr,
+void Worker::findFields(const ChunkQueue::Task& task) {
+  const Chunk& chunk = task.chunk;
+  Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
+  if (pipeline == nullptr || pipeline->binder().hasSeenFields()) return;
+  pipeline->batch().origin = task.origin;
+  RecordSplitter splitter(chunk.text, chunk.joins, pipeline->multiline(), chunk.context);
+  while (!pipeline->binder().hasSeenFields() && splitter.next(pipeline->batch())) pipeline->survey();
+}
+
+void Worker::countUnread(const BlockSummary& blocks, Pipeline& pipeline) {
+  Counters& counters = outcome_.counters;
+  if (pipeline.search() == nullptr) {
+    counters = blocks.counters();
+    outcome_.counts.firstDrops = blocks.firstDrops;
+  } else {
+    counters[Verdict::kSkipped] = blocks.preambleLines;
+    counters[Verdict::kFiltered] = counters.byStep[searchStepOf(spec_)].filtered = blocks.lines - blocks.preambleLines;
+  }
+  outcome_.counts.lines = blocks.lines;
+  if (blocks.records + blocks.unextracted > 0)
+    pipeline.binder().noteUnreadRecords(blocks.knowsTimes() ? blocks.records : 0);
+}
+
+void Worker::parseAll(const ChunkQueue::Task& task, Pipeline* pipeline, void (Pipeline::*onBatch)()) {
+  const Chunk& chunk = task.chunk;
+  Batch& batch = pipeline != nullptr ? pipeline->batch() : unparsed_;
+  RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->multiline() : nullptr,
                           chunk.context);
-  std::uint64_t records = 0;
-  for (; splitter.next(batch); records += batch.size) {
+  while (splitter.next(batch)) {
     if (pipeline != nullptr) {
-      pipeline->run();
+      (pipeline->*onBatch)();
     } else if (chunk.verdictForAll == Verdict::kLineTooLong) {
       batch.verdicts[0] = Verdict::kLineTooLong;
     } else {
@@ -123,11 +136,66 @@ Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
     }
     count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + 1, pipeline);
   }
-  outcome_.counts.lines = chunk.isRemainder ? 0 : chunk.skippedLines + splitter.lineCount();
-  // A remainder's record was already counted as skipped: by an earlier split, if the file was resumed.
-  const bool recounts = chunk.isRemainder && !task.isResumed;
-  counters_[Verdict::kSkipped] += (chunk.isRemainder && !recounts ? records : outcome_.counts.lines) - records;
-  return outcome_;
+  countOtherLines(task, splitter.lineCount(), Verdict::kSkipped);
+}
+
+// Only the lines of the records that are used or dropped are told apart. All others are filtered, whether or not they
+// were parsed, so that the counts do not depend on where a range or a chunk ends.
+void Worker::parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline) {
+  const Chunk& chunk = task.chunk;
+  const RecordSearch& search = *pipeline.search();
+  Batch& batch = pipeline.batch();
+  std::uint64_t lines = 0;
+  std::string_view context = chunk.context;
+  for (std::string_view rest = chunk.text; !rest.empty(); context = "") {
+    const RecordSearch::Range range = chunk.joins.empty() ? search.takeRange(rest, !context.empty())
+                                                          : RecordSearch::Range{0, std::exchange(rest, "")};
+    lines += range.linesPassed;
+    RecordSplitter splitter(range.lines, chunk.joins, pipeline.multiline(), context);
+    while (splitter.next(batch)) {
+      search.keepCandidates(batch, searchStepOf(spec_));
+      pipeline.run();
+      for (std::size_t row = 0; row < batch.size; ++row) {
+        if (batch.verdicts[row] == Verdict::kSkipped) {
+          batch.verdicts[row] = Verdict::kFiltered;
+          ++batch.filteredByStep[searchStepOf(spec_)];
+        } else if (splitter.spansLines() && batch.verdicts[row] != Verdict::kFiltered && !chunk.isRemainder) {
+          outcome_.counters[Verdict::kSkipped] +=
+              static_cast<std::uint64_t>(std::ranges::count(batch.lines[row], '\n'));
+        }
+      }
+      count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + lines + 1, &pipeline);
+    }
+    lines += splitter.lineCount();
+  }
+  countOtherLines(task, lines, Verdict::kFiltered);
+}
+
+// A chunk in another format than its file's first, such as one under a new W3C header, has no binding that the index
+// could check. One that has no pipeline counts its lines in a way of its own.
+BlockSummary Worker::summarize(const ChunkQueue::Task& task, Pipeline* pipeline) {
+  const Chunk& chunk = task.chunk;
+  if (pipeline != nullptr) pipeline->summarizer().begin(*task.index);
+  parseAll(task, pipeline, pipeline != nullptr && pipeline->search() != nullptr ? &Pipeline::survey : &Pipeline::run);
+  BlockSummary summary = pipeline != nullptr ? pipeline->summarizer().end(outcome_.counters, outcome_.counts.firstDrops)
+                                             : BlockSummary{.lines = outcome_.counts.lines};
+  summary.end = chunk.end;
+  summary.preambleLines = chunk.skippedLines;
+  const bool isUsual = pipeline != nullptr && hashOf(*chunk.fileFormat) == hashOf(task.detection->fileFormat);
+  summary.mustBeRead |= chunk.isRemainder || (!chunk.text.empty() && !isUsual);
+  return summary;
+}
+
+// Gives that verdict to each of the chunk's lines that has none yet. A remainder's record takes the place of a line
+// that an earlier chunk has counted in this way, unless that was a chunk of an earlier split.
+void Worker::countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict) {
+  const Chunk& chunk = task.chunk;
+  Counters& counters = outcome_.counters;
+  counters[Verdict::kSkipped] += chunk.skippedLines;
+  outcome_.counts.lines = chunk.isRemainder ? 0 : chunk.skippedLines + lines;
+  const std::uint64_t others = chunk.isRemainder && task.isResumed ? 0 : outcome_.counts.lines - counters.lines();
+  counters[verdict] += others;
+  if (verdict == Verdict::kFiltered) counters.byStep[searchStepOf(spec_)].filtered += others;
 }
 
 // Handles a chunk whose lines continue a record that already has its verdict. If that record was not used, it is tried
@@ -139,9 +207,9 @@ void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
   const std::optional<std::string> before =
       pipeline.contributionOf(whole.substr(0, chunk.recordAbove.size()), chunk.context);
   const std::optional<std::string> after = pipeline.contributionOf(whole, chunk.context);
-  const bool isLost = before && !(after && pipeline.operators[0]->amend(*before, *after));
+  const bool isLost = before && !(after && pipeline.amend(*before, *after));
   if (!before && after) {
-    RecordSplitter(whole, {}, pipeline.multiline.get(), chunk.context).next(pipeline.batch);
+    RecordSplitter(whole, {}, pipeline.multiline(), chunk.context).next(pipeline.batch());
     pipeline.run();
   }
 
@@ -168,22 +236,23 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
   const std::size_t used = countOf(Verdict::kUsed);
   const std::size_t filtered = countOf(Verdict::kFiltered);
   outcome_.counts.hasRecord |= used + filtered > 0;
-  counters_[Verdict::kUsed] += used;
-  counters_[Verdict::kFiltered] += filtered;
+  Counters& counters = outcome_.counters;
+  counters[Verdict::kUsed] += used;
+  counters[Verdict::kFiltered] += filtered;
   assert(std::accumulate(batch.filteredByStep.begin(), batch.filteredByStep.end(), std::size_t{0}) == filtered);
   for (std::size_t step = 0; step < kFilterSteps && filtered > 0; ++step)
-    counters_.byStep[step].filtered += batch.filteredByStep[step];
+    counters.byStep[step].filtered += batch.filteredByStep[step];
   for (std::size_t row = 0, others = batch.size - used - filtered; others > 0; ++row) {
     const Verdict verdict = verdicts[row];
     if (static_cast<std::uint8_t>(indexOf(verdict) - indexOf(Verdict::kUsed)) <= 1) continue;
     --others;
-    ++counters_[verdict];
+    ++counters[verdict];
     if (!isDropped(verdict)) continue;
-    ++counters_.byStep[batch.dropSteps[row]].dropped;
+    ++counters.byStep[batch.dropSteps[row]].dropped;
     const auto dropped = [&](std::size_t most) {
       return DroppedLine{verdict, firstLine + splitter.lineOf(static_cast<Row>(row)),
                          std::string(batch.lines[row].substr(0, most)),
-                         pipeline != nullptr ? pipeline->binder.causeOf(static_cast<Row>(row), verdict) : ""};
+                         pipeline != nullptr ? pipeline->binder().causeOf(static_cast<Row>(row), verdict) : ""};
     };
     const auto hasSameReason = [verdict](const DroppedLine& line) { return line.reason == verdict; };
     if (std::none_of(outcome_.counts.firstDrops.begin(), outcome_.counts.firstDrops.end(), hasSameReason)) {
@@ -196,12 +265,11 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
   }
 }
 
-const Counters& Worker::finish() {
-  for (const auto& [fileFormat, folderNames, pipeline] : pipelines_) {
-    if (pipeline) retire_(pipeline->source, pipeline->binder);
+void Worker::finish() {
+  for (const BoundFormat& bound : pipelines_) {
+    if (bound.pipeline) retire_(bound.pipeline->source(), bound.pipeline->binder());
   }
   pipelines_.clear();
-  return counters_;
 }
 
 }  // namespace logmill

@@ -4,75 +4,67 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/batch.h"
 #include "base/counters.h"
 #include "engine/chunk_queue.h"
-#include "engine/consumer.h"
 #include "engine/input_file.h"
+#include "engine/pipeline.h"
 #include "engine/scan_stats.h"
 #include "exec/record_binder.h"
 #include "format/file_format.h"
 #include "format/records.h"
-#include "plan/expression.h"
-#include "plan/scan_options.h"
+#include "index/block_summary.h"
+#include "index/index.h"
 
 namespace logmill {
-
-// What the workers of a run share.
-struct WorkerSpec {
-  const ScanOptions& scan;
-  // Each consumer gets the rows that it would get alone. Lines are counted by the verdicts of the first.
-  std::vector<Consumer*> consumers;
-  std::vector<Observer> observers{};
-  std::vector<Expression> requiredOfAll{};  // Fields that every consumer's records must have, as with --require.
-
-  // Called before a file's format is bound. It returns false if its lines are to be dropped, and may throw if the file
-  // must not be read at all. Several workers may call this and `onBindError` at once.
-  std::function<bool(const SourceFile& source)> admit{};
-  // Called while the error from binding to a file is being handled. If it does not throw, the file's lines are dropped.
-  std::function<void(const SourceFile& source)> onBindError = [](const SourceFile&) { throw; };
-};
 
 class Worker {
  public:
   struct Outcome {
+    Counters counters;
     ChunkQueue::ChunkCounts counts;
     std::vector<DroppedLine> allDrops;  // Empty unless there are observers.
+    bool mayLackField = true;           // No record so far shows that each field's name is right.
   };
 
   // The worker calls this for each binder that it has finished with.
   using Retire = std::function<void(const SourceFile& source, const RecordBinder& binder)>;
 
   Worker(std::size_t number, const WorkerSpec& spec, Retire retire);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
 
+  // Binds to the format of the task's chunk. Returns nothing if the query does not fit it.
+  std::optional<FormatBinding> bindingFor(const ChunkQueue::Task& task);
   // The outcome lasts until the next call.
   Outcome& process(const ChunkQueue::Task& task);
+  // Parses the chunk only until its binder has seen all the fields that the query uses. Nothing is counted.
+  void findFields(const ChunkQueue::Task& task);
 
-  // Retires the binders, and returns the counters so far. The worker may be given more chunks, and then binds again.
-  const Counters& finish();
+  // Retires the binders. The worker may be given more chunks, and then binds again.
+  void finish();
 
  private:
-  struct Pipeline;
-
   Pipeline* pipelineFor(const ChunkQueue::Task& task);
   std::unique_ptr<Pipeline> bind(const ChunkQueue::Task& task) const;
+  void countUnread(const BlockSummary& blocks, Pipeline& pipeline);
+  void parseAll(const ChunkQueue::Task& task, Pipeline* pipeline, void (Pipeline::*onBatch)());
+  void parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline);
+  BlockSummary summarize(const ChunkQueue::Task& task, Pipeline* pipeline);
   void extendRecord(const Chunk& chunk, Pipeline& pipeline);
   void count(const Batch& batch, const RecordSplitter& splitter, std::uint64_t firstLine, const Pipeline* pipeline);
+  void countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict);
 
   std::size_t number_;
   const WorkerSpec& spec_;
   Retire retire_;
-  Counters counters_;
   Outcome outcome_;
   struct BoundFormat {
     std::shared_ptr<const FileFormat> fileFormat;
     std::vector<std::string> folderNames;
+    bool fitsNoLine;
     std::unique_ptr<Pipeline> pipeline;  // Null if the queries do not fit such files.
   };
   std::vector<BoundFormat> pipelines_;

@@ -162,6 +162,11 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
     traits.decimalMark = constants.table ? constants.table->decimalMark : first.decimalMark;
   }
   if (traits.name.empty()) traits.name = first.name;
+  traits.joints = jointsOf(info.function);
+  for (const Node* argument : uncast) {
+    const std::optional<std::string>& joints = argument->traits().joints;
+    traits.joints = traits.joints && joints ? std::optional(*traits.joints + *joints) : std::nullopt;
+  }
 
   return nodes_.emplace_back(
       clock_, traits, Node::Evaluation::kOncePerBatch,

@@ -26,6 +26,7 @@ namespace {
 Node::Traits retyped(Node::Traits traits, Type type, bool canFail = false) {
   traits.type = type;
   traits.canFail |= canFail;
+  traits.joints.reset();
   return traits;
 }
 

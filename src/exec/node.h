@@ -37,6 +37,8 @@ class Node {
     bool isMask = false;                   // The values are masks of messages, not yet merged into patterns.
     const Texts* jsonLines = nullptr;      // If the values are members of JSON records, the lines of the batch.
     std::string name{};                    // The field that the values come from, for messages.
+    // Set if each value is a piece of its record's text, or several pieces with one of these bytes between them.
+    std::optional<std::string> joints{};
   };
 
   enum class Evaluation : std::uint8_t {
@@ -57,6 +59,7 @@ class Node {
     } else if (std::exchange(computedFor_, clock_.number) != clock_.number) {
       assert(rows.size() <= clock_.rows->size());
       compute_(*clock_.rows, column_, *clock_.scratch);
+      if (observer_) observer_(*clock_.rows, column_);
     }
     return column_;
   }
@@ -72,6 +75,9 @@ class Node {
   // Call this, before the first batch, when an on-demand node gets a second user.
   void share() { evaluation_ = Evaluation::kOncePerBatch; }
 
+  // Has the values of each batch passed to `observer` as they are computed. The node must not be evaluated on demand.
+  void observe(std::function<void(Rows rows, const Column& values)> observer) { observer_ = std::move(observer); }
+
   // A parser writes the values of a leaf directly into this column.
   Column& column() { return column_; }
 
@@ -80,6 +86,7 @@ class Node {
   Traits traits_;
   Evaluation evaluation_;
   Compute compute_;
+  std::function<void(Rows rows, const Column& values)> observer_;
   std::uint64_t computedFor_ = 0;
   Column column_;
 };

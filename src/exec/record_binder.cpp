@@ -35,6 +35,12 @@ bool holdsWrittenTimes(const Field& field, const FileFormat& fileFormat) {
              : std::ranges::count(fileFormat.slotsOfTimes, field.slot) > 0;
 }
 
+// A parser may give a record a level that its text only implies.
+bool isLoggedText(const Field& field) {
+  return field.slot.kind != Slot::Kind::kFolder && !sameName(field.name, "level") &&
+         !sameName(field.slot.name, "level");
+}
+
 }  // namespace
 
 RecordBinder::RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch)
@@ -126,8 +132,9 @@ Node& RecordBinder::bindFolder(const std::string& name, const Node::Traits& trai
 }
 
 Node& RecordBinder::bindProvided(const std::string& name) {
-  const Node::Traits traits{.decimalMark = schema_.fileFormat().decimalMark, .name = name};
+  Node::Traits traits{.decimalMark = schema_.fileFormat().decimalMark, .name = name};
   if (sameName(name, "_line")) {
+    traits.joints = "";
     return shared("_line", traits, [this](Rows rows, Column& out, Arena&) {
       for (const Row row : rows) out.setText(row, batch_.lines[row]);
     });
@@ -156,7 +163,8 @@ Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector
                             .isTime = field.isTime,
                             .holdsWrittenTimes = holdsWrittenTimes(field, schema_.fileFormat()),
                             .jsonLines = isOfJson ? &batch_.lines : nullptr,
-                            .name = field.name};
+                            .name = field.name,
+                            .joints = isLoggedText(field) ? std::optional<std::string>("") : std::nullopt};
   const std::string key = concat(static_cast<int>(parser), " ", identityOf(field));
   // Two fields may read the same slot and interpret it differently.
   const std::string meaning = concat(key, " ", field.isTime, " ", field.secondsExponent.value_or(1));
@@ -187,6 +195,8 @@ Node* RecordBinder::bindHidden(std::string_view name) {
   const Field* const field = fieldNamed(schema_.fields(), name);
   return field != nullptr ? &bindField(*field) : nullptr;
 }
+
+Node& RecordBinder::bindRecordTime() { return *(recordTime_ = &asTime(bindLoggedTime())); }
 
 Node& RecordBinder::bindLoggedTime() {
   if (!options_.timeField) return bindFileTime();
@@ -308,7 +318,7 @@ void RecordBinder::parse(Sharing sharing) {
     extractor_->parse(batch_);
     batch_.keepUsed();
     if (batch_.rows.size() < records) {
-      batch_.filteredByStep[0] =
+      batch_.filteredByStep[kParsingStep] =
           static_cast<std::uint16_t>(std::count(batch_.verdicts.begin(), batch_.verdicts.end(), Verdict::kFiltered));
     }
   }
@@ -341,21 +351,42 @@ void RecordBinder::noteTotals(Rows rows, Verdict verdict) {
       continue;
     const bool isUsed = verdict == Verdict::kUsed;
     if (const std::optional<std::size_t> label = isUsed ? labelOfLikelyTotalsIn(cells) : labelOfTotalsIn(cells)) {
+      ++rowsOfTotals_;
       isUsed ? keepExample(valueStats_.withoutTotals, concat("c", *label + 1, "!=\"", cells[*label], "\""))
              : keepExample(valueStats_.skippedTotals, cells[*label]);
     }
   }
 }
 
+bool RecordBinder::Use::wasSeen() const {
+  return presence == Field::Presence::kAlways ||
+         (valueNode != nullptr ? hadValue : std::ranges::any_of(captures, &Captured::wasSeen));
+}
+
 std::vector<RecordBinder::FieldUse> RecordBinder::fieldUses() const {
   std::vector<FieldUse> uses;
-  for (const auto& [name, presence, captures, valueNode, hadValue] : uses_) {
-    const bool wasSeen = valueNode != nullptr ? hadValue
-                                              : std::any_of(captures.begin(), captures.end(),
-                                                            [](const Captured* captured) { return captured->wasSeen; });
-    uses.push_back({name, presence, wasSeen || presence == Field::Presence::kAlways});
-  }
+  uses.reserve(uses_.size());
+  for (const Use& use : uses_) uses.push_back({use.name, use.presence, use.wasSeen()});
   return uses;
+}
+
+bool RecordBinder::hasSeenFields(Field::Presence least) const {
+  return sawRecord_ &&
+         std::ranges::all_of(uses_, [least](const Use& use) { return use.presence < least || use.wasSeen(); });
+}
+
+std::size_t RecordBinder::columnsNeeded() const {
+  const Slot::Kind ofColumns = schema_.fileFormat().isTable() ? Slot::Kind::kNumbered : Slot::Kind::kWord;
+  std::size_t columns = options_.minFields;
+  for (const Captured& captured : captured_) {
+    if (captured.slot.kind == ofColumns && !captured.isOptional) columns = std::max(columns, captured.slot.number + 1);
+  }
+  return columns;
+}
+
+void RecordBinder::noteUnreadRecords(std::uint64_t withTimes) {
+  sawRecord_ = true;
+  valueStats_.goodTimes += withTimes;
 }
 
 }  // namespace logmill

@@ -98,7 +98,7 @@ class RecordBinder final : public Binder {
   RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch);
 
   Node& bindAsLogged(const Expression& expression) override;
-  Node& bindRecordTime() override { return asTime(bindLoggedTime()); }
+  Node& bindRecordTime() override;
   [[nodiscard]] bool isTimeField(const Expression& expression) const override {
     return options_.timeField && options_.timeField->canonical == expression.canonical;
   }
@@ -124,6 +124,19 @@ class RecordBinder final : public Binder {
   [[nodiscard]] const Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
+  // Whether there has been a record, and each used field with this presence or a less certain one has been in some.
+  [[nodiscard]] bool hasSeenFields(Field::Presence least = Field::Presence::kAlways) const;
+  // Returns the number of columns or words without which a record is dropped.
+  [[nodiscard]] std::size_t columnsNeeded() const;
+  // Null unless `bindRecordTime` has been called.
+  [[nodiscard]] Node* recordTime() const { return recordTime_; }
+  [[nodiscard]] bool hasAssumedYear() const { return timeParser_ && timeParser_->hasAssumedYear(); }
+  // The number of rows so far that have given the value stats a label of totals.
+  [[nodiscard]] std::uint64_t rowsOfTotals() const { return rowsOfTotals_; }
+  // Takes note of records that are known to be filtered, and are not read.
+  void noteUnreadRecords(std::uint64_t withTimes);
+  // Undoes what the records since then have added to the value stats.
+  void restore(ValueStats earlier) { valueStats_ = std::move(earlier); }
   // Updates the value stats. Call it once the batch has its final verdicts.
   void noteVerdicts();
   [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
@@ -146,6 +159,8 @@ class RecordBinder final : public Binder {
     std::vector<Captured*> captures;
     Node* valueNode = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
     bool hadValue = false;
+
+    [[nodiscard]] bool wasSeen() const;
   };
 
   Node& bindLeaf(const Expression& leaf) override;
@@ -179,12 +194,14 @@ class RecordBinder final : public Binder {
   std::unique_ptr<Parser> parser_;
   std::unique_ptr<Parser> extractor_;
   std::optional<TimeParser> timeParser_;
+  Node* recordTime_ = nullptr;
 
   bool usesRepeats_ = false;
   Node* repeats_ = nullptr;  // Set if a line may stand for several, and the query does not use `repeats`.
 
   Selection records_;
   bool sawRecord_ = false;
+  std::uint64_t rowsOfTotals_ = 0;
   ValueStats valueStats_;
 };
 

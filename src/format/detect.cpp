@@ -69,6 +69,7 @@ Candidate detectFormat(const Sample& sample, const FormatOptions& options) {
                       probe.confidence,
                       2 * probe.lines > total,
                       probe.confidence >= Evidence::kLikely * total};
+  candidate.detection.fitsNoLine = probe.lines == 0 && entry == givenFormatOf(options) && entry->name != "text";
   if (probe.complete) probe.complete(candidate.detection);
   if (options.decimalMark) {
     candidate.detection.fileFormat.decimalMark = *options.decimalMark;

@@ -76,6 +76,10 @@ struct FileFormat {
   }
 };
 
+// Returns a hash that is the same for file formats to which a query binds in the same way, and that read a line's time
+// and verdict alike. It is in formats.cpp.
+std::uint64_t hashOf(const FileFormat& fileFormat);
+
 // The result of detection: a file format, and what else was learned from the sample.
 struct Detection {
   enum class Header : std::uint8_t {
@@ -94,6 +98,7 @@ struct Detection {
   std::vector<std::string> firstRow{};  // The cells of a table's first row of data.
   bool isOneDocument = false;           // The sample is one JSON object that holds an array of objects or arrays.
   bool fitsNoPattern = false;           // The sample fits none of the patterns given by --regex or --log-format.
+  bool fitsNoLine = false;              // The format was given, and no line of the sample fits it.
   // For multiline records: a regular expression for the start of a line that surely begins a record, if one is known.
   std::optional<std::string> recordStart{};
 };

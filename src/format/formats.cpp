@@ -4,6 +4,8 @@
 #include <cassert>
 #include <utility>
 
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/totals.h"
@@ -104,6 +106,26 @@ std::vector<std::string> formatNames() {
   }
   std::sort(names.begin(), names.end());
   return names;
+}
+
+// The members are bound by name so that a new one cannot be forgotten. Two are left out: `slotsOfTimes` comes from the
+// query, and `day` changes within a file.
+std::uint64_t hashOf(const FileFormat& fileFormat) {
+  const auto& [encoding, envelopes, labels, format, pattern, names, header, decimalMark, timeLayout, zone, dateOrder,
+               timeSlot, levelSlot, slotsOfTimes, width, dialect, mostColumns, totals, columnMarks, hasClockColumn, day,
+               durationExponent, wordDelimiter] = fileFormat;
+  std::string bytes;
+  const auto addTexts = [&bytes](std::initializer_list<std::string_view> texts) {
+    for (const std::string_view text : texts) appendString(bytes, text);
+  };
+  const auto addNumbers = [&bytes](auto... numbers) { (appendSigned(bytes, static_cast<Int128>(numbers)), ...); };
+  addTexts({encoding, join(envelopes, "\n"), join(labels, "\n"), format, pattern, join(names, "\n"), header, timeLayout,
+            zone});
+  for (const std::optional<Slot>& slot : {timeSlot, levelSlot}) addTexts({slot ? identityOf({"", *slot}) : ""});
+  addNumbers(decimalMark, dateOrder, width, dialect.delimiter, dialect.quoted, dialect.alignedWidth,
+             dialect.hasWideGaps, mostColumns, totals, hasClockColumn, durationExponent, wordDelimiter.value_or('\0'));
+  for (const DecimalMark mark : columnMarks) addNumbers(mark);
+  return checksum(bytes);
 }
 
 Schema schemaOf(const FileFormat& fileFormat) {

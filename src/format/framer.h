@@ -45,8 +45,11 @@ class Framer {
   enum class Ending : std::uint8_t {
     kMoreFollows,
     kMoreMayCome,  // More lines may come in a later run, or after a pause.
+    kAtCut,        // More lines follow, but an earlier run has shown that they depend on none of these.
     kFinal,
   };
+
+  static constexpr bool isEnd(Ending ending) { return ending == Ending::kAtCut || ending == Ending::kFinal; }
 
   struct Frame {
     std::size_t size = 0;                            // The size of the lines that were taken. 0 asks for more lines.

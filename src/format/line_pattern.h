@@ -28,6 +28,7 @@ class LinePattern {
 
   LinePattern(std::string pattern, std::vector<std::string> groupNames, Regex::Reads reads);
 
+  [[nodiscard]] const std::string& pattern() const { return pattern_; }
   [[nodiscard]] const Fields& fields() const { return fields_; }
 
   // This is slow, and meant for detection. For a user's pattern, only one thread may call it at a time.

@@ -24,6 +24,14 @@ std::string padded(std::string text) {
   return text;
 }
 
+// Whether the line starts a record, whatever the records above it are. `above` holds the lines before it.
+bool surelyStarts(MultilineRules& multiline, std::string_view line, std::string_view above) {
+  const MultilineRules::Start start = multiline.startOf(line);
+  if (start != MultilineRules::Start::kUnlessItCompletes) return start == MultilineRules::Start::kAlways;
+  const std::string_view lineAbove = takeLastLine(above);
+  return trim(lineAbove).empty() || !multiline.completes(lineAbove, line);
+}
+
 class MultilineFramer final : public Framer {
  public:
   explicit MultilineFramer(std::unique_ptr<MultilineRules> multiline) : multiline_(std::move(multiline)) {}
@@ -31,9 +39,10 @@ class MultilineFramer final : public Framer {
   Frame frame(std::string_view lines, std::size_t /*knownPlain*/, Ending ending) override {
     if (std::optional<Frame> late = open_.empty() ? std::nullopt : frameLateLines(lines, ending))
       return std::move(*late);
-    if (ending == Ending::kFinal) return {.size = lines.size(), .context = std::exchange(open_, "")};
+    if (isEnd(ending)) return {.size = lines.size(), .context = std::exchange(open_, "")};
     if (ending == Ending::kMoreMayCome) return handOver(lines);
-    if (const std::size_t cut = lastSureCut(lines); cut > 0) return {.size = cut, .context = std::exchange(open_, "")};
+    if (const std::size_t cut = lastSureCut(*multiline_, lines); cut > 0)
+      return {.size = cut, .context = std::exchange(open_, "")};
 
     // No line is sure to start a record by itself, so all of the lines are assembled into records to find a cut.
     const std::string all = padded(concat(open_, lines));
@@ -54,39 +63,10 @@ class MultilineFramer final : public Framer {
   void restore(ByteReader state) override { open_ = padded(std::string(state.done() ? "" : state.string())); }
 
  private:
-  // Whether the line starts a record, whatever the records above it are. `above` holds the lines before it.
-  bool surelyStarts(std::string_view line, std::string_view above) {
-    const MultilineRules::Start start = multiline_->startOf(line);
-    if (start != MultilineRules::Start::kUnlessItCompletes) return start == MultilineRules::Start::kAlways;
-    const std::string_view lineAbove = takeLastLine(above);
-    return trim(lineAbove).empty() || !multiline_->completes(lineAbove, line);
-  }
-
-  // Returns the offset of the last line such that neither it nor any later line can depend on a line before it, or 0 if
-  // there is none. With several sources, all the lines within reach must be checked.
-  std::size_t lastSureCut(std::string_view lines) {
-    const std::size_t reach = multiline_->reach();
-    // The sources whose header has not been reached yet, each with the distance of its waiting line from the end.
-    std::map<std::uint64_t, std::size_t> waiting;
-    for (std::size_t distance = 1; !lines.empty(); ++distance) {
-      const std::string_view line = takeLastLine(lines);
-      if (trim(line).empty()) continue;
-      const bool starts = surelyStarts(line, lines);
-      if (reach > 0 && !(starts && waiting.empty())) {
-        const std::uint64_t source = multiline_->sourceOf(line);
-        waiting.erase(source);
-        if (!starts && source != MultilineRules::kNoSource) waiting[source] = distance;
-        std::erase_if(waiting, [&](const auto& each) { return distance - each.second >= reach; });
-      }
-      if (starts && distance > reach && waiting.empty()) return lines.size();
-    }
-    return 0;
-  }
-
   // Takes all of the lines, and keeps a copy of the records that later lines could continue.
   Frame handOver(std::string_view lines) {
     Frame frame{.size = lines.size(), .context = open_};
-    const std::size_t from = lastSureCut(lines);
+    const std::size_t from = lastSureCut(*multiline_, lines);
     keepOpenRecordsOf(concat(from == 0 ? open_ : "", lines.substr(from)));
     return frame;
   }
@@ -139,6 +119,26 @@ class MultilineFramer final : public Framer {
 };
 
 }  // namespace
+
+// With several sources, all the lines within reach must be checked.
+std::size_t lastSureCut(MultilineRules& multiline, std::string_view lines) {
+  const std::size_t reach = multiline.reach();
+  // The sources whose header has not been reached yet, each with the distance of its waiting line from the end.
+  std::map<std::uint64_t, std::size_t> waiting;
+  for (std::size_t distance = 1; !lines.empty(); ++distance) {
+    const std::string_view line = takeLastLine(lines);
+    if (trim(line).empty()) continue;
+    const bool starts = surelyStarts(multiline, line, lines);
+    if (reach > 0 && !(starts && waiting.empty())) {
+      const std::uint64_t source = multiline.sourceOf(line);
+      waiting.erase(source);
+      if (!starts && source != MultilineRules::kNoSource) waiting[source] = distance;
+      std::erase_if(waiting, [&](const auto& each) { return distance - each.second >= reach; });
+    }
+    if (starts && distance > reach && waiting.empty()) return lines.size();
+  }
+  return 0;
+}
 
 std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline) {
   return std::make_unique<MultilineFramer>(std::move(multiline));

@@ -8,6 +8,10 @@
 
 namespace logmill {
 
+// Returns the offset of the last of these whole lines such that neither it nor any later line can depend on a line
+// before it. Returns 0 if there is none.
+std::size_t lastSureCut(MultilineRules& multiline, std::string_view lines);
+
 std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline);
 
 }  // namespace logmill

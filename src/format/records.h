@@ -28,6 +28,7 @@ class RecordSplitter {
 
   // Returns the line number, from 0, at which a record of the latest batch starts.
   [[nodiscard]] std::uint64_t lineOf(Row row) const { return spansLines_ ? firstLines_[row] : firstLine_ + row; }
+  [[nodiscard]] bool spansLines() const { return spansLines_; }
   // After the last batch, returns the number of lines, counting every line of a multiline record.
   [[nodiscard]] std::uint64_t lineCount() const { return lineCount_; }
 

@@ -1,6 +1,7 @@
 #include "functions/catalog.h"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <optional>
 
@@ -203,6 +204,35 @@ const FunctionInfo& infoOf(Function function) {
   const FunctionInfo& info = catalog().at(static_cast<std::size_t>(function));
   assert(info.function == function);
   return info;
+}
+
+std::optional<std::string> jointsOf(Function function) {
+  using enum Function;
+  constexpr std::array kCutters = {kCoalesce,
+                                   kLower,
+                                   kTrim,
+                                   kPart,
+                                   kHost,
+                                   kParam,
+                                   kParameters,
+                                   kMethod,
+                                   kUrl,
+                                   kProtocol,
+                                   kAbsoluteHost,
+                                   kPath,
+                                   kQuery,
+                                   kWithoutPort,
+                                   kBeforeLastColon,
+                                   kFirstOfList,
+                                   kLastOfList,
+                                   kFirstAddress,
+                                   kUnlessUnanswered,
+                                   kStatus,
+                                   kStemBeforeArgs,
+                                   kFirstPresent};
+  if (function == kJoinStemAndArgs) return "?";
+  if (function == kJoinWithSpaces) return " ";
+  return std::ranges::count(kCutters, function) > 0 ? std::optional<std::string>("") : std::nullopt;
 }
 
 const FunctionInfo* functionNamed(std::string_view name) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -164,6 +165,10 @@ struct FunctionInfo {
 };
 
 const FunctionInfo& infoOf(Function function);
+
+// For a function whose result is made of pieces of its arguments, in any letter case, returns the bytes that it may put
+// between them. Returns nothing for any other function.
+std::optional<std::string> jointsOf(Function function);
 
 // Returns null if queries have no function of that name.
 const FunctionInfo* functionNamed(std::string_view name);

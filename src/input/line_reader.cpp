@@ -70,8 +70,9 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   resumable_ = options.isResumable;
   awaitsLastLine_ = resumable_ && options.mayGrow && !isCompressed_;
 
-  const auto size = static_cast<std::uint64_t>(status_.st_size);
   const bool isPlainFile = encodings_.empty() && S_ISREG(status_.st_mode);
+  if (isPlainFile) status_.st_size = std::min(status_.st_size, options.listedSize);
+  const auto size = static_cast<std::uint64_t>(status_.st_size);
   // A live log is not mapped, since it may be truncated at any moment. Bytes that were read survive that, and mapped
   // bytes do not.
   if (isPlainFile && options.mapping != Mapping::kNever && !awaitsLastLine_ &&
@@ -85,6 +86,7 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
     chunkBytes_ = kMappedChunkBytes;
   } else {
     isRange_ = isPlainFile && resumable_;
+    canSeek_ = isRange_ || (isPlainFile && path != "-");
     source_ = streamSource(isRange_ ? restOfRange() : std::move(content.text));
     chunkBytes_ = isCompressed_ ? kDecodedChunkBytes : kReadChunkBytes;
   }
@@ -207,8 +209,9 @@ void LineReader::skipTo(std::uint64_t offset) {
   const std::uint64_t end = std::min(offset, size - std::min(size, skippedBytes_));
   if (isMapped_ && end > offset_ + kKeptAtEachEnd) {
     offset_ += source_->skip(end - offset_ - kKeptAtEachEnd);
-  } else if (isRange_ && end > offset_ + kKeptAtEachEnd) {
+  } else if (canSeek_ && end > offset_ + kKeptAtEachEnd) {
     offset_ = end - kKeptAtEachEnd;
+    isRange_ = true;
     source_ = streamSource(restOfRange());
   }
   skipUpTo(offset);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -28,7 +29,9 @@ struct ReaderOptions {
   bool mayGrow = false;        // With `isResumable`, an unfinished last line is left for that reader.
   bool startsMidFile = false;  // The input is plain text whose first bytes say nothing about how it is stored.
   bool isLive = false;         // A pipe's lines are wanted as soon as they come.
-  std::string name{};          // The file's name in messages, if that is not its path.
+  // A plain file is read only up to this size, so that all who examine a growing file see the same text.
+  off_t listedSize = std::numeric_limits<off_t>::max();
+  std::string name{};  // The file's name in messages, if that is not its path.
 
   // These two keep all readers together within the memory limit. Either may be null.
   std::shared_ptr<Semaphore> helpers{};                // Limits the threads that decode archives ahead.
@@ -145,6 +148,7 @@ class LineReader {
   bool isCompressed_ = false;
   bool isMapped_ = false;
   bool isRange_ = false;  // The file is plain, and is read by position up to its size when it was opened.
+  bool canSeek_ = false;  // The file is read that way at the latest once a long part of it is skipped.
   bool resumable_ = false;
   bool awaitsLastLine_ = false;
   bool leftUnfinishedLine_ = false;

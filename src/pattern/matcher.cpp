@@ -15,21 +15,19 @@ namespace {
 
 constexpr int kShortestLiteral = 2;
 constexpr std::size_t kMostLiterals = 64;
-// More literal searches than this would take longer than running the pattern.
-constexpr std::size_t kMostSearches = 6;
 
 }  // namespace
 
 // RE2 lists a pattern's literals, and can tell whether a text that contains only a given subset of them could match. A
 // clause is a minimal set of literals such that a text with none of them cannot match.
-Prefilter::Prefilter(const std::string& pattern) {
+std::vector<Clause> clausesOf(const std::string& pattern) {
   re2::FilteredRE2 filter(kShortestLiteral);
   int id = 0;
-  if (needsCharacters(pattern) || filter.Add(withPythonGroups(pattern), RE2::Quiet, &id) != RE2::NoError) return;
+  if (needsCharacters(pattern) || filter.Add(withPythonGroups(pattern), RE2::Quiet, &id) != RE2::NoError) return {};
   std::vector<std::string> literals;
   filter.Compile(&literals);
   const auto isPlain = [](const std::string& literal) { return std::ranges::all_of(literal, isAscii); };
-  if (literals.size() > kMostLiterals) return;
+  if (literals.size() > kMostLiterals) return {};
 
   std::vector<int> all(literals.size());
   std::iota(all.begin(), all.end(), 0);
@@ -44,6 +42,7 @@ Prefilter::Prefilter(const std::string& pattern) {
   std::vector<int> unused;
   std::ranges::copy_if(all, std::back_inserter(unused), [&](int each) { return isPlain(literals[each]); });
   std::ranges::sort(unused, {}, [&](int each) { return literals[each].size(); });
+  std::vector<Clause> clauses;
   while (!unused.empty() && isNeeded(unused)) {
     std::vector<int> clause = unused;
     for (const int each : unused) {
@@ -51,28 +50,17 @@ Prefilter::Prefilter(const std::string& pattern) {
       if (!isNeeded(clause)) clause.push_back(each);
     }
     if (clause.empty()) break;
-    clauses_.emplace_back();
+    clauses.emplace_back();
     for (const int each : clause) {
-      clauses_.back().push_back(literals[each]);
+      clauses.back().push_back(literals[each]);
       std::erase(unused, each);
     }
   }
-  std::ranges::stable_sort(clauses_, {}, &std::vector<std::string>::size);
+  std::ranges::stable_sort(clauses, {}, &std::vector<std::string>::size);
   std::size_t searches = 0;
-  std::erase_if(clauses_, [&](const auto& clause) { return (searches += clause.size()) > kMostSearches; });
-}
-
-void Prefilter::narrow(const Texts& texts, Selection& rows) const {
-  for (const std::vector<std::string>& clause : clauses_) {
-    Selection lacking = rows;
-    rows.clear();
-    for (const std::string& literal : clause) {
-      Selection holding = lacking;
-      keepMayHold(literal, texts, holding);
-      for (const Row row : holding) rows.add(row);
-      if (&literal != &clause.back()) lacking.remove(holding);
-    }
-  }
+  std::erase_if(clauses,
+                [&](const auto& clause) { return (searches += clause.size()) > LiteralSearch::kMostLiterals; });
+  return clauses;
 }
 
 }  // namespace logmill

@@ -1,4 +1,5 @@
-// Matches a regular expression against batches of padded texts. A prefilter and a backtracker are tried before RE2.
+// Matches a regular expression against batches of padded texts. A search for literals and a backtracker come before
+// RE2.
 #pragma once
 
 #include <optional>
@@ -11,21 +12,15 @@
 #include "pattern/backtracker.h"
 #include "pattern/regex.h"
 #include "pattern/steps.h"
+#include "simd/text_search.h"
 
 namespace logmill {
 
-// Rules out the texts that lack a literal without which the pattern cannot match.
-class Prefilter {
- public:
-  Prefilter() = default;
-  explicit Prefilter(const std::string& pattern);
+// ASCII texts of which a value must hold at least one, in some letter case.
+using Clause = std::vector<std::string>;
 
-  void narrow(const Texts& texts, Selection& rows) const;
-
- private:
-  // Every match contains at least one literal of each clause, in some letter case.
-  std::vector<std::vector<std::string>> clauses_;
-};
+// Returns clauses that every match of the pattern satisfies. Those with the fewest literals come first.
+std::vector<Clause> clausesOf(const std::string& pattern);
 
 // Not thread-safe: each thread needs its own.
 class RegexMatcher {
@@ -34,13 +29,14 @@ class RegexMatcher {
   explicit RegexMatcher(const std::string& pattern, Regex::Reads reads = Regex::Reads::kCharacters)
       : regex_(pattern, reads) {
     if (std::optional<StepPattern> steps = compileSteps(pattern, reads)) backtracker_.emplace(*std::move(steps), reads);
-    if (reads == Regex::Reads::kCharacters) prefilter_ = Prefilter(pattern);
+    if (reads != Regex::Reads::kCharacters) return;
+    for (Clause& clause : clausesOf(pattern)) searches_.emplace_back(std::move(clause));
   }
 
   // For each text that contains a match, in no particular order, fills `groups` from index 1 on and calls found(row).
   template <typename Found>
   void forEachMatch(const Texts& texts, Selection rows, std::span<std::string_view> groups, Found found) {
-    prefilter_.narrow(texts, rows);
+    for (const LiteralSearch& search : searches_) search.narrow(texts, rows);
     for (const Row row : rows) {
       const std::optional<bool> matches = backtracker_ ? backtracker_->search(texts[row], groups) : std::nullopt;
       if (matches ? *matches : regex_.search(texts[row], groups)) found(row);
@@ -50,7 +46,7 @@ class RegexMatcher {
  private:
   Regex regex_;
   std::optional<Backtracker> backtracker_;
-  Prefilter prefilter_;
+  std::vector<LiteralSearch> searches_;
 };
 
 }  // namespace logmill

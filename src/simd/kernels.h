@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -89,6 +91,12 @@ struct Words {
   std::size_t nextOffset = 0;
 };
 
+// Whether the text starts with what could be another spelling of an ASCII character: an escape of a kind that can stand
+// for one, a colour code, or the first byte of a no-break space or of a letter that folds to ASCII, as U+212A does.
+constexpr bool mayHideAscii(std::string_view text) {
+  return text[0] == '\\' ? text.size() > 1 && isAmong(text[1], "ux/'=") : isAmong(text[0], "\x1b\xc2\xc4\xc5\xe2");
+}
+
 struct Kernels {
   std::string_view name;
 
@@ -119,9 +127,9 @@ struct Kernels {
   // Writes the offset of each byte that is in the set, and returns their number. It may write kPadding extra entries.
   std::size_t (*findBytes)(const ByteSet& set, std::string_view text, std::uint32_t* offsets);
 
-  // Returns the first offset of either the literal, in any letter case, or a non-ASCII byte. Returns kNotFound if there
-  // is neither. The literal must not be empty.
-  std::size_t (*findLiteral)(std::string_view text, std::string_view literal);
+  // Returns the first offset at which one of the literals stands in any letter case, or at which `mayHideAscii` holds.
+  // Returns kNotFound if there is none. The newlines before that offset are added to `lines`. No literal may be empty.
+  std::size_t (*findLiterals)(std::string_view text, std::span<const std::string> literals, std::uint64_t& lines);
 
   // Copies the text of a JSON string, turning each \" into a quote. It stops at any other escape, a control byte or the
   // string's end, and returns the number of bytes consumed. It may write kPadding bytes past what it copies.

@@ -107,9 +107,11 @@ std::size_t findBytes(const ByteSet& set, std::string_view text, std::uint32_t* 
   return count;
 }
 
-std::size_t findLiteral(std::string_view text, std::string_view literal) {
+std::size_t findLiterals(std::string_view text, std::span<const std::string> literals, std::uint64_t& lines) {
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!isAscii(text[at]) || equalIgnoringCase(text.substr(at, literal.size()), literal)) return at;
+    const auto isHere = [&](const std::string& each) { return equalIgnoringCase(text.substr(at, each.size()), each); };
+    if (mayHideAscii(text.substr(at)) || std::ranges::any_of(literals, isHere)) return at;
+    lines += text[at] == '\n' ? 1 : 0;
   }
   return kNotFound;
 }
@@ -128,7 +130,7 @@ std::size_t copyJsonText(std::string_view text, char*& to) {
 
 const Kernels& scalarKernels() {
   static constexpr Kernels kScalar{"scalar", splitLines, splitColumns, findOddQuoting, splitWords,  markAccess,
-                                   takeRuns, runSize,    findBytes,    findLiteral,    copyJsonText};
+                                   takeRuns, runSize,    findBytes,    findLiterals,   copyJsonText};
   return kScalar;
 }
 

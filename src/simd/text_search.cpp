@@ -1,21 +1,83 @@
 #include "simd/text_search.h"
 
+#include <algorithm>
+#include <array>
+#include <charconv>
 #include <cstdint>
+#include <utility>
 
 #include "base/text/text.h"
 #include "simd/kernels.h"
 
 namespace logmill {
+namespace {
+
+// A character that some reader or some test takes for an ASCII one.
+struct Lookalike {
+  std::string_view bytes;
+  unsigned code;
+  char ascii;
+};
+
+constexpr auto kLookalikes = std::to_array<Lookalike>(
+    {{"\xc2\xa0", 0xa0, ' '}, {"\xc4\xb0", 0x130, 'i'}, {"\xc5\xbf", 0x17f, 's'}, {"\xe2\x84\xaa", 0x212a, 'k'}});
+
+}  // namespace
+
+// An escaped backslash, letter or digit may be a part of another escape, in a record that an envelope has escaped
+// again.
+LiteralSearch::LiteralSearch(std::vector<std::string> literals)
+    : literals_(std::move(literals)),
+      wanted_(ByteSet("\\\x1b").withRange('0', '9').withRange('a', 'z').withRange('A', 'Z')) {
+  for (const std::string& literal : literals_) {
+    for (const char c : literal) wanted_.add(c);
+  }
+}
+
+bool LiteralSearch::hidesPartOfLiteral(std::string_view text) const {
+  const auto isWanted = [this](auto matches) {
+    return std::ranges::any_of(kLookalikes,
+                               [&](const Lookalike& each) { return matches(each) && wanted_.has(each.ascii); });
+  };
+  if (text[0] != '\\')
+    return text[0] == '\x1b' || isWanted([text](const Lookalike& each) { return text.starts_with(each.bytes); });
+  if (!isLetter(text[1])) return wanted_.has(text[1]);
+  const bool isByte = text[1] == 'x';
+  const std::string_view digits = text.substr(2, isByte ? 2 : 4);
+  unsigned code = 0;
+  if (digits.empty() || std::from_chars(digits.data(), endOf(digits), code, 16).ptr != endOf(digits)) return false;
+  if (code < 0x80) return wanted_.has(static_cast<char>(code));
+  return isWanted([&](const Lookalike& each) {
+    return code == (isByte ? static_cast<std::uint8_t>(each.bytes.back()) : each.code);
+  });
+}
+
+std::size_t LiteralSearch::find(std::string_view text, std::uint64_t& lines) const {
+  for (std::size_t at = 0;; ++at) {
+    const std::size_t found = findLiterals_(text.substr(at), literals_, lines);
+    if (found == kNotFound) return kNotFound;
+    const std::string_view rest = text.substr(at += found);
+    const auto isHere = [rest](const std::string& each) {
+      return equalIgnoringCase(rest.substr(0, each.size()), each);
+    };
+    if (!mayHideAscii(rest) || hidesPartOfLiteral(rest) || std::ranges::any_of(literals_, isHere)) return at;
+  }
+}
+
+bool LiteralSearch::finds(std::string_view text) const {
+  std::uint64_t lines = 0;
+  return find(text, lines) != kNotFound;
+}
 
 // Texts that are adjacent in memory, as lines are, are searched in one call, since most of them have no match.
-void keepMayHold(std::string_view literal, const Texts& texts, Selection& rows) {
+void LiteralSearch::narrow(const Texts& texts, Selection& rows) const {
   constexpr std::uintptr_t kWidestGap = 2;
-  const auto findLiteral = kernels().findLiteral;
   const auto follows = [&](Row row, Row before) {
     return reinterpret_cast<std::uintptr_t>(texts[row].data()) -
                reinterpret_cast<std::uintptr_t>(endOf(texts[before])) <=
            kWidestGap;
   };
+  std::uint64_t lines = 0;
   Row* kept = rows.data();
   for (const Row* next = rows.begin(); next != rows.end();) {
     const Row* end = next + 1;
@@ -23,7 +85,7 @@ void keepMayHold(std::string_view literal, const Texts& texts, Selection& rows) 
     const char* const last = endOf(texts[end[-1]]);
     while (next != end) {
       const char* const start = texts[*next].data();
-      const std::size_t offset = findLiteral(between(start, last), literal);
+      const std::size_t offset = find(between(start, last), lines);
       if (offset == kNotFound) break;
       while (endOf(texts[*next]) <= start + offset) ++next;
       *kept++ = *next++;

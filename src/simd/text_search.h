@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/limits.h"
 #include "base/rows.h"
@@ -33,7 +35,27 @@ class ByteFinder {
   std::size_t capacity_ = 0;
 };
 
-// Keeps the rows whose text contains the literal in any letter case. It may keep others too, such as non-ASCII texts.
-void keepMayHold(std::string_view literal, const Texts& texts, Selection& rows);
+// Finds where a text may hold one of a few ASCII literals, in any letter case, either as it is or once its escapes and
+// colour codes have been decoded. It may find other places too, but they depend only on the bytes there.
+class LiteralSearch {
+ public:
+  // More literals than this would take longer to search for than a text takes to parse or to match.
+  static constexpr std::size_t kMostLiterals = 6;
+
+  explicit LiteralSearch(std::vector<std::string> literals);
+
+  // Returns the first such offset in a padded text, or kNotFound. The newlines before it are added to `lines`.
+  std::size_t find(std::string_view text, std::uint64_t& lines) const;
+  [[nodiscard]] bool finds(std::string_view text) const;
+  // Keeps the rows in whose text it finds something.
+  void narrow(const Texts& texts, Selection& rows) const;
+
+ private:
+  [[nodiscard]] bool hidesPartOfLiteral(std::string_view text) const;
+
+  std::vector<std::string> literals_;
+  ByteSet wanted_;  // The ASCII characters that matter if they are written as an escape.
+  decltype(Kernels::findLiterals) findLiterals_ = kernels().findLiterals;
+};
 
 }  // namespace logmill

@@ -35,7 +35,7 @@ namespace {
 
 constexpr Kernels named(std::string_view name) {
   return {name,     splitLines, splitColumns, findOddQuoting, splitWords,  markAccess,
-          takeRuns, runSize,    findBytes,    findLiteral,    copyJsonText};
+          takeRuns, runSize,    findBytes,    findLiterals,   copyJsonText};
 }
 
 }  // namespace

@@ -133,6 +133,7 @@ std::optional<Instant> TimeParser::parseByLayout(std::string_view text, std::int
     const std::optional<WrittenTime> time = layout_->read(text, static_cast<int>(year));
     return time ? instantOf(*time) : std::nullopt;
   };
+  hasAssumedYear_ |= !layout_->hasYear();
   return layout_->hasYear() ? inYear(0) : inLatestYear(writtenBy, inYear);
 }
 
@@ -164,6 +165,7 @@ std::optional<Instant> TimeParser::parseCommon(std::string_view text, std::int64
 
 std::optional<Instant> TimeParser::instantIn(WrittenTime time, std::int64_t writtenBy) {
   if (time.year != WrittenTime::kNoYear) return instantOf(time);
+  hasAssumedYear_ = true;
   return inLatestYear(writtenBy, [&](std::int64_t year) {
     time.year = static_cast<int>(year);
     return instantOf(time);

@@ -47,6 +47,8 @@ class TimeParser {
 
   // If the last text failed only because its zone is not understood, returns the name of that zone.
   [[nodiscard]] const std::string& unknownZone() const { return unknownZone_; }
+  // Whether any time so far has had no year.
+  [[nodiscard]] bool hasAssumedYear() const { return hasAssumedYear_; }
 
  private:
   // A fast path, since neighbouring lines mostly share their minute. If the text differs from the last one only in its
@@ -66,6 +68,7 @@ class TimeParser {
   Others others_;
   DateOrder dateOrder_;
   bool isZoneGiven_;
+  bool hasAssumedYear_ = false;
   std::map<std::string, std::optional<Zone>, std::less<>> namedZones_;
 
   std::string lastText_;

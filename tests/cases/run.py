@@ -70,7 +70,7 @@ def failure(binary: Path, file: str, case: str) -> str:
         env.pop(setting, None)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as tools:
         install_tools(Path(tools), binary)
-        env |= {"PATH": f"{tools}:{env['PATH']}", "CASE_TOOLS": tools}
+        env |= {"PATH": f"{tools}:{env['PATH']}", "CASE_TOOLS": tools, "XDG_CACHE_HOME": f"{tools}/cache"}
         command = ["timeout", str(SECONDS_BEFORE_GIVING_UP), "bash", "-c", f'. "$CASES/prelude.sh"\n{script}']
         done = subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True)
         unexpected = Path(tools, "unexpected").read_text(encoding="utf-8", errors="replace").splitlines()

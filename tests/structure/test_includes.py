@@ -4,9 +4,10 @@ import unittest
 from pathlib import Path
 
 SRC = Path(__file__).resolve().parents[2] / "src"
-LAYERS = ["cli", "report", "commands", "present", "store", "query", "result", "engine", "exec", "plan", "aggregate",
-          "format", "functions", "pattern", "simd", "input", "output", "value", "base"]
-CONFINED_HEADERS = {"cli": r"CLI/|spdlog/", "simd": r"hwy/|\w*intrin\.h|arm_(neon|sve)\.h"}
+LAYERS = ["cli", "report", "commands", "present", "store", "query", "result", "engine", "index", "exec", "plan",
+          "aggregate", "format", "functions", "pattern", "simd", "input", "output", "value", "base"]
+CONFINED_HEADERS = {"cli": r"CLI/|spdlog/", "index": r"sqlite3\.h",
+                    "simd": r"hwy/|\w*intrin\.h|arm_(neon|sve)\.h"}
 INTRINSIC = r"\b(_mm\d*_\w+|__m\d{2,3}[id]?|__builtin_ia32_\w+|u?int\d+x\d+_t)\b"
 
 

@@ -1,6 +1,7 @@
 #include "store/checkpoint/checkpoint_store.h"
 
 #include <catch2/catch.hpp>
+#include <functional>
 #include <map>
 
 #include "engine/chunk_queue.h"
@@ -30,6 +31,7 @@ class CronJob {
         checkpoints.makeSplits(listInputs({logs.path()}).files, {.fromEnd = fromEnd, .now = fileTimeNow() + ahead})
             .splits,
         options);
+    beforeReading();
     News news;
     Buffer buffer;
     while (const std::optional<ChunkQueue::Task> task = chunks.next(buffer)) {
@@ -47,6 +49,7 @@ class CronJob {
   Folder logs;
   FileTime ahead = 0;  // how far the runs' clock is past the real one
   Strings losses;      // of the last run
+  std::function<void()> beforeReading = [] {};
 
  private:
   [[nodiscard]] CheckpointStore load() const {
@@ -87,6 +90,16 @@ TEST_CASE_METHOD(CronJob, "a log that grows is read on from where it was left") 
   logs.append("log", " a line\n");
   CHECK(run() == News{{"log", "half a line\n"}});
   CHECK(losses.empty());
+}
+
+TEST_CASE_METHOD(CronJob, "a log that is fetched again just after it was found empty is not read twice") {
+  logs.append("log", longText());
+  run();
+  fs::resize_file(logs / "log", 0);
+  beforeReading = [this] { logs.append("log", longText() + "new\n"); };
+  CHECK(run().empty());
+  beforeReading = [] {};
+  CHECK(run() == News{{"log", "new\n"}});
 }
 
 TEST_CASE_METHOD(CronJob, "a log is known under a new name, and another under its old one is new") {

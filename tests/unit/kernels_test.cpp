@@ -166,8 +166,13 @@ TEST_CASE("every kernel finds bytes, runs and literals as the scalar one does") 
       for (const std::uint32_t place : places) appendVarint(out, place);
       out += concat("|", set.runSize(bytes, batch.lines[row]), "|");
     }
-    const std::string literal = random.text(1 + random.below(4), "aaAA {\x01");
-    for (const Row row : batch.rows) appendVarint(out, set.findLiteral(batch.lines[row], literal));
+    std::vector<std::string> literals(1 + random.below(3));
+    for (std::string& literal : literals) literal = random.text(1 + random.below(4), "aaAA {\x01");
+    for (const Row row : batch.rows) {
+      std::uint64_t lines = 0;
+      appendVarint(out, set.findLiterals(batch.lines[row], literals, lines));
+      appendVarint(out, lines);
+    }
     return out;
   });
 }
@@ -175,9 +180,14 @@ TEST_CASE("every kernel finds bytes, runs and literals as the scalar one does") 
 TEST_CASE("every kernel finds a literal at any place in a block, and not across the end") {
   for (const Kernels* set : availableKernels()) {
     for (std::size_t place = 0; place <= kLongestText; ++place) {
-      const std::string padded = concat(std::string(place, 'w'), "WaRn", std::string(kPadding, '\xff'));
-      REQUIRE(set->findLiteral({padded.data(), place + 4}, "warn") == place);
-      REQUIRE(set->findLiteral({padded.data(), place + 3}, "warn") == kNotFound);
+      for (const std::string_view found : {"WaRn", "\\u", "\\/", "\x1b", "\xe2"}) {
+        const std::string padded = concat(std::string(place, '\n'), found, std::string(kPadding, '\n'));
+        const std::vector<std::string> literals = {"warn"};
+        std::uint64_t lines = 0;
+        REQUIRE(set->findLiterals({padded.data(), place + found.size()}, literals, lines) == place);
+        REQUIRE(set->findLiterals({padded.data(), place + found.size() - 1}, literals, lines) == kNotFound);
+        REQUIRE(lines == 2 * place);
+      }
     }
   }
 }

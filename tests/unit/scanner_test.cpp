@@ -145,13 +145,13 @@ TEST_CASE("the backtracker settles greedy patterns, and gives up on one that wou
   CHECK_FALSE(search("^(a|aa)*b", std::string(100, 'a')).has_value());
 }
 
-TEST_CASE("a prefilter keeps only the texts that have a pattern's literals") {
+TEST_CASE("a search keeps only the texts that have a pattern's literals") {
   Arena arena;
   std::string_view lines = arena.copy("WARN timeout\nwarn refused\n\nwarn\ntimeout");
   Texts texts;
   Selection rows;
   rows.selectAll(kernels().splitLines(lines, texts));
-  Prefilter(R"((?i)\bwarn.*(timeout|refused))").narrow(texts, rows);
+  for (const Clause& clause : clausesOf(R"((?i)\bwarn.*(timeout|refused))")) LiteralSearch(clause).narrow(texts, rows);
   CHECK(std::set(rows.begin(), rows.end()) == std::set<Row>{0, 1});
 }
 

@@ -87,6 +87,7 @@ inline constexpr auto kFlags = [] {
        "A MaxMind DB for country, region, city, asn and org; may repeat (default: those in /var/lib/GeoIP and "
        "/usr/share/GeoIP)"},
       {kInput, 0, "keep-going", "", kReading, "Go on after a file that cannot be read, and exit with 1"},
+      {kInput, 0, "no-index", "", kReading, "Neither read nor write the index in ~/.cache/logmill"},
 
       {kOutput, 'o', "output", "FILE", kAny,
        "Replace this file in one step; its ending picks the format, and .gz or .zst compresses"},

@@ -309,6 +309,10 @@ Settings settingsFrom(const Arguments& arguments) {
   settings.title = arguments.text("title");
   settings.printsPlan = arguments.has("plan");
   settings.dropLimit = dropLimitFrom(arguments);
+  settings.job.usesIndex = !arguments.has("no-index");
+  settings.job.needsDroppedLines = !settings.rejectsPath.empty();
+  settings.job.needsAllLines =
+      settings.dropLimit.isGiven || settings.job.needsDroppedLines || !settings.countersPath.empty();
   settings.isQuiet = arguments.has("quiet");
   settings.job.isDelta = arguments.has("delta");
   settings.job.follows = arguments.has("follow");

@@ -109,7 +109,7 @@ class CsvFramer final : public Framer {
       if (state == LineEnd::kOutsideQuotes) {
         at = start + size();
         frame.joins.push_back({start, size() - (lines[at - 1] == '\n' ? 1 : 0)});
-      } else if (state == LineEnd::kInsideQuotes && size() <= kMaxLineBytes && ending != Ending::kFinal) {
+      } else if (state == LineEnd::kInsideQuotes && size() <= kMaxLineBytes && !isEnd(ending)) {
         frame.size = start;
         break;
       } else {

@@ -26,7 +26,8 @@ class LastTotalsFramer final : public Framer {
 
   // A last row with a label such as Total is held back until it is known whether any row follows it.
   Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) override {
-    const std::size_t last = ending == Ending::kMoreMayCome ? kNotFound : lastRowOfTotalsIn(lines);
+    const bool mayBeLast = ending == Ending::kMoreFollows || ending == Ending::kFinal;
+    const std::size_t last = !mayBeLast ? kNotFound : lastRowOfTotalsIn(lines);
     if (last == 0) return ending == Ending::kFinal ? Frame{.size = lines.size(), .fileFormat = skipping_} : Frame();
     lines = lines.substr(0, last);
     return inner_ ? inner_->frame(lines, std::min(knownPlain, lines.size()), ending) : Frame{.size = lines.size()};

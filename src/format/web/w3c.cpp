@@ -77,7 +77,7 @@ class W3cParser final : public Parser {
     for (const char delimiter : knowsFields_ ? std::string_view("\t ") : "") {
       batch.rows.select(slowRows, [&](Row row) { return isPlainRow(batch.lines[row], delimiter); });
       if (Selection wideGaps = batch.rows; delimiter == ' ') {
-        keepMayHold("  ", batch.lines, wideGaps);
+        wideGapSearch_.narrow(batch.lines, wideGaps);
         batch.rows.remove(wideGaps);
       }
       request_.delimiter = delimiter;
@@ -107,6 +107,7 @@ class W3cParser final : public Parser {
  private:
   ColumnRequest request_;
   bool knowsFields_;
+  LiteralSearch wideGapSearch_{{"  "}};
   std::vector<std::string_view> cells_;
 };
 

@@ -50,24 +50,62 @@ std::size_t findBytes(const ByteSet& wanted, std::string_view text, std::uint32_
   return static_cast<std::size_t>(next - offsets);
 }
 
-// The whole literal is compared only where its first, middle and last bytes match.
-std::size_t findLiteral(std::string_view text, std::string_view literal) {
-  const std::size_t middle = literal.size() / 2;
-  const std::size_t last = literal.size() - 1;
+// Matches the first byte of all that `mayHideAscii` accepts, and every other byte that is not ASCII.
+struct Unusual {
+  template <typename Tag>
+  HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
+    return hn::Or(hn::Or(Equal{'\\'}(tag, bytes), Equal{'\x1b'}(tag, bytes)), hn::TestBit(bytes, hn::Set(tag, 0x80)));
+  }
+};
+
+// Matches where the literal's first, middle and last bytes are in their places. It reads that far past the block.
+HWY_INLINE Mask likelyStartsOf(const std::string& literal, const char* block) {
+  constexpr hn::CappedTag<std::uint8_t, kBlock> kTag;
+  const auto has = [&](const char* text, std::size_t place)
+                       HWY_ATTR { return EqualInAnyCase{literal[place]}(kTag, bytesAt(kTag, text + place)); };
+  Mask mask = 0;
+  for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
+    const char* const text = block + at;
+    mask |= bitsOf(kTag, hn::And(hn::And(has(text, 0), has(text, literal.size() / 2)), has(text, literal.size() - 1)))
+            << at;
+  }
+  return mask;
+}
+
+HWY_INLINE Mask hidingPlacesIn(const char* block) {
+  constexpr ByteSet kAfterBackslash("ux/'=");
+  const Mask escapes = maskOf(block, Equal{'\\'}) & ~maskOf(block + 1, OutsideOf{kAfterBackslash});
+  return escapes | maskOf(block, Equal{'\x1b'}) | maskOf(block, InRange{'\xc2', '\xc5'}) | maskOf(block, Equal{'\xe2'});
+}
+
+template <std::size_t kCount>
+HWY_INLINE std::size_t findAnyOf(std::string_view text, std::span<const std::string, kCount> literals,
+                                 std::uint64_t& lines) {
+  std::uint64_t passed = 0;
   for (std::size_t at = 0; at < text.size(); at += kBlock) {
     const char* const block = text.data() + at;
-    Mask candidates = lowBits(maskOf(block, InRange{'\x80', '\xff'}), text.size() - at);
-    if (at + last < text.size()) {
-      candidates |=
-          lowBits(maskOf(block, EqualInAnyCase{literal[0]}) & maskOf(block + middle, EqualInAnyCase{literal[middle]}) &
-                      maskOf(block + last, EqualInAnyCase{literal[last]}),
-                  text.size() - at - last);
+    __builtin_prefetch(block + kPrefetchDistance);
+    const Mask newlines = lowBits(maskOf(block, Equal{'\n'}), text.size() - at);
+    Mask likely = maskOf(block, Unusual{}) != 0 ? hidingPlacesIn(block) : 0;
+    for (const std::string& literal : literals) {
+      if (at + literal.size() <= text.size()) likely |= likelyStartsOf(literal, block);
     }
-    for (; candidates != 0; candidates &= candidates - 1) {
-      const char* const candidate = block + firstBit(candidates);
-      if (!isAscii(*candidate) || equalIgnoringCase({candidate, literal.size()}, literal))
-        return at + firstBit(candidates);
+    for (likely = lowBits(likely, text.size() - at); likely != 0; likely &= likely - 1) {
+      const std::string_view rest = text.substr(at + firstBit(likely));
+      const auto isHere = [rest](const std::string& each) {
+        return equalIgnoringCase(rest.substr(0, each.size()), each);
+      };
+      if (!mayHideAscii(rest) && std::ranges::none_of(literals, isHere)) continue;
+      lines += passed + bitCount(lowBits(newlines, firstBit(likely)));
+      return at + firstBit(likely);
     }
+    passed += bitCount(newlines);
   }
+  lines += passed;
   return kNotFound;
+}
+
+// A single literal is the usual case, and its bytes then stay in registers.
+std::size_t findLiterals(std::string_view text, std::span<const std::string> literals, std::uint64_t& lines) {
+  return literals.size() == 1 ? findAnyOf(text, literals.first<1>(), lines) : findAnyOf(text, literals, lines);
 }

@@ -52,7 +52,9 @@ LogFile::LogFile(const InputPath& input, const Options& options) : input_(&input
 
 std::unique_ptr<LineReader> LogFile::open() const {
   try {
-    auto reader = std::make_unique<LineReader>(input_->path, options_->reader);
+    ReaderOptions options = options_->reader;
+    options.listedSize = input_->status.st_size;
+    auto reader = std::make_unique<LineReader>(input_->path, options);
     reader->checkIsAsListed(*input_, start_);
     return reader;
   } catch (const MissingFile&) {

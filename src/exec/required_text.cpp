@@ -1,0 +1,107 @@
+#include "exec/required_text.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
+#include "simd/text_search.h"
+#include "value/address.h"
+
+namespace logmill {
+namespace {
+
+using MaybeClause = std::optional<Clause>;
+
+// Returns the longest part of a value that is sure to stand in its record as it is. Formats double or escape quotes,
+// backslashes and control characters, each in a way of its own.
+std::string_view plainPartOf(std::string_view text, std::string_view joints) {
+  const auto isPlain = [joints](char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\' && !isAmong(c, joints);
+  };
+  std::string_view longest;
+  for (const char* at = text.data(); (at = std::find_if(at, endOf(text), isPlain)) != endOf(text);) {
+    const std::string_view part = between(at, std::find_if_not(at, endOf(text), isPlain));
+    if (part.size() > longest.size()) longest = part;
+    at = endOf(part);
+  }
+  return longest;
+}
+
+MaybeClause searchable(const Clause& values, std::string_view joints) {
+  constexpr std::size_t kShortestLiteral = 3;
+  Clause literals;
+  for (const std::string& value : values) {
+    const std::string& literal = literals.emplace_back(plainPartOf(value, joints));
+    // In logfmt, a key with no value stands for `true`.
+    if (literal.size() < kShortestLiteral || contains("true", lowerCase(literal))) return std::nullopt;
+  }
+  std::ranges::sort(literals);
+  literals.erase(std::unique(literals.begin(), literals.end()), literals.end());
+  return literals.empty() || literals.size() > LiteralSearch::kMostLiterals ? std::nullopt : MaybeClause(literals);
+}
+
+// A longer literal is taken to be a rarer one.
+void keepBetter(MaybeClause& best, MaybeClause other) {
+  const auto shortest = [](const Clause& clause) { return std::ranges::min(clause, {}, &std::string::size).size(); };
+  if (other && (!best || shortest(*other) > shortest(*best))) best = std::move(other);
+}
+
+MaybeClause ofPattern(const std::string& pattern, std::string_view joints) {
+  MaybeClause best;
+  for (const Clause& clause : clausesOf(pattern)) keepBetter(best, searchable(clause, joints));
+  return best;
+}
+
+// An IPv4 address has one spelling with dots, and others in hexadecimal within IPv6. An IPv6 address has too many.
+MaybeClause ofList(const Comparison& list, std::string_view joints) {
+  if (!list.ranges.empty() || !list.periods.empty() || list.levels || list.texts.size() > LiteralSearch::kMostLiterals)
+    return std::nullopt;
+  Clause values;
+  for (const std::string& text : list.texts) {
+    const std::optional<Network> network = list.networks.empty() ? std::nullopt : parseNetwork(text);
+    if (network && network->first.isV6) return std::nullopt;
+    std::string& value = values.emplace_back(network ? "" : text);
+    for (unsigned bits = 8; network && bits <= network->prefix; bits += 8)
+      value += concat(static_cast<unsigned>(network->first.bits >> (32 - bits)) & 0xff, bits < 32 ? "." : "");
+  }
+  if (!list.networks.empty()) values.emplace_back("ffff:");
+  return searchable(values, joints);
+}
+
+MaybeClause ofCondition(const Expression& condition, Binder& binder) {
+  MaybeClause best;
+  if (condition.kind == Expression::Kind::kAll) {
+    for (const Expression& part : condition.arguments) keepBetter(best, ofCondition(part, binder));
+  } else if (condition.kind == Expression::Kind::kAny) {
+    Clause all;
+    for (const Expression& part : condition.arguments) {
+      const MaybeClause ofPart = ofCondition(part, binder);
+      if (!ofPart) return std::nullopt;
+      all.insert(all.end(), ofPart->begin(), ofPart->end());
+    }
+    best = searchable(all, "");
+  } else if (condition.kind == Expression::Kind::kComparison && condition.arguments.size() == 1) {
+    const Comparison& comparison = *condition.comparison;
+    const std::optional<std::string>& joints = binder.bind(condition.arguments[0]).traits().joints;
+    if (!joints || comparison.matchesMissing) return std::nullopt;
+    if (comparison.kind == Comparison::Kind::kMatches) best = ofPattern(comparison.text, *joints);
+    if (comparison.kind == Comparison::Kind::kAmong) best = ofList(comparison, *joints);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<Clause> requiredTextOf(const FilterStage& filter, const ScanOptions& scan, Binder& binder) {
+  MaybeClause best = scan.extract ? ofPattern(scan.extract->pattern(), "") : std::nullopt;
+  for (const Expression& condition : filter.where) keepBetter(best, ofCondition(condition, binder));
+  return best;
+}
+
+}  // namespace logmill

@@ -1,0 +1,72 @@
+#include "format/record_search.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/rows.h"
+#include "base/text/text.h"
+#include "format/multiline_framer.h"
+
+namespace logmill {
+namespace {
+
+std::size_t endOfLineAt(std::string_view lines, std::size_t offset) {
+  return std::min(lines.find('\n', offset), lines.size() - 1) + 1;
+}
+
+}  // namespace
+
+RecordSearch::Range RecordSearch::takeRange(std::string_view& records, bool startsAtOnce) const {
+  Range range;
+  const std::size_t first = startsAtOnce ? 0 : search_.find(records, range.linesPassed);
+  if (first == kNotFound) {
+    range.linesPassed += records.empty() || records.ends_with('\n') ? 0 : 1;
+    records = "";
+    return range;
+  }
+  const std::size_t start = multiline_ != nullptr
+                                ? lastSureCut(*multiline_, records.substr(0, endOfLineAt(records, first)))
+                                : records.substr(0, first).rfind('\n') + 1;
+  range.linesPassed -= static_cast<std::uint64_t>(std::count(&records[start], &records[first], '\n'));
+
+  // A range has a cost of its own, so candidates that are near each other share one. That cost is far higher where the
+  // records of several sources are interleaved.
+  const std::size_t gap = multiline_ != nullptr && multiline_->reach() > 0 ? 64 * kKiB : 2 * kKiB;
+  std::size_t last = first;
+  while (last + 1 < records.size() && search_.finds(records.substr(last + 1, gap))) last += gap;
+  const std::size_t end = cutAfter(records, last);
+  range.lines = records.substr(start, end - start);
+  records.remove_prefix(end);
+  return range;
+}
+
+std::size_t RecordSearch::cutAfter(std::string_view records, std::size_t offset) const {
+  const std::size_t lineEnd = endOfLineAt(records, offset);
+  if (multiline_ == nullptr) return lineEnd;
+  const std::string_view rest = records.substr(lineEnd);
+  for (std::size_t size = 256 * (multiline_->reach() + 1); size < rest.size(); size *= 2) {
+    if (const std::size_t cut = lastSureCut(*multiline_, rest.substr(0, endOfLineAt(rest, size))); cut > 0)
+      return lineEnd + cut;
+  }
+  return records.size();
+}
+
+void RecordSearch::keepCandidates(Batch& batch, std::size_t step) const {
+  Selection candidates;
+  candidates.selectAll(batch.size);
+  search_.narrow(batch.lines, candidates);
+  PerRow<bool> isCandidate{};
+  for (const Row row : candidates) isCandidate[row] = true;
+  std::uint16_t others = 0;
+  for (std::size_t row = 0; row < batch.size; ++row) {
+    // A crash takes its time from the header above it.
+    const bool isKept = isCandidate[row] || (multiline_ != nullptr && !batch.headersAbove[row].empty() &&
+                                             search_.finds(batch.headersAbove[row]));
+    batch.verdicts[row] = isKept ? batch.verdicts[row] : Verdict::kFiltered;
+    others += isKept ? 0 : 1;
+  }
+  batch.filteredByStep[step] += others;
+  batch.keepUsed();
+}
+
+}  // namespace logmill
