@@ -32,6 +32,10 @@ inline constexpr auto kVerdictNames =
 
 constexpr std::size_t indexOf(Verdict verdict) { return static_cast<std::size_t>(verdict); }
 constexpr bool isDropped(Verdict verdict) { return verdict < Verdict::kUsed; }
+// This needs only one comparison, whose result is the same for nearly all lines.
+constexpr bool isUsedOrFiltered(Verdict verdict) {
+  return static_cast<std::uint8_t>(indexOf(verdict) - indexOf(Verdict::kUsed)) <= 1;
+}
 
 inline constexpr std::size_t kDropReasons = indexOf(Verdict::kUsed);
 

@@ -56,6 +56,7 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
   format.timeFormat = query.scan.timeFormat;
   options.reader.decoding.splitsJsonArrays = format.format != "text" && format.format != "regex" && !format.delimiter;
   options.reader.isLive |= command.operation == Operation::kPrintRecords;
+  options.reader.startsSmall = command.operation == Operation::kPrintRecords && query.spec.top;
   for (const Preset& preset : command.presets) names.insert(names.end(), preset.fields.begin(), preset.fields.end());
   names.insert(names.end(), command.otherNames.begin(), command.otherNames.end());
   std::erase_if(names, [](const std::string& name) { return columnNumber(name) > 0; });

@@ -14,13 +14,15 @@ Pipeline::Pipeline(SourceFile source, const WorkerSpec& spec, std::size_t worker
     : source_(std::move(source)),
       multiline_(multilineRulesOf(source_.schema->fileFormat())),
       binder_(*source_.schema, spec.scan, batch_),
-      summarizer_(binder_) {
+      summarizer_(binder_),
+      searchStep_(spec.scan.extract ? kParsingStep : kFirstConditionStep) {
   if (!spec.requiredOfAll.empty()) requiredOfAll_.emplace(FilterStage{spec.requiredOfAll}, binder_);
   for (Consumer* consumer : spec.consumers) operators_.push_back(consumer->bind(binder_, worker));
   summarizer_.bind(spec.valueTests);
   const bool maySearch = spec.maySearch && fitsFormat;
-  if (std::optional<Clause> text = maySearch ? requiredTextOf(*spec.filter, spec.scan, binder_) : std::nullopt) {
-    search_.emplace(std::move(*text), multiline_.get());
+  if (std::optional<RequiredText> text = maySearch ? requiredTextOf(*spec.filter, spec.scan, binder_) : std::nullopt) {
+    search_.emplace(std::move(text->literals), multiline_.get());
+    isSearchOfFirstTest_ = text->isOfFirstTest;
     requiredInSurvey_.emplace(FilterStage{spec.filter->required}, binder_);
   }
   binder_.start();
@@ -37,6 +39,24 @@ void Pipeline::run() {
   }
   operators_[0]->take(batch_, batch_.scratch);
   binder_.noteVerdicts();
+}
+
+// Where most records hold the text, it is quicker to let the first test find them. That comes to the same, once the
+// rows that were dropped before that test have been searched.
+void Pipeline::runOnCandidates() {
+  const bool isSearchedFirst = !isSearchOfFirstTest_ || !areMostCandidates_;
+  if (isSearchedFirst) search_->keepCandidates(batch_, searchStep_);
+  run();
+  std::uint16_t& filtered = batch_.filteredByStep[searchStep_];
+  for (std::size_t row = 0; row < batch_.size; ++row) {
+    Verdict& verdict = batch_.verdicts[row];
+    if (isUsedOrFiltered(verdict)) [[likely]]
+      continue;
+    if (isDropped(verdict) && (isSearchedFirst || search_->isCandidate(batch_, row))) continue;
+    verdict = Verdict::kFiltered;
+    ++filtered;
+  }
+  areMostCandidates_ = 2U * filtered < batch_.size;
 }
 
 void Pipeline::survey() {

@@ -59,9 +59,13 @@ class Pipeline {
   BlockSummarizer& summarizer() { return summarizer_; }
   // Null unless only the records that hold a certain text can pass the filter.
   [[nodiscard]] const RecordSearch* search() const { return search_ ? &*search_ : nullptr; }
+  // The step at which the lines that lack that text count as filtered. It is the first that can filter any.
+  [[nodiscard]] std::size_t searchStep() const { return searchStep_; }
 
   // Parses the batch, and passes its records to the consumers.
   void run();
+  // Like `run`, but every row that is no candidate of the search, or is skipped, is filtered at `searchStep`.
+  void runOnCandidates();
   // Parses the batch only for what the binder and the summarizer learn from it. No record is filtered by a condition.
   void survey();
 
@@ -79,6 +83,9 @@ class Pipeline {
   std::optional<Filter> requiredOfAll_;
   std::vector<std::unique_ptr<Operator>> operators_;
   std::optional<RecordSearch> search_;
+  std::size_t searchStep_;
+  bool isSearchOfFirstTest_ = false;
+  bool areMostCandidates_ = false;  // As far as the latest batch shows.
   std::optional<Filter> requiredInSurvey_;
 };
 

@@ -22,8 +22,15 @@
 namespace logmill {
 namespace {
 
-// Returns the step at which the lines that lack the searched text count as filtered. It is the first that could do so.
-std::size_t searchStepOf(const WorkerSpec& spec) { return spec.scan.extract ? kParsingStep : kFirstConditionStep; }
+// Returns the number of lines after the first in the records that are not filtered.
+std::uint64_t continuationLinesIn(const Batch& batch) {
+  std::uint64_t lines = 0;
+  for (std::size_t row = 0; row < batch.size; ++row) {
+    const std::string_view record = batch.verdicts[row] != Verdict::kFiltered ? batch.lines[row] : "";
+    for (std::size_t at = 0; (at = record.find('\n', at)) != kNotFound; ++at) ++lines;
+  }
+  return lines;
+}
 
 }  // namespace
 
@@ -114,7 +121,8 @@ void Worker::countUnread(const BlockSummary& blocks, Pipeline& pipeline) {
     outcome_.counts.firstDrops = blocks.firstDrops;
   } else {
     counters[Verdict::kSkipped] = blocks.preambleLines;
-    counters[Verdict::kFiltered] = counters.byStep[searchStepOf(spec_)].filtered = blocks.lines - blocks.preambleLines;
+    counters[Verdict::kFiltered] = counters.byStep[pipeline.searchStep()].filtered =
+        blocks.lines - blocks.preambleLines;
   }
   outcome_.counts.lines = blocks.lines;
   if (blocks.records + blocks.unextracted > 0)
@@ -153,22 +161,14 @@ void Worker::parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline) {
     lines += range.linesPassed;
     RecordSplitter splitter(range.lines, chunk.joins, pipeline.multiline(), context);
     while (splitter.next(batch)) {
-      search.keepCandidates(batch, searchStepOf(spec_));
-      pipeline.run();
-      for (std::size_t row = 0; row < batch.size; ++row) {
-        if (batch.verdicts[row] == Verdict::kSkipped) {
-          batch.verdicts[row] = Verdict::kFiltered;
-          ++batch.filteredByStep[searchStepOf(spec_)];
-        } else if (splitter.spansLines() && batch.verdicts[row] != Verdict::kFiltered && !chunk.isRemainder) {
-          outcome_.counters[Verdict::kSkipped] +=
-              static_cast<std::uint64_t>(std::ranges::count(batch.lines[row], '\n'));
-        }
-      }
+      pipeline.runOnCandidates();
+      if (splitter.spansLines() && !chunk.isRemainder)
+        outcome_.counters[Verdict::kSkipped] += continuationLinesIn(batch);
       count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + lines + 1, &pipeline);
     }
     lines += splitter.lineCount();
   }
-  countOtherLines(task, lines, Verdict::kFiltered);
+  outcome_.counters.byStep[pipeline.searchStep()].filtered += countOtherLines(task, lines, Verdict::kFiltered);
 }
 
 // A chunk in another format than its file's first, such as one under a new W3C header, has no binding that the index
@@ -186,16 +186,16 @@ BlockSummary Worker::summarize(const ChunkQueue::Task& task, Pipeline* pipeline)
   return summary;
 }
 
-// Gives that verdict to each of the chunk's lines that has none yet. A remainder's record takes the place of a line
-// that an earlier chunk has counted in this way, unless that was a chunk of an earlier split.
-void Worker::countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict) {
+// Gives that verdict to each of the chunk's lines that has none yet, and returns their number. A remainder's record
+// takes the place of a line that an earlier chunk has counted in this way, unless that was a chunk of an earlier split.
+std::uint64_t Worker::countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict) {
   const Chunk& chunk = task.chunk;
   Counters& counters = outcome_.counters;
   counters[Verdict::kSkipped] += chunk.skippedLines;
   outcome_.counts.lines = chunk.isRemainder ? 0 : chunk.skippedLines + lines;
   const std::uint64_t others = chunk.isRemainder && task.isResumed ? 0 : outcome_.counts.lines - counters.lines();
   counters[verdict] += others;
-  if (verdict == Verdict::kFiltered) counters.byStep[searchStepOf(spec_)].filtered += others;
+  return others;
 }
 
 // Handles a chunk whose lines continue a record that already has its verdict. If that record was not used, it is tried
@@ -244,7 +244,7 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
     counters.byStep[step].filtered += batch.filteredByStep[step];
   for (std::size_t row = 0, others = batch.size - used - filtered; others > 0; ++row) {
     const Verdict verdict = verdicts[row];
-    if (static_cast<std::uint8_t>(indexOf(verdict) - indexOf(Verdict::kUsed)) <= 1) continue;
+    if (isUsedOrFiltered(verdict)) continue;
     --others;
     ++counters[verdict];
     if (!isDropped(verdict)) continue;

@@ -55,7 +55,7 @@ class Worker {
   BlockSummary summarize(const ChunkQueue::Task& task, Pipeline* pipeline);
   void extendRecord(const Chunk& chunk, Pipeline& pipeline);
   void count(const Batch& batch, const RecordSplitter& splitter, std::uint64_t firstLine, const Pipeline* pipeline);
-  void countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict);
+  std::uint64_t countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict);
 
   std::size_t number_;
   const WorkerSpec& spec_;

@@ -10,7 +10,7 @@
 #include "base/text/utf8.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
-#include "simd/text_search.h"
+#include "simd/kernels.h"
 #include "value/address.h"
 
 namespace logmill {
@@ -43,7 +43,7 @@ MaybeClause searchable(const Clause& values, std::string_view joints) {
   }
   std::ranges::sort(literals);
   literals.erase(std::unique(literals.begin(), literals.end()), literals.end());
-  return literals.empty() || literals.size() > LiteralSearch::kMostLiterals ? std::nullopt : MaybeClause(literals);
+  return literals.empty() || literals.size() > kMostLiterals ? std::nullopt : MaybeClause(literals);
 }
 
 // A longer literal is taken to be a rarer one.
@@ -60,7 +60,7 @@ MaybeClause ofPattern(const std::string& pattern, std::string_view joints) {
 
 // An IPv4 address has one spelling with dots, and others in hexadecimal within IPv6. An IPv6 address has too many.
 MaybeClause ofList(const Comparison& list, std::string_view joints) {
-  if (!list.ranges.empty() || !list.periods.empty() || list.levels || list.texts.size() > LiteralSearch::kMostLiterals)
+  if (!list.ranges.empty() || !list.periods.empty() || list.levels || list.texts.size() > kMostLiterals)
     return std::nullopt;
   Clause values;
   for (const std::string& text : list.texts) {
@@ -98,10 +98,18 @@ MaybeClause ofCondition(const Expression& condition, Binder& binder) {
 
 }  // namespace
 
-std::optional<Clause> requiredTextOf(const FilterStage& filter, const ScanOptions& scan, Binder& binder) {
-  MaybeClause best = scan.extract ? ofPattern(scan.extract->pattern(), "") : std::nullopt;
+std::optional<RequiredText> requiredTextOf(const FilterStage& filter, const ScanOptions& scan, Binder& binder) {
+  MaybeClause ofFirst;
+  if (scan.extract) {
+    ofFirst = ofPattern(scan.extract->pattern(), "");
+  } else if (!filter.where.empty() && !filter.since && !filter.until) {
+    const Expression* first = &filter.where.front();
+    while (first->kind == Expression::Kind::kAll) first = &first->arguments.front();
+    ofFirst = ofCondition(*first, binder);
+  }
+  MaybeClause best = ofFirst;
   for (const Expression& condition : filter.where) keepBetter(best, ofCondition(condition, binder));
-  return best;
+  return best ? std::optional(RequiredText{*best, best == ofFirst}) : std::nullopt;
 }
 
 }  // namespace logmill

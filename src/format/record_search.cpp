@@ -30,10 +30,12 @@ RecordSearch::Range RecordSearch::takeRange(std::string_view& records, bool star
   range.linesPassed -= static_cast<std::uint64_t>(std::count(&records[start], &records[first], '\n'));
 
   // A range has a cost of its own, so candidates that are near each other share one. That cost is far higher where the
-  // records of several sources are interleaved.
+  // records of several sources are interleaved. The longer a run of candidates goes on, the less often it is checked.
   const std::size_t gap = multiline_ != nullptr && multiline_->reach() > 0 ? 64 * kKiB : 2 * kKiB;
   std::size_t last = first;
-  while (last + 1 < records.size() && search_.finds(records.substr(last + 1, gap))) last += gap;
+  for (std::size_t step = gap; last + 1 < records.size() && search_.finds(records.substr(last + 1, gap));
+       step += step / 2)
+    last += step;
   const std::size_t end = cutAfter(records, last);
   range.lines = records.substr(start, end - start);
   records.remove_prefix(end);
@@ -51,17 +53,20 @@ std::size_t RecordSearch::cutAfter(std::string_view records, std::size_t offset)
   return records.size();
 }
 
+// A crash takes its time from the header above it.
+bool RecordSearch::isUnderCandidate(const Batch& batch, std::size_t row) const {
+  return multiline_ != nullptr && !batch.headersAbove[row].empty() && search_.finds(batch.headersAbove[row]);
+}
+
 void RecordSearch::keepCandidates(Batch& batch, std::size_t step) const {
   Selection candidates;
   candidates.selectAll(batch.size);
   search_.narrow(batch.lines, candidates);
-  PerRow<bool> isCandidate{};
-  for (const Row row : candidates) isCandidate[row] = true;
+  PerRow<bool> holdsText{};
+  for (const Row row : candidates) holdsText[row] = true;
   std::uint16_t others = 0;
   for (std::size_t row = 0; row < batch.size; ++row) {
-    // A crash takes its time from the header above it.
-    const bool isKept = isCandidate[row] || (multiline_ != nullptr && !batch.headersAbove[row].empty() &&
-                                             search_.finds(batch.headersAbove[row]));
+    const bool isKept = holdsText[row] || isUnderCandidate(batch, row);
     batch.verdicts[row] = isKept ? batch.verdicts[row] : Verdict::kFiltered;
     others += isKept ? 0 : 1;
   }

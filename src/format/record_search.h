@@ -32,8 +32,12 @@ class RecordSearch {
 
   // Leaves only the candidates selected, and counts all other rows as filtered at that step.
   void keepCandidates(Batch& batch, std::size_t step) const;
+  [[nodiscard]] bool isCandidate(const Batch& batch, std::size_t row) const {
+    return search_.finds(batch.lines[row]) || isUnderCandidate(batch, row);
+  }
 
  private:
+  [[nodiscard]] bool isUnderCandidate(const Batch& batch, std::size_t row) const;
   [[nodiscard]] std::size_t cutAfter(std::string_view records, std::size_t offset) const;
 
   LiteralSearch search_;

@@ -47,7 +47,7 @@ void BlockSummary::encode(std::string& out) const {
   appendVarint(out, (mustBeRead ? 1 : 0) + (hasAssumedYear ? 2 : 0) + (knowsTimes() ? 4 : 0) + (hasRange ? 8 : 0));
   if (hasRange) {
     appendSigned(out, earliest);
-    appendSigned(out, latest - earliest);
+    appendVarint(out, static_cast<Uint128>(latest) - static_cast<Uint128>(earliest));
   }
   appendVarint(out, firstDrops.size());
   for (const DroppedLine& drop : firstDrops) {
@@ -67,7 +67,7 @@ BlockSummary BlockSummary::decode(ByteReader& reader) {
   if ((flags & 4) == 0) block.forgetTimes();
   if ((flags & 8) != 0) {
     block.earliest = reader.signedVarint();
-    if (__builtin_add_overflow(block.earliest, reader.signedVarint(), &block.latest)) throw DamagedBytes();
+    if (__builtin_add_overflow(block.earliest, reader.varint<Uint128>(), &block.latest)) throw DamagedBytes();
   }
   for (std::uint64_t reasons = reader.varint(); reasons > 0; --reasons) {
     DroppedLine& drop = block.firstDrops.emplace_back();

@@ -186,9 +186,9 @@ std::unique_ptr<FileIndex> Index::open(std::size_t file, const LineReader& reade
       if (std::ranges::count(known.filtered, test) == 0) index->wantedTests_.push_back(test);
     }
   }
-  // A filter starts large enough for an archive that is 60 times smaller than its text.
+  // A filter starts large enough for a new value in every 16 bytes of the archive, and shrinks at the end.
   for (std::size_t count = index->wantedTests_.size(), place = 0; place < count; ++place)
-    index->filters_.emplace_back(std::min(size / 2, query_.mostFilterBytes / count));
+    index->filters_.emplace_back(std::min(size / 4, query_.mostFilterBytes / count));
   IndexEntry& entry = index->entry_;
   entry = {.formatHash = binding.formatHash,
            .columnsNeeded = binding.columnsNeeded,

@@ -21,6 +21,7 @@ namespace {
 constexpr std::size_t kMappedChunkBytes = 4 * kMiB;
 constexpr std::size_t kReadChunkBytes = 256 * kKiB;
 constexpr std::size_t kDecodedChunkBytes = kMiB;
+constexpr std::size_t kFirstChunkBytes = 64 * kKiB;
 constexpr std::size_t kSmallestMappedFile = kMiB;  // Unmapping interrupts every other thread.
 
 constexpr off_t kSmallestHelpedArchive = 256 * kKiB;
@@ -91,14 +92,16 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
     chunkBytes_ = isCompressed_ ? kDecodedChunkBytes : kReadChunkBytes;
   }
   if (options.chunkBytes > 0) chunkBytes_ = std::min(options.chunkBytes, kMaxLineBytes);
+  startsSmall_ = options.startsSmall;
 }
 
 LineReader::Lines LineReader::peek(std::size_t least) {
   using Kind = Lines::Kind;
   if (leftUnfinishedLine_) return {};
+  const std::size_t chunkBytes = startsSmall_ ? std::min(chunkBytes_, kFirstChunkBytes + offset_) : chunkBytes_;
   for (std::size_t wanted = least;;) {
     if (wanted > std::max(chunkBytes_, kLongestStep)) awaitPermit();
-    const auto [text, reachesEnd, isPaused] = source_->peek(wanted, std::max(wanted, chunkBytes_));
+    const auto [text, reachesEnd, isPaused] = source_->peek(wanted, std::max(wanted, chunkBytes));
     if (text.starts_with('\0')) {
       skipBytes(text.substr(0, text.find_first_not_of('\0')));
       continue;

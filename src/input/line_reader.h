@@ -29,6 +29,7 @@ struct ReaderOptions {
   bool mayGrow = false;        // With `isResumable`, an unfinished last line is left for that reader.
   bool startsMidFile = false;  // The input is plain text whose first bytes say nothing about how it is stored.
   bool isLive = false;         // A pipe's lines are wanted as soon as they come.
+  bool startsSmall = false;    // The first lines may be all that is needed, so the first chunks are small.
   // A plain file is read only up to this size, so that all who examine a growing file see the same text.
   off_t listedSize = std::numeric_limits<off_t>::max();
   std::string name{};  // The file's name in messages, if that is not its path.
@@ -145,6 +146,7 @@ class LineReader {
   std::string encoding_;
   std::uint64_t skippedBytes_ = 0;
   std::size_t chunkBytes_ = 0;
+  bool startsSmall_ = false;
   bool isCompressed_ = false;
   bool isMapped_ = false;
   bool isRange_ = false;  // The file is plain, and is read by position up to its size when it was opened.

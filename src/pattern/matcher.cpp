@@ -14,7 +14,7 @@ namespace logmill {
 namespace {
 
 constexpr int kShortestLiteral = 2;
-constexpr std::size_t kMostLiterals = 64;
+constexpr std::size_t kMostLiteralsInPattern = 64;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ std::vector<Clause> clausesOf(const std::string& pattern) {
   std::vector<std::string> literals;
   filter.Compile(&literals);
   const auto isPlain = [](const std::string& literal) { return std::ranges::all_of(literal, isAscii); };
-  if (literals.size() > kMostLiterals) return {};
+  if (literals.size() > kMostLiteralsInPattern) return {};
 
   std::vector<int> all(literals.size());
   std::iota(all.begin(), all.end(), 0);
@@ -58,8 +58,7 @@ std::vector<Clause> clausesOf(const std::string& pattern) {
   }
   std::ranges::stable_sort(clauses, {}, &std::vector<std::string>::size);
   std::size_t searches = 0;
-  std::erase_if(clauses,
-                [&](const auto& clause) { return (searches += clause.size()) > LiteralSearch::kMostLiterals; });
+  std::erase_if(clauses, [&](const auto& clause) { return (searches += clause.size()) > kMostLiterals; });
   return clauses;
 }
 

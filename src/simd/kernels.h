@@ -97,6 +97,9 @@ constexpr bool mayHideAscii(std::string_view text) {
   return text[0] == '\\' ? text.size() > 1 && isAmong(text[1], "ux/'=") : isAmong(text[0], "\x1b\xc2\xc4\xc5\xe2");
 }
 
+// More literals than this would take longer to search for than a text takes to parse or to match.
+inline constexpr std::size_t kMostLiterals = 6;
+
 struct Kernels {
   std::string_view name;
 
@@ -128,8 +131,12 @@ struct Kernels {
   std::size_t (*findBytes)(const ByteSet& set, std::string_view text, std::uint32_t* offsets);
 
   // Returns the first offset at which one of the literals stands in any letter case, or at which `mayHideAscii` holds.
-  // Returns kNotFound if there is none. The newlines before that offset are added to `lines`. No literal may be empty.
+  // Returns kNotFound if there is none. The newlines before that offset are added to `lines`. There must be
+  // from one to kMostLiterals literals, and none may be empty.
   std::size_t (*findLiterals)(std::string_view text, std::span<const std::string> literals, std::uint64_t& lines);
+  // Keeps the rows in whose text `findLiterals` finds something, and writes the offset for each.
+  void (*keepLiterals)(const Texts& texts, std::span<const std::string> literals, Selection& rows,
+                       PerRow<std::uint32_t>& offsets);
 
   // Copies the text of a JSON string, turning each \" into a quote. It stops at any other escape, a control byte or the
   // string's end, and returns the number of bytes consumed. It may write kPadding bytes past what it copies.

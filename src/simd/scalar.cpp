@@ -116,6 +116,16 @@ std::size_t findLiterals(std::string_view text, std::span<const std::string> lit
   return kNotFound;
 }
 
+void keepLiterals(const Texts& texts, std::span<const std::string> literals, Selection& rows,
+                  PerRow<std::uint32_t>& offsets) {
+  rows.narrow([&](Row row) {
+    std::uint64_t lines = 0;
+    const std::size_t found = findLiterals(texts[row], literals, lines);
+    offsets[row] = static_cast<std::uint32_t>(found);
+    return found != kNotFound;
+  });
+}
+
 std::size_t copyJsonText(std::string_view text, char*& to) {
   std::size_t at = 0;
   for (; at < text.size() && text[at] != '"' && static_cast<std::uint8_t>(text[at]) >= ' '; *to++ = text[at++]) {
@@ -129,8 +139,8 @@ std::size_t copyJsonText(std::string_view text, char*& to) {
 }  // namespace
 
 const Kernels& scalarKernels() {
-  static constexpr Kernels kScalar{"scalar", splitLines, splitColumns, findOddQuoting, splitWords,  markAccess,
-                                   takeRuns, runSize,    findBytes,    findLiterals,   copyJsonText};
+  static constexpr Kernels kScalar{"scalar", splitLines, splitColumns, findOddQuoting, splitWords,   markAccess,
+                                   takeRuns, runSize,    findBytes,    findLiterals,   keepLiterals, copyJsonText};
   return kScalar;
 }
 

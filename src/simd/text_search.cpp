@@ -69,30 +69,13 @@ bool LiteralSearch::finds(std::string_view text) const {
   return find(text, lines) != kNotFound;
 }
 
-// Texts that are adjacent in memory, as lines are, are searched in one call, since most of them have no match.
 void LiteralSearch::narrow(const Texts& texts, Selection& rows) const {
-  constexpr std::uintptr_t kWidestGap = 2;
-  const auto follows = [&](Row row, Row before) {
-    return reinterpret_cast<std::uintptr_t>(texts[row].data()) -
-               reinterpret_cast<std::uintptr_t>(endOf(texts[before])) <=
-           kWidestGap;
-  };
-  std::uint64_t lines = 0;
-  Row* kept = rows.data();
-  for (const Row* next = rows.begin(); next != rows.end();) {
-    const Row* end = next + 1;
-    while (end != rows.end() && follows(*end, end[-1])) ++end;
-    const char* const last = endOf(texts[end[-1]]);
-    while (next != end) {
-      const char* const start = texts[*next].data();
-      const std::size_t offset = find(between(start, last), lines);
-      if (offset == kNotFound) break;
-      while (endOf(texts[*next]) <= start + offset) ++next;
-      *kept++ = *next++;
-    }
-    next = end;
-  }
-  rows.truncate(static_cast<std::size_t>(kept - rows.data()));
+  PerRow<std::uint32_t> offsets;
+  kernels().keepLiterals(texts, literals_, rows, offsets);
+  rows.narrow([&](Row row) {
+    const std::string_view rest = texts[row].substr(offsets[row]);
+    return !mayHideAscii(rest) || finds(rest);
+  });
 }
 
 }  // namespace logmill

@@ -39,9 +39,7 @@ class ByteFinder {
 // colour codes have been decoded. It may find other places too, but they depend only on the bytes there.
 class LiteralSearch {
  public:
-  // More literals than this would take longer to search for than a text takes to parse or to match.
-  static constexpr std::size_t kMostLiterals = 6;
-
+  // There must be from one to kMostLiterals.
   explicit LiteralSearch(std::vector<std::string> literals);
 
   // Returns the first such offset in a padded text, or kNotFound. The newlines before it are added to `lines`.

@@ -34,8 +34,8 @@ namespace {
 #include "simd/vector/search.h"
 
 constexpr Kernels named(std::string_view name) {
-  return {name,     splitLines, splitColumns, findOddQuoting, splitWords,  markAccess,
-          takeRuns, runSize,    findBytes,    findLiterals,   copyJsonText};
+  return {name,     splitLines, splitColumns, findOddQuoting, splitWords,   markAccess,
+          takeRuns, runSize,    findBytes,    findLiterals,   keepLiterals, copyJsonText};
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ class HostileLogTest(BrowserCase):
     def hostile_report(self):
         texts = [self.image, "<script>ran=1</script>", "</bdi></span></th></table><svg/onload='ran=1'>", "<!--",
                  f"<a/href='{self.url}'>link</a>", f"<style>@import'{self.url}';</style>", "'\\\"onmouseover='ran=1'",
-                 "javascript:ran=1", "&lt;b&gt;", "{{panels}}", "\u202egnp.php", "\udcc0<\udcff", "\x1b[2J\x7f"]
+                 "javascript:ran=1", "&ltb&gt", "{{panels}}", "\u202egnp.php", "\udcc0<\udcff", "\x1b[2J\x7f"]
         lines = [self.image]
         for at, text in enumerate(texts):
             for status, ending in [(200, ""), (200, ".png"), (404, ""), (500, "")]:
@@ -72,7 +72,7 @@ class HostileLogTest(BrowserCase):
         self.assertEqual([url for url in tab.requested_urls() if url != "data:,"], [self.output.resolve().as_uri()])
         self.assertEqual(self.server.asked, [])
         self.assertEqual(tab.complaints(), [])
-        self.assertLessEqual({"/<script>ran=1</script>", "/&lt;b&gt;", "/{{panels}}", "/\\xe2\\x80\\xaegnp.php",
+        self.assertLessEqual({"/<script>ran=1</script>", "/&ltb&gt", "/{{panels}}", "/\\xe2\\x80\\xaegnp.php",
                               "/\\xc0<\\xff", "/\\x1b[2J\\x7f"}, set(tab.visible_texts("#pages bdi")))
         for panel in ["#bots", "#not-found"]:
             self.assertIn(self.image, tab.evaluate(f"document.querySelector('{panel}').textContent"))

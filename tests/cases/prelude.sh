@@ -107,6 +107,12 @@ traffic() {
     $1 % 250 + 1, 10 + $1 / 3600, $1 / 60 % 60, $1 % 60, $1 }'
 }
 
+# day DD: a combined log of that day in March 2024, with a line for each second and a path for each line
+day() {
+  seq 0 86399 | awk -v d="$1" '{ printf "192.0.2.%d - - [%s/Mar/2024:%02d:%02d:%02d +0000] \"GET /secret/%d HTTP/1.1\" 200 10 \"-\" \"curl/8.5.0\"\n",
+    $1 % 200, d, $1 / 3600, $1 / 60 % 60, $1 % 60, $1 }'
+}
+
 # stops ARGUMENT...: logmill's exit code, its output if it has any, the file that it names, and whether st is as it was
 stops() {
   cp st st.before

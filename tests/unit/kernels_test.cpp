@@ -166,13 +166,17 @@ TEST_CASE("every kernel finds bytes, runs and literals as the scalar one does") 
       for (const std::uint32_t place : places) appendVarint(out, place);
       out += concat("|", set.runSize(bytes, batch.lines[row]), "|");
     }
-    std::vector<std::string> literals(1 + random.below(3));
+    std::vector<std::string> literals(1 + random.below(kMostLiterals));
     for (std::string& literal : literals) literal = random.text(1 + random.below(4), "aaAA {\x01");
     for (const Row row : batch.rows) {
       std::uint64_t lines = 0;
       appendVarint(out, set.findLiterals(batch.lines[row], literals, lines));
       appendVarint(out, lines);
     }
+    Selection kept = batch.rows;
+    PerRow<std::uint32_t> offsets;
+    set.keepLiterals(batch.lines, literals, kept, offsets);
+    for (const Row row : kept) out += concat(row, ":", offsets[row], " ");
     return out;
   });
 }

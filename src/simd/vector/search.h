@@ -58,19 +58,26 @@ struct Unusual {
   }
 };
 
-// Matches where the literal's first, middle and last bytes are in their places. It reads that far past the block.
-HWY_INLINE Mask likelyStartsOf(const std::string& literal, const char* block) {
-  constexpr hn::CappedTag<std::uint8_t, kBlock> kTag;
-  const auto has = [&](const char* text, std::size_t place)
-                       HWY_ATTR { return EqualInAnyCase{literal[place]}(kTag, bytesAt(kTag, text + place)); };
-  Mask mask = 0;
-  for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
-    const char* const text = block + at;
-    mask |= bitsOf(kTag, hn::And(hn::And(has(text, 0), has(text, literal.size() / 2)), has(text, literal.size() - 1)))
-            << at;
+// The whole of a literal is compared only where its first, middle and last bytes are in their places.
+struct Probe {
+  std::size_t last = 0;
+  std::array<char, 3> bytes{};
+
+  // This reads `last` bytes past the block.
+  HWY_INLINE Mask likelyStartsIn(const char* block) const {
+    constexpr hn::CappedTag<std::uint8_t, kBlock> kTag;
+    const auto has = [&](const char* text, char byte)
+                         HWY_ATTR { return EqualInAnyCase{byte}(kTag, bytesAt(kTag, text)); };
+    Mask mask = 0;
+    for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
+      const char* const text = block + at;
+      mask |= bitsOf(kTag,
+                     hn::And(hn::And(has(text, bytes[0]), has(text + last / 2, bytes[1])), has(text + last, bytes[2])))
+              << at;
+    }
+    return mask;
   }
-  return mask;
-}
+};
 
 HWY_INLINE Mask hidingPlacesIn(const char* block) {
   constexpr ByteSet kAfterBackslash("ux/'=");
@@ -78,34 +85,80 @@ HWY_INLINE Mask hidingPlacesIn(const char* block) {
   return escapes | maskOf(block, Equal{'\x1b'}) | maskOf(block, InRange{'\xc2', '\xc5'}) | maskOf(block, Equal{'\xe2'});
 }
 
+// Searches for `kCount` literals, or for fewer if some are repeated. The count is fixed so that their bytes stay in
+// registers.
 template <std::size_t kCount>
-HWY_INLINE std::size_t findAnyOf(std::string_view text, std::span<const std::string, kCount> literals,
-                                 std::uint64_t& lines) {
-  std::uint64_t passed = 0;
-  for (std::size_t at = 0; at < text.size(); at += kBlock) {
-    const char* const block = text.data() + at;
-    __builtin_prefetch(block + kPrefetchDistance);
-    const Mask newlines = lowBits(maskOf(block, Equal{'\n'}), text.size() - at);
-    Mask likely = maskOf(block, Unusual{}) != 0 ? hidingPlacesIn(block) : 0;
-    for (const std::string& literal : literals) {
-      if (at + literal.size() <= text.size()) likely |= likelyStartsOf(literal, block);
+class Literals {
+ public:
+  HWY_INLINE explicit Literals(std::span<const std::string> literals) : literals_(literals) {
+    for (std::size_t i = 0; i < kCount; ++i) {
+      const std::string& literal = literals[std::min(i, literals.size() - 1)];
+      const std::size_t last = literal.size() - 1;
+      probes_[i] = {last, {literal[0], literal[last / 2], literal[last]}};
     }
-    for (likely = lowBits(likely, text.size() - at); likely != 0; likely &= likely - 1) {
-      const std::string_view rest = text.substr(at + firstBit(likely));
-      const auto isHere = [rest](const std::string& each) {
-        return equalIgnoringCase(rest.substr(0, each.size()), each);
-      };
-      if (!mayHideAscii(rest) && std::ranges::none_of(literals, isHere)) continue;
-      lines += passed + bitCount(lowBits(newlines, firstBit(likely)));
-      return at + firstBit(likely);
-    }
-    passed += bitCount(newlines);
   }
-  lines += passed;
-  return kNotFound;
+
+  // Calls pass(block, count) for the bytes before the result, a block at a time.
+  template <typename Pass>
+  HWY_INLINE std::size_t findIn(std::string_view text, Pass pass) const {
+    for (std::size_t at = 0; at < text.size(); at += kBlock) {
+      const char* const block = text.data() + at;
+      const std::size_t left = text.size() - at;
+      Mask likely = 0;
+      for (const Probe& probe : probes_) likely |= probe.last < left ? probe.likelyStartsIn(block) : 0;
+      if (maskOf(block, Unusual{}) != 0) [[unlikely]]
+        likely |= hidingPlacesIn(block);
+      for (; likely != 0 && firstBit(likely) < left; likely &= likely - 1) {
+        if (!isAt(text.substr(at + firstBit(likely)))) continue;
+        pass(block, firstBit(likely));
+        return at + firstBit(likely);
+      }
+      pass(block, left);
+    }
+    return kNotFound;
+  }
+
+ private:
+  [[nodiscard]] HWY_INLINE bool isAt(std::string_view rest) const {
+    for (const std::string& literal : literals_) {
+      const std::string_view start = rest.substr(0, literal.size());
+      if (start == literal || equalIgnoringCase(start, literal)) return true;
+    }
+    return mayHideAscii(rest);
+  }
+
+  std::span<const std::string> literals_;
+  std::array<Probe, kCount> probes_;
+};
+
+template <typename Use>
+HWY_INLINE auto withLiterals(std::span<const std::string> literals, Use use) {
+  if (literals.size() == 1) return use(Literals<1>(literals));
+  return literals.size() <= 3 ? use(Literals<3>(literals)) : use(Literals<kMostLiterals>(literals));
 }
 
-// A single literal is the usual case, and its bytes then stay in registers.
 std::size_t findLiterals(std::string_view text, std::span<const std::string> literals, std::uint64_t& lines) {
-  return literals.size() == 1 ? findAnyOf(text, literals.first<1>(), lines) : findAnyOf(text, literals, lines);
+  return withLiterals(literals, [&](const auto search) HWY_ATTR {
+    std::uint64_t passed = 0;
+    const std::size_t found = search.findIn(text, [&passed](const char* block, std::size_t count) HWY_ATTR {
+      __builtin_prefetch(block + kPrefetchDistance);
+      passed += bitCount(lowBits(maskOf(block, Equal{'\n'}), count));
+    });
+    lines += passed;
+    return found;
+  });
+}
+
+void keepLiterals(const Texts& texts, std::span<const std::string> literals, Selection& rows,
+                  PerRow<std::uint32_t>& offsets) {
+  withLiterals(literals, [&](const auto search) HWY_ATTR {
+    Row* kept = rows.data();
+    for (const Row row : Rows(rows)) {
+      const std::size_t found = search.findIn(texts[row], [](const char* /*block*/, std::size_t /*count*/) {});
+      offsets[row] = static_cast<std::uint32_t>(found);
+      *kept = row;
+      kept += found != kNotFound ? 1 : 0;
+    }
+    rows.truncate(static_cast<std::size_t>(kept - rows.data()));
+  });
 }
