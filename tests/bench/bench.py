@@ -51,7 +51,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def tools_needed(args: argparse.Namespace) -> list[str]:
-    return [*(args.peers if "peers" in args.sections else []), *(["goaccess"] if "report" in args.sections else [])]
+    tools = {"peers": args.peers, "skipping": ["duckdb", "ripgrep"], "report": ["goaccess"]}
+    return list(dict.fromkeys(tool for section in args.sections for tool in tools.get(section, [])))
 
 
 def first_line(argv: list[str]) -> str:

@@ -1,17 +1,20 @@
 """The files that the benchmark reads. Generated ones are kept for the next run; copies of them are not."""
 import gzip
+import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MB = 1_000_000
 KEY_LINE_BYTES = 17
+ACCESS_MINUTE = re.compile(rb"\[\d\d/\w+/\d+:\d\d:\d\d")
 COMPRESSORS = {"gz": ["gzip"], "bz2": ["bzip2"], "xz": ["xz", "-1", "-T2"], "zst": ["pzstd", "-q"]}
 
 
@@ -63,6 +66,29 @@ class Inputs:
             for number in range(count):
                 text = b"".join(islice(lines, lines_in_each))
                 (folder / f"part{number:06}.log.gz").write_bytes(gzip.compress(text, compresslevel=1))
+            yield folder
+
+    @contextmanager
+    def rotated(self, file: Path, count: int) -> Iterator[Path]:
+        """A folder that holds the file as logrotate would leave it: in so many files, all but two compressed."""
+        with self.split(file, count) as folder:
+            for age, piece in enumerate(sorted(folder.iterdir(), reverse=True)):
+                name = piece.rename(folder / f"access.log.{age}".removesuffix(".0"))
+                if age > 1:
+                    subprocess.run(["gzip", name], check=True)
+            yield folder
+
+    @contextmanager
+    def daily_archives(self, file: Path, first_day: date, days: int) -> Iterator[Path]:
+        """A folder with a gzip file for each day, which holds an equal share of an access log's lines, dated anew."""
+        with self.split(file, days) as folder:
+            for number, piece in enumerate(sorted(folder.iterdir())):
+                day, lines = first_day + timedelta(days=number), piece.read_bytes().splitlines(keepends=True)
+                stamps = [f"[{day:%d/%b/%Y}:{minute // 60:02}:{minute % 60:02}".encode() for minute in range(1440)]
+                text = b"".join(ACCESS_MINUTE.sub(stamps[at * 1440 // len(lines)], line, 1)
+                                for at, line in enumerate(lines))
+                (folder / f"access.log-{day:%Y%m%d}.gz").write_bytes(gzip.compress(text, compresslevel=6))
+                piece.unlink()
             yield folder
 
     def _generator(self, name: str) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 class Contender:
     argv: list[str]
     answer: str = "cat"  # an untimed shell filter that brings standard output to the form that is compared
+    cache: Path | None = None  # where logmill keeps its index; by default, a new folder for each run
 
 
 @dataclass
@@ -37,7 +38,8 @@ def run_once(contender: Contender) -> Result:
         argv = ["/usr/bin/time", "-f", "%M", "-o", str(peak), *contender.argv]
         with open(output, "wb") as stdout:
             cpu_before, start = cpu_seconds_of_children(), time.perf_counter()
-            done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE)
+            done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE,
+                                  env=os.environ | {"XDG_CACHE_HOME": str(contender.cache or folder)})
             seconds, cpu_seconds = time.perf_counter() - start, cpu_seconds_of_children() - cpu_before
         if done.returncode:
             sys.exit(f"{shlex.join(contender.argv)} failed:\n{done.stderr.decode(errors='replace')[-800:]}")

@@ -1,16 +1,19 @@
 """The measurements. Each section yields the titles of a table and then its rows."""
 import os
+import re
 import shlex
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date, datetime
 from itertools import cycle, islice
 from pathlib import Path
 
 from following import WRITES_PER_SECOND, idle_share, rate_and_lag, resident_sizes
 from inputs import KEY_LINE_BYTES, MB, Inputs
 from measure import Contender, Result, race, run_once, warm
-from workloads import WORKLOADS
+from workloads import DUCK_ACCESS, WORKLOADS
 
 Table = Iterator[list[str]]
 
@@ -85,6 +88,77 @@ def peers(bench: Bench) -> Table:
         fastest = min(results.values(), key=lambda result: result.seconds, default=None)
         yield [name, seconds(ours), *(seconds(results[peer]) if peer in results else "" for peer in bench.peers),
                ratio(fastest, ours) if fastest else "", peak(ours)]
+
+
+def milliseconds(result: Result) -> str:
+    return f"{result.seconds * 1000:,.0f} ms"
+
+
+def text_in(file: Path, pattern: str, share: float) -> str:
+    """Returns the first match after that share of the file."""
+    with open(file, "rb") as log:
+        log.seek(int(file.stat().st_size * share))
+        return next(found[0] for line in log if (found := re.search(pattern, line.decode())))
+
+
+def time_in(file: Path, share: float) -> str:
+    return datetime.strptime(text_in(file, r"(?<=\[)\S+", share), "%d/%b/%Y:%H:%M:%S").isoformat() + "Z"
+
+
+def skipping(bench: Bench) -> Table:
+    """A time window or one value after another question, and searches, against DuckDB's own database and ripgrep"""
+    def row(name: str, ours: Contender, peer: str, theirs: Contender) -> list[str]:
+        own, other = race({"logmill": ours, peer: theirs}, bench.runs).values()
+        return [name, milliseconds(own), f"{peer}, {milliseconds(other)}", ratio(other, own)]
+
+    yield ["workload", "logmill", "peer", "peer / logmill"]
+    log = bench.log("access")
+    since, url = time_in(log, .99), text_in(log, r"/\S+\?id=\d{6}", .5)
+    with bench.inputs.rotated(log, 14) as folder, bench.inputs.scratch() as cache:
+        duckdb = ["duckdb", "-noheader", "-list", "-separator", "\t", str(cache / "log.duckdb"), "-c"]
+        subprocess.run([*duckdb, "create table log as select ip, strptime(day,'[%d/%b/%Y:%H:%M:%S') t, status,"
+                        f" split_part(request,' ',2) url from {DUCK_ACCESS.replace('FILE', str(log))}"], check=True)
+        for name, earlier, test, key, condition in [
+            ("recent", f"--since={time_in(log, .5)}", f"--since={since}", "status", f"t>='{since}'"),
+            ("again", "--where=url=/absent", f"--where=url='{url}'", "ip", f"url='{url}'"),
+        ]:
+            run_once(Contender(bench.logmill("query", earlier, folder).argv, cache=cache))
+            sql = f"select {key} k, count(*) v from log where {condition} group by 1 order by v desc, k limit 10"
+            yield row(name, Contender(bench.logmill("query", test, "--by", key, "--top", "10", folder).argv, cache=cache),
+                      "DuckDB", Contender([*duckdb, sql]))
+    for name, kind, field in [("needle", "events", "msg"), ("trace", "app", "_line")]:
+        file = bench.log(kind)
+        text = text_in(file, r"(?<= )[a-z]+=\d{6}", .5)
+        yield row(name, bench.logmill("query", "--where", f"{field}~{text}", file),
+                  "ripgrep", Contender(["rg", "-c", text, str(file)]))
+    yield row("top", bench.logmill("clean", "--where", "_line~POST", "--top", "5", log),
+              "ripgrep", Contender(["rg", "-m5", "POST", str(log)]))
+
+
+def index(bench: Bench) -> Table:
+    """What the index costs a first run, and saves a second"""
+    def row(title: str, folder: Path, *options: str) -> list[str]:
+        argv = bench.logmill("query", *options, folder).argv
+        with bench.inputs.scratch() as cache:
+            run_once(Contender(argv, cache=cache))
+            plain, first, second = race({"plain": Contender([*argv, "--no-index"]), "first": Contender(argv),
+                                         "second": Contender(argv, cache=cache)}, bench.runs).values()
+            stored = sum(file.stat().st_size for file in cache.glob("logmill/*"))
+        return [title, *map(milliseconds, (plain, first, second)), ratio(first, plain), f"{stored / 1000:,.0f} kB"]
+
+    yield ["question", "`--no-index`", "first run", "second run", "first / `--no-index`", "index"]
+    log = bench.log("access")
+    yield row("The last 1% of one plain file", log, "--since", time_in(log, .99))
+    with bench.inputs.daily_archives(log, date(2025, 1, 1), 365) as folder:
+        last_hour = ["--since", "1h", "--now", "2026-01-01T00:00Z"]
+        yield row("`--since 1h` in a year of daily archives", folder, *last_hour)
+        yield row("The same, with `-w url~checkout`", folder, *last_hour, "-w", "url~checkout")
+        yield row("`-w status=418` in that year", folder, "-w", "status=418")
+        yield row("`-w url=/absent` in that year", folder, "-w", "url=/absent")
+    count = bench.mb * ARCHIVES_PER_MB
+    with bench.inputs.archives(log, count, LINES_PER_ARCHIVE) as folder:
+        time.sleep(SECONDS_TO_SETTLE)
+        yield row(f"`--since` in {count:,} archives of {LINES_PER_ARCHIVE} lines", folder, "--since", time_in(log, .99))
 
 
 def jobs(bench: Bench) -> Table:
@@ -318,6 +392,6 @@ def own_logs(bench: Bench) -> Table:
 
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
     section.__name__.replace("_", "-"): section
-    for section in (peers, jobs, clean, memory, startup, log_format, arithmetic, incident, spill, report, cores,
-                    growth, arrival, line_length, state, follow, own_logs)
+    for section in (peers, skipping, index, jobs, clean, memory, startup, log_format, arithmetic, incident, spill, report,
+                    cores, growth, arrival, line_length, state, follow, own_logs)
 }
