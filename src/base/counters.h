@@ -100,6 +100,7 @@ struct Account {
   Counters counters;
   std::array<std::optional<FirstDrop>, kDropReasons> firstDrops;  // Indexed by the reason's Verdict.
   std::vector<std::string> failures;                              // A message for each file that --keep-going skipped.
+  bool isOfFirstLines = false;  // --top ended the run before the rest of the input was read.
 
   // Keeps those of a chunk's first drops that are the earliest of their kind. Each file's chunks must come in order.
   void addFirstDrops(const std::vector<DroppedLine>& drops, std::size_t fileNumber, std::string_view file,

@@ -34,6 +34,7 @@ void Run::read(ChunkQueue& chunks) {
   Account ofQueue = chunks.takeAccount();
   if (hasStoppedEarly_) {
     account_ = std::move(delivered_);
+    account_.isOfFirstLines = true;
     ofQueue = {.counters = {}, .firstDrops = {}, .failures = std::move(ofQueue.failures)};
   }
   add(ofQueue);

@@ -92,9 +92,11 @@ struct Words {
 };
 
 // Whether the text starts with what could be another spelling of an ASCII character: an escape of a kind that can stand
-// for one, a colour code, or the first byte of a no-break space or of a letter that folds to ASCII, as U+212A does.
+// for one, a colour code, or the first byte of a no-break space or of a letter that folds to ASCII, as U+212A does. A
+// zero byte counts too, since it stands between the letters of UTF-16 that was appended to a log in another encoding.
 constexpr bool mayHideAscii(std::string_view text) {
-  return text[0] == '\\' ? text.size() > 1 && isAmong(text[1], "ux/'=") : isAmong(text[0], "\x1b\xc2\xc4\xc5\xe2");
+  if (text[0] == '\\') return text.size() > 1 && isAmong(text[1], "ux/'=");
+  return text[0] == '\0' || isAmong(text[0], "\x1b\xc2\xc4\xc5\xe2");
 }
 
 // More literals than this would take longer to search for than a text takes to parse or to match.

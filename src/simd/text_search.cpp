@@ -39,8 +39,8 @@ bool LiteralSearch::hidesPartOfLiteral(std::string_view text) const {
     return std::ranges::any_of(kLookalikes,
                                [&](const Lookalike& each) { return matches(each) && wanted_.has(each.ascii); });
   };
-  if (text[0] != '\\')
-    return text[0] == '\x1b' || isWanted([text](const Lookalike& each) { return text.starts_with(each.bytes); });
+  if (text[0] == '\0' || text[0] == '\x1b') return true;
+  if (text[0] != '\\') return isWanted([text](const Lookalike& each) { return text.starts_with(each.bytes); });
   if (!isLetter(text[1])) return wanted_.has(text[1]);
   const bool isByte = text[1] == 'x';
   const std::string_view digits = text.substr(2, isByte ? 2 : 4);

@@ -348,9 +348,11 @@ class SyslogParser final : public Parser {
         .level;
   }
 
+  // A line that names another machine than the line above repeats an earlier message, which is no longer at hand.
   static void takeRepeatedParts(std::string_view lineAbove, Wrapped& header) {
     std::optional<Wrapped> above = lineAbove.empty() ? std::nullopt : headerOf(lineAbove);
     if (!above || repeatsOfLineAbove(header.content()).empty()) return;
+    if (!header.parts[kHost].empty() && header.parts[kHost] != above->parts[kHost]) return;
     for (const Wrapped::Part part : {kTime, kRepeats}) above->parts[part] = header.parts[part];
     header = *above;
   }

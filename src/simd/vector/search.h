@@ -54,7 +54,9 @@ std::size_t findBytes(const ByteSet& wanted, std::string_view text, std::uint32_
 struct Unusual {
   template <typename Tag>
   HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
-    return hn::Or(hn::Or(Equal{'\\'}(tag, bytes), Equal{'\x1b'}(tag, bytes)), hn::TestBit(bytes, hn::Set(tag, 0x80)));
+    const hn::RebindToSigned<Tag> asSigned;
+    const auto isZeroOrHigh = hn::RebindMask(tag, hn::Lt(hn::BitCast(asSigned, bytes), hn::Set(asSigned, 1)));
+    return hn::Or(hn::Or(Equal{'\\'}(tag, bytes), Equal{'\x1b'}(tag, bytes)), isZeroOrHigh);
   }
 };
 
@@ -82,7 +84,8 @@ struct Probe {
 HWY_INLINE Mask hidingPlacesIn(const char* block) {
   constexpr ByteSet kAfterBackslash("ux/'=");
   const Mask escapes = maskOf(block, Equal{'\\'}) & ~maskOf(block + 1, OutsideOf{kAfterBackslash});
-  return escapes | maskOf(block, Equal{'\x1b'}) | maskOf(block, InRange{'\xc2', '\xc5'}) | maskOf(block, Equal{'\xe2'});
+  return escapes | maskOf(block, Equal{'\0'}) | maskOf(block, Equal{'\x1b'}) | maskOf(block, InRange{'\xc2', '\xc5'}) |
+         maskOf(block, Equal{'\xe2'});
 }
 
 // Searches for `kCount` literals, or for fewer if some are repeated. The count is fixed so that their bytes stay in
