@@ -8,6 +8,9 @@
 #include <array>
 #include <cstdint>
 
+#include "base/bytes.h"
+#include "value/column.h"
+
 namespace logmill {
 
 // A Trend whose bytes are all zero holds no records.
@@ -19,6 +22,9 @@ struct Trend {
   std::uint32_t shift;  // A bin is 2^shift seconds wide.
   std::uint32_t isUsed;
   std::array<std::uint32_t, kBins> counts;  // Each count saturates at UINT32_MAX.
+
+  // Returns the trend that is the finished value of an aggregate.
+  static Trend in(const Value& value) { return value.tag == Tag::kText ? load<Trend>(value.text.data()) : Trend{}; }
 
   void add(std::int64_t second) {
     if (isUsed == 0 || second < first || second > last) stretchOver(second, second);

@@ -14,6 +14,7 @@ inline constexpr std::size_t kMaxNesting = 256;
 inline constexpr std::size_t kMaxExpressionHeight = 1024;
 inline constexpr std::size_t kMaxPivotColumns = 1000;
 inline constexpr std::size_t kMaxThreads = 1024;
+inline constexpr std::size_t kMaxContextRecords = 100'000;
 inline constexpr std::size_t kMaxPartitions = 512;
 inline constexpr std::size_t kLeastMemory = 1'000'000;
 inline constexpr std::size_t kLeastReportMemory = 32'000'000;

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
-#include <cstring>
 #include <utility>
 
 #include "base/limits.h"
@@ -18,8 +17,7 @@ namespace {
 std::atomic<bool> isCaught = false;
 std::atomic<std::chrono::steady_clock::rep> firstRequest = 0;  // The clock's ticks, or 0 if no stop was requested.
 
-std::atomic<int> terminal = -1;
-std::atomic<const char*> terminalReset = "";
+std::atomic<void (*)()> terminalReset = nullptr;
 
 // `timeout` sends its signal twice at once, to the process and to its group, and that is one request. Only a person who
 // presses Ctrl-C again later wants to give up the result. A program that wants that sends SIGKILL.
@@ -67,14 +65,11 @@ void catchStopSignals() {
 
 bool isStopRequested() { return firstRequest != 0; }
 
-void setTerminalReset(int descriptor, const char* sequence) {
-  terminal = descriptor;
-  terminalReset = sequence;
-}
+void setTerminalReset(void (*reset)()) { terminalReset = reset; }
 
 bool noteStopSignal(int signal) {
   if (isCaught && takeAsStopRequest(signal)) return true;
-  [[maybe_unused]] const ssize_t written = write(terminal, terminalReset, std::strlen(terminalReset));
+  if (const auto reset = terminalReset.load()) reset();
   return false;
 }
 

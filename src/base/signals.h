@@ -11,8 +11,8 @@ void catchStopSignals();
 
 bool isStopRequested();
 
-// Sets the escape sequence that restores the terminal if a signal ends the process. It must be a string literal.
-void setTerminalReset(int descriptor, const char* sequence);
+// Sets the function that restores the terminal if a signal ends the process, or null. A signal handler calls it.
+void setTerminalReset(void (*reset)());
 
 // Signal handlers call this first. It returns true if the signal counts as a stop request.
 // Otherwise it restores the terminal, and the handler must end the process.

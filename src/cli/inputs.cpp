@@ -72,7 +72,10 @@ std::vector<InputPath> presentInputs(const Settings& settings) {
 }
 
 void checkSuitsState(const Settings& settings, const ParsedQuery& query, const Listing& inputs) {
-  if (query.movesWithPresent && !settings.job.isDelta && settings.command != Command::kClean) {
+  if (query.movesWithPresent && !query.spec.compare.empty())
+    failUsage(
+        "--compare with --state needs fixed times in --since and --until, since a state reads each line only once");
+  if (query.movesWithPresent && !settings.job.isDelta && !settings.printsRecords()) {
     failUsage(concat(
         "--since and --until need fixed times for running totals, since an age moves from run to run; give a date",
         settings.command == Command::kReport ? "" : ", or add --delta"));

@@ -161,8 +161,9 @@ Outputs::Outputs(const Settings& settings, const InputPrivacy& privacy)
   if (onTerminal && (settings.job.isPartial || settings.command == Command::kReport)) {
     failUsage("this output is not for a terminal; name a file with -o, or send it down a pipe");
   }
-  const bool wantsTable = onTerminal && settings.command != Command::kClean;
+  const bool wantsTable = onTerminal && !settings.printsRecords();
   options_.format = settings.format.value_or(wantsTable ? OutputFormat::kTable : OutputFormat::kTsv);
+  options_.showsMessages = onTerminal && !settings.format;
   const char* const noColour = std::getenv("NO_COLOR");
   options_.colour = onTerminal && (noColour == nullptr || *noColour == '\0');
 }
@@ -182,7 +183,7 @@ std::vector<Observer> Outputs::observers() {
 bool Outputs::showsProgress() const {
   struct stat status {};
   return !settings_.isQuiet && !settings_.job.follows &&
-         (settings_.command != Command::kClean || results_.front().replacesFile() ||
+         (!settings_.printsRecords() || results_.front().replacesFile() ||
           (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)));
 }
 
@@ -223,7 +224,7 @@ void Outputs::appendBuckets(Aggregation& aggregation, const Plan& plan, const St
 
 void Outputs::startFollowing() {
   if (rejects_) rejects_->publish();
-  if (settings_.command == Command::kClean) sink().publish();
+  if (settings_.printsRecords()) sink().publish();
 }
 
 void Outputs::commitProgress(const Account& account) {
@@ -249,7 +250,7 @@ void Outputs::commitProgress(const Account& account) {
 // Too many dropped lines keep the old output in place, except in `clean` and with --delta. Those must output each line
 // that they read, since no later run will.
 bool Outputs::keepsOldFiles(const Counters& counters) const {
-  return settings_.dropLimit.excessIn(counters) && !settings_.job.isDelta && settings_.command != Command::kClean;
+  return settings_.dropLimit.excessIn(counters) && !settings_.job.isDelta && !settings_.printsRecords();
 }
 
 ExitCode Outputs::exitCodeFor(const Account& account) const {

@@ -1,5 +1,8 @@
 // Runs the commands that are one query: those that print records, and those that aggregate them.
+#include <unistd.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -10,6 +13,7 @@
 
 #include "aggregate/aggregation.h"
 #include "base/error.h"
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "cli/commands.h"
 #include "cli/follow/follow.h"
@@ -31,7 +35,7 @@
 #include "query/parsed_query.h"
 #include "query/syntax/context.h"
 #include "report/shell_words.h"
-#include "result/record_printer.h"
+#include "result/records/printer.h"
 #include "store/state_file.h"
 #include "value/column.h"
 
@@ -110,8 +114,21 @@ class LiveRecords final : public LiveOutput {
   Outputs& outputs_;
 };
 
+// Returns the folder, with its final slash, in which all the paths lie. A folder lies in itself.
+std::string commonFolderOf(std::span<const std::string> paths) {
+  std::error_code unknown;
+  const bool needsSlash = !paths[0].ends_with('/') && std::filesystem::is_directory(paths[0], unknown);
+  const std::string first = concat(paths[0], needsSlash ? "/" : "");
+  std::string_view common = first;
+  for (const std::string& path : paths.subspan(1)) {
+    while (!path.starts_with(common)) common.remove_suffix(1);
+  }
+  return std::string(common.substr(0, common.rfind('/') + 1));
+}
+
 ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
-  RecordPrinter printer(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows);
+  RecordPrinter printer(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows,
+                        commonFolderOf(settings.paths));
   std::vector<Observer> observers = outputs.observers();
   observers.emplace_back(std::bind_front(&RecordPrinter::observe, &printer));
   const ProjectStage& project = *job.plan().find<ProjectStage>();
@@ -121,7 +138,11 @@ ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, st
   LiveRecords live(job, printer, outputs);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());
 
-  const Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
+  Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
+  if (!printer.fileWithoutTimes().empty()) {
+    diagnostics.notes.push_back(concat("no time is known for a match in ", printable(printer.fileWithoutTimes()),
+                                       ", so it comes first; `logmill inspect` shows how that file's times are read"));
+  }
   if (job.state() != nullptr) job.draftState(nullptr);
   printer.end();
   return outputs.finish(job.account(), diagnostics, job.state());
@@ -136,6 +157,11 @@ ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
            : readShowingProgress(job, outputs.showsProgress());
 
   Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
+  const ResultSchema& schema = job.plan().schema();
+  if (const std::optional<Bucket> earlier = schema.earlierWindow(); earlier && earlier->end > schema.period.since) {
+    diagnostics.notes.push_back(concat("the two windows of --compare overlap, since the earlier one ends at ",
+                                       schema.zone.format(earlier->end), "; --until ends the later one sooner"));
+  }
   const std::unique_ptr<Aggregation> added = consumer.take();
   StateFile* const state = job.state();
   if (state != nullptr) job.draftState(added.get());
@@ -149,7 +175,10 @@ ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
 }  // namespace
 
 ExitCode runQuery(const Settings& settings, const Arguments& arguments) {
-  const ParsedQuery query = parseQuery(settings.spec, settings.optionFiles);
+  // A terminal shows a record's time as a date if it was logged as a number.
+  QuerySpec spec = settings.spec;
+  if (settings.printsRecords() && spec.tz.empty() && isatty(STDOUT_FILENO) != 0) spec.tz = "local";
+  const ParsedQuery query = parseQuery(std::move(spec), settings.optionFiles);
   std::optional<FollowedFiles> followed;
   Job job(*queryCommandNamed(arguments.command->name), query, settings.job, jobInputsOf(settings, query, followed));
   checkNotOverwritten(settings, job.filesRead());

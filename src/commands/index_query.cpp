@@ -89,9 +89,13 @@ std::optional<IndexQuery> indexQueryOf(const Plan& plan, const JobOptions& optio
   const auto* const aggregate = plan.find<AggregateStage>();
   // Without a window, a record's time is read only if the record has passed the filter.
   const bool readsAllTimes = aggregate != nullptr && aggregate->schema.every && filter.where.empty();
+  const auto* const project = plan.find<ProjectStage>();
+  const RecordContext context = project != nullptr ? project->context.value_or(RecordContext()) : RecordContext();
   IndexQuery query{.readsTimes = filter.since || filter.until || readsAllTimes,
                    .since = filter.since,
                    .until = filter.until,
+                   .earlier = filter.earlier,
+                   .contextRecords = std::max(context.before, context.after),
                    .valueTests = options.needsAllLines ? std::vector<ValueTest>() : valueTestsOf(filter),
                    .needsDroppedLines = options.needsDroppedLines,
                    .mostFilterBytes = std::min(16 * kMiB, budget.memory / 16 / budget.threads),

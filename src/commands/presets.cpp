@@ -35,6 +35,7 @@ std::vector<QueryCommand> makeQueryCommands() {
   return {
       {.name = "query"},
       {.name = "clean", .operation = Operation::kPrintRecords, .presets = {{.id = 1}}},
+      {.name = "search", .operation = Operation::kPrintRecords, .presets = {{.id = 1}}},
       {.name = "pv",
        .presets = {{.defaults = {.by = "path", .where = pageViewRules()},
                     .suits = hasPages,

@@ -11,6 +11,7 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "engine/chunk_queue.h"
+#include "engine/input_file.h"
 #include "engine/sequencer.h"
 #include "exec/record_binder.h"
 
@@ -23,6 +24,9 @@ class Operator {
 
   // Processes the selected records, and gives a verdict to those that it does not use.
   virtual void take(RowStates& states, Arena& scratch) = 0;
+
+  // Called when all of a chunk's records have been taken or filtered. The chunk's text is still there.
+  virtual void endChunk(const Chunk& /*chunk*/) {}
 
   // For a record that got more lines after it was taken: acts like `take` on a batch of one record, but only returns
   // what the record would add to the result, in any encoding.

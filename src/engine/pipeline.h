@@ -71,7 +71,8 @@ class Pipeline {
 
   // Returns what one record would add to the result, or nothing if it would not be used.
   std::optional<std::string> contributionOf(std::string_view record, std::string_view context);
-  // As in Operator.
+  // These two are as in Operator.
+  void endChunk(const Chunk& chunk) { operators_[0]->endChunk(chunk); }
   bool amend(std::string_view before, std::string_view after) { return operators_[0]->amend(before, after); }
 
  private:

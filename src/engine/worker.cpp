@@ -98,6 +98,7 @@ Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
   } else {
     parseAll(task, pipeline, &Pipeline::run);
   }
+  if (pipeline != nullptr && !chunk.unread && chunk.recordAbove.empty()) pipeline->endChunk(chunk);
   outcome_.counters.bytes = chunk.bytes;
   outcome_.counts.summary = std::move(summary);
   outcome_.counts.endsBlock = chunk.endsBlock;

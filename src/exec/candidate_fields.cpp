@@ -58,7 +58,13 @@ std::string typedName(const std::string& name) {
 class CandidateChooser {
  public:
   CandidateChooser(const Schema& schema, const ScanOptions& scan, const Expression& condition)
-      : schema_(schema), scan_(scan), read_(namesIn(condition)) {}
+      : schema_(schema), scan_(scan), read_(namesIn(condition)) {
+    condition.forEach([&](const Expression& part) {
+      splitsByTime_ |=
+          part.staticType.isTime() || (scan.timeField && part.canonical == scan.timeField->canonical) ||
+          (part.kind == Expression::Kind::kField && sameName(part.name, schema.timeField().value_or(Field()).name));
+    });
+  }
 
   std::vector<Key> choose() {
     const std::vector<std::string> own = schema_.fieldNames();
@@ -71,11 +77,12 @@ class CandidateChooser {
     const bool hasMessage =
         schema_.logs("message") &&
         (!schema_.isWeb() && schema_.find("message").value_or(Field()).presence != Field::Presence::kUnverified);
-    if (hasMessage || schema_.isUnstructured()) add("pattern");
+    if (hasMessage || schema_.isUnstructured()) add(schema_.logs("pattern") ? "_pattern" : "pattern");
     for (const std::string name : {"country", "org"}) {
       if (scan_.hasGeoIpField(name, schema_)) add(name);
     }
-    add("_file");
+    // Each rotated file holds its own stretch of time.
+    if (!splitsByTime_) add("_file");
     return std::move(keys_);
   }
 
@@ -115,7 +122,7 @@ class CandidateChooser {
     const Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
     const Unit unit = field.staticType.unit;
     if ((unit != Unit::kNone && !isFromName(unit)) || field.staticType.isTime()) return;
-    for (const std::string& source : namesIn(field)) {
+    for (const std::string& source : name == "_pattern" ? std::vector<std::string>{"pattern"} : namesIn(field)) {
       if (std::ranges::any_of(read_, [&](const std::string& read) { return isRelated(source, read); })) return;
     }
     keys_.push_back({field, {typedName(name), typedName(name)}});
@@ -129,6 +136,7 @@ class CandidateChooser {
   const Schema& schema_;
   const ScanOptions& scan_;
   std::vector<std::string> read_;
+  bool splitsByTime_ = false;
   std::set<std::string> tried_;
   std::vector<Key> keys_;
 };

@@ -109,6 +109,14 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
   for (const Expression& each : stage_.inSeconds) {
     if (binder.bind(each).traits().secondsExponent != 0) failUnknownUnit(each.baseName());
   }
+  if (const std::optional<Bucket> earlier = stage_.schema.earlierWindow()) {
+    windows_ = std::make_unique<Windows>(
+        Windows{&binder.bindRecordTime(), stage_.schema.period.withBothEnds().value_or(Bucket()), *earlier});
+    for (Row row = 0; row < kBatchRows; ++row) {
+      windows_->missing.set(row, Tag::kMissing);
+      windows_->present.set(row, Tag::kTrue);
+    }
+  }
 }
 
 void Combiner::evaluate(RowStates& states, Arena& scratch) {
@@ -157,8 +165,38 @@ std::string Combiner::contributionOf(RowStates& states, Arena& scratch) {
 void Combiner::add(RowStates& states, Arena& scratch) {
   if (states.rows.empty()) return;
   evaluate(states, scratch);
-  if (!unnester_) return addRows(states.rows, nullptr);
-  unnester_->forEach(states.rows, scratch, [this](Rows owners, const Texts& items) { addRows(owners, &items); });
+  windows_ ? addWindows(states, scratch) : addRecords(states.rows, scratch);
+}
+
+// The windows may overlap, so a record may be added twice. In the earlier window it counts for the bucket that its own
+// is compared with.
+void Combiner::addWindows(RowStates& states, Arena& scratch) {
+  const ResultSchema& schema = stage_.schema;
+  const std::vector<Argument> all = arguments_;
+  const Column& times = windows_->time->values(states.rows);
+  for (const bool isEarlier : {false, true}) {
+    const Bucket window = isEarlier ? windows_->earlier : windows_->current;
+    RowStates some = states;
+    some.rows.narrow([&](Row row) { return window.holds(instantOf(times.numbers[row])); });
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const bool isRead = stage_.arguments[i].isOfEarlierWindow == isEarlier;
+      arguments_[i] = isRead ? (all[i] != nullptr ? all[i] : &windows_->present) : &windows_->missing;
+    }
+    if (isEarlier && schema.every) {
+      for (const Row row : some.rows) {
+        const Instant later = shifted(instantOf(times.numbers[row]), schema.compare.value_or(Span()), 1, schema.zone);
+        windows_->shiftedTimes.setNumber(
+            row, secondsOf(std::clamp(later, windows_->current.start, windows_->current.end - 1)), Tag::kTime);
+      }
+      fillBuckets(windows_->shiftedTimes, keys_[0].parts, some);
+    }
+    addRecords(some.rows, scratch);
+  }
+}
+
+void Combiner::addRecords(Rows rows, Arena& scratch) {
+  if (!unnester_) return addRows(rows, nullptr);
+  unnester_->forEach(rows, scratch, [this](Rows owners, const Texts& items) { addRows(owners, &items); });
 }
 
 void Combiner::fillParts(KeyParts& key, RowStates& states, Arena& scratch) {

@@ -57,6 +57,8 @@ class Combiner {
   static const Column* timedTextsOf(BoundArgument& argument, RowStates& states);
   static const Column* valuesOf(BoundArgument& argument, RowStates& states, Arena& scratch);
   [[nodiscard]] bool hasOneGroup(Rows rows) const;
+  void addWindows(RowStates& states, Arena& scratch);
+  void addRecords(Rows rows, Arena& scratch);
   void addRows(Rows rows, const Texts* items);
 
   const AggregateStage& stage_;
@@ -68,6 +70,17 @@ class Combiner {
   std::unique_ptr<Unnester> unnester_;
   std::vector<BoundArgument> bound_;
   std::vector<Argument> arguments_;
+
+  // What is needed to compare two windows.
+  struct Windows {
+    Node* time;
+    Bucket current;
+    Bucket earlier;
+    Column missing{};  // The argument for the records of the other window.
+    Column present{};  // The argument of `count` for those of its own.
+    Column shiftedTimes{};
+  };
+  std::unique_ptr<Windows> windows_;
 
   Bucket bucket_;
   std::array<Instant, kBatchRows + kPadding / sizeof(Instant)> bucketStarts_{};

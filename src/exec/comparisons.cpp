@@ -200,13 +200,13 @@ Node& bindMatch(const std::string& pattern, Node& subject, Binder& binder) {
   });
 }
 
-// Tests a mask against a list of patterns. The list may also hold a whole message, which stands for its pattern.
+// Tests a mask against a list of patterns. The list may also hold a whole message, which stands for its pattern, or a
+// pattern with the units of its values.
 Node& bindPatternTest(const Comparison& list, Node& mask, Binder& binder) {
   std::vector<std::string> patterns(list.texts.begin(), list.texts.end());
   Arena arena;
-  for (const std::string& text : list.texts) {
-    if (!contains(text, kWildcard)) patterns.emplace_back(maskOf(arena.copy(text), arena));
-  }
+  for (const std::string& text : list.texts)
+    absorbUnits(patterns.emplace_back(contains(text, kWildcard) ? text : maskOf(arena.copy(text), arena)));
   return eachPresent(mask, binder, [patterns](const Column& in, Row row) {
     return std::ranges::any_of(patterns,
                                [&](const std::string& pattern) { return fitsPattern(in.texts[row], pattern); });

@@ -21,12 +21,15 @@ bool isBlankValue(std::string_view text) {
 Node& bindTimeRange(const FilterStage& options, Binder& binder) {
   const Decimal since = secondsOf(options.since.value_or(INT64_MIN));
   const Decimal until = secondsOf(options.until.value_or(INT64_MAX));
-  return binder.addCondition(/*canFail=*/true, [&time = binder.bindRecordTime(), since, until](Rows rows, Column& out,
-                                                                                               Arena&) {
+  return binder.addCondition(/*canFail=*/true, [&time = binder.bindRecordTime(), since, until,
+                                                earlier = options.earlier](Rows rows, Column& out, Arena&) {
     const Column& times = time.values(rows);
     for (const Row row : rows) {
       out.tags[row] = times.tags[row] == Tag::kTime ? tagOf(times.numbers[row] >= since && times.numbers[row] < until)
                                                     : Tag::kBadTime;
+    }
+    for (const Row row : earlier ? rows : Rows()) {
+      if (out.tags[row] == Tag::kFalse) out.tags[row] = tagOf(earlier->holds(instantOf(times.numbers[row])));
     }
   });
 }

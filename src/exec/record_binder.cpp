@@ -61,6 +61,8 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
   if (expression.kind != Expression::Kind::kField) return bind(expression);
   if (options_.provides(expression.name)) return bindProvided(expression.name);
   if (sameName(expression.name, "pattern") && !schema_.logs("pattern")) return bind(maskOfMessage());
+  if (sameName(expression.name, "exception") && !(schema_.fileFormat().isTable() && schema_.logs("exception")))
+    return bindException();
   if (const std::string name = nameFor(expression).value_or(""); name != expression.name) {
     if (const std::optional<Expression> made = options_.definitions.find(name)) return bind(*made);
   }
@@ -86,6 +88,12 @@ Node& RecordBinder::bindLeaf(const Expression& leaf) {
   Node& logged = bindAsLogged(leaf);
   const bool isSize = !options_.provides(leaf.name) && fieldFor(leaf).value_or(Field()).isSize;
   return isSize ? call("size " + leaf.canonical, Function::kZeroIfMissing, {}, {&logged}) : logged;
+}
+
+Node& RecordBinder::bindException() {
+  const auto bindOwn = [this](const std::string& name) { return &bindField(schema_.find(name).value_or(Field())); };
+  return call("exception", Function::kException, {}, {bindOwn("exception"), bindOwn("message"), &bindProvided("_line")},
+              Node::Traits{.name = "exception"});
 }
 
 // A field that only follows from a --set never hides a column or a member of the file.
@@ -139,6 +147,7 @@ Node& RecordBinder::bindProvided(const std::string& name) {
       for (const Row row : rows) out.setText(row, batch_.lines[row]);
     });
   }
+  if (sameName(name, "_pattern")) return bind(options_.definitions.find("pattern").value_or(maskOfMessage()));
   if (sameName(name, "_file")) {
     return shared("_file", traits, [this](Rows rows, Column& out, Arena& scratch) {
       const std::string_view file = scratch.copy(batch_.origin.name);
@@ -217,10 +226,14 @@ Node& RecordBinder::bindFileTime() {
   throw UnknownTime();
 }
 
-Node& RecordBinder::bindTimeIfAny() {
+bool RecordBinder::knowsTimeField() const {
   const std::optional<Field> field = schema_.timeField();
-  const bool isKnown = options_.timeField || options_.provides("time") ||
-                       (field && !field->isNeverLogged() && field->presence == Field::Presence::kAlways);
+  return options_.timeField || options_.provides("time") ||
+         (field && !field->isNeverLogged() && field->presence == Field::Presence::kAlways);
+}
+
+Node& RecordBinder::bindTimeIfAny() {
+  const bool isKnown = knowsTimeField();
   return shared("time if any", {.type = Type::kTime},
                 [this, logged = isKnown ? &asText(bindLoggedTime()) : nullptr,
                  parser = isKnown ? timeParser() : TimeParser(Zone())](Rows rows, Column& out, Arena&) mutable {
@@ -303,8 +316,10 @@ void RecordBinder::start() {
 
 void RecordBinder::parse(Sharing sharing) {
   assert(parser_ != nullptr);
+  if (loggedLines_) *loggedLines_ = batch_.lines;
   parser_->parse(batch_);
   batch_.keepUsed();
+  if (sharing == Sharing::kAllRecords) records_ = batch_.rows;
   if (batch_.rows.size() < batch_.size && schema_.fileFormat().totals == FileFormat::Totals::kSkipped)
     noteTotals(firstRows(batch_.size), Verdict::kSkipped);
   sawRecord_ |= !batch_.rows.empty();
@@ -317,18 +332,28 @@ void RecordBinder::parse(Sharing sharing) {
     const std::size_t records = batch_.rows.size();
     extractor_->parse(batch_);
     batch_.keepUsed();
+    if (sharing == Sharing::kAllRecords) clearUnextracted();
     if (batch_.rows.size() < records) {
       batch_.filteredByStep[kParsingStep] =
           static_cast<std::uint16_t>(std::count(batch_.verdicts.begin(), batch_.verdicts.end(), Verdict::kFiltered));
     }
   }
   if (sharing == Sharing::kSeveral) records_ = batch_.rows;
-  startBatch(sharing == Sharing::kSeveral ? records_ : batch_.rows, batch_.scratch);
+  startBatch(sharing == Sharing::kOneQuery ? batch_.rows : records_, batch_.scratch);
   for (Use& use : uses_) {
     if (use.valueNode == nullptr || use.hadValue) continue;
     const Column& values = use.valueNode->values(batch_.rows);
     use.hadValue =
         std::any_of(batch_.rows.begin(), batch_.rows.end(), [&](Row row) { return values.tags[row] != Tag::kMissing; });
+  }
+}
+
+// The parser of --extract leaves the values of a record that it does not match undefined.
+void RecordBinder::clearUnextracted() {
+  for (const Captured& captured : captured_) {
+    for (const Row row : captured.parser == ParserKind::kExtract ? Rows(records_) : Rows()) {
+      if (batch_.verdicts[row] != Verdict::kUsed) captured.node->column().texts[row] = kEmpty;
+    }
   }
 }
 

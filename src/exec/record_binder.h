@@ -91,7 +91,8 @@ class RecordBinder final : public Binder {
 
   enum class Sharing : std::uint8_t {
     kOneQuery,  // Values are computed only for the rows that the query has kept.
-    kSeveral,   // Values are computed for all records.
+    kSeveral,   // Values are computed for all records that --extract has kept.
+    kAllRecords,
   };
 
   // All three arguments must outlive the binder.
@@ -112,15 +113,23 @@ class RecordBinder final : public Binder {
   // dropping the records in which it is bad.
   Node& bindLoggedTime();
   [[nodiscard]] TimeParser timeParser() const;
+  // Whether the file's first records show where the time is, or the user has said so.
+  [[nodiscard]] bool knowsTimeField() const;
 
   void start();
   // Parses the batch, and leaves active only the rows that are records.
   void parse(Sharing sharing);
 
+  // The rows that have values, unless the batch was parsed for one query.
+  [[nodiscard]] Rows records() const { return records_; }
+  // Returns the lines of each batch as they are before parsing, which takes away a container's envelope.
+  const Texts& bindLoggedLines() { return loggedLines_ ? *loggedLines_ : loggedLines_.emplace(); }
+
   // Says why a row of this batch was dropped. Returns an empty text if `reason` is all that is known.
   [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const ScanOptions& options() const { return options_; }
   [[nodiscard]] const Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
@@ -173,6 +182,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] std::optional<Field> fieldFor(const Expression& field) const;
   Node& bindFileTime();
   Node& bindTimeIfAny();
+  Node& bindException();
   Node& bindGeoIpField(const Expression& field);
   Node& bindFolder(const std::string& name, const Node::Traits& traits);
   Node& bindProvided(const std::string& name);
@@ -181,6 +191,7 @@ class RecordBinder final : public Binder {
   Node& bindField(const Field& field, ParserKind parser = ParserKind::kFormat,
                   std::vector<Captured*>* captures = nullptr);
   Node* bindHidden(std::string_view name);
+  void clearUnextracted();
   void noteTotals(Rows rows, Verdict verdict);
   [[nodiscard]] ParseRequest requestFor(ParserKind parser);
   [[nodiscard]] const std::string& timeLayout() const;
@@ -200,6 +211,7 @@ class RecordBinder final : public Binder {
   Node* repeats_ = nullptr;  // Set if a line may stand for several, and the query does not use `repeats`.
 
   Selection records_;
+  std::optional<Texts> loggedLines_;
   bool sawRecord_ = false;
   std::uint64_t rowsOfTotals_ = 0;
   ValueStats valueStats_;

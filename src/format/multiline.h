@@ -1,6 +1,7 @@
 // The interface for records that span several lines, as a stack trace does.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,6 +43,11 @@ class MultilineRules {
 };
 
 constexpr std::string_view firstLineOf(std::string_view text) { return text.substr(0, text.find('\n')); }
+
+// Returns the offset after the end of the line that holds `offset`. There must be at least one line.
+constexpr std::size_t endOfLineAt(std::string_view lines, std::size_t offset) {
+  return std::min(lines.find('\n', offset), lines.size() - 1) + 1;
+}
 
 constexpr bool isIndented(std::string_view line) { return line.starts_with(' ') || line.starts_with('\t'); }
 

@@ -140,6 +140,17 @@ std::size_t lastSureCut(MultilineRules& multiline, std::string_view lines) {
   return 0;
 }
 
+std::size_t sureCutAfter(MultilineRules* multiline, std::string_view lines, std::size_t offset) {
+  const std::size_t lineEnd = endOfLineAt(lines, offset);
+  if (multiline == nullptr) return lineEnd;
+  const std::string_view rest = lines.substr(lineEnd);
+  for (std::size_t size = 256 * (multiline->reach() + 1); size < rest.size(); size *= 2) {
+    if (const std::size_t cut = lastSureCut(*multiline, rest.substr(0, endOfLineAt(rest, size))); cut > 0)
+      return lineEnd + cut;
+  }
+  return lines.size();
+}
+
 std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline) {
   return std::make_unique<MultilineFramer>(std::move(multiline));
 }

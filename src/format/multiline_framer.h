@@ -12,6 +12,9 @@ namespace logmill {
 // before it. Returns 0 if there is none.
 std::size_t lastSureCut(MultilineRules& multiline, std::string_view lines);
 
+// Returns such an offset soon after `offset`, or else the end of the lines. `multiline` may be null.
+std::size_t sureCutAfter(MultilineRules* multiline, std::string_view lines, std::size_t offset);
+
 std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline);
 
 }  // namespace logmill

@@ -8,13 +8,6 @@
 #include "format/multiline_framer.h"
 
 namespace logmill {
-namespace {
-
-std::size_t endOfLineAt(std::string_view lines, std::size_t offset) {
-  return std::min(lines.find('\n', offset), lines.size() - 1) + 1;
-}
-
-}  // namespace
 
 RecordSearch::Range RecordSearch::takeRange(std::string_view& records, bool startsAtOnce) const {
   Range range;
@@ -36,21 +29,10 @@ RecordSearch::Range RecordSearch::takeRange(std::string_view& records, bool star
   for (std::size_t step = gap; last + 1 < records.size() && search_.finds(records.substr(last + 1, gap));
        step += step / 2)
     last += step;
-  const std::size_t end = cutAfter(records, last);
+  const std::size_t end = sureCutAfter(multiline_, records, last);
   range.lines = records.substr(start, end - start);
   records.remove_prefix(end);
   return range;
-}
-
-std::size_t RecordSearch::cutAfter(std::string_view records, std::size_t offset) const {
-  const std::size_t lineEnd = endOfLineAt(records, offset);
-  if (multiline_ == nullptr) return lineEnd;
-  const std::string_view rest = records.substr(lineEnd);
-  for (std::size_t size = 256 * (multiline_->reach() + 1); size < rest.size(); size *= 2) {
-    if (const std::size_t cut = lastSureCut(*multiline_, rest.substr(0, endOfLineAt(rest, size))); cut > 0)
-      return lineEnd + cut;
-  }
-  return records.size();
 }
 
 // A crash takes its time from the header above it.

@@ -38,7 +38,6 @@ class RecordSearch {
 
  private:
   [[nodiscard]] bool isUnderCandidate(const Batch& batch, std::size_t row) const;
-  [[nodiscard]] std::size_t cutAfter(std::string_view records, std::size_t offset) const;
 
   LiteralSearch search_;
   MultilineRules* multiline_;

@@ -10,6 +10,7 @@
 #include "functions/arithmetic.h"
 #include "functions/conditional.h"
 #include "functions/escapes.h"
+#include "functions/exceptions.h"
 #include "functions/levels.h"
 #include "functions/mask.h"
 #include "functions/numeric.h"
@@ -146,7 +147,8 @@ const std::vector<FunctionInfo>& catalog() {
        .make = [](Given c, Notation) { return urlDecodeFrom(c.texts[0]); },
        .canFail = true},
 
-      {kMask, [](Given, Notation) { return eachText(maskOf); }},
+      {kMask, plain<masking>},
+      {kException, plain<exceptionType>},
       {.function = kSeverity, .make = plain<severity>, .gives = Type::kNumber},
       {.function = kRecordHash, .make = plain<stableHash>, .gives = Type::kNumber},
       {.function = kPack, .make = plain<pack>, .takes = Cast::kTextThenAny},

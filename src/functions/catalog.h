@@ -57,6 +57,7 @@ enum class Function : std::uint8_t {
   kParameters,
   kUrlDecodeFrom,
   kMask,
+  kException,
   kSeverity,
   kRecordHash,
   kPack,

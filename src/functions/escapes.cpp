@@ -57,6 +57,14 @@ std::string unescaped(std::string_view text) { return withoutEscapes(text, /*rea
 
 std::string unescapedSeparator(std::string_view text) { return withoutEscapes(text, /*readsOctal=*/true); }
 
+std::string_view takeQuoted(std::string_view& text) {
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  const std::string_view inside = text.substr(1, end - 1);
+  text.remove_prefix(std::min(end + 1, text.size()));
+  return inside;
+}
+
 std::string percentDecoded(std::string_view text) {
   std::string out;
   while (!text.empty()) {

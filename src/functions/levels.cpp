@@ -49,6 +49,12 @@ Transform priorityLevel() {
   });
 }
 
+std::optional<Level> levelOfSeverity(const Value& severity) {
+  const bool isLevel = severity.tag == Tag::kNumber && severity.number >= 0 &&
+                       severity.number <= wholeDecimal(static_cast<int>(Level::kFatal));
+  return isLevel ? std::optional(static_cast<Level>(severity.number / kDecimalOne)) : std::nullopt;
+}
+
 Transform severity() {
   return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) {

@@ -1,9 +1,12 @@
 // Functions that read a record's level from its fields.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "functions/transform.h"
+#include "value/column.h"
+#include "value/level.h"
 
 namespace logmill {
 
@@ -19,5 +22,6 @@ Transform priorityLevel();
 
 // Gives a level's rank as a number, from 0 for trace. A value that is not a level gives a missing value.
 Transform severity();
+std::optional<Level> levelOfSeverity(const Value& severity);
 
 }  // namespace logmill

@@ -13,6 +13,7 @@
 #include "base/limits.h"
 #include "base/text/byte_tests.h"
 #include "base/text/text.h"
+#include "functions/exceptions.h"
 #include "functions/mask_syntax.h"
 
 namespace logmill {
@@ -50,11 +51,10 @@ const char* pastSmallLetters(const char* at, const char* end) {
   return word.size() > kLongestWord || (word.size() >= 8 && std::ranges::all_of(word, isHexDigit));
 }
 
-// Returns whether the word is a unit or a time zone, which changes with the size of a value or with the season.
-bool isUnitOrZone(std::string_view word) {
-  if (word.size() > 4 || (word.back() != 'B' && word.back() != 'T' && word.back() != 'C')) return false;
-  return isAmong(word, {"B",   "kB",  "KB",   "MB",  "GB",  "TB",  "KiB", "MiB", "GiB", "TiB", "UTC", "GMT",
-                        "BST", "CET", "CEST", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"});
+// Returns whether the word is a time zone, which changes with the season.
+bool isZone(std::string_view word) {
+  if (word.size() > 4 || (word.back() != 'T' && word.back() != 'C')) return false;
+  return isAmong(word, {"UTC", "GMT", "BST", "CET", "CEST", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"});
 }
 
 // A single slash inside a word does not make it a path, because `and/or` and `I/O` are ordinary words.
@@ -98,7 +98,7 @@ class Masker {
         break;
       }
     }
-    return trim(between(buffer_.data(), out_));
+    return trim({buffer_.data(), absorbUnits(std::span(buffer_.data(), out_))});
   }
 
  private:
@@ -111,16 +111,14 @@ class Masker {
 
   // Returns whether only a few separators stand between the last wildcard and `position` in the output.
   [[nodiscard]] bool followsValue(const char* position) const {
-    const auto isJoint = [](char c) { return c == ' ' || c == ',' || c == ':' || c == '-' || c == '.' || c == '|'; };
-    return valueEnd_ != nullptr && position >= valueEnd_ && position - valueEnd_ <= 3 &&
-           std::all_of<const char*>(valueEnd_, position, isJoint);
+    return valueEnd_ != nullptr && position >= valueEnd_ && joinsValues(between(valueEnd_, position));
   }
 
   void putValue() {
     if (followsValue(out_)) {
       out_ = valueEnd_;
     } else if (out_ < buffer_.data() + kLongestMask) {
-      earlierValueEnd_ = std::exchange(valueEnd_, out_ = std::ranges::copy(kWildcard, out_).out);
+      valueEnd_ = out_ = std::ranges::copy(kWildcard, out_).out;
     }
   }
 
@@ -152,8 +150,7 @@ class Masker {
   }
 
   void putPlainWord(std::string_view word, bool isValue) {
-    isValue || (isValueWord(word) && next() != '=') || (isUnitOrZone(word) && followsValue(out_)) ? putValue()
-                                                                                                  : put(word);
+    isValue || (isValueWord(word) && next() != '=') || (isZone(word) && followsValue(out_)) ? putValue() : put(word);
   }
 
   // Splits a word at colons and runs of dots, unless it is a single value that has them, such as an address or a URL.
@@ -191,7 +188,6 @@ class Masker {
       at_ += 2;
       return putValue();
     }
-    if (mark == ')' || mark == ']' || mark == '}') return close(mark);
     if ((mark == '"' || mark == '\'' || mark == '`') && takeQuotedWord(mark)) return;
     *out_++ = mark;
     if (mark == '=' && out_ - buffer_.data() > 1 && next() != '=' && next() != '>' && out_[-2] != '=' &&
@@ -212,21 +208,6 @@ class Masker {
     if (!before.ends_with("status") && !before.ends_with("result") && !before.ends_with("outcome")) return false;
     const char* const end = std::find_if_not(at_, end_, isLetter);
     return (end == end_ || (kindOf(*end) & kEndsWord) != 0) && isOutcomeWord(between(at_, end));
-  }
-
-  // A value in brackets after another value only adds detail and may be absent, so it is merged into that value.
-  void close(char mark) {
-    const char open = mark == ')' ? '(' : static_cast<char>(mark - 2);
-    const bool holdsValue = out_ == valueEnd_;
-    char* const inside = holdsValue ? out_ - kWildcard.size() : out_;
-    char* const before = holdsValue ? earlierValueEnd_ : valueEnd_;
-    if (before != nullptr && inside > before && inside[-1] == open &&
-        (inside - 1 == before || (inside - 2 == before && *before == ' '))) {
-      out_ = valueEnd_ = before;
-      earlierValueEnd_ = nullptr;
-    } else {
-      *out_++ = mark;
-    }
   }
 
   // Masks a single word in quotes, unless it is the key of a JSON member. Returns false if there is no such word.
@@ -274,11 +255,30 @@ class Masker {
   std::array<char, kLongestMask + 2 * kLongestWord + kPadding> buffer_;
   char* out_ = buffer_.data();
   char* valueEnd_ = nullptr;
-  char* earlierValueEnd_ = nullptr;
 };
 
 }  // namespace
 
 std::string_view maskOf(std::string_view message, Arena& scratch) { return scratch.copy(Masker(message).run()); }
+
+Transform masking() {
+  return [ofFirst = eachText(maskOf)](std::span<const Column* const> arguments, Rows rows, Column& out,
+                                      Arena& scratch) mutable {
+    ofFirst(arguments, rows, out, scratch);
+    for (const Row row : rows) {
+      ExceptionTypes types;
+      for (const Column* argument : arguments) {
+        if (types.thrown.empty() && argument->tags[row] == Tag::kText)
+          types = exceptionIn(argument->texts[row], scratch);
+      }
+      if (types.thrown.empty() || out.tags[row] != Tag::kText) continue;
+      std::string mask(out.texts[row]);
+      for (const std::string_view type : {types.thrown, types.cause}) {
+        if (!contains(out.texts[row], type)) mask += concat(" ", kExceptionMark, " ", type.substr(0, 2 * kLongestWord));
+      }
+      out.texts[row] = scratch.copy(mask);
+    }
+  };
+}
 
 }  // namespace logmill

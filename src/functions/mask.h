@@ -4,9 +4,12 @@
 // Stored results hold masks, and results from two releases may be merged, so a change to the rules splits patterns.
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "base/arena.h"
+#include "functions/transform.h"
 
 namespace logmill {
 
@@ -14,8 +17,19 @@ inline constexpr std::string_view kWildcard = "<*>";
 // A group's key of type kPattern starts with this if it is a mask, since a log may have its own field named `pattern`.
 inline constexpr std::string_view kMaskMark = "\xff*";
 
+// In a mask, this stands before the type of the record's exception, and again before that of its root cause.
+inline constexpr std::string_view kExceptionMark = "⇒";
+
 // Returns the mask of the message's first line that is not blank. The message needs its padding.
 std::string_view maskOf(std::string_view message, Arena& scratch);
+
+// Gives the mask of the first argument, followed by the exception of the first argument that holds one.
+Transform masking();
+
+// Merges into each wildcard of a mask or a pattern what belongs to its value: a comparison sign before it, and a unit
+// or a short aside in brackets after it. Returns the new size, which is no greater.
+std::size_t absorbUnits(std::span<char> mask);
+inline void absorbUnits(std::string& mask) { mask.resize(absorbUnits(std::span(mask))); }
 
 // Splits a mask or a pattern into words. Any word may be the wildcard.
 class MaskWords {
@@ -23,7 +37,7 @@ class MaskWords {
   struct Word {
     std::string_view marks;  // The blanks and punctuation before the word.
     std::string_view text;   // Empty at the end of the mask.
-    bool namesEvent;         // True for the first word that is neither a value nor in brackets.
+    bool namesEvent;         // True for the first word that is neither a value nor in brackets, and for an exception.
 
     // Returns whether a pattern may put the wildcard here. It may not if the word tells events apart, as `opened` does.
     [[nodiscard]] bool mayVary() const;
@@ -37,6 +51,7 @@ class MaskWords {
  private:
   std::string_view rest_;
   bool hasNamedEvent_ = false;
+  bool isInException_ = false;
 };
 
 // Returns whether the mask equals the pattern, apart from words that may vary where the pattern has the wildcard.

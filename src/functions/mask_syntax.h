@@ -1,6 +1,7 @@
-// The classes of bytes and words that mask.cpp, which makes masks, shares with mask_words.cpp, which splits them.
+// The classes of bytes and words that the files which make masks share with the one that splits them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -40,6 +41,13 @@ inline constexpr std::array<std::uint8_t, 256> kKinds = [] {
 constexpr unsigned kindOf(char byte) { return kKinds[static_cast<unsigned char>(byte)]; }
 
 constexpr bool endsSentence(char c) { return c == '.' || c == ':' || c == '!' || c == '?'; }
+
+// Returns whether the text between two values is so little that they are one, as the parts of a list or a date are.
+constexpr bool joinsValues(std::string_view text) {
+  return text.size() <= 3 && std::ranges::all_of(text, [](char c) {
+           return c == ' ' || c == ',' || c == ':' || c == '-' || c == '.' || c == '|';
+         });
+}
 
 // Returns whether the word names an action or an outcome, as `opened` and `down` do.
 bool isOutcomeWord(std::string_view word);

@@ -46,7 +46,8 @@ MaskWords::Word MaskWords::next() {
   rest_ = between(endOf(word), endOf(mask));
   const std::string_view marks = between(mask.data(), start);
   const bool isPlain = !word.empty() && word != kWildcard && !marks.ends_with('[') && !marks.ends_with('(');
-  return {marks, word, isPlain && !std::exchange(hasNamedEvent_, true)};
+  isInException_ |= word == kExceptionMark;
+  return {marks, word, isInException_ || (isPlain && !std::exchange(hasNamedEvent_, true))};
 }
 
 bool fitsPattern(std::string_view mask, std::string_view pattern) {

@@ -10,6 +10,7 @@
 #include "base/text/utf8.h"
 #include "functions/mask.h"
 #include "functions/mask_syntax.h"
+#include "value/address.h"
 
 namespace logmill {
 namespace {
@@ -82,15 +83,22 @@ std::string_view valueAt(std::string_view text, std::string_view ends) {
   if (consume(text, "\\\"")) return upTo(text, "\\");
   if (text.starts_with("b'") || text.starts_with("u'") || text.starts_with("b\"")) text.remove_prefix(1);
   for (const std::string_view pair : {"\"\"", "''", "[]", "{}"}) {
-    if (consume(text, pair.substr(0, 1))) return enclosedBy(pair, text);
+    if (!consume(text, pair.substr(0, 1))) continue;
+    // A value that is never closed ends with the quoted field that it stands in.
+    const std::string_view inside = enclosedBy(pair, text);
+    return text.substr(inside.size()).starts_with(pair[1]) ? inside : upTo(inside, pair[0] == '"' ? "" : "\"");
   }
   const std::string_view value = upTo(text, ends);
   const std::size_t nextSign = value.find('=', value.find('&'));
   return nextSign == kNotFound || !isAmong(' ', ends) ? value : value.substr(0, value.rfind('&', nextSign));
 }
 
-// Returns the secret that follows a word, or an empty text.
-std::string_view secretAfter(std::string_view word, std::string_view rest) {
+// Returns the secret that follows a word, or an empty text. `before` is the byte before the word.
+std::string_view secretAfter(char before, std::string_view word, std::string_view rest) {
+  // A URL ends at a space or a quote, so what comes after that is not its value.
+  const bool isParameter = before == '?' || before == '&';
+  if ((isParameter && (rest.starts_with("= ") || rest.starts_with("=\""))) || (before == '/' && rest.starts_with(' ')))
+    return "";
   // This is how sshd and others name a user: Failed password for ann from 192.0.2.1.
   if (word == "for" && consume(rest, " ")) {
     const std::string_view name = upTo(rest, " ");
@@ -98,7 +106,8 @@ std::string_view secretAfter(std::string_view word, std::string_view rest) {
     return consume(rest, " from ") && !rest.empty() && (isDigit(rest[0]) || rest.starts_with(kWildcard)) ? name : "";
   }
   const bool mayHaveValue = !rest.empty() && isAmong(rest[0], " =:%>]\"'\\") && !rest.starts_with("://");
-  const Label label = mayHaveValue ? labelOf(word) : Label::kNone;
+  Label label = mayHaveValue ? labelOf(word) : Label::kNone;
+  if (isParameter && (word == "key" || word == "sig")) label = Label::kOfWord;
   if (label == Label::kNone) return "";
   std::string_view value = rest;
   if (!consume(value, "\\\"") && !consume(value, "\"")) consume(value, "'");
@@ -158,6 +167,29 @@ std::vector<std::string_view> parametersOf(std::string_view url) {
   return parts;
 }
 
+// A fifth number may follow an address as its port. More numbers are a version or an object's identifier.
+void addV4AddressesIn(std::string_view text, std::vector<std::string_view>& addresses) {
+  for (const char* at = text.data(); (at = std::find_if(at, endOf(text), isDigit)) != endOf(text);) {
+    std::string_view numbers =
+        between(at, std::find_if(at, endOf(text), [](char c) { return !isDigit(c) && c != '.'; }));
+    at = endOf(numbers);
+    while (numbers.ends_with('.')) numbers.remove_suffix(1);
+    if (std::ranges::count(numbers, '.') == 4) numbers = numbers.substr(0, numbers.rfind('.'));
+    if (parseAddress(numbers)) addresses.push_back(numbers);
+  }
+}
+
+// Returns the IPv6 address with which a run of hex digits, colons and dots starts. A port may follow it. A name such as
+// Face::add has no digit.
+std::string_view v6AddressAt(std::string_view run) {
+  if (run.starts_with(':') && !run.starts_with("::")) run.remove_prefix(1);
+  if (std::ranges::count(run, ':') < 2 || std::ranges::count(run, '.') > 1 || std::ranges::none_of(run, isDigit))
+    return "";
+  run = run.substr(0, run.find('.'));
+  if (!parseAddress(run)) run = run.substr(0, run.rfind(':'));
+  return parseAddress(run) ? run : "";
+}
+
 }  // namespace
 
 std::vector<std::string_view> secretsIn(std::string_view text) {
@@ -166,26 +198,34 @@ std::vector<std::string_view> secretsIn(std::string_view text) {
     const std::string_view word = between(at, std::find_if_not(at, endOf(text), isOfName));
     const std::string_view rest = between(endOf(word), endOf(text));
     std::string_view secret = rest.starts_with("://") ? credentialsAt(rest.substr(3)) : addressAt(word, rest);
-    if (secret.empty()) secret = secretAfter(word, rest);
+    if (secret.empty()) secret = secretAfter(at > text.data() ? at[-1] : ' ', word, rest);
     at = endOf(secret.empty() ? word : secrets.emplace_back(secret));
   }
   return secrets;
 }
 
 std::string redacted(std::string_view text) {
-  const auto without = [](std::string_view whole, const std::vector<std::string_view>& parts,
-                          std::string_view replacement) {
-    std::string out;
-    const char* copied = whole.data();
-    for (const std::string_view part : parts)
-      out.append(between(std::exchange(copied, endOf(part)), part.data())).append(replacement);
-    return out.append(between(copied, endOf(whole)));
-  };
   // Credentials go first, since a password may hold one of the marks of a parameter.
-  const std::string plain = without(text, secretsIn(text), kWildcard);
+  const std::string plain = withReplaced(text, secretsIn(text), [](std::string_view) { return kWildcard; });
   const bool isUrl = contains(upTo(plain, " ;?#"), "/") &&
                      (plain.starts_with('/') || contains(upTo(plain, " "), "://") || !contains(plain, " "));
-  return isUrl ? without(plain, parametersOf(plain), "") : plain;
+  return isUrl ? withReplaced(plain, parametersOf(plain), [](std::string_view) { return ""; }) : plain;
+}
+
+std::vector<std::string_view> addressesIn(std::string_view text) {
+  std::vector<std::string_view> addresses;
+  const auto isOfAddress = [](char c) { return isHexDigit(c) || c == ':' || c == '.'; };
+  for (const char* at = text.data(); (at = std::find_if(at, endOf(text), isOfAddress)) != endOf(text);) {
+    std::string_view run = between(at, std::find_if_not(at, endOf(text), isOfAddress));
+    const char before = at > text.data() ? at[-1] : ' ';
+    at = endOf(run);
+    if (before == '%') run.remove_prefix(std::min<std::size_t>(2, run.size()));
+    if (run.size() < std::string_view("a::1").size()) continue;
+    addV4AddressesIn(run, addresses);
+    if (isLetter(before)) takeUntil(run, ':');
+    if (const std::string_view v6 = v6AddressAt(run); !v6.empty()) addresses.push_back(v6);
+  }
+  return addresses;
 }
 
 bool namesSecret(std::string_view name) { return labelOf(name) != Label::kNone; }

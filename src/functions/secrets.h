@@ -18,6 +18,9 @@ std::vector<std::string_view> secretsIn(std::string_view text);
 // parameters and its fragment.
 std::string redacted(std::string_view text);
 
+// Returns the IPv4 and IPv6 addresses as parts of the text, in order.
+std::vector<std::string_view> addressesIn(std::string_view text);
+
 // Whether the value of a field with this name is a secret.
 bool namesSecret(std::string_view name);
 

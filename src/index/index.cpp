@@ -127,7 +127,7 @@ std::optional<std::uint64_t> Index::knownFormatOf(std::size_t file) const {
 
 // A search counts a dropped line only if it holds the text, which the index cannot know. Such a block is therefore read
 // if that is quick. In an archive it is not, so there the block is filtered whole, unless drops are common.
-std::vector<bool> Index::skippedBlocksOf(const Known& known, const FormatBinding& binding) const {
+std::vector<bool> Index::skippedBlocksOf(const Known& known, const FormatBinding& binding, bool hasGrown) const {
   constexpr std::uint64_t kLinesForEachRareDrop = 20;
   if (!known.entry) return {};
   const IndexEntry& entry = *known.entry;
@@ -141,10 +141,24 @@ std::vector<bool> Index::skippedBlocksOf(const Known& known, const FormatBinding
                            (!binding.isSearched || (entry.isCompressed && dropped * kLinesForEachRareDrop <= lines));
   std::vector<bool> isSkipped;
   for (const BlockSummary& block : entry.blocks) {
-    const bool isOutside = (query_.since && block.latest < secondsOf(*query_.since)) ||
-                           (query_.until && block.earliest >= secondsOf(*query_.until));
+    const auto misses = [&block](std::optional<Instant> since, std::optional<Instant> until) {
+      return (since && block.latest < secondsOf(*since)) || (until && block.earliest >= secondsOf(*until));
+    };
+    const bool isOutside =
+        misses(query_.since, query_.until) && (!query_.earlier || misses(query_.earlier->start, query_.earlier->end));
     isSkipped.push_back((isOutside || known.isRuledOut) && !block.mustBeRead &&
                         (allowsDrops || block.droppedLines() == 0));
+  }
+
+  // The context of a record may lie in the blocks on either side of its own.
+  const std::vector<bool> isUnwanted = isSkipped;
+  for (const bool isBackwards : {false, true}) {
+    std::uint64_t wanted = isBackwards && hasGrown ? query_.contextRecords : 0;
+    for (std::size_t step = 0; step < isSkipped.size(); ++step) {
+      const std::size_t block = isBackwards ? isSkipped.size() - 1 - step : step;
+      if (wanted > 0) isSkipped[block] = false;
+      wanted = isUnwanted[block] ? wanted - std::min(wanted, entry.blocks[block].records) : query_.contextRecords;
+    }
   }
   return isSkipped;
 }
@@ -152,7 +166,7 @@ std::vector<bool> Index::skippedBlocksOf(const Known& known, const FormatBinding
 std::optional<BlockSummary> Index::skipUnopened(std::size_t file, const FormatBinding& binding) {
   Known& known = known_[file];
   if (!known.entry || !suits(*known.entry, binding)) return std::nullopt;
-  if (std::ranges::count(skippedBlocksOf(known, binding), false) > 0) return std::nullopt;
+  if (std::ranges::count(skippedBlocksOf(known, binding, /*hasGrown=*/false), false) > 0) return std::nullopt;
   BlockSummary all = sumOf(known.entry->blocks);
   all.end += known.entry->skippedBytes;
   known = {.wasSkipped = true};
@@ -175,7 +189,7 @@ std::unique_ptr<FileIndex> Index::open(std::size_t file, const LineReader& reade
   } else if (known.entry) {
     known = {};
   }
-  index->isSkipped_ = skippedBlocksOf(known, binding);
+  index->isSkipped_ = skippedBlocksOf(known, binding, /*hasGrown=*/!index->knowsEnd_);
   for (std::size_t block = 0; known.entry && block < index->isSkipped_.size(); ++block) {
     const BlockSummary& summary = known.entry->blocks[block];
     known_[file].wasSkipped |= index->isSkipped_[block] && summary.lines > summary.preambleLines;

@@ -31,6 +31,8 @@ struct IndexQuery {
   bool readsTimes = false;
   std::optional<Instant> since{};
   std::optional<Instant> until{};
+  std::optional<Bucket> earlier{};   // The records of this time range are wanted too.
+  std::uint64_t contextRecords = 0;  // So are this many records on each side of a wanted one.
   std::vector<ValueTest> valueTests{};
   bool needsDroppedLines = false;   // A block with a dropped line must be read.
   std::size_t mostFilterBytes = 0;  // The memory for the Bloom filters of one archive while it is read.
@@ -126,7 +128,8 @@ class Index {
 
   [[nodiscard]] IndexStore::Key keyOf(const InputPath& file, std::optional<std::size_t> test) const;
   void lookUp(const InputPath& file, const IndexStore::Find& find, Known& known);
-  [[nodiscard]] std::vector<bool> skippedBlocksOf(const Known& known, const FormatBinding& binding) const;
+  [[nodiscard]] std::vector<bool> skippedBlocksOf(const Known& known, const FormatBinding& binding,
+                                                  bool hasGrown) const;
   void keep(IndexStore::Row row);
 
   IndexQuery query_;

@@ -3,7 +3,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,9 +13,11 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "output/cell_style.h"
 #include "output/result.h"
 #include "output/sink.h"
@@ -74,14 +78,33 @@ std::string withoutPackages(std::string_view message) {
 }
 
 // Fits a printable message into `width` columns. The least informative parts are removed first: the packages of
-// qualified names, then a leading thread name in brackets, and only then the end of the message.
+// qualified names, then a leading thread name in brackets, and only then the middle of the message.
 std::string abridged(std::string_view message, std::size_t width) {
   if (displayWidth(message) <= width) return std::string(message);
   std::string text = withoutPackages(message);
   const std::size_t end = text.find("] ");
   if (displayWidth(text) > width && text.starts_with('[') && end != kNotFound)
     text = concat(std::string_view(text).substr(end + 2).starts_with("…") ? "" : "…", text.substr(end + 2));
-  return fitWidth(text, width);
+  return fitWidthKeepingEnd(text, width);
+}
+
+// Like fitWidthKeepingEnd, but shows the text from the word at which it first differs from another.
+std::string fitWidthKeepingDifference(std::string_view text, std::string_view other, std::size_t width) {
+  const std::string_view same = between(text.data(), std::ranges::mismatch(text, other).in1);
+  const std::string head = fitWidth(same, width / 3);
+  std::size_t start = same.size();
+  while (start > 0 && (!isAscii(same[start - 1]) || isAlphanumeric(same[start - 1])) && same.size() - start < width / 4)
+    --start;
+  while (start > 0 && start < text.size() && firstCharacter(text.substr(start)).code < 0) --start;
+  if (head == same) return fitWidth(text, width);
+  return head + fitWidth(text.substr(start), width - displayWidth(head));
+}
+
+// An address may have a port, and an IPv6 address then has brackets.
+bool isAddress(std::string_view text) {
+  std::string_view host = text.substr(0, text.rfind(':'));
+  if (consume(host, "[")) host = takeUntil(host, ']');
+  return parseAddress(text) || parseAddress(host);
 }
 
 double sizeOf(const Value& value) {
@@ -100,6 +123,12 @@ class TableWriter final : public RowWriter {
     // A percentage with its own bar stands beside its count, so a short title is enough and leaves room for the bar.
     for (std::size_t i = 0; i < columns_.size() && header.bars == ResultHeader::Bars::kOfPercentages; ++i) {
       if (hasOwnBar(i)) header_.columns[i].title = "share";
+    }
+    // So do the two columns that follow each value of a comparison.
+    for (std::size_t i = firstValue(); header.isComparison && i + 2 < columns_.size(); i += 3) {
+      if (!header_.columns[i + 1].title.starts_with(header_.columns[i].title)) break;
+      header_.columns[i + 1].title = "before";
+      header_.columns[i + 2].title = "change";
     }
   }
 
@@ -130,6 +159,7 @@ class TableWriter final : public RowWriter {
     std::size_t leastWidth = 0;
     double largest = 0;
     bool hasNegative = false;
+    TextMap<std::string> cutTexts;  // For the texts that would look like another if they were cut in the usual way.
   };
 
   [[nodiscard]] std::string styled(const std::string& text, std::string_view style) const {
@@ -152,9 +182,16 @@ class TableWriter final : public RowWriter {
     heldBytes_ = 0;
   }
 
+  [[nodiscard]] std::size_t firstValue() const {
+    return static_cast<std::size_t>(std::ranges::count(header_.columns, true, &ResultColumn::isKey));
+  }
   [[nodiscard]] bool hasBarsInRow() const { return header_.bars > ResultHeader::Bars::kOfSorted; }
   [[nodiscard]] bool hasOwnBar(std::size_t index) const {
     const ResultColumn& column = header_.columns[index];
+    if (header_.bars == ResultHeader::Bars::kOfComparison) {
+      const std::size_t current = header_.sortedColumn - (header_.sortedColumn - firstValue()) % 3;
+      return index == current || index == current + 1;
+    }
     return hasBarsInRow() && !column.isKey &&
            (header_.bars == ResultHeader::Bars::kOfEachValue || column.unit == Unit::kPercent);
   }
@@ -176,14 +213,18 @@ class TableWriter final : public RowWriter {
   void layOut(bool isAll) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       TableColumn& column = columns_[i];
-      column.style = std::make_unique<CellStyle>(header_.columns[i], header_.zone, options_.knowsSeconds, column.held);
+      // A value and its earlier value are shown in the same unit.
+      std::vector<Value> sample = column.held;
+      const std::size_t place = header_.isComparison && i >= firstValue() ? (i - firstValue()) % 3 : 2;
+      if (const std::size_t other = place == 0 ? i + 1 : i - 1; place < 2 && other < columns_.size())
+        sample.insert(sample.end(), columns_[other].held.begin(), columns_[other].held.end());
+      column.style = std::make_unique<CellStyle>(header_.columns[i], header_.zone, options_.knowsSeconds, sample);
       for (const Value& value : column.held) {
         column.largest = std::max(column.largest, sizeOf(value));
         column.hasNegative |= sizeOf(value) < 0;
       }
     }
-    for (std::size_t i = 0; i < columns_.size() && header_.bars == ResultHeader::Bars::kOfPercentages; ++i)
-      columns_[i].largest = 100;
+    shareScale();
     measure();
     const TableColumn& ranked = columns_[header_.sortedColumn];
     const bool comparable = header_.bars != ResultHeader::Bars::kNone && header_.columns.front().isKey &&
@@ -191,7 +232,42 @@ class TableWriter final : public RowWriter {
     showsShares_ =
         comparable && header_.showsShares && !ranked.hasNegative && header_.sortedTotal.value_or(0) >= ranked.largest;
     if (comparable) barWidth_ = hasBarsInRow() ? kLongestCellBar : (header_.isChart ? kLongestChartBar : kLongestBar);
-    if (screenWidth_ > 0) fitScreen(isAll);
+    if (screenWidth_ == 0) return;
+    fitScreen(isAll);
+    for (std::size_t i = 0; i < columns_.size(); ++i) tellCutTextsApart(i);
+  }
+
+  // The bars in a row are compared with each other. In a chart they are compared down each column instead.
+  void shareScale() {
+    if (header_.bars == ResultHeader::Bars::kOfEachValue && header_.isChart) return;
+    double largest = header_.bars == ResultHeader::Bars::kOfPercentages ? 100 : 0;
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+      largest = std::max(largest, hasOwnBar(i) ? columns_[i].largest : 0);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (hasOwnBar(i)) columns_[i].largest = largest;
+    }
+  }
+
+  [[nodiscard]] std::string cutText(std::size_t i, const std::string& whole) const {
+    const TableColumn& column = columns_[i];
+    if (const auto found = column.cutTexts.find(whole); found != column.cutTexts.end()) return found->second;
+    return (header_.columns[i].holdsMessages ? abridged : fitWidthKeepingEnd)(whole, column.width);
+  }
+
+  void tellCutTextsApart(std::size_t i) {
+    TableColumn& column = columns_[i];
+    if (column.cellWidth <= column.width) return;
+    std::map<std::string, std::set<std::string>> byCutText;
+    for (const Value& value : column.held) {
+      const std::string whole = column.style->show(value);
+      byCutText[cutText(i, whole)].insert(whole);
+    }
+    for (const auto& [cut, alike] : byCutText) {
+      for (const std::string& whole : alike.size() > 1 ? alike : std::set<std::string>()) {
+        const std::string& other = whole == *alike.begin() ? *alike.rbegin() : *alike.begin();
+        column.cutTexts[whole] = fitWidthKeepingDifference(whole, other, column.width);
+      }
+    }
   }
 
   [[nodiscard]] bool isTooWide() const {
@@ -201,12 +277,13 @@ class TableWriter final : public RowWriter {
     return used > screenWidth_;
   }
 
-  enum class Addresses : std::uint8_t { kStayWhole, kMayBeCut };
+  // What may be cut. Each kind includes those before it.
+  enum class Cuts : std::uint8_t { kTitles, kTexts, kAddresses };
 
-  // Narrows the widest columns until the table fits, but not below `least`. Only texts and titles may be cut.
-  void cutTexts(std::size_t least, Addresses addresses) {
-    const auto mayBeCut = [addresses](const Value& value) {
-      return value.tag == Tag::kText && (addresses == Addresses::kMayBeCut || !parseAddress(value.text));
+  // Narrows the widest columns until the table fits, but not below `least`.
+  void cutTexts(std::size_t least, Cuts cuts) {
+    const auto mayBeCut = [cuts](const Value& value) {
+      return value.tag == Tag::kText && cuts >= (isAddress(value.text) ? Cuts::kAddresses : Cuts::kTexts);
     };
     for (TableColumn& column : columns_)
       column.leastWidth = std::max(least, std::ranges::any_of(column.held, mayBeCut) ? 0 : column.cellWidth);
@@ -237,18 +314,18 @@ class TableWriter final : public RowWriter {
     shortenTimes(kNoDate);
     const bool isPivot = header_.bars == ResultHeader::Bars::kOfEachValue;
     shortenBars(isPivot ? 1 : kShortestBar - (hasBarsInRow() ? 2 : 0));
-    cutTexts((hasBarsInRow() ? 2 : 3) * kNarrowestText, Addresses::kStayWhole);
+    cutTexts(kNarrowestText, Cuts::kTitles);
+    cutTexts((hasBarsInRow() ? 2 : 3) * kNarrowestText, Cuts::kTexts);
     if (isTooWide()) barWidth_ = 0;
     if (isTooWide()) showsShares_ = false;
-    cutTexts(kNarrowestText, Addresses::kStayWhole);
+    cutTexts(kNarrowestText, Cuts::kTexts);
     if (isTooWide()) gap_ = 1;
-    cutTexts(kNarrowestText, Addresses::kMayBeCut);
+    cutTexts(kNarrowestText, Cuts::kAddresses);
   }
 
   [[nodiscard]] std::string cell(std::size_t i, const std::string& whole, bool mayCut) const {
     const TableColumn& column = columns_[i];
-    const auto cut = header_.columns[i].holdsMessages ? abridged : fitWidth;
-    const std::string text = screenWidth_ > 0 && mayCut ? cut(whole, column.width) : whole;
+    const std::string text = screenWidth_ > 0 && mayCut ? cutText(i, whole) : whole;
     const std::string gap(i > 0 ? gap_ : 0, ' ');
     return column.style->isLeftAligned() ? concat(gap, text, padding(text, column.width))
                                          : concat(gap, padding(text, column.width), text);
@@ -259,8 +336,11 @@ class TableWriter final : public RowWriter {
   // If there are several value columns, the bars are headed by the title of the column that they show.
   [[nodiscard]] std::string titleLine() const {
     std::string line;
-    for (std::size_t i = 0; i < columns_.size(); ++i)
-      line += cell(i, printable(header_.columns[i].title), /*mayCut=*/true) + std::string(ownBarWidth(i), ' ');
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const std::string title = printable(header_.columns[i].title);
+      line += cell(i, screenWidth_ > 0 ? fitWidth(title, columns_[i].width) : title, /*mayCut=*/false);
+      line.append(ownBarWidth(i), ' ');
+    }
     if (showsShares_) line += concat(padding("share", kGap + kShareWidth), "share");
     const auto values = std::ranges::count(header_.columns, false, &ResultColumn::isKey);
     if (barWidth_ > 0 && values > 1 && !hasBarsInRow())

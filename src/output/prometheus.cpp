@@ -62,29 +62,26 @@ class PrometheusWriter final : public RowWriter {
 
   void begin(const ResultHeader& header) override {
     zone_ = header.zone;
+    const auto isBucket = [](const ResultColumn& column) { return column.metric == ResultColumn::Metric::kBucket; };
     TextSet labelNames;
-    TextSet metricNames;
+    if (std::ranges::any_of(header.columns, isBucket)) labelNames.insert("le");
     std::string pivotLabel;
-    for (const ResultColumn& column : header.columns) {
+    for (std::size_t cell = 0; cell < header.columns.size(); ++cell) {
+      const ResultColumn& column = header.columns[cell];
       if (column.isKey) {
         labels_.push_back(unusedName(identifier(column.title), labelNames));
-        continue;
-      }
-      // Several values of a pivot's key may give one name. They share that metric, and a label tells them apart.
-      const bool isOfPivot = !header.pivotKey.empty();
-      if (isOfPivot) {
-        metricNames.clear();
+      } else if (!header.pivotKey.empty()) {
+        // Several values of a pivot's key may give one name. They share that metric, and a label tells them apart.
+        metricNames_.clear();
         if (pivotLabel.empty()) pivotLabel = unusedName(identifier(header.pivotKey), labelNames);
+        series_.push_back({cell, metricFor(column.title, "gauge"), "", label(pivotLabel, column.title)});
+      } else if (column.family.empty()) {
+        const bool isCounter =
+            column.metric == ResultColumn::Metric::kAdditive && identifier(column.title).ends_with("_total");
+        series_.push_back({cell, metricFor(column.title, isCounter ? "counter" : "gauge")});
+      } else {
+        addPartOfHistogram(column, cell);
       }
-      const std::string name = unusedName(prefix_ + identifier(column.title), metricNames);
-      const auto known = std::ranges::find(metrics_, name, &Metric::name);
-      columns_.push_back(
-          {static_cast<std::size_t>(known - metrics_.begin()), isOfPivot ? label(pivotLabel, column.title) : ""});
-      if (known != metrics_.end()) continue;
-      Metric& metric = metrics_.emplace_back(Metric{name, ""});
-      std::string help = printable(column.title);
-      std::replace(help.begin(), help.end(), '\\', '/');
-      metric.lines = concat("# HELP ", metric.name, " ", help, " of the log\n# TYPE ", metric.name, " gauge\n");
     }
   }
 
@@ -93,13 +90,14 @@ class PrometheusWriter final : public RowWriter {
     std::string room;
     for (std::size_t i = 0; i < labels_.size(); ++i) labels[i] = label(labels_[i], textOf(cells[i], zone_, room));
     const std::string ofRow = join(labels, ",");
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const Value& value = cells[labels_.size() + i];
-      const std::optional<Decimal> number = value.tag == Tag::kText ? parseNumber(value.text) : value.number;
-      if (value.tag == Tag::kMissing || !number) continue;
-      const std::string all = concat(ofRow, ofRow.empty() || columns_[i].label.empty() ? "" : ",", columns_[i].label);
-      Metric& metric = metrics_[columns_[i].metric];
-      metric.lines += concat(metric.name, all.empty() ? "" : concat("{", all, "}"), " ", decimalText(*number), "\n");
+    for (const auto& [cell, number, ending, ownLabel] : series_) {
+      const Value& value = cells[cell];
+      const std::optional<Decimal> amount = value.tag == Tag::kText ? parseNumber(value.text) : value.number;
+      if (value.tag == Tag::kMissing || !amount) continue;
+      const std::string all = concat(ofRow, ofRow.empty() || ownLabel.empty() ? "" : ",", ownLabel);
+      Metric& metric = metrics_[number];
+      metric.lines +=
+          concat(metric.name, ending, all.empty() ? "" : concat("{", all, "}"), " ", decimalText(*amount), "\n");
     }
     // A metric's lines must be contiguous, so only the first metric can be written as its rows arrive.
     if (!metrics_.empty()) sink_.write(std::exchange(metrics_.front().lines, {}));
@@ -115,10 +113,41 @@ class PrometheusWriter final : public RowWriter {
     std::string lines;
   };
 
-  struct ValueColumn {
+  // Each row gives one line of each series.
+  struct Series {
+    std::size_t cell;
     std::size_t metric;
-    std::string label;  // Empty unless the column is of a pivot.
+    std::string_view ending{};  // It follows the metric's name.
+    std::string label{};
   };
+
+  std::size_t metricFor(std::string_view title, std::string_view type) {
+    const std::string name = unusedName(prefix_ + identifier(title), metricNames_);
+    const auto number = static_cast<std::size_t>(std::ranges::find(metrics_, name, &Metric::name) - metrics_.begin());
+    if (number < metrics_.size()) return number;
+    std::string help = printable(title);
+    std::replace(help.begin(), help.end(), '\\', '/');
+    metrics_.push_back({name, concat("# HELP ", name, " ", help, " of the log\n# TYPE ", name, " ", type, "\n")});
+    return number;
+  }
+
+  // The parts come as the buckets, the sum and the count. The count is also the last bucket, which precedes the sum.
+  void addPartOfHistogram(const ResultColumn& column, std::size_t cell) {
+    if (!histogram_) {
+      histogram_ = metricFor(column.family, "histogram");
+      for (const char* ending : {"_bucket", "_sum", "_count"}) metricNames_.insert(metrics_[*histogram_].name + ending);
+    }
+    if (column.metric == ResultColumn::Metric::kBucket) {
+      series_.push_back({cell, *histogram_, "_bucket", label("le", column.edge)});
+    } else if (column.metric == ResultColumn::Metric::kSum) {
+      cellOfSum_ = cell;
+    } else {
+      series_.insert(series_.end(), {{cell, *histogram_, "_bucket", label("le", "+Inf")},
+                                     {cellOfSum_, *histogram_, "_sum"},
+                                     {cell, *histogram_, "_count"}});
+      histogram_.reset();
+    }
+  }
 
   [[nodiscard]] std::string label(std::string_view name, std::string_view text) const {
     std::string out = concat(name, "=\"");
@@ -133,7 +162,10 @@ class PrometheusWriter final : public RowWriter {
   Zone zone_;
   std::vector<std::string> labels_;
   std::vector<Metric> metrics_;
-  std::vector<ValueColumn> columns_;
+  TextSet metricNames_;
+  std::vector<Series> series_;
+  std::optional<std::size_t> histogram_;  // The metric whose parts are being added.
+  std::size_t cellOfSum_ = 0;
 };
 
 }  // namespace

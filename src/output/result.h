@@ -22,13 +22,20 @@ struct ResultColumn {
   Unit unit = Unit::kNone;
   bool isHistogram = false;  // The column's values are the edges of histogram buckets.
   bool holdsMessages = false;
+
+  // What kind of metric a value is. The parts of a histogram have the title of the whole as their `family`.
+  enum class Metric : std::uint8_t { kGauge, kAdditive, kBucket, kSum, kCount };
+  Metric metric = Metric::kGauge;
+  std::string family{};
+  std::string edge{};
 };
 
 struct ResultHeader {
   enum class Bars : std::uint8_t {
     kNone,
     kOfSorted,       // One bar at the end of the row, for the column that the rows are sorted by.
-    kOfEachValue,    // A bar beside each value, scaled for its own column.
+    kOfEachValue,    // A bar beside each value. In a chart each column has its own scale, and otherwise all share one.
+    kOfComparison,   // A bar beside the sorted value and beside its earlier value, on one scale.
     kOfPercentages,  // A bar beside each percentage, all on one scale.
   };
 
@@ -41,6 +48,7 @@ struct ResultHeader {
   std::size_t groupColumns = 0;  // The number of leading key columns within which rows are kept together.
   bool isChart = false;          // The rows are consecutive steps along one axis.
 
+  bool isComparison = false;      // Each value is followed by its earlier value, and by the change.
   bool showsShares = true;        // Whether to show each row's share of `sortedTotal`.
   std::uint64_t earlierRows = 0;  // The number of leading rows that were left out only to avoid flooding a terminal.
   Zone zone;                      // The time zone in which times are printed.

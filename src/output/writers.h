@@ -24,8 +24,9 @@ struct OutputOptions {
   bool startsWithBom = false;  // The output is for Excel, so it is also made valid UTF-8.
   bool quotesTsv = false;      // TSV is for a spreadsheet, which takes a quote at a cell's start as it does in CSV.
   bool colour = false;
-  bool knowsSeconds = false;  // Whether fields that are named like a duration are known to be in seconds.
-  std::size_t width = 0;      // The width of a table, or 0 for the terminal's width.
+  bool showsMessages = false;  // A structured record is for a person, who wants its message more than its syntax.
+  bool knowsSeconds = false;   // Whether fields that are named like a duration are known to be in seconds.
+  std::size_t width = 0;       // The width of a table, or 0 for the terminal's width.
   std::string metricPrefix = "logmill";
 };
 

@@ -130,6 +130,7 @@ std::string_view storedNameOf(Function function) {
                                                                {kOs, "os"},
                                                                {kFirstPresent, "same"},
                                                                {kMask, "mask"},
+                                                               {kException, "exception"},
                                                                {kSeverity, "severity"},
                                                                {kRecordHash, "fingerprint"},
                                                                {kPack, "pack"},
@@ -168,7 +169,7 @@ std::optional<Expression> foldConstants(Function function, const Expression& lef
 StaticType staticTypeOfField(std::string_view fieldName) {
   const std::string name = lowerCase(trim(fieldName));
   if (name == "time") return {KeyType::kTime};
-  if (name == "pattern") return {KeyType::kPattern};
+  if (name == "pattern" || name == "_pattern") return {KeyType::kPattern};
   if (name == "level") return {.isLevel = true};
   const bool isOfUpstreams = name == "upstream_status" || name == "upstream_addr" || name == "upstream_response_length";
   if (name == "xff" || name.ends_with("x_forwarded_for") || isOfUpstreams) return {.isList = true};
@@ -198,6 +199,8 @@ Expression Expression::ofOptionalField(std::string name) {
 Expression Expression::ofRecordTime() {
   return {.kind = Kind::kRecordTime, .name = "time", .staticType = {KeyType::kTime}, .canonical = "time()"};
 }
+
+Expression Expression::ofTimeIfAny() { return {.kind = Kind::kTimeIfAny, .name = "time", .canonical = "time?()"}; }
 
 Expression Expression::ofNumber(Quantity number) {
   const bool isSeconds = number.kind == Quantity::Kind::kSeconds;
@@ -255,6 +258,22 @@ Expression negated(Expression condition) {
   return result;
 }
 
+Expression anyOf(std::span<const Expression> conditions) {
+  Expression any{.kind = Expression::Kind::kAny, .canonical = "any"};
+  for (const Expression& condition : conditions) {
+    any.canonical += concat("(", condition.canonical, ")");
+    any.addArgument(condition);
+  }
+  return any;
+}
+
+Expression comparisonOf(Expression subject, std::shared_ptr<const Comparison> comparison) {
+  Expression condition{.kind = Expression::Kind::kComparison, .comparison = std::move(comparison)};
+  condition.canonical = subject.canonical + condition.comparison->canonical;
+  condition.addArgument(std::move(subject));
+  return condition;
+}
+
 bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions) {
   bool isUsed = false;
   expression.forEach([&](const Expression& part) {
@@ -306,6 +325,16 @@ Expression callOf(Function function, std::vector<Expression> arguments, Constant
   return call;
 }
 
+Expression rowCallOf(RowFunction function, std::vector<Expression> arguments, StaticType staticType) {
+  Expression call{.kind = Expression::Kind::kRowCall, .rowFunction = function, .staticType = staticType};
+  call.canonical = concat("row function ", static_cast<int>(function));
+  for (Expression& argument : arguments) {
+    call.canonical += concat("(", argument.canonical, ")");
+    call.addArgument(std::move(argument));
+  }
+  return call;
+}
+
 std::optional<Expression> arithmeticOf(Function function, Expression left, Expression right) {
   if (left.number && right.number) return foldConstants(function, left, right);
   std::vector<Expression> operands;
@@ -319,8 +348,11 @@ std::optional<Expression> arithmeticOf(Function function, Expression left, Expre
   return callOf(function, std::move(operands));
 }
 
+// The line is left out of the canonical text, which stored results of patterns already hold without it.
 Expression maskOfMessage() {
-  return callOf(kMask, {callOf(kCoalesce, {Expression::ofOptionalField("message"), Expression::ofField("_line")})});
+  const Expression line = Expression::ofField("_line");
+  const Expression message = callOf(kCoalesce, {Expression::ofOptionalField("message"), line});
+  return callOf(kMask, {message, line}, {}, std::vector{message.canonical});
 }
 
 void forEachInSeconds(const Expression& expression, const std::function<void(const Expression& part)>& visit) {

@@ -40,8 +40,17 @@ struct StaticType {
 
 StaticType staticTypeOfField(std::string_view fieldName);
 
-// A function of an aggregate that needs more than the row's own group.
-enum class RowFunction : std::uint8_t { kShare, kRunning, kChange, kRate };
+// A function of aggregates that only a row of a result can compute. Queries call the first four by name.
+enum class RowFunction : std::uint8_t {
+  kShare,
+  kRunning,
+  kChange,
+  kRate,
+  kChangeFromBefore,  // The change in percent from its second argument to its first.
+  kFirstOfTrend,
+  kLastOfTrend,
+  kLevelOfSeverity,
+};
 
 struct Expression {
   enum class Kind : std::uint8_t {
@@ -69,6 +78,7 @@ struct Expression {
   std::string name{};                // The name as typed, or the text of a text literal.
   bool isOptional = false;           // True for a field that need not be in any record.
   bool isDerived = false;            // True for a defined name that follows from another, as `path` does from `url`.
+  bool isOfEarlierWindow = false;    // True for each part of a column that --compare computes for the earlier window.
   std::size_t column = 0;            // An index into the schema's keys or aggregates, or into a visit's values.
   std::optional<Quantity> number{};  // The value of a number literal.
   Function function{};
@@ -86,6 +96,7 @@ struct Expression {
   static Expression ofField(std::string name);
   static Expression ofOptionalField(std::string name);
   static Expression ofRecordTime();
+  static Expression ofTimeIfAny();
   static Expression ofNumber(Quantity number);
   static Expression ofText(std::string text);
   static Expression named(std::string name, Expression definition);
@@ -105,6 +116,10 @@ struct Expression {
 Expression pageTotalOf(Expression value);
 
 Expression negated(Expression condition);
+Expression anyOf(std::span<const Expression> conditions);
+
+// Builds the test of a value against the literals of a comparison.
+Expression comparisonOf(Expression subject, std::shared_ptr<const Comparison> comparison);
 
 bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions);
 
@@ -119,12 +134,14 @@ void convertToCommonUnit(std::span<Expression> values, bool areNumbers);
 Expression callOf(Function function, std::vector<Expression> arguments, Constants constants = {},
                   const std::optional<std::vector<std::string>>& spelling = std::nullopt);
 
+Expression rowCallOf(RowFunction function, std::vector<Expression> arguments, StaticType staticType);
+
 // Builds a call of + - * or /. Two numbers are folded into one literal, or into nothing on division by 0 or overflow.
 // An operand beside a duration such as 500ms is converted to seconds, so binding must know its unit. So is one beside a
 // time, if its name has a unit.
 std::optional<Expression> arithmeticOf(Function function, Expression left, Expression right);
 
-// Returns the mask of a record's message, or of its line if it has no message.
+// Returns the mask of a record's message, or of its line if it has no message, with the record's exception.
 Expression maskOfMessage();
 
 // Visits each part that is compared or combined with a duration such as 500ms.

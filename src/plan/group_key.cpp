@@ -58,6 +58,15 @@ void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& s
   });
 }
 
+std::string keyOfNoRecord(const ResultSchema& schema) {
+  std::string key;
+  for (const KeyColumn& column : schema.keys) {
+    const std::string text = column.fixedText.value_or("");
+    appendKeyPart(key, isMissing(text) ? "" : text, &column == &schema.keys.back());
+  }
+  return key;
+}
+
 std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t index) {
   ByteReader reader(key);
   for (std::size_t skipped = 0; skipped < index; ++skipped) reader.string();

@@ -45,6 +45,9 @@ void appendKeyWith(std::string& out, std::string_view key, const ResultSchema& s
 void appendKeyOnly(std::string& out, std::string_view key, const ResultSchema& schema,
                    std::span<const std::size_t> indexes);
 
+// Returns the key whose parts are all missing, except for those that are a fixed text.
+std::string keyOfNoRecord(const ResultSchema& schema);
+
 std::string_view partOfKey(std::string_view key, const ResultSchema& schema, std::size_t index);
 
 // These decode one part. They throw DamagedBytes if it is not of the expected type.

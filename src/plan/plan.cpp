@@ -83,6 +83,7 @@ void Plan::setPeriod(const Period& period) {
   if (lastFilter == nullptr) return;
   lastFilter->since = period.since;
   lastFilter->until = period.until;
+  if (find<AggregateStage>() != nullptr) lastFilter->earlier = schema().earlierWindow();
 }
 
 }  // namespace logmill

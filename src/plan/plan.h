@@ -38,6 +38,7 @@ struct FilterStage {
   std::optional<Instant> until{};
   std::vector<Expression> where{};
   std::vector<Expression> requiredOfKept{};  // Like `required`, but tested only in records that pass the rest.
+  std::optional<Bucket> earlier{};           // The records of this time range pass too, for --compare.
 };
 
 // An expression, and the output column that shows it.
@@ -77,12 +78,27 @@ struct SortColumn {
   }
 };
 
+// How many records of the same file are printed before and after each one that passes the filter.
+struct RecordContext {
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+};
+
 // Prints each record, or some expressions of it.
 struct ProjectStage {
   std::vector<Key> columns{};         // If empty, `line` is printed, under its file's header.
   std::vector<SortColumn> orderBy{};  // If empty, records keep their input order.
   std::optional<std::uint64_t> top{};
   Expression line = Expression::ofField("_line");
+  std::optional<RecordContext> context{};
+  bool redacts = false;          // What is printed comes from a copy of the record without its secrets.
+  bool namesFiles = false;       // Whole records are labelled with their file, and have no header.
+  bool printsLoneHeader = true;  // A file's header is printed even if none of its records is.
+
+  // Whether the records are sorted by time alone, and one that has no time takes that of the record above it.
+  [[nodiscard]] bool isTimeline() const {
+    return orderBy.size() == 1 && orderBy[0].by.kind == Expression::Kind::kTimeIfAny;
+  }
 };
 
 // What one or more aggregates read from each record.
@@ -93,6 +109,7 @@ struct AggregateArgument {
   std::vector<Expression> expressions{};  // Only kTexts and kTextAndTime have several.
   std::optional<Expression> onlyIf{};
   std::string canonical{};
+  bool isOfEarlierWindow = false;  // With --compare, each argument is read in only one of the two windows.
 };
 
 // Groups its input by keys, and computes aggregates for each group.

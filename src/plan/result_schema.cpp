@@ -48,6 +48,16 @@ std::optional<Bucket> Period::withBothEnds() const {
   return Bucket{*since, until.value_or(present)};
 }
 
+std::optional<Bucket> ResultSchema::earlierWindow() const {
+  const std::optional<Bucket> window = period.withBothEnds();
+  if (!compare || !window) return std::nullopt;
+  return Bucket{shifted(window->start, *compare, -1, zone), shifted(window->end, *compare, -1, zone)};
+}
+
+bool ResultSchema::hasOnlyFixedKeys() const {
+  return std::ranges::all_of(keys, [](const KeyColumn& key) { return key.fixedText || key.type == KeyType::kBucket; });
+}
+
 Expression ResultSchema::columnAt(std::size_t index) const {
   if (index >= keys.size()) {
     const ValueColumn& value = values[index - keys.size()];
@@ -113,6 +123,12 @@ std::optional<std::size_t> ResultSchema::findColumn(std::string_view name) const
     const auto found =
         std::find_if(names->begin(), names->end(), [&](const auto& n) { return normalizedName(n) == wanted; });
     if (found != names->end()) return found - names->begin();
+  }
+  for (std::size_t i = 0; i < kComparisonEndings.size() && compare; ++i) {
+    const std::string_view ending = kComparisonEndings.at(i);
+    const std::optional<std::size_t> base =
+        name.ends_with(ending) ? findColumn(name.substr(0, name.size() - ending.size())) : std::nullopt;
+    if (base >= keys.size() && (*base - keys.size()) % 3 == 0 && *base + 1 + i < exact.size()) return *base + 1 + i;
   }
   // `p95` alone refers to p95(duration), if no other column is a call of p95.
   const auto isCall = [&](const std::string& text) {

@@ -2,6 +2,7 @@
 // the other files that the query read.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -44,6 +45,7 @@ struct KeyColumn {
   StaticType::Spelling spelling = StaticType::Spelling::kAny;
   std::optional<Decimal> edgeWidth{};  // The width of bucket(), or 0 for its default scale.
   Quoting quoting{};
+  std::optional<std::string> fixedText{};  // Set if the key is the same text for every record.
 
   // Returns whether the key can have this text as its value, or nothing if the key can have any text.
   [[nodiscard]] std::optional<bool> mayHaveValue(std::string_view text) const;
@@ -64,6 +66,14 @@ struct ValueColumn {
   std::string typed;
   Expression expression{};
 };
+
+// The endings of the columns of histogram(). The first is followed by the edge.
+inline constexpr std::string_view kHistogramEdge = "_le_";
+inline constexpr std::string_view kHistogramSum = "_sum";
+inline constexpr std::string_view kHistogramCount = "_count";
+
+// The endings that --compare adds to a value's name.
+inline constexpr std::array<std::string_view, 2> kComparisonEndings = {"_before", "_change"};
 
 // The time range that --since and --until give at some moment.
 struct Period {
@@ -86,10 +96,17 @@ struct ResultSchema {
   std::optional<Span> every;
   Period period;
   Zone zone;
+  // With --compare, the second half of the aggregates repeats the first for the window this much earlier. Each value is
+  // followed by the same for that window, and by the change.
+  std::optional<Span> compare{};
+
+  [[nodiscard]] std::optional<Bucket> earlierWindow() const;
 
   [[nodiscard]] std::vector<AggregateSpec> specs() const;
 
   [[nodiscard]] bool hasPatterns() const;
+  // Whether every key, apart from the time bucket, is a fixed text.
+  [[nodiscard]] bool hasOnlyFixedKeys() const;
 
   // Takes over what is known about the quoting of another result of the same query.
   void addQuotingOf(const ResultSchema& other) const;

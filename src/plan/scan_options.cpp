@@ -31,7 +31,7 @@ std::optional<std::string> FieldAlias::fieldIn(const Schema& schema) const {
 }
 
 bool ScanOptions::provides(std::string_view name) const {
-  return sameName(name, "_line") || sameName(name, "_file") ||
+  return sameName(name, "_line") || sameName(name, "_file") || sameName(name, "_pattern") ||
          (extract && fieldNamed(extract->fields(), name) != nullptr);
 }
 

@@ -9,18 +9,13 @@
 #include <vector>
 
 #include "aggregate/aggregate_function.h"
-#include "base/bytes.h"
+#include "functions/levels.h"
 #include "result/rows.h"
 #include "value/calendar.h"
 #include "value/decimal.h"
 #include "value/level.h"
 
 namespace logmill {
-namespace {
-
-Trend trendIn(const Value& value) { return value.tag == Tag::kText ? load<Trend>(value.text.data()) : Trend{}; }
-
-}  // namespace
 
 bool PatternTable::suits(const ResultSchema& schema, const SortStage& sort) {
   return schema.indexOf(AggregateKind::kTrend).value_or(0) > 0 && !schema.every && !sort.pivot && sort.failIf.empty();
@@ -33,7 +28,7 @@ PatternTable::PatternTable(Aggregation& groups, ResultSchema schema, std::size_t
          schema_)([&](std::size_t, const RowBatch& total) {
     hasLevels_ =
         total.slots[trend - 1].tag == Tag::kNumber && std::ranges::count(schema_.keys, "level", &KeyColumn::title) == 0;
-    ofAll_ = trendIn(total.slots[trend]);
+    ofAll_ = Trend::in(total.slots[trend]);
   });
   for (const std::size_t index : {trend - 1, trend}) schema_.values.push_back({"", "", schema_.aggregateAt(index)});
 
@@ -61,12 +56,9 @@ void PatternTable::begin(const ResultHeader& header) {
 
 void PatternTable::row(std::span<const Value> cells) {
   std::vector<Value> wider(cells.begin(), cells.end() - 2);
-  const Value& level = cells[cells.size() - 2];
-  const bool isLevel =
-      level.tag == Tag::kNumber && level.number >= 0 && level.number <= wholeDecimal(static_cast<int>(Level::kFatal));
-  if (hasLevels_)
-    wider.push_back({Tag::kText, 0, isLevel ? nameOf(static_cast<Level>(level.number / kDecimalOne)) : "-"});
-  const Trend trend = trendIn(cells.back());
+  const std::optional<Level> level = levelOfSeverity(cells[cells.size() - 2]);
+  if (hasLevels_) wider.push_back({Tag::kText, 0, level ? nameOf(*level) : "-"});
+  const Trend trend = Trend::in(cells.back());
   const std::array texts = {timeText(trend.first), timeText(trend.last), sparkline(trend)};
   for (const std::string& text : texts) {
     if (ofAll_.isUsed != 0) wider.push_back({Tag::kText, 0, trend.isUsed != 0 ? std::string_view(text) : "-"});

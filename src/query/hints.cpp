@@ -19,26 +19,43 @@ struct Hint {
 using enum WordKind;
 
 constexpr auto kHints = std::to_array<Hint>({
-    {kCommand, "grep egrep rg filter search find", "use `logmill clean -w '_line~TEXT'`"},
+    {kCommand, "grep egrep fgrep zgrep rg find", "use `logmill search PATTERN`"},
+    {kCommand, "filter where", "use `logmill clean --where COND`"},
     {kCommand, "tail follow watch", "use `logmill clean --follow --from-end`, or any command with --follow"},
     {kCommand, "head cat print cut show", "use `logmill clean`, with --top N or --fields LIST"},
     {kCommand, "cluster templates drain", "use `logmill patterns`"},
-    {kCommand, "diff compare why", "use `logmill explain --when COND`"},
+    {kCommand, "diff compare why", "use `logmill explain --when COND`, or `logmill query --since 1h --compare 1w`"},
     {kCommand, "sort", "use `logmill clean --sort FIELD`"},
     {kCommand, "count wc top uniq stats select group sum sql", "use `logmill query --by FIELD --agg LIST`"},
     {kCommand, "schema describe fields info", "use `logmill inspect`"},
 
-    {kOption, "--limit --head --first --max-count --rows", "use --top N"},
+    {kOption, "--limit --head --first --max-count -m --rows", "use --top N"},
     {kOption, "--group-by --groupby --group --key", "use --by"},
     {kOption, "--order-by --orderby --order --sort-by", "use --sort"},
     {kOption, "--desc --asc --descending --ascending", "use --reverse, or --sort 'COLUMN desc'"},
     {kOption, "--filter --if", "use --where"},
-    {kOption, "--grep --match --search", "use --where '_line~TEXT'"},
+    {kOption, "--grep --match --search", "use `logmill search PATTERN`, or --where '_line~TEXT'"},
+    {kOption, "-e --regexp --pattern", "the pattern is the first argument of `logmill search`, and A|B matches either"},
+    {kOption, "-E -P --extended-regexp --perl-regexp", "a pattern is always an RE2 regular expression"},
+    {kOption, "-v --invert-match", "use `logmill clean --where '_line!~TEXT'`"},
+    {kOption, "-c", "use `logmill query --where '_line~TEXT'` to count matches"},
+    {kOption, "-l --files-with-matches", "use `logmill query --where '_line~TEXT' --by _file`"},
+    {kOption, "-r -R --recursive -z --search-zip", "folders and archives are always read"},
+    {kOption, "--word-regexp", "put \\b at both ends of the pattern"},
+    {kOption, "--only-matching", "use `logmill clean --extract '(?P<x>RE)' --fields x`"},
+    {kOption, "-H --with-filename --no-filename",
+     "`search` names the file if it reads several; --fields _file,_line always does"},
+    {kOption, "--color --colour", "a terminal gets colours, unless NO_COLOR is set"},
+    {kOption, "--join", "use lookup(f,'FILE'), or --where 'FIELD in @FILE'"},
+    {kOption, "--offset --shift --timeshift --previous", "use --compare to see an earlier window"},
+    {kOption, "--partition-by", "use --per"},
     {kOption, "--select", "use --by and --agg, or `clean --fields`"},
     {kOption, "--count --sum --avg --distinct --unique --aggregate",
      "use --agg, as in --agg 'count,sum(bytes),distinct(ip)'"},
-    {kOption, "--from --after --start --last", "use --since"},
-    {kOption, "--to --before --end", "use --until"},
+    {kOption, "--from --start --last", "use --since"},
+    {kOption, "--to --end", "use --until"},
+    {kOption, "--after", "use --since for a time, or -A N for the records after a match"},
+    {kOption, "--before", "use --until for a time, or -B N for the records before a match"},
     {kOption, "--interval --bucket --span --step --window", "use --every, or --by 'bucket(FIELD)' for numbers"},
     {kOption, "--tail --watch", "use --follow, and --from-end to leave out what is there"},
     {kOption, "--json --jsonl --csv --tsv", "use --output-format for the result, or --format for the input"},
@@ -56,7 +73,9 @@ constexpr auto kHints = std::to_array<Hint>({
     {kFunction, "split split_part substr substring left right", "use part(f,'SEP',N), or replace(f,'RE','TEXT')"},
     {kFunction, "regexp_extract extract regexp_replace sub gsub", "use replace(f,'RE','TEXT'), or --extract"},
     {kFunction, "tolower lcase", "use lower(f)"},
-    {kFunction, "floor bin histogram", "use bucket(f,WIDTH)"},
+    {kFunction, "floor bin", "use bucket(f,WIDTH)"},
+    {kFunction, "histogram", "it goes in --agg; for a key, use bucket(f,WIDTH)"},
+    {kFunction, "rank dense_rank row_number", "use --per with --top to rank rows within groups"},
     {kFunction, "day to_date", "use date(time), or --every 1d"},
     {kFunction, "minute week month year date_trunc time_bucket strftime", "use --every, as in --every 1mo"},
     {kFunction, "dow dayofweek dayname", "use weekday(time)"},
@@ -73,6 +92,8 @@ constexpr auto kHints = std::to_array<Hint>({
     {kAggregate, "earliest", "use first(f)"},
     {kAggregate, "latest", "use last(f)"},
     {kAggregate, "cumsum", "use running(count)"},
+    {kAggregate, "rank dense_rank row_number", "use --per with --top to rank rows within groups"},
+    {kAggregate, "lag delta", "use change(AGG) with --every, or --compare"},
 
     {kField, "day date", "use date(time), or --every 1d"},
     {kField, "hour", "use hour(time) for the hour of the day, or --every 1h"},
@@ -88,7 +109,7 @@ constexpr auto kHints = std::to_array<Hint>({
 }  // namespace
 
 std::string hintFor(WordKind kind, std::string_view word) {
-  const std::string wanted = concat(" ", lowerCase(word), " ");
+  const std::string wanted = concat(" ", word.size() == 2 && word[0] == '-' ? std::string(word) : lowerCase(word), " ");
   const auto* found = std::ranges::find_if(kHints, [&](const Hint& hint) {
     return hint.kind == kind && !contains(word, " ") && contains(concat(" ", hint.words, " "), wanted);
   });

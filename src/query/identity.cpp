@@ -78,6 +78,10 @@ QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const A
   }
   if (schema.every)
     text += concat(" every ", schema.every->count, ":", static_cast<int>(schema.every->unit), " ", schema.zone.name());
+  if (schema.compare) {
+    text += concat(" compare ", schema.compare->count, ":", static_cast<int>(schema.compare->unit), " ",
+                   schema.zone.name());
+  }
   for (const std::string& part : {spec.regex, spec.extract, scan.timeField ? scan.timeField->canonical : "",
                                   spec.timeFormat, scan.inputZone ? scan.inputZone->name() : ""}) {
     text += concat(" ", part.size(), ":", part);
@@ -90,7 +94,7 @@ QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const A
   const auto instant = [](std::optional<Instant> time) { return time ? concat(*time) : ""; };
   QueryIdentity identity;
   identity.text = concat(text, " since ", instant(query.filter.since), " until ",
-                         spec.until.empty() ? "" : instant(query.filter.until), ofVisits);
+                         spec.until.empty() && !schema.compare ? "" : instant(query.filter.until), ofVisits);
   identity.stateText =
       query.movesWithPresent ? concat(text, " since ", spec.since, " until ", spec.until, ofVisits) : identity.text;
   query.forEachExpression([&](const Expression& part) {

@@ -17,6 +17,7 @@
 #include "functions/geoip.h"
 #include "plan/definitions.h"
 #include "plan/expression.h"
+#include "query/syntax/comparison_builder.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/result_resolver.h"
@@ -61,13 +62,14 @@ void parseTimeOptions(ParsedQuery& query) {
   if (!spec.inputTz.empty()) query.scan.inputZone = Zone::named(spec.inputTz);
 
   query.scan.timeFormat = spec.timeFormat;
-  if (!spec.every.empty()) query.every = parseSpan(spec.every);
+  if (!spec.every.empty()) query.every = parseSpan("--every", spec.every);
+  if (!spec.compare.empty()) query.compare = parseSpan("--compare", spec.compare);
 
   const Period period = query.periodAt(spec.now);
   query.movesWithPresent = period.sinceMoves || period.untilMoves;
   const std::optional<Instant> since = query.filter.since = period.since;
   const std::optional<Instant> until = query.filter.until = period.until;
-  if (since && !spec.until.empty() && since >= until) {
+  if (since && (!spec.until.empty() || query.compare) && since >= until) {
     failUsage(concat("--since (", zone.format(*since), ") is not before --until (", zone.format(until.value_or(0)),
                      "), so no line could match"));
   }
@@ -146,6 +148,18 @@ void parseRecordOrder(ParsedQuery& query) {
     query.recordOrder.push_back(
         {orRecordTime(std::move(by), query.context), item.isDescending.value_or(false) != spec.reverse});
   }
+  // A search must not lose a match for lack of a time.
+  const bool isByTime =
+      query.recordOrder.size() == 1 && query.recordOrder[0].by.canonical == query.context.recordTime().canonical;
+  if (spec.match && isByTime) query.recordOrder[0].by = Expression::ofTimeIfAny();
+}
+
+Expression parseMatch(const std::string& pattern, ParseContext& context) {
+  Lexer lexer("search", pattern);
+  const Expression line = fieldResolver().resolve({"_line"}, lexer, context);
+  ComparisonBuilder builder(Comparison::Kind::kMatches, line, {lexer, context});
+  builder.add({pattern});
+  return comparisonOf(line, builder.finish());
 }
 
 void parseLineRules(ParsedQuery& query) {
@@ -191,8 +205,8 @@ Period ParsedQuery::periodAt(Instant now) const {
     period.isUpToPresent = since.isRelative || !spec.failIf.empty();
   }
   if (spec.until.empty()) {
-    // A rate is divided by the time up to the present, so it must not count what is dated later.
-    period.untilMoves = period.sinceMoves && usesRate(spec);
+    // A rate or a comparison is of the time up to the present, so it must not count what is dated later.
+    period.untilMoves = (period.sinceMoves && usesRate(spec)) || compare;
     if (period.untilMoves) period.until = now;
     return period;
   }
@@ -291,7 +305,9 @@ std::vector<Key> parseKeys(Lexer lexer, ParseContext& context) {
   if (lexer.atEnd()) return keys;
   do {
     const std::size_t start = lexer.offset();
-    Key& key = keys.emplace_back(Key{parseExpression({lexer, context}, Names::kSpaced), {}});
+    Lexer ahead = lexer;
+    const bool isFixed = ahead.quoted("'\"") && ahead.acceptWord("as");
+    Key& key = keys.emplace_back(Key{(isFixed ? parseValue : parseExpression)({lexer, context}, Names::kSpaced), {}});
     const std::string typed(lexer.since(start));
     const StaticType& staticType = key.expression.staticType;
     const bool isQuotedName = typed.starts_with('`') && key.expression.arguments.empty();
@@ -320,6 +336,7 @@ ParsedQuery parseQuery(QuerySpec typed, OptionFiles files) {
   parseDefinitions(query);
   parseLineRules(query);
   if (isOfVisits) switchToVisits(query);
+  if (spec.match) query.filter.where.push_back(parseMatch(*spec.match, context));
   for (const std::string& condition : spec.where)
     query.filter.where.push_back(parseWholeCondition({"--where", condition}, context));
   query.by = parseKeys(spec.fields.empty() ? Lexer("--by", spec.by) : Lexer("--fields", spec.fields), context);

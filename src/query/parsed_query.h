@@ -39,6 +39,7 @@ struct ParsedQuery {
   FilterStage filter{};
   bool movesWithPresent = false;  // --since or --until depends on the present time.
   std::optional<Span> every{};
+  std::optional<Span> compare{};
   std::vector<Key> per{};
   std::vector<Key> by{};  // The keys of --by, or the columns of --fields.
   std::optional<Key> pivot{};

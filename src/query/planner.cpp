@@ -39,9 +39,8 @@ AggregateCall builtInCall(std::string typed, AggregateKind kind, AggregateArgume
 std::vector<AggregateCall> aggregatesOfPatterns(const ParseContext& context) {
   using enum AggregateArgument::Kind;
   const Expression level = context.definitions.find("level").value_or(Expression::ofOptionalField("level"));
-  const Expression time{.kind = Expression::Kind::kTimeIfAny, .name = "time", .canonical = "time?()"};
   return {builtInCall("(level)", AggregateKind::kMax, kNumbers, callOf(Function::kSeverity, {level})),
-          builtInCall("(trend)", AggregateKind::kTrend, kNumbersOrTimes, time)};
+          builtInCall("(trend)", AggregateKind::kTrend, kNumbersOrTimes, Expression::ofTimeIfAny())};
 }
 
 // The aggregates are in the order of ScoreStage::AggregateIndex.
@@ -57,6 +56,24 @@ ValueList valuesToScore(const Expression& when) {
                       {"others_pct", "share(others)"}}};
 }
 
+// A group has the records of both windows, so even `count` must ask which window each is in.
+void addEarlierWindow(ValueList& list) {
+  for (AggregateCall& call : list.calls) {
+    if (call.aggregate.spec.kind == AggregateKind::kCount) call.aggregate.spec.kind = AggregateKind::kCountIf;
+  }
+  for (AggregateCall call : std::vector(list.calls)) {
+    call.aggregate.typed += kComparisonEndings[0];
+    call.aggregate.quoting = {};
+    call.argument.isOfEarlierWindow = true;
+    list.calls.push_back(std::move(call));
+  }
+  for (const ValueColumn& column : std::exchange(list.columns, {})) {
+    list.columns.push_back(column);
+    for (const std::string_view ending : kComparisonEndings)
+      list.columns.push_back({concat(column.title, ending), concat(column.typed, ending)});
+  }
+}
+
 class Planner {
  public:
   Planner(const ParsedQuery& query, const Preset& preset)
@@ -65,9 +82,11 @@ class Planner {
   PlannedQuery run() {
     addRules();
     if (!defaults_.every.empty() || query_.every)
-      aggregate_.addBucketKey(defaults_.every.empty() ? *query_.every : parseSpan(defaults_.every));
+      aggregate_.addBucketKey(defaults_.every.empty() ? *query_.every : parseSpan("--every", defaults_.every));
     aggregate_.schema.zone = context_.zone;
     aggregate_.schema.period = query_.periodAt(context_.now);
+    aggregate_.schema.compare = query_.compare;
+    filter_.earlier = aggregate_.schema.earlierWindow();
     is(Operation::kExplain) ? addFieldKeys() : addKeys();
     if (!is(Operation::kPrintRecords)) addAggregates();
     std::vector<Stage> rowStages = is(Operation::kPrintRecords) ? std::vector<Stage>() : planRowStages();
@@ -104,7 +123,15 @@ class Planner {
 
   // A --set that changes nothing is refused, since the user may believe that it masks a value in what is printed.
   ProjectStage planProject() const {
-    ProjectStage project{query_.by, query_.recordOrder, query_.spec.top};
+    const QuerySpec& spec = query_.spec;
+    ProjectStage project{.columns = query_.by,
+                         .orderBy = query_.recordOrder,
+                         .top = spec.top,
+                         .redacts = spec.redact,
+                         .namesFiles = spec.namesFiles && query_.by.empty(),
+                         .printsLoneHeader = !spec.match};
+    if (const std::uint64_t both = spec.context.value_or(0); spec.context || spec.beforeContext || spec.afterContext)
+      project.context = {spec.beforeContext.value_or(both), spec.afterContext.value_or(both)};
     project.line = context_.definitions.find("_line").value_or(project.line);
     std::vector<Expression> used(project.columns.empty() ? 1 : 0, project.line);
     for (const Key& column : project.columns) used.push_back(column.expression);
@@ -181,10 +208,12 @@ class Planner {
     if (is(Operation::kExplain)) list = valuesToScore(query_.when.value());
     if (is(Operation::kCountPatterns))
       std::ranges::move(aggregatesOfPatterns(context_), std::back_inserter(list.calls));
+    if (query_.compare) addEarlierWindow(list);
     std::vector<AggregateArgument>& arguments = aggregate_.arguments;
     for (AggregateCall& call : list.calls) {
       const auto same = std::find_if(arguments.begin(), arguments.end(), [&](const AggregateArgument& other) {
-        return other.kind == call.argument.kind && other.canonical == call.argument.canonical;
+        return other.kind == call.argument.kind && other.canonical == call.argument.canonical &&
+               other.isOfEarlierWindow == call.argument.isOfEarlierWindow;
       });
       call.aggregate.spec.argument = static_cast<std::size_t>(same - arguments.begin());
       if (same == arguments.end()) arguments.push_back(std::move(call.argument));

@@ -123,7 +123,10 @@ class SortParser {
       } else if (const std::optional<std::size_t> column = schema_.findColumn(item)) {
         addSortColumn(schema_.columnAt(*column), isDescending);
       } else {
-        addSortColumn(parseWholeExpression({"--sort", item}, context_, *resolver_), isDescending);
+        Expression by = parseWholeExpression({"--sort", item}, context_, *resolver_);
+        // Levels sort by how grave they are, and not by their names.
+        const bool isLevel = by.kind == Expression::Kind::kRowCall && by.rowFunction == RowFunction::kLevelOfSeverity;
+        addSortColumn(isLevel ? Expression(by.arguments[0]) : std::move(by), isDescending);
       }
     }
   }
@@ -193,8 +196,8 @@ std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema) {
   const bool hasShares = sort.uses(schema, {RowFunction::kShare});
   const bool hasSeries = sort.uses(schema, {RowFunction::kRunning, RowFunction::kChange});
   // A running total or a change needs the same buckets whatever the order of the rows.
-  const bool fillsBuckets = sort.isTimeSeries() || (hasSeries && sort.keyOrder == std::vector<std::size_t>{0}) ||
-                            failsWhenEmpty(sort, schema);
+  const bool isOneSeries = sort.keyOrder == std::vector<std::size_t>{0} || (!sort.pivot && schema.hasOnlyFixedKeys());
+  const bool fillsBuckets = (isOneSeries && (sort.inTimeOrder || hasSeries)) || failsWhenEmpty(sort, schema);
   const std::vector<std::size_t> all = aggregatesIn(sort.expressions(schema));
   std::vector<const Expression*> sortedBy;
   sortedBy.reserve(sort.orderBy.size());

@@ -35,6 +35,7 @@ struct QuerySpec {
   std::string require{};
   std::optional<std::uint64_t> minFields{};
 
+  std::string compare{};
   std::string every{};
   std::string tz{};
   std::string inputTz{};
@@ -59,6 +60,13 @@ struct QuerySpec {
   bool sumsFirstPages = false;  // Results of format version 2 hold the sums of each visit's first page view alone.
 
   std::string site{};
+
+  std::optional<std::string> match{};  // The pattern of `search`.
+  std::optional<std::uint64_t> context{};
+  std::optional<std::uint64_t> beforeContext{};
+  std::optional<std::uint64_t> afterContext{};
+  bool redact = false;
+  bool namesFiles = false;
 
   std::string per{};
   std::string pivot{};
@@ -102,6 +110,7 @@ inline constexpr auto kSpecOptions = std::to_array<SpecOption>({
     {"until", &QuerySpec::until},
     {"require", &QuerySpec::require},
     {"min-fields", &QuerySpec::minFields, SpecOption::kNotStored, kMaxColumns},
+    {"compare", &QuerySpec::compare, SpecOption::kSession},
     {"every", &QuerySpec::every, SpecOption::kSession},
     {"tz", &QuerySpec::tz, SpecOption::kSession},
     {"input-tz", &QuerySpec::inputTz},
@@ -119,6 +128,10 @@ inline constexpr auto kSpecOptions = std::to_array<SpecOption>({
     {"gap", &QuerySpec::gap, SpecOption::kSession},
     {"step", &QuerySpec::steps, SpecOption::kSession},
     {"site", &QuerySpec::site},
+    {"context", &QuerySpec::context, SpecOption::kNotStored, kMaxContextRecords},
+    {"before-context", &QuerySpec::beforeContext, SpecOption::kNotStored, kMaxContextRecords},
+    {"after-context", &QuerySpec::afterContext, SpecOption::kNotStored, kMaxContextRecords},
+    {"redact", &QuerySpec::redact},
     {"per", &QuerySpec::per, SpecOption::kBoth},
     {"pivot", &QuerySpec::pivot, SpecOption::kBoth},
     {"sort", &QuerySpec::sort, SpecOption::kSort},

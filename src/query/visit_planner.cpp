@@ -175,15 +175,6 @@ std::vector<Expression> carriedInSeconds(const ParsedQuery& query, const FilterS
   return fields;
 }
 
-Expression anyOf(std::span<const Expression> conditions) {
-  Expression any{.kind = Expression::Kind::kAny, .canonical = "any"};
-  for (const Expression& condition : conditions) {
-    any.canonical += concat("(", condition.canonical, ")");
-    any.addArgument(condition);
-  }
-  return any;
-}
-
 // Groups page views into the fragments that SessionStage describes.
 AggregateStage groupIntoFragments(const SessionStage& session, const VisitOptions& options,
                                   std::span<const Expression> visitor, const Expression& page) {

@@ -176,7 +176,8 @@ Panel ReportAggregates::timeline(std::optional<Bucket> period, Instant span) {
     const auto* size = std::ranges::find(kBucketSizes, bucketFor(span), &BucketSize::every);
     while (!bySize_.value().canShow(static_cast<std::size_t>(size - kBucketSizes.begin()))) ++size;
     every = size->every;
-  } else if (const Bucket any = bucketOf(0, parseSpan(every), Zone()); any.end - any.start > kLeastOutlierPause) {
+  } else if (const Bucket any = bucketOf(0, parseSpan("--every", every), Zone());
+             any.end - any.start > kLeastOutlierPause) {
     period.reset();  // One bucket could hold both outliers and ordinary traffic.
   }
   const PanelSpec spec = inBuckets(catalog_.timeline, every);

@@ -52,7 +52,7 @@ std::vector<std::string_view> webFieldsSetIn(const ParsedQuery& query) {
 // Parses the options that all panels share. --every is checked and then removed, since only the timeline uses it.
 ReportQueries queriesFor(QuerySpec text, const OptionFiles& files) {
   if (text.tz.empty()) text.tz = "local";
-  if (!text.every.empty()) parseSpan(std::exchange(text.every, ""));
+  if (!text.every.empty()) parseSpan("--every", std::exchange(text.every, ""));
   ParsedQuery query = parseQuery(std::move(text), files);
   const bool setsWebField = !webFieldsSetIn(query).empty();
   query.scan.isTakenAsWebLog = [setsWebField](const Schema& schema) {

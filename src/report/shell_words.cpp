@@ -65,7 +65,7 @@ std::string shellWords(std::span<const std::string> words) {
 std::string shellFiles(std::span<const std::string> files) {
   std::vector<std::string> paths(files.begin(), files.end());
   for (std::string& path : paths) {
-    if (path.starts_with('-') && path != "-") path.insert(0, "./");
+    if ((path.starts_with('-') && path != "-") || path.starts_with('@')) path.insert(0, "./");
   }
   std::string words = shellWords(paths);
   if (paths.size() > 1 && words.size() > kShortFileList) {

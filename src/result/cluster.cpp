@@ -126,6 +126,12 @@ void countFrom(Aggregation& from, Visit visit, std::size_t table, Aggregation& i
   for (KeyCounter& counter : counters) counter.flush();
 }
 
+// The masks in stored results of format versions 1 and 2 have the units of their values.
+const std::string& readMask(std::string_view part, std::string& mask) {
+  absorbUnits(mask = part.substr(kMaskMark.size()));
+  return mask;
+}
+
 // Chooses the frames that have enough variants. Two are enough if one has a wildcard there, or the word follows `user`.
 Frames framesOfNames(Aggregation& masks) {
   Aggregation frames({{AggregateKind::kCount}, {AggregateKind::kCountIf}}, masks.budget());
@@ -165,7 +171,8 @@ std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSc
       for (std::size_t index = 0; index < schema.keys.size(); ++index) {
         const std::string_view part = partOfKey(key, schema, index);
         if (!isMask(index, part)) continue;
-        counter.add(part.substr(kMaskMark.size()));
+        thread_local std::string mask;
+        counter.add(readMask(part, mask));
         if (!hasMasks) hasMasks = true;
       }
     });
@@ -188,7 +195,7 @@ std::unique_ptr<Aggregation> clusterPatterns(Aggregation& groups, const ResultSc
     for (std::size_t index = 0; index < schema.keys.size(); ++index) {
       std::string_view part = partOfKey(key, schema, index);
       if (isMask(index, part)) {
-        pattern = part.substr(kMaskMark.size());
+        readMask(part, pattern);
         for (const Frames& chosen : rounds) {
           if (!chosen.empty()) finder.addWildcards(pattern, chosen);
         }

@@ -10,6 +10,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "plan/expression.h"
+#include "plan/group_key.h"
 #include "result/cluster.h"
 #include "result/fill.h"
 #include "result/pivot.h"
@@ -44,7 +45,7 @@ class RowExecutor {
       if (partitions != nullptr && partitions->totals) totals_[partitions] = totalsOf(groups_, schema_, *partitions);
     }
     groups_.finalize();
-    if (schema_.keys.empty()) groups_.touch("");
+    if (!schema_.every && schema_.hasOnlyFixedKeys()) groups_.touch(keyOfNoRecord(schema_));
 
     // An aggregation leaves a third of its memory to its reader. Two sorters share that, since one may be drained while
     // the next is filled.

@@ -54,8 +54,7 @@ std::optional<bool> holdsWhenEmpty(const Expression& condition, const ResultSche
   Node& answer = empty.binder().bindCondition(condition);
   const Instant bucket = schema.period.since.value_or(0);
   std::string key;
-  appendKeyWith(key, std::string(schema.keys.size() - 1, '\0'), schema, 0,
-                {reinterpret_cast<const char*>(&bucket), sizeof bucket});
+  appendKeyWith(key, keyOfNoRecord(schema), schema, 0, {reinterpret_cast<const char*>(&bucket), sizeof bucket});
   empty.with(key);
   return answer.values(std::array<Row, 1>{}).tags[0] == Tag::kTrue;
 }
@@ -102,7 +101,7 @@ bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Insta
     if (series.size() <= kMostEmptyBuckets) series.insert(key);
     ++groups;
   });
-  if (series.empty()) series.emplace(schema.keys.size() - 1, '\0');
+  if (series.empty()) series.insert(keyOfNoRecord(schema));
   std::vector<Instant> buckets;
   const bool areAll =
       forEachBucket(aggregation, schema, before, [&](std::string_view bucket) { buckets.push_back(bucketIn(bucket)); });

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "aggregate/trend.h"
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/binder.h"
+#include "functions/levels.h"
 #include "input/source.h"
 #include "plan/group_key.h"
 #include "result/fill.h"
@@ -35,15 +37,50 @@ std::string_view seriesOf(std::string_view key, const ResultSchema& schema) {
 }
 
 // Returns how many seconds of the bucket lie in the time range. With no bucket, returns the length of the range.
-Decimal secondsIn(std::string_view bucket, const ResultSchema& schema) {
+Decimal secondsIn(std::string_view bucket, const ResultSchema& schema, bool isOfEarlierWindow) {
   const Period& period = schema.period;
   const std::optional<Bucket> window = period.withBothEnds();
-  if (bucket.empty()) return window ? secondsOf(window->end - window->start) : 0;
-  Bucket time = bucketAt(bucketIn(bucket), schema);
+  Bucket time = bucket.empty() ? window.value_or(Bucket()) : bucketAt(bucketIn(bucket), schema);
   time.start = std::max(time.start, period.since.value_or(time.start));
   time.end = std::min(time.end, period.until.value_or(time.end));
   if (window && window->end > time.start) time.end = std::min(time.end, window->end);
+  // An earlier month, or a day on which the clocks change, may have another length.
+  if (isOfEarlierWindow && schema.compare)
+    time = {shifted(time.start, *schema.compare, -1, schema.zone), shifted(time.end, *schema.compare, -1, schema.zone)};
   return secondsOf(std::max<Instant>(0, time.end - time.start));
+}
+
+// Sets the row to the change in percent.
+void setChange(Column& out, Row row, Decimal before, Decimal now) {
+  setRatio(out, row, 100, differenceOf(now, before),
+           before < 0 ? differenceOf(0, before).value_or(kLargestDecimal) : before);
+}
+
+// Only numbers have a change. That of two times or texts is missing.
+Node::Compute changeFromBefore(Node& current, Node& earlier) {
+  return [&current, &earlier](Rows rows, Column& out, Arena&) {
+    const Column& now = current.values(rows);
+    const Column& before = earlier.values(rows);
+    for (const Row row : rows) {
+      const bool areNumbers = now.tags[row] == Tag::kNumber && before.tags[row] == Tag::kNumber;
+      areNumbers ? setChange(out, row, before.numbers[row], now.numbers[row]) : out.set(row, Tag::kMissing);
+    }
+  };
+}
+
+// Reads one of the aggregates that `patterns` keeps for its table.
+Node::Compute partOfAggregate(Node& aggregate, RowFunction function) {
+  return [&aggregate, function](Rows rows, Column& out, Arena&) {
+    const Column& values = aggregate.values(rows);
+    for (const Row row : rows) {
+      out.set(row, Tag::kMissing);
+      if (function == RowFunction::kLevelOfSeverity) {
+        if (const std::optional<Level> level = levelOfSeverity(values.at(row))) out.setText(row, nameOf(*level));
+      } else if (const Trend trend = Trend::in(values.at(row)); trend.isUsed != 0) {
+        out.setNumber(row, wholeDecimal(function == RowFunction::kFirstOfTrend ? trend.first : trend.last), Tag::kTime);
+      }
+    }
+  };
 }
 
 }  // namespace
@@ -84,11 +121,17 @@ Node& RowBinder::bindLeaf(const Expression& leaf) {
 
 Node& RowBinder::bindRowCall(const Expression& call) {
   using enum RowFunction;
-  Node& amount = asNumber(bind(call.arguments[0]));
-  if (level_ == Level::kTotals && call.rowFunction != kRate) return amount;
   const Node::Traits traits{.type = Type::kNumber, .canFail = true, .secondsExponent = 0, .name = call.baseName()};
+  if (call.rowFunction > kChangeFromBefore) {
+    return shared(call.canonical, {.type = Type::kAny, .name = call.baseName()},
+                  partOfAggregate(bind(call.arguments[0]), call.rowFunction));
+  }
+  Node& amount = asNumber(bind(call.arguments[0]));
+  if (call.rowFunction == kChangeFromBefore)
+    return shared(call.canonical, traits, changeFromBefore(amount, asNumber(bind(call.arguments[1]))));
+  if (level_ == Level::kTotals && call.rowFunction != kRate) return amount;
   if (call.rowFunction == kShare) return shared(call.canonical, traits, share(amount, call.arguments[0]));
-  if (call.rowFunction == kRate) return shared(call.canonical, traits, rate(amount));
+  if (call.rowFunction == kRate) return shared(call.canonical, traits, rate(amount, call.isOfEarlierWindow));
   return *ofSeries_.emplace_back(&shared(call.canonical, traits, alongSeries(amount, call.rowFunction)));
 }
 
@@ -108,14 +151,15 @@ Node::Compute RowBinder::share(Node& part, const Expression& argument) {
 }
 
 // A total over all buckets is only ever compared with others like it, so any length of time will do as its divisor.
-Node::Compute RowBinder::rate(Node& amount) {
-  return [this, &amount](Rows rows, Column& out, Arena&) {
+Node::Compute RowBinder::rate(Node& amount, bool isOfEarlierWindow) {
+  return [this, &amount, isOfEarlierWindow](Rows rows, Column& out, Arena&) {
     const Column& amounts = amount.values(rows);
     for (const Row row : rows) {
       const std::string_view bucket = schema_.every ? partOfKey(batch_->keys[row], schema_, 0) : "";
       const bool isOverAll = schema_.every && bucket.empty() && !schema_.period.withBothEnds();
       amounts.tags[row] == Tag::kNumber
-          ? setRatio(out, row, 1, amounts.numbers[row], isOverAll ? kDecimalOne : secondsIn(bucket, schema_))
+          ? setRatio(out, row, 1, amounts.numbers[row],
+                     isOverAll ? kDecimalOne : secondsIn(bucket, schema_, isOfEarlierWindow))
           : out.set(row, amounts.tags[row]);
     }
   };
@@ -150,8 +194,7 @@ Node::Compute RowBinder::alongSeries(Node& amount, RowFunction function) {
         out.set(row, earlier.total.tag);
         out.numbers[row] = earlier.total.number;
       } else if (followsLast && now.tag == Tag::kNumber && last.tag == Tag::kNumber) {
-        const Decimal size = last.number < 0 ? differenceOf(0, last.number).value_or(kLargestDecimal) : last.number;
-        setRatio(out, row, 100, differenceOf(now.number, last.number), size);
+        setChange(out, row, last.number, now.number);
       } else {
         out.set(row, Tag::kMissing);
       }

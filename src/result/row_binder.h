@@ -57,7 +57,7 @@ class RowBinder final : private Binder {
   [[nodiscard]] std::optional<std::size_t> slotOf(const Expression& leaf) const;
   Node& bindRowCall(const Expression& call);
   Node::Compute share(Node& part, const Expression& argument);
-  Node::Compute rate(Node& amount);
+  Node::Compute rate(Node& amount, bool isOfEarlierWindow);
   Node::Compute alongSeries(Node& amount, RowFunction function);
   Value computed(const Source& source, Row row);
 

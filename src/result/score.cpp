@@ -12,14 +12,15 @@
 #include <mutex>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "aggregate/group_table.h"
-#include "aggregate/sort_key.h"
 #include "aggregate/sorter.h"
 #include "base/bytes.h"
 #include "base/hash.h"
+#include "base/text/text.h"
 #include "plan/group_key.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -61,19 +62,10 @@ double evidenceFor(const Counts& value, const Counts& all) {
   return nextOverThis < 1 ? std::log1p(-nextOverThis) - logOfTerm : 0;
 }
 
-// Orders the values that select the same records, of which only the first is shown. A pattern comes first, since it
-// says most, then the shortest to type, and a missing value last.
-void appendPreference(std::string& out, std::string_view field, std::string_view value) {
-  out += static_cast<char>(value.empty() ? 2 : (field == "pattern" ? 0 : 1));
-  appendSortable(out, Int128{field.size() + value.size()});
-  appendSortable(out, field);
-  appendSortable(out, value);
-}
-
 class Scorer {
  public:
   Scorer(Aggregation& groups, const ResultSchema& schema, const ResourceBudget& budget)
-      : groups_(groups), schema_(schema), sorter_(budget) {}
+      : groups_(groups), schema_(schema), sorter_(budget), valuesOfFields_(budget.threads) {}
 
   void run(const RowVisitor& visitor, std::set<std::string>& notes) {
     addUpFields();
@@ -89,7 +81,10 @@ class Scorer {
       offer(0, key, {all_.matching - present.matching, all_.others - present.others, all_.setHash - present.setHash});
     }
     rowsOf(groups_, schema_)([this](std::size_t thread, const RowBatch& batch) {
-      for (std::size_t row = 0; row < batch.size; ++row) offer(thread, batch.keys[row], Counts::in(batch.slotsOf(row)));
+      for (std::size_t row = 0; row < batch.size; ++row) {
+        offer(thread, batch.keys[row], Counts::in(batch.slotsOf(row)));
+        ++valuesOfFields_[thread][std::string(partOfKey(batch.keys[row], schema_, 0))];
+      }
       values_ += batch.size;
     });
     giveRows(visitor);
@@ -121,24 +116,41 @@ class Scorer {
     if (counts.matching == 0 || evidenceFor(counts, all_) < neededEvidence()) return;
     std::string order;
     appendFixed(order, counts);
-    appendPreference(order, partOfKey(key, schema_, 0), partOfKey(key, schema_, 1));
-    sorter_.add(thread, order, key);
+    sorter_.add(thread, order.append(key), key);
+  }
+
+  // Of the values that select the same records, only the one with the least rank is shown. A pattern comes first, since
+  // it says most, and a missing value last. Among the others, the field with more values is the more specific one.
+  [[nodiscard]] std::tuple<int, std::int64_t, std::size_t> rankOf(std::string_view key) const {
+    const std::string_view field = partOfKey(key, schema_, 0);
+    std::int64_t values = 0;
+    for (const TextMap<std::int64_t>& ofThread : valuesOfFields_) {
+      if (const auto found = ofThread.find(field); found != ofThread.end()) values += found->second;
+    }
+    return {partOfKey(key, schema_, 1).empty() ? 2 : (isAmong(field, {"pattern", "_pattern"}) ? 0 : 1), -values,
+            key.size()};
   }
 
   void giveRows(const RowVisitor& visitor) {
     const auto number = [](std::uint64_t count) { return Value{Tag::kNumber, Decimal{count} * kDecimalOne}; };
     Batcher batcher(visitor, /*thread=*/0);
     std::string last;
-    sorter_.drain([&](std::string_view order, std::string_view key) {
-      if (order.substr(0, kCountsBytes) == last) return true;
-      last = order.substr(0, kCountsBytes);
-      const auto counts = load<Counts>(last.data());
-      if (evidenceFor(counts, all_) < neededEvidence()) return true;
+    std::string best;
+    const auto giveBest = [&] {
+      const Counts counts = last.empty() ? Counts() : load<Counts>(last.data());
+      if (evidenceFor(counts, all_) < neededEvidence()) return;
       const Value evidence = number(static_cast<std::uint64_t>(1000 * evidenceFor(counts, all_)));
-      batcher.add(key, std::array{number(counts.matching), number(counts.others), evidence, number(all_.matching),
-                                  number(all_.others), Value()});
+      batcher.add(best, std::array{number(counts.matching), number(counts.others), evidence, number(all_.matching),
+                                   number(all_.others), Value()});
+    };
+    sorter_.drain([&](std::string_view order, std::string_view key) {
+      const bool isNewSet = order.substr(0, kCountsBytes) != last;
+      if (isNewSet) giveBest();
+      if (isNewSet || rankOf(key) < rankOf(best)) best = key;
+      last = order.substr(0, kCountsBytes);
       return true;
     });
+    giveBest();
     batcher.flush();
   }
 
@@ -147,6 +159,7 @@ class Scorer {
   Sorter sorter_;
   Counts all_;
   TextMap<Counts> fields_;  // For each field, the counts of the records that have a value in it.
+  std::vector<TextMap<std::int64_t>> valuesOfFields_;  // For each thread, how many values of each field it has seen.
   std::atomic<std::uint64_t> values_ = 0;
 };
 

@@ -70,6 +70,21 @@ bool addsUp(const Expression& value, const ResultSchema& schema) {
   return holds;
 }
 
+ResultColumn columnOf(const ValueColumn& value, const ResultSchema& schema) {
+  using enum ResultColumn::Metric;
+  ResultColumn column{value.title, /*isKey=*/false, value.expression.staticType.unit};
+  if (addsUp(value.expression, schema)) column.metric = kAdditive;
+  // Only the aggregates of histogram() have an ending after their bracket, unless they are of an earlier window.
+  const bool isOfHistogram =
+      value.expression.kind == Expression::Kind::kAggregate && !value.expression.isOfEarlierWindow;
+  std::string_view ending = isOfHistogram ? std::string_view(value.typed).substr(value.typed.rfind(')') + 1) : "";
+  if (!ending.starts_with('_') || !value.title.ends_with(ending)) return column;
+  column.family = value.title.substr(0, value.title.size() - ending.size());
+  column.metric = consume(ending, kHistogramEdge) ? kBucket : (ending == kHistogramSum ? kSum : kCount);
+  column.edge = ending;
+  return column;
+}
+
 // Returns the index of the first value that the rows are sorted by, or 0 if there is none.
 std::size_t sortedValueOf(const ResultSchema& schema, const SortStage& sort) {
   for (const SortColumn& column : sort.orderBy) {
@@ -103,13 +118,15 @@ ResultHeader headerOf(const SortInput& input) {
       header.columns.push_back({title, /*isKey=*/false, schema.values[0].expression.staticType.unit});
     return header;
   }
-  for (const ValueColumn& value : schema.values)
-    header.columns.push_back({value.title, /*isKey=*/false, value.expression.staticType.unit});
+  for (const ValueColumn& value : schema.values) header.columns.push_back(columnOf(value, schema));
+  header.isComparison = schema.compare.has_value();
+  if (schema.compare) header.bars = ResultHeader::Bars::kOfComparison;
   const std::size_t ranked = sortedValueOf(schema, sort);
   header.sortedColumn = sort.keyOrder.size() + ranked;
   if (addsUp(schema.values[ranked].expression, schema)) header.sortedTotal = 0;
   // Next to a time bucket, a share of the grand total would be mistaken for a share of that bucket.
-  header.showsShares = (!sort.inTimeOrder || sort.isTimeSeries()) && !sort.uses(schema, {RowFunction::kShare});
+  header.showsShares =
+      (!sort.inTimeOrder || sort.isTimeSeries()) && !sort.uses(schema, {RowFunction::kShare}) && !schema.compare;
   return header;
 }
 

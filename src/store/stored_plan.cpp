@@ -32,6 +32,20 @@ void appendInstant(std::string& out, std::optional<Instant> time) {
   appendSigned(out, time.value_or(0));
 }
 
+void appendSpan(std::string& out, std::optional<Span> span) {
+  appendVarint(out, span ? span->count : 0);
+  appendChoice(out, span.value_or(Span()).unit);
+}
+
+std::optional<Span> readSpan(ByteReader& in) {
+  // This is far beyond any span that can be typed, and far below what would overflow a time.
+  constexpr std::uint64_t kLargestSpanCount = 400'000'000;
+  const std::uint64_t count = in.varint();
+  const Span::Unit unit = in.choice(Span::Unit::kMonth);
+  if (count > (unit == Span::Unit::kSecond ? kLargestSpanCount : kLargestSpanCount / 300)) throw DamagedBytes();
+  return count > 0 ? std::optional(Span{unit, static_cast<std::int64_t>(count)}) : std::nullopt;
+}
+
 // A stored result may come from another machine, so its zone must not name a file on this one. The exception is
 // /etc/localtime, which stands for a machine's own zone if that has no name.
 std::string checkedZoneName(std::string zone) {
@@ -69,8 +83,7 @@ std::string encodeSchema(const ResultSchema& schema) {
     appendString(out, value.title);
     appendString(out, value.typed);
   }
-  appendVarint(out, schema.every ? schema.every->count : 0);
-  appendChoice(out, schema.every.value_or(Span()).unit);
+  appendSpan(out, schema.every);
   appendString(out, schema.zone.name());
   const Period& period = schema.period;
   appendChoice(out, period.isUpToPresent);
@@ -203,12 +216,7 @@ Aggregate readAggregate(std::string typed, ByteReader& in) {
 }
 
 void readBuckets(ByteReader& in, ResultSchema& schema) {
-  // This is far beyond any span that can be typed, and far below what would overflow a time.
-  constexpr std::uint64_t kLargestSpanCount = 400'000'000;
-  const std::uint64_t count = in.varint();
-  const Span::Unit unit = in.choice(Span::Unit::kMonth);
-  if (count > (unit == Span::Unit::kSecond ? kLargestSpanCount : kLargestSpanCount / 300)) throw DamagedBytes();
-  if (count > 0) schema.every = Span{unit, static_cast<std::int64_t>(count)};
+  schema.every = readSpan(in);
   if (schema.every && (schema.keys.empty() || schema.keys[0].type != KeyType::kBucket)) throw DamagedBytes();
   schema.zone = Zone::named(checkedZoneName(std::string(in.string())));
 }
@@ -231,6 +239,7 @@ StoredPlan StoredPlan::of(const Plan& plan, const ParsedQuery& query, const Pres
 
 std::string StoredPlan::encode() const {
   Sections stages = {{"aggregate", encodeSchema(schema)}};
+  if (schema.compare) appendSpan(stages.emplace_back("compare", std::string()).second, schema.compare);
   if (session) stages.emplace_back("session", encodeSession(*session));
   if (scores) stages.emplace_back("score", std::string());
   appendOptions(stages.emplace_back("sort", std::string()).second, sortOptions, SpecOption::kSort);
@@ -253,6 +262,8 @@ StoredPlan StoredPlan::decode(ByteReader in) {
     ByteReader stage(bytes);
     if (name == "aggregate") {
       plan.schema = decodeSchema(stage);
+    } else if (name == "compare") {
+      plan.schema.compare = readSpan(stage);
     } else if (name == "session") {
       plan.session = decodeSession(stage);
     } else if (name == "score") {
@@ -272,6 +283,7 @@ StoredPlan StoredPlan::decode(ByteReader in) {
       schema.keys.size() == 2 && !schema.every && !plan.session && schema.aggregates.size() == ScoreStage::kSlotCount;
   const std::optional<std::size_t> setHash = schema.indexOf(AggregateKind::kSetHash);
   if (plan.scores ? !canBeScored || setHash != ScoreStage::kEvidence : setHash.has_value()) throw DamagedBytes();
+  if (schema.compare && (plan.scores || schema.values.size() % 3 != 0)) throw DamagedBytes();
   return plan;
 }
 

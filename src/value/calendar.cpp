@@ -138,6 +138,19 @@ std::string Zone::format(Instant instant) const {
   return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*S%Ez", absl::FromUnixMicros(instant), rules_);
 }
 
+Instant shifted(Instant instant, Span span, std::int64_t times, const Zone& zone) {
+  const std::int64_t count = span.count * times;
+  if (span.unit == Span::Unit::kSecond) return instant + count * kMicrosPerSecond;
+  const absl::CivilSecond wall = zone.wallClock(instant);
+  absl::CivilDay day = absl::CivilDay(wall) + count * (span.unit == Span::Unit::kWeek ? 7 : 1);
+  if (span.unit == Span::Unit::kMonth) {
+    const absl::CivilMonth month = absl::CivilMonth(wall) + count;
+    day = std::min(absl::CivilDay(month) + (wall.day() - 1), absl::CivilDay(month + 1) - 1);
+  }
+  const Instant fraction = instant - floorDivide(instant, kMicrosPerSecond) * kMicrosPerSecond;
+  return zone.instant(absl::CivilSecond(day) + (wall - absl::CivilSecond(absl::CivilDay(wall)))) + fraction;
+}
+
 Bucket bucketOf(Instant instant, Span span, const Zone& zone) {
   switch (span.unit) {
     case Span::Unit::kSecond:

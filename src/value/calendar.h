@@ -66,7 +66,13 @@ struct Span {
 struct Bucket {
   Instant start = 0;
   Instant end = 0;  // The start of the next bucket.
+
+  [[nodiscard]] bool holds(Instant instant) const { return instant >= start && instant < end; }
 };
+
+// Returns the instant that is `times` spans later. Days, weeks and months keep the time on the zone's clocks, and a day
+// that the month lacks becomes its last.
+Instant shifted(Instant instant, Span span, std::int64_t times, const Zone& zone);
 
 // Returns the bucket that holds the instant. Buckets follow the zone's wall clock: days begin at midnight, weeks begin
 // on Monday, and an hour that the clocks repeat is two buckets.

@@ -98,7 +98,7 @@ void fuzzTime(std::string_view input) {
   checkLayouts(text, layout);
 
   Span span;
-  unlessRefused([&] { span = parseSpan(spanText); });
+  unlessRefused([&] { span = parseSpan("--every", spanText); });
   const auto others = input.empty() ? TimeParser::Others::kRefused : TimeParser::Others::kRead;
   if (const std::optional<Instant> logged = TimeParser(zone, layout, others).parse(text, kNowSeconds)) {
     checkInstant(*logged, span, zone);

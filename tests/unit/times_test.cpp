@@ -211,13 +211,13 @@ TEST_CASE("a span is a whole number of one unit") {
       {"2w", {kWeek, 2}},          {"3mo", {kMonth, 3}},   {"1y", {kMonth, 12}}};
   for (const auto& [text, expected] : cases) {
     INFO(text);
-    const Span span = parseSpan(text);
+    const Span span = parseSpan("--every", text);
     CHECK(span.unit == expected.unit);
     CHECK(span.count == expected.count);
   }
   for (const char* text : {"", "5", "h", "0m", "-1h", "1.5h", "500ms", "1h30m", "100001s"}) {
     CAPTURE(text);
-    CHECK_THAT(usageErrorOf([text] { parseSpan(text); }), Contains("is not a span"));
+    CHECK_THAT(usageErrorOf([text] { parseSpan("--every", text); }), Contains("is not a span"));
   }
 }
 

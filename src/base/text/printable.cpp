@@ -98,6 +98,18 @@ std::string fitWidth(std::string_view text, std::size_t width) {
   return out + "…";
 }
 
+std::string fitWidthKeepingEnd(std::string_view text, std::size_t width) {
+  std::size_t left = displayWidth(text);
+  if (left <= width) return std::string(text);
+  std::string out = fitWidth(text, (width + 1) / 2);
+  const std::size_t room = width - std::min(width, displayWidth(out));
+  forEachCharacter(text, [&](std::int32_t, std::string_view bytes) {
+    if (left <= room) out += bytes;
+    left -= displayWidth(bytes);
+  });
+  return out;
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t kWidth = 100;
   return concat("'", fitWidth(printable(text.substr(0, 4 * kWidth + 4)), kWidth), "'");
@@ -133,24 +145,31 @@ std::string readableSize(double bytes) {
   return concat(between(digits.data(), end), kUnits.at(unit));
 }
 
-std::string suggestion(std::string_view name, std::span<const std::string> candidates) {
+std::string suggestion(std::string_view name, std::span<const std::string> candidates, std::string_view prefix) {
   constexpr std::size_t kLongestName = 200;
   const std::string wanted = lowerCase(name.substr(0, kLongestName));
   const std::string* best = nullptr;
-  std::size_t bestDistance = wanted.size() / 3 + 2;
+  const auto hasPart = [](std::string whole, const std::string& part) {
+    std::ranges::replace_if(
+        whole, [](char c) { return isAmong(c, "_-.()"); }, ' ');
+    return part.size() >= 3 && isListed(part, whole);
+  };
+  constexpr std::size_t kDistanceOfPart = 3;
+  const std::size_t mostEdits = wanted.size() < 3 ? 0 : (wanted.size() < 6 ? 1 : 2);
+  std::size_t bestDistance = kDistanceOfPart + 1;
   for (const std::string& candidate : candidates) {
     if (candidate.size() > kLongestName) continue;
     const std::string lower = lowerCase(candidate);
     std::size_t distance = editDistance(wanted, lower);
-    const bool isPart = wanted.size() >= 3 && lower.size() >= 3 && (contains(lower, wanted) || contains(wanted, lower));
-    if (isPart) distance = std::min<std::size_t>(distance, 2);
-    // Two words that differ in over half of their letters have nothing to do with each other.
-    if (distance < bestDistance && (isPart || 2 * distance <= std::max(wanted.size(), lower.size()))) {
+    const bool isPart =
+        hasPart(lower, wanted) || hasPart(wanted, lower) || (wanted.size() >= 3 && lower.starts_with(wanted));
+    if (distance > mostEdits) distance = isPart ? kDistanceOfPart : SIZE_MAX;
+    if (distance < bestDistance) {
       best = &candidate;
       bestDistance = distance;
     }
   }
-  return best != nullptr ? concat("; did you mean ", quote(*best), "?") : "";
+  return best != nullptr ? concat("; did you mean ", quote(concat(prefix, *best)), "?") : "";
 }
 
 }  // namespace logmill

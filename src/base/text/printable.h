@@ -25,6 +25,9 @@ std::size_t displayWidth(std::string_view text);
 // Cuts a printable text to at most `width` columns. A text that is cut ends in an ellipsis.
 std::string fitWidth(std::string_view text, std::size_t width);
 
+// Like `fitWidth`, but it cuts the middle out of the text, and keeps both ends.
+std::string fitWidthKeepingEnd(std::string_view text, std::size_t width);
+
 // Returns `text` in single quotes, made printable and cut to a length that suits a message.
 std::string quote(std::string_view text);
 
@@ -43,7 +46,8 @@ inline std::string counted(std::uint64_t count, std::string_view noun) {
 // Formats a size in decimal units, so that 1234567 becomes 1.23 MB.
 std::string readableSize(double bytes);
 
-// Returns "; did you mean 'x'?" for the candidate that is most like `name`, or an empty string if none is close.
-std::string suggestion(std::string_view name, std::span<const std::string> candidates);
+// Returns "; did you mean 'x'?" for the candidate of which `name` is the nearest misspelling or a whole part, as
+// `agent` is of `user_agent`. Returns an empty string if there is none.
+std::string suggestion(std::string_view name, std::span<const std::string> candidates, std::string_view prefix = "");
 
 }  // namespace logmill

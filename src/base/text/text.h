@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -78,6 +79,11 @@ constexpr std::string_view between(const char* begin, const char* end) {
 
 constexpr const char* endOf(std::string_view text) { return text.data() + text.size(); }
 
+// Returns whether `part` is not empty, and lies within the memory of `whole`.
+constexpr bool isPartOf(std::string_view part, std::string_view whole) {
+  return !part.empty() && !std::less()(part.data(), whole.data()) && !std::less()(endOf(whole), endOf(part));
+}
+
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
   while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
@@ -121,6 +127,20 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
   }
   pieces.push_back(text);
   return pieces;
+}
+
+// Returns the text with replace(part) in place of each part. The parts lie in the text, in order of their starts, and
+// one that starts inside an earlier one is passed over.
+template <typename Replace>
+std::string withReplaced(std::string_view text, const std::vector<std::string_view>& parts, Replace replace) {
+  std::string out;
+  const char* copied = text.data();
+  for (const std::string_view part : parts) {
+    if (part.data() < copied) continue;
+    out.append(between(copied, part.data())).append(replace(part));
+    copied = endOf(part);
+  }
+  return out.append(between(copied, endOf(text)));
 }
 
 template <typename Texts>

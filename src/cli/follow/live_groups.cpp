@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <mutex>
 #include <span>
 #include <string_view>
@@ -97,12 +98,20 @@ bool LiveGroups::matchesFailIf(Bucket buckets) {
   return stats.failingRows > 0;
 }
 
+// Until a pipe has given something, the program that writes it may be asking for a password on the same terminal.
+bool LiveGroups::needsRefresh() {
+  if (!screen_) return false;
+  const bool mayTakeKeys = !job_.splitSource().hasOpenPipe() || job_.account().counters.bytes > 0;
+  if (mayTakeKeys && Screen::wasQuit()) std::raise(SIGINT);
+  return Screen::needsRedraw();
+}
+
 LiveOutput::Next LiveGroups::refresh(bool isCaughtUp) {
   ResultStats drawn;
   outputs_.setKnowsSeconds(job_.knowsSeconds());
   if (screen_) {
     const std::string status =
-        concat(totalsText(job_.account().counters), isCaughtUp ? "; following, Ctrl-C stops" : "; catching up");
+        concat(totalsText(job_.account().counters), isCaughtUp ? "; following, q stops" : "; catching up");
     screen_->draw(*snapshot(), plan_, outputs_.options(), status, drawn);
   }
   if (!isCaughtUp) return Next::kSoon;

@@ -28,7 +28,7 @@ class LiveGroups final : public LiveOutput {
 
   void slideTo(const Period& window) override { consumer_.slideTo(window); }
   Next refresh(bool isCaughtUp) override;
-  bool needsRefresh() override { return screen_ && Screen::needsRedraw(); }
+  bool needsRefresh() override;
   [[nodiscard]] bool holdsTerminal() const override { return screen_.has_value(); }
 
   // Writes the rest of the result when following has ended. This consumes `groups`.

@@ -1,9 +1,12 @@
 #include "cli/follow/screen.h"
 
+#include <poll.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstring>
@@ -30,11 +33,31 @@ void send(const char* codes) {
   [[maybe_unused]] const ssize_t written = write(terminalDescriptor, codes, std::strlen(codes));
 }
 
+termios usualMode{};
+std::atomic<bool> takesKeys = false;
+
+// Has keys delivered at once and not shown. A job in the background must leave the terminal's mode alone.
+void setKeyMode(bool isOn) {
+  if (!takesKeys || tcgetpgrp(terminalDescriptor) != getpgrp()) return;
+  termios mode = usualMode;
+  if (isOn) {
+    mode.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
+    mode.c_cc[VMIN] = mode.c_cc[VTIME] = 0;
+  }
+  tcsetattr(terminalDescriptor, TCSANOW, &mode);
+}
+
+void leave() {
+  setKeyMode(false);
+  send(kLeave);
+}
+
 void onResize(int /*signal*/) { isRedrawNeeded = true; }
 
 void onSuspend(int /*signal*/) {
-  send(kLeave);
+  leave();
   std::raise(SIGSTOP);
+  setKeyMode(true);
   send(kEnter);
   isRedrawNeeded = true;
 }
@@ -45,15 +68,28 @@ Screen::Screen(Sink& terminal) : terminal_(terminal) {
   terminalDescriptor = terminal.file().descriptor();
   std::signal(SIGWINCH, onResize);
   std::signal(SIGTSTP, onSuspend);
-  setTerminalReset(terminalDescriptor, kLeave);
+  setTerminalReset(leave);
   send(kEnter);
 }
 
 Screen::~Screen() {
   std::signal(SIGWINCH, SIG_DFL);
   std::signal(SIGTSTP, SIG_DFL);
-  setTerminalReset(-1, "");
-  send(kLeave);
+  setTerminalReset(nullptr);
+  leave();
+  takesKeys = false;
+}
+
+bool Screen::wasQuit() {
+  if (tcgetpgrp(terminalDescriptor) != getpgrp()) return false;
+  if (!takesKeys) {
+    takesKeys = tcgetattr(terminalDescriptor, &usualMode) == 0;
+    setKeyMode(true);
+  }
+  std::array<char, 64> keys{};
+  pollfd input{terminalDescriptor, POLLIN, 0};
+  const ssize_t count = poll(&input, 1, 0) > 0 ? read(terminalDescriptor, keys.data(), keys.size()) : 0;
+  return count > 0 && std::string_view(keys.data(), count).find_first_of("qQ") != kNotFound;
 }
 
 bool Screen::needsRedraw() { return isRedrawNeeded; }

@@ -22,6 +22,9 @@ class Screen {
   // Whether the window has been resized, or the process stopped and continued, since the last draw.
   [[nodiscard]] static bool needsRedraw();
 
+  // Whether `q` has been pressed. From the first call on, the screen takes all keys.
+  [[nodiscard]] static bool wasQuit();
+
   // Draws as many rows as fit (the newest, for a time series), with `status` under them. This consumes the aggregation.
   void draw(Aggregation& aggregation, const Plan& plan, OutputOptions options, const std::string& status,
             ResultStats& stats);

@@ -14,12 +14,20 @@ inline constexpr auto kFlags = [] {
   using enum FlagSection;
   constexpr CommandSet kCounting = kGroupingCommands + kExplain;
   constexpr CommandSet kSorting = kCounting + kMerge;
-  constexpr CommandSet kReading = kCounting + kClean + kInspect + kReport;
-  constexpr CommandSet kWriting = kSorting + kClean;
+  constexpr CommandSet kReading = kCounting + kPrintingCommands + kInspect + kReport;
+  constexpr CommandSet kWriting = kSorting + kPrintingCommands;
   constexpr CommandSet kAny = kReading + kMerge;
 
   return std::to_array<Flag>({
-      {kColumns, 0, "fields", "LIST", {kClean}, "Print these fields, not whole lines"},
+      {kRecords, 'i', "ignore-case", "", {kSearch}, "Let capital and small letters match each other"},
+      {kRecords, 'F', "fixed-strings", "", {kSearch}, "The pattern is a fixed text, and no regular expression"},
+      {kRecords, 'C', "context", "N", kPrintingCommands, "Also print N records before and after each match"},
+      {kRecords, 'B', "before-context", "N", kPrintingCommands, "Also print N records before each match"},
+      {kRecords, 'A', "after-context", "N", kPrintingCommands, "Also print N records after each match"},
+      {kRecords, 0, "redact", "", kPrintingCommands,
+       "Cut addresses to /24 and /48, and replace e-mail addresses, user names and labelled secrets"},
+
+      {kColumns, 0, "fields", "LIST", kPrintingCommands, "Print these fields, not whole lines"},
       {kColumns,
        0,
        "when",
@@ -55,6 +63,8 @@ inline constexpr auto kFlags = [] {
       {kFilter, 0, "min-fields", "N", kReading, "Drop rows with fewer columns, or lines with fewer words"},
 
       {kTime, 0, "every", "SPAN", kGroupingCommands + kInspect + kReport, "Count by time: 1s, 5m, 1h, 1d, 1w or 1mo"},
+      {kTime, 0, "compare", "SPAN", kGroupingCommands,
+       "Beside each value, show it for the same window this much earlier, and the change; needs --since"},
       {kTime, 0, "tz", "ZONE", kReading, "Zone of buckets and typed times (default: local)"},
       {kTime, 0, "now", "TIME", kReading, "What ages, today and yesterday count from (default: the present)"},
       {kTime, 0, "input-tz", "ZONE", kReading, "Zone of logged times that have no offset"},
@@ -66,7 +76,7 @@ inline constexpr auto kFlags = [] {
       {kOrder, 0, "top-groups", "M", kGroupingCommands + kMerge, "Only the first M groups"},
       {kOrder, 0, "pivot", "KEY", kGroupingCommands + kMerge, "Make a column of each value of this key"},
       {kOrder, 0, "sort", "LIST", kWriting,
-       "Sort by these output columns, or in clean by these fields; each may end in asc or desc"},
+       "Sort by these output columns, or records by these fields; each may end in asc or desc"},
       {kOrder, 0, "reverse", "", kWriting, "Sort the other way"},
       {kOrder, 0, "having", "COND", kSorting, "Keep only rows whose output columns match"},
       {kOrder, 0, "fail-if", "COND", kSorting, "Show the rows that match, and exit with 4"},
@@ -100,17 +110,18 @@ inline constexpr auto kFlags = [] {
       {kOutput, 0, "metric-prefix", "NAME", kSorting, "Start of Prometheus names (default: logmill)"},
 
       {kLines, 0, "counters", "FILE", kWriting + kReport, "Write what became of every line, as JSON"},
-      {kLines, 0, "rejects", "FILE", kCounting + kClean + kReport, "Write each dropped line with its place and reason"},
+      {kLines, 0, "rejects", "FILE", kCounting + kPrintingCommands + kReport,
+       "Write each dropped line with its place and reason"},
       {kLines, 0, "max-dropped", "N|P%", kWriting + kReport, "Exit with 3 if more lines are dropped (default: 50%)"},
       {kLines, 0, "strict", "", kWriting + kReport, "The same as --max-dropped 0"},
       {kLines, 'q', "quiet", "", kAny, "No summary, notes or progress"},
 
-      {kStored, 0, "state", "FILE", kCounting + kClean + kReport,
+      {kStored, 0, "state", "FILE", kCounting + kPrintingCommands + kReport,
        "Read only what is new since the last run; print running totals"},
-      {kStored, 0, "delta", "", kCounting + kClean, "With --state, print the new part alone"},
-      {kStored, 'f', "follow", "", kCounting + kClean + kReport,
+      {kStored, 0, "delta", "", kCounting + kPrintingCommands, "With --state, print the new part alone"},
+      {kStored, 'f', "follow", "", kCounting + kPrintingCommands + kReport,
        "Go on reading what is added, through rotation, and keep the output current"},
-      {kStored, 0, "from-end", "", kCounting + kClean + kReport,
+      {kStored, 0, "from-end", "", kCounting + kPrintingCommands + kReport,
        "Take logs as read to their end: all at first, and later those that would stop the run"},
       {kStored, 0, "partial", "", kSorting, "Write the unfinished result, for merge"},
       {kRun, 'j', "threads", "N", kAny, "Default: the CPUs that this process may use"},

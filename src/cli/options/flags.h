@@ -9,15 +9,18 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/text.h"
+
 namespace logmill {
 
 enum class Command : std::uint8_t {
+  kQuery,
+  kSearch,
   kClean,
   kPv,
   kSitecount,
   kRespsize,
   kWordcount,
-  kQuery,
   kVisits,
   kPatterns,
   kExplain,
@@ -43,11 +46,11 @@ class CommandSet {
   constexpr CommandSet(std::initializer_list<Command> members) {
     for (const Command member : members) bits_ |= bitOf(member);
   }
-  constexpr CommandSet operator+(Command member) const {
-    CommandSet larger = *this;
-    larger.bits_ |= bitOf(member);
-    return larger;
+  constexpr CommandSet operator+(CommandSet others) const {
+    others.bits_ |= bits_;
+    return others;
   }
+  constexpr CommandSet operator+(Command member) const { return *this + CommandSet{member}; }
   [[nodiscard]] constexpr bool has(Command command) const { return (bits_ & bitOf(command)) != 0; }
 
  private:
@@ -60,10 +63,13 @@ inline constexpr CommandSet kGroupingCommands = {Command::kPv,        Command::k
                                                  Command::kWordcount, Command::kQuery,     Command::kVisits,
                                                  Command::kPatterns};
 
+inline constexpr CommandSet kPrintingCommands = {Command::kSearch, Command::kClean};
+
 // Returns the names of the commands in `among`, or of all commands.
 std::vector<std::string> commandNames(const CommandSet* among = nullptr);
 
 enum class FlagSection : std::uint8_t {
+  kRecords,
   kColumns,
   kWords,
   kVisitors,
@@ -78,7 +84,8 @@ enum class FlagSection : std::uint8_t {
   kDrivers,  // Only the man page shows this section.
 };
 
-inline constexpr std::array<std::string_view, 12> kFlagSectionTitles = {
+inline constexpr std::array<std::string_view, 13> kFlagSectionTitles = {
+    "Matches and records",
     "Keys and values",
     "Words and patterns",
     "Visits",
@@ -97,11 +104,12 @@ struct Flag {
   char letter;  // The short name, or 0.
   std::string_view name;
   // The placeholder for the value, such as FILE, or empty for a switch. If an option is repeated, LIST values are
-  // joined, and every COND, --set and --geoip counts, as does any whose help says so. Otherwise the last value wins.
+  // joined, and every COND counts, as does any value whose help says so. Otherwise the last value wins.
   std::string_view value;
   CommandSet commands;
   std::string_view help;
 
+  [[nodiscard]] bool mayRepeat() const { return value == "LIST" || value == "COND" || contains(help, "may repeat"); }
   [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
   // Whether the option is about input, time or --set, so that a command which is to see the same records needs it too.
   [[nodiscard]] bool shapesRecords() const {

@@ -37,14 +37,15 @@ std::string generalHelp() {
   for (const CommandInfo& info : commands()) text += paragraph(concat("  ", info.name), kIndent, info.summary);
   text += "\nExamples:\n";
   for (const CommandInfo& info : commands()) {
-    if (CommandSet{Command::kRespsize, Command::kQuery, Command::kReport}.has(info.command)) {
+    if (CommandSet{Command::kQuery, Command::kSearch, Command::kReport}.has(info.command)) {
       text += concat("  ", info.examples[0], "\n");
     }
   }
   return concat(text, "\n",
                 paragraph("", 0,
                           "The format and compression of each file are detected. With no file, or with -, standard "
-                          "input is read. `logmill COMMAND --help` lists a command's options."));
+                          "input is read. @FILE stands for the arguments in FILE. `logmill COMMAND --help` lists a "
+                          "command's options."));
 }
 
 std::string commandHelp(const CommandInfo& info) {
@@ -78,7 +79,7 @@ std::string versionText() {
 
 std::vector<Topic> languageTopics() {
   using enum Command;
-  constexpr CommandSet kReading = kGroupingCommands + kExplain + kClean + kReport;
+  constexpr CommandSet kReading = kGroupingCommands + kExplain + kPrintingCommands + kReport;
 
   std::vector<std::string> webFields(kWebWords.begin(), kWebWords.end());
   for (const Derivation& derivation : derivations()) {
@@ -95,15 +96,15 @@ std::vector<Topic> languageTopics() {
       {"Web logs", join(webFields, " "), kReading},
       {"Places", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
       {"Visits", concat(join(kVisitFields, " "), "; any other field is that of its first page view"), {kVisits}},
-      {"App logs", "time level message pattern", kReading},
+      {"App logs", "time level message pattern exception", kReading},
       {"Functions", concat("+ - * / ", join(functions, " ")), kReading},
       {"Conditions",
        "FIELD alone, or with = != < <= > >= ~ !~ in; joined by and, or, not and brackets. After = a field needs "
        "brackets, and after < a text needs quotes.",
        kReading + kMerge},
       {"Aggregates",
-       "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) first(f) last(f), "
-       "each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) rate(AGG)",
+       "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) first(f) last(f) "
+       "histogram(f,EDGE,...), each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) rate(AGG)",
        kGroupingCommands},
   };
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <string_view>
 #include <utility>
 
@@ -28,6 +29,7 @@
 #include "input/line_reader.h"
 #include "input/transcode.h"
 #include "output/sink.h"
+#include "pattern/regex.h"
 #include "plan/comparison.h"
 #include "query/syntax/units.h"
 #include "value/calendar.h"
@@ -72,21 +74,25 @@ void checkCombinations(const Arguments& arguments) {
                                    {"state", "sample"},
                                    {"follow", "sample"},
                                    {"encoding", "sample"},
-                                   {"partial", "bom"}}) {
+                                   {"partial", "bom"},
+                                   {"compare", "follow"},
+                                   {"compare", "pivot"}}) {
     if (arguments.has(one) && arguments.has(other))
       failUsage(concat(one.typed(), " and ", other.typed(), " cannot be used together"));
   }
-  for (const auto& [one, needed] : {Pair{"delta", "state"}, {"partitions", "partial"}, {"partitions", "output"}}) {
+  for (const auto& [one, needed] :
+       {Pair{"delta", "state"}, {"compare", "since"}, {"partitions", "partial"}, {"partitions", "output"}}) {
     if (arguments.has(one) && !arguments.has(needed)) failUsage(concat(one.typed(), " needs ", needed.typed()));
   }
   if (arguments.has("from-end") && !arguments.has("state") && !arguments.has("follow"))
     failUsage("--from-end needs --state or --follow");
   if (arguments.all("extract").size() > 1) failUsage("--extract is given twice; put all the groups in one pattern");
-  if (arguments.has("follow") && arguments.has("sort") && arguments.command->command == Command::kClean)
-    failUsage("clean cannot take --sort with --follow, since it prints each record as it comes");
-  if (arguments.has("state") && arguments.has("top") && arguments.command->command == Command::kClean) {
-    failUsage("clean cannot take --top with --state, since the lines after those would never be delivered");
-  }
+  if (!kPrintingCommands.has(arguments.command->command)) return;
+  const std::string_view name = arguments.command->name;
+  if (arguments.has("follow") && (arguments.has("sort") || arguments.has("reverse")))
+    failUsage(concat(name, " cannot take --sort with --follow, since it prints each record as it comes"));
+  if (arguments.has("state") && arguments.has("top"))
+    failUsage(concat(name, " cannot take --top with --state, since the lines after those would never be delivered"));
 }
 
 Instant presentIn(const Arguments& arguments) {
@@ -112,14 +118,37 @@ QuerySpec specFrom(const Arguments& arguments) {
   return spec;
 }
 
+// A folder counts as several files however many it holds, so that a script always gets the same kind of output.
+void readSearchOptions(const Arguments& arguments, Settings& settings) {
+  std::vector<std::string>& paths = settings.paths;
+  if (paths.empty()) failUsage("search needs a pattern, as in `logmill search timeout app.log`");
+  std::string pattern = arguments.has("fixed-strings") ? literalPattern(paths.front()) : paths.front();
+  paths.erase(paths.begin());
+  try {
+    const Regex checked(pattern);
+  } catch (const Error& error) {
+    failUsage(concat(error.what(), "\n-F searches for a fixed text"));
+  }
+  // As in grep, ^ and $ match at each line of a record.
+  const bool hasAnchor = !arguments.has("fixed-strings") && pattern.find_first_of("^$") != kNotFound;
+  QuerySpec& spec = settings.spec;
+  spec.match = concat(arguments.has("ignore-case") ? "(?i)" : "", hasAnchor ? "(?m)" : "", pattern);
+  std::error_code unknown;
+  spec.namesFiles = paths.size() > 1 || (paths.size() == 1 && std::filesystem::is_directory(paths[0], unknown));
+  if (spec.sort.empty() && (spec.namesFiles || spec.reverse) && !arguments.has("follow")) spec.sort = "time";
+}
+
 // Returns the command with the options that decide its groups. Messages use it to name the query of a stored result.
 std::string describe(const Arguments& arguments) {
   constexpr auto kFurther =
       std::to_array<std::string_view>({"per", "pivot", "site", "regex", "extract", "columns", "encoding"});
   const auto decidesGroups = [&](const Flag& flag) {
-    return flag.section <= FlagSection::kTime || std::ranges::count(kFurther, flag.name) > 0;
+    return (flag.section > FlagSection::kRecords && flag.section <= FlagSection::kTime) ||
+           std::ranges::count(kFurther, flag.name) > 0;
   };
-  return join(arguments.words({std::string(arguments.command->name)}, decidesGroups), " ");
+  std::vector<std::string> start = {std::string(arguments.command->name)};
+  if (arguments.command->command == Command::kSearch) start.push_back(arguments.operands.at(0));
+  return join(arguments.words(std::move(start), decidesGroups), " ");
 }
 
 char delimiterIn(const std::string& text) {
@@ -248,7 +277,7 @@ void readOutputOptions(const Arguments& arguments, Settings& settings) {
   settings.outputPath = arguments.text("output");
   settings.format = formatNamed(choiceOption(arguments, "output-format"));
   // Whole lines are already in the format that the ending names, as in `clean in.csv -o out.csv`.
-  const bool copiesLines = settings.command == Command::kClean && settings.spec.fields.empty();
+  const bool copiesLines = settings.printsRecords() && settings.spec.fields.empty();
   const std::string extension = extensionOf(settings.outputPath);
   checkExtension(settings, extension);
   if (!settings.format && !copiesLines) settings.format = formatNamed(extension);
@@ -256,9 +285,8 @@ void readOutputOptions(const Arguments& arguments, Settings& settings) {
   if (arguments.has("bom") && settings.format && settings.format != OutputFormat::kCsv &&
       settings.format != OutputFormat::kTsv)
     failUsage("--bom is for CSV and TSV");
-  if (settings.command == Command::kClean && settings.format == OutputFormat::kPrometheus) {
-    failUsage("clean prints records, and Prometheus takes only aggregates; use query");
-  }
+  if (settings.printsRecords() && settings.format == OutputFormat::kPrometheus)
+    failUsage(concat(arguments.command->name, " prints records, and Prometheus takes only aggregates; use query"));
   if (arguments.has("bom") && copiesLines && settings.format != OutputFormat::kCsv)
     failUsage("--bom is for a spreadsheet, where a whole line could hold a formula; name the columns with --fields");
   settings.output.quotesTsv = arguments.has("bom") || extension == "tsv";
@@ -295,8 +323,10 @@ Settings settingsFrom(const Arguments& arguments) {
   checkCombinations(arguments);
   Settings settings;
   settings.command = arguments.command->command;
-  settings.paths = arguments.operands.empty() ? std::vector<std::string>{"-"} : arguments.operands;
+  settings.paths = arguments.operands;
   settings.spec = specFrom(arguments);
+  if (settings.command == Command::kSearch) readSearchOptions(arguments, settings);
+  if (settings.paths.empty()) settings.paths = {"-"};
   settings.optionFiles = {arguments.text("files-in")};
   settings.job.description = describe(arguments);
   readInputOptions(arguments, settings);

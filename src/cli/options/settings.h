@@ -34,6 +34,8 @@ struct DropLimit {
 };
 
 struct Settings {
+  [[nodiscard]] bool printsRecords() const { return kPrintingCommands.has(command); }
+
   Command command = Command::kQuery;
   std::vector<std::string> paths;
   QuerySpec spec;

@@ -110,6 +110,24 @@ class NameCollector {
   std::vector<std::string>& names_;
 };
 
+// Gathers the fields of one record in their order. An object or an array is given as its members or items.
+struct FieldList {
+  struct Item {
+    std::string name;
+    std::string_view value;
+  };
+
+  template <typename MakeText>
+  void offer(std::string_view name, MakeText value) {
+    const std::string_view text = value();
+    const bool isParent = !items.empty() && (text.starts_with('{') || text.starts_with('[')) &&
+                          items.back().name.starts_with(concat(name, "."));
+    if (!isParent) items.push_back({std::string(name), text});
+  }
+
+  std::vector<Item> items;
+};
+
 // Ignores all fields, for callers that only check whether a line is valid.
 struct NoCollector {
   template <typename MakeText>

@@ -185,6 +185,7 @@ std::optional<Mismatch> JsonSyntax::readInFull(std::string_view line, Collector&
 
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, FieldCollector&, Arena&);
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, NameCollector&, Arena&);
+template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, FieldList&, Arena&);
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, NoCollector&, Arena&);
 
 bool isJsonLine(std::string_view line) {

@@ -104,10 +104,7 @@ class ConditionParser {
         pageTotalOf(callOf(Function::kIf, {std::move(ofPage), Expression::ofNumber({kDecimalOne})}));
     ComparisonBuilder builder(Comparison::Kind::kAbove, matches, parsing_);
     builder.add({"0"});
-    Expression condition{.kind = Expression::Kind::kComparison, .comparison = builder.finish()};
-    condition.canonical = matches.canonical + condition.comparison->canonical;
-    condition.addArgument(matches);
-    return condition;
+    return comparisonOf(matches, builder.finish());
   }
 
   Expression inBrackets() {

@@ -290,7 +290,8 @@ Expression parseExpression(Parsing parsing, Names names) {
   const std::size_t start = lexer.offset();
   Expression value = parseValue(parsing, names);
   if (value.kind != Expression::Kind::kLiteral) return value;
-  if (!value.number) lexer.failAt(start, "expected a field; an odd name goes in `backquotes`");
+  if (!value.number)
+    lexer.failAt(start, "expected a field; an odd name goes in `backquotes`, and a fixed key is 'text' as NAME");
   if (value.name.empty()) {
     lexer.failAt(
         start, concat("this is the same for every row, since in arithmetic a number is a number; column 2 is c2, and ",

@@ -46,6 +46,7 @@ bool isAdditive(const Expression& value, const ResultSchema& schema) {
 }  // namespace
 
 std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& context) {
+  if (std::optional<Expression> column = takeColumnWithEnding(lexer)) return column;
   if (Lexer ahead = lexer; startsWithAggregate(lexer)) {
     const std::string_view word = ahead.operand();
     const std::vector<std::string> titles = schema_.titles();
@@ -99,31 +100,54 @@ std::optional<Expression> ResultResolver::takeRowCall(Lexer& lexer, ParseContext
   if (found == kRowFunctionNames.end() || !ahead.accept("(")) return std::nullopt;
   lexer = ahead;
   const Lexer::NestingGuard nesting(lexer);
-  Expression call{.kind = Expression::Kind::kRowCall,
-                  .rowFunction = static_cast<RowFunction>(found - kRowFunctionNames.begin())};
-  call.addArgument(parseExpression({lexer, context, *this}, Names::kSpaced));
+  const Expression argument = parseExpression({lexer, context, *this}, Names::kSpaced);
   lexer.expect(")");
 
   using enum RowFunction;
-  const Expression& argument = call.arguments[0];
-  if (call.rowFunction == kShare && usesRowFunction(argument, {kShare, kRunning, kChange, kRate}))
+  const auto function = static_cast<RowFunction>(found - kRowFunctionNames.begin());
+  if (function == kShare && usesRowFunction(argument, {kShare, kRunning, kChange, kRate}))
     lexer.failAt(start, "share() cannot be of share(), running(), change() or rate()");
-  if (call.rowFunction == kRunning && !context.isStored() && !isAdditive(argument, schema_)) {
+  if (function == kRunning && !context.isStored() && !isAdditive(argument, schema_)) {
     lexer.failAt(start,
                  "running() adds up rows, which is right only for counts and sums; for a running mean, write "
                  "running(sum(f))/running(count)");
   }
-  const bool isPercent = call.rowFunction == kShare || call.rowFunction == kChange;
+  const bool isPercent = function == kShare || function == kChange;
   const Unit ofRate = argument.staticType.unit == Unit::kBytes ? Unit::kBytesPerSecond : Unit::kNone;
-  call.staticType = {KeyType::kNumber,
-                     isPercent ? Unit::kPercent : (call.rowFunction == kRate ? ofRate : argument.staticType.unit)};
-  call.canonical = concat(name, "(", argument.canonical, ")");
-  return call;
+  return rowCallOf(
+      function, {argument},
+      {KeyType::kNumber, isPercent ? Unit::kPercent : (function == kRate ? ofRate : argument.staticType.unit)});
+}
+
+// A name such as p95(duration)_change goes on after its bracket.
+std::optional<Expression> ResultResolver::takeColumnWithEnding(Lexer& lexer) const {
+  Lexer ahead = lexer;
+  const std::size_t start = ahead.offset();
+  if (ahead.operand().empty() || !ahead.touchesBracket() || !contains(ahead.rest(), ")_")) return std::nullopt;
+  takePiece(ahead);
+  const std::optional<std::size_t> column =
+      ahead.operand().starts_with('_') ? schema_.findColumn(ahead.since(start)) : std::nullopt;
+  if (!column) return std::nullopt;
+  lexer = ahead;
+  return schema_.columnAt(*column);
+}
+
+// A table of patterns shows these three, which come from aggregates that no column has.
+std::optional<Expression> ResultResolver::columnOfPatterns(std::string_view name) const {
+  const std::size_t trend = schema_.indexOf(AggregateKind::kTrend).value_or(0);
+  if (trend == 0) return std::nullopt;
+  if (sameName(name, "level"))
+    return rowCallOf(RowFunction::kLevelOfSeverity, {schema_.aggregateAt(trend - 1)}, {.isLevel = true});
+  if (!sameName(name, "first") && !sameName(name, "last")) return std::nullopt;
+  return rowCallOf(sameName(name, "first") ? RowFunction::kFirstOfTrend : RowFunction::kLastOfTrend,
+                   {schema_.aggregateAt(trend)}, {KeyType::kTime});
 }
 
 Expression ResultResolver::resolve(const TypedName& name, const Lexer& lexer, const ParseContext& /*context*/) {
   const std::optional<std::size_t> column = schema_.findColumn(concat(name.text, name.isOptional ? "?" : ""));
-  return column ? schema_.columnAt(*column) : resolveOther(name, lexer);
+  if (column) return schema_.columnAt(*column);
+  if (std::optional<Expression> ofPatterns = columnOfPatterns(name.text)) return *std::move(ofPatterns);
+  return resolveOther(name, lexer);
 }
 
 Expression ResultResolver::resolveOther(const TypedName& name, const Lexer& lexer) {
@@ -135,7 +159,8 @@ bool ResultResolver::knows(std::string_view word, const ParseContext& /*context*
 }
 
 std::string ResultResolver::unknownColumnText(std::string_view name) const {
-  const std::vector<std::string> titles = schema_.titles();
+  std::vector<std::string> titles = schema_.titles();
+  if (columnOfPatterns("level")) titles.insert(titles.end(), {"level", "first", "last"});
   return concat("no output column is named ", quote(name),
                 columnNumber(name) > 0 ? "; a number is a column of the input, and no place in the result"
                                        : suggestion(name, titles),
@@ -143,6 +168,8 @@ std::string ResultResolver::unknownColumnText(std::string_view name) const {
 }
 
 std::string ResultResolver::unknownFunctionText(std::string_view name) const {
+  if (equalIgnoringCase(name, "histogram"))
+    return "histogram() gives several columns, so it must be a whole item of --agg";
   std::vector<std::string> names = aggregateNames();
   names.insert(names.end(), kRowFunctionNames.begin(), kRowFunctionNames.end());
   return concat("unknown aggregate ", quote(name), adviceFor(WordKind::kAggregate, name, names),

@@ -59,10 +59,7 @@ std::optional<Instant> ago(std::string_view text, const Zone& zone, Instant now)
     if (const std::optional<Decimal> size = secondsInUnit(unit); size && count >= 0) {
       age += *size * count;
     } else if (unit == "mo" && count >= 0 && count <= kMostMonths && age == 0 && text.empty()) {
-      const absl::CivilSecond wall = zone.wallClock(now);
-      const absl::CivilMonth month = absl::CivilMonth(wall) - count;
-      const absl::CivilDay day = std::min(absl::CivilDay(month) + (wall.day() - 1), absl::CivilDay(month + 1) - 1);
-      return zone.instant(absl::CivilSecond(day) + (wall - absl::CivilSecond(absl::CivilDay(wall))));
+      return shifted(now, {Span::Unit::kMonth, count}, -1, zone);
     } else {
       return std::nullopt;
     }
@@ -87,7 +84,7 @@ std::optional<Quantity> parseQuantity(std::string_view text) {
   return Quantity{divideRounding(product, kDecimalOne), seconds ? Quantity::Kind::kSeconds : Quantity::Kind::kBytes};
 }
 
-Span parseSpan(std::string_view text) {
+Span parseSpan(std::string_view option, std::string_view text) {
   constexpr std::int64_t kLargestCount = 100'000;
   std::string_view rest = text;
   const auto [count, unit] = takeCountAndUnit(rest);
@@ -101,7 +98,7 @@ Span parseSpan(std::string_view text) {
       return {Span::Unit::kSecond, seconds};
     }
   }
-  failUsage(concat("--every: ", quote(text),
+  failUsage(concat(option, ": ", quote(text),
                    " is not a span; use a whole number and a unit, as in 1s, 5m, 1h, 1d, 1w or 1mo"));
 }
 

@@ -12,8 +12,8 @@ namespace logmill {
 // Parses a number with an optional unit: 1.5MB, 64KiB, 500ms, 5%.
 std::optional<Quantity> parseQuantity(std::string_view text);
 
-// Parses the width of a time bucket, such as 5m, 1h, 1d, 1w or 1mo. Anything else is a usage error.
-Span parseSpan(std::string_view text);
+// Parses the width of a time bucket or a shift in time, such as 5m, 1h, 1d, 1w or 1mo. Anything else is a usage error.
+Span parseSpan(std::string_view option, std::string_view text);
 
 // Parses a length of time such as 90s or 1h30m.
 std::optional<Instant> parseAge(std::string_view text);

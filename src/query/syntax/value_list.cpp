@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "aggregate/aggregate_function.h"
 #include "aggregate/aggregation.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
@@ -17,6 +19,7 @@
 #include "query/hints.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
+#include "query/syntax/histogram.h"
 #include "query/syntax/lexer.h"
 #include "query/syntax/result_resolver.h"
 #include "value/column.h"
@@ -211,10 +214,38 @@ class ValueResolver final : public ResultResolver {
   }
 };
 
+// Turns a value of the current window into the same value of the earlier one.
+class EarlierWindowMapper {
+ public:
+  explicit EarlierWindowMapper(std::size_t aggregatesOfWindow) : offset_(aggregatesOfWindow) {}
+
+  Expression mapped(Expression value) {
+    if (value.kind == Expression::Kind::kKey || value.kind == Expression::Kind::kLiteral) return value;
+    if (value.kind == Expression::Kind::kAggregate && (value.column += offset_) >= 2 * offset_) throw DamagedBytes();
+    value.isOfEarlierWindow = true;
+    value.canonical = concat("before(", value.canonical, ")");
+    for (Expression& argument : value.arguments) argument = mapped(std::move(argument));
+    if (!value.definition) return value;
+    // A column may be used many times by the next one, so each is mapped only once.
+    std::shared_ptr<const Expression>& done = definitions_[value.canonical];
+    if (!done) done = std::make_shared<const Expression>(mapped(*value.definition));
+    value.definition = done;
+    return value;
+  }
+
+ private:
+  std::size_t offset_;
+  std::map<std::string, std::shared_ptr<const Expression>> definitions_;
+};
+
+Expression changeBetween(const Expression& current, const Expression& earlier) {
+  return rowCallOf(RowFunction::kChangeFromBefore, {current, earlier}, {KeyType::kNumber, Unit::kPercent});
+}
+
 }  // namespace
 
 std::vector<std::string> aggregateNames() {
-  return {"count", "pct", "sum", "avg", "min", "max", "median", "p95", "distinct", "first", "last"};
+  return {"count", "pct", "sum", "avg", "min", "max", "median", "p95", "distinct", "first", "last", "histogram"};
 }
 
 bool startsWithAggregate(Lexer lexer) {
@@ -230,6 +261,14 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
   do {
     const std::size_t start = lexer.offset();
     if (lexer.atEnd() || lexer.rest().starts_with(',')) lexer.fail("expected an aggregate");
+    if (startsWithHistogram(lexer)) {
+      for (auto& [title, call] : parseHistogram({lexer, context})) {
+        list.columns.push_back({title, call.aggregate.typed});
+        schema.values.push_back({title, call.aggregate.typed, collector.add(std::move(call))});
+      }
+      expectEndOfItem(lexer, "',' or 'as NAME'");
+      continue;
+    }
     // An aggregate that is a whole item gets its own state, even if it is listed twice.
     Lexer ahead = lexer;
     std::optional<AggregateCall> lone;
@@ -252,12 +291,21 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
 void resolveValues(ResultSchema& schema, bool isStored) {
   ParseContext context{
       .zone = schema.zone, .now = schema.period.present, .files = {.isSealed = isStored}, .mayReadFiles = false};
+  for (KeyColumn& key : schema.keys) key.fixedText = Lexer("--by", key.typed).quoted("'\"");
   ValueResolver resolver(schema);
+  EarlierWindowMapper mapper(schema.aggregates.size() / 2);
   for (ValueColumn& value : std::exchange(schema.values, {})) {
     const auto lone = std::ranges::find(schema.aggregates, value.typed, &Aggregate::typed);
-    value.expression = lone != schema.aggregates.end()
-                           ? schema.aggregateAt(static_cast<std::size_t>(lone - schema.aggregates.begin()))
-                           : parseWholeExpression({"--agg", value.typed}, context, resolver);
+    const std::size_t place = schema.compare ? schema.values.size() % 3 : 0;
+    if (place == 1) {
+      value.expression = mapper.mapped(schema.values.back().expression);
+    } else if (place == 2) {
+      value.expression = changeBetween(schema.values.end()[-2].expression, schema.values.back().expression);
+    } else if (lone != schema.aggregates.end()) {
+      value.expression = schema.aggregateAt(static_cast<std::size_t>(lone - schema.aggregates.begin()));
+    } else {
+      value.expression = parseWholeExpression({"--agg", value.typed}, context, resolver);
+    }
     checkFitsSchema(value.expression, schema);
     schema.values.push_back(std::move(value));
   }

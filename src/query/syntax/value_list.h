@@ -35,7 +35,8 @@ struct ValueList {
 // This is the first pass.
 ValueList parseValueList(std::string_view list, ParseContext& context);
 
-// This is the second pass, which gives each of the schema's values its expression. It reads no file.
+// This is the second pass, which gives each of the schema's values its expression, and each fixed key its text. It
+// reads no file.
 void resolveValues(ResultSchema& schema, bool isStored);
 
 }  // namespace logmill

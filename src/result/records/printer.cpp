@@ -1,0 +1,189 @@
+#include "result/records/printer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "aggregate/sort_key.h"
+#include "base/bytes.h"
+#include "base/text/text.h"
+#include "plan/comparison.h"
+#include "plan/expression.h"
+#include "result/records/terminal_view.h"
+#include "value/column.h"
+
+namespace logmill {
+namespace {
+
+// Adds the patterns whose matches are a reason why a record passes the condition.
+void addPatternsOf(const Expression& condition, std::vector<std::string>& patterns) {
+  if (condition.comparison && condition.comparison->kind == Comparison::Kind::kMatches)
+    patterns.push_back(condition.comparison->text);
+  if (condition.kind != Expression::Kind::kAll && condition.kind != Expression::Kind::kAny) return;
+  for (const Expression& part : condition.arguments) addPatternsOf(part, patterns);
+}
+
+}  // namespace
+
+RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sink& sink, const ResourceBudget& budget,
+                             bool isFollowing, std::string_view commonFolder)
+    : filter_(*plan.find<FilterStage>()),
+      project_(*plan.find<ProjectStage>()),
+      sink_(sink),
+      isFollowing_(isFollowing),
+      layout_{project_, options, sink.isTerminal(), commonFolder.size()},
+      writer_(makeWriter(options, sink)),
+      rendered_(budget.threads),
+      remaining_(project_.top) {
+  using enum RecordLayout::Shape;
+  if (!project_.orderBy.empty())
+    sorter_.emplace(ResourceBudget{1, budget.memory, budget.tempDir}, project_.context ? std::nullopt : project_.top);
+  for (const Expression& condition : filter_.where) addPatternsOf(condition, layout_.highlighted);
+
+  const bool isTsv = options.format == OutputFormat::kTsv;
+  std::vector<Key> columns = project_.columns;
+  if (project_.namesFiles && !isTsv) columns.push_back({Expression::ofField("_file"), {"_file", "_file"}});
+  if (project_.columns.empty()) columns.push_back({project_.line, {"_line", "_line"}});
+  ResultHeader header;
+  for (const auto& [value, column] : columns) {
+    layout_.values.push_back(value);
+    header.columns.push_back({column.title});
+  }
+  layout_.shape = project_.columns.empty() ? kWhole : kTsv;
+  if (!isTsv || layout_.shape == kTsv) writer_->begin(header);
+  if (isTsv && !(layout_.shape == kTsv && options.quotesTsv)) {
+    writer_.reset();
+    return;
+  }
+  layout_.lines = writer_->asLineWriter();
+  layout_.shape = layout_.lines != nullptr ? kByLines : kEncoded;
+}
+
+std::unique_ptr<Operator> RecordPrinter::bind(RecordBinder& binder, std::size_t worker) {
+  return makeRecordRenderer(filter_, layout_, binder, rendered_[worker]);
+}
+
+OrderedAction RecordPrinter::observe(const ChunkReport& report) {
+  const Chunk& read = report.task.chunk;
+  RenderedChunk& rendered = rendered_[report.worker];
+  if (read.unread) rendered.records.push_back({0, RenderedChunk::Record::Kind::kGap});
+  const std::size_t size = rendered.bytes.size();
+  const auto chunk = std::make_shared<Finished>(Finished{
+      std::exchange(rendered, {}), report.isIntact ? read.fileFormat : nullptr, std::string(report.task.origin.name),
+      read.end - read.bytes, read.end, report.task.isResumed, read.isPause});
+  if (!read.permit) rendered.bytes.reserve(size + size / 8);
+  return {chunk->rendered.bytes.capacity() + chunk->rendered.records.size() * 2 * sizeof(RenderedChunk::Record),
+          [this, chunk](std::uint64_t) { deliver(*chunk); }};
+}
+
+// A resumed file's header was printed by an earlier run, and is not printed again.
+void RecordPrinter::deliver(const Finished& chunk) {
+  if (chunk.fileFormat) {
+    const std::string& header = chunk.fileFormat->header;
+    if (chunk.isResumed) header_ = header;
+    if (sorter_ && (headers_.empty() || headers_.back() != header)) headers_.push_back(header);
+    if (!sorter_) write(header, chunk.rendered.records.empty() ? std::string_view(chunk.rendered.bytes) : "");
+  }
+  pickRecords(chunk);
+  // The reader of a pipe should not have to wait for a buffer to fill.
+  if (writer_ && (isFollowing_ || chunk.isPause)) writer_->flush();
+  if (!sink_.replacesFile()) sink_.flush();
+}
+
+// After a rotation the name is another file's, whose chunk does not start where the last one ended.
+RecordPrinter::FileState& RecordPrinter::stateFor(const Finished& chunk) {
+  const auto known = files_.find(chunk.file);
+  if (known != files_.end() && known->second.end == chunk.start) return known->second;
+  if (!isFollowing_) files_.clear();
+  const FileState fresh{ContextWindow(project_.context.value_or(RecordContext()))};
+  return files_.insert_or_assign(chunk.file, fresh).first->second;
+}
+
+void RecordPrinter::pickRecords(const Finished& chunk) {
+  using enum RenderedChunk::Record::Kind;
+  FileState& file = stateFor(chunk);
+  file.end = chunk.end;
+  if (!chunk.fileFormat) return;
+  const auto pick = [&](PickedRecord record) {
+    if (project_.context && latestFile_ != chunk.file) {
+      latestFile_ = chunk.file;
+      record.startsGroup = true;
+    }
+    sorter_ ? hold(record) : print(record, chunk.fileFormat->header);
+  };
+  std::size_t start = 0;
+  for (const auto& [end, kind, ownSortKey] : chunk.rendered.records) {
+    const std::string_view text = std::string_view(chunk.rendered.bytes).substr(start, end - start);
+    start = end;
+    const std::string& sortKey = ownSortKey.empty() ? file.lastSortKey : ownSortKey;
+    if (kind == kMatch && sortKey.empty() && project_.isTimeline() && fileWithoutTimes_.empty())
+      fileWithoutTimes_ = chunk.file;
+    if (!project_.context) {
+      if (kind == kMatch) pick({text, sortKey});
+    } else if (kind == kGap) {
+      file.window.addGap();
+    } else {
+      kind == kMatch ? file.window.addMatch(text, sortKey, pick) : file.window.addOther(text, pick);
+    }
+  }
+  if (!chunk.rendered.lastSortKey.empty()) file.lastSortKey = chunk.rendered.lastSortKey;
+  if (!sorter_ && remaining_ == 0) awaitsContext_ &= file.window.wantsMore();
+}
+
+// Each sort key ends with a serial number, so records that tie keep their input order. One with no key comes first.
+void RecordPrinter::hold(const PickedRecord& record) {
+  sortKey_.assign(1, record.sortKey.empty() ? '\0' : '\1');
+  appendSortable(sortKey_.append(record.sortKey), Int128{heldRecords_++});
+  if (sorter_->excludes(0, sortKey_)) return;
+  payload_.clear();
+  appendVarint(payload_, headers_.size() - 1);
+  appendVarint(payload_, static_cast<std::uint64_t>(record.role));
+  appendVarint(payload_, record.startsGroup ? 1 : 0);
+  sorter_->add(0, sortKey_, payload_.append(record.text));
+}
+
+// --top counts matches. The last one keeps the context after it, up to the next match.
+void RecordPrinter::print(const PickedRecord& record, std::string_view header) {
+  if (remaining_ == 0) awaitsContext_ &= record.role == PickedRecord::Role::kAfter;
+  if (isFull()) return;
+  if (remaining_ && record.role == PickedRecord::Role::kMatch && --*remaining_ == 0)
+    awaitsContext_ = project_.context.has_value();
+  if (std::exchange(hasPrinted_, true) && record.startsGroup && !writer_) sink_.write("--\n");
+  write(header, record.text);
+}
+
+void RecordPrinter::write(std::string_view header, std::string_view rendered) {
+  if (rendered.empty() && !project_.printsLoneHeader) return;
+  if (header != header_) {
+    header_ = header;
+    if (layout_.shape == RecordLayout::Shape::kWhole && !project_.namesFiles && !header.empty()) {
+      for (const std::string_view line : split(header, '\n')) {
+        layout_.isOnTerminal ? appendKeepingTabs(sink_.buffer(), line) : void(sink_.buffer() += line);
+        sink_.buffer() += '\n';
+      }
+    }
+  }
+  if (!writer_) return sink_.write(rendered);
+  if (LineWriter* const lines = writer_->asLineWriter()) return lines->writeRendered(rendered);
+  std::vector<Value> cells(layout_.values.size());
+  for (ByteReader reader(rendered); !reader.done();) {
+    for (Value& cell : cells) cell = readValue(reader);
+    writer_->row(cells);
+  }
+}
+
+void RecordPrinter::end() {
+  if (sorter_) {
+    sorter_->drain([&](std::string_view /*sortKey*/, std::string_view payload) {
+      ByteReader reader(payload);
+      const std::string& header = headers_[reader.varint()];
+      const PickedRecord::Role role = reader.choice(PickedRecord::Role::kAfter);
+      const bool startsGroup = reader.choice(true);
+      print({reader.rest(), "", role, startsGroup}, header);
+      return !isFull();
+    });
+    if (!hasPrinted_ && !headers_.empty()) write(headers_.front(), "");
+  }
+  if (writer_) writer_->end(0);
+}
+
+}  // namespace logmill
