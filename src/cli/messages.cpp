@@ -73,7 +73,7 @@ std::string totalsText(const Counters& counters) {
 std::string summaryText(const Account& account) {
   const Counters& counters = account.counters;
   std::string text = concat(counted(counters.files, "file"), ", ", readableSize(static_cast<double>(counters.bytes)),
-                            ", ", totalsText(counters), account.isOfFirstLines ? "; --top stopped the run there" : "");
+                            ", ", totalsText(counters), account.isOfFirstLines ? "; --top needed no more" : "");
   for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
     if (counters.byVerdict[reason] == 0) continue;
     text += concat("\n  ", kVerdictNames[reason], ": ", withThousands(counters.byVerdict[reason]));

@@ -54,7 +54,8 @@ class MaskWords {
   bool isInException_ = false;
 };
 
-// Returns whether the mask equals the pattern, apart from words that may vary where the pattern has the wildcard.
+// Returns whether the mask equals the pattern, apart from words that may vary where the pattern has the wildcard. A
+// pattern that names no exception fits a mask with any.
 bool fitsPattern(std::string_view mask, std::string_view pattern);
 
 }  // namespace logmill

@@ -54,6 +54,7 @@ bool fitsPattern(std::string_view mask, std::string_view pattern) {
   for (MaskWords ofMask(mask), ofPattern(pattern);;) {
     const MaskWords::Word own = ofMask.next();
     const MaskWords::Word wanted = ofPattern.next();
+    if (wanted.text.empty() && own.text == kExceptionMark) return own.marks == concat(wanted.marks, " ");
     if (own.marks != wanted.marks || (own.text != wanted.text && (wanted.text != kWildcard || !own.mayVary())))
       return false;
     if (own.text.empty()) return true;

@@ -85,7 +85,11 @@ std::string abridged(std::string_view message, std::size_t width) {
   const std::size_t end = text.find("] ");
   if (displayWidth(text) > width && text.starts_with('[') && end != kNotFound)
     text = concat(std::string_view(text).substr(end + 2).starts_with("…") ? "" : "…", text.substr(end + 2));
-  return fitWidthKeepingEnd(text, width);
+  // A message says most at its start, but its last word may be the name of an exception.
+  std::string_view lastWord = std::string_view(text).substr(text.rfind(' ') + 1);
+  consume(lastWord, "…");
+  const bool endsInName = !lastWord.empty() && isCapital(lastWord[0]);
+  return fitWidthKeepingEnd(text, width, endsInName ? std::min(displayWidth(lastWord), width / 2) : width / 3);
 }
 
 // Like fitWidthKeepingEnd, but shows the text from the word at which it first differs from another.
@@ -129,6 +133,7 @@ class TableWriter final : public RowWriter {
       if (!header_.columns[i + 1].title.starts_with(header_.columns[i].title)) break;
       header_.columns[i + 1].title = "before";
       header_.columns[i + 2].title = "change";
+      header_.columns[i + 2].showsPlus = true;
     }
   }
 
@@ -251,7 +256,8 @@ class TableWriter final : public RowWriter {
   [[nodiscard]] std::string cutText(std::size_t i, const std::string& whole) const {
     const TableColumn& column = columns_[i];
     if (const auto found = column.cutTexts.find(whole); found != column.cutTexts.end()) return found->second;
-    return (header_.columns[i].holdsMessages ? abridged : fitWidthKeepingEnd)(whole, column.width);
+    return header_.columns[i].holdsMessages ? abridged(whole, column.width)
+                                            : fitWidthKeepingEnd(whole, column.width, column.width / 2);
   }
 
   void tellCutTextsApart(std::size_t i) {
@@ -280,13 +286,16 @@ class TableWriter final : public RowWriter {
   // What may be cut. Each kind includes those before it.
   enum class Cuts : std::uint8_t { kTitles, kTexts, kAddresses };
 
+  static bool hasTextToCut(const TableColumn& column, Cuts cuts) {
+    return std::ranges::any_of(column.held, [cuts](const Value& value) {
+      return value.tag == Tag::kText && cuts >= (isAddress(value.text) ? Cuts::kAddresses : Cuts::kTexts);
+    });
+  }
+
   // Narrows the widest columns until the table fits, but not below `least`.
   void cutTexts(std::size_t least, Cuts cuts) {
-    const auto mayBeCut = [cuts](const Value& value) {
-      return value.tag == Tag::kText && cuts >= (isAddress(value.text) ? Cuts::kAddresses : Cuts::kTexts);
-    };
     for (TableColumn& column : columns_)
-      column.leastWidth = std::max(least, std::ranges::any_of(column.held, mayBeCut) ? 0 : column.cellWidth);
+      column.leastWidth = std::max(least, hasTextToCut(column, cuts) ? 0 : column.cellWidth);
     const auto spare = [](const TableColumn& column) { return column.width > column.leastWidth ? column.width : 0; };
     while (isTooWide()) {
       TableColumn& widest = *std::ranges::max_element(columns_, {}, spare);
@@ -313,11 +322,16 @@ class TableWriter final : public RowWriter {
     shortenTimes(kNoYear);
     shortenTimes(kNoDate);
     const bool isPivot = header_.bars == ResultHeader::Bars::kOfEachValue;
-    shortenBars(isPivot ? 1 : kShortestBar - (hasBarsInRow() ? 2 : 0));
-    cutTexts(kNarrowestText, Cuts::kTitles);
-    cutTexts((hasBarsInRow() ? 2 : 3) * kNarrowestText, Cuts::kTexts);
+    shortenBars(isPivot ? 1 : (header_.isComparison ? 3 : kShortestBar - (hasBarsInRow() ? 2 : 0)));
+    const std::size_t least = (hasBarsInRow() ? 2 : 3) * kNarrowestText;
+    const auto hasLongText = [least](const TableColumn& column) {
+      return column.cellWidth > least && hasTextToCut(column, Cuts::kTexts);
+    };
+    cutTexts(std::ranges::any_of(columns_, hasLongText) ? kNarrowestText : least, Cuts::kTitles);
+    cutTexts(least, Cuts::kTexts);
     if (isTooWide()) barWidth_ = 0;
     if (isTooWide()) showsShares_ = false;
+    cutTexts(kNarrowestText, Cuts::kTitles);
     cutTexts(kNarrowestText, Cuts::kTexts);
     if (isTooWide()) gap_ = 1;
     cutTexts(kNarrowestText, Cuts::kAddresses);

@@ -53,6 +53,7 @@ CellStyle::CellStyle(const ResultColumn& column, Zone zone, bool knowsSeconds, s
     : zone_(std::move(zone)),
       unit_((column.unit == Unit::kSeconds && !knowsSeconds) || isFromName(column.unit) ? Unit::kNone : column.unit),
       isLabel_(column.isKey && !column.isHistogram),
+      showsPlus_(column.showsPlus),
       isExact_(column.isKey),
       isLeftAligned_(isLabel_ ||
                      std::ranges::any_of(sample, [](const Value& value) { return value.tag == Tag::kText; })) {
@@ -139,7 +140,7 @@ std::string CellStyle::showNumber(Decimal number) const {
   if (rounded == 0 && number != 0) return concat(number > 0 ? "<" : ">-", withPlaces(step, places_), suffix_);
   if (unit_ == Unit::kPercent && rounded == wholeDecimal(100) && number < rounded)
     return concat(">", withPlaces(rounded - step, places_), suffix_);
-  return concat(withPlaces(rounded, places_), suffix_);
+  return concat(showsPlus_ && rounded > 0 ? "+" : "", withPlaces(rounded, places_), suffix_);
 }
 
 std::string CellStyle::showSize(Decimal bytes) const {

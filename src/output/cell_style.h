@@ -45,6 +45,7 @@ class CellStyle {
   Zone zone_;
   Unit unit_;
   bool isLabel_;  // A number in the column is a label, such as an HTTP status, and not a quantity.
+  bool showsPlus_;
   bool isExact_;
   bool isLeftAligned_;
   Decimal scale_ = 1;

@@ -22,6 +22,7 @@ struct ResultColumn {
   Unit unit = Unit::kNone;
   bool isHistogram = false;  // The column's values are the edges of histogram buckets.
   bool holdsMessages = false;
+  bool showsPlus = false;  // A table puts a sign before a number above 0 too.
 
   // What kind of metric a value is. The parts of a histogram have the title of the whole as their `family`.
   enum class Metric : std::uint8_t { kGauge, kAdditive, kBucket, kSum, kCount };

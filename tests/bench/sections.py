@@ -131,6 +131,12 @@ def skipping(bench: Bench) -> Table:
         text = text_in(file, r"(?<= )[a-z]+=\d{6}", .5)
         yield row(name, bench.logmill("query", "--where", f"{field}~{text}", file),
                   "ripgrep", Contender(["rg", "-c", text, str(file)]))
+    files = [bench.log(kind) for kind in ("access", "events", "app")]
+    text = text_in(files[2], r"(?<= )[a-z]+=\d{6}", .5)
+    own, other = race({"logmill": bench.logmill("search", text, "-C", "3", *files),
+                       "ripgrep": Contender(["rg", "-C", "3", text, *map(str, files)])}, bench.runs,
+                      same_answer=False).values()
+    yield ["context", milliseconds(own), f"ripgrep, {milliseconds(other)}", ratio(other, own)]
     yield row("top", bench.logmill("clean", "--where", "_line~POST", "--top", "5", log),
               "ripgrep", Contender(["rg", "-m5", "POST", str(log)]))
 
@@ -153,6 +159,7 @@ def index(bench: Bench) -> Table:
         last_hour = ["--since", "1h", "--now", "2026-01-01T00:00Z"]
         yield row("`--since 1h` in a year of daily archives", folder, *last_hour)
         yield row("The same, with `-w url~checkout`", folder, *last_hour, "-w", "url~checkout")
+        yield row("`--since 1h --compare 1w` in that year", folder, *last_hour, "--compare", "1w")
         yield row("`-w status=418` in that year", folder, "-w", "status=418")
         yield row("`-w url=/absent` in that year", folder, "-w", "url=/absent")
     count = bench.mb * ARCHIVES_PER_MB

@@ -2,7 +2,8 @@
 """Runs a command that redraws a pseudo-terminal: screen.py COLUMNS ROWS COMMAND...
 
 While it runs, the file `frame` is the last whole picture, and `tty` names the terminal, so that stty can resize it.
-SIGINT and SIGTERM are passed on. At the end, `after` is what was written once the usual screen was back, and `modes`
+SIGINT and SIGTERM are passed on, and SIGUSR1 presses the key q.
+At the end, `after` is what was written once the usual screen was back, and `modes`
 says which of the terminal's modes are not as they were. The exit code is the command's, as a shell would give it.
 """
 import os
@@ -47,6 +48,7 @@ def main() -> int:
     os.close(terminal)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: child.send_signal(received))
+    signal.signal(signal.SIGUSR1, lambda *_: os.write(screen, b"q"))
 
     written, text = b"", ""
     while block := read(screen):

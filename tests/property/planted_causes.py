@@ -65,7 +65,7 @@ def new_message(rng):
         text = message(rng, new if is_new else skewed(rng, MESSAGES))
         logged_level = level if is_new else skewed(rng, ["INFO", "DEBUG", "WARN"])
         lines.append(f"{time:%Y-%m-%d %H:%M:%S},000 {logged_level} {text}")
-    pattern = new.replace("{}th", "{}").format("<*>", "<*>")
+    pattern = new.replace("{}th", "{}").removesuffix(" s").format("<*>", "<*>")
     return Planted(lines, "time>=2024-03-01T14:10", ("pattern", pattern))
 
 

@@ -122,7 +122,8 @@ class ContentTest(ReportCase):
         page = self.report(SAMPLES / "incident/app.log", "--every", "10m")
         self.assertEqual(page.totals(), {"records": "501", "warnings": "16", "errors": "56"})
         self.assertEqual([row[3] for row in page.rows("timeline")], ["0", "56"])
-        self.assertEqual(page.rows("problems")[0][:3], ["Prices - could not price product <*>", "56", "56"])
+        self.assertEqual(page.rows("problems")[0][:3],
+                         ["Prices - could not price product <*> id=<*> ⇒ java.lang.IllegalStateException", "56", "56"])
 
     def test_a_table_of_messages_with_its_own_name_for_the_time_or_with_none(self):
         for name, options, has_time in [("timestamp", [], True), ("when", ["--time-field", "when"], True),

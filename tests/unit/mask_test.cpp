@@ -16,7 +16,7 @@ std::string masked(std::string_view message) {
 
 TEST_CASE("values are masked, and the words around them stay") {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"took 12 ms for job-7\n\tat a.B.c", "took <*> ms for <*>"},
+      {"took 12 ms for job-7\n\tat a.B.c", "took <*> for <*>"},
       {"  two \t blanks  ", "two blanks"},
       {"login user=ann from 10.0.0.1:22.", "login user=<*> from <*>."},
       {"ruser= rhost=a  flags = on, error=\"no such host\" n=[a b]",

@@ -98,10 +98,10 @@ std::string fitWidth(std::string_view text, std::size_t width) {
   return out + "…";
 }
 
-std::string fitWidthKeepingEnd(std::string_view text, std::size_t width) {
+std::string fitWidthKeepingEnd(std::string_view text, std::size_t width, std::size_t endWidth) {
   std::size_t left = displayWidth(text);
   if (left <= width) return std::string(text);
-  std::string out = fitWidth(text, (width + 1) / 2);
+  std::string out = fitWidth(text, width - endWidth);
   const std::size_t room = width - std::min(width, displayWidth(out));
   forEachCharacter(text, [&](std::int32_t, std::string_view bytes) {
     if (left <= room) out += bytes;

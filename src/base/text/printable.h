@@ -25,8 +25,8 @@ std::size_t displayWidth(std::string_view text);
 // Cuts a printable text to at most `width` columns. A text that is cut ends in an ellipsis.
 std::string fitWidth(std::string_view text, std::size_t width);
 
-// Like `fitWidth`, but it cuts the middle out of the text, and keeps both ends.
-std::string fitWidthKeepingEnd(std::string_view text, std::size_t width);
+// Like `fitWidth`, but it cuts the middle out of the text, and keeps `endWidth` columns of its end.
+std::string fitWidthKeepingEnd(std::string_view text, std::size_t width, std::size_t endWidth);
 
 // Returns `text` in single quotes, made printable and cut to a length that suits a message.
 std::string quote(std::string_view text);

@@ -32,7 +32,7 @@ def main():
     write("provinces.tsv", other_logs.provinces())
     write("scores.tsv", other_logs.scores())
     write("auth.log", other_logs.auth())
-    for name, lines in zip(("access.log", "app.log"), incident.logs()):
+    for name, lines in zip(("access.log", "app.log", "sessions.log"), incident.logs()):
         write(f"incident/{name}", lines)
 
     requests = Site(8).requests(MONDAY, 1, 14)

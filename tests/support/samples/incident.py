@@ -1,4 +1,7 @@
-"""Twenty minutes of a shop behind nginx. At 14:10 one of its three servers is restarted without a setting."""
+"""Twenty minutes of a shop behind nginx. At 14:10 one of its three servers is restarted without a setting.
+
+Each request has an ID in nginx's log, in the application's errors, and in the log of the service that checks sessions.
+"""
 import json
 import random
 from datetime import datetime, timedelta, timezone
@@ -26,10 +29,10 @@ def logged(server, time, level, logger, text, below=()):
 
 
 def logs():
-    """The lines of the access log, and those of the application's."""
-    rng = random.Random(12)
+    """The lines of the access log, those of the application's, and those of the session service's."""
+    rng, ids = random.Random(12), random.Random(13)
     times = sorted([START + timedelta(seconds=rng.uniform(0, 1200)) for _ in range(500)] + [RESTART])
-    requests, messages = [], []
+    requests, messages, sessions = [], [], []
     for time in times:
         if time == RESTART:
             messages += logged("shop-3", time, "INFO", "Server", "started version 4.2.0 in 3120 ms")
@@ -37,17 +40,22 @@ def logs():
         server, product, user = rng.choice(list(SERVERS)), rng.randrange(100, 900), rng.choice(USERS)
         path, milliseconds = weighted(rng, PATHS).format(id=product), int(rng.lognormvariate(3.5, .6))
         fails = time > RESTART and server == "shop-3" and path not in ("/", "/search")
+        request = f"{ids.randrange(1, 10)}{ids.getrandbits(28):07x}"
+        checked = (time - timedelta(milliseconds=4)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        sessions.append(json.dumps({"time": checked, "level": "info", "msg": "session is valid", "id": request,
+                                    "user": user}, separators=(",", ":")))
         requests.append(json.dumps({
             "time_iso8601": time.isoformat(timespec="seconds"), "remote_addr": f"198.51.100.{rng.randrange(1, 250)}",
             "request": f"GET {path} HTTP/2.0", "status": 500 if fails else 200,
             "body_bytes_sent": 177 if fails else rng.randrange(4000, 30000), "request_time": milliseconds / 1000,
-            "upstream_addr": SERVERS[server], "http_user_agent": weighted(rng, BROWSERS)}, separators=(",", ":")))
+            "request_id": request, "upstream_addr": SERVERS[server],
+            "http_user_agent": weighted(rng, BROWSERS)}, separators=(",", ":")))
         if fails:
-            messages += logged(server, time, "ERROR", "Prices", f"could not price product {product}", TRACE)
+            messages += logged(server, time, "ERROR", "Prices", f"could not price product {product} id={request}", TRACE)
         elif path == "/cart":
             messages += logged(server, time, "INFO", "Cart", f"opened for {user} with {rng.randint(1, 5)} items")
         elif milliseconds > 90:
             messages += logged(server, time, "WARN", "Pool", f"waited {milliseconds - 20} ms for a connection")
         else:
             messages += logged(server, time, "INFO", "Pages", f"served {path} in {milliseconds} ms")
-    return requests, messages
+    return requests, messages, sessions
