@@ -92,8 +92,10 @@ Node& RecordBinder::bindLeaf(const Expression& leaf) {
 
 Node& RecordBinder::bindException() {
   const auto bindOwn = [this](const std::string& name) { return &bindField(schema_.find(name).value_or(Field())); };
-  return call("exception", Function::kException, {}, {bindOwn("exception"), bindOwn("message"), &bindProvided("_line")},
-              Node::Traits{.name = "exception"});
+  std::vector<Node*> texts = {bindOwn("exception"), &bindProvided("_line")};
+  // Each line of a trace may have an envelope, which the message is without.
+  if (!schema_.fileFormat().envelopes.empty()) texts.insert(texts.end() - 1, bindOwn("message"));
+  return call("exception", Function::kException, {}, texts, Node::Traits{.name = "exception"});
 }
 
 // A field that only follows from a --set never hides a column or a member of the file.

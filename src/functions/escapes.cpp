@@ -35,20 +35,25 @@ std::string withoutEscapes(std::string_view text, bool readsOctal) {
   constexpr std::string_view kLetters = "\"'\\/abfnrtv";
   constexpr std::string_view kBytes = "\"'\\/\a\b\f\n\r\t\v";
   std::string out;
-  while (!text.empty()) {
-    const std::size_t letter = text.size() > 1 && text[0] == '\\' ? kLetters.find(text[1]) : kNotFound;
-    if (const std::int32_t byte = takeCode(text, "\\x", 2); byte >= 0) {
+  out.reserve(text.size());
+  for (std::size_t plain = 0; (plain = text.find('\\')) != kNotFound;) {
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (const std::size_t letter = text.size() > 1 ? kLetters.find(text[1]) : kNotFound; letter != kNotFound) {
+      out += kBytes[letter];
+      text.remove_prefix(2);
+    } else if (const std::int32_t byte = takeCode(text, "\\x", 2); byte >= 0) {
       out += static_cast<char>(byte);
     } else if (const std::int32_t code = takeCode(text, "\\u", 4); code >= 0) {
       appendCharacter(out, code, text);
     } else if (const std::int32_t octal = readsOctal ? takeCode(text, "\\", 3, 8) : -1; octal >= 0) {
       out += static_cast<char>(octal);
     } else {
-      out += letter != kNotFound ? kBytes[letter] : text[0];
-      text.remove_prefix(letter != kNotFound ? 2 : 1);
+      out += '\\';
+      text.remove_prefix(1);
     }
   }
-  return out;
+  return out.append(text);
 }
 
 }  // namespace

@@ -7,14 +7,20 @@
 #include <string>
 #include <vector>
 
-#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "functions/escapes.h"
+#include "simd/kernels.h"
 
 namespace logmill {
 namespace {
 
 using TraceLines = std::span<const std::string_view>;
+
+constexpr std::string_view kTraceback = "Traceback (most recent call last):";
+
+constexpr bool isFrameWithAt(std::string_view line) {
+  return !line.empty() && isSpace(line[0]) && trim(line).starts_with("at ");
+}
 
 constexpr bool isOfTypeName(char c) { return isAlphanumeric(c) || isAmong(c, "_.$\\"); }
 
@@ -65,7 +71,7 @@ ExceptionTypes ofPython(TraceLines lines) {
   for (std::string_view line : lines) {
     // The traceback of a group of exceptions stands behind a bar. Its members stand further in.
     consume(line, "  | ");
-    if (line.ends_with("Traceback (most recent call last):") && !line.starts_with("    ")) {
+    if (line.ends_with(kTraceback) && !line.starts_with("    ")) {
       isInTraceback = true;
     } else if (isInTraceback && !typeNameAt(line).empty()) {
       if (types.cause.empty()) types.cause = types.thrown;
@@ -78,8 +84,7 @@ ExceptionTypes ofPython(TraceLines lines) {
 
 // Go's panics have no types, apart from those of the runtime.
 ExceptionTypes ofGo(TraceLines lines) {
-  const auto isStack = [](std::string_view line) { return line.starts_with("goroutine ") && line.ends_with("]:"); };
-  for (const std::string_view line : std::ranges::any_of(lines, isStack) ? lines : TraceLines()) {
+  for (const std::string_view line : lines) {
     for (const std::string_view word : {"fatal error", "panic"}) {
       if (const std::size_t at = line.find(word); at != kNotFound) return {line.substr(at, word.size())};
     }
@@ -90,8 +95,7 @@ ExceptionTypes ofGo(TraceLines lines) {
 // PHP prints a cause first, and then each exception that it led to after `Next`. Monolog starts with the outermost.
 ExceptionTypes ofPhp(TraceLines lines) {
   ExceptionTypes types;
-  const auto isStack = [](std::string_view line) { return line.starts_with("#0 "); };
-  for (const std::string_view line : std::ranges::any_of(lines, isStack) ? lines : TraceLines()) {
+  for (const std::string_view line : lines) {
     if (line.starts_with("Next ")) {
       if (types.cause.empty()) types.cause = types.thrown;
       types.thrown = typeNameAt(line.substr(line.find(' ') + 1));
@@ -106,9 +110,8 @@ ExceptionTypes ofPhp(TraceLines lines) {
 
 // Ruby puts the type in brackets after the message, and Rails the message in brackets after the type.
 ExceptionTypes ofRuby(TraceLines lines) {
-  const auto isFrame = [](std::string_view line) { return contains(line, ":in `") || contains(line, ":in '"); };
   ExceptionTypes types;
-  for (const std::string_view whole : std::ranges::any_of(lines, isFrame) ? lines : TraceLines()) {
+  for (const std::string_view whole : lines) {
     const std::string_view line = trim(whole);
     std::string_view type = typeAfter(" (", line);
     if (type.empty() || !isCapital(type[0]) || !line.ends_with(concat(type, ")")))
@@ -120,8 +123,7 @@ ExceptionTypes ofRuby(TraceLines lines) {
 
 // Java, .NET and Node print the type above frames that start with `at`. Java leaves the frames out of a frequent one.
 ExceptionTypes ofFramesWithAt(TraceLines lines) {
-  const auto isFrame = [](std::string_view line) { return line != trim(line) && trim(line).starts_with("at "); };
-  const TraceLines above(lines.begin(), std::ranges::find_if(lines, isFrame));
+  const TraceLines above(lines.begin(), std::ranges::find_if(lines, isFrameWithAt));
   const bool hasFrames = above.size() < lines.size();
   ExceptionTypes types;
   // A logger's name may head a line too, so a type that is named like an exception wins.
@@ -134,28 +136,45 @@ ExceptionTypes ofFramesWithAt(TraceLines lines) {
     if (types.thrown.empty()) types.thrown = typeWithin(line);
   }
   for (const std::string_view line : types.thrown.empty() ? TraceLines() : lines) {
+    if (isFrameWithAt(line)) continue;
     const std::string_view cause = line.starts_with("Caused by: ")
                                        ? typeNameAt(line.substr(line.find(':') + 2))
                                        : typeAfter(contains(line, "[cause]: ") ? "[cause]: " : "---> ", line);
-    if (!cause.empty() && !isFrame(line)) types.cause = cause;
+    if (!cause.empty()) types.cause = cause;
   }
   return types;
+}
+
+auto readerFor(std::string_view line) -> ExceptionTypes (*)(TraceLines) {
+  if (isFrameWithAt(line)) return ofFramesWithAt;
+  if (line.ends_with(kTraceback)) return ofPython;
+  if (line.starts_with("goroutine ") && line.ends_with("]:")) return ofGo;
+  if (line.starts_with("#0 ")) return ofPhp;
+  return contains(line, ":in `") || contains(line, ":in '") ? ofRuby : nullptr;
 }
 
 ExceptionTypes exceptionInLines(std::string_view text) {
   std::vector<std::string_view> lines = split(text, '\n');
   for (std::string_view& line : lines) line.remove_suffix(line.ends_with('\r') ? 1 : 0);
-  for (const auto find : {ofPython, ofGo, ofPhp, ofRuby, ofFramesWithAt}) {
-    if (const ExceptionTypes types = find(lines); !types.thrown.empty())
-      return {types.thrown, types.cause == types.thrown ? "" : types.cause};
+  // The first line that only one language prints says how to read the trace.
+  ExceptionTypes (*read)(TraceLines) = nullptr;
+  for (const std::string_view line : lines) {
+    if (read == nullptr) read = readerFor(line);
   }
-  return {};
+  const ExceptionTypes types = (read != nullptr ? read : ofFramesWithAt)(lines);
+  return {types.thrown, types.cause == types.thrown ? "" : types.cause};
 }
 
 }  // namespace
 
 ExceptionTypes exceptionIn(std::string_view text, Arena& scratch) {
-  if (!hasAnyOf<'\n', '\\', '#'>(text)) [[likely]]
+  static const ByteSet kOfOneLine = [] {
+    ByteSet set = ByteSet().withRange(0, 0x7f);
+    for (const char startOfBreak : {'\n', '\\', '#'}) set.remove(startOfBreak);
+    set.addNonAscii();
+    return set;
+  }();
+  if (kernels().runSize(kOfOneLine, text) == text.size()) [[likely]]
     return {};
   if (const ExceptionTypes types = contains(text, "\n") ? exceptionInLines(text) : ExceptionTypes();
       !types.thrown.empty())

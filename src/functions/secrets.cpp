@@ -38,21 +38,22 @@ enum class Label : std::uint8_t {
 
 Label labelOf(std::string_view name) {
   std::string letters;
-  for (const char c : name) letters.append(isLetter(c) ? 1 : 0, lowerAscii(c));
-  const auto endsIn = [&](std::string_view endings) {
-    while (!endings.empty()) {
-      if (letters.ends_with(takeUntil(endings, ' '))) return true;
-    }
-    return false;
+  for (const char c : name) {
+    if (isLetter(c)) letters += lowerAscii(c);
+  }
+  if (letters.size() < 2) return Label::kNone;
+  const auto endsIn = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(
+        endings, [&](std::string_view ending) { return letters.back() == ending.back() && letters.ends_with(ending); });
   };
-  if (endsIn("authorization cookie")) return Label::kOfHeader;
-  if (endsIn("user username logname")) return Label::kOfUser;
+  if (endsIn({"authorization", "cookie"})) return Label::kOfHeader;
+  if (endsIn({"user", "username", "logname"})) return Label::kOfUser;
   if (name == "Bearer") return Label::kOfScheme;
-  const bool isSecret = endsIn(
-                            "secret token apikey accesskey secretkey privatekey sessionid "
-                            "sessid credential credentials signature") ||
-                        isListed(letters, "pwd pass pw auth jwt sid otp pin") || contains(letters, "passw") ||
-                        contains(letters, "passphrase");
+  const bool isSecret =
+      endsIn({"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "sessionid", "sessid", "credential",
+              "credentials", "signature"}) ||
+      (letters.size() <= 4 && isAmong(letters, {"pwd", "pass", "pw", "auth", "jwt", "sid", "otp", "pin"})) ||
+      (letters.size() > 4 && (contains(letters, "passw") || contains(letters, "passphrase")));
   return isSecret ? Label::kOfWord : Label::kNone;
 }
 
@@ -175,7 +176,7 @@ void addV4AddressesIn(std::string_view text, std::vector<std::string_view>& addr
     at = endOf(numbers);
     while (numbers.ends_with('.')) numbers.remove_suffix(1);
     if (std::ranges::count(numbers, '.') == 4) numbers = numbers.substr(0, numbers.rfind('.'));
-    if (parseAddress(numbers)) addresses.push_back(numbers);
+    if (std::ranges::count(numbers, '.') == 3 && parseAddress(numbers)) addresses.push_back(numbers);
   }
 }
 

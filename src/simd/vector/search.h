@@ -81,7 +81,9 @@ struct Probe {
   }
 };
 
-HWY_INLINE Mask hidingPlacesIn(const char* block) {
+HWY_INLINE Mask likelyHidingPlacesIn(const char* block) {
+  if (maskOf(block, Unusual{}) == 0) [[likely]]
+    return 0;
   constexpr ByteSet kAfterBackslash("ux/'=");
   const Mask escapes = maskOf(block, Equal{'\\'}) & ~maskOf(block + 1, OutsideOf{kAfterBackslash});
   return escapes | maskOf(block, Equal{'\0'}) | maskOf(block, Equal{'\x1b'}) | maskOf(block, InRange{'\xc2', '\xc5'}) |
@@ -101,24 +103,34 @@ class Literals {
     }
   }
 
-  // Calls pass(block, count) for the bytes before the result, a block at a time.
-  template <typename Pass>
-  HWY_INLINE std::size_t findIn(std::string_view text, Pass pass) const {
-    for (std::size_t at = 0; at < text.size(); at += kBlock) {
-      const char* const block = text.data() + at;
-      const std::size_t left = text.size() - at;
-      Mask likely = 0;
-      for (const Probe& probe : probes_) likely |= probe.last < left ? probe.likelyStartsIn(block) : 0;
-      if (maskOf(block, Unusual{}) != 0) [[unlikely]]
-        likely |= hidingPlacesIn(block);
-      for (; likely != 0 && firstBit(likely) < left; likely &= likely - 1) {
-        if (!isAt(text.substr(at + firstBit(likely)))) continue;
-        pass(block, firstBit(likely));
-        return at + firstBit(likely);
-      }
-      pass(block, left);
+  // Returns the offset in the block of its first find, or kBlock. `rest` starts with the block.
+  [[nodiscard]] HWY_INLINE std::size_t findInBlock(std::string_view rest) const {
+    Mask likely = likelyHidingPlacesIn(rest.data());
+    for (const Probe& probe : probes_) likely |= probe.last < rest.size() ? probe.likelyStartsIn(rest.data()) : 0;
+    for (; likely != 0 && firstBit(likely) < rest.size(); likely &= likely - 1) {
+      if (isAt(rest.substr(firstBit(likely)))) return firstBit(likely);
     }
-    return kNotFound;
+    return kBlock;
+  }
+
+  // Returns the size of the whole blocks at the text's start that surely have no find, and counts their lines. This
+  // loop is apart from the rest, and calls nothing, so that the probes' vectors stay in registers.
+  HWY_NOINLINE std::size_t passQuietBlocks(std::string_view text, std::uint64_t& lines) const {
+    const std::array<Probe, kCount> probes = probes_;
+    std::size_t reach = kBlock;
+    for (const Probe& probe : probes) reach = std::max(reach, probe.last + 1);
+    std::size_t at = 0;
+    std::uint64_t passed = 0;
+    for (; at + reach <= text.size(); at += kBlock) {
+      const char* const block = text.data() + at;
+      Mask likely = likelyHidingPlacesIn(block);
+      for (const Probe& probe : probes) likely |= probe.likelyStartsIn(block);
+      if (likely != 0) break;
+      __builtin_prefetch(block + kPrefetchDistance);
+      passed += bitCount(maskOf(block, Equal{'\n'}));
+    }
+    lines += passed;
+    return at;
   }
 
  private:
@@ -142,13 +154,14 @@ HWY_INLINE auto withLiterals(std::span<const std::string> literals, Use use) {
 
 std::size_t findLiterals(std::string_view text, std::span<const std::string> literals, std::uint64_t& lines) {
   return withLiterals(literals, [&](const auto search) HWY_ATTR {
-    std::uint64_t passed = 0;
-    const std::size_t found = search.findIn(text, [&passed](const char* block, std::size_t count) HWY_ATTR {
-      __builtin_prefetch(block + kPrefetchDistance);
-      passed += bitCount(lowBits(maskOf(block, Equal{'\n'}), count));
-    });
-    lines += passed;
-    return found;
+    for (std::size_t at = 0; at < text.size(); at += kBlock) {
+      at += search.passQuietBlocks(text.substr(at), lines);
+      const std::string_view rest = text.substr(at);
+      const std::size_t found = rest.empty() ? kBlock : search.findInBlock(rest);
+      lines += rest.empty() ? 0 : bitCount(lowBits(maskOf(rest.data(), Equal{'\n'}), std::min(found, rest.size())));
+      if (found < kBlock) return at + found;
+    }
+    return kNotFound;
   });
 }
 
@@ -157,10 +170,13 @@ void keepLiterals(const Texts& texts, std::span<const std::string> literals, Sel
   withLiterals(literals, [&](const auto search) HWY_ATTR {
     Row* kept = rows.data();
     for (const Row row : Rows(rows)) {
-      const std::size_t found = search.findIn(texts[row], [](const char* /*block*/, std::size_t /*count*/) {});
-      offsets[row] = static_cast<std::uint32_t>(found);
+      const std::string_view text = texts[row];
+      std::size_t at = 0;
+      std::size_t found = kBlock;
+      while (at < text.size() && (found = search.findInBlock(text.substr(at))) == kBlock) at += kBlock;
+      offsets[row] = static_cast<std::uint32_t>(at + found);
       *kept = row;
-      kept += found != kNotFound ? 1 : 0;
+      kept += found < kBlock ? 1 : 0;
     }
     rows.truncate(static_cast<std::size_t>(kept - rows.data()));
   });
