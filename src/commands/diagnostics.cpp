@@ -304,15 +304,22 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
   };
   // A name that the format cannot verify must be in some record of each format. A known but optional field only has to
   // be in one record of any format.
+  ValueStats valueStats = scanStats.valueStats;
   for (const auto& [key, use] : scanStats.fieldsByFormat) {
-    if (use.presence == Field::Presence::kUnverified) addIfMissing(key.first, use);
+    if (use.presence != Field::Presence::kUnverified) continue;
+    if (!scanStats.isExcused(key.first, use)) {
+      addIfMissing(key.first, use);
+      continue;
+    }
+    diagnostics.notes.push_back(
+        concat(printable(use.source.fileName), " is a web log with no levels, so its records are filtered"));
+    valueStats.levels.missing = 0;
   }
   for (const auto& [field, use] : scanStats.fields) {
     if (use.presence != Field::Presence::kUnverified) addIfMissing(field, use);
   }
   if (bound.schema) diagnostics.format = bound.schema->fileFormat().format;
 
-  ValueStats valueStats = scanStats.valueStats;
   valueStats.countedRepeats &= plan_.find<AggregateStage>() != nullptr;
   diagnostics.warnings = warningsOn(valueStats, counters);
   if (!valueStats.skippedTotals.empty())

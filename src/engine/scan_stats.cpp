@@ -21,6 +21,7 @@ void ScanStats::add(const SourceFile& source, const RecordBinder& binder) {
       use->source.keepFirst(source);
       use->presence = std::max(use->presence, ofBinder.presence);
       use->wasSeen |= ofBinder.wasSeen;
+      use->isNeeded |= !(binder.options().testsLevel && source.schema->isWeb() && sameName(ofBinder.name, "level"));
     }
   }
 }
@@ -31,8 +32,9 @@ bool ScanStats::wasSeen(std::string_view field) const {
 }
 
 bool ScanStats::hasSeenAllFields() const {
-  const auto isSettled = [](const auto& each) {
-    return each.second.wasSeen || each.second.presence != Field::Presence::kUnverified;
+  const auto isSettled = [this](const auto& each) {
+    return each.second.wasSeen || each.second.presence != Field::Presence::kUnverified ||
+           isExcused(each.first.first, each.second);
   };
   return std::ranges::all_of(fields, [](const auto& each) { return each.second.wasSeen; }) &&
          std::ranges::all_of(fieldsByFormat, isSettled);

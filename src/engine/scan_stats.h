@@ -29,7 +29,8 @@ struct ScanStats {
   struct FieldUse {
     SourceFile source;
     Field::Presence presence = Field::Presence::kAlways;
-    bool wasSeen = false;  // Whether any record had the field.
+    bool wasSeen = false;   // Whether any record had the field.
+    bool isNeeded = false;  // False for the level of web logs, if a test of levels filters their records.
   };
 
   SourceFile firstFile;
@@ -43,6 +44,10 @@ struct ScanStats {
   void add(const SourceFile& source, const RecordBinder& binder);
 
   [[nodiscard]] bool wasSeen(std::string_view field) const;
+  // Whether the records of one format lack a field that other formats have, and may do so.
+  [[nodiscard]] bool isExcused(std::string_view field, const FieldUse& inFormat) const {
+    return !inFormat.wasSeen && !inFormat.isNeeded && wasSeen(field);
+  }
   // Whether no field would be reported as absent. A name that a format cannot verify must be in each format's records.
   [[nodiscard]] bool hasSeenAllFields() const;
 };

@@ -60,6 +60,8 @@ struct ScanOptions {
   std::string timeFormat{};
   std::optional<Zone> inputZone{};
   Zone outputZone{};
+  // Only records with a level can pass the filter, so it is no mistake if a web log among the inputs has none.
+  bool testsLevel = false;
 
   // Whether every record has a field of this name, or --extract gives one.
   [[nodiscard]] bool provides(std::string_view name) const;

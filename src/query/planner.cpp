@@ -74,6 +74,11 @@ void addEarlierWindow(ValueList& list) {
   }
 }
 
+bool needsLevel(const Expression& condition) {
+  if (condition.kind == Expression::Kind::kAll) return std::ranges::any_of(condition.arguments, needsLevel);
+  return condition.comparison && !condition.comparison->matchesMissing && condition.arguments[0].staticType.isLevel;
+}
+
 class Planner {
  public:
   Planner(const ParsedQuery& query, const Preset& preset)
@@ -114,6 +119,7 @@ class Planner {
     plan_.scan.minFields = std::max<std::size_t>(plan_.scan.minFields, defaults_.minFields.value_or(0));
     plan_.scan.alias = preset_.alias;
     plan_.scan.needsWebLog = preset_.needsWebLog;
+    plan_.scan.testsLevel = std::ranges::any_of(filter_.where, needsLevel);
     if (!defaults_.require.empty())
       filter_.required.push_back(parseWholeExpression({"--require", defaults_.require}, context_));
     if (is(Operation::kCountVisits)) return;  // The preset's conditions choose page views, and not visits.
