@@ -124,8 +124,8 @@ def skipping(bench: Bench) -> Table:
         ]:
             run_once(Contender(bench.logmill("query", earlier, folder).argv, cache=cache))
             sql = f"select {key} k, count(*) v from log where {condition} group by 1 order by v desc, k limit 10"
-            yield row(name, Contender(bench.logmill("query", test, "--by", key, "--top", "10", folder).argv, cache=cache),
-                      "DuckDB", Contender([*duckdb, sql]))
+            argv = bench.logmill("query", test, "--by", key, "--top", "10", folder).argv
+            yield row(name, Contender(argv, cache=cache), "DuckDB", Contender([*duckdb, sql]))
     for name, kind, field in [("needle", "events", "msg"), ("trace", "app", "_line")]:
         file = bench.log(kind)
         text = text_in(file, r"(?<= )[a-z]+=\d{6}", .5)
@@ -399,6 +399,6 @@ def own_logs(bench: Bench) -> Table:
 
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
     section.__name__.replace("_", "-"): section
-    for section in (peers, skipping, index, jobs, clean, memory, startup, log_format, arithmetic, incident, spill, report,
-                    cores, growth, arrival, line_length, state, follow, own_logs)
+    for section in (peers, skipping, index, jobs, clean, memory, startup, log_format, arithmetic, incident, spill,
+                    report, cores, growth, arrival, line_length, state, follow, own_logs)
 }

@@ -25,7 +25,9 @@ Command commandIn(std::string_view lines) {
   while (!lines.empty()) {
     std::string_view value = takeUntil(lines, '\n');
     const std::string_view name = takeUntil(value, ' ');
-    if (queryCommandNamed(name) != nullptr && name != "clean") command.definition = queryCommandNamed(name);
+    if (const QueryCommand* const named = queryCommandNamed(name);
+        named != nullptr && named->operation != Operation::kPrintRecords)
+      command.definition = named;
     const auto* const option = std::ranges::find(kSpecOptions, name, &SpecOption::name);
     // The name of a zone could be the path of any file.
     if (option == kSpecOptions.end() || name.ends_with("tz")) continue;
@@ -58,6 +60,8 @@ void fuzzCondition(std::string_view input) {
   const Command command = commandIn(takeSection(input, "\n\n"));
   if (command.spec.operation == Operation::kExplain && !command.spec.every.empty())
     return;  // It does not take --every.
+  if (!command.spec.compare.empty() && (command.spec.since.empty() || command.spec.operation == Operation::kExplain))
+    return;  // The command line refuses these.
   const ParsedQuery query = parseQuery(command.spec);
 
   const MemoryFile log(input.empty() ? kUsualLog : input);

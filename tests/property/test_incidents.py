@@ -38,8 +38,8 @@ def random_log(rng, may_lack_times):
 
 
 def groups_of(records, matches, before, after):
-    """Returns runs of adjacent records. Each is its first match's time, and (text, is match) for each record."""
-    shown = {place for match in matches for place in range(max(0, match - before), min(len(records), match + after + 1))}
+    """Returns runs of adjacent records. Each is its first match's time, and its records' texts."""
+    shown = {place for match in matches for place in range(max(0, match - before), match + after + 1)}
     groups, latest = [], -1
     for place, (second, text) in enumerate(records):
         latest = latest if second is None else second
@@ -118,6 +118,28 @@ class Incidents(BinaryTest):
                         else:
                             self.assertAlmostEqual(row[f"{name}_change"], 100 * (now - then) / then, places=5)
         self.for_seeds(40, check)
+
+    def test_redacted_json_is_valid_and_has_lost_its_secrets(self):
+        harmless = ["a", " ", "'", '"', "\\", "\n", "[", "{", "}", "=", "user", "token=", "é", "/", ":", "@"]
+        secrets = [" password=SECRET ", " SECRET@example.com ", " db://ann:SECRET@h/ ", " 192.0.2.77 "]
+
+        def value(rng, depth):
+            kind = rng.randrange(7 if depth < 3 else 4)
+            if kind < 3:
+                return rng.choice(secrets) * (kind == 0) + "".join(rng.choices(harmless, k=rng.randrange(6)))
+            if kind == 3:
+                return rng.choice([7, -1.5e3, True, None])
+            if kind == 4:
+                return [value(rng, depth + 1) for _ in range(rng.randrange(3))]
+            members = {"a": value(rng, depth + 1), "api_key": rng.choice(["SECRET", ["SECRET"], {"b": "SECRET"}])}
+            return members if kind == 5 else json.dumps(members)
+
+        def check(rng):
+            records = [{"n": number, "x": value(rng, 0)} for number in range(200)]
+            safe = self.output("clean", "--redact", stdin="".join(json.dumps(each) + "\n" for each in records).encode())
+            self.assertEqual([json.loads(line)["n"] for line in safe.splitlines()], list(range(200)))
+            self.assertNotRegex(safe, rb"SECRET|\.77")
+        self.for_seeds(10, check)
 
     def test_a_redacted_sample_has_the_same_records_and_no_whole_address(self):
         for sample in [SAMPLES / "access.log", SAMPLES / "auth.log", *sorted((SAMPLES / "incident").iterdir()),

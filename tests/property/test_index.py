@@ -66,7 +66,8 @@ class Play:
         for path in self.cache.glob("logmill/*"):
             content = bytearray(path.read_bytes())
             for _ in range(self.rng.choice([1, 20]) if content else 0):
-                content[-1 - self.rng.randrange(min(len(content), self.rng.choice([600, 10**6])))] ^= 1 << self.rng.randrange(8)
+                place = -1 - self.rng.randrange(min(len(content), self.rng.choice([600, 10**6])))
+                content[place] ^= 1 << self.rng.randrange(8)
             path.write_bytes(content[:self.rng.choice([None, None, len(content) // 2])])
 
     def kill(self):

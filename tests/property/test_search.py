@@ -35,8 +35,8 @@ def as_app(rng, message, other):
 
 
 def as_access(rng, message, other):
-    agent = "".join(chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' and rng.random() < .97 else f"\\x{byte:02X}"
-                    for byte in message.encode())
+    agent = "".join(chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' and rng.random() < .97
+                    else f"\\x{byte:02X}" for byte in message.encode())
     return f'192.0.2.1 - - [01/Mar/2024:10:00:00 +0000] "GET / HTTP/1.1" 200 1 "-" "{agent}"'
 
 
@@ -56,7 +56,8 @@ def in_docker(rng, line):
 
 def in_cri(rng, line):
     *first, last = pieces_of(rng, line)
-    return "".join(f"2024-03-01T10:00:00Z stdout P {piece}\n" for piece in first) + f"2024-03-01T10:00:00Z stdout F {last}"
+    start = "2024-03-01T10:00:00Z stdout"
+    return "".join(f"{start} P {piece}\n" for piece in first) + f"{start} F {last}"
 
 
 def in_compose(rng, line):
@@ -81,7 +82,8 @@ class Search(BinaryTest):
 
             def text():
                 return " ".join(rng.choices(WORDS, k=rng.choice([1, 1, 3]))) if rng.random() < rarity else "plain"
-            records = [write(rng, text(), text()) if n < 20 or rng.random() < .99 else "junk needle" for n in range(900)]
+            records = [write(rng, text(), text()) if n < 20 or rng.random() < .99 else "junk needle"
+                       for n in range(900)]
             lines = "\n".join(records).split("\n")
             self.write("a.log", (("msg,other\n" if write is as_csv else "") +
                                  "\n".join(wrap(rng, line) if wrap else line for line in lines) + "\n").encode())

@@ -51,7 +51,8 @@ def logs():
             "request_id": request, "upstream_addr": SERVERS[server],
             "http_user_agent": weighted(rng, BROWSERS)}, separators=(",", ":")))
         if fails:
-            messages += logged(server, time, "ERROR", "Prices", f"could not price product {product} id={request}", TRACE)
+            text = f"could not price product {product} id={request}"
+            messages += logged(server, time, "ERROR", "Prices", text, TRACE)
         elif path == "/cart":
             messages += logged(server, time, "INFO", "Cart", f"opened for {user} with {rng.randint(1, 5)} items")
         elif milliseconds > 90:
