@@ -52,6 +52,7 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
   if (command.readsPlainText && names.empty() && query.scan.minFields == 0 && format.format.empty() &&
       !format.delimiter)
     format.format = "text";
+  format.usesSecretNames = query.spec.redact;
   format.rankedNames = query.rankedFieldNames();
   format.timeFormat = query.scan.timeFormat;
   options.reader.decoding.splitsJsonArrays = format.format != "text" && format.format != "regex" && !format.delimiter;

@@ -53,6 +53,16 @@ Node& bindArgument(const Expression& expression, ArgumentKind kind, bool mayBeTi
   return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
 }
 
+// Returns the time in the current window that stands for one in the earlier window. A bucket such as 31 May, or the
+// hour that the clocks later skip, has no counterpart, and must not be added to its neighbour.
+std::optional<Instant> comparedTimeOf(Instant time, const ResultSchema& schema) {
+  const Span span = schema.compare.value_or(Span());
+  const Instant later = shifted(time, span, 1, schema.zone);
+  const Instant back = shifted(later, span, -1, schema.zone);
+  const bool hasCounterpart = back == time || bucketOf(time, schema.every.value_or(Span()), schema.zone).holds(back);
+  return hasCounterpart ? std::optional(later) : std::nullopt;
+}
+
 void noteQuoting(const Quoting& quoting, const Node& node, const Column& values, Rows rows) {
   unsigned seen = quoting.seen();
   for (const Row row : rows) {
@@ -183,11 +193,18 @@ void Combiner::addWindows(RowStates& states, Arena& scratch) {
       arguments_[i] = isRead ? (all[i] != nullptr ? all[i] : &windows_->present) : &windows_->missing;
     }
     if (isEarlier && schema.every) {
-      for (const Row row : some.rows) {
-        const Instant later = shifted(instantOf(times.numbers[row]), schema.compare.value_or(Span()), 1, schema.zone);
+      some.rows.narrow([&](Row row) {
+        const Instant time = instantOf(times.numbers[row]);
+        const std::optional<Instant> later = comparedTimeOf(time, schema);
+        if (!later && !windows_->current.holds(time)) {
+          states.verdicts[row] = Verdict::kFiltered;
+          ++states.filteredByStep[states.step];
+        }
         windows_->shiftedTimes.setNumber(
-            row, secondsOf(std::clamp(later, windows_->current.start, windows_->current.end - 1)), Tag::kTime);
-      }
+            row, secondsOf(std::clamp(later.value_or(0), windows_->current.start, windows_->current.end - 1)),
+            Tag::kTime);
+        return later.has_value();
+      });
       fillBuckets(windows_->shiftedTimes, keys_[0].parts, some);
     }
     addRecords(some.rows, scratch);

@@ -12,6 +12,7 @@
 #include "format/file_format.h"
 #include "format/formats.h"
 #include "format/line_pattern.h"
+#include "format/structured/common_fields.h"
 #include "functions/catalog.h"
 #include "functions/escapes.h"
 #include "functions/geoip.h"
@@ -95,6 +96,7 @@ Node& RecordBinder::bindException() {
   std::vector<Node*> texts = {bindOwn("exception"), &bindProvided("_line")};
   // Each line of a trace may have an envelope, which the message is without.
   if (!schema_.fileFormat().envelopes.empty()) texts.insert(texts.end() - 1, bindOwn("message"));
+  texts.push_back(&bindProvided(std::string(kLoggedExceptionField)));
   return call("exception", Function::kException, {}, texts, Node::Traits{.name = "exception"});
 }
 
@@ -149,6 +151,8 @@ Node& RecordBinder::bindProvided(const std::string& name) {
       for (const Row row : rows) out.setText(row, batch_.lines[row]);
     });
   }
+  if (name == kLoggedExceptionField)
+    return bindField({name, schema_.fileFormat().format == "jsonl" ? exceptionSlotOfAnyLog() : Slot()});
   if (sameName(name, "_pattern")) return bind(options_.definitions.find("pattern").value_or(maskOfMessage()));
   if (sameName(name, "_file")) {
     return shared("_file", traits, [this](Rows rows, Column& out, Arena& scratch) {

@@ -36,12 +36,14 @@ struct Field {
   [[nodiscard]] bool isNeverLogged() const { return slot.kind == Slot::Kind::kNone && !function; }
 };
 
-// The next three fields are internal, and are left out of the lists that users see.
+// The next four fields are internal, and are left out of the lists that users see.
 
 // The rest of a line, after the fields that its format knows.
 inline constexpr std::string_view kRestField = "_rest";
 // In a record that has no level, the word that stands where a level would.
 inline constexpr std::string_view kUnknownLevelField = "_unknown_level";
+// The type of an exception that a JSON logger has written as an object.
+inline constexpr std::string_view kLoggedExceptionField = "_logged_exception";
 // The number of messages that a "message repeated" line of syslog stands for.
 inline constexpr std::string_view kRepeatsField = "_repeats";
 

@@ -47,6 +47,7 @@ struct FormatOptions {
   // The names that the query uses. A first row that could be either a header or data is the header if it holds one of
   // them.
   std::vector<std::string> queryNames{};
+  bool usesSecretNames = false;  // So it is if it holds a name such as `password`, since --redact uses all of those.
   // The fields of which the query asks whether they hold times.
   std::vector<std::string> rankedNames{};
 

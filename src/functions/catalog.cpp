@@ -147,6 +147,7 @@ const std::vector<FunctionInfo>& catalog() {
        .make = [](Given c, Notation) { return urlDecodeFrom(c.texts[0]); },
        .canFail = true},
 
+      {kIfEscaped, plain<unescapedIfEscaped>},
       {kMask, plain<masking>},
       {kException, plain<exceptionType>},
       {.function = kSeverity, .make = plain<severity>, .gives = Type::kNumber},
@@ -210,27 +211,17 @@ const FunctionInfo& infoOf(Function function) {
 
 std::optional<std::string> jointsOf(Function function) {
   using enum Function;
-  constexpr std::array kCutters = {kCoalesce,
-                                   kLower,
-                                   kTrim,
-                                   kPart,
-                                   kHost,
-                                   kParam,
-                                   kParameters,
-                                   kMethod,
-                                   kUrl,
-                                   kProtocol,
-                                   kAbsoluteHost,
-                                   kPath,
-                                   kQuery,
-                                   kWithoutPort,
-                                   kBeforeLastColon,
-                                   kFirstOfList,
-                                   kLastOfList,
-                                   kFirstAddress,
-                                   kUnlessUnanswered,
-                                   kStatus,
-                                   kStemBeforeArgs,
+  constexpr std::array kCutters = {kCoalesce,     kIfEscaped,
+                                   kLower,        kTrim,
+                                   kPart,         kHost,
+                                   kParam,        kParameters,
+                                   kMethod,       kUrl,
+                                   kProtocol,     kAbsoluteHost,
+                                   kPath,         kQuery,
+                                   kWithoutPort,  kBeforeLastColon,
+                                   kFirstOfList,  kLastOfList,
+                                   kFirstAddress, kUnlessUnanswered,
+                                   kStatus,       kStemBeforeArgs,
                                    kFirstPresent};
   if (function == kJoinStemAndArgs) return "?";
   if (function == kJoinWithSpaces) return " ";

@@ -56,6 +56,7 @@ enum class Function : std::uint8_t {
   kInKnownSeconds,
   kParameters,
   kUrlDecodeFrom,
+  kIfEscaped,
   kMask,
   kException,
   kSeverity,

@@ -118,6 +118,11 @@ ExceptionTypes ofRuby(TraceLines lines) {
       type = line.ends_with("):") && typeHeading(line).empty() ? typeWithin(line) : typeHeading(line);
     if (!type.empty()) (types.thrown.empty() ? types.thrown : types.cause) = type;
   }
+  // After a logger's header, the type stands just before the message.
+  for (const std::string_view word : split(lines[0], ' ')) {
+    const std::string_view type = word.ends_with(':') ? typeHeading(word) : "";
+    if (types.thrown.empty() && (isNamedLikeException(type) || contains(type, "::"))) types.thrown = type;
+  }
   return types;
 }
 
@@ -176,12 +181,15 @@ ExceptionTypes exceptionIn(std::string_view text, Arena& scratch) {
   }();
   if (kernels().runSize(kOfOneLine, text) == text.size()) [[likely]]
     return {};
+  if (contains(text, "#01"))
+    text = scratch.copy(absl::StrReplaceAll(std::string(text), {{"#012", "\n"}, {"#011", "\t"}, {"#015", ""}}));
   if (const ExceptionTypes types = contains(text, "\n") ? exceptionInLines(text) : ExceptionTypes();
-      !types.thrown.empty())
-    return types;
-  if (contains(text, "#012")) {
-    const std::string plain = absl::StrReplaceAll(std::string(text), {{"#012", "\n"}, {"#011", "\t"}, {"#015", ""}});
-    return exceptionInLines(scratch.copy(plain));
+      !types.thrown.empty()) {
+    // Monolog writes the line breaks of a JSON string as they are, and leaves its other escapes.
+    const auto plain = [&](std::string_view type) {
+      return contains(type, "\\\\") ? scratch.copy(unescaped(type)) : type;
+    };
+    return {plain(types.thrown), plain(types.cause)};
   }
   for (std::string_view rest = contains(text, "\\n") ? text : ""; contains(rest, "\"");) {
     rest.remove_prefix(rest.find('"'));
@@ -193,19 +201,24 @@ ExceptionTypes exceptionIn(std::string_view text, Arena& scratch) {
   return {};
 }
 
+ExceptionTypes exceptionIn(std::span<const Column* const> texts, Row row, Arena& scratch) {
+  for (const Column* const& column : texts) {
+    if (column->tags[row] != Tag::kText) continue;
+    const bool isType = texts.size() > 1 && &column == &texts.back();
+    const ExceptionTypes types =
+        isType ? ExceptionTypes{typeNameAt(column->texts[row])} : exceptionIn(column->texts[row], scratch);
+    if (!types.thrown.empty()) return types;
+  }
+  return {};
+}
+
 Transform exceptionType() {
   return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
-    const auto textOf = [](const Column* column, Row row) {
-      return column->tags[row] == Tag::kText ? column->texts[row] : kEmpty;
-    };
     for (const Row row : rows) {
-      std::string_view type;
-      for (const Column* argument : arguments) {
-        if (type.empty()) type = exceptionIn(textOf(argument, row), scratch).thrown;
-      }
-      const std::string_view own = textOf(arguments[0], row);
+      std::string_view type = exceptionIn(arguments, row, scratch).thrown;
+      const std::string_view own = arguments[0]->tags[row] == Tag::kText ? arguments[0]->texts[row] : kEmpty;
       if (type.empty()) type = typeHeading(own);
-      out.setText(row, type.empty() ? own : type);
+      out.setText(row, !type.empty() ? type : (own.starts_with('{') || own.starts_with('[') ? kEmpty : own));
     }
   };
 }

@@ -1,6 +1,7 @@
 // Finds the type of the exception in a stack trace, as Java, Python, .NET, Node, Ruby, PHP and Go print one.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "base/arena.h"
@@ -17,8 +18,12 @@ struct ExceptionTypes {
 // line break. The text must be padded, and so are the results.
 ExceptionTypes exceptionIn(std::string_view text, Arena& scratch);
 
+// Returns the first exception in a row's texts. The last of several is not searched, and is a type that was logged
+// alone.
+ExceptionTypes exceptionIn(std::span<const Column* const> texts, Row row, Arena& scratch);
+
 // Implements the field `exception`. The first argument is the record's own field of that name, which is the result if
-// no argument holds a trace.
+// the arguments hold no exception.
 Transform exceptionType();
 
 }  // namespace logmill

@@ -266,11 +266,7 @@ Transform masking() {
                                       Arena& scratch) mutable {
     ofFirst(arguments, rows, out, scratch);
     for (const Row row : rows) {
-      ExceptionTypes types;
-      for (const Column* argument : arguments) {
-        if (types.thrown.empty() && argument->tags[row] == Tag::kText)
-          types = exceptionIn(argument->texts[row], scratch);
-      }
+      const ExceptionTypes types = exceptionIn(arguments, row, scratch);
       if (types.thrown.empty() || out.tags[row] != Tag::kText) continue;
       std::string mask(out.texts[row]);
       for (const std::string_view type : {types.thrown, types.cause}) {

@@ -23,7 +23,7 @@ inline constexpr std::string_view kExceptionMark = "⇒";
 // Returns the mask of the message's first line that is not blank. The message needs its padding.
 std::string_view maskOf(std::string_view message, Arena& scratch);
 
-// Gives the mask of the first argument, followed by the exception of the first argument that holds one.
+// Gives the mask of the first argument, followed by the exception that `exceptionIn` finds in the arguments.
 Transform masking();
 
 // Merges into each wildcard of a mask or a pattern what belongs to its value: a comparison sign before it, and a unit

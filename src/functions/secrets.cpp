@@ -1,6 +1,7 @@
 #include "functions/secrets.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -16,7 +17,7 @@ namespace logmill {
 namespace {
 
 bool isControl(char c) { return isAscii(c) && c < ' '; }
-bool isOfName(char c) { return isAlphanumeric(c) || isAmong(c, "_-."); }
+bool isOfName(char c) { return isAlphanumeric(c) || !isAscii(c) || isAmong(c, "_-."); }
 
 // Returns the start of the text, up to a control character or one of `ends`.
 std::string_view upTo(std::string_view text, std::string_view ends) {
@@ -46,12 +47,12 @@ Label labelOf(std::string_view name) {
     return std::ranges::any_of(
         endings, [&](std::string_view ending) { return letters.back() == ending.back() && letters.ends_with(ending); });
   };
-  if (endsIn({"authorization", "cookie"})) return Label::kOfHeader;
+  if (endsIn({"authorization", "cookie", "cookies"})) return Label::kOfHeader;
   if (endsIn({"user", "username", "logname"})) return Label::kOfUser;
   if (name == "Bearer") return Label::kOfScheme;
   const bool isSecret =
-      endsIn({"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "sessionid", "sessid", "credential",
-              "credentials", "signature"}) ||
+      endsIn({"secret", "secrets", "token", "apikey", "apikeys", "accesskey", "secretkey", "privatekey", "sessionid",
+              "sessid", "credential", "credentials", "signature"}) ||
       (letters.size() <= 4 && isAmong(letters, {"pwd", "pass", "pw", "auth", "jwt", "sid", "otp", "pin"})) ||
       (letters.size() > 4 && (contains(letters, "passw") || contains(letters, "passphrase")));
   return isSecret ? Label::kOfWord : Label::kNone;
@@ -78,10 +79,35 @@ std::string_view enclosedBy(std::string_view pair, std::string_view text) {
   return text;
 }
 
-// Returns the value at the start of the text, without any quotes or brackets around it. An & ends a word only if
-// another parameter follows.
+// A quote may be escaped, as it is in a JSON string, in a URL and in nginx's log.
+constexpr std::array<std::string_view, 4> kEscapedQuotes = {"\\\"", "%22", "%27", "\\x22"};
+
+bool consumeAny(std::string_view& text, std::span<const std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&text](std::string_view prefix) { return consume(text, prefix); });
+}
+
+bool startsWithLabel(std::string_view text) {
+  const char* const end =
+      std::find_if_not(text.data(), endOf(text), [](char c) { return isOfName(c) || isAmong(c, "[]%"); });
+  const std::string_view rest = between(end, endOf(text));
+  return end != text.data() && (rest.starts_with(':') || (rest.starts_with('=') && !rest.starts_with("==")));
+}
+
+// A password may hold punctuation, so a mark ends a word only if another label follows it, or nothing does.
+std::string_view withoutNextPairs(std::string_view word) {
+  for (std::size_t at = 0; (at = word.find_first_of("&,;?", at)) != kNotFound; ++at) {
+    if (startsWithLabel(word.substr(at + 1))) word = word.substr(0, at);
+  }
+  return word.substr(0, word.find_last_not_of(",;)}") + 1);
+}
+
+// Returns the value at the start of the text, without any quotes or brackets around it.
 std::string_view valueAt(std::string_view text, std::string_view ends) {
-  if (consume(text, "\\\"")) return upTo(text, "\\");
+  for (const std::string_view quote : kEscapedQuotes) {
+    if (consume(text, quote)) return upTo(text.substr(0, text.find(quote)), quote[0] == '%' ? " \"" : "\"");
+  }
+  // A quote before a blank closes the text that the label stands in.
+  if (text.starts_with("\" ")) return "";
   if (text.starts_with("b'") || text.starts_with("u'") || text.starts_with("b\"")) text.remove_prefix(1);
   for (const std::string_view pair : {"\"\"", "''", "[]", "{}"}) {
     if (!consume(text, pair.substr(0, 1))) continue;
@@ -89,9 +115,7 @@ std::string_view valueAt(std::string_view text, std::string_view ends) {
     const std::string_view inside = enclosedBy(pair, text);
     return text.substr(inside.size()).starts_with(pair[1]) ? inside : upTo(inside, pair[0] == '"' ? "" : "\"");
   }
-  const std::string_view value = upTo(text, ends);
-  const std::size_t nextSign = value.find('=', value.find('&'));
-  return nextSign == kNotFound || !isAmong(' ', ends) ? value : value.substr(0, value.rfind('&', nextSign));
+  return isAmong(' ', ends) ? withoutNextPairs(upTo(text, ends)) : upTo(text, ends);
 }
 
 // Returns the secret that follows a word, or an empty text. `before` is the byte before the word.
@@ -106,20 +130,34 @@ std::string_view secretAfter(char before, std::string_view word, std::string_vie
     rest.remove_prefix(name.size());
     return consume(rest, " from ") && !rest.empty() && (isDigit(rest[0]) || rest.starts_with(kWildcard)) ? name : "";
   }
+  // An access log has the user before the time, also where its lines stand among those of other programs.
+  if (word == "-" && consume(rest, " ")) {
+    const std::string_view name = upTo(rest, " ");
+    rest.remove_prefix(name.size());
+    return name != "-" && consume(rest, " [") && rest.size() > 6 && rest[2] == '/' && rest[6] == '/' ? name : "";
+  }
+  if (before == '%' || (before == '\\' && word.starts_with('x')))
+    word.remove_prefix(std::min<std::size_t>(before == '%' ? 2 : 3, word.size()));
   const bool mayHaveValue = !rest.empty() && isAmong(rest[0], " =:%>]\"'\\") && !rest.starts_with("://");
   Label label = mayHaveValue ? labelOf(word) : Label::kNone;
   if (isParameter && (word == "key" || word == "sig")) label = Label::kOfWord;
   if (label == Label::kNone) return "";
   std::string_view value = rest;
-  if (!consume(value, "\\\"") && !consume(value, "\"")) consume(value, "'");
-  consume(value, "]");
+  const bool isInQuotes = consumeAny(value, kEscapedQuotes) || consume(value, "\"") || consume(value, "'");
+  if (!consume(value, "]")) consume(value, "%5D");
+  // A header or a parameter may be a pair in a list, as in ('Authorization', 'Basic abc').
+  if (isInQuotes && label != Label::kOfUser && (value.starts_with(", '") || value.starts_with(", \"")))
+    return valueAt(value.substr(2), "");
   if (const std::string_view element = upTo(value, "<");
       value.starts_with('>') && value.substr(element.size()).starts_with("</"))
     return element.substr(1);
   value = withoutBlanks(value);
-  if (consume(value, "=>") || consume(value, "=") || consume(value, "%3D") ||
-      (!value.starts_with("::") && consume(value, ":")))
-    return valueAt(withoutBlanks(value), label == Label::kOfHeader ? "\"'" : " \"',;)}");
+  if (consume(value, "=>") || consume(value, "=") || consume(value, "%3D") || consume(value, "%3A") ||
+      (!value.starts_with("::") && consume(value, ":"))) {
+    const bool isEmpty = rest.starts_with("= ") && contains(upTo(withoutBlanks(value), " "), "=") &&
+                         startsWithLabel(withoutBlanks(value));
+    return isEmpty ? "" : valueAt(withoutBlanks(value), label == Label::kOfHeader ? "\"'" : " \"'");
+  }
   if (!consume(rest, " ")) return "";
   value = valueAt(rest, " \"',;:()");
   while (value.ends_with('.')) value.remove_suffix(1);
@@ -140,7 +178,8 @@ std::string_view credentialsAt(std::string_view text) {
   return authority.substr(0, contains(authority, "@") ? authority.rfind('@') : 0);
 }
 
-// Returns the e-mail address that starts with `word`. Names such as logo@2x.png and vue@3.4 are none.
+// Returns the e-mail address that starts with `word`. Names such as logo@2x.png, vue@3.4 and getty@tty1.service are
+// none.
 std::string_view addressAt(std::string_view word, std::string_view rest) {
   const auto take = [&rest](auto isWanted) {
     const std::string_view part = between(rest.data(), std::find_if_not(rest.data(), endOf(rest), isWanted));
@@ -148,12 +187,14 @@ std::string_view addressAt(std::string_view word, std::string_view rest) {
     return part;
   };
   // A password may stand before the @, as in ann:secret@db.example.
+  if (consume(rest, "'") && take(isOfName).empty()) return "";
   if (consume(rest, "+") || consume(rest, ":")) take(isOfName);
   if (!consume(rest, "@") && !consume(rest, "%40")) return "";
   std::string_view domain = take(isOfName);
   while (domain.ends_with('.')) domain.remove_suffix(1);
-  const bool isDomain =
-      contains(domain, ".") && isLetter(domain.back()) && !isDigits(domain.substr(0, domain.find("x.")));
+  const bool isDomain = contains(domain, ".") && (isLetter(domain.back()) || !isAscii(domain.back())) &&
+                        !isDigits(domain.substr(0, domain.find("x."))) &&
+                        !isListed(domain.substr(domain.rfind('.') + 1), "service socket slice scope timer");
   // Go's MySQL driver names a server as in ann:secret@tcp(db:3306)/shop.
   if (rest.starts_with('(') && isListed(domain, "tcp unix")) return between(word.data(), domain.data() - 1);
   return isDomain ? between(word.data(), endOf(domain)) : "";

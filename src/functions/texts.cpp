@@ -53,6 +53,12 @@ Transform decodeWith(std::string (*decode)(std::string_view), std::string_view m
   });
 }
 
+Transform unescapedIfEscaped() {
+  return eachText([](std::string_view text, Arena& scratch) {
+    return contains(text, "\\") ? scratch.copy(unescaped(text)) : kEmpty;
+  });
+}
+
 Transform replaceMatches(const std::string& pattern, const std::string& replacement) {
   Regex regex(pattern);
   regex.checkReplacement(replacement);

@@ -11,6 +11,9 @@ namespace logmill {
 
 std::string_view lowerCased(std::string_view text, Arena& scratch);
 
+// Gives the text with its backslash escapes decoded, or a missing value if it has none.
+Transform unescapedIfEscaped();
+
 // Applies `decode` to the texts that contain one of the bytes in `marks`, and passes the others through.
 Transform decodeWith(std::string (*decode)(std::string_view), std::string_view marks);
 

@@ -131,6 +131,7 @@ std::string_view storedNameOf(Function function) {
                                                                {kFirstPresent, "same"},
                                                                {kMask, "mask"},
                                                                {kException, "exception"},
+                                                               {kIfEscaped, "escaped"},
                                                                {kSeverity, "severity"},
                                                                {kRecordHash, "fingerprint"},
                                                                {kPack, "pack"},
@@ -348,11 +349,12 @@ std::optional<Expression> arithmeticOf(Function function, Expression left, Expre
   return callOf(function, std::move(operands));
 }
 
-// The line is left out of the canonical text, which stored results of patterns already hold without it.
+// Only the message is in the canonical text, which stored results of patterns already hold.
 Expression maskOfMessage() {
   const Expression line = Expression::ofField("_line");
   const Expression message = callOf(kCoalesce, {Expression::ofOptionalField("message"), line});
-  return callOf(kMask, {message, line}, {}, std::vector{message.canonical});
+  return callOf(kMask, {message, line, Expression::ofField(std::string(kLoggedExceptionField))}, {},
+                std::vector{message.canonical});
 }
 
 void forEachInSeconds(const Expression& expression, const std::function<void(const Expression& part)>& visit) {

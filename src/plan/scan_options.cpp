@@ -32,7 +32,7 @@ std::optional<std::string> FieldAlias::fieldIn(const Schema& schema) const {
 
 bool ScanOptions::provides(std::string_view name) const {
   return sameName(name, "_line") || sameName(name, "_file") || sameName(name, "_pattern") ||
-         (extract && fieldNamed(extract->fields(), name) != nullptr);
+         name == kLoggedExceptionField || (extract && fieldNamed(extract->fields(), name) != nullptr);
 }
 
 bool ScanOptions::hasGeoIpField(std::string_view name, const Schema& schema) const {

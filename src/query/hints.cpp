@@ -20,6 +20,7 @@ using enum WordKind;
 
 constexpr auto kHints = std::to_array<Hint>({
     {kCommand, "grep egrep fgrep zgrep rg find", "use `logmill search PATTERN`"},
+    {kCommand, "logmill", "a file of arguments starts after the program's name"},
     {kCommand, "filter where", "use `logmill clean --where COND`"},
     {kCommand, "tail follow watch", "use `logmill clean --follow --from-end`, or any command with --follow"},
     {kCommand, "head cat print cut show", "use `logmill clean`, with --top N or --fields LIST"},

@@ -154,12 +154,14 @@ void parseRecordOrder(ParsedQuery& query) {
   if (spec.match && isByTime) query.recordOrder[0].by = Expression::ofTimeIfAny();
 }
 
+// JSON may spell any character as an escape, so the text that a reader sees is searched too.
 Expression parseMatch(const std::string& pattern, ParseContext& context) {
   Lexer lexer("search", pattern);
   const Expression line = fieldResolver().resolve({"_line"}, lexer, context);
   ComparisonBuilder builder(Comparison::Kind::kMatches, line, {lexer, context});
   builder.add({pattern});
-  return comparisonOf(line, builder.finish());
+  const std::shared_ptr<const Comparison> matches = builder.finish();
+  return anyOf(std::array{comparisonOf(line, matches), comparisonOf(callOf(Function::kIfEscaped, {line}), matches)});
 }
 
 void parseLineRules(ParsedQuery& query) {

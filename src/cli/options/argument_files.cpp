@@ -27,6 +27,8 @@ class WordSplitter {
         endWord();
       } else if (next == '#' && !isInWord_) {
         takeUntil(rest_, '\n');
+      } else if (next == '~' && !isInWord_ && rest_.starts_with('/')) {
+        failUsage(concat("@", printable(path_), ": ~ is not expanded in a file of arguments; write the whole path"));
       } else if (next == '\'' || next == '"') {
         addQuoted(next);
       } else if (next != '\\') {

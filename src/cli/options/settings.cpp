@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -118,10 +119,24 @@ QuerySpec specFrom(const Arguments& arguments) {
   return spec;
 }
 
+// If the pattern is left out, or comes after an @FILE of paths, the first log would be taken for it.
+void checkPatternIsNoLog(std::span<const std::string> operands) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  const fs::path pattern = operands[0];
+  if (operands.size() < 2 || !fs::is_regular_file(pattern, unknown)) return;
+  const bool isBesideLog = pattern.parent_path() == fs::path(operands[1]).parent_path() &&
+                           (pattern.has_parent_path() || pattern.has_extension());
+  if (!isBesideLog && (operands.back() == "-" || fs::exists(operands.back(), unknown))) return;
+  failUsage(concat("the pattern must come before the files, and ", quote(operands[0]),
+                   " is a file; to search for that name, put it in brackets: ", quote(concat("(", operands[0], ")"))));
+}
+
 // A folder counts as several files however many it holds, so that a script always gets the same kind of output.
 void readSearchOptions(const Arguments& arguments, Settings& settings) {
   std::vector<std::string>& paths = settings.paths;
   if (paths.empty()) failUsage("search needs a pattern, as in `logmill search timeout app.log`");
+  checkPatternIsNoLog(paths);
   std::string pattern = arguments.has("fixed-strings") ? literalPattern(paths.front()) : paths.front();
   paths.erase(paths.begin());
   try {

@@ -13,6 +13,7 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "format/schema.h"
+#include "functions/secrets.h"
 
 namespace logmill {
 namespace {
@@ -38,10 +39,17 @@ class HeaderCandidate {
     return isLoneRow || anyColumn(&HeaderCandidate::namesTypedColumn);
   }
 
-  [[nodiscard]] bool holdsAnyOf(std::span<const std::string> names) const {
+  [[nodiscard]] bool holdsUsedName(const FormatOptions& options) const {
+    // A header is printed as it is, so it must hold no secret itself.
+    const bool mayNameSecrets =
+        options.usesSecretNames && std::ranges::all_of(record_.cells, [](std::string_view cell) {
+          return secretsIn(cell).empty() && addressesIn(cell).empty();
+        });
     for (std::size_t column = 0; column < record_.extent; ++column) {
       const auto isIt = [&](const std::string& name) { return givesField(record_.cells[column], name); };
-      if (std::any_of(names.begin(), names.end(), isIt) && !repeatsBelow(column)) return true;
+      const bool isUsed =
+          std::ranges::any_of(options.queryNames, isIt) || (mayNameSecrets && namesSecret(record_.cells[column]));
+      if (isUsed && !repeatsBelow(column)) return true;
     }
     return false;
   }
@@ -161,7 +169,7 @@ HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options) {
   for (const std::size_t row : rows) {
     const HeaderCandidate candidate(grid, row);
     const std::vector<std::string_view>& cells = grid.records()[row].cells;
-    const bool isAsked = options.columns.empty() ? candidate.holdsAnyOf(options.queryNames) && candidate.couldBeHeader()
+    const bool isAsked = options.columns.empty() ? candidate.holdsUsedName(options) && candidate.couldBeHeader()
                                                  : std::equal(cells.begin(), cells.end(), options.columns.begin(),
                                                               options.columns.end(), sameName);
     if (!isAsked && !candidate.isEvidentHeader()) continue;

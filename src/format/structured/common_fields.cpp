@@ -150,6 +150,14 @@ Slot timeSlotOfAnyLog() {
 
 Slot messageSlotOfAnyLog() { return {Slot::Kind::kNamed, 0, "message", kMessages.sure}; }
 
+Slot exceptionSlotOfAnyLog() {
+  return {Slot::Kind::kNamed,
+          0,
+          "exception.type",
+          {"exception.name", "exception.class", "exception.0.exc_type", "context.exception.class", "thrown.name",
+           "err.type"}};
+}
+
 LevelFields levelFieldsOfAnyLog() {
   const Schema anyLog({}, {}, {.isOpen = true});
   const LevelCandidates candidates(anyLog);

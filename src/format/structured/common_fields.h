@@ -14,10 +14,11 @@ Schema withCommonFields(const Schema& schema);
 // Adds only `level` to a table, and only if a column holds the level under another name or on a known scale.
 Schema withLevelOfTable(const Schema& schema);
 
-// The following functions say where to look for the three fields when nothing is known about the log.
+// The following functions say where to look for a field when nothing is known about the log.
 
 Slot timeSlotOfAnyLog();
 Slot messageSlotOfAnyLog();
+Slot exceptionSlotOfAnyLog();
 
 struct LevelFields {
   std::vector<Slot> slots;

@@ -272,6 +272,12 @@ void ComparisonBuilder::setBound(const Literal& literal) {
     comparison_->levels = levelsBeyond(comparison_->kind, *level);
     return;
   }
+  // A pattern's first and last time take an age, as --since does.
+  if (const std::optional<Instant> age =
+          isTime() && subject_.kind == Expression::Kind::kRowCall ? parseAge(text) : std::nullopt) {
+    appendSigned(literals_, comparison_->instant.emplace(context_.now - *age));
+    return;
+  }
   if (const std::optional<Comparison::Range> range = literal.isQuoted ? std::nullopt : rangeIn(text)) {
     comparison_->ranges.push_back(*range);
     return;

@@ -11,6 +11,7 @@
 
 #include "base/text/text.h"
 #include "format/structured/collectors.h"
+#include "format/structured/logfmt.h"
 #include "functions/escapes.h"
 #include "functions/secrets.h"
 #include "output/escape.h"
@@ -60,7 +61,8 @@ Redactor::Redactor(RecordBinder& binder) : fileFormat_(binder.schema().fileForma
   }
   if (isAmong(fileFormat_.format, {"jsonl", "logfmt"})) return;
   for (const std::string& name : binder.schema().fieldNames()) {
-    if (namesSecret(name) || name == "ident")
+    const bool isLabelled = binder.schema().find(name).value_or(Field()).slot.kind == Slot::Kind::kPair;
+    if ((namesSecret(name) || name == "ident") && !isLabelled)
       secretFields_.push_back(&binder.asText(binder.bindAsLogged(Expression::ofOptionalField(name))));
   }
 }
@@ -100,10 +102,21 @@ void Redactor::addRow(std::string_view record, std::string& out) {
 
 // A JSON object may be the whole of a line, or follow a header.
 void Redactor::addLines(std::string_view text, std::size_t depth, std::string& out) {
-  constexpr std::size_t kDeepestJson = 8;
+  constexpr std::size_t kDeepestString = 8;
+  bool isInPrivateKey = false;
   for (const std::string_view line : split(text, '\n')) {
     if (line.data() != text.data()) out += '\n';
-    const bool mayHaveJson = depth < kDeepestJson && trim(line).ends_with('}');
+    if (contains(line, "PRIVATE KEY-----")) {
+      isInPrivateKey = !contains(line, "-----END");
+    } else if (isInPrivateKey) {
+      out.append(line.substr(0, line.find_first_not_of(" \t"))).append(replacementFor(trim(line)));
+      continue;
+    }
+    if (fileFormat_.format == "logfmt" && depth < kDeepestString && LogfmtSyntax::mayBeRecord(line)) {
+      addPairs(line, depth, out);
+      continue;
+    }
+    const bool mayHaveJson = depth < kDeepestString && trim(line).ends_with('}');
     const std::size_t brace = mayHaveJson ? line.find(trim(line).starts_with('{') ? "{" : "{\"") : kNotFound;
     NoCollector none;
     if (brace == kNotFound || json_.readInFull(scratch_.copy(line.substr(brace)), none, scratch_)) {
@@ -117,20 +130,55 @@ void Redactor::addLines(std::string_view text, std::size_t depth, std::string& o
   }
 }
 
+// A value without quotes takes in the words after it that are no pairs, as in authorization=Bearer abc.
+void Redactor::addPairs(std::string_view line, std::size_t depth, std::string& out) {
+  const auto takeUpToPair = [&line] {
+    std::size_t at = 0;
+    while ((at = line.find(' ', at)) != kNotFound && !startsWithPair(line.substr(at + 1))) ++at;
+    const std::string_view taken = line.substr(0, at);
+    line.remove_prefix(taken.size());
+    return taken;
+  };
+  while (!line.empty()) {
+    if (consume(line, " ")) out += ' ';
+    if (!startsWithPair(line)) {
+      addText(takeUpToPair(), out);
+      continue;
+    }
+    const std::string_view key = takeUntil(line, '=');
+    addText(key, out);
+    out += '=';
+    if (line.starts_with('"')) {
+      addQuoted(takeQuoted(line), namesSecret(key), depth, out);
+    } else {
+      namesSecret(key) ? void(out += replacementFor(takeUpToPair())) : addText(takeUpToPair(), out);
+    }
+  }
+}
+
+std::string Redactor::addQuoted(std::string_view logged, bool isSecret, std::size_t depth, std::string& out) {
+  std::string value = unescaped(logged);
+  std::string safe;
+  isSecret ? void(safe = replacementFor(value)) : addLines(value, depth + 1, safe);
+  safe == value ? void(out.append("\"").append(logged).append("\"")) : appendJson(out, safe);
+  return value;
+}
+
 // Every string and number in a secret object or array is replaced. The JSON is known to be valid.
 void Redactor::addJson(std::string_view json, bool isSecret, std::size_t depth, std::string& out) {
   std::size_t level = 0;
+  bool followsLabel = false;
   std::optional<std::size_t> levelOfSecret = isSecret ? std::optional<std::size_t>(0) : std::nullopt;
   while (!json.empty()) {
     const char next = json.front();
     if (next == '"') {
       const std::string_view logged = takeQuoted(json);
-      const std::string value = unescaped(logged);
       const bool isKey = trim(json).starts_with(':');
-      std::string safe;
-      levelOfSecret && !isKey ? void(safe = replacementFor(value)) : addLines(value, depth + 1, safe);
-      safe == value ? void(out.append("\"").append(logged).append("\"")) : appendJson(out, safe);
-      if (isKey && !levelOfSecret && namesSecret(value)) levelOfSecret = level;
+      const std::string value = addQuoted(logged, levelOfSecret && !isKey, depth, out);
+      // The label may be a value too, as in {"name":"password","value":"abc"}.
+      const bool isSecretKey = isKey && (namesSecret(value) || (followsLabel && equalIgnoringCase(value, "value")));
+      if (isSecretKey && !levelOfSecret) levelOfSecret = level;
+      followsLabel = !isKey && !contains(value, " ") && namesSecret(value);
     } else if (levelOfSecret && (isDigit(next) || next == '-')) {
       json.remove_prefix(json.find_first_not_of("+-.0123456789eE"));
       out += '0';

@@ -25,9 +25,12 @@ class Redactor {
 
  private:
   void addRow(std::string_view record, std::string& out);
-  // `depth` is the number of JSON strings that the text was decoded from.
+  // `depth` is the number of quoted strings that the text was decoded from.
   void addLines(std::string_view text, std::size_t depth, std::string& out);
   void addJson(std::string_view json, bool isSecret, std::size_t depth, std::string& out);
+  void addPairs(std::string_view line, std::size_t depth, std::string& out);
+  // Adds a string in its quotes, and returns its value as it was logged.
+  std::string addQuoted(std::string_view logged, bool isSecret, std::size_t depth, std::string& out);
   void addText(std::string_view text, std::string& out);
 
   const FileFormat& fileFormat_;

@@ -72,7 +72,9 @@ class End {
     return first;
   }
 
-  [[nodiscard]] bool repeats(std::uint64_t hash) const { return std::ranges::equal_range(hashes_, hash).size() > 1; }
+  [[nodiscard]] bool repeats(std::uint64_t hash) const {
+    return std::ranges::upper_bound(hashes_, hash) - std::ranges::lower_bound(hashes_, hash) > 1;
+  }
 
  private:
   std::vector<Line> lines_;
@@ -135,11 +137,13 @@ void Fingerprint::add(std::uint64_t offset, std::string_view lines) {
   constexpr std::uint64_t kLeastDistance = 32;
   constexpr int kMostLinesTried = 64;
   const std::uint64_t distance = std::max(kLeastDistance, std::bit_ceil((offset + lines.size()) / kMostSamples));
-  const auto stretchOf = [distance](const Line& line) { return line.offset / distance; };
-  spread.erase(std::ranges::unique(spread, {}, stretchOf).begin(), spread.end());
+  const auto shareStretch = [distance](const Line& a, const Line& b) {
+    return a.offset / distance == b.offset / distance;
+  };
+  spread.erase(std::unique(spread.begin(), spread.end(), shareStretch), spread.end());
   for (std::size_t at = 0; at < lines.size();) {
     const std::uint64_t stretch = (offset + at) / distance;
-    if (spread.empty() || stretchOf(spread.back()) < stretch) {
+    if (spread.empty() || spread.back().offset / distance < stretch) {
       // A line with a time is better evidence, so one is looked for past a stack trace.
       std::string_view rest = lines.substr(at);
       std::string_view chosen = rest.substr(0, rest.find('\n'));
