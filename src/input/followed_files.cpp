@@ -79,7 +79,8 @@ std::vector<InputPath> FollowedFiles::rotations() const {
   for (const auto& [folder, names] : namesByFolder) {
     const std::string_view first = *names.begin();
     for (InputPath& file : filesBeside(folder, names.size() == 1 ? first.substr(0, first.find('.')) : "")) {
-      if (std::ranges::any_of(liveNamesOf(fileNameOf(file.path)), [&](auto& name) { return names.contains(name); }))
+      if (std::ranges::any_of(liveNamesOf(fileNameOf(file.path)),
+                              [&names = names](auto& name) { return names.contains(name); }))
         files.push_back(std::move(file));
     }
   }
@@ -95,7 +96,8 @@ void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey
   for (InputPath& file : rotations()) {
     if (isOlder(file) || listed.contains({file.status.st_dev, file.status.st_ino})) continue;
     const auto [text, isCompressed] = olderStarts_.empty() ? std::pair<std::string, bool>() : startOf(file);
-    if (isCompressed && std::ranges::any_of(olderStarts_, [&](auto& older) { return older.starts_with(text); }))
+    if (isCompressed &&
+        std::ranges::any_of(olderStarts_, [&text = text](auto& older) { return older.starts_with(text); }))
       continue;
     listed.emplace(file.status.st_dev, file.status.st_ino);
     files.push_back(std::move(file));
