@@ -67,9 +67,7 @@ std::size_t sizeOfSign(std::string_view before, std::string_view after) {
   return standsAlone && isAmong(sign, {"<", ">", "<=", ">=", "~"}) && !after.starts_with('>') ? sign.size() : 0;
 }
 
-}  // namespace
-
-std::size_t absorbUnits(std::span<char> mask) {
+std::size_t absorbOnce(std::span<char> mask) {
   std::string_view rest(mask.data(), mask.size());
   char* out = mask.data();
   const char* valueEnd = nullptr;
@@ -91,6 +89,14 @@ std::size_t absorbUnits(std::span<char> mask) {
   }
   keep(rest.size());
   return static_cast<std::size_t>(out - mask.data());
+}
+
+}  // namespace
+
+// One pass may leave a bracket with so little in it that it is now an aside.
+std::size_t absorbUnits(std::span<char> mask) {
+  for (std::size_t size = 0; (size = absorbOnce(mask)) < mask.size();) mask = mask.first(size);
+  return mask.size();
 }
 
 }  // namespace logmill
