@@ -15,15 +15,6 @@ struct Equal {
   }
 };
 
-// Matches a letter in either case. A byte that is not a letter also matches the byte that differs from it in bit 0x20.
-struct EqualInAnyCase {
-  char byte;
-  template <typename Tag>
-  HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
-    return hn::Eq(hn::Or(bytes, hn::Set(tag, ' ')), hn::Set(tag, static_cast<std::uint8_t>(byte | ' ')));
-  }
-};
-
 struct InRange {
   char first;
   char last;

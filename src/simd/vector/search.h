@@ -50,44 +50,42 @@ std::size_t findBytes(const ByteSet& wanted, std::string_view text, std::uint32_
   return static_cast<std::size_t>(next - offsets);
 }
 
-// Matches the first byte of all that `mayHideAscii` accepts, and every other byte that is not ASCII.
-struct Unusual {
-  template <typename Tag>
-  HWY_INLINE auto operator()(Tag tag, hn::Vec<Tag> bytes) const {
-    const hn::RebindToSigned<Tag> asSigned;
-    const auto isZeroOrHigh = hn::RebindMask(tag, hn::Lt(hn::BitCast(asSigned, bytes), hn::Set(asSigned, 1)));
-    return hn::Or(hn::Or(Equal{'\\'}(tag, bytes), Equal{'\x1b'}(tag, bytes)), isZeroOrHigh);
-  }
-};
+template <typename Tag>
+HWY_INLINE auto differenceFrom(Tag tag, const char* text, char byte) {
+  return hn::Xor(bytesAt(tag, text), hn::Set(tag, static_cast<std::uint8_t>(byte)));
+}
 
-// The whole of a literal is compared only where its first, middle and last bytes are in their places.
+// The next two tests give a vector that is zero in each lane that passes. They are arithmetic, with no comparison until
+// the end, because comparisons and their masks would limit the speed of a search.
+
+// The whole of a literal is compared only where its first, middle and last bytes are in their places, in either case.
 struct Probe {
   std::size_t last = 0;
   std::array<char, 3> bytes{};
 
-  // This reads `last` bytes past the block.
-  HWY_INLINE Mask likelyStartsIn(const char* block) const {
-    constexpr hn::CappedTag<std::uint8_t, kBlock> kTag;
-    const auto has = [&](const char* text, char byte)
-                         HWY_ATTR { return EqualInAnyCase{byte}(kTag, bytesAt(kTag, text)); };
-    Mask mask = 0;
-    for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
-      const char* const text = block + at;
-      mask |= bitsOf(kTag,
-                     hn::And(hn::And(has(text, bytes[0]), has(text + last / 2, bytes[1])), has(text + last, bytes[2])))
-              << at;
-    }
-    return mask;
+  // This reads `last` bytes past the vector.
+  template <typename Tag>
+  HWY_INLINE auto likelyStarts(Tag tag, const char* text) const {
+    const auto differences =
+        hn::Or(hn::Or(differenceFrom(tag, text, bytes[0]), differenceFrom(tag, text + last / 2, bytes[1])),
+               differenceFrom(tag, text + last, bytes[2]));
+    return hn::And(differences, hn::Set(tag, 0xff & ~' '));
   }
 };
 
-HWY_INLINE Mask likelyHidingPlacesIn(const char* block) {
-  if (maskOf(block, Unusual{}) == 0) [[likely]]
-    return 0;
-  constexpr ByteSet kAfterBackslash("ux/'=");
-  const Mask escapes = maskOf(block, Equal{'\\'}) & ~maskOf(block + 1, OutsideOf{kAfterBackslash});
-  return escapes | maskOf(block, Equal{'\0'}) | maskOf(block, Equal{'\x1b'}) | maskOf(block, InRange{'\xc2', '\xc5'}) |
-         maskOf(block, Equal{'\xe2'});
+// Passes the bytes at which `mayHideAscii` holds. A byte after a backslash is looked up by its low nibble.
+template <typename Tag>
+HWY_INLINE auto hidingPlaces(Tag tag, const char* text) {
+  alignas(16) static constexpr std::array<std::uint8_t, 16> kAfterBackslash = {1,   0, 0, 0, 0, 'u', 0, '\'',
+                                                                               'x', 0, 0, 0, 0, '=', 0, '/'};
+  const auto next = bytesAt(tag, text + 1);
+  const auto wanted =
+      hn::TableLookupBytes(hn::LoadDup128(tag, kAfterBackslash.data()), hn::And(next, hn::Set(tag, 15)));
+  const auto escapes = hn::Or(differenceFrom(tag, text, '\\'), hn::Xor(wanted, next));
+  const auto zerosAndColours = hn::Min(bytesAt(tag, text), differenceFrom(tag, text, '\x1b'));
+  const auto c2AndE2 = hn::And(differenceFrom(tag, text, '\xc2'), hn::Set(tag, 0xdf));
+  const auto c4AndC5 = hn::And(differenceFrom(tag, text, '\xc4'), hn::Set(tag, 0xfe));
+  return hn::Min(hn::Min(escapes, zerosAndColours), hn::Min(c2AndE2, c4AndC5));
 }
 
 // Searches for `kCount` literals, or for fewer if some are repeated. The count is fixed so that their bytes stay in
@@ -105,8 +103,14 @@ class Literals {
 
   // Returns the offset in the block of its first find, or kBlock. `rest` starts with the block.
   [[nodiscard]] HWY_INLINE std::size_t findInBlock(std::string_view rest) const {
-    Mask likely = likelyHidingPlacesIn(rest.data());
-    for (const Probe& probe : probes_) likely |= probe.last < rest.size() ? probe.likelyStartsIn(rest.data()) : 0;
+    Mask likely = 0;
+    for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
+      auto finds = hidingPlaces(kTag, rest.data() + at);
+      for (const Probe& probe : probes_) {
+        if (probe.last < rest.size()) finds = hn::Min(finds, probe.likelyStarts(kTag, rest.data() + at));
+      }
+      likely |= bitsOf(kTag, hn::Eq(finds, hn::Zero(kTag))) << at;
+    }
     for (; likely != 0 && firstBit(likely) < rest.size(); likely &= likely - 1) {
       if (isAt(rest.substr(firstBit(likely)))) return firstBit(likely);
     }
@@ -123,9 +127,13 @@ class Literals {
     std::uint64_t passed = 0;
     for (; at + reach <= text.size(); at += kBlock) {
       const char* const block = text.data() + at;
-      Mask likely = likelyHidingPlacesIn(block);
-      for (const Probe& probe : probes) likely |= probe.likelyStartsIn(block);
-      if (likely != 0) break;
+      auto finds = hn::Set(kTag, 1);
+      for (std::size_t lane = 0; lane < kBlock; lane += hn::Lanes(kTag)) {
+        auto some = hidingPlaces(kTag, block + lane);
+        for (const Probe& probe : probes) some = hn::Min(some, probe.likelyStarts(kTag, block + lane));
+        finds = lane == 0 ? some : hn::Min(finds, some);
+      }
+      if (!hn::AllFalse(kTag, hn::Eq(finds, hn::Zero(kTag)))) break;
       __builtin_prefetch(block + kPrefetchDistance);
       passed += bitCount(maskOf(block, Equal{'\n'}));
     }
@@ -141,6 +149,8 @@ class Literals {
     }
     return mayHideAscii(rest);
   }
+
+  static constexpr hn::CappedTag<std::uint8_t, kBlock> kTag{};
 
   std::span<const std::string> literals_;
   std::array<Probe, kCount> probes_;
