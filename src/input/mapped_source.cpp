@@ -76,14 +76,16 @@ class MappedSource final : public Source {
     guard_.taken = false;
   }
 
-  // The file is mapped over a larger area of zeros, which gives the last line its padding.
+  // The file is mapped over a larger area of zeros, which gives the last line its padding. It starts at a multiple of a
+  // huge page, as the kernel's cache of it does, since the processor then needs far fewer entries in its TLB.
   bool map(const File& file, std::uint64_t start, std::uint64_t end) {
-    guard_.size = end + kPadding;
+    guard_.size = kFaultReach + end + kPadding;
     void* area = mmap(nullptr, guard_.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (area == MAP_FAILED) return false;
     guard_.begin = static_cast<char*>(area);
-    rest_ = {guard_.begin + start, end - start};
-    return mmap(area, end, PROT_READ, MAP_SHARED | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
+    char* const first = guard_.begin + (-reinterpret_cast<std::uintptr_t>(area) % kFaultReach);
+    rest_ = {first + start, end - start};
+    return mmap(first, end, PROT_READ, MAP_SHARED | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
   }
 
   Peeked peek(std::size_t /*least*/, std::size_t most) override {
