@@ -84,6 +84,11 @@ class DriverTest(BinaryTest):
         self.assertEqual(self.pieces, [log] * 3)
         self.assert_as_one_machine("pv", "--pivot", "bucket(bytes)", "--sort", "count,path", log, split=50_000)
 
+    def test_a_saved_comparison_with_a_histogram_and_a_fixed_key(self):
+        saved = self.path("saved", b"--since 2024-03-05 --until 2024-03-07 --compare 1d --by \"'a' as site,method\"")
+        self.assert_as_one_machine("query", f"@{saved}", "--agg", "count,histogram(bytes,1kB)",
+                                   self.path("access.log", ACCESS), split=50_000)
+
     def test_patterns_and_explain(self):
         logs = [self.path(name, (SAMPLES / "incident" / name).read_bytes()) for name in ("app.log", "access.log")]
         self.assert_as_one_machine("patterns", "-O", "table", logs[0], split=20_000)
