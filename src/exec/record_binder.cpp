@@ -62,7 +62,8 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
   if (expression.kind != Expression::Kind::kField) return bind(expression);
   if (options_.provides(expression.name)) return bindProvided(expression.name);
   if (sameName(expression.name, "pattern") && !schema_.logs("pattern")) return bind(maskOfMessage());
-  if (sameName(expression.name, "exception") && !(schema_.fileFormat().isTable() && schema_.logs("exception")))
+  const bool hasDeclaredFields = schema_.fileFormat().isTable() || !schema_.fileFormat().pattern.empty();
+  if (sameName(expression.name, "exception") && !(hasDeclaredFields && schema_.logs("exception")))
     return bindException();
   if (const std::string name = nameFor(expression).value_or(""); name != expression.name) {
     if (const std::optional<Expression> made = options_.definitions.find(name)) return bind(*made);
