@@ -4,7 +4,9 @@
 #include <bit>
 #include <optional>
 #include <span>
+#include <stdexcept>
 
+#include "aggregate/moments.h"
 #include "aggregate/trend.h"
 #include "base/error.h"
 #include "value/calendar.h"
@@ -36,6 +38,7 @@ struct Count {
   std::uint64_t rows;
 
   void update(Argument /*argument*/, Row /*row*/) { ++rows; }
+  void retract(Argument /*argument*/, Row /*row*/) { --rows; }
   void merge(const Count& other) { rows += other.rows; }
   void encode(std::string& out) const { appendVarint(out, rows); }
   void decode(ByteReader& in) { rows = in.varint(); }
@@ -44,6 +47,7 @@ struct Count {
 
 struct CountIf : Count {
   void update(Argument argument, Row row) { rows += argument->tags[row] == Tag::kTrue ? 1 : 0; }
+  void retract(Argument argument, Row row) { rows -= argument->tags[row] == Tag::kTrue ? 1 : 0; }
 };
 
 // The total may wrap around and back, depending on the order of the rows. So only the final result can overflow.
@@ -59,6 +63,7 @@ struct Sum {
     total = result;
   }
   void update(Argument argument, Row row) { add(argument->numbers[row]); }
+  void retract(Argument argument, Row row) { add(-argument->numbers[row]); }
   void merge(const Sum& other) {
     add(other.total);
     wraps += other.wraps;
@@ -83,6 +88,14 @@ struct Quotient {
   Dividend dividend;
   Count divisor;
 
+  void update(Argument argument, Row row) {
+    dividend.update(argument, row);
+    divisor.rows += argument->tags[row] == Tag::kMissing ? 0 : 1;
+  }
+  void retract(Argument argument, Row row) {
+    dividend.retract(argument, row);
+    divisor.rows -= argument->tags[row] == Tag::kMissing ? 0 : 1;
+  }
   void merge(const Quotient& other) {
     dividend.merge(other.dividend);
     divisor.merge(other.divisor);
@@ -98,19 +111,28 @@ struct Quotient {
 };
 
 struct Pct : Quotient<CountIf> {
-  void update(Argument argument, Row row) {
-    dividend.update(argument, row);
-    divisor.rows += argument->tags[row] == Tag::kMissing ? 0 : 1;
-  }
   [[nodiscard]] Value finish() const { return ratio(100 * dividend.finish().number, divisor.rows); }
 };
 
 struct Avg : Quotient<Sum> {
-  void update(Argument argument, Row row) {
-    dividend.update(argument, row);
-    divisor.rows += argument->tags[row] == Tag::kMissing ? 0 : 1;
-  }
   [[nodiscard]] Value finish() const { return ratio(dividend.finish().number, divisor.rows); }
+};
+
+struct StandardDeviation {
+  Moments moments;
+
+  void update(Argument argument, Row row) {
+    if (argument->tags[row] != Tag::kMissing) moments.add(argument->numbers[row]);
+  }
+  void merge(const StandardDeviation& other) { moments.merge(other.moments); }
+  void encode(std::string& out) const { appendFixed(out, moments); }
+  void decode(ByteReader& in) { moments = in.fixed<Moments>(); }
+  [[nodiscard]] Value finish() const {
+    if (moments.count < 2) return {};
+    const std::optional<Decimal> deviation = moments.standardDeviation();
+    if (!deviation) failOverflow();
+    return {Tag::kNumber, *deviation};
+  }
 };
 
 template <bool kLargest>
@@ -227,6 +249,13 @@ class FunctionOf final : public AggregateFunction {
       }
     }
   }
+  void retract(char* state, Row row, Argument argument) const override {
+    if constexpr (requires { at(state).retract(argument, row); }) {
+      at(state).retract(argument, row);
+    } else {
+      throw std::logic_error("this aggregate cannot take back a row");
+    }
+  }
   void merge(StateColumn<char> into, StateColumn<const char> from, std::size_t count) const override {
     for (std::size_t i = 0; i < count; ++i) {
       if constexpr (kHoldsText) {
@@ -275,6 +304,8 @@ const AggregateFunction& functionOf(AggregateKind kind) {
       return kFunction<TrendOfTimes>;
     case AggregateKind::kSetHash:
       return kFunction<SetHash>;
+    case AggregateKind::kStandardDeviation:
+      return kFunction<StandardDeviation>;
     case AggregateKind::kCount:
     case AggregateKind::kDistinct:
       break;

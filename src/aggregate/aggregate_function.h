@@ -28,11 +28,17 @@ enum class AggregateKind : std::uint8_t {
   kLast,
   kTrend,    // The result is a text that holds the bytes of a Trend.
   kSetHash,  // Identifies a set of records by the sum of their hashes, wrapped to 64 bits.
+  kStandardDeviation,
 };
 
 constexpr bool picksByTime(AggregateKind kind) { return kind == AggregateKind::kFirst || kind == AggregateKind::kLast; }
 constexpr bool picksByOrder(AggregateKind kind) {
   return kind == AggregateKind::kMin || kind == AggregateKind::kMax || kind == AggregateKind::kPercentile;
+}
+
+constexpr bool readsNumbers(AggregateKind kind) {
+  return picksByOrder(kind) || kind == AggregateKind::kSum || kind == AggregateKind::kAvg ||
+         kind == AggregateKind::kStandardDeviation;
 }
 
 // The column that an aggregate reads: numbers, times, booleans or texts, as its kind needs. It holds no bad values. For
@@ -67,6 +73,8 @@ class AggregateFunction {
   [[nodiscard]] virtual std::size_t stateBytes() const = 0;
   // Adds rows[i] to states[i].
   virtual void update(StateColumn<char> states, Rows rows, Argument argument) const = 0;
+  // Takes back a row that was added. Only counts, `pct`, `sum` and `avg` can do so.
+  virtual void retract(char* state, Row row, Argument argument) const = 0;
   virtual void merge(StateColumn<char> into, StateColumn<const char> from, std::size_t count) const = 0;
   virtual void encode(const char* state, std::string& out) const = 0;
   virtual void decode(ByteReader& in, char* state) const = 0;

@@ -14,13 +14,6 @@
 namespace logmill {
 namespace {
 
-// Returns the 1-based rank of the nearest-rank percentile among `count` values.
-std::uint64_t nearestRank(Decimal percent, std::uint64_t count) {
-  constexpr Decimal kWhole = wholeDecimal(100);
-  return count == 1 ? 1
-                    : std::max<std::uint64_t>(1, static_cast<std::uint64_t>((percent * count + kWhole - 1) / kWhole));
-}
-
 // Gathers one thread's answers into batches.
 class Answers {
  public:
@@ -159,6 +152,12 @@ void Percentiles::finalizeCounts(std::span<const Decimal> percents, const Resour
     return true;
   });
   answers.flush();
+}
+
+std::uint64_t nearestRank(Decimal percent, std::uint64_t count) {
+  constexpr Decimal kWhole = wholeDecimal(100);
+  return count == 1 ? 1
+                    : std::max<std::uint64_t>(1, static_cast<std::uint64_t>((percent * count + kWhole - 1) / kWhole));
 }
 
 }  // namespace logmill

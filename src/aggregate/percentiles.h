@@ -24,6 +24,9 @@
 
 namespace logmill {
 
+// Returns the 1-based rank of the nearest-rank percentile among `count` values.
+std::uint64_t nearestRank(Decimal percent, std::uint64_t count);
+
 // Calls for different workers may run concurrently. `finalize` needs exclusive access.
 class Percentiles {
  public:

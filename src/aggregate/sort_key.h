@@ -40,6 +40,15 @@ inline Int128 readSortable(ByteReader& in) {
   return static_cast<Int128>(bits);
 }
 
+// A time is encoded in eight bytes.
+inline std::uint64_t sortableTime(std::int64_t time) {
+  return __builtin_bswap64(static_cast<std::uint64_t>(time) ^ std::uint64_t{1} << 63);
+}
+
+inline std::int64_t readSortableTime(const char* from) {
+  return static_cast<std::int64_t>(__builtin_bswap64(load<std::uint64_t>(from)) ^ std::uint64_t{1} << 63);
+}
+
 inline void appendSortable(std::string& out, std::string_view text) {
   for (std::size_t nul = text.find('\0'); nul != std::string_view::npos; nul = text.find('\0')) {
     out.append(text.substr(0, nul + 1)).append("\xff");

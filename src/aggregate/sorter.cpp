@@ -148,16 +148,26 @@ std::size_t Sorter::threadsForDrain() const {
   return runs_.empty() && items < kFewestItemsForThreads ? 1 : bins_.size();
 }
 
-void Sorter::sortAll() {
+void Sorter::seal(std::size_t readers) {
   std::size_t bufferBytes = RunReader::kBufferBytes;
   for (const Bin& bin : bins_) bufferBytes = std::max(bufferBytes, bin.largestRecord);
-  const bool onDisk = !runs_.empty();
+  const bool onDisk = isOnDisk();
+  if (!onDisk && bins_.size() == 1) return sortEntries(bins_[0].items);
   forEachInParallel(threadsForDrain(), bins_.size(), [&](std::size_t, std::size_t i) {
     if (!onDisk) return sortEntries(bins_[i].items);
     spill(bins_[i]);
     bins_[i].items = std::vector<SortEntry>();
   });
-  mergeRunsDownTo(std::max<std::size_t>(2, memory_ / (2 * bufferBytes)));
+  mergeRunsDownTo(std::max<std::size_t>(2, memory_ / (2 * bufferBytes * readers)));
+}
+
+void Sorter::clear() {
+  for (Bin& bin : bins_) {
+    bin.records.clear();
+    bin.items.clear();
+    bin.recordBytes = 0;
+  }
+  if (!std::exchange(runs_, {}).empty()) file_.clear();
 }
 
 std::vector<RunReader> Sorter::readers() const {
@@ -178,15 +188,15 @@ void Sorter::drain(const Visitor& visitor) {
     };
     return drain([](std::size_t, SortRecord record, std::string& out) { out += record.whole(); }, visitEach);
   }
-  sortAll();
-  Merger merger(readers());
+  seal(1);
+  Merger merger = reader();
   while (!merger.isDone() && visitor(merger.front().key(), merger.front().payload())) merger.pop();
   bins_.clear();
   file_.clear();
 }
 
 void Sorter::drain(const Renderer& render, const Taker& take) {
-  sortAll();
+  seal(1);
   Portions portions(*this);
   TicketLock turns;
   const auto work = [&](std::size_t thread) {

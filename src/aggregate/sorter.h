@@ -44,6 +44,14 @@ class Sorter {
   // Like the other `drain`, but all threads render records concurrently. Only the calls of `take` are serialized.
   void drain(const Renderer& render, const Taker& take);
 
+  // In the place of `drain`: sorts the records, so that up to `readers` calls of `reader` can each read all of them.
+  void seal(std::size_t readers);
+  [[nodiscard]] Merger reader() const { return Merger(readers()); }
+  // Unless this is true, the records that a reader gives stay valid until `clear`.
+  [[nodiscard]] bool isOnDisk() const { return !runs_.empty(); }
+  // Forgets all records, so that others can be added.
+  void clear();
+
  private:
   struct alignas(kPadding) Bin {
     Arena records;
@@ -59,7 +67,6 @@ class Sorter {
   void spill(Bin& bin);
   void mergeRunsDownTo(std::size_t most);
   [[nodiscard]] std::size_t threadsForDrain() const;
-  void sortAll();
   [[nodiscard]] std::vector<RunReader> readers() const;
 
   std::size_t memory_;

@@ -56,6 +56,11 @@ struct RowStates {
 struct Batch : RowStates {
   std::size_t size = 0;
   Texts lines;
+  // Where the records lie in the input. A record starts at the line `firstLine + lineOffsets[row]` of its chunk.
+  std::size_t fileNumber = 0;
+  std::uint64_t chunkNumber = 0;
+  std::uint64_t firstLine = 0;
+  PerRow<std::uint32_t> lineOffsets;
   // With multiline rules, a record that has no header of its own gets the last header line of its source here, if any.
   Texts headersAbove;
   // Set only with multiline rules. True if the record's first line is a header, whatever line comes before it.

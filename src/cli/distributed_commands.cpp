@@ -103,6 +103,7 @@ ExitCode runPlan(const Settings& settings, const Arguments& arguments) {
   const QueryCommand& command = *queryCommandNamed(arguments.command->name);
   const ParsedQuery query = parseQuery(settings.spec, settings.optionFiles);
   const PlannedQuery planned = planQuery(query, firstFittingPreset(command, query));
+  rejectSeries(planned.plan, "a command that is spread over machines");
   const InputOptions input = inputOptionsFor(command, query, settings.job.input);
   File::standardOutput().write(jsonObject({{"command", exactJson(command.name)},
                                            {"paths", jsonTexts(arguments.operands, exactJson)},

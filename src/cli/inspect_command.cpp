@@ -62,6 +62,43 @@ std::string fieldsText(const Inspection& file) {
   return file.moreFields > 0 ? concat(text, "  and ", withThousands(file.moreFields), " more\n") : text;
 }
 
+std::string statsText(std::span<const FieldStats> stats) {
+  constexpr std::size_t kWidth = 66;
+  const auto shown = [](const std::string& value) { return fitWidth(printable(value), 30); };
+  std::string text = "\nFields, in all records:\n";
+  for (const FieldStats& field : stats) {
+    text += concat("  ", printable(field.name), ": ", withThousands(field.missing), " missing, ",
+                   withThousands(field.distinct), " distinct\n");
+    if (field.distinct == 0) continue;
+    std::vector<std::string> top;
+    for (const auto& [value, count] : field.commonest)
+      top.push_back(
+          concat(fitWidth(printable(value), kWidth / field.commonest.size() - 4), " (", withThousands(count), ")"));
+    text += concat("    range  ", shown(field.least.text), "  to  ", shown(field.greatest.text), "\n    top    ",
+                   join(top, ",  "), "\n");
+  }
+  return text;
+}
+
+std::string statsJson(std::span<const FieldStats> stats) {
+  const auto extreme = [](const FieldStats::Extreme& value) {
+    return value.tag == Tag::kMissing ? "null" : (value.tag == Tag::kNumber ? value.text : jsonText(value.text));
+  };
+  JsonMembers fields;
+  for (const FieldStats& field : stats) {
+    std::vector<std::string> top;
+    top.reserve(field.commonest.size());
+    for (const auto& [value, count] : field.commonest)
+      top.push_back(jsonObject({{"value", jsonText(value)}, {"count", concat(count)}}));
+    fields.emplace_back(field.name, jsonObject({{"missing", concat(field.missing)},
+                                                {"distinct", concat(field.distinct)},
+                                                {"min", extreme(field.least)},
+                                                {"max", extreme(field.greatest)},
+                                                {"top", jsonArray(top)}}));
+  }
+  return jsonObject(fields);
+}
+
 std::string fileFormatText(const Detection& detection) {
   const FileFormat& fileFormat = detection.fileFormat;
   std::string text =
@@ -103,7 +140,7 @@ std::string asText(const Inspection& file, const Zone& zone) {
   if (!file.encodings.empty()) text += concat("  stored as  ", join(file.encodings, ", "), "\n");
   if (file.detection) text += fileFormatText(*file.detection);
   text += concat("  read       ", totalsText(file.counters), "\n", timesText(file, zone),
-                 file.fields.empty() ? "" : fieldsText(file), unreadText(file));
+                 file.fields.empty() ? "" : (file.stats ? statsText(*file.stats) : fieldsText(file)), unreadText(file));
   for (const Inspection::Failure& failure : file.failures) {
     text += concat("\n", printable(file.name), ":", failure.line.line, ": ",
                    kVerdictNames[indexOf(failure.line.reason)], ": ", whyDropped(failure), "\n");
@@ -116,19 +153,21 @@ std::string asText(const Inspection& file, const Zone& zone) {
 std::string asJson(const Inspection& file, const Zone& zone) {
   const Detection detection = file.detection.value_or(Detection());
   const FileFormat& fileFormat = detection.fileFormat;
-  return jsonObject({{"file", jsonText(file.name)},
-                     {"format", file.detection ? jsonText(fileFormat.title()) : "null"},
-                     {"envelopes", jsonTexts(fileFormat.envelopes)},
-                     {"encodings", jsonTexts(file.encodings)},
-                     {"header", fileFormat.header.empty() ? "null" : jsonText(fileFormat.header)},
-                     {"titles", jsonTexts(detection.titles)},
-                     {"splittable", jsonFlag(file.cutPattern.has_value())},
-                     {"sample_bytes", concat(file.sampleBytes)},
-                     {"record_start", jsonText(file.cutPattern.value_or(""))},
-                     {"first_time", file.times ? jsonText(zone.format(file.times->first)) : "null"},
-                     {"last_time", file.times ? jsonText(zone.format(file.times->second)) : "null"},
-                     {"fields", jsonTexts(file.fieldNames)},
-                     {"counters", countersJson(file.counters)}});
+  JsonMembers members = {{"file", jsonText(file.name)},
+                         {"format", file.detection ? jsonText(fileFormat.title()) : "null"},
+                         {"envelopes", jsonTexts(fileFormat.envelopes)},
+                         {"encodings", jsonTexts(file.encodings)},
+                         {"header", fileFormat.header.empty() ? "null" : jsonText(fileFormat.header)},
+                         {"titles", jsonTexts(detection.titles)},
+                         {"splittable", jsonFlag(file.cutPattern.has_value())},
+                         {"sample_bytes", concat(file.sampleBytes)},
+                         {"record_start", jsonText(file.cutPattern.value_or(""))},
+                         {"first_time", file.times ? jsonText(zone.format(file.times->first)) : "null"},
+                         {"last_time", file.times ? jsonText(zone.format(file.times->second)) : "null"},
+                         {"fields", jsonTexts(file.fieldNames)},
+                         {"counters", countersJson(file.counters)}};
+  if (file.stats) members.emplace_back("stats", statsJson(*file.stats));
+  return jsonObject(members);
 }
 
 }  // namespace
@@ -139,12 +178,13 @@ ExitCode runInspect(const Settings& settings) {
   const bool isJson = isArray || format == OutputFormat::kJsonLines;
   if (!isJson && format != OutputFormat::kTable) failUsage("inspect writes table, json or jsonl");
   const ParsedQuery query = parseQuery(settings.spec, settings.optionFiles);
+  if (query.usesOver()) failUsage("inspect shows each record alone, so it cannot take `over`; use clean --fields");
   Listing inputs = checkedInputs(settings);
   checkNotOverwritten(settings, query.context.files.pathsRead);
   Sink sink(settings.outputPath);
   if (isArray) sink.write("[");
   for (const InputPath& input : inputs.files) {
-    const Inspection file = inspect(input, query, settings.job);
+    const Inspection file = inspect(input, query, settings.job, settings.showsStats);
     if (&input != inputs.files.data()) sink.write(isArray ? ",\n" : (isJson ? "" : "\n"));
     sink.write(isJson ? asJson(file, query.context.zone) + (isArray ? "" : "\n") : asText(file, query.context.zone));
     sink.flush();

@@ -80,7 +80,8 @@ std::string summaryText(const Account& account) {
     const std::optional<FirstDrop>& first = account.firstDrops[reason];
     if (first) text += concat(", first at ", printable(first->file), ":", first->dropped.line);
     if (first && !first->dropped.cause.empty()) text += concat(": ", first->dropped.cause);
-    if (reason == indexOf(Verdict::kBadText)) text += "; --encoding names the encoding of text that is not UTF-8";
+    if (reason == indexOf(Verdict::kBadText) && !(first && contains(first->dropped.cause, "JSON")))
+      text += "; --encoding names the encoding of text that is not UTF-8";
   }
   return text;
 }

@@ -31,7 +31,9 @@ std::string tooManyDropped(const DropLimit& limit, DropLimit::Excess excess, con
       limit.isPercent ? "%" : "",
       counters[Verdict::kBadNumber] > 0 ? "\nText, or a number with a unit or currency sign, is a bad_number" : "",
       counters[Verdict::kBadTime] > 0 ? "\n--time-format reads a time in an uncommon layout" : "",
-      counters[Verdict::kBadText] > 0 ? "\n--encoding reads text that is not UTF-8" : "",
+      counters[Verdict::kBadText] > 0
+          ? "\nA bad_text is not the JSON that is needed, or not UTF-8; --encoding reads other text"
+          : "",
       "\n`logmill inspect` shows how a file is read, and where its lines fail");
 }
 
@@ -102,7 +104,7 @@ class Continuation final : public RowWriter {
   bool isLast_;
 };
 
-void writeDrops(Sink& sink, const std::string& fileName, const std::vector<DroppedLine>& drops,
+void writeDrops(Sink& sink, const std::string& fileName, std::span<const DroppedLine> drops,
                 std::uint64_t linesBefore) {
   const bool onTerminal = !drops.empty() && sink.isTerminal();
   for (const auto& [reason, line, text, cause] : drops) {
@@ -176,6 +178,13 @@ void Outputs::openResults() {
 std::vector<Observer> Outputs::observers() {
   if (!rejects_) return {};
   return {rejectsWriter(*rejects_)};
+}
+
+std::function<void(const std::string& file, std::span<const DroppedLine> lines)> Outputs::rejecter() {
+  if (!rejects_) return nullptr;
+  return [&sink = *rejects_](const std::string& file, std::span<const DroppedLine> lines) {
+    writeDrops(sink, file, lines, 0);
+  };
 }
 
 // `clean` prints records while it reads, so it shows progress only if they go to a file. A pipe might lead to the

@@ -36,6 +36,7 @@
 #include "query/syntax/context.h"
 #include "report/shell_words.h"
 #include "result/records/printer.h"
+#include "result/series/consumer.h"
 #include "store/state_file.h"
 #include "value/column.h"
 
@@ -126,9 +127,33 @@ std::string commonFolderOf(std::span<const std::string> paths) {
   return std::string(common.substr(0, common.rfind('/') + 1));
 }
 
+// A Series stage needs a part of the memory for itself.
+ResourceBudget budgetOfOutput(const Job& job) {
+  return job.plan().find<SeriesStage>() != nullptr ? SeriesConsumer::shareOf(job.budget()) : job.budget();
+}
+
+// Reads all the input into a Series stage, and runs the stages after it. Returns what became of the lines.
+Account runSeries(Job& job, Outputs& outputs, SeriesConsumer::Output output) {
+  SeriesConsumer series(job.plan(), budgetOfOutput(job), output, outputs.rejecter());
+  std::vector<Observer> observers = outputs.observers();
+  observers.emplace_back(std::bind_front(&SeriesConsumer::observe, &series));
+  job.startPlan(series, std::move(observers));
+  readShowingProgress(job, outputs.showsProgress());
+  // This throws if the query has a mistake, before any record is printed.
+  [[maybe_unused]] const Diagnostics unused = job.diagnostics(/*isEnd=*/true);
+  Account account = job.account();
+  series.finish(account);
+  return account;
+}
+
 ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, std::optional<FollowedFiles>& followed) {
-  RecordPrinter printer(job.plan(), outputs.options(), outputs.sink(), job.budget(), settings.job.follows,
+  RecordPrinter printer(job.plan(), outputs.options(), outputs.sink(), budgetOfOutput(job), settings.job.follows,
                         commonFolderOf(settings.paths));
+  if (job.plan().find<SeriesStage>() != nullptr) {
+    const Account account = runSeries(job, outputs, {.printer = &printer});
+    printer.end();
+    return outputs.finish(account, job.diagnostics(/*isEnd=*/true));
+  }
   std::vector<Observer> observers = outputs.observers();
   observers.emplace_back(std::bind_front(&RecordPrinter::observe, &printer));
   const ProjectStage& project = *job.plan().find<ProjectStage>();
@@ -150,11 +175,17 @@ ExitCode runRecordQuery(Job& job, Outputs& outputs, const Settings& settings, st
 
 ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
                            std::optional<FollowedFiles>& followed) {
-  AggregateConsumer consumer(job.plan(), job.budget(), windowOf(settings, job.query()));
-  job.startPlan(consumer, outputs.observers());
+  AggregateConsumer consumer(job.plan(), budgetOfOutput(job), windowOf(settings, job.query()));
   std::optional<LiveGroups> live;
-  followed ? follow(job, *followed, live.emplace(job, consumer, outputs, settings), outputs, settings)
-           : readShowingProgress(job, outputs.showsProgress());
+  Account account;
+  if (job.plan().find<SeriesStage>() != nullptr) {
+    account = runSeries(job, outputs, {.groups = &consumer.groups()});
+  } else {
+    job.startPlan(consumer, outputs.observers());
+    followed ? follow(job, *followed, live.emplace(job, consumer, outputs, settings), outputs, settings)
+             : readShowingProgress(job, outputs.showsProgress());
+    account = job.account();
+  }
 
   Diagnostics diagnostics = job.diagnostics(/*isEnd=*/true);
   const ResultSchema& schema = job.plan().schema();
@@ -167,9 +198,8 @@ ExitCode runAggregateQuery(Job& job, Outputs& outputs, const Settings& settings,
   if (state != nullptr) job.draftState(added.get());
   Aggregation& groups = state != nullptr && !settings.job.isDelta ? *state->totals() : *added;
   outputs.setKnowsSeconds(job.knowsSeconds());
-  live ? live->writeLast(groups, diagnostics)
-       : outputs.writeResult(groups, job.plan(), job.storedPlan(), job.account());
-  return outputs.finish(job.account(), diagnostics, state);
+  live ? live->writeLast(groups, diagnostics) : outputs.writeResult(groups, job.plan(), job.storedPlan(), account);
+  return outputs.finish(account, diagnostics, state);
 }
 
 }  // namespace

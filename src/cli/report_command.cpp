@@ -64,6 +64,8 @@ ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) 
 
 ExitCode runReport(const Settings& settings, const Arguments& arguments) {
   Report report(requestFrom(settings, arguments));
+  if (report.query().usesOver())
+    failUsage("report cannot take `over`; choose the records with `logmill clean`, and pipe them in");
   const QueryCommand command = reportCommand();
   std::optional<FollowedFiles> followed;
   JobInputs inputs = jobInputsOf(settings, report.query(), followed);

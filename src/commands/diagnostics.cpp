@@ -97,7 +97,7 @@ bool isTextOfOrdering(const std::string& field, const Plan& plan) {
 }
 
 std::string adviceOnUnknown(const std::string& field, const SourceFile& source, const Plan& plan) {
-  const auto* const unnest = plan.find<UnnestStage>();
+  const auto* const unnest = findStage<UnnestStage>(plan.consumingStages());
   if (unnest != nullptr && std::holds_alternative<WordItems>(unnest->items) && sameName(field, "word"))
     return "; words are filtered with --having";
   std::vector<std::string> names = source.schema->fieldNames();
@@ -110,6 +110,17 @@ std::string adviceOnUnknown(const std::string& field, const SourceFile& source, 
   names.insert(names.end(), {"_line", "_file"});
   if (plan.find<SessionStage>() != nullptr) names.insert(names.end(), kVisitFields.begin(), kVisitFields.end());
   std::erase_if(names, [&](const std::string& name) { return sameName(name, field); });
+  if (sameName(field, "count") && plan.find<AggregateStage>() != nullptr && plan.find<FilterStage>()->where.empty())
+    return concat(adviceOnField(field, names), "\nIf count is meant as an aggregate inside another, ",
+                  kNestedAggregateAdvice);
+  // The fields of an array's items are listed by their place, as in items.0.sku.
+  for (std::string& name : names) {
+    const std::size_t at = name.find(".0.");
+    if (at == kNotFound) continue;
+    name.erase(at, 2);
+    if (sameName(name, field) && plan.arrayStages().empty())
+      return concat("; --each ", printable(name.substr(0, at)), " makes a record of each item, which has that field");
+  }
   return adviceOnField(field, names);
 }
 
@@ -203,6 +214,15 @@ std::string unknownFieldText(const std::string& field, const SourceFile& source,
       firstRowText(field, source));
 }
 
+std::string likelyVisitorAmong(std::span<const std::string> names) {
+  for (const std::string_view word : {"visitor", "user", "customer", "session", "client", "device", "account", "uid"}) {
+    const auto found =
+        std::ranges::find_if(names, [word](const std::string& name) { return contains(lowerCase(name), word); });
+    if (found != names.end()) return contains(*found, " ") ? quote(*found) : printable(*found);
+  }
+  return "FIELD";
+}
+
 std::string unknownTimeText(const SourceFile& source) {
   return concat("no field of ", readAs(source), ", is known to hold the time; name it with --time-field",
                 source.schema->isUnstructured()
@@ -229,13 +249,14 @@ std::string unsuitedText(const QueryCommand& command, const SourceFile& source, 
   std::string advice(command.adviceSuits.holdsFor(*source.schema) ? command.advice : "{}");
   if (advice.starts_with("{}"))
     advice.replace(0, 2, concat("logmill query --by ", plain == names.end() ? "c1" : *plain));
+  if (advice.ends_with(" {}")) advice.replace(advice.size() - 2, 2, likelyVisitorAmong(names));
   return concat(readAs(source), ", does not suit this command: ", command.name, " ",
                 problem.empty() ? concat("needs ", command.need) : problem, "\n", describeFields(*source.schema),
                 "\nTry: ", advice, "\n`logmill inspect` shows how the file is read");
 }
 
 bool QueryChecker::admit(const SourceFile& source) const {
-  const Preset* const suited = command_.presetFor(*source.schema);
+  const Preset* const suited = command_.presetFor(*source.schema, query_);
   // A table that is narrower than the other preset requires is not certain to be that kind of log.
   if (suited != nullptr && suited != &preset_ && !suited->isFallback &&
       source.schema->fileFormat().width >= suited->defaults.minFields.value_or(0)) {

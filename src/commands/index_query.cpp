@@ -88,7 +88,8 @@ std::optional<IndexQuery> indexQueryOf(const Plan& plan, const JobOptions& optio
   const FilterStage& filter = *plan.find<FilterStage>();
   const auto* const aggregate = plan.find<AggregateStage>();
   // Without a window, a record's time is read only if the record has passed the filter.
-  const bool readsAllTimes = aggregate != nullptr && aggregate->schema.every && filter.where.empty();
+  const bool readsAllTimes =
+      aggregate != nullptr && aggregate->schema.every && filter.where.empty() && plan.arrayStages().empty();
   const auto* const project = plan.find<ProjectStage>();
   const RecordContext context = project != nullptr ? project->context.value_or(RecordContext()) : RecordContext();
   IndexQuery query{.readsTimes = filter.since || filter.until || readsAllTimes,

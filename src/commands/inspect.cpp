@@ -41,6 +41,17 @@ constexpr std::size_t kLongestValue = 400;
 constexpr std::size_t kSampledRecords = 1000;
 constexpr std::ptrdiff_t kFailuresPerReason = 5;
 
+std::vector<std::string> allFieldNames(const Schema& schema, const ScanOptions& scan) {
+  std::vector<std::string> names = schema.fieldNames();
+  if (scan.extract) {
+    for (const Field& field : scan.extract->fields()) names.push_back(field.name);
+  }
+  for (const std::string& made : scan.definitions.names()) {
+    if (std::ranges::count(names, made) == 0) names.push_back(made);
+  }
+  return names;
+}
+
 // Finds the earliest and the latest time in a file. It parses the logged times itself, so it also covers records that
 // the query filters or drops, and it changes no verdict.
 class TimeRangeConsumer final : public Consumer {
@@ -160,13 +171,7 @@ class Inspector {
 
   void sample(const ChunkCopy& chunk) {
     const Schema schema = scan_.schemaFor(*chunk.fileFormat, chunk.fileName);
-    std::vector<std::string> names = schema.fieldNames();
-    if (scan_.extract) {
-      for (const Field& field : scan_.extract->fields()) names.push_back(field.name);
-    }
-    for (const std::string& made : scan_.definitions.names()) {
-      if (std::ranges::count(names, made) == 0) names.push_back(made);
-    }
+    std::vector<std::string> names = allFieldNames(schema, scan_);
     result_.moreFields = names.size() - std::min(names.size(), kMostFields);
     names.resize(names.size() - result_.moreFields);
     if (fieldNamed(schema.fields(), kRestField) != nullptr) names.emplace_back(kRestField);
@@ -214,23 +219,36 @@ class Inspector {
 
 }  // namespace
 
-Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options) {
+Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options, bool withStats) {
   options.input.keepGoing = true;
   options.isPartial = true;  // A field that only this file lacks is not an error.
   Job job(*queryCommandNamed("query"), query, options, {{{input}, {}}});
   Inspection result;
   result.name = input.path;
   Inspector inspector(job.plan().scan, result);
+  std::optional<Schema> schema;
+  Origin origin;
   job.splitSource().peekFirstFiles([&](const InputFile& file) {
     inspector.describe(file);
+    schema = job.plan().scan.schemaFor(*file.fileFormat(), file.origin().name);
+    origin.modifiedSeconds = file.origin().modifiedSeconds;
     return true;
   });
-  AggregateConsumer consumer(job.plan(), options.budget);
+  const ResourceBudget budget = options.budget.share(withStats ? 2 : 1);
+  AggregateConsumer consumer(job.plan(), budget);
   TimeRangeConsumer timeRange(result);
-  job.start({&consumer, &timeRange}, {std::bind_front(&Inspector::observe, &inspector)});
+  std::vector<Consumer*> consumers = {&consumer, &timeRange};
+  const std::vector<std::string> names =
+      withStats && schema ? allFieldNames(*schema, job.plan().scan) : std::vector<std::string>();
+  const Plan ofStats = planFieldStats(job.plan(), names);
+  AggregateConsumer valueCounts(ofStats, budget);
+  if (!names.empty()) consumers.push_back(&valueCounts);
+  job.start(std::move(consumers), {std::bind_front(&Inspector::observe, &inspector)});
   job.read();
   // The diagnostics are not printed, but making them throws if the query has a mistake.
   [[maybe_unused]] const Diagnostics unused = job.diagnostics(/*isEnd=*/true);
+  if (withStats)
+    result.stats = schema ? fieldStatsOf(valueCounts.groups(), ofStats, *schema, origin) : std::vector<FieldStats>();
   result.counters = job.account().counters;
   result.problems = job.account().failures;
   return result;

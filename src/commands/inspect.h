@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/counters.h"
+#include "commands/field_stats.h"
 #include "commands/split_source.h"
 #include "format/file_format.h"
 #include "format/parser.h"
@@ -41,12 +42,13 @@ struct Inspection {
   std::vector<std::string> unreadEnds;               // Examples of text after the format's last field.
   std::vector<FieldSample> fields;
   std::size_t moreFields = 0;
+  std::optional<std::vector<FieldStats>> stats;
   Counters counters;
   std::vector<Failure> failures;  // The first few dropped lines for each reason.
   std::vector<std::string> problems;
 };
 
 // Runs the query over the whole file. An error in reading the file is returned in `problems`.
-Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options);
+Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions options, bool withStats);
 
 }  // namespace logmill

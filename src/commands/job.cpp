@@ -45,6 +45,11 @@ const Preset& firstFittingPreset(const QueryCommand& command, const ParsedQuery&
   return command.presets.back();
 }
 
+void rejectSeries(const Plan& plan, std::string_view what) {
+  if (plan.find<SeriesStage>() != nullptr)
+    failUsage(concat("`over` needs all the records of each series in one run, so it cannot be used with ", what));
+}
+
 InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& query, InputOptions options) {
   FormatOptions& format = options.format;
   std::vector<std::string>& names = format.queryNames = query.fieldNames();
@@ -56,7 +61,7 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
   format.rankedNames = query.rankedFieldNames();
   format.timeFormat = query.scan.timeFormat;
   options.reader.decoding.splitsJsonArrays = format.format != "text" && format.format != "regex" && !format.delimiter;
-  options.reader.isLive |= command.operation == Operation::kPrintRecords;
+  options.reader.isLive |= command.operation == Operation::kPrintRecords && !query.usesOver();
   options.reader.startsSmall = command.operation == Operation::kPrintRecords && query.spec.top;
   for (const Preset& preset : command.presets) names.insert(names.end(), preset.fields.begin(), preset.fields.end());
   names.insert(names.end(), command.otherNames.begin(), command.otherNames.end());
@@ -78,6 +83,8 @@ Job::Job(const QueryCommand& command, const ParsedQuery& query, const JobOptions
       preset_(pickPreset()),
       planned_(planQuery(query, preset_)),
       checker_(command, preset_, query, planned_.plan, coverageOf(options, state_.get()), splitSource_.inputCount()) {
+  if (state_ || options.follows) rejectSeries(plan(), state_ ? "--state" : "--follow");
+  if (options.isPartial || options.isPiece()) rejectSeries(plan(), "--partial");
   planned_.identity.stateText += furtherIdentity;
   // A state recognises its logs by their decoded text, which another encoding would change.
   const std::string& encoding = options.input.reader.decoding.encoding;
@@ -96,7 +103,7 @@ const Preset& Job::pickPreset() {
   SourceFile first;
   splitSource_.peekFirstFiles([&](const InputFile& file) {
     const auto schema = std::make_shared<const Schema>(query_.scan.schemaFor(*file.fileFormat(), file.origin().name));
-    const Preset* const suited = command_.presetFor(*schema);
+    const Preset* const suited = command_.presetFor(*schema, query_);
     if (suited != nullptr && (best == nullptr || suited < best)) best = suited;
     if (!first.schema) first = {0, std::string(file.origin().name), schema};
     return best != nullptr && !best->isFallback;
@@ -115,7 +122,7 @@ void Job::start(std::vector<Consumer*> consumers, std::vector<Observer> observer
 void Job::startPlan(Consumer& consumer, std::vector<Observer> observers, std::function<bool()> isSatisfied) {
   const bool isStored = state_ || options_.isPartial || options_.isPiece();
   WorkerSpec spec{.scan = plan().scan,
-                  .consumers = {&consumer},
+                  .consumers = {&ofArrays_.emplace(plan().arrayStages(), consumer)},
                   .observers = std::move(observers),
                   .filter = plan().find<FilterStage>(),
                   .maySearch = !isStored && !options_.needsAllLines};

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "commands/diagnostics.h"
 #include "commands/presets.h"
 #include "commands/split_source.h"
+#include "engine/array_consumer.h"
 #include "engine/consumer.h"
 #include "engine/input_file.h"
 #include "engine/pipeline.h"
@@ -33,6 +35,9 @@ namespace logmill {
 
 // With no file to go by, a command uses the first of its presets with which the query can be planned.
 const Preset& firstFittingPreset(const QueryCommand& command, const ParsedQuery& query);
+
+// Throws a usage error if the plan has `over`, which needs all the records in one run. `what` names the obstacle.
+void rejectSeries(const Plan& plan, std::string_view what);
 
 // Adds to the input options what the command and the query say about how files are read.
 InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& query, InputOptions options);
@@ -60,8 +65,8 @@ class Job {
   void start(std::vector<Consumer*> consumers, std::vector<Observer> observers,
              std::vector<Expression> requiredOfAll = {}, std::span<const StoredAggregation> tables = {});
 
-  // Like `start`, for the one consumer that runs the plan. The job then reads no more than that plan needs. It stops
-  // once `isSatisfied` returns true, if that is given.
+  // Like `start`, for the one consumer that runs the plan after its array stages. The job then reads no more than that
+  // plan needs. It stops once `isSatisfied` returns true, if that is given.
   void startPlan(Consumer& consumer, std::vector<Observer> observers, std::function<bool()> isSatisfied = nullptr);
 
   // Reads the splits that are ready, or as much of them as it can until `pause`.
@@ -96,6 +101,7 @@ class Job {
   const Preset& preset_;
   PlannedQuery planned_;
   QueryChecker checker_;
+  std::optional<ArrayConsumer> ofArrays_;
   std::unique_ptr<Run> run_;
   bool hasFurtherTables_ = false;
 };

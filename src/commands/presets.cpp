@@ -64,6 +64,7 @@ std::vector<QueryCommand> makeQueryCommands() {
        .operation = Operation::kCountVisits,
        .presets = {{.defaults = {.agg = ofVisits, .where = rulesForPeople(), .visitor = "ip,ua?", .page = "path"},
                     .suits = hasPages,
+                    .suitsWithVisitor = {{.fields = hasPages.fields, .isWebLog = true}},
                     .fields = pageFields,
                     .needsWebLog = true,
                     .id = 4,
@@ -75,9 +76,16 @@ std::vector<QueryCommand> makeQueryCommands() {
                                  .visitor = track.visitor,
                                  .page = track.url},
                     .suits = isTrackLog,
+                    .suitsWithVisitor = {{.isWebLog = false, .leastColumns = track.columns, .isSurelyWide = true}},
                     .id = 4,
-                    .variant = 2}},
-       .need = needsPages,
+                    .variant = 2},
+                   {.defaults = {.agg = ofVisits, .visitor = "visitor"},
+                    .needsVisitor = true,
+                    .isFallback = true,
+                    .id = 4,
+                    .variant = 3}},
+       .need = "--visitor, to say which field tells visitors apart, unless it reads a web log or a track log",
+       .advice = "logmill visits --visitor {}",
        .otherNames = {"ip", "ua", "method"}},
       {.name = "wordcount", .operation = Operation::kCountWords, .readsPlainText = true},
       {.name = "patterns", .operation = Operation::kCountPatterns},
@@ -87,9 +95,13 @@ std::vector<QueryCommand> makeQueryCommands() {
 
 }  // namespace
 
-const Preset* QueryCommand::presetFor(const Schema& schema) const {
-  const auto found = std::ranges::find_if(
-      presets, [&](const Preset& preset) { return !preset.suits || preset.suits->holdsFor(schema); });
+const Preset* QueryCommand::presetFor(const Schema& schema, const ParsedQuery& query) const {
+  const bool hasVisitor = query.visits && !query.visits->visitor.empty();
+  const auto found = std::ranges::find_if(presets, [&](const Preset& preset) {
+    const std::optional<SchemaTest>& test =
+        hasVisitor && preset.suitsWithVisitor ? preset.suitsWithVisitor : preset.suits;
+    return (hasVisitor || !preset.needsVisitor) && (!test || test->holdsFor(schema));
+  });
   return found == presets.end() ? nullptr : &*found;
 }
 

@@ -19,15 +19,16 @@ struct QueryCommand {
 
   // These three make the error for a file that suits no preset.
   std::string_view need{};         // What kind of log the command needs.
-  std::string_view advice = "{}";  // A command to try instead. A leading {} stands for a plain `query --by`.
-  SchemaTest adviceSuits{};        // If the file fails this test, only the plain query is offered.
+  std::string_view advice = "{}";  // A command to try instead. A leading {} stands for a plain `query --by`, and a last
+                                   // one for a field that may tell visitors apart.
+  SchemaTest adviceSuits{};  // If the file fails this test, only the plain query is offered.
 
   std::vector<std::string> otherNames{};  // Fields that the command would use if a file had them.
   bool readsPlainText = false;            // Files are read as plain text, unless the query names a field.
   bool mayLackFields = false;             // No warning is given for an absent field that the user did not name.
 
   // The first preset whose test holds, or null.
-  [[nodiscard]] const Preset* presetFor(const Schema& schema) const;
+  [[nodiscard]] const Preset* presetFor(const Schema& schema, const ParsedQuery& query) const;
 };
 
 // Returns null if no query command has this name.

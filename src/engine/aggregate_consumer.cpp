@@ -38,6 +38,11 @@ class AggregateConsumer::AggregateOperator final : public Operator {
         std::count_if(states.rows.begin(), states.rows.end(), [&](Row row) { return times.numbers[row] < open; }));
   }
 
+  void check(RowStates& states, Arena& scratch) override {
+    filter_.apply(states);
+    combiner_.evaluate(states, scratch);
+  }
+
   std::string contribution(RowStates& states, Arena& scratch) override {
     filter_.apply(states);
     return combiner_.contributionOf(states, scratch);
@@ -61,7 +66,7 @@ AggregateConsumer::AggregateConsumer(const Plan& plan, const ResourceBudget& bud
     return;
   }
   lookback_ = kMicrosPerSecond;
-  bySecond_.assign(plan.recordStages().begin(), plan.recordStages().end());
+  bySecond_.assign(plan.consumingStages().begin(), plan.consumingStages().end());
   auto& aggregate = std::get<AggregateStage>(bySecond_.back());
   constexpr Span kSecond{Span::Unit::kSecond, 1};
   if (!aggregate.schema.every) aggregate.addBucketKey(kSecond);

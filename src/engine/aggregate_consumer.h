@@ -1,4 +1,4 @@
-// The consumer that runs a plan's record stages, from its Filter to its first Aggregate.
+// The consumer that runs a plan's consuming stages, from a Filter to the first Aggregate.
 #pragma once
 
 #include <atomic>
@@ -49,7 +49,7 @@ class AggregateConsumer final : public Consumer {
  private:
   class AggregateOperator;
 
-  [[nodiscard]] Stages pipeline() const { return bySecond_.empty() ? plan_.recordStages() : bySecond_; }
+  [[nodiscard]] Stages pipeline() const { return bySecond_.empty() ? plan_.consumingStages() : bySecond_; }
 
   const Plan& plan_;
   std::vector<Stage> bySecond_;  // In a sliding window: the record stages, with buckets of one second.

@@ -25,6 +25,9 @@ class Operator {
   // Processes the selected records, and gives a verdict to those that it does not use.
   virtual void take(RowStates& states, Arena& scratch) = 0;
 
+  // Gives the same verdicts as `take`, but adds nothing to the result.
+  virtual void check(RowStates& /*states*/, Arena& /*scratch*/) {}
+
   // Called when all of a chunk's records have been taken or filtered. The chunk's text is still there.
   virtual void endChunk(const Chunk& /*chunk*/) {}
 

@@ -80,7 +80,10 @@ Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
   const Chunk& chunk = task.chunk;
   outcome_ = {};
   Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
-  (pipeline != nullptr ? pipeline->batch() : unparsed_).origin = task.origin;
+  Batch& batch = pipeline != nullptr ? pipeline->batch() : unparsed_;
+  batch.origin = task.origin;
+  batch.fileNumber = task.fileNumber;
+  batch.chunkNumber = task.numberInFile;
   const bool isSummarized = task.index != nullptr && task.index->wantsChunk(chunk.end);
   std::optional<BlockSummary> summary;
   if (pipeline != nullptr && chunk.unread) {
@@ -135,6 +138,7 @@ void Worker::parseAll(const ChunkQueue::Task& task, Pipeline* pipeline, void (Pi
   Batch& batch = pipeline != nullptr ? pipeline->batch() : unparsed_;
   RecordSplitter splitter(chunk.text, chunk.joins, pipeline != nullptr ? pipeline->multiline() : nullptr,
                           chunk.context);
+  batch.firstLine = chunk.isRemainder ? 0 : chunk.skippedLines + 1;
   while (splitter.next(batch)) {
     if (pipeline != nullptr) {
       (pipeline->*onBatch)();
@@ -143,7 +147,7 @@ void Worker::parseAll(const ChunkQueue::Task& task, Pipeline* pipeline, void (Pi
     } else {
       std::ranges::replace(batch.verdicts, Verdict::kUsed, chunk.verdictForAll.value_or(Verdict::kMalformed));
     }
-    count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + 1, pipeline);
+    count(batch, pipeline);
   }
   countOtherLines(task, splitter.lineCount(), Verdict::kSkipped);
 }
@@ -160,12 +164,13 @@ void Worker::parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline) {
     const RecordSearch::Range range = chunk.joins.empty() ? search.takeRange(rest, !context.empty())
                                                           : RecordSearch::Range{0, std::exchange(rest, "")};
     lines += range.linesPassed;
+    batch.firstLine = chunk.isRemainder ? 0 : chunk.skippedLines + lines + 1;
     RecordSplitter splitter(range.lines, chunk.joins, pipeline.multiline(), context);
     while (splitter.next(batch)) {
       pipeline.runOnCandidates();
       if (splitter.spansLines() && !chunk.isRemainder)
         outcome_.counters[Verdict::kSkipped] += continuationLinesIn(batch);
-      count(batch, splitter, chunk.isRemainder ? 0 : chunk.skippedLines + lines + 1, &pipeline);
+      count(batch, &pipeline);
     }
     lines += splitter.lineCount();
   }
@@ -215,10 +220,11 @@ void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
   }
 
   RecordSplitter lines(chunk.text, {}, nullptr);
+  unparsed_.firstLine = 1;
   for (bool countsAsRecord = !before && after; lines.next(unparsed_); countsAsRecord = false) {
     std::ranges::replace(unparsed_.verdicts, Verdict::kUsed, isLost ? Verdict::kMalformed : Verdict::kSkipped);
     if (countsAsRecord) unparsed_.verdicts[0] = Verdict::kUsed;
-    count(unparsed_, lines, 1, nullptr);
+    count(unparsed_, nullptr);
   }
   for (auto* drops : {&outcome_.counts.firstDrops, &outcome_.allDrops}) {
     for (DroppedLine& line : *drops) line.cause = "it came after the record above had been counted";
@@ -226,8 +232,7 @@ void Worker::extendRecord(const Chunk& chunk, Pipeline& pipeline) {
   outcome_.counts.lines = lines.lineCount();
 }
 
-void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint64_t firstLine,
-                   const Pipeline* pipeline) {
+void Worker::count(const Batch& batch, const Pipeline* pipeline) {
   const std::span<const Verdict> verdicts = std::span(batch.verdicts).first(batch.size);
   const auto countOf = [verdicts](Verdict wanted) {
     std::uint16_t found = 0;  // The type is narrow so that the compiler can vectorize the loop.
@@ -251,7 +256,7 @@ void Worker::count(const Batch& batch, const RecordSplitter& splitter, std::uint
     if (!isDropped(verdict)) continue;
     ++counters.byStep[batch.dropSteps[row]].dropped;
     const auto dropped = [&](std::size_t most) {
-      return DroppedLine{verdict, firstLine + splitter.lineOf(static_cast<Row>(row)),
+      return DroppedLine{verdict, batch.firstLine + batch.lineOffsets[row],
                          std::string(batch.lines[row].substr(0, most)),
                          pipeline != nullptr ? pipeline->binder().causeOf(static_cast<Row>(row), verdict) : ""};
     };

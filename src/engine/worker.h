@@ -54,7 +54,7 @@ class Worker {
   void parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline);
   BlockSummary summarize(const ChunkQueue::Task& task, Pipeline* pipeline);
   void extendRecord(const Chunk& chunk, Pipeline& pipeline);
-  void count(const Batch& batch, const RecordSplitter& splitter, std::uint64_t firstLine, const Pipeline* pipeline);
+  void count(const Batch& batch, const Pipeline* pipeline);
   std::uint64_t countOtherLines(const ChunkQueue::Task& task, std::uint64_t lines, Verdict verdict);
 
   std::size_t number_;

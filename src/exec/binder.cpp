@@ -8,6 +8,7 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/conditions.h"
+#include "format/structured/json_values.h"
 
 namespace logmill {
 
@@ -157,9 +158,13 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
   if (info.takes != Cast::kChoice) {
     traits.type = info.gives;
     traits.isMask = info.function == Function::kMask || (info.function == Function::kRedact && first.isMask);
-    if (info.function == Function::kWithPoint) traits.jsonLines = first.jsonLines;
+    if (info.function == Function::kWithPoint || info.function == Function::kJsonMember) {
+      traits.jsonLines = first.jsonLines;
+      traits.marked = first.marked;
+    }
     traits.canFail |= info.canFail;
     traits.decimalMark = constants.table ? constants.table->decimalMark : first.decimalMark;
+    if (info.function == Function::kJsonMember) traits.decimalMark = DecimalMark::kUnspecified;
   }
   if (traits.name.empty()) traits.name = first.name;
   traits.joints = jointsOf(info.function);
@@ -171,7 +176,10 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
   return nodes_.emplace_back(
       clock_, traits, Node::Evaluation::kOncePerBatch,
       [this, canFail = info.canFail,
-       transform = info.make(constants, {first.decimalMark, secondsExponent.value_or(0), first.isMask}), arguments,
+       transform = info.make != nullptr
+                       ? info.make(constants, {first.decimalMark, secondsExponent.value_or(0), first.isMask})
+                       : jsonMember(constants.texts[0]),
+       arguments,
        columns = std::vector<const Column*>(arguments.size())](Rows rows, Column& out, Arena& scratch) mutable {
         for (std::size_t i = 0; i < arguments.size(); ++i) columns[i] = &arguments[i]->values(rows);
         transform(columns, rows, out, scratch);

@@ -74,6 +74,9 @@ class Binder {
   // Casts a key or a cell. A text becomes a number only if it is exactly how that number prints.
   Node& asExactNumber(Node& node);
 
+  // Casts to a number or a time where the value is one, and leaves any other value as it is.
+  Node& asSortable(Node& node);
+
   // Returns a node that has the value where the condition holds, and is missing elsewhere.
   Node& onlyIf(Node& condition, Node& value) { return choose(Function::kIf, {&condition, &value}); }
 
@@ -95,15 +98,21 @@ class Binder {
     Verdict reason;
     const Node* source;
     std::optional<std::string_view> text;  // Not set if the bad value was computed.
+    std::string_view cause{};              // If there is no source, this says what is wrong.
   };
 
   void note(const Fault& fault) { faults_.push_back(fault); }
+  [[nodiscard]] std::span<const Fault> faults() const { return faults_; }
+  // Says why a row of this batch was dropped. Returns an empty text if `reason` is all that is known.
+  [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
 
  protected:
   // This also binds the calls of row functions.
   virtual Node& bindLeaf(const Expression& leaf) = 0;
   virtual Node& bindDefinition(const Expression& defined) { return bind(*defined.definition); }
   virtual std::optional<Instant> readTime(std::string_view text) = 0;
+  // The layout that times are parsed with, if any.
+  [[nodiscard]] virtual std::string_view timeLayout() const { return ""; }
   // Called for a text that is a different number with each decimal mark.
   virtual void noteUnclearNumber(std::string_view /*text*/) {}
 
@@ -112,12 +121,16 @@ class Binder {
   Node& call(const std::string& key, Function function, const Constants& constants, const std::vector<Node*>& arguments,
              const std::optional<Node::Traits>& meaning = std::nullopt);
 
-  void startBatch(const Selection& rows, Arena& scratch) {
-    clock_ = {clock_.number + 1, &rows, &scratch};
-    faults_.clear();
+  // Returns null if no node has this key.
+  [[nodiscard]] Node* sharedIfAny(const std::string& key) const {
+    const auto found = byKey_.find(key);
+    return found != byKey_.end() ? found->second : nullptr;
   }
 
-  [[nodiscard]] std::span<const Fault> faults() const { return faults_; }
+  void startBatch(const Selection& rows, Arena& scratch, bool isObserved = true) {
+    clock_ = {clock_.number + 1, &rows, &scratch, isObserved};
+    faults_.clear();
+  }
 
  private:
   using Caster = Node& (Binder::*)(Node&);
@@ -153,8 +166,5 @@ class Binder {
 // Returns the unit of a duration as a power of ten, from the expression's name or else from the node that it is bound
 // to. Returns nothing if neither knows. Throws a usage error if the expression mixes units.
 std::optional<int> secondsExponentOf(const Expression& duration, const Node& node);
-
-// Says in words why a value drops its record. `timeLayout` is the layout that times were parsed with, if any.
-std::string describeFault(const Binder::Fault& fault, std::string_view timeLayout);
 
 }  // namespace logmill

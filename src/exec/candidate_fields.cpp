@@ -121,7 +121,8 @@ class CandidateChooser {
     if (std::ranges::any_of(kSkippedFields, isIt) || !tried_.insert(lowerCase(name)).second) return;
     const Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
     const Unit unit = field.staticType.unit;
-    if ((unit != Unit::kNone && !isFromName(unit)) || field.staticType.isTime()) return;
+    if ((unit != Unit::kNone && !isFromName(unit)) || field.staticType.isTime() || field.has(Expression::Kind::kOver))
+      return;
     for (const std::string& source : name == "_pattern" ? std::vector<std::string>{"pattern"} : namesIn(field)) {
       if (std::ranges::any_of(read_, [&](const std::string& read) { return isRelated(source, read); })) return;
     }

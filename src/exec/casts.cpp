@@ -1,4 +1,5 @@
 // The binder's casts, and the messages that say why a cast failed.
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "base/text/utf8.h"
 #include "exec/binder.h"
 #include "exec/node.h"
+#include "format/structured/json.h"
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -229,14 +231,32 @@ Node& Binder::asExactNumber(Node& node) {
   });
 }
 
-std::string describeFault(const Binder::Fault& fault, std::string_view timeLayout) {
-  const std::string name = printable(fault.source->traits().name);
-  if (fault.reason == Verdict::kBlankField) return concat(name, " is blank");
-  if (fault.reason == Verdict::kBadText) return concat(name, " is not UTF-8");
-  if (!fault.text)
+Node& Binder::asSortable(Node& node) {
+  return cast(node, "sortable", retyped(node.traits(), Type::kAny),
+              [&measure = asOperand(node), &text = asText(node)](Rows rows, Column& out, Arena&) {
+                const Column& measures = measure.values(rows);
+                for (const Row row : rows) {
+                  const Column& chosen = isBad(measures.tags[row]) ? text.values(rows) : measures;
+                  out.setNumber(row, measures.numbers[row], chosen.tags[row]);
+                  out.texts[row] = chosen.tags[row] == Tag::kText ? chosen.texts[row] : kEmpty;
+                }
+              });
+}
+
+std::string Binder::causeOf(Row row, Verdict reason) const {
+  const auto fault =
+      std::ranges::find_if(faults_, [&](const Fault& each) { return each.row == row && each.reason == reason; });
+  if (fault == faults_.end()) return reason == Verdict::kBadTime ? "it has no time" : "";
+  if (fault->source == nullptr) return std::string(fault->cause);
+  const std::string name = printable(fault->source->traits().name);
+  if (reason == Verdict::kBlankField) return concat(name, " is blank");
+  if (reason == Verdict::kBadText)
+    return concat(name, isUtf8(fault->text.value_or("")) && isJsonLine(fault->text.value_or("")) ? " is not valid JSON"
+                                                                                                 : " is not UTF-8");
+  if (!fault->text)
     return concat("what is computed from ", name, " is too large, or no number of the kind that is needed");
-  return concat(name, " ", quote(*fault.text), " ",
-                fault.reason == Verdict::kBadNumber ? whyNoNumber(*fault.text) : whyNoTime(*fault.text, timeLayout));
+  return concat(name, " ", quote(*fault->text), " ",
+                reason == Verdict::kBadNumber ? whyNoNumber(*fault->text) : whyNoTime(*fault->text, timeLayout()));
 }
 
 }  // namespace logmill

@@ -36,23 +36,6 @@ std::string_view joined(const std::vector<Item>& items, PartOf partOf, Arena& ar
   return between(start, to);
 }
 
-// Returns whether all the aggregates that read this argument could take times as well as numbers.
-bool takesTimes(std::size_t argument, const ResultSchema& schema) {
-  return std::ranges::all_of(schema.aggregates, [argument](const Aggregate& each) {
-    return each.spec.argument != argument || picksByOrder(each.spec.kind);
-  });
-}
-
-Node& bindArgument(const Expression& expression, ArgumentKind kind, bool mayBeTimes, Binder& binder) {
-  if (kind == ArgumentKind::kRecordTime) return binder.bindRecordTime();
-  Node& node = binder.bind(expression);
-  if (kind == ArgumentKind::kCondition) return node;
-  if (kind == ArgumentKind::kTexts) return binder.asText(node);
-  if (kind == ArgumentKind::kNumbers)
-    return mayBeTimes && node.traits().holdsWrittenTimes ? binder.asTime(node) : binder.asNumber(node);
-  return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
-}
-
 // Returns the time in the current window that stands for one in the earlier window. A bucket such as 31 May, or the
 // hour that the clocks later skip, has no counterpart, and must not be added to its neighbour.
 std::optional<Instant> comparedTimeOf(Instant time, const ResultSchema& schema) {
@@ -74,6 +57,16 @@ void noteQuoting(const Quoting& quoting, const Node& node, const Column& values,
 }
 
 }  // namespace
+
+Node& bindArgument(const Expression& expression, ArgumentKind kind, bool mayBeTimes, Binder& binder) {
+  if (kind == ArgumentKind::kRecordTime) return binder.bindRecordTime();
+  Node& node = binder.bind(expression);
+  if (kind == ArgumentKind::kCondition) return node;
+  if (kind == ArgumentKind::kTexts) return binder.asText(node);
+  if (kind == ArgumentKind::kNumbers)
+    return mayBeTimes && node.traits().holdsWrittenTimes ? binder.asTime(node) : binder.asNumber(node);
+  return binder.isTimeField(expression) ? binder.asTime(node) : binder.asNumberOrTime(node);
+}
 
 Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, std::size_t worker)
     : stage_(std::get<AggregateStage>(pipeline.back())),
@@ -109,8 +102,7 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
       argument.pickedAs = value.staticType.type == KeyType::kNumber ? Tag::kNumber : Tag::kText;
     } else {
       for (const Expression& each : source.expressions)
-        argument.nodes.push_back(
-            &bindArgument(each, source.kind, takesTimes(bound_.size() - 1, stage_.schema), binder));
+        argument.nodes.push_back(&bindArgument(each, source.kind, stage_.schema.onlyRanks(bound_.size() - 1), binder));
     }
     for (Node*& node : source.onlyIf ? std::span(argument.nodes) : std::span<Node*>())
       node = &binder.onlyIf(binder.bind(*source.onlyIf), *node);

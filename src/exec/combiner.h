@@ -24,6 +24,9 @@
 
 namespace logmill {
 
+// Binds what an aggregate reads. With `mayBeTimes`, numbers are read as times if the file's first values are times.
+Node& bindArgument(const Expression& expression, AggregateArgument::Kind kind, bool mayBeTimes, Binder& binder);
+
 // Each worker has one for each file format.
 class Combiner {
  public:
@@ -32,6 +35,9 @@ class Combiner {
 
   // Adds the active rows to their groups. A row with a bad key or argument is dropped instead.
   void add(RowStates& states, Arena& scratch);
+
+  // Drops the rows that `add` would drop, and adds nothing.
+  void evaluate(RowStates& states, Arena& scratch);
 
   // Returns the keys, arguments and items that `add` would use, as bytes that can be compared. It adds nothing.
   std::string contributionOf(RowStates& states, Arena& scratch);
@@ -51,7 +57,6 @@ class Combiner {
     std::optional<Tag> pickedAs{};   // Set for `first` and `last`, whose nodes are a text and a time.
   };
 
-  void evaluate(RowStates& states, Arena& scratch);
   void fillParts(KeyParts& key, RowStates& states, Arena& scratch);
   void fillBuckets(const Column& times, Texts& parts, RowStates& states);
   static const Column* timedTextsOf(BoundArgument& argument, RowStates& states);

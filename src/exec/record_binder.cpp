@@ -42,7 +42,26 @@ bool isLoggedText(const Field& field) {
          !sameName(field.slot.name, "level");
 }
 
+const std::string& timeLayoutOf(const Schema& schema, const ScanOptions& options) {
+  return options.timeFormat.empty() ? schema.traits().timeLayout : options.timeFormat;
+}
+
 }  // namespace
+
+// A time that comes from an envelope, or from another logger's line, has its own layout. So other layouts are refused
+// only if --time-format is given and there is no envelope.
+TimeParser timeParserOf(const Schema& schema, const ScanOptions& options) {
+  const FileFormat& fileFormat = schema.fileFormat();
+  const std::string ofFile =
+      !fileFormat.zone.empty() ? fileFormat.zone : (schema.traits().timesAreUtc ? "UTC" : "local");
+  const bool isOnlyLayout = fileFormat.envelopes.empty() && !options.timeFormat.empty();
+  return TimeParser(options.inputZone ? *options.inputZone : Zone::named(ofFile),
+                    {.layout = timeLayoutOf(schema, options),
+                     .others = isOnlyLayout ? TimeParser::Others::kRefused : TimeParser::Others::kRead,
+                     .dateOrder = fileFormat.dateOrder,
+                     .isZoneGiven = options.inputZone.has_value(),
+                     .zoneOfDays = options.outputZone});
+}
 
 RecordBinder::RecordBinder(const Schema& schema, const ScanOptions& options, Batch& batch)
     : Binder(Zone()), schema_(schema), options_(options), batch_(batch) {}
@@ -85,11 +104,46 @@ Node& RecordBinder::bindAsLogged(const Expression& expression) {
 Node& RecordBinder::bindLeaf(const Expression& leaf) {
   if (leaf.kind == Expression::Kind::kRecordTime) return asTime(bindFileTime());
   if (leaf.kind == Expression::Kind::kTimeIfAny) return bindTimeIfAny();
+  if (leaf.kind == Expression::Kind::kArrayItem) return bindArrayItem(leaf);
+  if (leaf.kind == Expression::Kind::kOver)
+    failUsage(concat(quote(leaf.name), " is needed before the series are made; `over` cannot be used in this field"));
   if (leaf.kind == Expression::Kind::kPageTotal)
     failUsage("any() is about a whole visit, so it cannot choose page views, visitors or steps");
   Node& logged = bindAsLogged(leaf);
   const bool isSize = !options_.provides(leaf.name) && fieldFor(leaf).value_or(Field()).isSize;
   return isSize ? call("size " + leaf.canonical, Function::kZeroIfMissing, {}, {&logged}) : logged;
+}
+
+void RecordBinder::declareArray(const std::string& name, bool isJson) {
+  Array& array = arrays_.emplace_back(Array{isJson});
+  bindField(numberedField(name, 0), parserOfArray(arrays_.size() - 1), &array.ofItem);
+}
+
+Node& RecordBinder::bindArrayItem(const Expression& item) {
+  if (item.column >= arrays_.size())
+    failUsage(concat(quote(item.name), " is needed before --each has made it; give the item another name with `as`"));
+  Field field = item.member.empty() ? numberedField("", 0) : namedField(item.member);
+  field.name = item.name;
+  std::vector<Captured*> captures;
+  Node& node = bindField(field, parserOfArray(item.column), &captures);
+  if (!item.member.empty() && !item.isOptional) {
+    uses_.push_back({.name = item.name,
+                     .presence = Field::Presence::kUnverified,
+                     .captures = std::move(captures),
+                     .item = arrays_[item.column].ofItem[0]});
+  }
+  return node;
+}
+
+std::vector<Texts*> RecordBinder::leafTexts() {
+  std::vector<Texts*> texts = {&batch_.lines};
+  for (const Captured& captured : captured_) texts.push_back(&captured.node->column().texts);
+  return texts;
+}
+
+void RecordBinder::restartBatch(const Selection& rows, Arena& scratch) {
+  startBatch(rows, scratch, /*isObserved=*/false);
+  noteValues(rows);
 }
 
 Node& RecordBinder::bindException() {
@@ -173,14 +227,19 @@ Node& RecordBinder::bindUsed(const std::string& name, const Field& field) {
 }
 
 Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector<Captured*>* captures) {
-  const bool isOfJson = parser == ParserKind::kFormat && schema_.traits().isOpen && !schema_.fileFormat().isTable();
-  const Node::Traits traits{.decimalMark = schema_.decimalMarkOf(field.slot),
-                            .secondsExponent = field.secondsExponent,
-                            .isTime = field.isTime,
-                            .holdsWrittenTimes = holdsWrittenTimes(field, schema_.fileFormat()),
-                            .jsonLines = isOfJson ? &batch_.lines : nullptr,
-                            .name = field.name,
-                            .joints = isLoggedText(field) ? std::optional<std::string>("") : std::nullopt};
+  const bool isOfArray = parser >= ParserKind::kFirstArray;
+  const bool isJsonItem =
+      isOfArray && arrays_[static_cast<std::size_t>(parser) - static_cast<std::size_t>(ParserKind::kFirstArray)].isJson;
+  const bool isOfJson =
+      (parser == ParserKind::kFormat || isJsonItem) && schema_.traits().isOpen && !schema_.fileFormat().isTable();
+  const Node::Traits traits{
+      .decimalMark = isJsonItem ? DecimalMark::kUnspecified : schema_.decimalMarkOf(isOfArray ? Slot() : field.slot),
+      .secondsExponent = field.secondsExponent,
+      .isTime = field.isTime,
+      .holdsWrittenTimes = holdsWrittenTimes(field, schema_.fileFormat()),
+      .jsonLines = isOfJson ? &batch_.lines : nullptr,
+      .name = field.name,
+      .joints = isLoggedText(field) ? std::optional<std::string>("") : std::nullopt};
   const std::string key = concat(static_cast<int>(parser), " ", identityOf(field));
   // Two fields may read the same slot and interpret it differently.
   const std::string meaning = concat(key, " ", field.isTime, " ", field.secondsExponent.value_or(1));
@@ -254,31 +313,7 @@ Node& RecordBinder::bindTimeIfAny() {
                 });
 }
 
-const std::string& RecordBinder::timeLayout() const {
-  return options_.timeFormat.empty() ? schema_.traits().timeLayout : options_.timeFormat;
-}
-
-// A time that comes from an envelope, or from another logger's line, has its own layout. So other layouts are refused
-// only if --time-format is given and there is no envelope.
-TimeParser RecordBinder::timeParser() const {
-  const FileFormat& fileFormat = schema_.fileFormat();
-  const std::string ofFile =
-      !fileFormat.zone.empty() ? fileFormat.zone : (schema_.traits().timesAreUtc ? "UTC" : "local");
-  const bool isOnlyLayout = fileFormat.envelopes.empty() && !options_.timeFormat.empty();
-  return TimeParser(options_.inputZone ? *options_.inputZone : Zone::named(ofFile),
-                    {.layout = timeLayout(),
-                     .others = isOnlyLayout ? TimeParser::Others::kRefused : TimeParser::Others::kRead,
-                     .dateOrder = fileFormat.dateOrder,
-                     .isZoneGiven = options_.inputZone.has_value(),
-                     .zoneOfDays = options_.outputZone});
-}
-
-std::string RecordBinder::causeOf(Row row, Verdict reason) const {
-  const auto isIt = [&](const Fault& fault) { return fault.row == row && fault.reason == reason; };
-  if (const auto fault = std::ranges::find_if(faults(), isIt); fault != faults().end())
-    return describeFault(*fault, timeLayout());
-  return reason == Verdict::kBadTime ? "it has no time" : "";
-}
+std::string_view RecordBinder::timeLayout() const { return timeLayoutOf(schema_, options_); }
 
 std::optional<Instant> RecordBinder::readTime(std::string_view text) {
   if (!timeParser_) timeParser_ = timeParser();
@@ -347,11 +382,14 @@ void RecordBinder::parse(Sharing sharing) {
   }
   if (sharing == Sharing::kSeveral) records_ = batch_.rows;
   startBatch(sharing == Sharing::kOneQuery ? batch_.rows : records_, batch_.scratch);
+  noteValues(batch_.rows);
+}
+
+void RecordBinder::noteValues(Rows rows) {
   for (Use& use : uses_) {
     if (use.valueNode == nullptr || use.hadValue) continue;
-    const Column& values = use.valueNode->values(batch_.rows);
-    use.hadValue =
-        std::any_of(batch_.rows.begin(), batch_.rows.end(), [&](Row row) { return values.tags[row] != Tag::kMissing; });
+    const Column& values = use.valueNode->values(rows);
+    use.hadValue = std::ranges::any_of(rows, [&](Row row) { return values.tags[row] != Tag::kMissing; });
   }
 }
 
@@ -398,13 +436,16 @@ bool RecordBinder::Use::wasSeen() const {
 std::vector<RecordBinder::FieldUse> RecordBinder::fieldUses() const {
   std::vector<FieldUse> uses;
   uses.reserve(uses_.size());
-  for (const Use& use : uses_) uses.push_back({use.name, use.presence, use.wasSeen()});
+  for (const Use& use : uses_) {
+    if (use.isDue()) uses.push_back({use.name, use.presence, use.wasSeen()});
+  }
   return uses;
 }
 
 bool RecordBinder::hasSeenFields(Field::Presence least) const {
-  return sawRecord_ &&
-         std::ranges::all_of(uses_, [least](const Use& use) { return use.presence < least || use.wasSeen(); });
+  return sawRecord_ && std::ranges::all_of(uses_, [least](const Use& use) {
+           return use.presence < least || !use.isDue() || use.wasSeen();
+         });
 }
 
 std::size_t RecordBinder::columnsNeeded() const {

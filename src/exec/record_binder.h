@@ -79,6 +79,9 @@ struct ValueStats {
   }
 };
 
+// Returns the parser for the times in a file.
+TimeParser timeParserOf(const Schema& schema, const ScanOptions& options);
+
 // Each worker has one for each file format. First bind all expressions, then call `start`. Then, for each batch, call
 // `parse` and ask the nodes for their values.
 class RecordBinder final : public Binder {
@@ -112,7 +115,7 @@ class RecordBinder final : public Binder {
   // These give the record's time as it was logged, and a parser for it. A caller can thus read the time without
   // dropping the records in which it is bad.
   Node& bindLoggedTime();
-  [[nodiscard]] TimeParser timeParser() const;
+  [[nodiscard]] TimeParser timeParser() const { return timeParserOf(schema_, options_); }
   // Whether the file's first records show where the time is, or the user has said so.
   [[nodiscard]] bool knowsTimeField() const;
 
@@ -125,8 +128,17 @@ class RecordBinder final : public Binder {
   // Returns the lines of each batch as they are before parsing, which takes away a container's envelope.
   const Texts& bindLoggedLines() { return loggedLines_ ? *loggedLines_ : loggedLines_.emplace(); }
 
-  // Says why a row of this batch was dropped. Returns an empty text if `reason` is all that is known.
-  [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
+  // The next four methods let an Unnest stage put a batch of items in the place of their records. An array must be
+  // declared before its items are bound.
+  void declareArray(const std::string& name, bool isJson);
+  // Returns the captures of an array. The first is for the item, and the others are for its members.
+  [[nodiscard]] ParseRequest requestOfArray(std::size_t array) { return requestFor(parserOfArray(array)); }
+  // Returns all the texts from which nodes are computed. The binder must have been started.
+  [[nodiscard]] std::vector<Texts*> leafTexts();
+  // Call this once those texts have been replaced.
+  void restartBatch(const Selection& rows, Arena& scratch);
+
+  Batch& batch() { return batch_; }
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const ScanOptions& options() const { return options_; }
@@ -151,8 +163,12 @@ class RecordBinder final : public Binder {
   [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
 
  private:
-  // Says which parser fills a slot: that of the file format, or that of --extract.
-  enum class ParserKind : std::uint8_t { kFormat, kExtract };
+  // Says which parser fills a slot: that of the file format, that of --extract, or from kFirstArray on that of an
+  // array.
+  enum class ParserKind : std::size_t { kFormat, kExtract, kFirstArray };
+  static ParserKind parserOfArray(std::size_t array) {
+    return static_cast<ParserKind>(static_cast<std::size_t>(ParserKind::kFirstArray) + array);
+  }
 
   struct Captured {
     ParserKind parser;
@@ -168,7 +184,9 @@ class RecordBinder final : public Binder {
     std::vector<Captured*> captures;
     Node* valueNode = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
     bool hadValue = false;
+    const Captured* item = nullptr;  // If the field is a member of an item, it is not missed until there is an item.
 
+    [[nodiscard]] bool isDue() const { return item == nullptr || item->wasSeen; }
     [[nodiscard]] bool wasSeen() const;
   };
 
@@ -182,6 +200,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] std::optional<Field> fieldFor(const Expression& field) const;
   Node& bindFileTime();
   Node& bindTimeIfAny();
+  Node& bindArrayItem(const Expression& item);
   Node& bindException();
   Node& bindGeoIpField(const Expression& field);
   Node& bindFolder(const std::string& name, const Node::Traits& traits);
@@ -191,10 +210,11 @@ class RecordBinder final : public Binder {
   Node& bindField(const Field& field, ParserKind parser = ParserKind::kFormat,
                   std::vector<Captured*>* captures = nullptr);
   Node* bindHidden(std::string_view name);
+  void noteValues(Rows rows);
   void clearUnextracted();
   void noteTotals(Rows rows, Verdict verdict);
   [[nodiscard]] ParseRequest requestFor(ParserKind parser);
-  [[nodiscard]] const std::string& timeLayout() const;
+  [[nodiscard]] std::string_view timeLayout() const override;
 
   const Schema& schema_;
   const ScanOptions& options_;
@@ -202,6 +222,11 @@ class RecordBinder final : public Binder {
 
   std::deque<Captured> captured_;
   std::vector<Use> uses_;
+  struct Array {
+    bool isJson;
+    std::vector<Captured*> ofItem{};  // It holds the one capture of the whole item.
+  };
+  std::vector<Array> arrays_;
   std::unique_ptr<Parser> parser_;
   std::unique_ptr<Parser> extractor_;
   std::optional<TimeParser> timeParser_;

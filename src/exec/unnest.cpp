@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -184,11 +185,38 @@ class FieldUnnester final : public Unnester {
   Arena arena_;
 };
 
+class CarriedUnnester final : public Unnester {
+ public:
+  CarriedUnnester(const CarriedItems& options, Binder& binder) : source_(binder.bind(options.source)) {}
+
+  void evaluate(RowStates& states) override { valuesOrDrop(source_, states); }
+
+  void forEach(Rows rows, Arena& /*scratch*/, const Take& take) override {
+    const Column& source = source_.values(rows);
+    Texts items;
+    PerRow<Row> owners{};
+    std::size_t count = 0;
+    for (const Row row : rows) {
+      for (ByteReader reader(source.texts[row]); !reader.done();) {
+        items[count] = reader.string();
+        owners[count++] = row;
+        if (count == kBatchRows) take(Rows(owners).first(std::exchange(count, 0)), items);
+      }
+    }
+    take(Rows(owners).first(count), items);
+  }
+
+ private:
+  Node& source_;
+};
+
 }  // namespace
 
 std::unique_ptr<Unnester> bindUnnest(const UnnestStage& stage, Binder& binder, bool needsOwners) {
   if (const auto* const words = std::get_if<WordItems>(&stage.items))
     return std::make_unique<WordUnnester>(*words, binder, needsOwners);
+  if (const auto* const carried = std::get_if<CarriedItems>(&stage.items))
+    return std::make_unique<CarriedUnnester>(*carried, binder);
   return std::make_unique<FieldUnnester>(std::get<FieldItems>(stage.items), binder);
 }
 

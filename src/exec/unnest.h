@@ -1,4 +1,4 @@
-// Runs an Unnest stage: it gives the items of each record, such as its words.
+// Runs an Unnest stage whose items are keys, such as the words of each record. See engine/array_consumer.h for arrays.
 #pragma once
 
 #include <functional>

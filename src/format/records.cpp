@@ -1,6 +1,7 @@
 #include "format/records.h"
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 
 #include "base/counters.h"
@@ -43,11 +44,11 @@ RecordSplitter::RecordSplitter(std::string_view lines, std::span<const Join> joi
 bool RecordSplitter::next(Batch& batch) {
   const std::size_t sizeBefore = rest_.size();
   batch.scratch.clear();
-  firstLine_ = lineCount_;
   spansLines_ = !joins_.empty() || assembler_;
   if (spansLines_) {
-    batch.size = assembler_ ? splitAndAssemble(batch) : splitAtJoins(batch.lines);
+    batch.size = assembler_ ? splitAndAssemble(batch) : splitAtJoins(batch);
   } else {
+    std::iota(batch.lineOffsets.begin(), batch.lineOffsets.end(), static_cast<std::uint32_t>(lineCount_));
     lineCount_ += batch.size = kernels().splitLines(rest_, batch.lines);
   }
   batch.upcoming = mappedIn(rest_.substr(0, std::min(sizeBefore - rest_.size(), kMostUpcoming)));
@@ -72,11 +73,11 @@ bool RecordSplitter::next(Batch& batch) {
   return batch.size > 0;
 }
 
-std::size_t RecordSplitter::splitAtJoins(Texts& records) {
+std::size_t RecordSplitter::splitAtJoins(Batch& batch) {
   std::size_t count = 0;
   for (; count < kBatchRows && !rest_.empty(); ++count) {
-    firstLines_[count] = static_cast<std::uint32_t>(lineCount_++);
-    std::string_view& record = records[count];
+    batch.lineOffsets[count] = static_cast<std::uint32_t>(lineCount_++);
+    std::string_view& record = batch.lines[count];
     if (!joins_.empty() && start_ + joins_.front().offset == rest_.data()) {
       record = rest_.substr(0, joins_.front().size);
       joins_ = joins_.subspan(1);
@@ -103,7 +104,7 @@ std::size_t RecordSplitter::splitAndAssemble(Batch& batch) {
   const std::size_t count = std::min(readyEnd() - nextRecord_, kBatchRows);
   for (std::size_t row = 0; row < count; ++row, ++nextRecord_) {
     std::string_view& text = batch.lines[row] = records.textOf(nextRecord_);
-    firstLines_[row] = static_cast<std::uint32_t>(records.firstLineNumberOf(nextRecord_) - contextLines_);
+    batch.lineOffsets[row] = static_cast<std::uint32_t>(records.firstLineNumberOf(nextRecord_) - contextLines_);
     batch.headersAbove[row] = kEmpty;
     batch.startsSurely[row] = records.startsSurely(nextRecord_);
     if (records.isPlain(nextRecord_)) [[likely]]

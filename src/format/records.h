@@ -23,26 +23,23 @@ class RecordSplitter {
   RecordSplitter& operator=(const RecordSplitter&) = delete;
   ~RecordSplitter() = default;
 
-  // Fills the batch's lines, and selects those that are neither blank nor too long. Returns false at the end.
+  // Fills the batch's lines and their offsets, which count from the splitter's first line, and selects those that are
+  // neither blank nor too long. Returns false at the end.
   bool next(Batch& batch);
 
-  // Returns the line number, from 0, at which a record of the latest batch starts.
-  [[nodiscard]] std::uint64_t lineOf(Row row) const { return spansLines_ ? firstLines_[row] : firstLine_ + row; }
   [[nodiscard]] bool spansLines() const { return spansLines_; }
   // After the last batch, returns the number of lines, counting every line of a multiline record.
   [[nodiscard]] std::uint64_t lineCount() const { return lineCount_; }
 
  private:
-  std::size_t splitAtJoins(Texts& records);
+  std::size_t splitAtJoins(Batch& batch);
   std::size_t splitAndAssemble(Batch& batch);
 
   const char* start_;
   std::string_view rest_;
   std::span<const Join> joins_;
-  std::uint64_t firstLine_ = 0;
   std::uint64_t lineCount_ = 0;
   bool spansLines_ = false;
-  PerRow<std::uint32_t> firstLines_;
 
   std::string context_;
   std::optional<RecordAssembler> assembler_;  // Set if there are multiline rules.

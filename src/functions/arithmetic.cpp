@@ -96,6 +96,10 @@ Transform rounding(int places) {
   return eachNumber([places](Decimal number) { return roundedTo(number, places); });
 }
 
+Transform absoluteValue() {
+  return eachNumber([](Decimal number) { return number < 0 ? differenceOf(0, number) : number; });
+}
+
 Transform bucketEdge(Decimal width) {
   if (width == 0) return eachNumber(edgeOnScale);
   return eachNumber([width](Decimal number) {

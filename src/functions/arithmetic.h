@@ -19,6 +19,8 @@ Transform division();
 
 Transform rounding(int places);
 
+Transform absoluteValue();
+
 // Gives the lower edge of a number's bucket. With a width of 0, the edges are 0, and 1, 2 and 5 times any power of ten.
 Transform bucketEdge(Decimal width);
 

@@ -27,17 +27,24 @@ enum class Function : std::uint8_t {
   kCoalesce,
   kInt,
   kRound,
+  kAbs,
   kBucket,
   kInSeconds,
   kLower,
   kTrim,
   kLen,
   kPart,
+  kSubstring,
+  kConcat,
   kReplace,
   kUnescape,
+  kJsonMember,
   kDate,
   kHour,
   kWeekday,
+  kWeek,
+  kMonth,
+  kDays,
   kIso,
   kClass,
   kHost,
@@ -117,6 +124,7 @@ enum class Parameter : std::uint8_t {
   kPrefixLength,
   kPlaces,    // A number of decimal places.
   kPosition,  // A position that counts from 1, or back from -1.
+  kLength,
   kWidth,
   kTable,  // The path of a lookup table, optionally followed by a column of it.
 };
@@ -151,7 +159,8 @@ struct Notation {
 
 struct FunctionInfo {
   Function function;
-  // Builds the function for one call. It throws a usage error if the constants are invalid.
+  // Builds the function for one call. It throws a usage error if the constants are invalid. It is null for json(),
+  // which the binder builds, since that needs the reader of a format.
   Transform (*make)(const Constants& constants, Notation notation);
   std::string_view usage{};  // The name and parameters as the help shows them; those in [brackets] are optional.
   std::vector<Parameter> parameters{};

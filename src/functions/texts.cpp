@@ -28,6 +28,14 @@ std::pair<std::string_view, std::string_view> takeAsciiAndOther(std::string_view
   return {ascii, other};
 }
 
+bool startsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
+
+// Returns the size of the first `count` characters.
+std::size_t sizeOfCharacters(std::string_view text, std::int64_t count) {
+  const auto isPast = [&count](char byte) { return startsCharacter(byte) && count-- <= 0; };
+  return between(text.data(), std::find_if(text.data(), endOf(text), isPast)).size();
+}
+
 }  // namespace
 
 std::string_view lowerCased(std::string_view text, Arena& scratch) {
@@ -89,7 +97,6 @@ Transform urlDecodeFrom(const std::string& encoding) {
 Transform textLength() {
   return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
-    const auto startsCharacter = [](char byte) { return (byte & 0xc0) != 0x80; };
     for (const Row row : rows) {
       in.tags[row] == Tag::kText
           ? out.setNumber(row, wholeDecimal(std::ranges::count_if(in.texts[row], startsCharacter)))
@@ -110,6 +117,31 @@ Transform pieceAt(const std::string& separator, int position) {
     }
     return before < 0 ? kEmpty : text.substr(0, text.find(separator));
   });
+}
+
+Transform substring(int position, int length) {
+  return eachText([position, length](std::string_view text, Arena&) {
+    const std::int64_t before = position > 0 ? position - 1 : std::ranges::count_if(text, startsCharacter) + position;
+    text.remove_prefix(sizeOfCharacters(text, before));
+    return text.substr(0, sizeOfCharacters(text, length));
+  });
+}
+
+Transform concatenation() {
+  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+    for (const Row row : rows) {
+      std::size_t size = 0;
+      Tag worst = Tag::kMissing;
+      for (const Column* in : arguments) {
+        size += in->texts[row].size();
+        worst = std::max(worst, in->tags[row]);
+      }
+      char* const start = scratch.allocate(size);
+      char* to = start;
+      for (const Column* in : arguments) to = in->tags[row] == Tag::kText ? copyPadded(in->texts[row], to) : to;
+      isBad(worst) ? out.set(row, worst) : out.setText(row, between(start, to));
+    }
+  };
 }
 
 Transform stableHash() {

@@ -29,6 +29,12 @@ Transform textLength();
 // Splits the text at `separator`, and gives the piece at `position`, which counts from 1, or back from -1.
 Transform pieceAt(const std::string& separator, int position);
 
+// Gives at most `length` characters from `position` on, which counts from 1, or back from -1.
+Transform substring(int position, int length);
+
+// Joins the texts of all arguments. A missing one counts as empty.
+Transform concatenation();
+
 // Gives a hash of the text, as a number that is the same in every release.
 Transform stableHash();
 

@@ -6,10 +6,12 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/arena.h"
 #include "base/rows.h"
 #include "base/text/text.h"
+#include "functions/arithmetic.h"
 #include "value/column.h"
 #include "value/decimal.h"
 #include "value/written_time.h"
@@ -50,6 +52,15 @@ Bucket minuteOf(Instant instant) {
   return instant < 0 ? Bucket{instant, instant + 1} : Bucket{start, start + kMinute};
 }
 
+// Gives the text that `name` returns for the time's day.
+Transform eachDay(const Zone& zone, std::string (*name)(absl::CivilDay)) {
+  return eachTime(minuteOf, [zone, name, day = absl::CivilDay::min()](Instant instant, std::string& text) mutable {
+    const absl::CivilDay now(zone.wallClock(instant));
+    if (std::exchange(day, now) != now) text = name(now);
+    return Value{Tag::kText};
+  });
+}
+
 }  // namespace
 
 std::optional<std::size_t> weekdayNamed(std::string_view name) {
@@ -60,11 +71,29 @@ std::optional<std::size_t> weekdayNamed(std::string_view name) {
 }
 
 Transform dateIn(const Zone& zone) {
-  return eachTime(minuteOf, [zone, day = absl::CivilDay::min()](Instant instant, std::string& text) mutable {
-    const absl::CivilDay now(zone.wallClock(instant));
-    if (std::exchange(day, now) != now) text = absl::FormatCivilTime(now);
-    return Value{Tag::kText};
+  return eachDay(zone, [](absl::CivilDay day) { return absl::FormatCivilTime(day); });
+}
+
+Transform weekIn(const Zone& zone) {
+  return eachDay(zone, [](absl::CivilDay day) {
+    return absl::FormatCivilTime(absl::PrevWeekday(day + 1, absl::Weekday::monday));
   });
+}
+
+Transform monthIn(const Zone& zone) {
+  return eachDay(zone, [](absl::CivilDay day) { return absl::FormatCivilTime(absl::CivilMonth(day)); });
+}
+
+Transform daysBetweenIn(const Zone& zone) {
+  const Transform dayNumber = eachTime(minuteOf, [zone](Instant instant, std::string& /*text*/) {
+    return Value{Tag::kNumber, wholeDecimal(absl::CivilDay(zone.wallClock(instant)) - absl::CivilDay())};
+  });
+  return [first = dayNumber, last = dayNumber, subtract = subtraction(), days = std::vector<Column>(2)](
+             std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) mutable {
+    first(arguments.first(1), rows, days[0], scratch);
+    last(arguments.last(1), rows, days[1], scratch);
+    subtract(std::array<const Column*, 2>{&days.back(), &days.front()}, rows, out, scratch);
+  };
 }
 
 Transform hourIn(const Zone& zone) {

@@ -23,6 +23,15 @@ Transform hourIn(const Zone& zone);
 
 Transform weekdayIn(const Zone& zone);
 
+// Gives the date of the week's Monday.
+Transform weekIn(const Zone& zone);
+
+// Gives the month, as in 2024-03.
+Transform monthIn(const Zone& zone);
+
+// Gives the number of calendar days from the first argument to the second.
+Transform daysBetweenIn(const Zone& zone);
+
 // Gives the time as `Zone::format` writes it.
 Transform isoTimeIn(const Zone& zone);
 

@@ -47,6 +47,12 @@ void Definitions::add(const std::string& name, Expression value) {
   addWithDerived(name, std::move(value));
 }
 
+void Definitions::addArrayItem(const std::string& name, std::size_t array) {
+  typed_.push_back(name);
+  addWithDerived(name, Expression::ofArrayItem(array, name));
+  typed_.pop_back();
+}
+
 void Definitions::addWithDerived(const std::string& name, Expression value) {
   const bool isInSeconds = value.kind == Expression::Kind::kCall && value.function == Function::kInSeconds;
   if (sameName(name, "duration") && !isInSeconds) value = callOf(Function::kInSeconds, {std::move(value)});
@@ -73,7 +79,15 @@ void Definitions::addWithDerived(const std::string& name, Expression value) {
 std::optional<Expression> Definitions::find(std::string_view name) const {
   const auto found =
       std::find_if(all_.rbegin(), all_.rend(), [name](const Expression& field) { return sameName(field.name, name); });
-  return found == all_.rend() ? std::nullopt : std::optional(*found);
+  if (found != all_.rend()) return *found;
+  const auto item = std::find_if(all_.rbegin(), all_.rend(), [name](const Expression& field) {
+    const std::size_t size = field.name.size();
+    return field.resolved().kind == Expression::Kind::kArrayItem && field.resolved().member.empty() &&
+           name.size() > size + 1 && name[size] == '.' && sameName(field.name, name.substr(0, size));
+  });
+  if (item == all_.rend()) return std::nullopt;
+  return Expression::ofArrayItem(item->resolved().column, std::string(name),
+                                 std::string(name.substr(item->name.size() + 1)));
 }
 
 std::vector<std::string> Definitions::names() const {

@@ -1,4 +1,4 @@
-// Fields that a query defines, and that no file has: those of --set, and those of a visit.
+// Fields that a query defines, and that no file has: those of --set and --each, and those of a visit.
 #pragma once
 
 #include <array>
@@ -18,6 +18,9 @@ class Definitions {
   // Defines a field, which hides any earlier field of that name. A well-known name brings its meaning: `duration` is in
   // seconds, and `url` also defines `path`, unless `path` has been set too.
   void add(const std::string& name, Expression value);
+
+  // Defines the name of an item of --each. NAME.MEMBER then finds a member of that item.
+  void addArrayItem(const std::string& name, std::size_t array);
 
   [[nodiscard]] std::optional<Expression> find(std::string_view name) const;
 

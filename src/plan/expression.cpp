@@ -23,9 +23,10 @@
 namespace logmill {
 namespace {
 
-void forEachOnce(const Expression& expression, const std::function<void(const Expression&)>& visit,
+// `visit` returns whether to go on to the nodes below.
+void forEachOnce(const Expression& expression, const std::function<bool(const Expression&)>& visit,
                  std::set<const Expression*>& seen) {
-  visit(expression);
+  if (!visit(expression)) return;
   for (const Expression& argument : expression.arguments) forEachOnce(argument, visit, seen);
   if (expression.definition && seen.insert(expression.definition.get()).second)
     forEachOnce(*expression.definition, visit, seen);
@@ -84,6 +85,7 @@ StaticType staticTypeOf(const Expression& call) {
     case kRedact:
       return {first.type == KeyType::kPattern ? first.type : KeyType::kText};
     case kRound:
+    case kAbs:
       return {KeyType::kNumber, first.unit};
     case kBucket:
       return {.type = KeyType::kNumber, .unit = first.unit, .edgeWidth = call.constants.width};
@@ -91,7 +93,10 @@ StaticType staticTypeOf(const Expression& call) {
     case kInKnownSeconds:
       return {KeyType::kNumber, Unit::kSeconds};
     case kDate:
+    case kWeek:
       return {.spelling = StaticType::Spelling::kDate};
+    case kMonth:
+      return {.spelling = StaticType::Spelling::kMonth};
     case kClass:
       return {.spelling = StaticType::Spelling::kClass};
     case kWeekday:
@@ -203,6 +208,21 @@ Expression Expression::ofRecordTime() {
 
 Expression Expression::ofTimeIfAny() { return {.kind = Kind::kTimeIfAny, .name = "time", .canonical = "time?()"}; }
 
+Expression Expression::ofCarried(std::size_t column, std::string name, StaticType staticType) {
+  return {.kind = Kind::kCarried,
+          .name = std::move(name),
+          .column = column,
+          .staticType = staticType,
+          .canonical = concat("carried(", column, ")")};
+}
+
+Expression Expression::ofArrayItem(std::size_t array, std::string name, std::string member) {
+  Expression item{.kind = Kind::kArrayItem, .name = std::move(name), .column = array, .member = std::move(member)};
+  item.staticType = staticTypeOfField(item.member);
+  item.canonical = concat("item(", array, ",", item.member.size(), ":", item.member, ")");
+  return item;
+}
+
 Expression Expression::ofNumber(Quantity number) {
   const bool isSeconds = number.kind == Quantity::Kind::kSeconds;
   return {.kind = Kind::kLiteral,
@@ -235,7 +255,22 @@ void Expression::addArgument(Expression argument) {
 
 void Expression::forEach(const std::function<void(const Expression&)>& visit) const {
   std::set<const Expression*> seen;
-  forEachOnce(*this, visit, seen);
+  forEachOnce(
+      *this, [&](const Expression& part) { return visit(part), true; }, seen);
+}
+
+bool Expression::anyOutsideOver(const std::function<bool(const Expression&)>& test) const {
+  std::set<const Expression*> seen;
+  bool holds = false;
+  forEachOnce(
+      *this, [&](const Expression& part) { return !(holds |= test(part)) && part.kind != Kind::kOver; }, seen);
+  return holds;
+}
+
+bool Expression::has(Kind wanted) const {
+  bool isFound = false;
+  forEach([&](const Expression& part) { isFound |= part.kind == wanted; });
+  return isFound;
 }
 
 const std::string& Expression::baseName() const {

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "aggregate/aggregation.h"
 #include "functions/catalog.h"
 #include "plan/comparison.h"
 #include "value/column.h"
@@ -26,7 +27,7 @@ enum class KeyType : std::uint8_t { kText, kNumber, kTime, kBucket, kWeekday, kP
 // different files agree.
 struct StaticType {
   // Texts whose format is known, so that a literal that is compared with them can be converted to that format.
-  enum class Spelling : std::uint8_t { kAny, kDate, kClass };
+  enum class Spelling : std::uint8_t { kAny, kDate, kClass, kMonth };
 
   KeyType type = KeyType::kText;
   Unit unit = Unit::kNone;
@@ -36,6 +37,7 @@ struct StaticType {
   std::optional<Decimal> edgeWidth{};  // The width of a bucket() call, or 0 if it uses its own scale.
 
   [[nodiscard]] bool isTime() const { return type == KeyType::kTime || type == KeyType::kBucket; }
+  [[nodiscard]] bool isCalendarText() const { return spelling == Spelling::kDate || spelling == Spelling::kMonth; }
 };
 
 StaticType staticTypeOfField(std::string_view fieldName);
@@ -52,15 +54,35 @@ enum class RowFunction : std::uint8_t {
   kLevelOfSeverity,
 };
 
+// What an `over` computes for each record from the records of its series.
+struct SeriesFunction {
+  enum class Kind : std::uint8_t { kAggregate, kPrevious, kNext, kPlace };
+
+  Kind kind = Kind::kAggregate;
+  AggregateSpec aggregate{};
+  bool mayBeTime = false;           // The aggregate's argument may be a time.
+  std::optional<Instant> within{};  // Only the records of this span, up to the record's own time, count.
+  std::size_t keyCount = 0;         // The keys of the series are the last arguments of the expression.
+  std::size_t depth = 1;            // One more than that of any `over` in its arguments.
+
+  // Whether the result is one of the argument's values, just as it is.
+  [[nodiscard]] bool passesValueOn() const {
+    return kind == Kind::kAggregate ? picksByTime(aggregate.kind) : kind != Kind::kPlace;
+  }
+  [[nodiscard]] bool needsOrder() const { return kind != Kind::kAggregate || within || passesValueOn(); }
+};
+
 struct Expression {
   enum class Kind : std::uint8_t {
     kField,       // A field of a record.
     kRecordTime,  // The record's time, in whichever field its file has it.
     kTimeIfAny,   // Like kRecordTime, but missing where the time is unknown or bad.
     kVisitField,  // A visit's own field. `column` is a VisitField.
-    kCarried,     // A value that a visit keeps from its first page view.
+    kCarried,     // A value that is computed as a record is read, and kept for its visit or its series.
     kPageTotal,   // The sum of its argument over a visit's page views.
-    kItem,        // The item that an Unnest stage gives.
+    kItem,        // The word or field that an Unnest stage gives to the Aggregate stage.
+    kArrayItem,   // The item of the --each with the number `column`, or its `member`.
+    kOver,        // A call of `seriesFunction`.
     kKey,         // A key of a result.
     kAggregate,
     kCell,  // A column of a pivot.
@@ -79,10 +101,12 @@ struct Expression {
   bool isOptional = false;           // True for a field that need not be in any record.
   bool isDerived = false;            // True for a defined name that follows from another, as `path` does from `url`.
   bool isOfEarlierWindow = false;    // True for each part of a column that --compare computes for the earlier window.
-  std::size_t column = 0;            // An index into the schema's keys or aggregates, or into a visit's values.
+  std::size_t column = 0;            // An index into the schema's keys or aggregates, or into the carried values.
   std::optional<Quantity> number{};  // The value of a number literal.
   Function function{};
   RowFunction rowFunction{};
+  std::shared_ptr<const SeriesFunction> seriesFunction{};
+  std::string member{};
   Constants constants{};
   std::shared_ptr<const Comparison> comparison{};
   std::shared_ptr<const Expression> definition{};
@@ -97,14 +121,22 @@ struct Expression {
   static Expression ofOptionalField(std::string name);
   static Expression ofRecordTime();
   static Expression ofTimeIfAny();
+  static Expression ofCarried(std::size_t column, std::string name = "", StaticType staticType = {});
   static Expression ofNumber(Quantity number);
   static Expression ofText(std::string text);
+  static Expression ofArrayItem(std::size_t array, std::string name, std::string member = "");
   static Expression named(std::string name, Expression definition);
 
   void addArgument(Expression argument);
 
   // Visits this node and all nodes below it. A definition that is used several times is visited once.
   void forEach(const std::function<void(const Expression&)>& visit) const;
+
+  // Returns whether this node or any below it is of that kind.
+  [[nodiscard]] bool has(Kind wanted) const;
+
+  // Returns whether the test holds for this node or any below it, leaving out the arguments of each `over`.
+  [[nodiscard]] bool anyOutsideOver(const std::function<bool(const Expression&)>& test) const;
 
   // Follows defined names to the expression that they stand for.
   [[nodiscard]] const Expression& resolved() const { return definition ? definition->resolved() : *this; }

@@ -62,6 +62,19 @@ Stages upToAggregate(Stages stages) {
   return stages.first(count);
 }
 
+Stages Plan::arrayStages() const { return {stages.data(), seriesStages().data()}; }
+
+Stages Plan::seriesStages() const {
+  const std::size_t count = find<SeriesStage>() != nullptr ? 2 : 0;
+  return {consumingStages().data() - count, count};
+}
+
+Stages Plan::consumingStages() const {
+  Stages rest = recordStages();
+  while (findStage<FilterStage>(rest.subspan(1)) != nullptr) rest = rest.subspan(1);
+  return rest;
+}
+
 Stages Plan::groupStages() const {
   const Stages later = Stages(stages).subspan(recordStages().size());
   return {later.begin(), std::ranges::find_if(later, givesRows)};

@@ -1,13 +1,15 @@
 // A plan is what every command compiles to: a list of stages, each of which takes what the one before it gives.
 //
-//     records  Filter -> Project                                  prints records, and is the whole plan
+//     records  [Filter -> Unnest]... -> [Filter -> Series]        gives other records, for one of the next two lines
+//              Filter -> Project                                  prints records, and ends the plan
 //              Filter -> [Unnest] -> Aggregate                    gives groups
 //     groups   [Session -> Filter -> Aggregate] -> [Cluster]      gives other groups
 //     rows     [Score] -> [Fill] -> [Window] -> [Pivot] -> Sort   gives the rows of the result
 //
-// The workers run the record stages on each batch as they read. The groups of the first Aggregate stage are what a
-// state or a partial result stores. The later stages run when a result is wanted. Stages are plain data: query/ makes
-// them, and exec/ and result/ run them without knowing which command they came from.
+// The workers run the record stages on each batch as they read, except those after a Series stage. The groups of the
+// first Aggregate stage are what a state or a partial result stores. The later stages run when a result is wanted.
+// Stages are plain data: query/ makes them, and exec/ and result/ run them without knowing which command they came
+// from.
 #pragma once
 
 #include <algorithm>
@@ -63,9 +65,59 @@ struct FieldItems {
   Expression condition;     // Fields that only restate what this condition reads are not tried.
 };
 
-// Counts each record once for each of its items. The next stage has the item as its key of kind kItem.
+// The items are those that an earlier Unnest stage has given, each with its size in front.
+struct CarriedItems {
+  Expression source;
+};
+
+// The items are those of a JSON array, or the pieces of a text.
+struct ArrayItems {
+  Expression source;
+  std::optional<std::string> separator{};
+  std::string name{};
+};
+
+// Counts each record once for each of its items. An item of an array is a record to the later stages, with a field of
+// kind kArrayItem. Any other item is a key of kind kItem in the next stage.
 struct UnnestStage {
-  std::variant<WordItems, FieldItems> items;
+  std::variant<WordItems, FieldItems, CarriedItems, ArrayItems> items;
+};
+
+// A value that is used far from its file, whose decimal mark and time layout are needed to read it. So it is cast to
+// the type that its use needs while its record is read.
+struct CarriedValue {
+  enum class Need : std::uint8_t {
+    kAsItIs,
+    kAsLogged,     // As it is, but a size that is logged as `-` stays missing.
+    kKey,          // As it is, and the Cluster stage must be able to tell that it is a mask.
+    kMaybeNumber,  // As it is, but with a decimal point.
+    kNumber,
+    kRanked,  // A number, or a time if the file's first values are times.
+    kNumberOrTime,
+    kTime,
+    kSortable,  // A number or a time if it is one, and otherwise a text.
+    // The remaining three have no expression.
+    kRecordTime,
+    kPrinted,  // The text that the Project stage prints.
+    kFields,   // The items of `SeriesStage::fields`.
+  };
+
+  Expression expression{};
+  Need need = Need::kAsItIs;
+  bool mustBeGood = false;  // A record in which the value is bad is dropped at once.
+};
+
+// Sorts the records into series, so that the later record stages can have expressions of kind kOver. Their other
+// expressions are of kind kCarried, and only those values of a record are kept.
+struct SeriesStage {
+  enum class Order : std::uint8_t { kAny, kByTimeIfLogged, kByTime };
+
+  std::vector<Expression> keys{};
+  Order order = Order::kAny;
+  // With --compare, the records before this time are of the earlier window, and have series of their own.
+  std::optional<Instant> splitTime{};
+  std::vector<CarriedValue> carried{};
+  std::optional<UnnestStage> fields{};
 };
 
 struct SortColumn {
@@ -94,10 +146,13 @@ struct ProjectStage {
   bool redacts = false;          // What is printed comes from a copy of the record without its secrets.
   bool namesFiles = false;       // Whole records are labelled with their file, and have no header.
   bool printsLoneHeader = true;  // A file's header is printed even if none of its records is.
+  bool isOfWholeRecords = true;  // False after an Unnest or a Series stage, when lines cannot be parsed again.
+  // After a Series stage, the carried value that holds the record as it is printed, unless a column needs the series.
+  std::optional<Expression> printed{};
 
   // Whether the records are sorted by time alone, and one that has no time takes that of the record above it.
   [[nodiscard]] bool isTimeline() const {
-    return orderBy.size() == 1 && orderBy[0].by.kind == Expression::Kind::kTimeIfAny;
+    return isOfWholeRecords && orderBy.size() == 1 && orderBy[0].by.kind == Expression::Kind::kTimeIfAny;
   }
 };
 
@@ -215,8 +270,8 @@ struct SortStage {
   [[nodiscard]] bool uses(const ResultSchema& schema, std::initializer_list<RowFunction> functions) const;
 };
 
-using Stage = std::variant<FilterStage, UnnestStage, ProjectStage, AggregateStage, SessionStage, ClusterStage,
-                           ScoreStage, FillStage, WindowStage, PivotStage, SortStage>;
+using Stage = std::variant<FilterStage, UnnestStage, SeriesStage, ProjectStage, AggregateStage, SessionStage,
+                           ClusterStage, ScoreStage, FillStage, WindowStage, PivotStage, SortStage>;
 using Stages = std::span<const Stage>;
 
 // The first stage of that type, or null.
@@ -239,6 +294,11 @@ struct Plan {
     return findStage<Wanted>(stages);
   }
   [[nodiscard]] Stages recordStages() const { return upToAggregate(stages); }
+  // The record stages have three parts: a Filter and an Unnest stage for each --each, perhaps a Filter and a Series
+  // stage, and the stages from the last Filter on, which consume the records.
+  [[nodiscard]] Stages arrayStages() const;
+  [[nodiscard]] Stages seriesStages() const;
+  [[nodiscard]] Stages consumingStages() const;
   [[nodiscard]] Stages groupStages() const;
   [[nodiscard]] Stages rowStages() const;
 

@@ -81,6 +81,12 @@ Expression ResultSchema::aggregateAt(std::size_t index) const {
           .canonical = concat("aggregate ", index)};
 }
 
+bool ResultSchema::onlyRanks(std::size_t argument) const {
+  return std::ranges::all_of(aggregates, [argument](const Aggregate& each) {
+    return each.spec.argument != argument || picksByOrder(each.spec.kind);
+  });
+}
+
 std::vector<AggregateSpec> ResultSchema::specs() const {
   std::vector<AggregateSpec> result;
   result.reserve(aggregates.size());

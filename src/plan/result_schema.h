@@ -104,6 +104,9 @@ struct ResultSchema {
 
   [[nodiscard]] std::vector<AggregateSpec> specs() const;
 
+  // Whether all the aggregates that read this argument pick a value by its order, and so could take times too.
+  [[nodiscard]] bool onlyRanks(std::size_t argument) const;
+
   [[nodiscard]] bool hasPatterns() const;
   // Whether every key, apart from the time bucket, is a fixed text.
   [[nodiscard]] bool hasOnlyFixedKeys() const;

@@ -22,7 +22,8 @@ bool SchemaTest::holdsFor(const Schema& schema) const {
   return std::ranges::all_of(fields, [&](std::string_view name) { return schema.logs(name); }) &&
          (!isWebLog || *isWebLog == schema.isWeb()) && (!hasTime || *hasTime == timesAllRecords()) &&
          (!hasMessages || surelyLogs("level") || surelyLogs("message")) &&
-         (format.width >= leastColumns || mayBeWider) && (!columns || format.width == *columns);
+         (format.width >= leastColumns || (mayBeWider && !isSurelyWide)) && (!isSurelyWide || format.header.empty()) &&
+         (!columns || format.width == *columns);
 }
 
 std::optional<std::string> FieldAlias::fieldIn(const Schema& schema) const {

@@ -26,6 +26,7 @@ struct SchemaTest {
   bool hasMessages = false;       // The log has levels or messages.
   std::size_t leastColumns = 0;
   std::optional<std::size_t> columns{};
+  bool isSurelyWide = false;  // The first rows already have `leastColumns`, and no header says what they are.
 
   [[nodiscard]] bool holdsFor(const Schema& schema) const;
 };

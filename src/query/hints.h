@@ -16,4 +16,10 @@ std::string hintFor(WordKind kind, std::string_view word);
 // Like hintFor, but falls back to suggesting the most similar word in `ours`.
 std::string adviceFor(WordKind kind, std::string_view word, std::span<const std::string> ours);
 
+// The two ways to aggregate an aggregate.
+inline constexpr std::string_view kNestedAggregateAdvice =
+    "there are two ways on:\n"
+    "  add `over KEYS` for a field of each record:  logmill query --agg 'max(count over ip)'\n"
+    "  or pipe the groups into a second logmill:    logmill query --by ip -O jsonl | logmill query --agg 'avg(count)'";
+
 }  // namespace logmill

@@ -50,6 +50,7 @@ std::string canonicalOfKeys(const ParsedQuery& query, const Preset& preset, cons
 std::string canonicalOfVisits(const VisitOptions& options) {
   std::string text = concat(" gap ", options.gap ? concat(*options.gap) : "none", " visitor ");
   for (const Key& key : options.visitor) text += key.expression.canonical + ",";
+  if (options.page) text += concat(" page ", options.page->canonical);
   for (const Expression& step : options.steps) text += concat(" step ", step.canonical);
   return text;
 }
@@ -87,6 +88,9 @@ QueryIdentity identityOf(const ParsedQuery& query, const Preset& preset, const A
     text += concat(" ", part.size(), ":", part);
   }
   if (!spec.columns.empty()) text += concat(" columns ", spec.columns);
+  for (const ArrayItems& items : query.arrays)
+    text += concat(" each ", items.source.canonical,
+                   items.separator ? concat(items.separator->size(), ":", *items.separator) : "");
   // --set may replace a field that a preset uses, and the preset's own fields are not spelt out above.
   if (!spec.set.empty()) text += concat(" set ", canonicalOfSet(scan.definitions.all()));
 

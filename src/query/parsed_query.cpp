@@ -14,6 +14,7 @@
 #include "format/field.h"
 #include "format/line_pattern.h"
 #include "functions/catalog.h"
+#include "functions/escapes.h"
 #include "functions/geoip.h"
 #include "plan/definitions.h"
 #include "plan/expression.h"
@@ -29,7 +30,7 @@ namespace logmill {
 namespace {
 
 bool hasCalendarCall(std::string_view option) {
-  return std::ranges::any_of(std::array{"date(", "hour(", "weekday(", "iso("},
+  return std::ranges::any_of(std::array{"date(", "hour(", "weekday(", "week(", "month(", "days(", "iso(", "over"},
                              [option](auto call) { return contains(option, call); });
 }
 
@@ -42,8 +43,8 @@ bool needsZone(const QuerySpec& spec) {
   const auto anyMay = [&](const std::vector<std::string>& options) {
     return std::any_of(options.begin(), options.end(), mayHoldTime);
   };
-  const std::string keys =
-      lowerCase(concat(spec.by, spec.fields, spec.require, spec.field, spec.per, spec.pivot, spec.sort));
+  const std::string keys = lowerCase(
+      concat(join(spec.each, " "), spec.by, spec.fields, spec.require, spec.field, spec.per, spec.pivot, spec.sort));
   return spec.operation == Operation::kCountVisits ||
          !(spec.tz + spec.since + spec.until + spec.every + spec.timeField).empty() || hasCalendarCall(keys) ||
          contains(keys, "if(") || mayHoldTime(spec.agg) || anyMay(spec.set) || anyMay(spec.when) ||
@@ -87,6 +88,38 @@ Expression parseDefinedValue(Lexer& lexer, ParseContext& context) {
   return (mayBeConstant ? parseValue : parseExpression)({lexer, context}, Names::kSpaced);
 }
 
+std::string takeDefinedName(Lexer& lexer) {
+  const std::string name = lexer.quoted("`").value_or("");
+  return name.empty() ? std::string(trim(lexer.take(lexer.rest().find('=')))) : name;
+}
+
+// Returns whether the expression has a field that one of these values of --set defines.
+bool namesAnyOf(std::span<const std::string> sets, const Expression& expression) {
+  return std::ranges::any_of(sets, [&](const std::string& definition) {
+    Lexer lexer("--set", definition);
+    return expression.anyOutsideOver([name = takeDefinedName(lexer)](const Expression& part) {
+      return part.kind == Expression::Kind::kField && sameName(part.name, name);
+    });
+  });
+}
+
+ArrayItems parseEach(const std::string& text, ParseContext& context) {
+  Lexer lexer("--each", text);
+  Lexer ahead = lexer;
+  const bool splits = equalIgnoringCase(ahead.operand(), "split") && ahead.accept("(");
+  if (splits) lexer = ahead;
+  ArrayItems items{parseExpression({lexer, context}, Names::kSpaced)};
+  if (splits) {
+    items.separator = unescapedSeparator(lexer.accept(",") ? lexer.quoted("'\"").value_or("") : "");
+    if (items.separator->empty() || !lexer.accept(")")) lexer.fail("expected split(f,'SEP')");
+  }
+  if (items.source.has(Expression::Kind::kOver))
+    lexer.failAt(0, "items are made before series, so this cannot have `over`");
+  items.name = lexer.acceptWord("as") ? parseName(lexer) : items.source.baseName();
+  if (!lexer.atEnd()) lexer.fail("expected 'as NAME' or the end; give --each again for an array within the item");
+  return items;
+}
+
 // --time-field may use a field of --set, and --set may use the record's time. So the time field is resolved again after
 // each definition.
 void parseDefinitions(ParsedQuery& query) {
@@ -98,10 +131,21 @@ void parseDefinitions(ParsedQuery& query) {
                                                : parseWholeExpression({"--time-field", spec.timeField}, context);
   };
   resolveTimeField();
+  query.arrays.clear();
+  // An --each comes right after the last --set that it names, so that each of the two options can use the other.
+  const auto addArraysBefore = [&](std::span<const std::string> laterSets) {
+    while (query.arrays.size() < spec.each.size()) {
+      ArrayItems items = parseEach(spec.each[query.arrays.size()], context);
+      if (namesAnyOf(laterSets, items.source)) return;
+      context.definitions.addArrayItem(items.name, query.arrays.size());
+      query.arrays.push_back(std::move(items));
+      resolveTimeField();
+    }
+  };
   for (const std::string& definition : spec.set) {
+    addArraysBefore({&definition, spec.set.data() + spec.set.size()});
     Lexer lexer("--set", definition);
-    std::string name = lexer.quoted("`").value_or("");
-    if (name.empty()) name = trim(lexer.take(lexer.rest().find('=')));
+    const std::string name = takeDefinedName(lexer);
     if (name.empty() || isDigits(name) || !lexer.accept("="))
       lexer.failAt(0, "expected NAME=EXPRESSION, as in kb=bytes/1000");
     Expression value = parseDefinedValue(lexer, context);
@@ -110,6 +154,7 @@ void parseDefinitions(ParsedQuery& query) {
     context.definitions.add(name, std::move(value));
     resolveTimeField();
   }
+  addArraysBefore({});
   if (spec.operation == Operation::kCountPatterns && !spec.field.empty()) {
     context.definitions.add("pattern",
                             callOf(Function::kMask, {parseWholeExpression({"--field", spec.field}, context)}));
@@ -132,10 +177,13 @@ void switchToVisits(ParsedQuery& query) {
   ParseContext& context = query.context;
   const bool isSet = context.definitions.find("visitor").has_value();
   visits.visitor = parseKeys({"--visitor", spec.visitor.empty() && isSet ? "visitor" : spec.visitor}, context);
+  if (!spec.page.empty()) visits.page = parseWholeExpression({"--page", spec.page}, context);
   visits.gap = parseGap(spec.gap);
   for (const std::string& step : spec.steps) visits.steps.push_back(parseWholeCondition({"--step", step}, context));
   context.definitions = fieldsOfVisit();
+  const std::vector<ArrayItems> ofPageViews = query.arrays;
   parseDefinitions(query);
+  query.arrays = ofPageViews;
 }
 
 void parseRecordOrder(ParsedQuery& query) {
@@ -227,6 +275,7 @@ void ParsedQuery::forEachExpression(const std::function<void(const Expression& p
     for (const Expression& expression : list) expression.forEach(visit);
   };
   visitAll(scan.definitions.all());
+  for (const ArrayItems& items : arrays) items.source.forEach(visit);
   visitAll(filter.required);
   visitAll(filter.where);
   if (scan.timeField) scan.timeField->forEach(visit);
@@ -237,6 +286,7 @@ void ParsedQuery::forEachExpression(const std::function<void(const Expression& p
   if (visits) {
     for (const Key& key : visits->visitor) key.expression.forEach(visit);
     visitAll(visits->steps);
+    if (visits->page) visits->page->forEach(visit);
   }
   for (const SortColumn& column : recordOrder) column.by.forEach(visit);
   for (const AggregateCall& call : values.calls) {
@@ -244,6 +294,12 @@ void ParsedQuery::forEachExpression(const std::function<void(const Expression& p
     if (call.argument.onlyIf) call.argument.onlyIf->forEach(visit);
   }
   words.source.forEach(visit);
+}
+
+bool ParsedQuery::usesOver() const {
+  bool isUsed = false;
+  forEachExpression([&](const Expression& part) { isUsed |= part.kind == Expression::Kind::kOver; });
+  return isUsed;
 }
 
 std::vector<std::string> ParsedQuery::fieldNames() const {
@@ -258,14 +314,17 @@ std::vector<std::string> ParsedQuery::fieldNames() const {
 
 std::vector<std::string> ParsedQuery::rankedFieldNames() const {
   std::vector<std::string> names;
+  const auto addName = [&](const Expression& part) {
+    if (part.kind == Expression::Kind::kField && part.staticType.type == KeyType::kText &&
+        part.staticType.unit == Unit::kNone)
+      names.push_back(part.name);
+  };
   for (const AggregateCall& call : values.calls) {
-    if (!picksByOrder(call.aggregate.spec.kind)) continue;
-    call.argument.expressions[0].forEach([&](const Expression& part) {
-      if (part.kind == Expression::Kind::kField && part.staticType.type == KeyType::kText &&
-          part.staticType.unit == Unit::kNone)
-        names.push_back(part.name);
-    });
+    if (picksByOrder(call.aggregate.spec.kind)) call.argument.expressions[0].forEach(addName);
   }
+  forEachExpression([&](const Expression& part) {
+    if (part.seriesFunction && picksByOrder(part.seriesFunction->aggregate.kind)) part.arguments[0].forEach(addName);
+  });
   return names;
 }
 
@@ -278,6 +337,7 @@ std::set<const LookupTable*> ParsedQuery::lookupTables() const {
 
 std::vector<bool> ParsedQuery::setsUsedWith(std::vector<Expression> others) const {
   others.insert(others.end(), filter.required.begin(), filter.required.end());
+  for (const ArrayItems& items : arrays) others.push_back(items.source);
   others.insert(others.end(), filter.where.begin(), filter.where.end());
   if (filter.since || filter.until || !spec.timeField.empty()) others.push_back(context.recordTime());
   std::vector<bool> isUsed = context.definitions.usedBy(others);
@@ -287,7 +347,9 @@ std::vector<bool> ParsedQuery::setsUsedWith(std::vector<Expression> others) cons
 
 bool ParsedQuery::needsRecordTime() const {
   bool isNeeded = (filter.since || filter.until || every || visits) && !scan.timeField;
-  forEachExpression([&](const Expression& part) { isNeeded |= part.kind == Expression::Kind::kRecordTime; });
+  forEachExpression([&](const Expression& part) {
+    isNeeded |= part.kind == Expression::Kind::kRecordTime || (part.seriesFunction && part.seriesFunction->within);
+  });
   return isNeeded && !scan.provides("time");
 }
 

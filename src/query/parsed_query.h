@@ -26,6 +26,7 @@ namespace logmill {
 struct VisitOptions {
   ParseContext pageViewContext;  // In this context a name is a page view's field, and never a visit's.
   std::vector<Key> visitor{};
+  std::optional<Expression> page{};
   std::optional<Instant> gap{};
   std::vector<Expression> steps{};
 };
@@ -36,6 +37,7 @@ struct ParsedQuery {
   ParseContext context;
 
   ScanOptions scan{};
+  std::vector<ArrayItems> arrays{};  // One for each --each.
   FilterStage filter{};
   bool movesWithPresent = false;  // --since or --until depends on the present time.
   std::optional<Span> every{};
@@ -53,6 +55,8 @@ struct ParsedQuery {
 
   // Visits every part of every expression on records.
   void forEachExpression(const std::function<void(const Expression& part)>& visit) const;
+
+  [[nodiscard]] bool usesOver() const;
 
   // The fields that the query takes from a file, by name or by number.
   [[nodiscard]] std::vector<std::string> fieldNames() const;

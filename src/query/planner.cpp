@@ -106,6 +106,7 @@ class Planner {
       if (unnest_) plan_.stages.emplace_back(*std::move(unnest_));
       plan_.stages.emplace_back(aggregate_);
     }
+    addArraysAndSeries(plan_, query_);
     if (!rowStages.empty() && aggregate_.schema.hasPatterns()) plan_.stages.emplace_back(ClusterStage{});
     std::ranges::move(rowStages, std::back_inserter(plan_.stages));
     return {std::move(plan_), std::move(identity), std::move(context_.files.pathsRead)};

@@ -24,6 +24,8 @@ struct Preset {
   std::optional<FieldAlias> alias{};
 
   std::optional<SchemaTest> suits{};  // If set, the first few files are opened to find a preset whose test holds.
+  std::optional<SchemaTest> suitsWithVisitor{};  // If set, it replaces `suits` in a query that names its visitor.
+  bool needsVisitor = false;
   std::vector<std::string> fields{};  // A file that lacks one of these does not suit the command.
   bool needsWebLog = false;
   // The preset is used only if no file suits an earlier one, as when an error.log lies beside an access.log.
@@ -55,5 +57,8 @@ std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema);
 // the stages from the page views' filter to that aggregate.
 std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, FilterStage filter,
                               AggregateStage aggregate);
+
+// Takes a plan that starts with its only Filter stage on records, and adds the stages for --each and `over`.
+void addArraysAndSeries(Plan& plan, const ParsedQuery& query);
 
 }  // namespace logmill

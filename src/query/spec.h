@@ -24,6 +24,7 @@ struct QuerySpec {
   Instant now = 0;  // Ages count back from this.
 
   std::vector<std::string> set{};
+  std::vector<std::string> each{};
   std::string by{};
   std::string fields{};
   std::string agg{};
@@ -54,7 +55,7 @@ struct QuerySpec {
   bool words = false;
 
   std::string visitor{};
-  std::string page{};  // The field that gives `entry` and `exit`. Only a preset sets it.
+  std::string page{};  // The field that gives `entry` and `exit`.
   std::string gap{};
   std::vector<std::string> steps{};
   bool sumsFirstPages = false;  // Results of format version 2 hold the sums of each visit's first page view alone.
@@ -101,6 +102,7 @@ struct SpecOption {
 
 inline constexpr auto kSpecOptions = std::to_array<SpecOption>({
     {"set", &QuerySpec::set, SpecOption::kSession},
+    {"each", &QuerySpec::each, SpecOption::kSession},
     {"by", &QuerySpec::by, SpecOption::kSession},
     {"fields", &QuerySpec::fields},
     {"agg", &QuerySpec::agg, SpecOption::kSession},
@@ -125,6 +127,7 @@ inline constexpr auto kSpecOptions = std::to_array<SpecOption>({
     {"lower", &QuerySpec::lower},
     {"words", &QuerySpec::words},
     {"visitor", &QuerySpec::visitor},
+    {"page", &QuerySpec::page},
     {"gap", &QuerySpec::gap, SpecOption::kSession},
     {"step", &QuerySpec::steps, SpecOption::kSession},
     {"site", &QuerySpec::site},

@@ -1,8 +1,6 @@
 // Plans the stages of a query on visits.
 #include <algorithm>
-#include <cstdint>
 #include <map>
-#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -13,9 +11,9 @@
 #include "base/text/text.h"
 #include "format/field.h"
 #include "functions/catalog.h"
-#include "plan/comparison.h"
 #include "plan/definitions.h"
 #include "plan/expression.h"
+#include "query/carried_values.h"
 #include "query/planner.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/context.h"
@@ -29,34 +27,12 @@ namespace {
 
 using ArgumentKind = AggregateArgument::Kind;
 
-// A carried value is used far from its file, whose decimal mark and time layout are needed to read it. So it is cast to
-// the type that its use needs while the page view is read.
-enum class Need : std::uint8_t {
-  kAsItIs,
-  kNumber,
-  kNumberOrTime,
-  kKey,          // As it is, with the mark by which the Cluster stage knows a mask.
-  kMaybeNumber,  // As it is, but with a decimal point.
-};
-
-// Finds each largest subtree that depends on only one page view, moves it to the Session stage's carried values, and
-// leaves a kCarried leaf behind. It also notes which of a visit's own fields are used.
-class CarriedValueSplitter {
+// Moves the parts that depend on only one page view to the Session stage's carried values. It also notes which of a
+// visit's own fields are used.
+class VisitSplitter final : public CarriedValueSplitter {
  public:
-  CarriedValueSplitter(SessionStage& session, const ParsedQuery& query)
+  VisitSplitter(SessionStage& session, const ParsedQuery& query)
       : session_(session), recordTime_(query.context.recordTime()) {}
-
-  void split(Expression& expression, Need need = Need::kAsItIs) {
-    if (isVisitStart(expression, recordTime_)) expression = expressionOf(VisitField::kTime);
-    if (expression.kind == Expression::Kind::kVisitField) session_.usedFields.set(expression.column);
-    if (expression.kind == Expression::Kind::kVisitField || expression.kind == Expression::Kind::kLiteral) return;
-    if (expression.kind == Expression::Kind::kPageTotal) return total(expression);
-    if (!dependsOnVisit(expression, recordTime_)) return carry(expression, need);
-    // A binder makes one node for each canonical text, so an expression that was split for this need gets its own.
-    expression.canonical += concat(" as ", static_cast<int>(need));
-    if (expression.definition) return splitDefinition(expression, need);
-    for (Expression& argument : expression.arguments) split(argument, needOf(argument, expression, need));
-  }
 
   // The uses that need no cast share one carried value, so its spelling is decided once all of them are known.
   void finish() {
@@ -69,42 +45,30 @@ class CarriedValueSplitter {
   }
 
  private:
-  static Need needOf(const Expression& argument, const Expression& parent, Need parentNeed) {
-    if (parent.kind == Expression::Kind::kComparison) {
-      const Comparison& comparison = *parent.comparison;
-      const bool isOrdering = comparison.kind >= Comparison::Kind::kBelow && !argument.staticType.isLevel;
-      const bool hasTextBound = parent.arguments.size() == 1 && comparison.ranges.empty() && !comparison.instant;
-      if (comparison.kind == Comparison::Kind::kAmong && !hasTextBound) return Need::kMaybeNumber;
-      return isOrdering && !hasTextBound ? Need::kNumberOrTime : Need::kAsItIs;
-    }
-    const Cast cast = parent.kind == Expression::Kind::kCall ? infoOf(parent.function).takes : Cast::kText;
-    if (cast == Cast::kChoice)
-      return parent.function == Function::kIf && &argument == parent.arguments.data() ? Need::kAsItIs : parentNeed;
-    if (cast == Cast::kNumberOrTime || cast == Cast::kTime) return Need::kNumberOrTime;
-    if (cast == Cast::kNumeral) return Need::kMaybeNumber;
-    return cast == Cast::kNumber ? Need::kNumber : Need::kAsItIs;
+  bool splitOwn(Expression& expression, Need /*need*/) override {
+    if (isVisitStart(expression, recordTime_)) expression = expressionOf(VisitField::kTime);
+    if (expression.kind == Expression::Kind::kVisitField) session_.usedFields.set(expression.column);
+    if (expression.kind != Expression::Kind::kPageTotal) return expression.kind == Expression::Kind::kVisitField;
+    expression.name = expression.baseName();
+    expression.column = addOnce(session_.totals, std::exchange(expression.arguments, {})[0]);
+    return true;
   }
 
-  void carry(Expression& expression, Need need) {
-    Expression value = expression;
-    const bool isCast = need == Need::kNumber || need == Need::kNumberOrTime;
+  [[nodiscard]] bool isComputedLater(const Expression& expression) const override {
+    return dependsOnVisit(expression, recordTime_);
+  }
+
+  // The values are packed by an expression, so arithmetic that changes nothing stands for a cast.
+  std::size_t carry(Expression value, Need need) override {
+    const bool isNumber = need == Need::kNumber || need == Need::kRanked;
+    const bool isCast = isNumber || need == Need::kNumberOrTime || need == Need::kTime;
     if (isCast) {
-      const bool isNumber = need == Need::kNumber;
       value = callOf(isNumber ? Function::kMultiply : Function::kAdd,
                      {std::move(value), Expression::ofNumber({wholeDecimal(isNumber ? 1 : 0)})});
     }
     const std::size_t column = addOnce(session_.carried, std::move(value));
     if (!isCast) needsOfUncast_[column].insert(need);
-    expression = {.kind = Expression::Kind::kCarried,
-                  .name = expression.baseName(),
-                  .column = column,
-                  .staticType = expression.staticType,
-                  .canonical = concat("carried(", column, ")")};
-  }
-
-  void total(Expression& expression) {
-    expression.name = expression.baseName();
-    expression.column = addOnce(session_.totals, std::exchange(expression.arguments, {})[0]);
+    return column;
   }
 
   static std::size_t addOnce(std::vector<Expression>& values, Expression value) {
@@ -114,41 +78,23 @@ class CarriedValueSplitter {
     return index;
   }
 
-  // A definition may be used many times by the next definition, so each is split only once.
-  void splitDefinition(Expression& defined, Need need) {
-    std::shared_ptr<const Expression>& done = definitions_[defined.canonical];
-    if (!done) {
-      Expression definition = *defined.definition;
-      split(definition, need);
-      done = std::make_shared<const Expression>(std::move(definition));
-    }
-    defined.definition = done;
-  }
-
   SessionStage& session_;
   Expression recordTime_;
-  std::map<std::string, std::shared_ptr<const Expression>> definitions_;
   std::map<std::size_t, std::set<Need>> needsOfUncast_;
 };
 
 void splitOffCarriedValues(const ParsedQuery& query, SessionStage& session, FilterStage& filter,
                            AggregateStage& aggregate) {
-  CarriedValueSplitter splitter(session, query);
-  for (Expression& condition : filter.where) splitter.split(condition);
-  for (Expression& key : std::span(aggregate.keys).subspan(aggregate.schema.every ? 1 : 0))
-    splitter.split(key, key.staticType.type == KeyType::kPattern ? Need::kKey : Need::kAsItIs);
   for (AggregateArgument& argument : aggregate.arguments) {
-    const Need need = argument.kind == ArgumentKind::kNumbersOrTimes
-                          ? Need::kNumberOrTime
-                          : (argument.kind == ArgumentKind::kTextAndTime ? Need::kMaybeNumber : Need::kAsItIs);
     for (Expression& each : argument.expressions) {
       if (argument.kind == ArgumentKind::kTexts &&
           each.resolved().canonical == expressionOf(VisitField::kVisitor).canonical)
         each = expressionOf(VisitField::kVisitorNumber);
-      splitter.split(each, argument.kind == ArgumentKind::kNumbers ? Need::kNumber : need);
     }
-    if (argument.onlyIf) splitter.split(*argument.onlyIf);
   }
+  VisitSplitter splitter(session, query);
+  for (Expression& condition : filter.where) splitter.split(condition);
+  splitter.split(aggregate);
   splitter.finish();
 }
 
@@ -236,8 +182,13 @@ std::vector<Stage> planVisits(const ParsedQuery& query, const Preset& preset, Fi
   if (session.uses(VisitField::kStep) && session.funnelSteps == 0)
     failUsage("step needs a funnel: give --step COND once for each of its steps");
 
-  AggregateStage fragments =
-      groupIntoFragments(session, options, visitor, parseWholeExpression({"--by", preset.defaults.page}, context));
+  if (!options.page && preset.defaults.page.empty() &&
+      (session.uses(VisitField::kEntry) || session.uses(VisitField::kExit)))
+    failUsage("entry and exit need to know what a page is in this log; name its field with --page");
+  Expression page = options.page.value_or(Expression::ofText(""));
+  if (!options.page && !preset.defaults.page.empty())
+    page = parseWholeExpression({"--page", preset.defaults.page}, context);
+  AggregateStage fragments = groupIntoFragments(session, options, visitor, page);
   fragments.schema.period = aggregate.schema.period;
   fragments.inSeconds = std::move(inSeconds);
   return {std::move(pageViews), std::move(fragments), std::move(session), std::move(filter), std::move(aggregate)};

@@ -217,7 +217,7 @@ Value RowBinder::computed(const Source& source, Row row) {
   if (!isBad(tag)) return tag == Tag::kMissing ? Value() : values.at(row);
   const auto fault = std::ranges::find(faults(), row, &Fault::row);
   throw Error(ExitCode::kIo, concat(source.name.empty() ? "a column" : quote(source.name), " cannot be worked out: ",
-                                    fault != faults().end() ? describeFault(*fault, "") : "it is too large"));
+                                    fault != faults().end() ? causeOf(row, fault->reason) : "it is too large"));
 }
 
 }  // namespace logmill

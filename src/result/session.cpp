@@ -15,6 +15,7 @@
 
 #include "aggregate/group_table.h"
 #include "aggregate/resource_budget.h"
+#include "aggregate/sort_key.h"
 #include "aggregate/sorter.h"
 #include "base/arena.h"
 #include "base/batch.h"
@@ -77,7 +78,7 @@ class FragmentCodec {
     const std::uint64_t hash = checksum(std::string_view(payload).substr(start), seed_);
 
     appendFixed(key, hash);
-    appendFixed(key, __builtin_bswap64(static_cast<std::uint64_t>(timeIn(SessionStage::kFirstTime, state)) ^ kSignBit));
+    appendFixed(key, sortableTime(timeIn(SessionStage::kFirstTime, state)));
     if (!after.empty()) {
       key += after[0];
       for (const std::string_view step : after.subspan(1)) key += step.empty() ? kMissesStep : kTakesStep;
@@ -95,7 +96,7 @@ class FragmentCodec {
     const char* const totals = endOf(payload) - sizeof(Tail) - session.totals.size() * sizeof(Decimal);
     ByteReader pages(between(payload.data() + tail.visitorSize, totals));
     return {.visitor = payload.substr(0, tail.visitorSize),
-            .first = static_cast<Instant>(__builtin_bswap64(load<std::uint64_t>(key.data() + kHashBytes)) ^ kSignBit),
+            .first = readSortableTime(key.data() + kHashBytes),
             .last = tail.last,
             .views = tail.views,
             .firstPage = pages.done() ? "" : pages.string(),
@@ -105,8 +106,6 @@ class FragmentCodec {
   }
 
  private:
-  static constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
-
   struct Tail {
     Instant last;
     std::uint64_t views;

@@ -208,7 +208,7 @@ OptionFiles::Copies readFileCopies(ByteReader& in) {
 
 Aggregate readAggregate(std::string typed, ByteReader& in) {
   Aggregate aggregate{std::move(typed),
-                      {in.choice(AggregateKind::kSetHash), in.varint(), in.signedVarint()},
+                      {in.choice(AggregateKind::kStandardDeviation), in.varint(), in.signedVarint()},
                       in.choice(Unit::kMixed),
                       in.choice(true)};
   if (aggregate.spec.percent < 0 || aggregate.spec.percent > wholeDecimal(100)) throw DamagedBytes();
@@ -223,7 +223,7 @@ void readBuckets(ByteReader& in, ResultSchema& schema) {
 
 void readKeyDetails(ByteReader& in, KeyColumn& key) {
   key.unit = in.choice(Unit::kMixed);
-  key.spelling = in.choice(StaticType::Spelling::kClass);
+  key.spelling = in.choice(StaticType::Spelling::kMonth);
   if (const Decimal width = in.signedVarint(); width >= 0 && key.type == KeyType::kNumber) key.edgeWidth = width;
 }
 

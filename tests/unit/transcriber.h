@@ -103,7 +103,7 @@ class Transcriber {
       binder.parse(RecordBinder::Sharing::kOneQuery);
       for (Row row = 0; row < static_cast<Row>(batch_.size); ++row) {
         if (batch_.verdicts[row] == Verdict::kSkipped) continue;
-        records_.push_back(concat(lines_ + splitter.lineOf(row) + 1, ": ", shown(row, nodes)));
+        records_.push_back(concat(lines_ + batch_.lineOffsets[row] + 1, ": ", shown(row, nodes)));
         firstLines_.emplace_back(bareLine(lines[row].substr(0, lines[row].find('\n'))));
       }
     }

@@ -39,6 +39,9 @@ inline constexpr auto kFlags = [] {
       {kColumns, 'a', "agg", "LIST", kGroupingCommands + kInspect,
        "Values: aggregates, or arithmetic on them and on earlier columns (default: count)"},
       {kColumns, 0, "set", "NAME=EXPR", kReading, "Make a field, or replace one, as in ip=client_ip; may repeat"},
+      {kColumns, 0, "each", "EXPR", kCounting + kPrintingCommands,
+       "Make a record of each item of a JSON array, or of split(f,'SEP'); may end in 'as NAME'; may repeat"},
+      {kColumns, 0, "stats", "", {kInspect}, "For each field: missing, distinct, least, greatest and commonest values"},
 
       {kWords, 0, "field", "FIELD", {kWordcount, kPatterns}, "Take the words or the patterns from this field"},
       {kWords, 0, "lower", "", {kWordcount}, "Put words in lower case"},
@@ -46,6 +49,7 @@ inline constexpr auto kFlags = [] {
       {kWords, 0, "stopwords", "FILE", {kWordcount}, "Leave out the words in this file"},
 
       {kVisitors, 0, "visitor", "LIST", {kVisits}, "What tells visitors apart (default: ip,ua, or c6 in a track log)"},
+      {kVisitors, 0, "page", "FIELD", {kVisits}, "What entry and exit show (default: path, or c2 in a track log)"},
       {kVisitors,
        0,
        "gap",
@@ -57,7 +61,7 @@ inline constexpr auto kFlags = [] {
       {kFilter, 'w', "where", "COND", kReading,
        "Use only records that match, as in status=5xx, 'level>=warn', 'path~^/api/' or 'ip in 10.0.0.0/8'; may repeat"},
       {kFilter, 0, "since", "TIME", kReading,
-       "From this time: ISO 8601, a date, 14:10, today, yesterday, @SECONDS, or an age such as 90m"},
+       "From this time: ISO 8601, a date, a month, 14:10, today, yesterday, @SECONDS, or an age such as 90m"},
       {kFilter, 0, "until", "TIME", kReading, "Before this time"},
       {kFilter, 0, "require", "LIST", kReading, "Drop rows where one of these fields is missing or blank"},
       {kFilter, 0, "min-fields", "N", kReading, "Drop rows with fewer columns, or lines with fewer words"},

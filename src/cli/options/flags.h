@@ -111,9 +111,10 @@ struct Flag {
 
   [[nodiscard]] bool mayRepeat() const { return value == "LIST" || value == "COND" || contains(help, "may repeat"); }
   [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
-  // Whether the option is about input, time or --set, so that a command which is to see the same records needs it too.
+  // Whether the option is about input, time, --set or --each, so that a command which is to see the same records needs
+  // it too.
   [[nodiscard]] bool shapesRecords() const {
-    return section == FlagSection::kTime || section == FlagSection::kInput || name == "set";
+    return section == FlagSection::kTime || section == FlagSection::kInput || name == "set" || name == "each";
   }
   // Returns the short name, if there is one, and the long name, such as "-g,--by".
   [[nodiscard]] std::string spellings(std::string_view separator) const;

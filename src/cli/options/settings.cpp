@@ -347,6 +347,7 @@ Settings settingsFrom(const Arguments& arguments) {
   readInputOptions(arguments, settings);
   readResources(arguments, settings);
   readOutputOptions(arguments, settings);
+  settings.showsStats = arguments.has("stats");
   settings.countersPath = arguments.text("counters");
   settings.rejectsPath = arguments.text("rejects");
   settings.findingsPath = arguments.text("findings");

@@ -51,6 +51,7 @@ struct Settings {
   std::string title;
   DropLimit dropLimit;
   bool isQuiet = false;
+  bool showsStats = false;
   bool hasFixedPresent = false;  // --now was given.
   bool printsPlan = false;       // --plan was given.
   std::size_t partitions = 0;    // 0 for a partial result in one file.

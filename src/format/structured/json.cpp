@@ -85,7 +85,7 @@ class Walk {
       return false;
     }
     path_.resize(nameSize);
-    collector_.offer(path_, [&] { return line_.substr(start, containerSize(line_.substr(start))); });
+    collector_.offer(path_, [&] { return line_.substr(start, jsonContainerSize(line_.substr(start))); });
     return true;
   }
 
@@ -99,18 +99,6 @@ class Walk {
       if (!visit(value, path_.append(std::to_string(index++)), depth)) return false;
     }
     return true;
-  }
-
-  // Returns the size of the object or array that `text` starts with, which must be complete.
-  static std::size_t containerSize(std::string_view text) {
-    std::size_t at = 0;
-    bool inString = false;
-    for (std::size_t depth = 0; at < text.size() && (at == 0 || depth > 0); at += text[at] == '\\' ? 2 : 1) {
-      if (text[at] == '"') inString = !inString;
-      if (!inString && (text[at] == '{' || text[at] == '[')) ++depth;
-      if (!inString && (text[at] == '}' || text[at] == ']')) --depth;
-    }
-    return at;
   }
 
   std::string_view decoded(std::string_view text) {
@@ -187,6 +175,17 @@ template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, FieldC
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, NameCollector&, Arena&);
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, FieldList&, Arena&);
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, NoCollector&, Arena&);
+
+std::size_t jsonContainerSize(std::string_view text) {
+  std::size_t at = 0;
+  bool inString = false;
+  for (std::size_t depth = 0; at < text.size() && (at == 0 || depth > 0); at += text[at] == '\\' ? 2 : 1) {
+    if (text[at] == '"') inString = !inString;
+    if (!inString && (text[at] == '{' || text[at] == '[')) ++depth;
+    if (!inString && (text[at] == '}' || text[at] == ']')) --depth;
+  }
+  return std::min(at, text.size());
+}
 
 bool isJsonLine(std::string_view line) {
   line = trim(line);

@@ -17,6 +17,9 @@ namespace logmill {
 // too.
 bool isJsonLine(std::string_view line);
 
+// Returns the size of the object or array that `text` starts with, or that of all the text if it is not closed.
+std::size_t jsonContainerSize(std::string_view text);
+
 // Reads a line that is one JSON object, and checks all of it whichever fields are wanted. A nested field is named with
 // dots, and an item of an array by its index from 0. Strings are decoded, null is empty, and any other value is its own
 // text. Strings may hold bytes that are not UTF-8, as nginx writes them.

@@ -48,11 +48,12 @@ bool looksLikeNetwork(std::string_view text) {
   return (v4 || v6) && isDigits(text);
 }
 
-// A typed time stands for all of its last unit: a day, a minute or a second. One with a fraction is a single instant.
+// A typed time stands for all of its last unit: a month, a day, a minute or a second. One with a fraction is a
+// single instant.
 Bucket periodOf(std::string_view text, Instant start, const Zone& zone) {
   const Bucket instant{start, start + 1};
   if (!contains(text, ":")) {
-    const Bucket day = bucketOf(start, {Span::Unit::kDay}, zone);
+    const Bucket day = bucketOf(start, {monthNamed(text) ? Span::Unit::kMonth : Span::Unit::kDay}, zone);
     return day.start == start ? day : instant;
   }
   const std::string_view rest = text.substr(text.find(':'));
@@ -129,16 +130,28 @@ bool ComparisonBuilder::addInOwnSpelling(const Literal& literal) {
     comparison_->kind = Comparison::Kind::kAmong;
     return true;
   }
-  if (subject_.staticType.spelling == StaticType::Spelling::kDate) {
+  if (subject_.staticType.isCalendarText()) {
     const std::optional<Instant> instant = instantIn(literal.text);
     if (!instant) fail(literal, "is not a date, today or yesterday");
-    literals_ += text = absl::FormatCivilTime(absl::CivilDay(context_.zone.wallClock(*instant)));
+    const absl::CivilDay day(context_.zone.wallClock(*instant));
+    const bool isMonth = subject_.staticType.spelling == StaticType::Spelling::kMonth;
+    literals_ += text = isMonth ? absl::FormatCivilTime(absl::CivilMonth(day)) : absl::FormatCivilTime(day);
+    if (!isMonth && monthNamed(literal.text)) return addDaysOf(absl::CivilMonth(day));
   } else if (subject_.staticType.spelling != StaticType::Spelling::kClass) {
     return false;
   } else if (!isStatusClass(text)) {
     fail(literal, "is not a class, such as 5xx");
   }
   comparison_->texts.insert(comparison_->text = text);
+  return true;
+}
+
+// A month stands for all of its dates, so `<=` and `>` are about the last of them.
+bool ComparisonBuilder::addDaysOf(absl::CivilMonth month) {
+  const bool isBoundAtEnd = kind_ == Comparison::Kind::kAtMost || kind_ == Comparison::Kind::kAbove;
+  const absl::CivilDay end(month + 1);
+  for (absl::CivilDay day(month); day < end; ++day) comparison_->texts.insert(absl::FormatCivilTime(day));
+  comparison_->text = absl::FormatCivilTime(isBoundAtEnd ? end - 1 : absl::CivilDay(month));
   return true;
 }
 
@@ -304,9 +317,8 @@ void ComparisonBuilder::setBound(const Literal& literal) {
 }
 
 std::optional<Instant> ComparisonBuilder::instantIn(std::string_view text) const {
-  const std::optional<TypedTime> time = isTime() || subject_.staticType.spelling == StaticType::Spelling::kDate
-                                            ? momentIn(text, context_.zone, context_.now)
-                                            : std::nullopt;
+  const std::optional<TypedTime> time =
+      isTime() || subject_.staticType.isCalendarText() ? momentIn(text, context_.zone, context_.now) : std::nullopt;
   return time ? time->instant : TimeParser(context_.zone).parse(text, context_.now / kMicrosPerSecond);
 }
 

@@ -44,6 +44,7 @@ class ComparisonBuilder {
   void addMember(const Literal& literal);
   void setBound(const Literal& literal);
   bool addInOwnSpelling(const Literal& literal);
+  bool addDaysOf(absl::CivilMonth month);
   void noteAmbiguousWord(const Literal& literal);
   [[nodiscard]] bool isTime() const { return subject_.staticType.isTime(); }
   [[nodiscard]] std::optional<Instant> instantIn(std::string_view text) const;

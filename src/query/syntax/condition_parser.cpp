@@ -14,6 +14,7 @@
 #include "query/hints.h"
 #include "query/syntax/comparison_builder.h"
 #include "query/syntax/expression_parser.h"
+#include "query/syntax/over_parser.h"
 
 namespace logmill {
 namespace {
@@ -39,22 +40,8 @@ constexpr auto kOperators = std::to_array<ComparisonSign>({{"==", Comparison::Ki
 
 // Returns whether the next bracket starts a value, as in (a+b)>1. An operator then follows its closing bracket.
 bool opensValue(Lexer lexer) {
-  const std::string_view text = lexer.rest();
-  std::size_t depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\\') {
-      ++at;
-    } else if (contains("'\"`", text.substr(at, 1)) && !isLetter(text[at - 1]) && !isDigit(text[at - 1])) {
-      at = std::min(text.find(text[at], at + 1), text.size());
-    } else if (text[at] == '(') {
-      ++depth;
-    } else if (text[at] == ')' && --depth == 0) {
-      lexer.take(at + 1);
-      return lexer.startsWithArithmetic() || lexer.startsWithComparison() || lexer.acceptWord("in") ||
-             lexer.acceptWord("not");
-    }
-  }
-  return false;
+  return lexer.skipBrackets() && (lexer.startsWithArithmetic() || lexer.startsWithComparison() ||
+                                  lexer.acceptWord("in") || lexer.acceptWord("not"));
 }
 
 class ConditionParser {
@@ -171,7 +158,7 @@ class ConditionParser {
 
   // Adds the right side to the builder if it is a literal, and otherwise returns it as an expression.
   std::optional<Expression> addRightSide(Comparison::Kind kind, ComparisonBuilder& builder) {
-    const bool isMarked = lexer_.rest().starts_with('(') || lexer_.rest().starts_with('`');
+    const bool isMarked = lexer_.rest().starts_with('(') || lexer_.rest().starts_with('`') || startsWithOver(lexer_);
     const bool isEquality = kind == Comparison::Kind::kAmong;
     if (kind == Comparison::Kind::kMatches || (!isMarked && (isEquality || isWholeBound(builder)))) {
       builder.addAlone(literal(valueEnd_));

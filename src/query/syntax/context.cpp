@@ -8,15 +8,21 @@
 #include "format/field.h"
 #include "functions/catalog.h"
 #include "query/hints.h"
+#include "query/syntax/over_parser.h"
 
 namespace logmill {
 namespace {
 
 class FieldResolver final : public Resolver {
  public:
+  std::optional<Expression> take(Lexer& lexer, ParseContext& context) override { return takeOver(lexer, context); }
+
   Expression resolve(const TypedName& name, const Lexer& lexer, const ParseContext& context) override {
     const std::string& text = name.text;
-    if (std::optional<Expression> made = context.definitions.find(text)) return *std::move(made);
+    if (std::optional<Expression> made = context.definitions.find(text)) {
+      made->isOptional = name.isOptional && made->kind == Expression::Kind::kArrayItem;
+      return *std::move(made);
+    }
     if (lowerAscii(text.front()) == 'c' && isDigits(text.substr(1)) && columnNumber(text) - 1 >= kMaxColumns)
       lexer.failAt(name.offset, "columns are numbered from 1 to 65,536");
     return name.isOptional ? Expression::ofOptionalField(text) : Expression::ofField(text);
@@ -41,12 +47,10 @@ bool isVisitStart(const Expression& expression, const Expression& recordTime) {
 }
 
 bool dependsOnVisit(const Expression& expression, const Expression& recordTime) {
-  bool depends = false;
-  expression.forEach([&](const Expression& part) {
-    depends |= part.kind == Expression::Kind::kVisitField || part.kind == Expression::Kind::kPageTotal ||
-               isVisitStart(part, recordTime);
+  return expression.anyOutsideOver([&](const Expression& part) {
+    return part.kind == Expression::Kind::kVisitField || part.kind == Expression::Kind::kPageTotal ||
+           isVisitStart(part, recordTime);
   });
-  return depends;
 }
 
 std::string Resolver::unknownFunctionText(std::string_view name) const {

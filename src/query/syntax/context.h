@@ -19,6 +19,7 @@ struct ParseContext {
   OptionFiles files{};
   bool mayReadFiles = true;  // False for a text that may be sent to another machine, or came from one.
   bool isOfVisits = false;
+  bool isInAggregate = false;
   bool sumsFirstPages = false;  // As in QuerySpec.
   Definitions definitions{};
   std::optional<Expression> timeField{};  // Set if the user has said where a record's time is.

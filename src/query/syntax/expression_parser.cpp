@@ -44,7 +44,8 @@ class CallParser {
       }
     }
     if (!lexer_.accept(")")) fail(lexer_.offset(), "expected ')'");
-    infoOf(function_).make(constants_, {});  // This reports bad constants before any file is read.
+    // This reports bad constants before any file is read.
+    if (const auto make = infoOf(function_).make) make(constants_, {});
     return callOf(function_, std::move(arguments_), std::move(constants_), spelling_);
   }
 
@@ -83,6 +84,8 @@ class CallParser {
         addWhole(-INT32_MAX, INT32_MAX, "a place that counts from 1, or back from -1");
         if (constants_.numbers.back() == 0) fail(lexer_.offset() - 1, "places count from 1, or back from -1");
         return;
+      case kLength:
+        return addWhole(1, INT32_MAX, "a length of 1 or more");
       case kWidth:
         return addWidth();
       case kTable:
@@ -186,6 +189,7 @@ class ValueParser {
   ValueParser(Parsing parsing, Names names) : parsing_(parsing), lexer_(parsing.lexer), names_(names) {}
 
   Expression sum() { return chain({{{"+", Function::kAdd}, {"-", Function::kSubtract}}}, &ValueParser::product); }
+  Expression operand() { return primary(); }
 
  private:
   Expression product() {
@@ -281,14 +285,9 @@ class ValueParser {
   Names names_;
 };
 
-}  // namespace
-
-Expression parseValue(Parsing parsing, Names names) { return ValueParser(parsing, names).sum(); }
-
-Expression parseExpression(Parsing parsing, Names names) {
-  Lexer& lexer = parsing.lexer;
-  const std::size_t start = lexer.offset();
-  Expression value = parseValue(parsing, names);
+// Turns a number into its column, and refuses any other literal.
+Expression withoutLiteral(Expression value, std::size_t start, Parsing parsing) {
+  const Lexer& lexer = parsing.lexer;
   if (value.kind != Expression::Kind::kLiteral) return value;
   if (!value.number)
     lexer.failAt(start, "expected a field; an odd name goes in `backquotes`, and a fixed key is 'text' as NAME");
@@ -299,6 +298,20 @@ Expression parseExpression(Parsing parsing, Names names) {
   }
   const bool isColumn = isDigits(value.name) && !parsing.resolver.knows(value.name, parsing.context);
   return parsing.resolver.resolve({concat(isColumn ? "c" : "", value.name), start}, lexer, parsing.context);
+}
+
+}  // namespace
+
+Expression parseValue(Parsing parsing, Names names) { return ValueParser(parsing, names).sum(); }
+
+Expression parseExpression(Parsing parsing, Names names) {
+  const std::size_t start = parsing.lexer.offset();
+  return withoutLiteral(parseValue(parsing, names), start, parsing);
+}
+
+Expression parseOperand(Parsing parsing) {
+  const std::size_t start = parsing.lexer.offset();
+  return withoutLiteral(ValueParser(parsing, Names::kOneWord).operand(), start, parsing);
 }
 
 Expression parseWholeExpression(Lexer lexer, ParseContext& context, Resolver& resolver) {

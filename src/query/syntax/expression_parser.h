@@ -22,6 +22,9 @@ Expression parseValue(Parsing parsing, Names names);
 // Parses an expression that is no literal. A number alone refers to a column.
 Expression parseExpression(Parsing parsing, Names names);
 
+// Parses one field, call or bracket, and leaves any operator after it.
+Expression parseOperand(Parsing parsing);
+
 // Parses the whole text of an option as one expression.
 Expression parseWholeExpression(Lexer lexer, ParseContext& context, Resolver& resolver = fieldResolver());
 

@@ -1,5 +1,7 @@
 #include "query/syntax/lexer.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text/printable.h"
@@ -43,6 +45,25 @@ std::string_view Lexer::operand() {
   std::string_view run = rest();
   run = run.substr(0, run.find_first_of(" \t\r\n(),=!<>~'\"`&|+*/"));
   return take(run.starts_with('-') ? 0 : run.find_last_not_of('-') + 1);
+}
+
+// A quote that follows a letter or a digit, as in it's, starts no quoted text.
+bool Lexer::skipBrackets() {
+  const std::string_view text = rest();
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\') {
+      ++at;
+    } else if (contains("'\"`", text.substr(at, 1)) && !isLetter(text[at - 1]) && !isDigit(text[at - 1])) {
+      at = std::min(text.find(text[at], at + 1), text.size());
+    } else if (text[at] == '(') {
+      ++depth;
+    } else if (text[at] == ')' && --depth == 0) {
+      take(at + 1);
+      return true;
+    }
+  }
+  return false;
 }
 
 std::optional<std::string> Lexer::quoted(std::string_view marks) {

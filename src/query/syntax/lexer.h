@@ -55,6 +55,9 @@ class Lexer {
   // Returns whether an opening bracket comes next, with no space before it.
   [[nodiscard]] bool touchesBracket() const { return rest_.starts_with('('); }
 
+  // Takes the next bracket and all up to its closing bracket. If that is missing, it takes nothing and returns false.
+  bool skipBrackets();
+
   // Takes a text that is quoted with one of `marks`. A backslash escapes the mark; any other backslash is kept.
   std::optional<std::string> quoted(std::string_view marks);
 

@@ -10,6 +10,7 @@
 #include "plan/expression.h"
 #include "query/hints.h"
 #include "query/syntax/expression_parser.h"
+#include "query/syntax/over_parser.h"
 #include "query/syntax/value_list.h"
 #include "value/column.h"
 
@@ -47,6 +48,7 @@ bool isAdditive(const Expression& value, const ResultSchema& schema) {
 
 std::optional<Expression> ResultResolver::take(Lexer& lexer, ParseContext& context) {
   if (std::optional<Expression> column = takeColumnWithEnding(lexer)) return column;
+  if (startsWithOver(lexer) && !context.isStored()) return takeKeyWithOver(lexer);
   if (Lexer ahead = lexer; startsWithAggregate(lexer)) {
     const std::string_view word = ahead.operand();
     const std::vector<std::string> titles = schema_.titles();
@@ -130,6 +132,24 @@ std::optional<Expression> ResultResolver::takeColumnWithEnding(Lexer& lexer) con
   if (!column) return std::nullopt;
   lexer = ahead;
   return schema_.columnAt(*column);
+}
+
+Expression ResultResolver::takeKeyWithOver(Lexer& lexer) const {
+  std::optional<std::size_t> longest;
+  const std::vector<KeyColumn>& keys = schema_.keys;
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const std::string& typed = keys[index].typed;
+    if (startsWithOver({"", typed}) && lexer.rest().starts_with(typed) &&
+        (!longest || typed.size() > keys[*longest].typed.size()))
+      longest = index;
+  }
+  if (!longest) {
+    lexer.fail(
+        "`over` gives a field of each record, and no value of a group; put it in --by or --where, or inside an "
+        "aggregate, as in max(count over ip)");
+  }
+  lexer.take(keys[*longest].typed.size());
+  return schema_.columnAt(*longest);
 }
 
 // A table of patterns shows these three, which come from aggregates that no column has.

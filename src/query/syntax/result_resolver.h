@@ -37,6 +37,7 @@ class ResultResolver : public Resolver {
  private:
   std::optional<Expression> takeColumn(Lexer& lexer) const;
   std::optional<Expression> takeColumnWithEnding(Lexer& lexer) const;
+  Expression takeKeyWithOver(Lexer& lexer) const;
   [[nodiscard]] std::optional<Expression> columnOfPatterns(std::string_view name) const;
   std::optional<Expression> takeRowCall(Lexer& lexer, ParseContext& context);
 

@@ -102,7 +102,15 @@ Span parseSpan(std::string_view option, std::string_view text) {
                    " is not a span; use a whole number and a unit, as in 1s, 5m, 1h, 1d, 1w or 1mo"));
 }
 
+std::optional<absl::CivilMonth> monthNamed(std::string_view text) {
+  absl::CivilMonth month;
+  const bool isMonth = text.size() == std::string_view("2024-03").size() && isDigits(text.substr(0, 4)) &&
+                       absl::ParseCivilTime({text.data(), text.size()}, &month);
+  return isMonth ? std::optional(month) : std::nullopt;
+}
+
 std::optional<TypedTime> momentIn(std::string_view text, const Zone& zone, Instant now) {
+  if (const std::optional<absl::CivilMonth> month = monthNamed(text)) return TypedTime{zone.startOf(*month)};
   if (consume(text, "@")) {
     const std::optional<Decimal> seconds = parseNumber(text);
     return seconds && isInCalendar(*seconds) ? std::optional(TypedTime{instantOf(*seconds)}) : std::nullopt;

@@ -23,8 +23,11 @@ struct TypedTime {
   bool isRelative = false;  // The instant depends on the present time.
 };
 
+// Parses a month such as 2024-03.
+std::optional<absl::CivilMonth> monthNamed(std::string_view text);
+
 // Parses a point in time: a time of day such as 14:10 (the latest one that is not in the future), `today` or
-// `yesterday` with an optional time of day, @1709287200, or any time that a log may hold.
+// `yesterday` with an optional time of day, a month, @1709287200, or any time that a log may hold.
 std::optional<TypedTime> momentIn(std::string_view text, const Zone& zone, Instant now);
 
 // Like momentIn, but also accepts `now` and an age such as 90m or 1h30m. Anything else is a usage error.

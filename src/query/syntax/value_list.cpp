@@ -21,6 +21,7 @@
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/histogram.h"
 #include "query/syntax/lexer.h"
+#include "query/syntax/over_parser.h"
 #include "query/syntax/result_resolver.h"
 #include "value/column.h"
 #include "value/decimal.h"
@@ -34,18 +35,18 @@ using ArgumentKind = AggregateArgument::Kind;
 std::optional<AggregateSpec> specNamed(const std::string& name) {
   using enum AggregateKind;
   static const std::map<std::string, AggregateKind> kKinds = {
-      {"count", kCount}, {"pct", kPct},           {"sum", kSum},     {"avg", kAvg},  {"min", kMin},
-      {"max", kMax},     {"distinct", kDistinct}, {"first", kFirst}, {"last", kLast}};
+      {"count", kCount}, {"pct", kPct},           {"sum", kSum},     {"avg", kAvg},   {"min", kMin},
+      {"max", kMax},     {"distinct", kDistinct}, {"first", kFirst}, {"last", kLast}, {"stddev", kStandardDeviation}};
   if (const auto known = kKinds.find(name); known != kKinds.end()) return AggregateSpec{known->second};
   const std::optional<Decimal> percent =
       name == "median" ? wholeDecimal(50) : (name.starts_with('p') ? parseNumber(name.substr(1)) : std::nullopt);
   return percent ? std::optional(AggregateSpec{.kind = kPercentile, .percent = *percent}) : std::nullopt;
 }
 
-// Parses one aggregate. Use it only if startsWithAggregate is true.
 class AggregateParser {
  public:
-  AggregateParser(Lexer& lexer, ParseContext& context) : parsing_{lexer, context}, lexer_(lexer), context_(context) {}
+  AggregateParser(Lexer& lexer, ParseContext& context, AggregateScope scope)
+      : parsing_{lexer, context}, lexer_(lexer), context_(context), scope_(scope) {}
 
   AggregateCall parse() {
     const std::size_t start = lexer_.offset();
@@ -54,11 +55,13 @@ class AggregateParser {
       lexer_.failAt(start, "a percentile is from p0 to p100, as in p99.9");
     if (lexer_.accept("(")) {
       const Lexer::NestingGuard nesting(lexer_);
+      const bool wasInAggregate = std::exchange(context_.isInAggregate, true);
       rejectAmbiguousNumber();
       spec.kind == AggregateKind::kCount ? parseCount() : parseArgument();
       if (lexer_.acceptWord("if")) addCondition();
       if (spec.kind == AggregateKind::kSum && context_.isOfVisits && !isOfFirstPage_) sumOverPages();
       close();
+      context_.isInAggregate = wasInAggregate;
     }
     aggregate_.typed = lexer_.since(start);
     return {std::move(aggregate_), std::move(argument_)};
@@ -80,8 +83,7 @@ class AggregateParser {
   // visit.
   void sumOverPages() {
     Expression& value = argument_.expressions[0];
-    bool hasField = false;
-    value.forEach([&](const Expression& part) { hasField |= part.kind == Expression::Kind::kField; });
+    const bool hasField = value.has(Expression::Kind::kField) || value.has(Expression::Kind::kArrayItem);
     if (!hasField || dependsOnVisit(value, context_.recordTime())) return;
     if (argument_.onlyIf && !dependsOnVisit(*argument_.onlyIf, context_.recordTime()))
       value = callOf(Function::kIf, {*std::exchange(argument_.onlyIf, std::nullopt), value});
@@ -132,7 +134,7 @@ class AggregateParser {
     }
 
     Lexer ahead = lexer_;
-    const bool saysFirst = context_.isOfVisits && kind == AggregateKind::kSum &&
+    const bool saysFirst = context_.isOfVisits && kind == AggregateKind::kSum && !startsWithOver(ahead) &&
                            equalIgnoringCase(ahead.operand(), "first") && ahead.accept("(");
     if (saysFirst) lexer_ = ahead;
     isOfFirstPage_ = saysFirst || context_.sumsFirstPages;
@@ -147,7 +149,7 @@ class AggregateParser {
     aggregate_.unit = value.staticType.unit;
     argument_.kind = aggregate_.mayBeTime ? ArgumentKind::kNumbersOrTimes : ArgumentKind::kNumbers;
     add(std::move(value));
-    if (!picksByTime(kind)) return;
+    if (!picksByTime(kind) || scope_ == AggregateScope::kSeries) return;
     argument_.kind = ArgumentKind::kTextAndTime;
     add(context_.recordTime());
   }
@@ -159,6 +161,7 @@ class AggregateParser {
   Parsing parsing_;
   Lexer& lexer_;
   ParseContext& context_;
+  AggregateScope scope_;
   Aggregate aggregate_;
   AggregateArgument argument_;
   bool isOfFirstPage_ = false;
@@ -178,7 +181,7 @@ class Collector final : public ResultResolver {
  private:
   std::optional<Expression> takeAggregate(Lexer& lexer, ParseContext& context) override {
     if (std::optional<Expression> known = ResultResolver::takeAggregate(lexer, context)) return known;
-    return add(AggregateParser(lexer, context).parse());
+    return add(parseAggregate(lexer, context));
   }
 
   Expression resolveOther(const TypedName& name, const Lexer& /*lexer*/) override {
@@ -245,12 +248,17 @@ Expression changeBetween(const Expression& current, const Expression& earlier) {
 }  // namespace
 
 std::vector<std::string> aggregateNames() {
-  return {"count", "pct", "sum", "avg", "min", "max", "median", "p95", "distinct", "first", "last", "histogram"};
+  return {"count", "pct",    "sum",      "avg",   "min",  "max",      "median",
+          "p95",   "stddev", "distinct", "first", "last", "histogram"};
 }
 
 bool startsWithAggregate(Lexer lexer) {
   const std::optional<AggregateSpec> spec = specNamed(lowerCase(lexer.operand()));
   return spec && (spec->kind == AggregateKind::kCount || lexer.accept("("));
+}
+
+AggregateCall parseAggregate(Lexer& lexer, ParseContext& context, AggregateScope scope) {
+  return AggregateParser(lexer, context, scope).parse();
 }
 
 ValueList parseValueList(std::string_view text, ParseContext& context) {
@@ -272,7 +280,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
     // An aggregate that is a whole item gets its own state, even if it is listed twice.
     Lexer ahead = lexer;
     std::optional<AggregateCall> lone;
-    if (startsWithAggregate(lexer)) lone = AggregateParser(ahead, context).parse();
+    if (startsWithAggregate(lexer)) lone = parseAggregate(ahead, context);
     const bool isLone = lone && (ahead.atEnd() || ahead.rest().starts_with(',') || Lexer(ahead).acceptWord("as"));
     if (isLone) lexer = ahead;
     Expression value =

@@ -5,6 +5,7 @@
 // the second.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,14 @@ std::vector<std::string> aggregateNames();
 
 // Returns whether the lexer is at `count`, or at an aggregate's name followed by a bracket.
 bool startsWithAggregate(Lexer lexer);
+
+enum class AggregateScope : std::uint8_t {
+  kGroup,
+  kSeries,  // `first` and `last` need no time, since a series has an order.
+};
+
+// Use it only if startsWithAggregate is true.
+AggregateCall parseAggregate(Lexer& lexer, ParseContext& context, AggregateScope scope = AggregateScope::kGroup);
 
 struct ValueList {
   std::vector<AggregateCall> calls;

@@ -9,7 +9,7 @@ namespace logmill {
 
 RecordFormatter::RecordFormatter(const RecordLayout& layout, RecordBinder& binder)
     : layout_(layout),
-      binder_(binder),
+      binder_(&binder),
       checked_(bindValues(binder)),
       printed_(checked_),
       columns_(checked_.size()),
@@ -25,7 +25,17 @@ RecordFormatter::RecordFormatter(const RecordLayout& layout, RecordBinder& binde
   if (ofRedacted_) ofRedacted_->binder.start();
 }
 
-std::vector<Node*> RecordFormatter::bindValues(RecordBinder& binder) const {
+RecordFormatter::RecordFormatter(const RecordLayout& layout, Binder& binder)
+    : layout_(layout),
+      isAlreadyPrinted_(layout.project.printed.has_value()),
+      checked_(layout.project.printed ? std::vector{&binder.bind(*layout.project.printed)} : bindValues(binder)),
+      printed_(checked_),
+      columns_(checked_.size()),
+      cells_(checked_.size()) {
+  hasValues_.fill(true);
+}
+
+std::vector<Node*> RecordFormatter::bindValues(Binder& binder) const {
   std::vector<Node*> nodes;
   for (const Expression& value : layout_.values) {
     Node& node = binder.bindAsLogged(value);
@@ -49,7 +59,7 @@ void RecordFormatter::prepare(Rows rows) {
 void RecordFormatter::parseRedacted(Rows rows) {
   Batch& batch = ofRedacted_->batch;
   batch.scratch.clear();
-  batch.origin = binder_.origin();
+  batch.origin = binder_->origin();
   batch.reset(batch.size = rows.back() + 1);
   batch.verdicts.fill(Verdict::kSkipped);
   batch.lines.fill(kEmpty);
@@ -74,6 +84,7 @@ Value RecordFormatter::valueAt(std::size_t index, Row row) const {
 
 void RecordFormatter::append(Row row, std::string& out) {
   using enum RecordLayout::Shape;
+  if (isAlreadyPrinted_) return void(out += columns_[0]->texts[row]);
   if (layout_.shape == kWhole) return appendWhole(row, out);
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     Value& cell = cells_[i] = valueAt(i, row);
@@ -91,7 +102,7 @@ void RecordFormatter::append(Row row, std::string& out) {
 
 void RecordFormatter::appendWhole(Row row, std::string& out) {
   const std::string_view line = hasValues_[row] ? columns_[0]->texts[row] : ofRedacted_->batch.lines[row];
-  const std::string_view file = layout_.project.namesFiles ? binder_.origin().name : "";
+  const std::string_view file = layout_.project.namesFiles ? binder_->origin().name : "";
   if (view_) {
     view_->append(line, file.substr(std::min(layout_.commonFolderSize, file.size())), hasValues_[row] ? rows_ : Rows(),
                   row, out);

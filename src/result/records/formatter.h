@@ -45,6 +45,8 @@ struct RecordLayout {
 class RecordFormatter {
  public:
   RecordFormatter(const RecordLayout& layout, RecordBinder& binder);
+  // After a Series stage there are only carried values, which may include the text that the other constructor gives.
+  RecordFormatter(const RecordLayout& layout, Binder& binder);
 
   // Drops the rows that have a bad value.
   void check(RowStates& states);
@@ -53,13 +55,14 @@ class RecordFormatter {
   void append(Row row, std::string& out);
 
  private:
-  std::vector<Node*> bindValues(RecordBinder& binder) const;
+  std::vector<Node*> bindValues(Binder& binder) const;
   void parseRedacted(Rows rows);
   [[nodiscard]] Value valueAt(std::size_t index, Row row) const;
   void appendWhole(Row row, std::string& out);
 
   const RecordLayout& layout_;
-  RecordBinder& binder_;
+  RecordBinder* binder_ = nullptr;
+  bool isAlreadyPrinted_ = false;
   std::vector<Node*> checked_;
   // With --redact, the printed values come from the redacted record, so that no expression can show a secret.
   std::optional<Redactor> redactor_;

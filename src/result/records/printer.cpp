@@ -26,7 +26,7 @@ void addPatternsOf(const Expression& condition, std::vector<std::string>& patter
 
 RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sink& sink, const ResourceBudget& budget,
                              bool isFollowing, std::string_view commonFolder)
-    : filter_(*plan.find<FilterStage>()),
+    : filter_(*findStage<FilterStage>(plan.consumingStages())),
       project_(*plan.find<ProjectStage>()),
       sink_(sink),
       isFollowing_(isFollowing),
@@ -37,7 +37,7 @@ RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sin
   using enum RecordLayout::Shape;
   if (!project_.orderBy.empty())
     sorter_.emplace(ResourceBudget{1, budget.memory, budget.tempDir}, project_.context ? std::nullopt : project_.top);
-  for (const Expression& condition : filter_.where) addPatternsOf(condition, layout_.highlighted);
+  for (const Expression& condition : plan.find<FilterStage>()->where) addPatternsOf(condition, layout_.highlighted);
 
   const bool isTsv = options.format == OutputFormat::kTsv;
   std::vector<Key> columns = project_.columns;

@@ -28,6 +28,17 @@ namespace logmill {
 
 class RecordPrinter final : public Consumer {
  public:
+  // A chunk whose records are ready to be written.
+  struct Finished {
+    RenderedChunk rendered;
+    std::shared_ptr<const FileFormat> fileFormat;  // Null if there is nothing to write.
+    std::string file;
+    std::uint64_t start = 0;  // The chunk's offsets in its file.
+    std::uint64_t end = 0;
+    bool isResumed = false;
+    bool isPause = false;
+  };
+
   // In TSV, records are printed as they were logged. `commonFolder` is the start that the names of all files share. The
   // plan and the sink must outlive the printer.
   RecordPrinter(const Plan& plan, const OutputOptions& options, Sink& sink, const ResourceBudget& budget,
@@ -38,6 +49,10 @@ class RecordPrinter final : public Consumer {
   // The run must have this as an Observer, which writes each chunk's records.
   OrderedAction observe(const ChunkReport& report);
 
+  // A Series stage renders the records itself, in this layout, and delivers each chunk in input order.
+  [[nodiscard]] const RecordLayout& layout() const { return layout_; }
+  void deliver(const Finished& chunk);
+
   // Whether --top allows no more records, and the last one has all its context.
   [[nodiscard]] bool isFull() const { return remaining_ == 0 && !awaitsContext_; }
   // The first file with a match that a timeline could not place, since no record up to it has a time. May be empty.
@@ -46,16 +61,6 @@ class RecordPrinter final : public Consumer {
   void end();
 
  private:
-  struct Finished {
-    RenderedChunk rendered;
-    std::shared_ptr<const FileFormat> fileFormat;  // Null if there is nothing to write.
-    std::string file;
-    std::uint64_t start;  // The chunk's offsets in its file.
-    std::uint64_t end;
-    bool isResumed;
-    bool isPause;
-  };
-
   // What the next chunk of a file needs to know of the chunks before it.
   struct FileState {
     ContextWindow window;
@@ -63,7 +68,6 @@ class RecordPrinter final : public Consumer {
     std::string lastSortKey{};
   };
 
-  void deliver(const Finished& chunk);
   void pickRecords(const Finished& chunk);
   FileState& stateFor(const Finished& chunk);
   void hold(const PickedRecord& record);

@@ -11,71 +11,16 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/rows.h"
-#include "exec/filter.h"
-#include "exec/node.h"
 #include "format/formats.h"
 #include "format/multiline_framer.h"
 #include "format/records.h"
-#include "plan/expression.h"
+#include "result/records/projection.h"
 #include "result/records/second_parser.h"
-#include "result/row_order.h"
-#include "value/column.h"
 
 namespace logmill {
 namespace {
 
 using RecordKind = RenderedChunk::Record::Kind;
-
-// A Filter and a Project stage, bound to the batches of one binder.
-class BoundProjection {
- public:
-  BoundProjection(const FilterStage& filter, const RecordLayout& layout, RecordBinder& binder)
-      : project_(layout.project), filter_(filter, binder), formatter_(layout, binder) {
-    for (const SortColumn& column : project_.orderBy) {
-      Node& node = binder.bind(column.by);
-      const bool isTime =
-          project_.isTimeline() || column.by.kind == Expression::Kind::kRecordTime || binder.isTimeField(column.by);
-      sortedBy_.push_back(isTime ? SortedBy{&binder.asTime(node), nullptr}
-                                 : SortedBy{&binder.asOperand(node), &binder.asText(node)});
-    }
-  }
-
-  // Leaves only the matches selected.
-  void select(RowStates& states) {
-    filter_.apply(states);
-    formatter_.check(states);
-    for (const auto& [measure, text] : sortedBy_) valuesOrDrop(text != nullptr ? *text : *measure, states);
-    states.keepUsed();
-  }
-
-  RecordFormatter& formatter() { return formatter_; }
-
-  // In a timeline, a record with no time has an empty key.
-  [[nodiscard]] std::string sortKeyOf(Rows rows, Row row) const {
-    std::string sortKey;
-    for (std::size_t i = 0; i < sortedBy_.size(); ++i) {
-      const Column& measures = sortedBy_[i].measure->values(rows);
-      if (project_.isTimeline() && measures.tags[row] != Tag::kTime) break;
-      const bool isText = isBad(measures.tags[row]) && sortedBy_[i].text != nullptr;
-      appendOrderOf(sortKey,
-                    isText ? sortedBy_[i].text->values(rows).at(row) : Value{measures.tags[row], measures.numbers[row]},
-                    project_.orderBy[i].isDescending);
-    }
-    return sortKey;
-  }
-
- private:
-  // A sort column. It sorts by number or time where the value is one, and otherwise by text.
-  struct SortedBy {
-    Node* measure;
-    Node* text;  // Null if the value must be a time.
-  };
-
-  const ProjectStage& project_;
-  Filter filter_;
-  RecordFormatter formatter_;
-  std::vector<SortedBy> sortedBy_;
-};
 
 // Parses parts of a chunk again, and renders the matches with the records that are near them.
 class ContextPass {
@@ -192,6 +137,8 @@ class RecordRenderer final : public Operator {
       if (listsRecords_) addMatch(projection_.sortKeyOf(states.rows, row));
     }
   }
+
+  void check(RowStates& states, Arena& /*scratch*/) override { projection_.select(states); }
 
   void endChunk(const Chunk& chunk) override {
     if (!again_ || chunk.text.empty()) return;

@@ -1,0 +1,77 @@
+// The workers' part of a Series stage: it filters records, and encodes those that remain for the sorter.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/batch.h"
+#include "engine/consumer.h"
+#include "exec/filter.h"
+#include "exec/node.h"
+#include "exec/record_binder.h"
+#include "exec/unnest.h"
+#include "plan/plan.h"
+#include "result/partitioned_sorter.h"
+#include "result/records/formatter.h"
+#include "result/series/record_layout.h"
+
+namespace logmill {
+
+// Each worker has one for each file format.
+class SeriesEncoder final : public Operator {
+ public:
+  // `layout` is needed only for a carried value that is the printed record. All arguments must outlive the encoder.
+  SeriesEncoder(const FilterStage& filter, const SeriesStage& stage, const RecordLayout* layout, RecordBinder& binder,
+                PartitionedSorter& sorter, std::size_t worker);
+
+  // Returns what is known about each carried value, as far as that still holds once it has left its file.
+  [[nodiscard]] std::vector<Node::Traits> traits() const;
+  // Whether the records are sorted by their times.
+  [[nodiscard]] bool readsTimes() const { return time_ != nullptr; }
+  // Has the name of the first record's file passed to `action`, once there is a record in a series.
+  void onFirstRecord(std::function<void(std::string_view file)> action) { onFirstRecord_ = std::move(action); }
+
+  void take(RowStates& states, Arena& scratch) override;
+  void check(RowStates& states, Arena& scratch) override;
+  std::string contribution(RowStates& states, Arena& scratch) override;
+
+ private:
+  struct Carried {
+    const CarriedValue& value;
+    Node* node;  // Null if the value is made by the formatter or the unnester.
+    const Column* column = nullptr;
+  };
+
+  Node* bindCarried(const CarriedValue& value);
+  void computeValues(const RowStates& states, Arena& scratch);
+  void computeMade(const RowStates& states, Arena& scratch);
+  std::string_view textOf(const Carried& carried, Row row, Arena& scratch) const;
+  char* putSeriesKey(Row row, const InputPlace& place, char* to) const;
+  PartitionedSorter::Record encode(Row row, const InputPlace& place, Arena& scratch);
+
+  const SeriesStage& stage_;
+  RecordBinder& binder_;
+  PartitionedSorter& sorter_;
+  std::size_t worker_;
+  Filter filter_;
+  std::vector<Node*> keys_;
+  Node* time_ = nullptr;
+  std::optional<RecordFormatter> formatter_;
+  std::unique_ptr<Unnester> unnester_;
+  std::vector<Carried> carried_;
+  std::function<void(std::string_view file)> onFirstRecord_;
+
+  std::vector<const Column*> keyColumns_;
+  const Column* times_ = nullptr;
+  Column made_;
+  std::vector<std::string_view> texts_;
+  InputPlace lastPlace_;
+  std::uint32_t item_ = 0;
+  Arena encoded_;
+};
+
+}  // namespace logmill
