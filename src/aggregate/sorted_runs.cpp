@@ -12,20 +12,14 @@ namespace {
 
 constexpr std::size_t kLookAhead = 8;
 
-// Returns the key's eight bytes from `offset` as a number that sorts as they do. Bytes past the key's end are zero.
-std::uint64_t wordAt(std::string_view key, std::size_t offset) {
-  if (key.size() <= offset) return 0;
-  const std::uint64_t word = __builtin_bswap64(load<std::uint64_t>(key.data() + offset));
-  return key.size() - offset >= 8 ? word : word & ~(~std::uint64_t{0} >> 8 * (key.size() - offset));
-}
-
 // Sorts entries whose keys agree before `offset`, and whose inline bytes start there. Entries that tie are sorted again
 // by their next 16 bytes, so a record is fetched once for each 16 bytes that it shares, not once for each comparison.
 void sortFrom(std::size_t offset, std::span<SortEntry> items) {
   constexpr std::size_t kFewestToFetch = 4;
   constexpr std::size_t kFarthestOffset = 512;
-  pdqsort_branchless(items.begin(), items.end(),
-                     [](const SortEntry& a, const SortEntry& b) { return a.start() < b.start(); });
+  const auto startsLower = [](const SortEntry& a, const SortEntry& b) { return a.start() < b.start(); };
+  if (!std::is_sorted(items.begin(), items.end(), startsLower))
+    pdqsort_branchless(items.begin(), items.end(), startsLower);
   offset += sizeof(Uint128);
   std::size_t fetched = 0;
   for (std::size_t first = 0, end = 0; first < items.size(); first = end) {
@@ -54,10 +48,6 @@ void sortFrom(std::size_t offset, std::span<SortEntry> items) {
 }
 
 }  // namespace
-
-SortEntry SortEntry::of(SortRecord record, std::size_t offset) {
-  return {wordAt(record.key(), offset), wordAt(record.key(), offset + 8), record};
-}
 
 void sortEntries(std::span<SortEntry> items) { sortFrom(0, items); }
 
@@ -104,6 +94,19 @@ void Merger::pop() {
     losers_[node] ^= change;
   }
   winner_ = winner;
+}
+
+std::size_t Merger::popInto(std::span<SortRecord> records) {
+  std::size_t count = 0;
+  for (; count < records.size() && !isDone(); pop()) {
+    records[count++] = front();
+    if (readers_.size() > 1) continue;
+    for (const SortEntry& entry : readers_[0].take(records.size() - count)) {
+      __builtin_prefetch(entry.record.data);
+      records[count++] = entry.record;
+    }
+  }
+  return count;
 }
 
 std::size_t Merger::play(std::size_t node) {

@@ -1,6 +1,7 @@
 #include "aggregate/sorter.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <utility>
 
@@ -107,13 +108,38 @@ void Sorter::add(std::size_t thread, std::string_view key, std::string_view payl
 
   const std::size_t size = SortRecord::kSizesBytes + key.size() + payload.size();
   char* const record = bin.records.allocate(size);
-  store(record, static_cast<std::uint32_t>(key.size()));
-  store(record + sizeof(std::uint32_t), static_cast<std::uint32_t>(payload.size()));
-  std::copy(payload.begin(), payload.end(), std::copy(key.begin(), key.end(), record + SortRecord::kSizesBytes));
+  std::ranges::copy(payload, std::ranges::copy(key, SortRecord::putSizes(key.size(), payload.size(), record)).out);
   bin.items.push_back(SortEntry::of({record}));
   bin.recordBytes += size;
   bin.largestRecord = std::max(bin.largestRecord, size);
   if (limit_ && bin.items.size() >= kFewestToPrune && bin.items.size() / 2 > *limit_) discardPastLimit(bin);
+}
+
+// A counting sort by the first bits leaves buckets that are short, and whose records are still in their first order.
+void Sorter::borrow(std::span<const std::string_view> blocks) {
+  Bin& bin = bins_[0];
+  for (const std::string_view block : blocks) bin.recordBytes += block.size();
+  const auto shift = 64 - std::clamp<std::size_t>(std::bit_width(bin.recordBytes / 128), 1, 16);
+  const auto forEachEntry = [blocks](auto visit) {
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      const char* ahead = blocks[std::min(i + 1, blocks.size() - 1)].data();
+      for (SortRecord record{blocks[i].data()}; record.data != endOf(blocks[i]); record.data = endOf(record.whole())) {
+        __builtin_prefetch(std::exchange(ahead, ahead + record.whole().size()));
+        visit(SortEntry::of(record));
+      }
+    }
+  };
+  std::vector<std::size_t> ends((UINT64_MAX >> shift) + 1);
+  forEachEntry([&](const SortEntry& entry) { ++ends[entry.high >> shift]; });
+  std::size_t count = 0;
+  for (std::size_t& end : ends) count += std::exchange(end, count);
+  bin.items.resize(count);
+  forEachEntry([&](const SortEntry& entry) { bin.items[ends[entry.high >> shift]++] = entry; });
+  for (std::size_t start = 0; const std::size_t end : ends) {
+    if (end - start > 1) sortEntries(std::span(bin.items).subspan(start, end - start));
+    start = end;
+  }
+  bin.isSorted = true;
 }
 
 void Sorter::discardPastLimit(Bin& bin) const {
@@ -152,6 +178,7 @@ void Sorter::seal(std::size_t readers) {
   std::size_t bufferBytes = RunReader::kBufferBytes;
   for (const Bin& bin : bins_) bufferBytes = std::max(bufferBytes, bin.largestRecord);
   const bool onDisk = isOnDisk();
+  if (bins_[0].isSorted) return;
   if (!onDisk && bins_.size() == 1) return sortEntries(bins_[0].items);
   forEachInParallel(threadsForDrain(), bins_.size(), [&](std::size_t, std::size_t i) {
     if (!onDisk) return sortEntries(bins_[i].items);
@@ -165,7 +192,9 @@ void Sorter::clear() {
   for (Bin& bin : bins_) {
     bin.records.clear();
     bin.items.clear();
+    if (bin.items.capacity() * sizeof(SortEntry) > memory_ / 4) bin.items.shrink_to_fit();
     bin.recordBytes = 0;
+    bin.isSorted = false;
   }
   if (!std::exchange(runs_, {}).empty()) file_.clear();
 }
@@ -191,8 +220,7 @@ void Sorter::drain(const Visitor& visitor) {
   seal(1);
   Merger merger = reader();
   while (!merger.isDone() && visitor(merger.front().key(), merger.front().payload())) merger.pop();
-  bins_.clear();
-  file_.clear();
+  clear();
 }
 
 void Sorter::drain(const Renderer& render, const Taker& take) {
@@ -213,8 +241,7 @@ void Sorter::drain(const Renderer& render, const Taker& take) {
     }
   };
   inParallel(threadsForDrain(), work, [&] { turns.close(); });
-  bins_.clear();
-  file_.clear();
+  clear();
 }
 
 void Sorter::mergeRunsDownTo(std::size_t most) {

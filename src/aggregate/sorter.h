@@ -1,10 +1,12 @@
 // Sorts records by the bytes of their keys, in bounded memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,8 +40,14 @@ class Sorter {
   }
 
   void add(std::size_t thread, std::string_view key, std::string_view payload);
+  // Fills an empty sorter of one thread with blocks of whole records, and sorts them. They are not copied, so they must
+  // stay in place. This is fastest if each key starts with two bytes of a hash.
+  void borrow(std::span<const std::string_view> blocks);
+  [[nodiscard]] bool isEmpty() const {
+    return !isOnDisk() && std::ranges::all_of(bins_, [](const Bin& bin) { return bin.items.empty(); });
+  }
 
-  // Visits the records in order, one at a time but from any thread. Call it once, after all records have been added.
+  // Visits the records in order, one at a time but from any thread. The sorter is then empty.
   void drain(const Visitor& visitor);
   // Like the other `drain`, but all threads render records concurrently. Only the calls of `take` are serialized.
   void drain(const Renderer& render, const Taker& take);
@@ -59,6 +67,7 @@ class Sorter {
     std::size_t largestRecord = 0;
     std::vector<SortEntry> items;
     std::optional<std::string> cutoff;
+    bool isSorted = false;
   };
 
   class Portions;

@@ -57,6 +57,17 @@ inline char* putSize(std::size_t size, char* to) {
   return to + 1;
 }
 
+// Reads what `putSize` wrote in this process, and moves past it.
+inline std::size_t takeSize(const char*& from) {
+  std::size_t size = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    const auto byte = static_cast<std::uint8_t>(*from++);
+    size |= static_cast<std::size_t>(byte & 0x7f) << shift;
+    if (byte < 0x80) [[likely]]
+      return size;
+  }
+}
+
 // Both `text` and `to` must have padding, because a short text is copied with a fixed size, which avoids a call.
 inline char* copyPadded(std::string_view text, char* to) {
   constexpr std::size_t kShort = 48;
@@ -66,6 +77,12 @@ inline char* copyPadded(std::string_view text, char* to) {
     std::memcpy(to, text.data(), text.size());
   }
   return to + text.size();
+}
+
+// Both texts must have padding, because short ones are compared with a fixed size.
+inline bool areEqualPadded(std::string_view a, std::string_view b) {
+  if (a.size() != b.size() || a.size() > sizeof(Uint128) || a.empty()) return a == b;
+  return (load<Uint128>(a.data()) ^ load<Uint128>(b.data())) << 8 * (sizeof(Uint128) - a.size()) == 0;
 }
 
 // Thrown when stored bytes do not hold what their reader expects.

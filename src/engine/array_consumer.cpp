@@ -149,7 +149,6 @@ class ArrayConsumer::ArrayOperator final : public Operator {
       leaves_ = binder_.leafTexts();
       savedTexts_.resize(leaves_.size());
       ParseRequest request = binder_.requestOfArray(array_);
-      for (const Capture& capture : request.captures) capture.texts->fill(kEmpty);
       ofItem_ = request.captures.front();
       request.captures.erase(request.captures.begin());
       memberParser_ = jsonObjectParser(request);

@@ -74,9 +74,11 @@ class SeriesSplitter final : public CarriedValueSplitter {
         std::max(series_.order, function.within ? kByTime : (function.needsOrder() ? kByTimeIfLogged : kAny));
     over.canonical += concat(" as ", static_cast<int>(need = function.passesValueOn() ? need : needOf(function)));
     for (Expression& argument : over.arguments) {
+      // `first` and `last` take a value as it is, so a cast that only their user needs drops no record early.
+      const bool isPlain = function.passesValueOn() && argument.kind == Expression::Kind::kField;
+      if (function.kind == SeriesFunction::Kind::kAggregate && !isPlain && !isComputedLater(argument))
+        series_.carried[carry(argument, function.passesValueOn() ? Need::kAsItIs : need)].mustBeGood = true;
       split(argument, need);
-      if (argument.kind == Expression::Kind::kCarried && !function.passesValueOn())
-        series_.carried[argument.column].mustBeGood = true;
     }
     return true;
   }

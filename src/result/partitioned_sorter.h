@@ -1,16 +1,15 @@
 // Sorts records on all cores where only the order within each partition matters. Visits, series, windows and pivots
 // use it.
 //
-// Records are divided among shards by the hash of their partition, and each shard is sorted and read by one thread. A
-// sort key must start with something that keeps the records of its partition together. Each shard spills as needed.
+// Each thread appends its records to one of many shards, by the hash of their partition, and takes no lock. At the end,
+// each shard is sorted and read by one thread, mostly within that thread's cache. A sort key must start with some low
+// bytes of that hash, and then with all that keeps the records of its partition together. Past the memory limit the
+// shards spill unsorted, and a shard that is too large by itself spills again as it is sorted.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <deque>
 #include <functional>
-#include <memory>
-#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,52 +17,63 @@
 
 #include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
+#include "aggregate/spill_file.h"
+#include "base/arena.h"
+#include "base/limits.h"
 #include "base/rows.h"
 
 namespace logmill {
 
 class PartitionedSorter {
  public:
-  static constexpr std::size_t kMostShards = 32;
-
-  // Appends a row's sort key and payload to the two strings, and returns the hash of its partition.
-  using Encode = std::function<std::uint64_t(Row row, std::string& key, std::string& payload)>;
+  static constexpr std::size_t kMostShards = 256;
 
   struct Record {
-    std::string_view partition;  // Any bytes that the records of a partition share.
+    std::uint64_t hash;  // That of its partition.
     std::string_view key;
     std::string_view payload;
   };
 
-  // With `isOnePartition` there is one shard, which has all the memory and is sorted by all threads.
+  // Appends a row's sort key and payload to the two strings, and returns the hash of its partition.
+  using Encode = std::function<std::uint64_t(Row row, std::string& key, std::string& payload)>;
+
+  // With `isOnePartition` there is one shard, which is sorted by all threads.
   explicit PartitionedSorter(const ResourceBudget& budget, bool isOnePartition = false);
 
-  // These add the rows of a batch. Calls for different threads may overlap.
+  // These add a batch of records, whose texts need padding. Calls for different threads may overlap.
   void add(std::size_t thread, std::span<const Record> records);
   void add(std::size_t thread, std::size_t rows, const Encode& encode);
 
-  // Calls `read` once for each shard, on all threads, and frees the shard. Call it once, after all records have been
-  // added.
+  // Calls `read` once for each shard that has records, on all threads. Call it once, after all records have been added.
   void drain(const std::function<void(std::size_t thread, std::size_t number, Sorter& shard)>& read);
 
  private:
-  struct Shard {
-    explicit Shard(const ResourceBudget& budget) : sorter(std::make_unique<Sorter>(budget)) {}
+  // One thread's records of one shard, laid out as SortRecord describes.
+  struct Piece {
+    char* next = nullptr;  // The free room in the last block.
+    char* end = nullptr;
+    std::vector<std::string_view> blocks;  // The last one has its right size only after `closeBlock`.
+    std::vector<SpillFile::Range> spills;
 
-    std::mutex mutex;
-    std::unique_ptr<Sorter> sorter;
+    void closeBlock();
   };
-  struct alignas(kPadding) Encoded {
+  struct alignas(kPadding) OfThread {
+    std::vector<Piece> pieces;
+    Arena blocks;
+    std::uint64_t heldRecords = 0;
+    bool hasSpilled = false;
     std::string keys;
     std::string payloads;
   };
 
-  void addToShards(std::size_t thread, std::span<const Record> records, const PerRow<std::uint64_t>& hashes);
+  void spill(OfThread& own);
+  void load(std::size_t shard, Sorter& sorter) const;
 
-  std::size_t threadsOfShard_;
-  std::vector<Encoded> encoded_;  // One for each thread.
-  std::deque<Shard> shards_;
-  std::atomic<std::uint64_t> records_ = 0;
+  ResourceBudget budget_;
+  std::size_t shards_;
+  std::vector<OfThread> threads_;
+  SpillFile file_;
+  std::optional<Sorter> onlyShard_;
 };
 
 }  // namespace logmill

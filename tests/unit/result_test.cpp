@@ -40,7 +40,7 @@ TEST_CASE("a partitioned sort gives each partition whole, in order and on one th
       const auto& record = records[batch * kRowsOfBatch + row];
       key += record.first;
       payload += record.second;
-      return static_cast<std::uint64_t>(record.first[0]);
+      return static_cast<std::uint64_t>(record.first[0]) << 32;
     });
   });
 

@@ -103,7 +103,8 @@ class AggregateParser {
     Lexer ahead = lexer_;
     const bool isOnlyCondition = ahead.acceptWord("if") && !ahead.touchesBracket();
     if (isOnlyCondition || lexer_.rest().starts_with(')') || lexer_.accept("*")) return;
-    if (ahead = lexer_; ahead.acceptWord("distinct") && (ahead.touchesBracket() || !ahead.word().empty()))
+    if (ahead = lexer_;
+        !startsWithOver(ahead) && ahead.acceptWord("distinct") && (ahead.touchesBracket() || !ahead.word().empty()))
       lexer_.fail("did you mean distinct(FIELD)?");
     aggregate_.spec.kind = AggregateKind::kCountIf;
     parseArgument();

@@ -90,8 +90,7 @@ class SeriesConsumer::LaterStages {
       appendString(payload_, projection_->sortKeyOf(cursor_.states().rows, row));
       projection_->formatter().append(row, payload_);
     }
-    const InputPlace place = cursor_.placeOf(row);
-    outcomes_.add(thread_, {reinterpret_cast<const char*>(&place), sizeof place}, payload_);
+    outcomes_.add(thread_, cursor_.placeOf(row), payload_);
   }
 
   SeriesCursor cursor_;
@@ -121,8 +120,7 @@ class SeriesConsumer::Delivery {
     const auto verdict = payload.fixed<Verdict>();
     if (isDropped(verdict) && (!line_ || verdict < line_->reason)) {
       const std::string_view cause = payload.string();
-      line_ = {verdict, chunks_.front().linesBefore + InputPlace::swapped(place.line), std::string(payload.rest()),
-               std::string(cause)};
+      line_ = {verdict, chunks_.front().linesBefore + place.line, std::string(payload.rest()), std::string(cause)};
     } else if (!line_ || verdict < line_->reason) {
       line_ = {verdict, 0, ""};
     }
@@ -144,7 +142,7 @@ class SeriesConsumer::Delivery {
     if (!line || line->reason == Verdict::kUsed) return;
     moveFromUsed(account_.counters, line->reason, 1);
     if (!isDropped(line->reason)) return;
-    const FirstDrop drop{InputPlace::swapped(place_.file), chunks_.front().file, *line};
+    const FirstDrop drop{place_.file, chunks_.front().file, *line};
     if (owner_.onDrops_) owner_.onDrops_(drop.file, {&drop.dropped, 1});
     std::optional<FirstDrop>& first = account_.firstDrops.at(indexOf(line->reason));
     if (!first || std::tie(drop.fileNumber, line->line) < std::tie(first->fileNumber, first->dropped.line))
@@ -195,12 +193,11 @@ std::unique_ptr<Operator> SeriesConsumer::bind(RecordBinder& binder, std::size_t
 
 OrderedAction SeriesConsumer::observe(const ChunkReport& report) {
   const ChunkQueue::Task& task = report.task;
-  return {0, [this, chunk = ReadChunk{{InputPlace::swapped(task.fileNumber), InputPlace::swapped(task.numberInFile)},
-                                      0,
-                                      std::string(task.origin.name),
-                                      task.chunk.fileFormat}](std::uint64_t linesBefore) {
-            chunks_.emplace_back(chunk).linesBefore = linesBefore;
-          }};
+  return {
+      0, [this,
+          chunk =
+              ReadChunk{{task.fileNumber, task.numberInFile}, 0, std::string(task.origin.name), task.chunk.fileFormat}](
+             std::uint64_t linesBefore) { chunks_.emplace_back(chunk).linesBefore = linesBefore; }};
 }
 
 void SeriesConsumer::finish(Account& account) {
@@ -223,7 +220,7 @@ void SeriesConsumer::finish(Account& account) {
   }
   Delivery delivery(*this, account);
   outcomes.drain([&](std::string_view place, std::string_view payload) {
-    delivery.add(load<InputPlace>(place.data()), ByteReader(payload));
+    delivery.add(InputPlace::of(place), ByteReader(payload));
     return true;
   });
   delivery.end();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "aggregate/sort_key.h"
 #include "base/limits.h"
 #include "result/series/operators.h"
 
@@ -27,7 +26,7 @@ Node& SeriesCursor::bindLeaf(const Expression& leaf) {
     return *(carried_[leaf.column] = &addLeaf(source_.traits.at(leaf.column)));
   }
   if (Node* const known = sharedIfAny(leaf.canonical)) return *known;
-  std::unique_ptr<SeriesOperator> over = makeSeriesOperator(leaf, source_);
+  std::unique_ptr<SeriesOperator> over = makeSeriesOperator(leaf, source_, *this);
   Node& node = addLeaf(over->traits());
   return *overs_.emplace_back(&node, std::move(over)).first;
 }
@@ -41,7 +40,7 @@ std::size_t SeriesCursor::cursorCount() const {
 void SeriesCursor::open(const Sorter& records) {
   reader_ = records.reader();
   isOnDisk_ = records.isOnDisk();
-  seriesKey_.reset();
+  lastSeriesKey_.reset();
   for (const auto& [node, over] : overs_) over->open(records);
 }
 
@@ -54,32 +53,41 @@ bool SeriesCursor::next() {
     if (node != nullptr) noteBadValues(*node, node->column());
   }
   for (const auto& [node, over] : overs_) {
-    over->fill(*this, node->column(), scratch_);
+    over->fill(*this, node->column());
     noteBadValues(*node, node->column());
   }
   return size_ > 0;
 }
 
-// Long records make a short batch, since each cursor may hold copies of its records.
+// Long records on disk make a short batch, since each cursor holds copies of them.
 void SeriesCursor::readRecords() {
-  const bool isOrdered = source_.stage.order != SeriesStage::Order::kAny;
+  const std::size_t timeBytes = source_.stage.order != SeriesStage::Order::kAny ? sizeof(Instant) : 0;
   Merger& reader = reader_.value();
-  std::size_t bytes = 0;
-  for (size_ = 0; size_ < kBatchRows && bytes < 256 * kKiB && !reader.isDone(); ++size_, reader.pop()) {
-    const SortRecord record{isOnDisk_ ? scratch_.copy(reader.front().whole()).data() : reader.front().data};
-    bytes += record.whole().size();
-    const std::string_view key = record.key();
-    const char* const place = places_[size_] = endOf(key) - (isOrdered ? sizeof(InputPlace) : 0);
-    const std::string_view seriesKey = between(key.data(), place - (isOrdered ? sizeof(Instant) : 0));
-    startsSeries_[size_] = seriesKey != seriesKey_;
-    if (startsSeries_[size_]) seriesKey_ = seriesKey;
-    const char* from = place + sizeof(InputPlace);
-    for (Node* node : carried_)
-      from = readCarried(from, node != nullptr ? node->column() : unused_, static_cast<Row>(size_));
+  PerRow<SortRecord> records;
+  std::size_t size = isOnDisk_ ? 0 : reader.popInto(records);
+  for (std::size_t bytes = 0; size < kBatchRows && bytes < 256 * kKiB && !reader.isDone(); ++size, reader.pop()) {
+    records[size] = {scratch_.copy(reader.front().whole()).data()};
+    bytes += records[size].whole().size();
+  }
+  size_ = size;
+  if (size == 0) return;
+
+  Texts seriesKeys;
+  PerRow<const char*> values;
+  for (Row row = 0; row < size; ++row) {
+    const std::string_view key = records[row].key();
+    places_[row] = between(endOf(key) - *endOf(key), endOf(key));
+    seriesKeys[row] = between(key.data(), places_[row].data() - timeBytes);
+    values[row] = endOf(key) + 1;
+    startsSeries_[row] =
+        row == 0 ? seriesKeys[0] != lastSeriesKey_ : !areEqualPadded(seriesKeys[row], seriesKeys[row - 1]);
+  }
+  lastSeriesKey_ = seriesKeys[size - 1];
+  for (Node* node : carried_) {
+    Column& column = node != nullptr ? node->column() : unused_;
+    for (Row row = 0; row < size; ++row) values[row] = readCarried(values[row], seriesKeys[row], column, row);
   }
 }
-
-Instant SeriesCursor::timeOf(std::size_t row) const { return readSortableTime(places_[row] - sizeof(Instant)); }
 
 void SeriesCursor::noteBadValues(const Node& node, Column& values) {
   for (Row row = 0; row < size_ && node.traits().canFail; ++row) {

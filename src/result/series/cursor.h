@@ -1,6 +1,6 @@
 // Reads the sorted records of a Series stage a batch at a time, and binds expressions to those batches.
 //
-// Each `over` reads the same records again, with cursors of its own that run ahead or behind. So a series need not fit
+// An `over` that looks ahead reads the same records again, with cursors of its own. So a series need not fit
 // in memory, and the argument of an `over` may have another.
 #pragma once
 
@@ -39,10 +39,10 @@ class SeriesOperator {
   virtual ~SeriesOperator() = default;
 
   [[nodiscard]] virtual Node::Traits traits() const = 0;
-  [[nodiscard]] virtual std::size_t cursorCount() const = 0;
-  virtual void open(const Sorter& records) = 0;
-  // Sets every row. Texts are copied to `scratch`, and have a number as `readCarried` gives it.
-  virtual void fill(const SeriesCursor& batch, Column& out, Arena& scratch) = 0;
+  [[nodiscard]] virtual std::size_t cursorCount() const { return 0; }
+  virtual void open(const Sorter& /*records*/) {}
+  // Sets every row. Texts last as long as the batch, and have a number as `readCarried` gives it.
+  virtual void fill(SeriesCursor& batch, Column& out) = 0;
 };
 
 // Bind all expressions first. Then `open` any number of sorters in turn, and read each to its end with `next`.
@@ -63,8 +63,11 @@ class SeriesCursor final : public Binder {
   Arena& scratch() { return scratch_; }
   [[nodiscard]] bool startsSeries(std::size_t row) const { return startsSeries_[row]; }
   // Only for a stage in which order matters.
-  [[nodiscard]] Instant timeOf(std::size_t row) const;
-  [[nodiscard]] InputPlace placeOf(Row row) const { return load<InputPlace>(places_[row]); }
+  [[nodiscard]] Instant timeOf(std::size_t row) const {
+    return readSortableTime(places_[row].data() - sizeof(Instant));
+  }
+  // Returns an encoded InputPlace.
+  [[nodiscard]] std::string_view placeOf(Row row) const { return places_[row]; }
 
  private:
   Node& bindLeaf(const Expression& leaf) override;
@@ -79,13 +82,13 @@ class SeriesCursor final : public Binder {
 
   std::optional<Merger> reader_;
   bool isOnDisk_ = false;
-  std::optional<std::string> seriesKey_;
+  std::optional<std::string> lastSeriesKey_;  // That of the batch before.
 
   std::size_t size_ = 0;
   RowStates states_{};
   Arena scratch_;
   PerRow<bool> startsSeries_{};
-  PerRow<const char*> places_{};
+  Texts places_{};
   Column unused_;
 };
 

@@ -29,7 +29,6 @@ SeriesEncoder::SeriesEncoder(const FilterStage& filter, const SeriesStage& stage
   if (layout != nullptr && layout->project.printed) formatter_.emplace(*layout, binder);
   if (stage.fields) unnester_ = bindUnnest(*stage.fields, binder, /*needsOwners=*/true);
   for (const CarriedValue& value : stage.carried) carried_.push_back({value, bindCarried(value)});
-  texts_.resize(carried_.size());
 }
 
 Node* SeriesEncoder::bindCarried(const CarriedValue& value) {
@@ -65,7 +64,7 @@ Node* SeriesEncoder::bindCarried(const CarriedValue& value) {
 
 std::vector<Node::Traits> SeriesEncoder::traits() const {
   std::vector<Node::Traits> all;
-  for (const auto& [value, node, column] : carried_) {
+  for (const auto& [value, node, column, texts] : carried_) {
     Node::Traits own = node != nullptr ? node->traits() : Node::Traits{.canFail = true};
     if (value.need == CarriedValue::Need::kMaybeNumber) {
       const Node::Traits& uncast = binder_.bind(value.expression).traits();
@@ -122,17 +121,31 @@ void SeriesEncoder::computeMade(const RowStates& states, Arena& scratch) {
   }
 }
 
-std::string_view SeriesEncoder::textOf(const Carried& carried, Row row, Arena& scratch) const {
-  const Tag tag = carried.column->tags[row];
-  if (isBad(tag)) [[unlikely]]
-    return scratch.copy(binder_.causeOf(row, reasonOf(tag)));
-  const bool isSpelt = tag == Tag::kMissing && carried.value.need == CarriedValue::Need::kAsLogged &&
-                       carried.node->traits().type == Type::kText;
-  return tag == Tag::kText || isSpelt ? carried.column->texts[row] : kEmpty;
+// Returns the size of the texts.
+std::size_t SeriesEncoder::collectTexts(Carried& carried, Rows rows, Arena& scratch) const {
+  const bool spellsMissing =
+      carried.value.need == CarriedValue::Need::kAsLogged && carried.node->traits().type == Type::kText;
+  std::size_t size = 0;
+  for (const Row row : rows) {
+    const Tag tag = carried.column->tags[row];
+    carried.texts[row] =
+        tag == Tag::kText || (spellsMissing && tag == Tag::kMissing) ? carried.column->texts[row] : kEmpty;
+    if (isBad(tag)) [[unlikely]]
+      carried.texts[row] = scratch.copy(binder_.causeOf(row, reasonOf(tag)));
+    size += carried.texts[row].size();
+  }
+  return size;
 }
 
-// A record whose keys are all missing gets its place as its key, which no other record has.
-char* SeriesEncoder::putSeriesKey(Row row, const InputPlace& place, char* to) const {
+char* SeriesEncoder::putPlace(Row row, char* to) {
+  const std::uint64_t line = binder_.batch().firstLine + binder_.batch().lineOffsets[row];
+  place_.item = std::exchange(place_.line, line) == line ? place_.item + 1 : 0;
+  to = copyPadded({placeOfChunk_.data(), sizeOfChunkPlace_}, to);
+  return putSortable(place_.item, putSortable(line, to));
+}
+
+// A record whose keys are all missing gets a place as its key, which no other record has.
+char* SeriesEncoder::putSeriesKey(Row row, char* to) {
   bool hasKey = keyColumns_.empty();
   for (const Column* values : keyColumns_) {
     const std::string_view text = values->tags[row] == Tag::kText ? values->texts[row] : kEmpty;
@@ -140,64 +153,78 @@ char* SeriesEncoder::putSeriesKey(Row row, const InputPlace& place, char* to) co
     hasKey |= !text.empty();
   }
   if (stage_.splitTime) *to++ = times_->numbers[row] < secondsOf(*stage_.splitTime) ? '\0' : '\1';
-  store(to, place);
-  return hasKey ? to : to + sizeof place;
+  return hasKey ? to : putPlace(row, to);
 }
 
-PartitionedSorter::Record SeriesEncoder::encode(Row row, const InputPlace& place, Arena& scratch) {
-  std::size_t size = 1 + sizeof(Instant) + 2 * sizeof place;
-  for (const Column* values : keyColumns_) size += kLongestSizeBytes + values->texts[row].size();
-  for (std::size_t i = 0; i < carried_.size(); ++i)
-    size += kLongestCarriedHead + (texts_[i] = textOf(carried_[i], row, scratch)).size();
-  char* const start = encoded_.allocate(size);
-  char* to = putSeriesKey(row, place, start);
-  const std::string_view seriesKey = between(start, to);
-  const bool isOrdered = stage_.order != SeriesStage::Order::kAny;
-  if (isOrdered) {
-    store(to, sortableTime(times_ != nullptr ? instantOf(times_->numbers[row]) : 0));
-    to += sizeof(Instant);
+char* SeriesEncoder::putValue(const Carried& carried, Row row, char* to) const {
+  const Tag tag = carried.column->tags[row];
+  if (tag == Tag::kNumber || tag == Tag::kTime) {
+    const bool isInKey = tag == Tag::kTime && times_ != nullptr && stage_.order != SeriesStage::Order::kAny &&
+                         carried.column->numbers[row] == times_->numbers[row];
+    return isInKey ? putCarriedHead(tag, kCarriedInKey, to) : putCarriedNumber(tag, carried.column->numbers[row], to);
   }
-  store(to, place);
-  const char* const endOfKey = isOrdered ? to + sizeof place : to;
-  to += sizeof place;
-  for (std::size_t i = 0; i < carried_.size(); ++i) {
-    const auto& [value, node, column] = carried_[i];
-    const Tag tag = column->tags[row];
-    to = tag == Tag::kNumber || tag == Tag::kTime
-             ? putCarriedNumber(tag, column->numbers[row], to)
-             : putCarriedText(tag, texts_[i],
-                              tag == Tag::kText && node != nullptr && node->isUnquotedJson(row, texts_[i]), to);
+  const bool isUnquoted =
+      tag == Tag::kText && carried.node != nullptr && carried.node->isUnquotedJson(row, carried.texts[row]);
+  const unsigned flags = isUnquoted ? kCarriedUnquoted : 0;
+  const bool isInKey = tag == Tag::kText && !keys_.empty() && carried.node == keys_[0];
+  return isInKey ? putCarriedHead(tag, flags | kCarriedInKey, to) : putCarriedText(tag, flags, carried.texts[row], to);
+}
+
+std::span<const PartitionedSorter::Record> SeriesEncoder::encode(const RowStates& states, Arena& scratch) {
+  if (states.rows.empty()) return {};
+  computeValues(states, scratch);
+  std::size_t size = states.rows.size() * (2 + kSeriesHashBytes + sizeof(Instant) + 2 * InputPlace::kLongest +
+                                           keys_.size() * kLongestSizeBytes + carried_.size() * kLongestCarriedHead);
+  for (Carried& carried : carried_) size += collectTexts(carried, states.rows, scratch);
+  for (const Column* values : keyColumns_) {
+    for (const Row row : states.rows) size += values->texts[row].size();
   }
-  return {seriesKey, between(start, endOfKey), between(endOfKey, to)};
+  encoded_.clear();
+  char* to = encoded_.allocate(size);
+  const std::uint64_t seed = processSeed();
+  PartitionedSorter::Record* record = records_.data();
+  PerRow<char*> starts;
+  for (const Row row : states.rows) {
+    char* const start = starts[record - records_.data()] = to;
+    to = putSeriesKey(row, to + kSeriesHashBytes);
+    record->key = between(start, to);
+    if (stage_.order != SeriesStage::Order::kAny) {
+      store(to, sortableTime(times_ != nullptr ? instantOf(times_->numbers[row]) : 0));
+      to += sizeof(Instant);
+    }
+    const char* const place = to;
+    char* const payload = putPlace(row, to);
+    *payload = static_cast<char>(payload - place);
+    to = payload + 1;
+    for (const Carried& carried : carried_) to = putValue(carried, row, to);
+    record++->payload = between(payload, to);
+  }
+  // Reading bytes back right after writing them would stall, so the hashes come last.
+  const std::span<PartitionedSorter::Record> records(records_.data(), record);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    auto& [hash, key, payload] = records[i];
+    hash = checksum(key.substr(kSeriesHashBytes), seed);
+    store(starts[i], static_cast<std::uint16_t>(hash));
+    key = between(key.data(), payload.data());
+  }
+  return records;
 }
 
 void SeriesEncoder::take(RowStates& states, Arena& scratch) {
   check(states, scratch);
-  if (states.rows.empty()) return;
-  computeValues(states, scratch);
   const Batch& batch = binder_.batch();
-  if (onFirstRecord_) std::exchange(onFirstRecord_, nullptr)(batch.origin.name);
-  InputPlace place{InputPlace::swapped(batch.fileNumber), InputPlace::swapped(batch.chunkNumber)};
-  PerRow<PartitionedSorter::Record> records;
-  std::size_t count = 0;
-  encoded_.clear();
-  for (const Row row : states.rows) {
-    place.line = InputPlace::swapped(batch.firstLine + batch.lineOffsets[row]);
-    item_ = place.isInLineOf(lastPlace_) ? item_ + 1 : 0;
-    place.item = InputPlace::swapped(item_);
-    records[count++] = encode(row, lastPlace_ = place, scratch);
-  }
-  sorter_.add(worker_, std::span(records).first(count));
+  if (onFirstRecord_ && !states.rows.empty()) std::exchange(onFirstRecord_, nullptr)(batch.origin.name);
+  if (const InputPlace place{batch.fileNumber, batch.chunkNumber}; !place.isInChunkOf(place_)) place_ = place;
+  char* const start = placeOfChunk_.data();
+  sizeOfChunkPlace_ = between(start, putSortable(place_.chunk, putSortable(place_.file, start))).size();
+  sorter_.add(worker_, encode(states, scratch));
 }
 
 std::string SeriesEncoder::contribution(RowStates& states, Arena& scratch) {
   check(states, scratch);
-  if (!states.rows.empty()) computeValues(states, scratch);
   std::string bytes;
-  for (const Row row : states.rows) {
-    const PartitionedSorter::Record record = encode(row, {}, scratch);
-    bytes.append(record.key).append(record.payload);
-  }
+  for (const auto& [hash, key, payload] : encode(states, scratch))
+    bytes.append(key.substr(0, key.size() - static_cast<std::size_t>(payload.front()))).append(payload.substr(1));
   return bytes;
 }
 

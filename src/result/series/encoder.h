@@ -1,9 +1,11 @@
 // The workers' part of a Series stage: it filters records, and encodes those that remain for the sorter.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,14 +46,18 @@ class SeriesEncoder final : public Operator {
     const CarriedValue& value;
     Node* node;  // Null if the value is made by the formatter or the unnester.
     const Column* column = nullptr;
+    Texts texts{};  // What is encoded for each value that is no number.
   };
 
   Node* bindCarried(const CarriedValue& value);
   void computeValues(const RowStates& states, Arena& scratch);
   void computeMade(const RowStates& states, Arena& scratch);
-  std::string_view textOf(const Carried& carried, Row row, Arena& scratch) const;
-  char* putSeriesKey(Row row, const InputPlace& place, char* to) const;
-  PartitionedSorter::Record encode(Row row, const InputPlace& place, Arena& scratch);
+  std::size_t collectTexts(Carried& carried, Rows rows, Arena& scratch) const;
+  char* putPlace(Row row, char* to);
+  char* putSeriesKey(Row row, char* to);
+  char* putValue(const Carried& carried, Row row, char* to) const;
+  // Returns the records of the active rows, which last until the next call.
+  std::span<const PartitionedSorter::Record> encode(const RowStates& states, Arena& scratch);
 
   const SeriesStage& stage_;
   RecordBinder& binder_;
@@ -68,9 +74,10 @@ class SeriesEncoder final : public Operator {
   std::vector<const Column*> keyColumns_;
   const Column* times_ = nullptr;
   Column made_;
-  std::vector<std::string_view> texts_;
-  InputPlace lastPlace_;
-  std::uint32_t item_ = 0;
+  InputPlace place_;
+  std::array<char, InputPlace::kLongest> placeOfChunk_{};  // The encoded start of `place_`.
+  std::size_t sizeOfChunkPlace_ = 0;
+  PerRow<PartitionedSorter::Record> records_{};
   Arena encoded_;
 };
 

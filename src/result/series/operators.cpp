@@ -12,6 +12,21 @@
 namespace logmill {
 namespace {
 
+Value badValueToPassOn(Tag tag, Row row, SeriesCursor& batch) {
+  constexpr std::string_view kOfOther = "in its series, ";
+  const std::string cause = batch.causeOf(row, reasonOf(tag));
+  return {tag, 0, batch.scratch().copy(cause.starts_with(kOfOther) ? cause : concat(kOfOther, cause))};
+}
+
+// Returns a value in the form that `readCarried` gives.
+[[gnu::always_inline]] inline Value valueToPassOn(const Node& node, const Column& values, Row row,
+                                                  SeriesCursor& batch) {
+  const Tag tag = values.tags[row];
+  if (tag == Tag::kText) return {tag, node.isUnquotedJson(row, values.texts[row]) ? 1 : 0, values.texts[row]};
+  if (isBad(tag)) return badValueToPassOn(tag, row, batch);
+  return {tag, tag == Tag::kNumber || tag == Tag::kTime ? values.numbers[row] : 0, kEmpty};
+}
+
 // Gives the arguments of an `over` for one record after another.
 class ArgumentCursor {
  public:
@@ -56,19 +71,13 @@ class ArgumentCursor {
     return firstRows(end).subspan(row_);
   }
 
-  // Returns the first argument of a row. Its text lasts until the cursor moves, and has a number as in `readCarried`.
-  [[nodiscard]] Value valueAt(Row row) {
-    const Column& values = *columns_[0];
-    const Tag tag = values.tags[row];
-    if (tag == Tag::kText) return {tag, nodes_[0]->isUnquotedJson(row, values.texts[row]) ? 1 : 0, values.texts[row]};
-    if (isBad(tag)) return badValueAt(row, tag);
-    return {tag, tag == Tag::kNumber || tag == Tag::kTime ? values.numbers[row] : 0, kEmpty};
-  }
+  // Returns the first argument of a row. Its text lasts until the cursor moves.
+  [[nodiscard]] Value valueAt(Row row) { return valueToPassOn(*nodes_[0], *columns_[0], row, cursor_); }
 
   // Returns a bad value if any argument of the row is one.
   [[nodiscard]] std::optional<Value> faultAt(Row row) {
     for (const Column* values : canFail_ ? std::span(columns_) : std::span<const Column*>()) {
-      if (isBad(values->tags[row])) return badValueAt(row, values->tags[row]);
+      if (isBad(values->tags[row])) return badValueToPassOn(values->tags[row], row, cursor_);
     }
     return std::nullopt;
   }
@@ -78,12 +87,6 @@ class ArgumentCursor {
     row_ = 0;
     if (!cursor_.next()) return;
     for (std::size_t i = 0; i < nodes_.size(); ++i) columns_[i] = &nodes_[i]->values(cursor_.states().rows);
-  }
-
-  Value badValueAt(Row row, Tag tag) {
-    constexpr std::string_view kOfOther = "in its series, ";
-    const std::string cause = cursor_.causeOf(row, reasonOf(tag));
-    return {tag, 0, cursor_.scratch().copy(cause.starts_with(kOfOther) ? cause : concat(kOfOther, cause))};
   }
 
   SeriesCursor cursor_;
@@ -123,10 +126,8 @@ class AggregateState {
 class PlaceInSeries final : public SeriesOperator {
  public:
   [[nodiscard]] Node::Traits traits() const override { return {Type::kNumber}; }
-  [[nodiscard]] std::size_t cursorCount() const override { return 0; }
-  void open(const Sorter& /*records*/) override {}
 
-  void fill(const SeriesCursor& batch, Column& out, Arena& /*scratch*/) override {
+  void fill(SeriesCursor& batch, Column& out) override {
     for (Row row = 0; row < batch.size(); ++row) {
       place_ = batch.startsSeries(row) ? 1 : place_ + 1;
       out.setNumber(row, wholeDecimal(place_));
@@ -135,6 +136,30 @@ class PlaceInSeries final : public SeriesOperator {
 
  private:
   std::int64_t place_ = 0;
+};
+
+class PreviousValue final : public SeriesOperator {
+ public:
+  explicit PreviousValue(Node& argument) : argument_(argument) {}
+
+  [[nodiscard]] Node::Traits traits() const override { return argument_.traits(); }
+
+  void fill(SeriesCursor& batch, Column& out) override {
+    const Column& values = argument_.values(batch.states().rows);
+    Value previous{last_.tag, last_.number, batch.scratch().copy(last_.text)};
+    for (Row row = 0; row < batch.size(); ++row) {
+      out.setNumber(row, previous.number, previous.tag);
+      out.texts[row] = previous.text;
+      if (batch.startsSeries(row)) out.set(row, Tag::kMissing);
+      previous = valueToPassOn(argument_, values, row, batch);
+    }
+    last_ = {previous.tag, previous.number, textOfLast_ = previous.text};
+  }
+
+ private:
+  Node& argument_;
+  Value last_;  // That of the last record in the batch before.
+  std::string textOfLast_;
 };
 
 // The base of the operators that read their argument with a cursor.
@@ -162,37 +187,15 @@ class ReadingOperator : public SeriesOperator {
   ArgumentCursor cursor_;
 };
 
-// Its cursor stays one record behind, except at the very first.
-class PreviousValue final : public ReadingOperator {
- public:
-  using ReadingOperator::ReadingOperator;
-
-  void open(const Sorter& records) override {
-    ReadingOperator::open(records);
-    isAtFirst_ = true;
-  }
-
-  void fill(const SeriesCursor& batch, Column& out, Arena& scratch) override {
-    for (Row row = 0; row < batch.size(); ++row) {
-      batch.startsSeries(row) ? out.set(row, Tag::kMissing)
-                              : setCopy(out, row, cursor().valueAt(cursor().row()), scratch);
-      if (!std::exchange(isAtFirst_, false)) cursor().advance();
-    }
-  }
-
- private:
-  bool isAtFirst_ = true;
-};
-
 class NextValue final : public ReadingOperator {
  public:
   using ReadingOperator::ReadingOperator;
 
-  void fill(const SeriesCursor& batch, Column& out, Arena& scratch) override {
+  void fill(SeriesCursor& batch, Column& out) override {
     for (Row row = 0; row < batch.size(); ++row) {
       cursor().advance();
       cursor().isPastSeries() ? out.set(row, Tag::kMissing)
-                              : setCopy(out, row, cursor().valueAt(cursor().row()), scratch);
+                              : setCopy(out, row, cursor().valueAt(cursor().row()), batch.scratch());
     }
   }
 };
@@ -203,11 +206,11 @@ class WholeSeries : public ReadingOperator {
  public:
   using ReadingOperator::ReadingOperator;
 
-  void fill(const SeriesCursor& batch, Column& out, Arena& scratch) final {
+  void fill(SeriesCursor& batch, Column& out) final {
     for (Row row = 0; row < batch.size(); ++row) {
       if (batch.startsSeries(row)) readSeries();
       if (row == 0 || batch.startsSeries(row)) {
-        setCopy(out, row, result_, scratch);
+        setCopy(out, row, result_, batch.scratch());
       } else {
         out.setNumber(row, result_.number, result_.tag);
         out.texts[row] = out.texts[row - 1];
@@ -346,7 +349,7 @@ class SlidingAggregate final : public ReadingOperator {
     held_ = badHeld_ = 0;
   }
 
-  void fill(const SeriesCursor& batch, Column& out, Arena& scratch) override {
+  void fill(SeriesCursor& batch, Column& out) override {
     const Instant span = function().within.value_or(0);
     for (Row row = 0; row < batch.size(); ++row, --ahead_) {
       // The records that have the same time are all in the span, so they have the same result.
@@ -358,7 +361,7 @@ class SlidingAggregate final : public ReadingOperator {
         } while (!cursor().isPastSeries() && cursor().time() == time);
         result_ = badHeld_ > 0 ? Value{badTag_, 0, cause_} : state_.finish();
       }
-      setCopy(out, row, result_, scratch);
+      setCopy(out, row, result_, batch.scratch());
     }
   }
 
@@ -394,11 +397,13 @@ class SlidingAggregate final : public ReadingOperator {
 
 }  // namespace
 
-std::unique_ptr<SeriesOperator> makeSeriesOperator(const Expression& over, const SeriesSource& source) {
+std::unique_ptr<SeriesOperator> makeSeriesOperator(const Expression& over, const SeriesSource& source,
+                                                   SeriesCursor& binder) {
   const SeriesFunction& function = *over.seriesFunction;
   const AggregateKind kind = function.aggregate.kind;
   if (function.kind == SeriesFunction::Kind::kPlace) return std::make_unique<PlaceInSeries>();
-  if (function.kind == SeriesFunction::Kind::kPrevious) return std::make_unique<PreviousValue>(over, source);
+  if (function.kind == SeriesFunction::Kind::kPrevious)
+    return std::make_unique<PreviousValue>(binder.bind(over.arguments[0]));
   if (function.kind == SeriesFunction::Kind::kNext) return std::make_unique<NextValue>(over, source);
   if (function.within) return std::make_unique<SlidingAggregate>(over, source);
   if (picksByTime(kind)) return std::make_unique<EndOfSeries>(over, source);
