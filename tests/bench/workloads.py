@@ -88,6 +88,15 @@ RESPSIZE = (
     POLARS_ACCESS + ".group_by(k='ip')" + BYTES,
     f"select a[1] k, sum(toUInt64OrZero(a[10])) v from {HOUSE_ACCESS} group by k",
 )
+
+
+def of_series(aggregate: str, sql_aggregate: str, window: str) -> Workload:
+    """An aggregate for each client of a window function, which SQL calls v. In the window, t is the time in seconds."""
+    times = f"select ip, epoch(strptime(day,'[%d/%b/%Y:%H:%M:%S')) t from {DUCK_ACCESS}"
+    return Workload("access", ["query", "--by", "ip", "--agg", aggregate],
+                    f"select ip k, {sql_aggregate} v from (select ip, {window} v from ({times})) group by 1")
+
+
 WORKLOADS = {
     "respsize": Workload("access", ["respsize"], *RESPSIZE),
     "pv": Workload(
@@ -173,4 +182,11 @@ WORKLOADS = {
         ">interval 30 minute,true)::int as first from (select c6, c18::timestamp t"
         f" from {csv(numbered(36), 'delim=chr(9),quote=chr(0)')} where trim(c2)<>'')))"
         " group by c6, s) group by 1"),
+    "gaps": of_series("max(time - prev(time) over ip)", "max(v)::bigint", "t-lag(t) over (partition by ip order by t)"),
+    "bursts": of_series("max(count over ip within 1m)", "max(v)",
+                        "count(*) over (partition by ip order by t range 59 preceding)"),
+    "returns": of_series("count(time - min(time) over ip > 1h)", "count(*) filter (v>3600)",
+                         "t-min(t) over (partition by ip)"),
+    "repeats": of_series("count(nth over ip > 1)", "count(*) filter (v>1)",
+                         "row_number() over (partition by ip order by t)"),
 }

@@ -89,6 +89,16 @@ class DriverTest(BinaryTest):
         self.assert_as_one_machine("query", f"@{saved}", "--agg", "count,histogram(bytes,1kB)",
                                    self.path("access.log", ACCESS), split=50_000)
 
+    def test_items_of_arrays_with_a_standard_deviation(self):
+        rows = ({"time": 1709287200 + 9000 * n, "items": [{"sku": f"s{n * k % 7}", "n": n - 50 * k, "x": {"y": k}}
+                                                          for k in range(n % 4)]} for n in range(900))
+        log = self.path("orders.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
+        self.assert_as_one_machine("query", "--each", "items", "--by", "month(time),concat(items.sku,':',week(time))",
+                                   "--agg", "stddev(items.n),sum(abs(items.n)),max(json(items.x,'y'))", log,
+                                   split=30_000)
+        self.assertGreater(len(self.pieces), 1)
+        self.assert_refused(2, "`over` needs all the records", "query", "--agg", "max(nth over time)", log)
+
     def test_patterns_and_explain(self):
         logs = [self.path(name, (SAMPLES / "incident" / name).read_bytes()) for name in ("app.log", "access.log")]
         self.assert_as_one_machine("patterns", "-O", "table", logs[0], split=20_000)

@@ -17,8 +17,9 @@ std::string keyNumbers(const std::vector<std::size_t>& keys) {
 
 // Names the stages. A window or a pivot also shows the keys of its partitions, and a window shows if it has totals.
 std::string outlineOf(Stages stages) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"Filter", "Unnest", "Project", "Aggregate", "Session", "Cluster", "Score", "Fill", "Window", "Pivot", "Sort"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"Filter", "Unnest", "Series", "Project", "Aggregate", "Session", "Cluster",
+                                       "Score", "Fill", "Window", "Pivot", "Sort"});
   static_assert(kNames.size() == std::variant_size_v<Stage>);
   std::vector<std::string> names;
   for (const Stage& stage : stages) {
@@ -90,11 +91,27 @@ std::vector<PlanExample> planExamples() {
        "",
        "Window(1,2) Sort",
        "time a b rise"},
+      {{.each = {"a", "a.b"}}, "Filter Unnest Filter Unnest Filter Aggregate", "", "Sort", "count"},
+      {{.each = {"a"}, .by = "nth over a as n"}, "Filter Unnest Filter Series Filter Aggregate", "", "Sort", "n count"},
+      {{.set = {"unused=nth over a"}}, kPlain, "", "Sort", "count"},
       {{.by = "a", .pivot = "b"}, kPlain, "", "Pivot(0/1) Sort", "a b count"},
       {{.by = "a", .per = "b", .top = 2}, kPlain, "", "WindowTotals(0) Sort", "b a count"},
       {{.by = "a", .per = "b", .sort = "a"}, kPlain, "", "Sort", "b a count"},
       {{.by = "a", .per = "b", .pivot = "c"}, kPlain, "", "Pivot(0,1/2) WindowTotals(0) Sort", "b a c count"},
   };
+}
+
+TEST_CASE("a series carries only what the later stages use, and each test runs as early as it can") {
+  const QuerySpec spec{.set = {"unused=lower(d)"},
+                       .by = "lower(a)",
+                       .agg = "sum(b*2 + prev(c) over k)",
+                       .where = {"e=1 and nth over k > 1"}};
+  const Plan plan = planQuery(parseQuery(spec), {}).plan;
+  std::vector<std::string> carried;
+  for (const CarriedValue& value : plan.find<SeriesStage>()->carried) carried.push_back(value.expression.canonical);
+  CHECK(join(carried, " ") == "lower(`a`) *(`b`,2) `c`");
+  CHECK(std::get<FilterStage>(plan.seriesStages().front()).where.at(0).baseName() == "e");
+  CHECK(std::get<FilterStage>(plan.consumingStages().front()).where.size() == 1);
 }
 
 TEST_CASE("each kind of query compiles to its stages") {

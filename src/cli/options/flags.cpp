@@ -67,7 +67,8 @@ constexpr auto kCommands = std::to_array<CommandInfo>({
      "visits",
      kLogs,
      "Put page views together into visits, and count those",
-     "A page view is what pv counts, less bots. The options of query apply to the visits.",
+     "A page view is what pv counts, less bots, or with --visitor any record of another log or table. The options of "
+     "query apply to the visits.",
      {"logmill visits --every 1d access.log*", "logmill visits --by entry --top 10 access.log",
       "logmill visits --step path=/cart --step path=/pay --by step access.log"}},
     {kPatterns,
