@@ -49,6 +49,7 @@ if(LOGMILL_SANITIZE MATCHES thread)
   set_tests_properties(
     unit/threads cases/follow cases/input cases/skipping cases/state faults/test_changing_files faults/test_pipes faults/test_signals
     property/test_damaged_input property/test_explain property/test_index property/test_jobs property/test_many_cores
-    property/test_incidents property/test_multi_line_formats property/test_patterns property/test_queries property/test_visits report/test_page
+    property/test_incidents property/test_multi_line_formats property/test_patterns property/test_queries property/test_series
+    property/test_visits report/test_page
     PROPERTIES LABELS threaded)
 endif()

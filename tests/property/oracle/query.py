@@ -187,6 +187,9 @@ class Query:
 
     def answer(self, lines, parse, header=None):
         used, counters = account(lines, lambda line: self.use(parse(line)), header)
+        return Answer(self.output(used), counters)
+
+    def output(self, used):
         width = len(self.keys) + bool(self.span)
         printed_keys = self.printed_keys(used, width - self.has_pivot)
         if self.has_pivot:
@@ -211,4 +214,4 @@ class Query:
             rows += [[*key, *shown[key]] for key in keys if key[:len(prefix)] == prefix][:self.top]
         if self.span:
             rows = [[buckets.title(row[0], ZoneInfo(self.zone)), *row[1:]] for row in rows]
-        return Answer(tsv(filter(None, rows)), counters)
+        return tsv(filter(None, rows))
