@@ -63,19 +63,19 @@ std::string fieldsText(const Inspection& file) {
 }
 
 std::string statsText(std::span<const FieldStats> stats) {
-  constexpr std::size_t kWidth = 66;
-  const auto shown = [](const std::string& value) { return fitWidth(printable(value), 30); };
+  const auto shown = [](const std::string& value) { return fitWidth(printable(value), 31); };
   std::string text = "\nFields, in all records:\n";
   for (const FieldStats& field : stats) {
     text += concat("  ", printable(field.name), ": ", withThousands(field.missing), " missing, ",
                    withThousands(field.distinct), " distinct\n");
     if (field.distinct == 0) continue;
     std::vector<std::string> top;
+    top.reserve(field.commonest.size());
     for (const auto& [value, count] : field.commonest)
-      top.push_back(
-          concat(fitWidth(printable(value), kWidth / field.commonest.size() - 4), " (", withThousands(count), ")"));
+      top.push_back(concat(shown(value), " (", withThousands(count), ")"));
+    const bool fitsOneLine = displayWidth(join(top, ",  ")) <= 68;
     text += concat("    range  ", shown(field.least.text), "  to  ", shown(field.greatest.text), "\n    top    ",
-                   join(top, ",  "), "\n");
+                   join(top, fitsOneLine ? ",  " : "\n           "), "\n");
   }
   return text;
 }

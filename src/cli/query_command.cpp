@@ -143,6 +143,11 @@ Account runSeries(Job& job, Outputs& outputs, SeriesConsumer::Output output) {
   [[maybe_unused]] const Diagnostics unused = job.diagnostics(/*isEnd=*/true);
   Account account = job.account();
   series.finish(account);
+  if (const std::string file = series.fileWithoutTimes(); !file.empty()) {
+    outputs.printDiagnostics(
+        {.notes = {concat("no field of ", printable(file),
+                          " is known to hold a date, so each series is in input order; --time-field names one")}});
+  }
   return account;
 }
 

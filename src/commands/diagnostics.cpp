@@ -113,6 +113,17 @@ std::string adviceOnUnknown(const std::string& field, const SourceFile& source, 
   if (sameName(field, "count") && plan.find<AggregateStage>() != nullptr && plan.find<FilterStage>()->where.empty())
     return concat(adviceOnField(field, names), "\nIf count is meant as an aggregate inside another, ",
                   kNestedAggregateAdvice);
+  for (const Stage& stage : plan.arrayStages()) {
+    const auto* const each = std::get_if<UnnestStage>(&stage);
+    const auto* const items = each != nullptr ? std::get_if<ArrayItems>(&each->items) : nullptr;
+    if (items == nullptr) continue;
+    const std::string& array = items->source.baseName();
+    if (sameName(array, field) && suggestion(field, names).empty())
+      return "; if the file is one object around that array, its items are the records already";
+    if (field.starts_with(array + ".") && items->name != array)
+      return concat("; the item's member is ", printable(items->name), printable(field.substr(array.size())));
+  }
+  if (contains(field, "[")) return "; an item is named by a dot and its number, as in items.0.name";
   // The fields of an array's items are listed by their place, as in items.0.sku.
   for (std::string& name : names) {
     const std::size_t at = name.find(".0.");
@@ -171,6 +182,44 @@ std::set<std::string> notesOnStars(const ParsedQuery& query, const Counters& cou
                         " is no wildcard; ~ matches a regular expression, as in path~^/api/"));
   });
   return notes;
+}
+
+void addNotesOnTimeField(const Schema& schema, const ParsedQuery& query, const Plan& plan,
+                         std::vector<std::string>& notes) {
+  const std::vector<std::string>& names = schema.fileFormat().namesOfTimes;
+  const auto* const series = plan.find<SeriesStage>();
+  const bool ordersSeries = series != nullptr && series->order != SeriesStage::Order::kAny && !query.scan.timeField;
+  if (names.empty() || !(query.needsRecordTime() || ordersSeries)) return;
+  notes.push_back(concat("took ", quote(names[0]),
+                         " as the time, since it is the first field of times; --time-field names another, such as ",
+                         quote(names[1])));
+}
+
+// In `state=down and prev(state) over host = up`, the first test leaves no record that could pass the second.
+void addNotesOnEarlyTests(const ParsedQuery& query, const Plan& plan, std::vector<std::string>& notes) {
+  if (plan.find<SeriesStage>() == nullptr || query.visits) return;
+  const auto addFields = [](const Expression& expression, std::set<std::string>& names) {
+    expression.forEach([&](const Expression& part) {
+      const bool isField = part.kind == Expression::Kind::kField || (part.kind == Expression::Kind::kArrayItem);
+      if (isField && !part.staticType.isTime()) names.insert(lowerCase(part.name));
+    });
+  };
+  std::set<std::string> tested;
+  for (const Expression& condition : std::get<FilterStage>(plan.seriesStages().front()).where)
+    addFields(condition, tested);
+  std::set<std::string> read;
+  for (const Expression& condition : query.filter.where) {
+    condition.forEach([&](const Expression& over) {
+      if (over.seriesFunction && over.arguments.size() > over.seriesFunction->keyCount)
+        addFields(over.arguments[0], read);
+    });
+  }
+  for (const std::string& name : read) {
+    if (!tested.contains(name)) continue;
+    notes.push_back(concat(quote(name),
+                           " is tested before the series are made, so `over` sees only the records that pass; "
+                           "to test it afterwards, write if(COND,f over KEYS)"));
+  }
 }
 
 // `wasSeenElsewhere` says that the records of another format hold the field.
@@ -312,8 +361,17 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
   const bool fitsNoFile = firstUnbound_.schema && !bound.schema && coverage_ != Coverage::kContinuation;
   if (fitsNoFile && coverage_ != Coverage::kPiece) failUsage(firstUnboundText_);
   if (bound.schema && hasSeenAll && isFarTooNarrow(*bound.schema, counters)) failUsage(unsuitedText(command_, bound));
+  // A table of events may happen to have a page and a status, and then loses every row to the rules for web logs.
+  if (preset_.suitsWithPage && hasSeenAll && bound.schema && !bound.schema->isWeb() &&
+      !query_.visits->visitor.empty() && counters[Verdict::kUsed] == 0 && counters[Verdict::kFiltered] > 0) {
+    failUsage(concat(readAs(bound),
+                     ", has a page and a status as a web log does, but no record is a page view with a status of "
+                     "2xx or 304; give --page FIELD to take every record as one"));
+  }
 
   Diagnostics diagnostics{scanStats.sawRecord};
+  if (bound.schema) addNotesOnTimeField(*bound.schema, query_, plan_, diagnostics.notes);
+  addNotesOnEarlyTests(query_, plan_, diagnostics.notes);
   if (fitsNoFile) diagnostics.missingFields.push_back({"", firstUnboundText_, firstUnboundText_});
   const std::vector<std::string> typed = query_.fieldNames();
   const auto addIfMissing = [&](const std::string& field, const ScanStats::FieldUse& use) {

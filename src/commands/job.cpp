@@ -59,6 +59,7 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
     format.format = "text";
   format.usesSecretNames = query.spec.redact;
   format.rankedNames = query.rankedFieldNames();
+  format.checksDates = query.usesOver() && !query.scan.timeField && query.scan.timeFormat.empty();
   format.timeFormat = query.scan.timeFormat;
   options.reader.decoding.splitsJsonArrays = format.format != "text" && format.format != "regex" && !format.delimiter;
   options.reader.isLive |= command.operation == Operation::kPrintRecords && !query.usesOver();

@@ -64,7 +64,7 @@ std::vector<QueryCommand> makeQueryCommands() {
        .operation = Operation::kCountVisits,
        .presets = {{.defaults = {.agg = ofVisits, .where = rulesForPeople(), .visitor = "ip,ua?", .page = "path"},
                     .suits = hasPages,
-                    .suitsWithVisitor = {{.fields = hasPages.fields, .isWebLog = true}},
+                    .suitsWithPage = {{.fields = hasPages.fields, .isWebLog = true}},
                     .fields = pageFields,
                     .needsWebLog = true,
                     .id = 4,
@@ -98,9 +98,10 @@ std::vector<QueryCommand> makeQueryCommands() {
 const Preset* QueryCommand::presetFor(const Schema& schema, const ParsedQuery& query) const {
   const bool hasVisitor = query.visits && !query.visits->visitor.empty();
   const auto found = std::ranges::find_if(presets, [&](const Preset& preset) {
-    const std::optional<SchemaTest>& test =
-        hasVisitor && preset.suitsWithVisitor ? preset.suitsWithVisitor : preset.suits;
-    return (hasVisitor || !preset.needsVisitor) && (!test || test->holdsFor(schema));
+    const std::optional<SchemaTest>* test =
+        hasVisitor && preset.suitsWithVisitor ? &preset.suitsWithVisitor : &preset.suits;
+    if (hasVisitor && query.visits->page && preset.suitsWithPage) test = &preset.suitsWithPage;
+    return (hasVisitor || !preset.needsVisitor) && (!*test || (*test)->holdsFor(schema));
   });
   return found == presets.end() ? nullptr : &*found;
 }

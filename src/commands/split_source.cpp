@@ -41,7 +41,7 @@ std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
   if (detection.fitsNoPattern && detection.fileFormat.pattern.empty())
     add(concat("fits no format that was given, so it is read as ", detection.fileFormat.title()));
   if (detection.isOneDocument)
-    add("is one JSON object, and so one record; to read the items of an array in it, pipe it through jq -c '.NAME[]'");
+    add("is one JSON object, and so one record; --each NAME makes a record of each item of an array in it");
   if (detection.header == Detection::Header::kDetected) {
     add(concat("took ", quote(detection.fileFormat.header),
                " as the header; --no-header counts it as a row, and --header silences this"));

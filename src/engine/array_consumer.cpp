@@ -29,14 +29,21 @@ class ArrayConsumer::ArrayOperator final : public Operator {
   }
 
   void take(RowStates& states, Arena& scratch) override {
-    run(states, scratch, [this] { next_->take(batch_, batch_.scratch); });
+    filter_.apply(states);
+    run(states, scratch, {&Operator::check, [this] { next_->take(batch_, batch_.scratch); }});
   }
 
-  void check(RowStates& states, Arena& scratch) override { run(states, scratch, nullptr); }
+  void check(RowStates& states, Arena& scratch) override {
+    filter_.apply(states);
+    run(states, scratch, {&Operator::check});
+  }
+
+  void survey(RowStates& states, Arena& scratch) override { run(states, scratch, {&Operator::survey}); }
 
   std::string contribution(RowStates& states, Arena& scratch) override {
     std::string all;
-    run(states, scratch, [&] { all += next_->contribution(batch_, batch_.scratch); });
+    filter_.apply(states);
+    run(states, scratch, {&Operator::check, [&] { all += next_->contribution(batch_, batch_.scratch); }});
     return all;
   }
 
@@ -57,9 +64,14 @@ class ArrayConsumer::ArrayOperator final : public Operator {
     }
   };
 
-  // Calls `use` on each batch of the items of good records. Without it, they are only checked.
-  void run(RowStates& states, Arena& scratch, const std::function<void()>& use) {
-    filter_.apply(states);
+  // What is done with each batch of items. The first pass gives the verdicts, and the second gets only the items of
+  // good records.
+  struct Passes {
+    void (Operator::*check)(RowStates& states, Arena& scratch);
+    std::function<void()> use{};
+  };
+
+  void run(RowStates& states, Arena& scratch, const Passes& passes) {
     const Column sources = valuesOrDrop(source_, states);
     states.keepUsed();
     Records records{states, scratch, {binder_.faults().begin(), binder_.faults().end()}};
@@ -71,10 +83,10 @@ class ArrayConsumer::ArrayOperator final : public Operator {
     for (const Row row : states.rows) {
       const std::size_t earlier = items_.size();
       if (sources.tags[row] == Tag::kText) addItems(sources.texts[row], row, records);
-      if (items_.size() > kBatchRows) passOn(earlier, records, use);
-      if (items_.size() > kBatchRows) passOn(items_.size(), records, use);
+      if (items_.size() > kBatchRows) passOn(earlier, records, passes);
+      if (items_.size() > kBatchRows) passOn(items_.size(), records, passes);
     }
-    passOn(items_.size(), records, use);
+    passOn(items_.size(), records, passes);
 
     for (const Row row : states.rows) {
       if (records.hasUsedItem[row] || states.verdicts[row] != Verdict::kUsed) continue;
@@ -106,14 +118,14 @@ class ArrayConsumer::ArrayOperator final : public Operator {
   }
 
   // Checks the first `count` items, which are those of whole records, and then uses those of the good records.
-  void passOn(std::size_t count, Records& records, const std::function<void()>& use) {
+  void passOn(std::size_t count, Records& records, const Passes& passes) {
     for (const bool isCheck : {true, false}) {
-      for (std::size_t first = 0; first < count && (isCheck || use); first += kBatchRows) {
+      for (std::size_t first = 0; first < count && (isCheck || passes.use); first += kBatchRows) {
         const Rows owners = Rows(owners_).subspan(first, std::min(kBatchRows, count - first));
         if (isCheck || count > kBatchRows) load(std::span(items_).subspan(first, owners.size()), owners, records);
         batch_.reset(owners.size());
         batch_.rows.narrow([&](Row row) { return isCheck || records.states.verdicts[owners[row]] == Verdict::kUsed; });
-        isCheck ? next_->check(batch_, batch_.scratch) : use();
+        isCheck ? ((*next_).*passes.check)(batch_, batch_.scratch) : passes.use();
         for (Row row = 0; row < owners.size() && isCheck; ++row) {
           const Verdict verdict = batch_.verdicts[row];
           records.hasUsedItem[owners[row]] |= verdict == Verdict::kUsed;

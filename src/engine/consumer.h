@@ -28,6 +28,9 @@ class Operator {
   // Gives the same verdicts as `take`, but adds nothing to the result.
   virtual void check(RowStates& /*states*/, Arena& /*scratch*/) {}
 
+  // Looks into the arrays of all the selected records, only so that the binder learns which members their items have.
+  virtual void survey(RowStates& /*states*/, Arena& /*scratch*/) {}
+
   // Called when all of a chunk's records have been taken or filtered. The chunk's text is still there.
   virtual void endChunk(const Chunk& /*chunk*/) {}
 

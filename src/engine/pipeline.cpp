@@ -31,6 +31,7 @@ Pipeline::Pipeline(SourceFile source, const WorkerSpec& spec, std::size_t worker
 // The first operator runs last, since it gives the batch its verdicts. The others work on copies of the row states.
 void Pipeline::run() {
   binder_.parse(operators_.size() > 1 ? RecordBinder::Sharing::kSeveral : RecordBinder::Sharing::kOneQuery);
+  surveyItems();
   summarizer_.hashValues(batch_.rows);
   if (requiredOfAll_) requiredOfAll_->apply(batch_);
   for (std::size_t i = operators_.size() - 1; i > 0; --i) {
@@ -62,10 +63,19 @@ void Pipeline::runOnCandidates() {
 void Pipeline::survey() {
   ValueStats earlier = binder_.valueStats();
   binder_.parse(RecordBinder::Sharing::kOneQuery);
+  surveyItems();
   summarizer_.hashValues(batch_.rows);
   if (requiredInSurvey_) requiredInSurvey_->apply(batch_);
   summarizer_.readTimes(batch_.rows);
   binder_.restore(std::move(earlier));
+}
+
+// A member's name is no mistake if any item has it, even one of a record that is filtered.
+void Pipeline::surveyItems() {
+  if (!binder_.lacksItemMember()) return;
+  RowStates copy = static_cast<const RowStates&>(batch_);
+  operators_[0]->survey(copy, batch_.scratch);
+  binder_.restartBatch(batch_.rows, batch_.scratch, /*isObserved=*/true);
 }
 
 std::optional<std::string> Pipeline::contributionOf(std::string_view record, std::string_view context) {

@@ -76,6 +76,8 @@ class Pipeline {
   bool amend(std::string_view before, std::string_view after) { return operators_[0]->amend(before, after); }
 
  private:
+  void surveyItems();
+
   SourceFile source_;
   std::unique_ptr<MultilineRules> multiline_;
   Batch batch_;

@@ -63,16 +63,16 @@ Node& Binder::addCondition(bool canFail, Node::Compute compute) {
 // A literal's column is filled only once, and then serves every row of every batch.
 Node& Binder::bindLiteral(const Expression& literal) {
   const Node::Traits traits{
-      .type = literal.number ? Type::kNumber : Type::kText,
+      .type = literal.staticType.isTime() ? Type::kTime : (literal.number ? Type::kNumber : Type::kText),
       .secondsExponent = literal.staticType.unit == Unit::kSeconds ? std::optional(0) : std::nullopt,
       .name = literal.name};
   return shared(
       "literal " + literal.canonical, traits,
-      [number = literal.number, text = literal.name + std::string(kPadding, '\0'), isFilled = false](Rows, Column& out,
-                                                                                                     Arena&) mutable {
+      [number = literal.number, tag = literal.staticType.isTime() ? Tag::kTime : Tag::kNumber,
+       text = literal.name + std::string(kPadding, '\0'), isFilled = false](Rows, Column& out, Arena&) mutable {
         for (Row row = 0; row < kBatchRows && !isFilled; ++row) {
           out.set(row, Tag::kMissing);
-          number ? out.setNumber(row, number->value) : out.setText(row, {text.data(), text.size() - kPadding});
+          number ? out.setNumber(row, number->value, tag) : out.setText(row, {text.data(), text.size() - kPadding});
         }
         isFilled = true;
       });
@@ -86,7 +86,7 @@ Node& Binder::bindCall(const Expression& call) {
     Node* node = &bind(argument);
     isInSeconds &= argument.staticType.unit != Unit::kSeconds || node->traits().secondsExponent == 0;
     if (infoOf(call.function).takes == Cast::kNumberOrTime && argument.staticType.isTime())
-      node = &asNumberOrTime(*node);
+      node = isArithmeticOnTimes(call) ? &asTimeUnlessSmall(*node) : &asNumberOrTime(*node);
     arguments.push_back(node);
   }
   const bool convertsToSeconds = call.function == Function::kInSeconds || call.function == Function::kInKnownSeconds;

@@ -65,6 +65,8 @@ class Binder {
   Node& asNumber(Node& node);
   Node& asTime(Node& node);
   Node& asNumberOrTime(Node& node);
+  // Like `asNumberOrTime`, but a number that can be a time since 1970, in seconds or a smaller unit, becomes that time.
+  Node& asTimeUnlessSmall(Node& node);
 
   // Casts to a number or a time for arithmetic. A value that is neither becomes a bad number.
   Node& asOperand(Node& node);
@@ -144,6 +146,7 @@ class Binder {
   Node* forwarded(Node& node, Caster caster);
   Node& withoutUnfoundKeys(Node& node);
   Node& cast(Node& node, std::string_view name, const Node::Traits& traits, Node::Compute compute);
+  Node& readNumberOrTime(Node& node, std::string_view name, Decimal leastTime);
   Node& readNumbers(Node& node, Times times);
   void readUnusualNumber(std::string_view text, const Node& source, Times times, Row row, Column& out);
 

@@ -40,7 +40,8 @@ bool isMadeFrom(const Field& field, const Field& source) {
 std::vector<std::string> namesIn(const Expression& expression) {
   std::vector<std::string> names;
   expression.forEach([&](const Expression& part) {
-    if (part.kind == Expression::Kind::kField || part.definition) names.push_back(lowerCase(part.name));
+    if (part.kind == Expression::Kind::kField || part.kind == Expression::Kind::kArrayItem || part.definition)
+      names.push_back(lowerCase(part.name));
   });
   return names;
 }
@@ -70,7 +71,7 @@ class CandidateChooser {
     const std::vector<std::string> own = schema_.fieldNames();
     for (const std::string& name : own) {
       const auto isMember = [&](const std::string& other) { return other.starts_with(name + "."); };
-      if (keys_.size() < kMostCandidates && mayBeCause(name) && std::ranges::none_of(own, isMember)) add(name);
+      if (keys_.size() < kMostCandidates && mayBeCause(name) && std::ranges::none_of(own, isMember)) addOwn(name);
     }
     for (const std::string& name : scan_.definitions.names()) add(name);
     for (const Field& field : scan_.extract ? scan_.extract->fields() : Fields()) add(field.name);
@@ -116,10 +117,21 @@ class CandidateChooser {
     return one && other && (isMadeFrom(*one, *other) || isMadeFrom(*other, *one));
   }
 
+  // With `--each items`, the file's field items.0.sku shows that there is a field items.sku, which then stands for all.
+  void addOwn(const std::string& name) {
+    const Expression item = scan_.definitions.find(name).value_or(Expression());
+    if (item.kind != Expression::Kind::kArrayItem) return add(name);
+    if (!item.member.starts_with("0.")) return;
+    const std::string array = name.substr(0, name.size() - item.member.size() - 1);
+    tried_.insert(lowerCase(array));
+    add(array + item.member.substr(1));
+  }
+
   void add(const std::string& name) {
     const auto isIt = [&](std::string_view other) { return sameName(name, other); };
     if (std::ranges::any_of(kSkippedFields, isIt) || !tried_.insert(lowerCase(name)).second) return;
-    const Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
+    Expression field = scan_.definitions.find(name).value_or(Expression::ofOptionalField(name));
+    field.isOptional = true;
     const Unit unit = field.staticType.unit;
     if ((unit != Unit::kNone && !isFromName(unit)) || field.staticType.isTime() || field.has(Expression::Kind::kOver))
       return;

@@ -190,20 +190,28 @@ Node& Binder::asTime(Node& node) {
 }
 
 // A column that is merely named `time` may hold numbers, such as how long each request took.
-Node& Binder::asNumberOrTime(Node& node) {
-  if (Node* const choice = forwarded(node, &Binder::asNumberOrTime)) return *choice;
+Node& Binder::readNumberOrTime(Node& node, std::string_view name, Decimal leastTime) {
   if (node.traits().isTime || node.traits().type == Type::kTime) return asTime(node);
-  Node& number = asNumber(node);
-  Node& time = asTime(node);
-  return cast(node, "number or time", retyped(node.traits(), Type::kAny, /*canFail=*/true),
-              [&number, &time](Rows rows, Column& out, Arena&) {
+  return cast(node, name, retyped(node.traits(), Type::kAny, /*canFail=*/true),
+              [&number = asNumber(node), &time = asTime(node), leastTime](Rows rows, Column& out, Arena&) {
                 const Column& numbers = number.values(rows);
                 for (const Row row : rows) {
-                  const Column& chosen = isBad(numbers.tags[row]) ? time.values(rows) : numbers;
+                  const bool isTime = isBad(numbers.tags[row]) || numbers.numbers[row] > leastTime;
+                  const Column& chosen = isTime ? time.values(rows) : numbers;
                   out.setNumber(row, chosen.numbers[row], chosen.tags[row]);
                   out.texts[row] = kEmpty;
                 }
               });
+}
+
+Node& Binder::asNumberOrTime(Node& node) {
+  Node* const choice = forwarded(node, &Binder::asNumberOrTime);
+  return choice != nullptr ? *choice : readNumberOrTime(node, "number or time", kLargestDecimal);
+}
+
+Node& Binder::asTimeUnlessSmall(Node& node) {
+  Node* const choice = forwarded(node, &Binder::asTimeUnlessSmall);
+  return choice != nullptr ? *choice : readNumberOrTime(node, "time unless small", wholeDecimal(999'999'999));
 }
 
 Node& Binder::asExactNumber(Node& node) {

@@ -141,9 +141,14 @@ std::vector<Texts*> RecordBinder::leafTexts() {
   return texts;
 }
 
-void RecordBinder::restartBatch(const Selection& rows, Arena& scratch) {
-  startBatch(rows, scratch, /*isObserved=*/false);
+void RecordBinder::restartBatch(const Selection& rows, Arena& scratch, bool isObserved) {
+  startBatch(rows, scratch, isObserved);
   noteValues(rows);
+}
+
+bool RecordBinder::lacksItemMember() const {
+  return !arrays_.empty() &&
+         std::ranges::any_of(uses_, [](const Use& use) { return use.item != nullptr && !use.wasSeen(); });
 }
 
 Node& RecordBinder::bindException() {
@@ -285,8 +290,14 @@ Node& RecordBinder::bindLoggedTime() {
 
 Node& RecordBinder::bindFileTime() {
   if (options_.provides("time")) return bindProvided("time");
-  if (const std::optional<Field> field = schema_.zonedTimeField(); field && !field->isNeverLogged())
+  if (const std::optional<Field> field = schema_.zonedTimeField(); field && !field->isNeverLogged()) {
+    if (const std::size_t at = field->slot.name.find(".0."); options_.hasArrayItems && at != kNotFound) {
+      failUsage(concat("the only time found is ", quote(field->slot.name),
+                       ", that of an array's first item; give --time-field ",
+                       printable(std::string(field->slot.name).erase(at, 2)), " for each item's own"));
+    }
     return bindUsed("time", *field);
+  }
   // A later header in the file may add a time column.
   if (schema_.traits().isOpen && schema_.fileFormat().isTable())
     return bindUsed("time", {.name = "time", .presence = Field::Presence::kUnverified});
@@ -444,9 +455,8 @@ std::vector<RecordBinder::FieldUse> RecordBinder::fieldUses() const {
 }
 
 bool RecordBinder::hasSeenFields(Field::Presence least) const {
-  return sawRecord_ && std::ranges::all_of(uses_, [least](const Use& use) {
-           return use.presence < least || !use.isDue() || use.wasSeen();
-         });
+  return sawRecord_ &&
+         std::ranges::all_of(uses_, [least](const Use& use) { return use.presence < least || use.wasSeen(); });
 }
 
 std::size_t RecordBinder::columnsNeeded() const {

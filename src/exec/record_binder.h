@@ -109,6 +109,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] std::vector<Key> candidateFields(const Expression& condition) const override {
     return candidateFieldsIn(schema_, options_, condition);
   }
+  void rejectAmbiguousWord(const Comparison& comparison) const override;
   LevelStats* levelStats() override { return &valueStats_.levels; }
   Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
 
@@ -128,15 +129,17 @@ class RecordBinder final : public Binder {
   // Returns the lines of each batch as they are before parsing, which takes away a container's envelope.
   const Texts& bindLoggedLines() { return loggedLines_ ? *loggedLines_ : loggedLines_.emplace(); }
 
-  // The next four methods let an Unnest stage put a batch of items in the place of their records. An array must be
+  // The next five methods let an Unnest stage put a batch of items in the place of their records. An array must be
   // declared before its items are bound.
   void declareArray(const std::string& name, bool isJson);
   // Returns the captures of an array. The first is for the item, and the others are for its members.
   [[nodiscard]] ParseRequest requestOfArray(std::size_t array) { return requestFor(parserOfArray(array)); }
   // Returns all the texts from which nodes are computed. The binder must have been started.
   [[nodiscard]] std::vector<Texts*> leafTexts();
-  // Call this once those texts have been replaced.
-  void restartBatch(const Selection& rows, Arena& scratch);
+  // Call this once those texts have been replaced. With `isObserved`, the rows are records that no filter has seen yet.
+  void restartBatch(const Selection& rows, Arena& scratch, bool isObserved = false);
+  // Whether the query needs a member that no item has had so far.
+  [[nodiscard]] bool lacksItemMember() const;
 
   Batch& batch() { return batch_; }
 
@@ -192,7 +195,6 @@ class RecordBinder final : public Binder {
 
   Node& bindLeaf(const Expression& leaf) override;
   Node& bindDefinition(const Expression& defined) override;
-  void rejectAmbiguousWord(const Comparison& comparison) const override;
   std::optional<Instant> readTime(std::string_view text) override;
   void noteUnclearNumber(std::string_view text) override;
 

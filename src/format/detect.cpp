@@ -211,6 +211,7 @@ Detection detect(const Sample& sample, const FormatOptions& options) {
       std::string_view(sample.text).substr(std::min(detection.preambleBytes, sample.text.size()));
   inferFromValues(records, detection.fileFormat);
   if (!options.rankedNames.empty()) findFieldsOfTimes(records, options.rankedNames, detection.fileFormat);
+  if (options.checksDates) detection.fileFormat.hasUndatedTimes = holdsUndatedTimes(records, detection.fileFormat);
   return detection;
 }
 

@@ -50,7 +50,10 @@ struct FileFormat {
   // The time and level fields, if they were found by their values because no field has a usual name.
   std::optional<Slot> timeSlot{};
   std::optional<Slot> levelSlot{};
-  std::vector<Slot> slotsOfTimes{};  // Those of FormatOptions::rankedNames whose values are written times.
+  std::vector<Slot> slotsOfTimes{};         // Those of FormatOptions::rankedNames whose values are written times.
+  std::vector<std::string> namesOfTimes{};  // If `timeSlot` was one of several fields of times, it and the next.
+  bool hasUndatedTimes =
+      false;  // The time field holds only clocks or small numbers. FormatOptions::checksDates finds out.
 
   // These members are for tables.
   std::size_t width = 0;  // The usual number of columns. 0 if the file is not a table.

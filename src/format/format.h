@@ -50,6 +50,7 @@ struct FormatOptions {
   bool usesSecretNames = false;  // So it is if it holds a name such as `password`, since --redact uses all of those.
   // The fields of which the query asks whether they hold times.
   std::vector<std::string> rankedNames{};
+  bool checksDates = false;  // The query can do without times, and so asks whether the time field holds any.
 
   // --header and --columns mean that the file is a table, which rules out other formats that its rows could fit.
   [[nodiscard]] bool saysTable() const { return format.empty() && (header == true || !columns.empty()); }

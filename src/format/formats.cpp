@@ -112,8 +112,8 @@ std::vector<std::string> formatNames() {
 // query, and `day` changes within a file.
 std::uint64_t hashOf(const FileFormat& fileFormat) {
   const auto& [encoding, envelopes, labels, format, pattern, names, header, decimalMark, timeLayout, zone, dateOrder,
-               timeSlot, levelSlot, slotsOfTimes, width, dialect, mostColumns, totals, columnMarks, hasClockColumn, day,
-               durationExponent, wordDelimiter] = fileFormat;
+               timeSlot, levelSlot, slotsOfTimes, namesOfTimes, hasUndatedTimes, width, dialect, mostColumns, totals,
+               columnMarks, hasClockColumn, day, durationExponent, wordDelimiter] = fileFormat;
   std::string bytes;
   const auto addTexts = [&bytes](std::initializer_list<std::string_view> texts) {
     for (const std::string_view text : texts) appendString(bytes, text);

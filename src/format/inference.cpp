@@ -132,6 +132,10 @@ void chooseTimeField(std::span<const SampledField> fields, FileFormat& fileForma
       isWritten && time->mostlyPasses([](const std::string& value) { return !contains(value, ":"); });
   fileFormat.hasClockColumn =
       isDateAlone && fileFormat.isTable() && time + 1 != fields.end() && time[1].mostlyPasses(isClock);
+  const auto other =
+      std::find_if(time + 1, fields.end(), [](const SampledField& each) { return each.mostlyPasses(isWrittenTime); });
+  if (other != fields.end() && !time->field.name.empty())
+    fileFormat.namesOfTimes = {time->field.name, other->field.name};
 }
 
 // A field of outcomes such as "error" and "success" must not pass for levels, so some value must be info or lower.
@@ -203,6 +207,18 @@ void findFieldsOfTimes(std::string_view lines, std::span<const std::string> name
     if (each.mostlyPasses([](const std::string& value) { return !parseNumber(value) && isWrittenTime(value); }))
       fileFormat.slotsOfTimes.push_back(each.field.slot);
   }
+}
+
+bool holdsUndatedTimes(std::string_view lines, const FileFormat& fileFormat) {
+  Fields fields;
+  addSourcesOf(schemaOf(fileFormat).timeField().value_or(Field()), fields);
+  const auto isUndated = [](const std::string& value) {
+    return isClock(value) || (parseNumber(value) && !TimeParser(Zone()).parse(value));
+  };
+  const std::vector<SampledField> sampled = sampleFields(lines, fileFormat, fields);
+  return std::ranges::any_of(sampled, [](const SampledField& each) { return !each.values.empty(); }) &&
+         std::ranges::all_of(sampled,
+                             [&](const SampledField& each) { return std::ranges::all_of(each.values, isUndated); });
 }
 
 void inferFromValues(std::string_view lines, FileFormat& fileFormat) {

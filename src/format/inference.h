@@ -16,4 +16,7 @@ void inferFromValues(std::string_view lines, FileFormat& fileFormat);
 // Notes in the file format which of the named fields mostly hold written times in these lines.
 void findFieldsOfTimes(std::string_view lines, std::span<const std::string> names, FileFormat& fileFormat);
 
+// Returns whether the field with a time's name holds only times of day, or numbers that are no times.
+bool holdsUndatedTimes(std::string_view lines, const FileFormat& fileFormat);
+
 }  // namespace logmill

@@ -110,7 +110,13 @@ std::optional<Field> Schema::timeField() const {
   const Field* date = fieldNamed(fields_, "date");
   if (time != nullptr && date != nullptr) return derive("time", Function::kJoinDateAndClock, {*date, *time});
   for (const std::string_view name : kTimeNames) {
-    if (const Field* field = fieldNamed(fields_, name)) return *field;
+    const Field* const field = fieldNamed(fields_, name);
+    if (field == nullptr) continue;
+    for (const std::string_view ofClock : {"clock", "time_of_day"}) {
+      const Field* const clock = isAmong(name, {"date", "day"}) ? fieldNamed(fields_, ofClock) : nullptr;
+      if (clock != nullptr) return derive("time", Function::kJoinDateAndClock, {*field, *clock});
+    }
+    return *field;
   }
   return std::nullopt;
 }

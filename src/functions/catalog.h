@@ -116,10 +116,12 @@ enum class Parameter : std::uint8_t {
   kValue,       // An expression, a number or a quoted text.
   kValues,      // Any number of kValue parameters.
   kCondition,
-  kTime,  // An expression, in which `time` means the record's time.
-  kUrl,   // An expression, of which only the query string is used.
+  kTime,         // An expression, in which `time` means the record's time.
+  kTimeOrTyped,  // Like kTime, or a typed time such as 2024-03-01 or today.
+  kUrl,          // An expression, of which only the query string is used.
   kText,
   kSeparator,
+  kJsonPath,
   kEncoding,
   kPrefixLength,
   kPlaces,    // A number of decimal places.

@@ -127,8 +127,8 @@ Transform substring(int position, int length) {
   });
 }
 
-Transform concatenation() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+Transform concatenation(const std::vector<int>& isLiteral) {
+  return [isLiteral](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       std::size_t size = 0;
       Tag worst = Tag::kMissing;
@@ -138,7 +138,9 @@ Transform concatenation() {
       }
       char* const start = scratch.allocate(size);
       char* to = start;
-      for (const Column* in : arguments) to = in->tags[row] == Tag::kText ? copyPadded(in->texts[row], to) : to;
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (arguments[i]->tags[row] == Tag::kText || isLiteral[i] != 0) to = copyPadded(arguments[i]->texts[row], to);
+      }
       isBad(worst) ? out.set(row, worst) : out.setText(row, between(start, to));
     }
   };

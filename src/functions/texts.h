@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/arena.h"
 #include "functions/transform.h"
@@ -32,8 +33,8 @@ Transform pieceAt(const std::string& separator, int position);
 // Gives at most `length` characters from `position` on, which counts from 1, or back from -1.
 Transform substring(int position, int length);
 
-// Joins the texts of all arguments. A missing one counts as empty.
-Transform concatenation();
+// Joins the texts of all arguments. A missing one counts as empty, unless `isLiteral` marks it, as a typed "-" is.
+Transform concatenation(const std::vector<int>& isLiteral);
 
 // Gives a hash of the text, as a number that is the same in every release.
 Transform stableHash();

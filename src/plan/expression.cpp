@@ -231,6 +231,13 @@ Expression Expression::ofNumber(Quantity number) {
           .canonical = concat(decimalText(number.value), isSeconds ? "s" : "")};
 }
 
+Expression Expression::ofTime(Instant time) {
+  return {.kind = Kind::kLiteral,
+          .number = {{secondsOf(time)}},
+          .staticType = {KeyType::kTime},
+          .canonical = concat("@", time)};
+}
+
 Expression Expression::ofText(std::string text) {
   std::string canonical = concat(text.size(), ":", text);
   return {.kind = Kind::kLiteral, .name = std::move(text), .canonical = std::move(canonical)};
@@ -318,6 +325,14 @@ bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunc
   return isUsed;
 }
 
+bool isArithmeticOnTimes(const Expression& expression) {
+  const auto isTimeOrSeconds = [](const Expression& operand) {
+    return operand.staticType.isTime() || operand.staticType.unit == Unit::kSeconds;
+  };
+  return expression.kind == Expression::Kind::kCall && infoOf(expression.function).takes == Cast::kNumberOrTime &&
+         std::ranges::all_of(expression.arguments, isTimeOrSeconds);
+}
+
 void failUnknownUnit(std::string_view field) {
   if (isFromName(staticTypeOfField(field).unit)) {
     failUsage(concat("the unit of ", quote(field), " does not last through what is computed from it, so that cannot ",
@@ -350,6 +365,9 @@ Expression callOf(Function function, std::vector<Expression> arguments, Constant
     convertToCommonUnit(arguments, /*areNumbers=*/function != kIf && function != kCoalesce);
   // A field's own name is a label too.
   if (function == kRedact && namesSecret(arguments[0].name)) constants.numbers = {1};
+  if (function == kConcat) {
+    for (const Expression& argument : arguments) constants.numbers.push_back(isLiteral(argument.resolved()) ? 1 : 0);
+  }
   Expression call{.kind = Expression::Kind::kCall, .function = function, .constants = std::move(constants)};
   std::vector<std::string> parts;
   for (Expression& argument : arguments) {

@@ -123,6 +123,7 @@ struct Expression {
   static Expression ofTimeIfAny();
   static Expression ofCarried(std::size_t column, std::string name = "", StaticType staticType = {});
   static Expression ofNumber(Quantity number);
+  static Expression ofTime(Instant time);
   static Expression ofText(std::string text);
   static Expression ofArrayItem(std::size_t array, std::string name, std::string member = "");
   static Expression named(std::string name, Expression definition);
@@ -154,6 +155,9 @@ Expression anyOf(std::span<const Expression> conditions);
 Expression comparisonOf(Expression subject, std::shared_ptr<const Comparison> comparison);
 
 bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions);
+
+// Whether this is a sum or a difference of which each operand is a time or in seconds, by its name or its syntax.
+bool isArithmeticOnTimes(const Expression& expression);
 
 // Throws the usage error for a field of unknown unit that is compared with a duration such as 500ms.
 [[noreturn]] void failUnknownUnit(std::string_view field);

@@ -118,6 +118,8 @@ struct SeriesStage {
   std::optional<Instant> splitTime{};
   std::vector<CarriedValue> carried{};
   std::optional<UnnestStage> fields{};
+  // Those of the later stages in which a bare word could be a field, which only a file can tell.
+  std::vector<std::shared_ptr<const Comparison>> comparisons{};
 };
 
 struct SortColumn {

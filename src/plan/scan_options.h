@@ -63,6 +63,7 @@ struct ScanOptions {
   Zone outputZone{};
   // Only records with a level can pass the filter, so it is no mistake if a web log among the inputs has none.
   bool testsLevel = false;
+  bool hasArrayItems = false;  // The plan has an --each.
 
   // Whether every record has a field of this name, or --extract gives one.
   [[nodiscard]] bool provides(std::string_view name) const;

@@ -217,6 +217,7 @@ void parseLineRules(ParsedQuery& query) {
   ParseContext& context = query.context;
   query.scan.definitions = context.definitions;
   query.scan.timeField = context.timeField;
+  query.scan.hasArrayItems = !query.arrays.empty();
   query.scan.minFields = spec.minFields.value_or(0);
   std::vector<std::string> databases = spec.geoip;
   for (std::string& path : databases) path = context.files.locate(path);

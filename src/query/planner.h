@@ -24,7 +24,9 @@ struct Preset {
   std::optional<FieldAlias> alias{};
 
   std::optional<SchemaTest> suits{};  // If set, the first few files are opened to find a preset whose test holds.
-  std::optional<SchemaTest> suitsWithVisitor{};  // If set, it replaces `suits` in a query that names its visitor.
+  // If set, these replace `suits` in a query that names its visitor, and in one that also names its page.
+  std::optional<SchemaTest> suitsWithVisitor{};
+  std::optional<SchemaTest> suitsWithPage{};
   bool needsVisitor = false;
   std::vector<std::string> fields{};  // A file that lacks one of these does not suit the command.
   bool needsWebLog = false;

@@ -66,6 +66,8 @@ class SeriesSplitter final : public CarriedValueSplitter {
 
  private:
   bool splitOwn(Expression& over, Need need) override {
+    if (over.comparison && over.comparison->ambiguousWord && isComputedLater(over))
+      series_.comparisons.push_back(over.comparison);
     if (over.kind != Expression::Kind::kOver) return false;
     const SeriesFunction& function = *over.seriesFunction;
     takeKeys(over);

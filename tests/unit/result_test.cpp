@@ -62,7 +62,7 @@ TEST_CASE("a partitioned sort gives each partition whole, in order and on one th
   });
   CHECK((found == expected));
   CHECK(runs == partitions);
-  CHECK((shards.size() > 1) == (partitions > 1 && memory > 0));
+  CHECK((shards.size() > 1) == (partitions > 1));
   // All threads sort a single partition together, so any of them may give its records.
   CHECK((partitions == 1 || std::ranges::all_of(readers, [](const auto& each) { return each.second.size() == 1; })));
 }

@@ -99,11 +99,7 @@ std::unique_ptr<Parser> jsonObjectParser(const ParseRequest& request) {
   return namedFieldParser<JsonSyntax>({}, request);
 }
 
-// The path may also be in JSONPath's spelling, such as $.a[0].b.
-Transform jsonMember(std::string path) {
-  std::erase(path, ']');
-  std::ranges::replace(path, '[', '.');
-  path.erase(0, path.starts_with("$.") ? 2 : (path.starts_with('.') ? 1 : 0));
+Transform jsonMember(std::string_view path) {
   return [reader = std::make_shared<MemberReader>(path)](std::span<const Column* const> arguments, Rows rows,
                                                          Column& out, Arena& scratch) {
     const Column& in = *arguments[0];

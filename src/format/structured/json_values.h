@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +24,6 @@ bool splitJsonArray(std::string_view text, Arena& scratch, std::vector<JsonItem>
 std::unique_ptr<Parser> jsonObjectParser(const ParseRequest& request);
 
 // Implements json(). A text that is no JSON has no members, but one that starts like an object and is broken is bad.
-Transform jsonMember(std::string path);
+Transform jsonMember(std::string_view path);
 
 }  // namespace logmill

@@ -188,7 +188,9 @@ void ComparisonBuilder::noteAmbiguousWord(const Literal& literal) {
   const bool isCall = text.ends_with(')') && functionNamed(text.substr(0, text.find('('))) != nullptr;
   if (fields.empty() && !contains(text, "*")) return;
   std::erase_if(fields, [this](const std::string& word) {
-    return resolver_.knows(word, context_) || (columnNumber(word) > 0 && columnNumber(subject_.baseName()) > 0);
+    const bool isSameField = subject_.has(Expression::Kind::kOver) && sameName(word, subject_.baseName());
+    return isSameField || resolver_.knows(word, context_) ||
+           (columnNumber(word) > 0 && columnNumber(subject_.baseName()) > 0);
   });
   if (fields.empty() || isCall) fail(literal, problem.substr(1));
   comparison_->ambiguousWord = {std::move(fields), lexer_.textAt(literal.offset, quote(text) + problem)};
@@ -317,8 +319,10 @@ void ComparisonBuilder::setBound(const Literal& literal) {
 }
 
 std::optional<Instant> ComparisonBuilder::instantIn(std::string_view text) const {
-  const std::optional<TypedTime> time =
-      isTime() || subject_.staticType.isCalendarText() ? momentIn(text, context_.zone, context_.now) : std::nullopt;
+  const bool isMonthAsBound = kind_ >= Comparison::Kind::kBelow && monthNamed(text);
+  const std::optional<TypedTime> time = isTime() || subject_.staticType.isCalendarText() || isMonthAsBound
+                                            ? momentIn(text, context_.zone, context_.now)
+                                            : std::nullopt;
   return time ? time->instant : TimeParser(context_.zone).parse(text, context_.now / kMicrosPerSecond);
 }
 

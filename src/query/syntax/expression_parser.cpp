@@ -64,7 +64,11 @@ class CallParser {
       case kCondition:
         return add(parseCondition(parsing_, ValueEnd::kAlsoComma));
       case kTime:
-        return addTime();
+        return addTime(std::nullopt);
+      case kTimeOrTyped:
+        return addTime(takeTypedTime());
+      case kJsonPath:
+        return addJsonPath();
       case kUrl:
         return add(callOf(Function::kParameters, {parseExpression(parsing_, Names::kSpaced)}));
       case kEncoding:
@@ -116,8 +120,35 @@ class CallParser {
     return std::string(bare);
   }
 
-  void addTime() {
-    add(orRecordTime(parseExpression(parsing_, Names::kSpaced), context_));
+  // The path may also be in JSONPath's spelling, such as $.a[0].b.
+  void addJsonPath() {
+    const std::size_t start = lexer_.offset();
+    std::string path = text();
+    std::erase(path, ']');
+    std::ranges::replace(path, '[', '.');
+    path.erase(0, path.starts_with("$.") ? 2 : (path.starts_with('.') ? 1 : 0));
+    const auto isOdd = [](std::string_view step) {
+      return step.empty() || step == "$" || isAmong(step.front(), "*\"'?#") ||
+             (step.front() == '-' && isDigits(step.substr(1)));
+    };
+    if (std::ranges::any_of(split(path, '.'), isOdd))
+      fail(start, "a path has only names, and numbers from 0, with dots between them; --each gives every item");
+    constants_.texts.push_back(addToSpelling(path));
+  }
+
+  std::optional<Expression> takeTypedTime() {
+    Lexer ahead = lexer_;
+    std::string typed = ahead.quoted("'\"").value_or("");
+    if (typed.empty()) typed = trim(ahead.take(ahead.rest().find_first_of(",)")));
+    const std::optional<TypedTime> time =
+        equalIgnoringCase(typed, "now") ? TypedTime{context_.now} : momentIn(typed, context_.zone, context_.now);
+    if (!time) return std::nullopt;
+    lexer_ = ahead;
+    return Expression::ofTime(time->instant);
+  }
+
+  void addTime(std::optional<Expression> typed) {
+    add(typed ? *std::move(typed) : orRecordTime(parseExpression(parsing_, Names::kSpaced), context_));
     constants_.zone = context_.zone;
     addToSpelling(context_.zone.name());
   }

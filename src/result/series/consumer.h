@@ -49,6 +49,10 @@ class SeriesConsumer final : public Consumer {
 
   // Runs the later stages. So far every record in a series counts as used, so this corrects the run's account.
   void finish(Account& account);
+  // A file whose records are in input order for lack of a time, although their order matters. May be empty.
+  [[nodiscard]] std::string fileWithoutTimes() const {
+    return stage_.order != SeriesStage::Order::kAny ? fileWithoutTimes_ : "";
+  }
 
  private:
   struct ReadChunk {

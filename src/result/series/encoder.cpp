@@ -23,8 +23,10 @@ SeriesEncoder::SeriesEncoder(const FilterStage& filter, const SeriesStage& stage
     : stage_(stage), binder_(binder), sorter_(sorter), worker_(worker), filter_(filter, binder) {
   for (const Expression& key : stage.keys) keys_.push_back(&binder.asText(binder.bind(key)));
   keyColumns_.resize(keys_.size());
+  for (const std::shared_ptr<const Comparison>& comparison : stage.comparisons) binder.rejectAmbiguousWord(*comparison);
   const bool isByTime = stage.order == SeriesStage::Order::kByTime ||
-                        (stage.order == SeriesStage::Order::kByTimeIfLogged && binder.knowsTimeField());
+                        (stage.order == SeriesStage::Order::kByTimeIfLogged && binder.knowsTimeField() &&
+                         !binder.schema().fileFormat().hasUndatedTimes);
   if (isByTime || stage.splitTime) time_ = &binder.bindRecordTime();
   if (layout != nullptr && layout->project.printed) formatter_.emplace(*layout, binder);
   if (stage.fields) unnester_ = bindUnnest(*stage.fields, binder, /*needsOwners=*/true);
@@ -34,7 +36,6 @@ SeriesEncoder::SeriesEncoder(const FilterStage& filter, const SeriesStage& stage
 Node* SeriesEncoder::bindCarried(const CarriedValue& value) {
   using enum CarriedValue::Need;
   const Expression& expression = value.expression;
-  const bool isTime = expression.staticType.isTime() || binder_.isTimeField(expression);
   switch (value.need) {
     case kAsItIs:
     case kKey:
@@ -47,8 +48,9 @@ Node* SeriesEncoder::bindCarried(const CarriedValue& value) {
     case kMaybeNumber:
       return &binder_.bind(callOf(Function::kWithPoint, {expression}));
     case kNumberOrTime:
-      return isTime ? &bindArgument(expression, AggregateArgument::Kind::kNumbersOrTimes, true, binder_)
-                    : &binder_.asOperand(binder_.bind(expression));
+      if (binder_.isTimeField(expression)) return &binder_.asTime(binder_.bind(expression));
+      return expression.staticType.isTime() ? &binder_.asTimeUnlessSmall(binder_.bind(expression))
+                                            : &binder_.asOperand(binder_.bind(expression));
     case kTime:
       return &binder_.asTime(binder_.bind(expression));
     case kSortable:
