@@ -3,6 +3,7 @@
 #include <pdqsort.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/limits.h"
@@ -12,14 +13,33 @@ namespace {
 
 constexpr std::size_t kLookAhead = 8;
 
+// Logs are mostly in order of time, so the records of a series often form one sorted run for each thread that read
+// them.
+void sortByInlineBytes(std::span<SortEntry> items) {
+  constexpr std::size_t kMostRuns = 32;
+  constexpr std::size_t kShortestMeanRun = 8;
+  constexpr std::size_t kMostToMerge = 1 << 20;  // A merge needs a buffer that no budget counts.
+  const auto startsLower = [](const SortEntry& a, const SortEntry& b) { return a.start() < b.start(); };
+  const std::size_t most =
+      items.size() > kMostToMerge ? 1 : std::clamp<std::size_t>(items.size() / kShortestMeanRun, 1, kMostRuns);
+  SortEntry* const end = items.data() + items.size();
+  std::array<SortEntry*, kMostRuns + 1> starts;
+  std::size_t runs = 0;
+  for (starts[0] = items.data(); runs < most && starts[runs] != end; ++runs)
+    starts[runs + 1] = std::is_sorted_until(starts[runs], end, startsLower);
+  if (starts[runs] != end) return pdqsort_branchless(items.begin(), items.end(), startsLower);
+  for (std::size_t width = 1; width < runs; width *= 2) {
+    for (std::size_t run = 0; run + width < runs; run += 2 * width)
+      std::inplace_merge(starts[run], starts[run + width], starts[std::min(run + 2 * width, runs)], startsLower);
+  }
+}
+
 // Sorts entries whose keys agree before `offset`, and whose inline bytes start there. Entries that tie are sorted again
 // by their next 16 bytes, so a record is fetched once for each 16 bytes that it shares, not once for each comparison.
 void sortFrom(std::size_t offset, std::span<SortEntry> items) {
   constexpr std::size_t kFewestToFetch = 4;
   constexpr std::size_t kFarthestOffset = 512;
-  const auto startsLower = [](const SortEntry& a, const SortEntry& b) { return a.start() < b.start(); };
-  if (!std::is_sorted(items.begin(), items.end(), startsLower))
-    pdqsort_branchless(items.begin(), items.end(), startsLower);
+  sortByInlineBytes(items);
   offset += sizeof(Uint128);
   std::size_t fetched = 0;
   for (std::size_t first = 0, end = 0; first < items.size(); first = end) {

@@ -1,6 +1,7 @@
 // Encodes integers and strings as bytes, for keys, spill files and stored results. Every encoding is little-endian.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -72,7 +73,8 @@ inline std::size_t takeSize(const char*& from) {
 inline char* copyPadded(std::string_view text, char* to) {
   constexpr std::size_t kShort = 48;
   if (text.size() <= kShort) {
-    std::memmove(to, text.data(), kShort);
+    // The two may overlap, and GCC would make a call for memmove.
+    store(to, load<std::array<char, kShort>>(text.data()));
   } else {
     std::memcpy(to, text.data(), text.size());
   }
