@@ -122,11 +122,10 @@ void Sorter::borrow(std::span<const std::string_view> blocks) {
   const auto shift = 64 - std::clamp<std::size_t>(std::bit_width(bin.recordBytes / 128), 1, 16);
   const auto forEachEntry = [blocks](auto visit) {
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      const char* ahead = blocks[std::min(i + 1, blocks.size() - 1)].data();
-      for (SortRecord record{blocks[i].data()}; record.data != endOf(blocks[i]); record.data = endOf(record.whole())) {
-        __builtin_prefetch(std::exchange(ahead, ahead + record.whole().size()));
+      const std::string_view next = i + 1 < blocks.size() ? blocks[i + 1].substr(0, 4 * kKiB) : "";
+      for (std::size_t at = 0; at < next.size(); at += kPadding) __builtin_prefetch(next.data() + at);
+      for (SortRecord record{blocks[i].data()}; record.data != endOf(blocks[i]); record.data = endOf(record.whole()))
         visit(SortEntry::of(record));
-      }
     }
   };
   std::vector<std::size_t> ends((UINT64_MAX >> shift) + 1);

@@ -19,6 +19,16 @@ std::string_view takeDigits(std::string_view& text) {
 
 // Returns whole.fraction times ten to the power of `exponent`.
 std::optional<Decimal> scaled(std::string_view whole, std::string_view fraction, std::int64_t exponent) {
+  // Most numbers fit 64 bits, and need no rounding.
+  if (exponent == 0 && whole.size() <= kDecimalPlaces && fraction.size() <= kDecimalPlaces) {
+    static constexpr auto kScales = std::to_array<std::int64_t>(
+        {1'000'000'000, 100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1'000, 100, 10, 1});
+    std::int64_t digits = 0;
+    for (const std::string_view part : {whole, fraction}) {
+      for (const char digit : part) digits = digits * 10 + (digit - '0');
+    }
+    return digits * kScales[fraction.size()];
+  }
   const std::int64_t written = std::ssize(whole) + std::ssize(fraction);
   const auto digitAt = [&](std::int64_t at) {
     if (at < 0 || at >= written) return 0;

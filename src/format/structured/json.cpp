@@ -7,8 +7,10 @@
 #include <string>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/counters.h"
 #include "base/limits.h"
+#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "format/format.h"
 #include "format/structured/mixed_records.h"
@@ -114,6 +116,17 @@ class Walk {
   std::size_t reached_ = 0;
 };
 
+// The text must be padded.
+bool hasEvenCountOf(char byte, std::string_view text) {
+  std::uint64_t parities = 0;
+  for (std::size_t at = 0; at < text.size(); at += 8) {
+    const std::uint64_t word = load<std::uint64_t>(text.data() + at) ^ static_cast<std::uint8_t>(byte) * kEachByte;
+    const std::uint64_t matches = ~(((word & 0x7f * kEachByte) + 0x7f * kEachByte) | word) & 0x80 * kEachByte;
+    parities ^= matches << 8 * (8 - std::min<std::size_t>(text.size() - at, 8));
+  }
+  return __builtin_parityll(parities) == 0;
+}
+
 Probe probeJsonLines(const Sample& sample, const FormatOptions& /*options*/) {
   const Probe own = probeLines(sample, Evidence::kSure, isJsonLine);
   return withNames<JsonSyntax>(withOtherRecords(own, sample), sample, R"(\{)");
@@ -176,15 +189,26 @@ template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, NameCo
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, FieldList&, Arena&);
 template std::optional<Mismatch> JsonSyntax::readInFull(std::string_view, NoCollector&, Arena&);
 
+// Setting the bit 0x20 turns a square bracket into a brace, and no other byte.
 std::size_t jsonContainerSize(std::string_view text) {
-  std::size_t at = 0;
-  bool inString = false;
-  for (std::size_t depth = 0; at < text.size() && (at == 0 || depth > 0); at += text[at] == '\\' ? 2 : 1) {
-    if (text[at] == '"') inString = !inString;
-    if (!inString && (text[at] == '{' || text[at] == '[')) ++depth;
-    if (!inString && (text[at] == '}' || text[at] == ']')) --depth;
+  // Most objects hold only scalars, and end at the first brace, which is outside a string if the quotes before it pair
+  // up.
+  const std::string_view flat = text.substr(1, text.starts_with('{') ? text.find('}') : 0);
+  if (flat.ends_with('}') && !hasAnyOf<'{', '[', '\\'>(flat) && hasEvenCountOf('"', flat)) return flat.size() + 1;
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      while (++at < text.size() && text[at] != '"') {
+        if (text[at] == '\\') [[unlikely]]
+          ++at;
+      }
+    } else if ((text[at] | 0x20) == '{') {
+      ++depth;
+    } else if ((text[at] | 0x20) == '}' && --depth == 0) {
+      return at + 1;
+    }
   }
-  return std::min(at, text.size());
+  return text.size();
 }
 
 bool isJsonLine(std::string_view line) {

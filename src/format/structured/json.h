@@ -17,7 +17,7 @@ namespace logmill {
 // too.
 bool isJsonLine(std::string_view line);
 
-// Returns the size of the object or array that `text` starts with, or that of all the text if it is not closed.
+// Returns the size of the object or array that a padded text starts with, or that of all the text if it is not closed.
 std::size_t jsonContainerSize(std::string_view text);
 
 // Reads a line that is one JSON object, and checks all of it whichever fields are wanted. A nested field is named with

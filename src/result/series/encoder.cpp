@@ -108,18 +108,20 @@ void SeriesEncoder::computeMade(const RowStates& states, Arena& scratch) {
   RowStates good = states;
   formatter_ ? formatter_->check(good) : unnester_->evaluate(good);
   good.keepUsed();
-  PerRow<std::string> texts;
   if (formatter_) {
     formatter_->prepare(good.rows);
-    for (const Row row : good.rows) formatter_->append(row, texts[row]);
   } else if (!good.rows.empty()) {
-    unnester_->forEach(good.rows, scratch, [&](Rows owners, const Texts& items) {
-      for (std::size_t i = 0; i < owners.size(); ++i) appendString(texts[owners[i]], items[i]);
+    unnester_->forEach(good.rows, scratch, [this](Rows owners, const Texts& items) {
+      for (std::size_t i = 0; i < owners.size(); ++i) appendString(madeTexts_[owners[i]], items[i]);
     });
   }
   for (const Row row : states.rows) {
-    made_.tags[row] = good.verdicts[row] == Verdict::kUsed ? Tag::kText : badTagOf(good.verdicts[row]);
-    made_.texts[row] = scratch.copy(texts[row]);
+    const bool isGood = good.verdicts[row] == Verdict::kUsed;
+    std::string& text = madeTexts_[formatter_ ? 0 : row];
+    if (formatter_ && isGood) formatter_->append(row, text);
+    made_.tags[row] = isGood ? Tag::kText : badTagOf(good.verdicts[row]);
+    made_.texts[row] = scratch.copy(text);
+    text.clear();
   }
 }
 

@@ -74,6 +74,7 @@ class SeriesEncoder final : public Operator {
   std::vector<const Column*> keyColumns_;
   const Column* times_ = nullptr;
   Column made_;
+  PerRow<std::string> madeTexts_;  // Buffers, which are empty between batches.
   InputPlace place_;
   std::array<char, InputPlace::kLongest> placeOfChunk_{};  // The encoded start of `place_`.
   std::size_t sizeOfChunkPlace_ = 0;
