@@ -7,7 +7,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE logmill_core Catch2::Catch2WithMain)
 # The product's code is optimised in any case, and compiling the tests takes longer than running them.
-target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(unit_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 target_precompile_headers(unit_tests PRIVATE <catch2/catch.hpp> <algorithm> <filesystem> <functional> <map> <memory>
                           <mutex> <optional> <span> <string> <vector>)
 build_by_folder(unit_tests ${unit_sources})

@@ -12,6 +12,7 @@ inline constexpr std::size_t kMaxLineBytes = 16 * kMiB;
 inline constexpr std::size_t kMaxColumns = 65536;
 inline constexpr std::size_t kMaxNesting = 256;
 inline constexpr std::size_t kMaxExpressionHeight = 1024;
+inline constexpr std::size_t kMaxArrays = 16;
 inline constexpr std::size_t kMaxOverNesting = 4;
 inline constexpr std::size_t kMaxPivotColumns = 1000;
 inline constexpr std::size_t kMaxThreads = 1024;

@@ -200,13 +200,12 @@ void addNotesOnEarlyTests(const ParsedQuery& query, const Plan& plan, std::vecto
   if (plan.find<SeriesStage>() == nullptr || query.visits) return;
   const auto addFields = [](const Expression& expression, std::set<std::string>& names) {
     expression.forEach([&](const Expression& part) {
-      const bool isField = part.kind == Expression::Kind::kField || (part.kind == Expression::Kind::kArrayItem);
+      const bool isField = part.kind == Expression::Kind::kField || part.kind == Expression::Kind::kArrayItem;
       if (isField && !part.staticType.isTime()) names.insert(lowerCase(part.name));
     });
   };
   std::set<std::string> tested;
-  for (const Expression& condition : std::get<FilterStage>(plan.seriesStages().front()).where)
-    addFields(condition, tested);
+  for (const Expression& condition : findStage<FilterStage>(plan.seriesStages())->where) addFields(condition, tested);
   std::set<std::string> read;
   for (const Expression& condition : query.filter.where) {
     condition.forEach([&](const Expression& over) {

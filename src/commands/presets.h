@@ -18,9 +18,10 @@ struct QueryCommand {
   std::vector<Preset> presets = std::vector<Preset>(1);  // One for each kind of log, the most specific first.
 
   // These three make the error for a file that suits no preset.
-  std::string_view need{};         // What kind of log the command needs.
-  std::string_view advice = "{}";  // A command to try instead. A leading {} stands for a plain `query --by`, and a last
-                                   // one for a field that may tell visitors apart.
+  std::string_view need{};  // What kind of log the command needs.
+  // A command to try instead. A leading {} stands for a plain `query --by`, and a last one for a likely visitor's
+  // field.
+  std::string_view advice = "{}";
   SchemaTest adviceSuits{};  // If the file fails this test, only the plain query is offered.
 
   std::vector<std::string> otherNames{};  // Fields that the command would use if a file had them.

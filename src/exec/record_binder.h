@@ -168,7 +168,7 @@ class RecordBinder final : public Binder {
  private:
   // Says which parser fills a slot: that of the file format, that of --extract, or from kFirstArray on that of an
   // array.
-  enum class ParserKind : std::size_t { kFormat, kExtract, kFirstArray };
+  enum class ParserKind : std::uint8_t { kFormat, kExtract, kFirstArray };
   static ParserKind parserOfArray(std::size_t array) {
     return static_cast<ParserKind>(static_cast<std::size_t>(ParserKind::kFirstArray) + array);
   }

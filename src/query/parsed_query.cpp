@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
@@ -132,6 +133,7 @@ void parseDefinitions(ParsedQuery& query) {
   };
   resolveTimeField();
   query.arrays.clear();
+  if (spec.each.size() > kMaxArrays) failUsage(concat("--each can be given at most ", kMaxArrays, " times"));
   // An --each comes right after the last --set that it names, so that each of the two options can use the other.
   const auto addArraysBefore = [&](std::span<const std::string> laterSets) {
     while (query.arrays.size() < spec.each.size()) {

@@ -79,7 +79,7 @@ void fuzzLog(std::string_view input) {
     unnamed.format.queryNames.clear();
     const std::uint64_t malformed =
         options.format.queryNames.empty() ? usual.malformed : transcribe(log.input(), unnamed, true).malformed;
-    const Inspection inspection = inspect(log.input(), kCountAll, {unnamed, kBudget});
+    const Inspection inspection = inspect(log.input(), kCountAll, {unnamed, kBudget}, /*withStats=*/true);
     require(!inspection.problems.empty() || inspection.counters[Verdict::kMalformed] == malformed,
             "whether a line is malformed does not depend on the query");
   }
