@@ -165,6 +165,10 @@ class Index(BinaryTest):
         self.assertLess(self.bytes_read_by("query", "--since", "2024-06-01", "a.log.1"), whole / 4)
 
     def bytes_read_by(self, *arguments):
+        """Leaves out what it takes to start the program, which is much under a sanitizer."""
+        return self.all_bytes_read_by(*arguments) - self.all_bytes_read_by("--version")
+
+    def all_bytes_read_by(self, *arguments):
         self.output(*arguments, under=COUNTING_INPUT,
                     env={"XDG_CACHE_HOME": self.folder / "cache", "LOGMILL_CHUNK_BYTES": 30000, "LOGMILL_MMAP": 0})
         return int(re.search(rb"rchar: (\d+)", self.read(".io"))[1])
