@@ -191,6 +191,17 @@ string eventLine(uint64_t line) {
   return text + ",\"ms\":" + to_string(e.ms) + "}";
 }
 
+string criLine(uint64_t line) {
+  return timestamp(line, "%Y-%m-%dT%H:%M:%S.") + to_string(100'000'000 + below(899'999'999)) + "Z stdout F " +
+         eventLine(line);
+}
+
+string syslogLine(uint64_t line) {
+  const Event e;
+  return timestamp(line, "%b %e %H:%M:%S web") + to_string(below(8)) + " " + e.service + "[" + to_string(300 + e.kind) +
+         "]: " + e.level + " " + e.message;
+}
+
 string logfmtLine(uint64_t line) {
   const Request r;
   return "ts=" + timestamp(line, "%Y-%m-%dT%H:%M:%SZ") + " level=info ip=" + r.ip + " method=" + r.method +
@@ -264,7 +275,8 @@ int main(int argc, char** argv) {
   const std::map<string, string (*)(uint64_t)> kinds = {
       {"access", accessLine}, {"jsonl", jsonLine},    {"track", trackLine},   {"flow", flowLine},
       {"text", textLine},     {"app", appLine},       {"docker", dockerLine}, {"csv", csvLine},
-      {"events", eventLine},  {"logfmt", logfmtLine}, {"w3c", w3cLine},       {"agents", agentsLine}};
+      {"events", eventLine},  {"logfmt", logfmtLine}, {"w3c", w3cLine},       {"agents", agentsLine},
+      {"cri", criLine},       {"syslog", syslogLine}};
   if (argc < 3 || !kinds.contains(argv[1])) {
     std::fputs("usage: genlogs KIND MEGABYTES [SEED]\n", stderr);
     return 2;

@@ -13,12 +13,11 @@ from pathlib import Path
 from following import WRITES_PER_SECOND, idle_share, rate_and_lag, resident_sizes
 from inputs import KEY_LINE_BYTES, MB, Inputs
 from measure import Contender, Result, race, run_once, warm
+from sweep import COMBINED, SWEPT_LOGS
 from workloads import DUCK_ACCESS, WORKLOADS
 
 Table = Iterator[list[str]]
 
-COMBINED = '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" ' \
-           '"$http_user_agent"'
 RESPSIZE_IN_AWK = 'NF>=10{a[$1]+=$10} END{for(k in a)printf "%s\\t%.0f\\n",k,a[k]}'
 DISTINCT_KEYS_PER_MB = 50_000
 SPILL_LIMIT_MIB = 256
@@ -190,6 +189,19 @@ def jobs(bench: Bench) -> Table:
                           same_answer=False).values()
         yield [title, f"{file.stat().st_size / MB / own.cpu_seconds:,.0f}",
                f"{own.cpu_seconds / usual.cpu_seconds:.1f}"]
+
+
+def sweep(bench: Bench) -> Table:
+    """The CPU time of each use of each kind of log, over that of a count by one key"""
+    titles = list(SWEPT_LOGS["access"].uses())
+    yield ["log", "MB for each CPU second", *titles[1:]]
+    for name, log in SWEPT_LOGS.items():
+        file = bench.log(log.kind, divided_by=4)
+        results = race({title: bench.logmill(*arguments, *log.options, file)
+                        for title, arguments in log.uses().items() if arguments}, bench.runs, same_answer=False)
+        plain = results[titles[0]].cpu_seconds
+        yield [name, f"{file.stat().st_size / MB / plain:,.0f}",
+               *(f"{results[title].cpu_seconds / plain:.1f}" if title in results else "" for title in titles[1:])]
 
 
 def clean(bench: Bench) -> Table:
@@ -399,6 +411,6 @@ def own_logs(bench: Bench) -> Table:
 
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
     section.__name__.replace("_", "-"): section
-    for section in (peers, skipping, index, jobs, clean, memory, startup, log_format, arithmetic, incident, spill,
-                    report, cores, growth, arrival, line_length, state, follow, own_logs)
+    for section in (peers, skipping, index, jobs, sweep, clean, memory, startup, log_format, arithmetic, incident,
+                    spill, report, cores, growth, arrival, line_length, state, follow, own_logs)
 }
