@@ -262,10 +262,9 @@ Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector
   }
 
   Node& node = shared(key, traits, tagTexts);
-  const auto known =
-      std::find_if(captured_.begin(), captured_.end(), [&](const Captured& c) { return c.node == &node; });
-  Captured& captured = known != captured_.end() ? *known : captured_.emplace_back(Captured{parser, field.slot, &node});
-  if (captures != nullptr) captures->push_back(&captured);
+  Captured*& captured = captureOf_[&node];
+  if (captured == nullptr) captured = &captured_.emplace_back(Captured{parser, field.slot, &node});
+  if (captures != nullptr) captures->push_back(captured);
   if (isOfArray) node.column().texts.fill(kEmpty);  // No parser of records sets them.
   const bool meansTheSame =
       node.traits().isTime == traits.isTime && node.traits().secondsExponent == traits.secondsExponent;

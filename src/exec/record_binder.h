@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <unordered_map>
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/error.h"
@@ -223,6 +224,7 @@ class RecordBinder final : public Binder {
   Batch& batch_;
 
   std::deque<Captured> captured_;
+  std::unordered_map<const Node*, Captured*> captureOf_;
   std::vector<Use> uses_;
   struct Array {
     bool isJson;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/hash.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "value/written_time.h"
@@ -22,6 +23,8 @@ constexpr auto kDerivations = std::to_array<Derivation>({
     {"os", "ua", Function::kOs},
 });
 
+std::uint64_t hashOfName(std::string_view name) { return checksum(lowerCase(trim(name))); }
+
 }  // namespace
 
 std::span<const Derivation> derivations() { return kDerivations; }
@@ -32,12 +35,32 @@ bool givesField(std::string_view source, std::string_view name) {
          });
 }
 
+void Schema::indexNames() {
+  byName_.clear();
+  byName_.reserve(fields_.size());
+  for (const Field& field : fields_) byName_.emplace_back(hashOfName(field.name), byName_.size());
+  std::ranges::sort(byName_);
+}
+
+const Field* Schema::listed(std::string_view name) const {
+  const std::uint64_t hash = hashOfName(name);
+  const Field* similar = nullptr;
+  for (auto at = std::ranges::lower_bound(byName_, std::pair(hash, std::size_t{0}));
+       at != byName_.end() && at->first == hash; ++at) {
+    const Field& field = fields_[at->second];
+    if (field.name == name) return &field;
+    if (similar == nullptr && sameName(name, field.name)) similar = &field;
+  }
+  return similar;
+}
+
 void Schema::addFolders(std::span<const std::string> names) {
   for (const std::string& name : names) {
     if (logs(name)) continue;
     const Field folder{name, {.kind = Slot::Kind::kFolder, .name = name}};
     const std::optional<Field> own = find(name);
     setField(fields_, own ? filledIn(*own, folder) : folder);
+    indexNames();
   }
 }
 
@@ -53,6 +76,7 @@ void Schema::addWebWords() {
     if (word == "duration" && field.presence != Field::Presence::kAlways) field.secondsExponent = 0;
     setField(fields_, std::move(field));
   }
+  indexNames();
 }
 
 bool Schema::isWeb() const {
@@ -66,7 +90,7 @@ bool Schema::isUnstructured() const {
 }
 
 std::optional<Field> Schema::listedOrDerived(std::string_view name) const {
-  if (const Field* field = fieldNamed(fields_, name)) return *field;
+  if (const Field* field = listed(name)) return *field;
   for (const Derivation& derivation : kDerivations) {
     if (!sameName(name, derivation.name)) continue;
     if (const std::optional<Field> source = listedOrDerived(derivation.source)) {

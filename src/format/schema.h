@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <cstdint>
 #include "format/field.h"
 #include "format/file_format.h"
 #include "format/parser.h"
@@ -27,7 +28,9 @@ class Schema {
   };
 
   Schema(FileFormat fileFormat, Fields fields, Traits traits)
-      : fileFormat_(std::move(fileFormat)), fields_(std::move(fields)), traits_(std::move(traits)) {}
+      : fileFormat_(std::move(fileFormat)), fields_(std::move(fields)), traits_(std::move(traits)) {
+    indexNames();
+  }
 
   [[nodiscard]] const FileFormat& fileFormat() const { return fileFormat_; }
   [[nodiscard]] const Fields& fields() const { return fields_; }
@@ -68,10 +71,14 @@ class Schema {
   [[nodiscard]] DecimalMark decimalMarkOf(const Slot& slot) const;
 
  private:
+  void indexNames();
+  // Returns what `fieldNamed` would, without a pass over a wide table's fields for each name.
+  [[nodiscard]] const Field* listed(std::string_view name) const;
   [[nodiscard]] std::optional<Field> listedOrDerived(std::string_view name) const;
 
   FileFormat fileFormat_;
   Fields fields_;
+  std::vector<std::pair<std::uint64_t, std::size_t>> byName_;  // The hash of each name with its position, sorted.
   Traits traits_;
   std::vector<std::string> userDefined_;
 };
