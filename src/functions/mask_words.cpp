@@ -19,10 +19,10 @@ bool mask_syntax::isOutcomeWord(std::string_view word) {
       "ok",    "done",     "error", "failure", "success", "successful", "timeout", "reset",   "lost",   "sent",
       "found", "complete", "ready", "enable",  "disable", "add",        "remove",  "create",  "delete", "update",
       "read",  "write",    "get",   "set",     "put",     "post",       "send",    "receive", "enter",  "exit"};
-  const std::string lower = lowerCase(word);
-  return (word.size() > 4 && (lower.ends_with("ed") || lower.ends_with("ing")) &&
-          std::ranges::all_of(word, isLetter)) ||
-         kOutcomes.contains(lower);
+  if (!std::ranges::all_of(word, isLetter)) return false;
+  std::string lower(word);
+  for (char& letter : lower) letter = lowerAscii(letter);
+  return (word.size() > 4 && (lower.ends_with("ed") || lower.ends_with("ing"))) || kOutcomes.contains(lower);
 }
 
 bool MaskWords::Word::mayVary() const { return !text.empty() && !namesEvent && !isOutcomeWord(text); }

@@ -6,9 +6,11 @@
 #include <span>
 #include <utility>
 
+#include <functional>
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/rows.h"
+#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/escapes.h"
@@ -57,7 +59,7 @@ std::string_view lowerCased(std::string_view text, Arena& scratch) {
 
 Transform decodeWith(std::string (*decode)(std::string_view), std::string_view marks) {
   return eachText([decode, marks](std::string_view text, Arena& scratch) {
-    return text.find_first_of(marks) == kNotFound ? text : scratch.copy(decode(text));
+    return findAmong(text, marks) == kNotFound ? text : scratch.copy(decode(text));
   });
 }
 
@@ -98,9 +100,13 @@ Transform textLength() {
   return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
-      in.tags[row] == Tag::kText
-          ? out.setNumber(row, wholeDecimal(std::ranges::count_if(in.texts[row], startsCharacter)))
-          : out.set(row, in.tags[row]);
+      if (in.tags[row] != Tag::kText) {
+        out.set(row, in.tags[row]);
+        continue;
+      }
+      const std::string_view text = in.texts[row];
+      const bool isAllAscii = !anyBytePasses(text, std::identity());
+      out.setNumber(row, wholeDecimal(isAllAscii ? std::ssize(text) : std::ranges::count_if(text, startsCharacter)));
     }
   };
 }

@@ -30,10 +30,26 @@ bool lowerInto(std::string& lowered, std::string_view text) {
   return isAscii(allBits);
 }
 
+// Removes from `set` the bytes with which a match of the steps can start. Returns false if those are not known.
+bool removeFirstBytes(const ScanSteps& steps, ByteSet& set) {
+  const ScanStep* const first = firstTest(steps);
+  if (first == nullptr) return false;
+  if (first->kind == Kind::kChoice)
+    return std::ranges::all_of(first->branches, [&](const ScanSteps& branch) { return removeFirstBytes(branch, set); });
+  const std::string_view literal = literalOf(first);
+  if (literal.empty() ? first->kind != Kind::kRun || first->least == 0 : !isAscii(literal[0])) return false;
+  set = set.without(literal.empty() ? first->set : ByteSet(literal.substr(0, 1)));
+  return true;
+}
+
 }  // namespace
 
 Backtracker::Backtracker(StepPattern pattern, Regex::Reads reads)
-    : pattern_(std::move(pattern)), reads_(reads), bounds_(2 * pattern_.groups) {}
+    : pattern_(std::move(pattern)), reads_(reads), bounds_(2 * pattern_.groups) {
+  ByteSet set = ByteSet().withRange(0, 0x7f);
+  set.addNonAscii();
+  if (removeFirstBytes(pattern_.steps, set)) skipped_ = set;
+}
 
 std::optional<bool> Backtracker::search(std::string_view text, std::span<std::string_view> groups) {
   // Text beyond ASCII is left to RE2, since some characters, such as the Kelvin sign, fold to ASCII letters.
@@ -63,8 +79,9 @@ bool Backtracker::matchAnywhere(const char* at) {
       const std::size_t skipped = between(at, end_).find(literal);
       if (skipped == kNotFound) return false;
       at += skipped;
-    } else if (isRun && first->least > 0 && !first->set.has(*at)) {
-      continue;
+    } else if (skipped_) {
+      if (skipped_->has(*at)) at += kernels().runSize(*skipped_, between(at, end_));
+      if (at == end_) return false;
     }
     if (splitsCharacter(at)) return giveUp();
     if (match({pattern_.steps, nullptr}, at, 0)) return true;

@@ -42,6 +42,7 @@ class Backtracker {
 
   StepPattern pattern_;
   Regex::Reads reads_;
+  std::optional<ByteSet> skipped_;   // The bytes with which no match starts, if every match starts with a byte.
   std::vector<const char*> bounds_;  // The start and the end of each group.
   std::string lowered_;
   const char* end_ = nullptr;

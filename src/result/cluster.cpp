@@ -19,6 +19,8 @@
 #include <utility>
 #include <vector>
 
+#include <bit>
+#include <numeric>
 #include "aggregate/aggregate_function.h"
 #include "aggregate/group_table.h"
 #include "base/arena.h"
@@ -41,7 +43,28 @@ constexpr std::uint64_t kLeastIfLikely = 2;
 
 constexpr std::size_t kMostRounds = 6;
 
-using Frames = std::vector<std::uint64_t>;  // Sorted hashes of frames.
+// A set of the hashes of frames. They are sorted, and a directory of their first bits leads to within a few of each.
+class Frames {
+ public:
+  explicit Frames(std::vector<std::uint64_t> hashes)
+      : hashes_(std::move(hashes)), shift_(64 - static_cast<int>(std::bit_width(hashes_.size() | 1))) {
+    std::ranges::sort(hashes_);
+    starts_.resize((std::size_t{1} << (64 - shift_)) + 1);
+    for (const std::uint64_t hash : hashes_) ++starts_[(hash >> shift_) + 1];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  }
+
+  [[nodiscard]] bool empty() const { return hashes_.empty(); }
+  [[nodiscard]] bool contains(std::uint64_t hash) const {
+    const std::uint64_t* const last = hashes_.data() + starts_[(hash >> shift_) + 1];
+    return std::find(hashes_.data() + starts_[hash >> shift_], last, hash) != last;
+  }
+
+ private:
+  std::vector<std::uint64_t> hashes_;
+  int shift_;
+  std::vector<std::uint32_t> starts_;
+};
 
 class FrameFinder {
  public:
@@ -70,7 +93,7 @@ class FrameFinder {
     buffer_.clear();
     const char* copied = mask.data();
     forEachFrame(mask, [&](std::uint64_t frame, std::string_view word, bool /*isLikelyName*/) {
-      if (!std::ranges::binary_search(chosen, frame)) return;
+      if (!chosen.contains(frame)) return;
       buffer_.append(between(std::exchange(copied, endOf(word)), word.data())).append(kWildcard);
     });
     mask = buffer_.append(between(copied, endOf(mask)));
@@ -142,7 +165,7 @@ Frames framesOfNames(Aggregation& masks) {
     });
   });
 
-  Frames chosen;
+  std::vector<std::uint64_t> chosen;
   std::mutex mutex;
   frames.visit(0, [&](std::size_t, const Groups& groups) {
     for (std::size_t i = 0; i < groups.size; ++i) {
@@ -154,8 +177,7 @@ Frames framesOfNames(Aggregation& masks) {
       chosen.push_back(load<std::uint64_t>(groups.keys[i].data()));
     }
   });
-  std::ranges::sort(chosen);
-  return chosen;
+  return Frames(std::move(chosen));
 }
 
 }  // namespace

@@ -56,6 +56,12 @@ class ByteSet {
 
   constexpr void add(char byte) { byLowNibble_[byte & 15] |= static_cast<std::uint8_t>(1 << (byte >> 4)); }
   void remove(char byte) { byLowNibble_[byte & 15] &= static_cast<std::uint8_t>(~(1 << (byte >> 4))); }
+  [[nodiscard]] ByteSet without(const ByteSet& other) const {
+    ByteSet set = *this;
+    for (std::size_t i = 0; i < byLowNibble_.size(); ++i) set.byLowNibble_[i] &= ~other.byLowNibble_[i];
+    set.nonAscii_ &= !other.nonAscii_;
+    return set;
+  }
   void addNonAscii() { nonAscii_ = true; }
 
   [[nodiscard]] bool has(char byte) const {

@@ -84,11 +84,13 @@ class TimeLexer {
   int name(std::span<const std::string_view> names) {
     const std::string_view word = cursor.peekWhile(isLetter);
     if (word.size() < 3) return 0;
-    const auto found = std::ranges::find_if(
-        names, [word](std::string_view each) { return equalIgnoringCase(word, each.substr(0, word.size())); });
-    if (found == names.end()) return 0;
+    // Three letters tell the names apart. Most words are none of them, which this loop finds without a branch.
+    const auto startOf = [](std::string_view text) { return (text[0] << 16 | text[1] << 8 | text[2]) | 0x202020; };
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < names.size(); ++i) found = startOf(names[i]) == startOf(word) ? i + 1 : found;
+    if (found == 0 || !equalIgnoringCase(word, names[found - 1].substr(0, word.size()))) return 0;
     cursor.advance(word.size());
-    return static_cast<int>(found - names.begin()) + 1;
+    return static_cast<int>(found);
   }
 
   bool monthName() { return time.form.hasMonthName = (time.month = name(kMonthNames)) > 0; }

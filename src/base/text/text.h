@@ -56,6 +56,15 @@ constexpr bool isAmong(std::string_view word, std::initializer_list<std::string_
   return std::ranges::find(words, word) != words.end();
 }
 
+// Returns the offset of the first of `bytes` in the text, or kNotFound. For a few constant bytes, it is several times
+// faster than find_first_of, which calls memchr for each byte of the text.
+constexpr std::size_t findAmong(std::string_view text, std::string_view bytes) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (isAmong(text[at], bytes)) return at;
+  }
+  return kNotFound;
+}
+
 // Returns whether `word` is in `list`, which holds words separated by spaces.
 constexpr bool isListed(std::string_view word, std::string_view list) {
   for (std::size_t at = word.empty() ? kNotFound : list.find(word); at != kNotFound; at = list.find(word, at + 1)) {

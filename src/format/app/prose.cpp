@@ -3,15 +3,29 @@
 #include <algorithm>
 #include <array>
 
+#include <optional>
+#include "base/hash.h"
 #include "base/text/text.h"
 
 namespace logmill {
 namespace {
 
-constexpr std::string_view kFunctionWords =
-    "an and are as at be because been before but by cannot could did does for from has have in into is no not of on "
-    "or since that the this to until was were when where while will with";
-constexpr std::string_view kIrregularVerbs = "caught found got saw sent set threw took wrote";
+// Returns the class of a word in lower case, if the word's spelling does not show it.
+std::optional<WordClass> listedClassOf(std::string_view word) {
+  static const TextMap<WordClass> kClasses = [] {
+    TextMap<WordClass> classes;
+    const auto add = [&](WordClass wordClass, std::string_view words) {
+      while (!words.empty()) classes.emplace(takeUntil(words, ' '), wordClass);
+    };
+    add(WordClass::kFunction,
+        "an and are as at be because been before but by cannot could did does for from has have in into is no not of "
+        "on or since that the this to until was were when where while will with");
+    add(WordClass::kVerb, "caught found got saw sent set threw took wrote");
+    return classes;
+  }();
+  const auto found = kClasses.find(word);
+  return found == kClasses.end() ? std::nullopt : std::optional(found->second);
+}
 
 }  // namespace
 
@@ -24,10 +38,11 @@ WordClass classOfWord(std::string_view word) {
   std::array<char, 7> room{};
   std::ranges::transform(word.substr(0, room.size()), room.begin(), lowerAscii);
   const std::string_view small(room.data(), word.size() <= room.size() ? word.size() : 0);
-  if (word == "a" || isListed(small, kFunctionWords)) return WordClass::kFunction;
+  const std::optional<WordClass> listed = listedClassOf(small);
+  if (word == "a" || listed == WordClass::kFunction) return WordClass::kFunction;
   if (isInCapitals) return WordClass::kCapitals;
   const bool isVerb = (word.size() > 5 && word.ends_with("ed")) || (isCapital(word[0]) && word.ends_with("ing")) ||
-                      isListed(small, kIrregularVerbs);
+                      listed == WordClass::kVerb;
   return isVerb ? WordClass::kVerb : (isCapital(word[0]) ? WordClass::kCapitalised : WordClass::kSmall);
 }
 

@@ -73,14 +73,13 @@ class DockerReader {
     if (syntax_.read(wrapped.content(), collector_, scratch)) return false;
     std::string_view log = texts_[kLog][0];
     const std::string_view time = texts_[kWhen][0];
-    if (!isStream(texts_[kWhich][0]) || !isNamed_[kLog] || time.find_first_of(" \n") != kNotFound) return false;
+    if (!isStream(texts_[kWhich][0]) || !isNamed_[kLog] || findAmong(time, " \n") != kNotFound) return false;
     wrapped.isPiece = !log.ends_with('\n');
-    std::string content;
-    while (!log.empty()) content.append(takeUntil(log, '\n')).append(log.empty() ? "" : "\\n");
+    for (content_.clear(); !log.empty();) content_.append(takeUntil(log, '\n')).append(log.empty() ? "" : "\\n");
     wrapped.parts[kTime] = time;
     wrapped.parts[kStream] = texts_[kWhich][0];
     wrapped.parts[kLabels] = texts_[kAttrs][0];
-    wrapped.parts[kContent] = scratch.copy(wrapped.isPiece ? content : bareLine(content));
+    wrapped.parts[kContent] = scratch.copy(wrapped.isPiece ? std::string_view(content_) : bareLine(content_));
     return true;
   }
 
@@ -94,6 +93,7 @@ class DockerReader {
   std::array<Texts, kMemberCount> texts_;
   std::array<bool, kMemberCount> isNamed_{};
   JsonSyntax syntax_;
+  std::string content_;
   FieldCollector collector_{
       {captureOf(kLog, "log"), captureOf(kWhich, "stream"), captureOf(kAttrs, "attrs"), captureOf(kWhen, "time")}};
 };

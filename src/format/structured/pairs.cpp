@@ -14,8 +14,8 @@ namespace {
 // Returns the size of the unquoted value at the start of `text`. `before` is the byte before the pair's name.
 std::size_t sizeOfBareValue(std::string_view text, char before) {
   // Between bars a value may hold spaces.
-  if (const std::size_t bar = text.find_first_of("|=\n"); before == '|' && bar != kNotFound && text[bar] == '|')
-    return bar;
+  const std::size_t bar = before == '|' ? findAmong(text, "|=\n") : kNotFound;
+  if (bar != kNotFound && text[bar] == '|') return bar;
   std::size_t size = 0;
   for (int depth = 0; size < text.size() && !isSpace(text[size]) && text[size] != '\x1d'; ++size) {
     const char c = text[size];
