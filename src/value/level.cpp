@@ -37,12 +37,22 @@ constexpr auto kSpellings = std::to_array<LevelSpelling>({
 });
 // clang-format on
 
-// Packs the first eight letters of the word, in lower case, into an integer.
+// Packs the first four and the last four letters of the word, in lower case, into an integer. With the word's size,
+// that identifies a word of up to eight letters. Levels differ in length, so a loop over the letters would mispredict.
 constexpr std::uint64_t packed(std::string_view word) {
-  std::uint64_t bits = 0;
-  for (const char letter : word.substr(0, sizeof bits)) bits = bits << 8 | static_cast<std::uint8_t>(letter | ' ');
-  return bits;
+  const auto lettersAt = [word](std::size_t at, std::size_t count) {
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < count; ++i) bits |= std::uint32_t{static_cast<std::uint8_t>(word[at + i])} << 8 * i;
+    return std::uint64_t{bits | 0x20202020};
+  };
+  return word.size() < 4 ? lettersAt(0, word.size()) : lettersAt(0, 4) << 32 | lettersAt(word.size() - 4, 4);
 }
+
+constexpr auto kPackedSpellings = [] {
+  std::array<std::uint64_t, kSpellings.size()> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = packed(kSpellings[i].word);
+  return all;
+}();
 
 // An open-addressing hash table of the spellings. A slot holds an index into kSpellings plus 1, or 0 if it is empty.
 constexpr std::size_t kSlots = 1024;
@@ -51,7 +61,7 @@ constexpr std::size_t slotOf(std::uint64_t bits) { return bits * 0x9e3779b97f4a7
 constexpr auto kSpellingSlots = [] {
   std::array<std::uint8_t, kSlots> slots{};
   for (std::size_t i = 0; i < kSpellings.size(); ++i) {
-    std::size_t slot = slotOf(packed(kSpellings[i].word));
+    std::size_t slot = slotOf(kPackedSpellings[i]);
     while (slots[slot] != 0) slot = (slot + 1) % kSlots;
     slots[slot] = static_cast<std::uint8_t>(i + 1);
   }
@@ -62,10 +72,13 @@ constexpr auto kSpellingSlots = [] {
 
 const LevelSpelling* spellingOf(std::string_view word) {
   // PostgreSQL, Apache and OpenTelemetry number the steps within a level, as in DEBUG1 and WARN2.
-  if (word.size() > 4 && isDigit(word.back())) word.remove_suffix(1);
-  for (std::size_t slot = slotOf(packed(word)); kSpellingSlots[slot] != 0; slot = (slot + 1) % kSlots) {
-    const LevelSpelling& spelling = kSpellings[kSpellingSlots[slot] - 1];
-    if (equalIgnoringCase(word, spelling.word)) return &spelling;
+  if (!word.empty() && isDigit(word.back()) && word.size() > 4) word.remove_suffix(1);
+  const std::uint64_t bits = packed(word);
+  for (std::size_t slot = slotOf(bits); kSpellingSlots[slot] != 0; slot = (slot + 1) % kSlots) {
+    const std::size_t index = kSpellingSlots[slot] - 1;
+    const LevelSpelling& spelling = kSpellings[index];
+    if (kPackedSpellings[index] != bits || spelling.word.size() != word.size()) continue;
+    if (word.size() <= sizeof bits || equalIgnoringCase(word, spelling.word)) return &spelling;
   }
   return nullptr;
 }
