@@ -109,7 +109,11 @@ bool Backtracker::match(Rest rest, const char* at, std::size_t depth) {
         if (at != end_) return false;
         break;
       case Kind::kRun:
-        return matchAfterRun(step, after, at, depth + 1);
+        if (step.least != 1 || step.most != 1) return matchAfterRun(step, after, at, depth + 1);
+        // One byte of a class leaves nothing to go back to.
+        if (at == end_ || !step.set.has(*at)) return false;
+        if (splitsCharacter(++at)) return giveUp();
+        break;
       case Kind::kChoice:
         return std::ranges::any_of(step.branches, [&](const ScanSteps& branch) {
           return match({branch, &after}, at, depth + 1);
