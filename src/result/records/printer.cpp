@@ -5,6 +5,7 @@
 
 #include "aggregate/sort_key.h"
 #include "base/bytes.h"
+#include "base/limits.h"
 #include "base/text/text.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
@@ -70,9 +71,19 @@ OrderedAction RecordPrinter::observe(const ChunkReport& report) {
   const auto chunk = std::make_shared<Finished>(Finished{
       std::exchange(rendered, {}), report.isIntact ? read.fileFormat : nullptr, std::string(report.task.origin.name),
       read.end - read.bytes, read.end, report.task.isResumed, read.isPause});
+  // Fresh memory costs more than filling it, so large buffers are used again. A very long line's is given back.
+  const bool isRecycled = !read.permit && size > kMiB;
+  if (const std::lock_guard lock(sparesMutex_); isRecycled && !spares_.empty()) {
+    rendered.bytes = std::move(spares_.back());
+    spares_.pop_back();
+  }
   if (!read.permit) rendered.bytes.reserve(size + size / 8);
   return {chunk->rendered.bytes.capacity() + chunk->rendered.records.size() * 2 * sizeof(RenderedChunk::Record),
-          [this, chunk](std::uint64_t) { deliver(*chunk); }};
+          [this, chunk, isRecycled](std::uint64_t) {
+            deliver(*chunk);
+            const std::lock_guard lock(sparesMutex_);
+            if (isRecycled) spares_.emplace_back(std::move(chunk->rendered.bytes)).clear();
+          }};
 }
 
 // A resumed file's header was printed by an earlier run, and is not printed again.

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <mutex>
 #include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
 #include "engine/consumer.h"
@@ -81,6 +82,8 @@ class RecordPrinter final : public Consumer {
   RecordLayout layout_;
   std::unique_ptr<RowWriter> writer_;  // Null for TSV.
   std::vector<RenderedChunk> rendered_;
+  std::mutex sparesMutex_;
+  std::vector<std::string> spares_;  // The emptied buffers of chunks that have been delivered.
 
   std::map<std::string, FileState> files_;  // It has more than the latest file only while files are followed.
   std::string latestFile_;                  // The file of the last record that was picked.
