@@ -196,6 +196,24 @@ TEST_CASE("every kernel finds a literal at any place in a block, and not across 
   }
 }
 
+TEST_CASE("every kernel finds a literal far into a text, after bytes that only look as if they hid one") {
+  const std::vector<std::string> literals = {"warn"};
+  for (const Kernels* set : availableKernels()) {
+    for (const std::string_view found : {"WaRn"sv, "\\u"sv, "\x1b"sv, "\0"sv, "\xc2"sv, "\xc5"sv, "\xe2"sv}) {
+      for (const std::string_view harmless : {"", "\\\"", "\xc3\xa9"}) {
+        for (std::size_t after = 0; after < 9000; after += 127) {
+          const std::string start = concat(std::string(5000, '\n'), harmless, std::string(after, '\n'));
+          const std::string padded = concat(start, found, std::string(kLongestText + kPadding, '\n'));
+          std::uint64_t lines = 0;
+          REQUIRE(set->findLiterals({padded.data(), padded.size() - kPadding}, literals, lines) == start.size());
+          REQUIRE(set->findLiterals({padded.data(), start.size()}, literals, lines) == kNotFound);
+          REQUIRE(lines == 2 * (5000 + after));
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("every kernel splits columns as the scalar one does") {
   const bool hasQuotes = GENERATE(false, true);
   compareKernels(hasQuotes ? csvRows : textsOfEachLength, [hasQuotes](const Kernels& set, Batch& batch, Random random) {

@@ -88,6 +88,15 @@ HWY_INLINE auto hidingPlaces(Tag tag, const char* text) {
   return hn::Min(hn::Min(escapes, zerosAndColours), hn::Min(c2AndE2, c4AndC5));
 }
 
+// Passes every byte that `hidingPlaces` does, in half the steps, but also any other backslash or byte beyond ASCII.
+template <typename Tag>
+HWY_INLINE auto unusualBytes(Tag tag, const char* text) {
+  const hn::RebindToSigned<Tag> signedTag;
+  const auto positive = hn::Max(hn::BitCast(signedTag, bytesAt(tag, text)), hn::Zero(signedTag));
+  return hn::Min(hn::BitCast(tag, positive),
+                 hn::Min(differenceFrom(tag, text, '\\'), differenceFrom(tag, text, '\x1b')));
+}
+
 // Searches for `kCount` literals, or for fewer if some are repeated. The count is fixed so that their bytes stay in
 // registers.
 template <std::size_t kCount>
@@ -117,19 +126,33 @@ class Literals {
     return kBlock;
   }
 
-  // Returns the size of the whole blocks at the text's start that surely have no find, and counts their lines. This
-  // loop is apart from the rest, and calls nothing, so that the probes' vectors stay in registers.
-  HWY_NOINLINE std::size_t passQuietBlocks(std::string_view text, std::uint64_t& lines) const {
+  // Returns the size of the whole blocks at the text's start that surely have no find, and counts their lines. Most
+  // logs are plain ASCII, where the cheaper test is enough. Where it stops, the exact test takes the next stretch.
+  std::size_t passQuietBlocks(std::string_view text, std::uint64_t& lines) const {
+    constexpr std::size_t kStretch = 4 * kKiB;
+    for (std::size_t at = 0;;) {
+      const std::size_t passed = passBlocks</*kIsExact=*/true>(text.substr(at), kStretch, lines);
+      at += passed;
+      if (passed < kStretch) return at;
+      at += passBlocks</*kIsExact=*/false>(text.substr(at), SIZE_MAX, lines);
+    }
+  }
+
+ private:
+  // This loop is apart from the rest, and calls nothing, so that the probes' vectors stay in registers.
+  template <bool kIsExact>
+  HWY_NOINLINE std::size_t passBlocks(std::string_view text, std::size_t most, std::uint64_t& lines) const {
     const std::array<Probe, kCount> probes = probes_;
     std::size_t reach = kBlock;
     for (const Probe& probe : probes) reach = std::max(reach, probe.last + 1);
     std::size_t at = 0;
     std::uint64_t passed = 0;
-    for (; at + reach <= text.size(); at += kBlock) {
+    for (const std::size_t end = text.size() < reach ? 0 : std::min(most, text.size() - reach + 1); at < end;
+         at += kBlock) {
       const char* const block = text.data() + at;
       auto finds = hn::Set(kTag, 1);
       for (std::size_t lane = 0; lane < kBlock; lane += hn::Lanes(kTag)) {
-        auto some = hidingPlaces(kTag, block + lane);
+        auto some = kIsExact ? hidingPlaces(kTag, block + lane) : unusualBytes(kTag, block + lane);
         for (const Probe& probe : probes) some = hn::Min(some, probe.likelyStarts(kTag, block + lane));
         finds = lane == 0 ? some : hn::Min(finds, some);
       }
@@ -141,7 +164,6 @@ class Literals {
     return at;
   }
 
- private:
   [[nodiscard]] HWY_INLINE bool isAt(std::string_view rest) const {
     for (const std::string& literal : literals_) {
       const std::string_view start = rest.substr(0, literal.size());
