@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include <unordered_map>
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/error.h"

@@ -52,8 +52,8 @@ struct FileFormat {
   std::optional<Slot> levelSlot{};
   std::vector<Slot> slotsOfTimes{};         // Those of FormatOptions::rankedNames whose values are written times.
   std::vector<std::string> namesOfTimes{};  // If `timeSlot` was one of several fields of times, it and the next.
-  bool hasUndatedTimes =
-      false;  // The time field holds only clocks or small numbers. FormatOptions::checksDates finds out.
+  // The time field holds only clocks or small numbers. This is set only with FormatOptions::checksDates.
+  bool hasUndatedTimes = false;
 
   // These members are for tables.
   std::size_t width = 0;  // The usual number of columns. 0 if the file is not a table.

@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-#include <functional>
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/rows.h"
@@ -105,8 +104,8 @@ Transform textLength() {
         continue;
       }
       const std::string_view text = in.texts[row];
-      const bool isAllAscii = !anyBytePasses(text, std::identity());
-      out.setNumber(row, wholeDecimal(isAllAscii ? std::ssize(text) : std::ranges::count_if(text, startsCharacter)));
+      out.setNumber(row,
+                    wholeDecimal(isAllAscii(text) ? std::ssize(text) : std::ranges::count_if(text, startsCharacter)));
     }
   };
 }

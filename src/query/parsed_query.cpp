@@ -30,6 +30,7 @@
 namespace logmill {
 namespace {
 
+// `over` counts too, since a series is in order of time.
 bool hasCalendarCall(std::string_view option) {
   return std::ranges::any_of(std::array{"date(", "hour(", "weekday(", "week(", "month(", "days(", "iso(", "over"},
                              [option](auto call) { return contains(option, call); });

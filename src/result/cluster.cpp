@@ -10,17 +10,17 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <bit>
-#include <numeric>
 #include "aggregate/aggregate_function.h"
 #include "aggregate/group_table.h"
 #include "base/arena.h"

@@ -72,7 +72,7 @@ constexpr auto kSpellingSlots = [] {
 
 const LevelSpelling* spellingOf(std::string_view word) {
   // PostgreSQL, Apache and OpenTelemetry number the steps within a level, as in DEBUG1 and WARN2.
-  if (!word.empty() && isDigit(word.back()) && word.size() > 4) word.remove_suffix(1);
+  if (word.size() > 4 && isDigit(word.back())) word.remove_suffix(1);
   const std::uint64_t bits = packed(word);
   for (std::size_t slot = slotOf(bits); kSpellingSlots[slot] != 0; slot = (slot + 1) % kSlots) {
     const std::size_t index = kSpellingSlots[slot] - 1;

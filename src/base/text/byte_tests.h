@@ -36,6 +36,10 @@ bool anyBytePasses(std::string_view text, Test test) {
   return (passed & 0x80 * kEachByte) != 0;
 }
 
+inline bool isAllAscii(std::string_view text) {
+  return !anyBytePasses(text, [](std::uint64_t word) { return word; });
+}
+
 template <char... kBytes>
 bool hasAnyOf(std::string_view text) {
   return anyBytePasses(text, [](std::uint64_t word) { return (bytesEqual(word, kBytes) | ...); });

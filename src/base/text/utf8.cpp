@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
 #include "base/text/byte_tests.h"
 #include "base/text/text.h"
@@ -20,8 +19,7 @@ Character firstCharacter(std::string_view text) {
 
 bool isUtf8(std::string_view text) {
   bool valid = true;
-  if (anyBytePasses(text, std::identity()))
-    forEachCharacter(text, [&](std::int32_t code, std::string_view) { valid &= code >= 0; });
+  if (!isAllAscii(text)) forEachCharacter(text, [&](std::int32_t code, std::string_view) { valid &= code >= 0; });
   return valid;
 }
 
@@ -42,6 +40,6 @@ std::string lowerCase(std::string_view text) {
   return out;
 }
 
-bool isNonAsciiUtf8(std::string_view text) { return !std::all_of(text.begin(), text.end(), isAscii) && isUtf8(text); }
+bool isNonAsciiUtf8(std::string_view text) { return !isAllAscii(text) && isUtf8(text); }
 
 }  // namespace logmill

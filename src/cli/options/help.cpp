@@ -104,13 +104,12 @@ std::vector<Topic> languageTopics() {
        kReading + kMerge},
       {"Series",
        "A field from the records with the same KEYS, in order of time: AGG over KEYS, prev(f) over KEYS, next(f) over "
-       "KEYS, "
-       "nth over KEYS, count over KEYS within 1m. KEYS is a field, (a,b) or ().",
+       "KEYS, nth over KEYS, count over KEYS within 1m. KEYS is a field, (a,b) or ().",
        kGroupingCommands + kExplain + kPrintingCommands},
       {"Aggregates",
        "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) stddev(f) first(f) "
-       "last(f) "
-       "histogram(f,EDGE,...), each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) rate(AGG)",
+       "last(f) histogram(f,EDGE,...), each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) "
+       "rate(AGG)",
        kGroupingCommands},
   };
 }

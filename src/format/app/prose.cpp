@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-
 #include <optional>
+
 #include "base/hash.h"
 #include "base/text/text.h"
 

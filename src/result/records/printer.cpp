@@ -71,7 +71,8 @@ OrderedAction RecordPrinter::observe(const ChunkReport& report) {
   const auto chunk = std::make_shared<Finished>(Finished{
       std::exchange(rendered, {}), report.isIntact ? read.fileFormat : nullptr, std::string(report.task.origin.name),
       read.end - read.bytes, read.end, report.task.isResumed, read.isPause});
-  // Fresh memory costs more than filling it, so large buffers are used again. A very long line's is given back.
+  // The page faults of a new buffer cost more than filling it, so large buffers are used again. One that held a very
+  // long line is freed, so that its memory is not kept.
   const bool isRecycled = !read.permit && size > kMiB;
   if (const std::lock_guard lock(sparesMutex_); isRecycled && !spares_.empty()) {
     rendered.bytes = std::move(spares_.back());

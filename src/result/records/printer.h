@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <mutex>
 #include "aggregate/resource_budget.h"
 #include "aggregate/sorter.h"
 #include "engine/consumer.h"
