@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/counters.h"
-#include "exec/required_text.h"
+#include "exec/search_planner.h"
 #include "format/formats.h"
 #include "format/records.h"
 
@@ -19,11 +19,11 @@ Pipeline::Pipeline(SourceFile source, const WorkerSpec& spec, std::size_t worker
   if (!spec.requiredOfAll.empty()) requiredOfAll_.emplace(FilterStage{spec.requiredOfAll}, binder_);
   for (Consumer* consumer : spec.consumers) operators_.push_back(consumer->bind(binder_, worker));
   summarizer_.bind(spec.valueTests);
-  const bool maySearch = spec.maySearch && fitsFormat;
-  if (std::optional<RequiredText> text = maySearch ? requiredTextOf(*spec.filter, spec.scan, binder_) : std::nullopt) {
-    search_.emplace(std::move(text->literals), multiline_.get());
-    isSearchOfFirstTest_ = text->isOfFirstTest;
-    requiredInSurvey_.emplace(FilterStage{spec.filter->required}, binder_);
+  if (spec.maySearch && fitsFormat) {
+    PlannedSearch planned = planSearch(*spec.filter, spec.scan, *source_.schema, binder_, multiline_.get());
+    search_ = std::move(planned.search);
+    isSearchOfFirstTest_ = planned.isOfFirstTest;
+    if (search_) requiredInSurvey_.emplace(FilterStage{spec.filter->required}, binder_);
   }
   binder_.start();
 }
@@ -42,21 +42,35 @@ void Pipeline::run() {
   binder_.noteVerdicts();
 }
 
-// Where most records hold the text, it is quicker to let the first test find them. That comes to the same, once the
+// Filters those of the rows that are no candidates.
+void Pipeline::filterOthers(Selection rows) {
+  Selection candidates = rows;
+  search_->narrow(batch_, candidates);
+  rows.remove(candidates);
+  for (const Row row : rows) batch_.verdicts[row] = Verdict::kFiltered;
+  batch_.filteredByStep[searchStep_] += static_cast<std::uint16_t>(rows.size());
+}
+
+// Where most records are candidates, it is quicker to let the first test find them. That comes to the same, once the
 // rows that were dropped before that test have been searched.
 void Pipeline::runOnCandidates() {
   const bool isSearchedFirst = !isSearchOfFirstTest_ || !areMostCandidates_;
-  if (isSearchedFirst) search_->keepCandidates(batch_, searchStep_);
+  Selection rows;
+  rows.selectAll(batch_.size);
+  if (isSearchedFirst) {
+    filterOthers(rows);
+    batch_.keepUsed();
+  }
   run();
   std::uint16_t& filtered = batch_.filteredByStep[searchStep_];
-  for (std::size_t row = 0; row < batch_.size; ++row) {
-    Verdict& verdict = batch_.verdicts[row];
-    if (isUsedOrFiltered(verdict)) [[likely]]
-      continue;
-    if (isDropped(verdict) && (isSearchedFirst || search_->isCandidate(batch_, row))) continue;
-    verdict = Verdict::kFiltered;
+  rows.narrow([this](Row row) { return !isUsedOrFiltered(batch_.verdicts[row]); });
+  rows.narrow([&](Row row) {
+    if (isDropped(batch_.verdicts[row])) return true;
+    batch_.verdicts[row] = Verdict::kFiltered;
     ++filtered;
-  }
+    return false;
+  });
+  if (!isSearchedFirst && !rows.empty()) filterOthers(rows);
   areMostCandidates_ = 2U * filtered < batch_.size;
 }
 

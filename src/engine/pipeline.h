@@ -57,9 +57,9 @@ class Pipeline {
   RecordBinder& binder() { return binder_; }
   [[nodiscard]] const RecordBinder& binder() const { return binder_; }
   BlockSummarizer& summarizer() { return summarizer_; }
-  // Null unless only the records that hold a certain text can pass the filter.
-  [[nodiscard]] const RecordSearch* search() const { return search_ ? &*search_ : nullptr; }
-  // The step at which the lines that lack that text count as filtered. It is the first that can filter any.
+  // Null unless some records can be ruled out before they are parsed.
+  [[nodiscard]] const RecordSearch* search() const { return search_.get(); }
+  // The step at which the lines that it rules out count as filtered. It is the first that can filter any.
   [[nodiscard]] std::size_t searchStep() const { return searchStep_; }
 
   // Parses the batch, and passes its records to the consumers.
@@ -77,6 +77,7 @@ class Pipeline {
 
  private:
   void surveyItems();
+  void filterOthers(Selection rows);
 
   SourceFile source_;
   std::unique_ptr<MultilineRules> multiline_;
@@ -85,7 +86,7 @@ class Pipeline {
   BlockSummarizer summarizer_;
   std::optional<Filter> requiredOfAll_;
   std::vector<std::unique_ptr<Operator>> operators_;
-  std::optional<RecordSearch> search_;
+  std::unique_ptr<RecordSearch> search_;
   std::size_t searchStep_;
   bool isSearchOfFirstTest_ = false;
   bool areMostCandidates_ = false;  // As far as the latest batch shows.

@@ -148,19 +148,20 @@ Node& bindLevelTest(const Expression& test, Node& levels, Binder& binder) {
   LevelStats* const stats = binder.levelStats();
   const bool countsMissing = stats != nullptr && subject.kind == Expression::Kind::kField && !subject.isOptional;
   Node* const unknownWords = countsMissing ? binder.bindUnknownLevel() : nullptr;
-  return binder.addCondition(levels.traits().canFail, [=, &levels, list = test.comparison](Rows rows, Column& out,
-                                                                                           Arena&) {
+  return binder.addCondition(levels.traits().canFail, [=, &levels, list = test.comparison, cache = LevelCache()](
+                                                          Rows rows, Column& out, Arena&) mutable {
     const Column& in = levels.values(rows);
     const bool listsOthers = list->texts.size() + list->ranges.size() > 1;
+    const unsigned wanted = list->levels.value_or(0);
     std::uint64_t known = 0;
     for (const Row row : rows) {
       const Tag tag = in.tags[row];
       const std::string_view text = in.texts[row];
-      const std::optional<Level> level = tag == Tag::kText ? levelOf(text) : std::nullopt;
+      const unsigned level = tag == Tag::kText ? cache.bitOfLevel(text) : 0;
       const bool isListed =
           listsOthers && tag == Tag::kText && (list->texts.contains(text) || listsNumber(*list, text));
-      out.tags[row] = isBad(tag) ? tag : tagOf(isListed || (level && (bitOf(*level) & list->levels.value_or(0)) != 0));
-      if (level || isListed) [[likely]] {
+      out.tags[row] = isBad(tag) ? tag : tagOf(isListed || (level & wanted) != 0);
+      if (level != 0 || isListed) [[likely]] {
         ++known;
       } else if (tag == Tag::kText && stats != nullptr) {
         keepExample(stats->unknownValue, text.substr(0, kLongestExample));

@@ -328,10 +328,16 @@ std::string_view RecordBinder::timeLayout() const { return timeLayoutOf(schema_,
 
 std::optional<Instant> RecordBinder::readTime(std::string_view text) {
   if (!timeParser_) timeParser_ = timeParser();
-  const std::optional<Instant> time = timeParser_->parse(text, batch_.origin.modifiedSeconds);
-  if (time) [[likely]] {
+  if (const std::optional<Instant> time = timeParser_->parse(text, batch_.origin.modifiedSeconds)) [[likely]] {
     ++valueStats_.goodTimes;
-  } else if (const std::string& zone = timeParser_->unknownZone(); !zone.empty()) {
+    return *time;
+  }
+  noteUnreadTime(text);
+  return std::nullopt;
+}
+
+[[gnu::noinline]] void RecordBinder::noteUnreadTime(std::string_view text) {
+  if (const std::string& zone = timeParser_->unknownZone(); !zone.empty()) {
     failUsage(concat("the time ", quote(text), " in ", printable(batch_.origin.name), " is in the zone ", quote(zone),
                      isZoneAbbreviation(zone)
                          ? ", which could be one of several; name the one that is meant, as in "
@@ -340,7 +346,6 @@ std::optional<Instant> RecordBinder::readTime(std::string_view text) {
   } else if (options_.timeFormat.empty() && isAmbiguousDate(text) && valueStats_.ambiguousTimes++ == 0) {
     valueStats_.ambiguousTime = text;
   }
-  return time;
 }
 
 void RecordBinder::noteUnclearNumber(std::string_view text) {

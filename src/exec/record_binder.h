@@ -199,6 +199,7 @@ class RecordBinder final : public Binder {
   std::optional<Instant> readTime(std::string_view text) override;
   void noteUnclearNumber(std::string_view text) override;
 
+  void noteUnreadTime(std::string_view text);
   [[nodiscard]] std::optional<std::string> nameFor(const Expression& field) const;
   [[nodiscard]] std::optional<Field> fieldFor(const Expression& field) const;
   Node& bindFileTime();

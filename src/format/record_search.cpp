@@ -5,11 +5,27 @@
 #include "base/limits.h"
 #include "base/rows.h"
 #include "base/text/text.h"
+#include "format/framer.h"
 #include "format/multiline_framer.h"
+#include "simd/text_search.h"
 
 namespace logmill {
+namespace {
 
-RecordSearch::Range RecordSearch::takeRange(std::string_view& records, bool startsAtOnce) const {
+class LiteralRecordSearch final : public RecordSearch {
+ public:
+  LiteralRecordSearch(Clause literals, MultilineRules* multiline)
+      : search_(std::move(literals)), multiline_(multiline) {}
+
+  Range takeRange(std::string_view& records, bool startsAtOnce) const override;
+  void narrow(const Batch& batch, Selection& rows) override;
+
+ private:
+  LiteralSearch search_;
+  MultilineRules* multiline_;
+};
+
+RecordSearch::Range LiteralRecordSearch::takeRange(std::string_view& records, bool startsAtOnce) const {
   Range range;
   const std::size_t first = startsAtOnce ? 0 : search_.find(records, range.linesPassed);
   if (first == kNotFound) {
@@ -35,25 +51,22 @@ RecordSearch::Range RecordSearch::takeRange(std::string_view& records, bool star
   return range;
 }
 
-// A crash takes its time from the header above it.
-bool RecordSearch::isUnderCandidate(const Batch& batch, std::size_t row) const {
-  return multiline_ != nullptr && !batch.headersAbove[row].empty() && search_.finds(batch.headersAbove[row]);
+// A crash takes its time from the header above it, so it is a candidate if that header is one.
+void LiteralRecordSearch::narrow(const Batch& batch, Selection& rows) {
+  Selection found = rows;
+  search_.narrow(batch.lines, found);
+  PerRow<bool> holdsText{};
+  for (const Row row : found) holdsText[row] = true;
+  rows.narrow([&](Row row) {
+    return holdsText[row] ||
+           (multiline_ != nullptr && !batch.headersAbove[row].empty() && search_.finds(batch.headersAbove[row]));
+  });
 }
 
-void RecordSearch::keepCandidates(Batch& batch, std::size_t step) const {
-  Selection candidates;
-  candidates.selectAll(batch.size);
-  search_.narrow(batch.lines, candidates);
-  PerRow<bool> holdsText{};
-  for (const Row row : candidates) holdsText[row] = true;
-  std::uint16_t others = 0;
-  for (std::size_t row = 0; row < batch.size; ++row) {
-    const bool isKept = holdsText[row] || isUnderCandidate(batch, row);
-    batch.verdicts[row] = isKept ? batch.verdicts[row] : Verdict::kFiltered;
-    others += isKept ? 0 : 1;
-  }
-  batch.filteredByStep[step] += others;
-  batch.keepUsed();
+}  // namespace
+
+std::unique_ptr<RecordSearch> searchForLiterals(Clause literals, MultilineRules* multiline) {
+  return std::make_unique<LiteralRecordSearch>(std::move(literals), multiline);
 }
 
 }  // namespace logmill

@@ -1,17 +1,16 @@
-// Finds the records that may hold one of a few literals, without parsing any. Such a record is called a candidate.
-// Whether a record is one depends only on its own text and the header above it, and not on how a file is cut.
+// Finds the records that may pass a filter, without parsing any. Such a record is called a candidate. Whether a record
+// is one depends only on its own text and the header above it, and not on how a file is cut.
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <memory>
 #include <string_view>
 #include <utility>
 
 #include "base/batch.h"
-#include "format/framer.h"
+#include "base/rows.h"
 #include "format/multiline.h"
 #include "pattern/matcher.h"
-#include "simd/text_search.h"
 
 namespace logmill {
 
@@ -23,24 +22,20 @@ class RecordSearch {
     std::string_view lines;
   };
 
-  // `multiline` may be null, and must otherwise outlive the search.
-  RecordSearch(Clause literals, MultilineRules* multiline) : search_(std::move(literals)), multiline_(multiline) {}
+  virtual ~RecordSearch() = default;
 
   // Removes the next range from `records`, which are padded whole lines. The range is empty if no candidate is left.
   // With `startsAtOnce` it begins at the first line, as it must if that line depends on an earlier chunk.
-  Range takeRange(std::string_view& records, bool startsAtOnce) const;
-
-  // Leaves only the candidates selected, and counts all other rows as filtered at that step.
-  void keepCandidates(Batch& batch, std::size_t step) const;
-  [[nodiscard]] bool isCandidate(const Batch& batch, std::size_t row) const {
-    return search_.finds(batch.lines[row]) || isUnderCandidate(batch, row);
+  virtual Range takeRange(std::string_view& records, bool /*startsAtOnce*/) const {
+    return {0, std::exchange(records, "")};
   }
 
- private:
-  [[nodiscard]] bool isUnderCandidate(const Batch& batch, std::size_t row) const;
-
-  LiteralSearch search_;
-  MultilineRules* multiline_;
+  // Keeps the rows that are candidates.
+  virtual void narrow(const Batch& batch, Selection& rows) = 0;
 };
+
+// Returns a search for the records that may hold one of the literals. `multiline` may be null, and must otherwise
+// outlive the search.
+std::unique_ptr<RecordSearch> searchForLiterals(Clause literals, MultilineRules* multiline);
 
 }  // namespace logmill

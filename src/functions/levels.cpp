@@ -1,6 +1,7 @@
 #include "functions/levels.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <optional>
 #include <string_view>
@@ -56,11 +57,10 @@ std::optional<Level> levelOfSeverity(const Value& severity) {
 }
 
 Transform severity() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [cache = LevelCache()](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
     for (const Row row : rows) {
-      const std::optional<Level> level =
-          arguments[0]->tags[row] == Tag::kText ? levelOf(arguments[0]->texts[row]) : std::nullopt;
-      level ? out.setNumber(row, wholeDecimal(static_cast<int>(*level))) : out.set(row, Tag::kMissing);
+      const unsigned level = arguments[0]->tags[row] == Tag::kText ? cache.bitOfLevel(arguments[0]->texts[row]) : 0;
+      level != 0 ? out.setNumber(row, wholeDecimal(std::countr_zero(level))) : out.set(row, Tag::kMissing);
     }
   };
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.h"
 #include "base/limits.h"
 
 namespace logmill {
@@ -55,6 +56,35 @@ std::optional<Level> levelOfName(std::string_view value);
 
 // Reads a field that is known to hold a level. The only numbers that it accepts without a scale are pino's, 10 to 60.
 std::optional<Level> levelOf(std::string_view value);
+
+// Remembers what `levelOf` gives for short texts. A log has only a few, in an order that the CPU cannot predict, so a
+// hit takes no branch that depends on the text.
+class LevelCache {
+ public:
+  // Returns the bit of a padded text's level, or 0 if it is no level.
+  unsigned bitOfLevel(std::string_view text) {
+    if (text.size() >= sizeof(std::uint64_t)) [[unlikely]]
+      return lookUp(text);
+    const std::uint64_t key = (load<std::uint64_t>(text.data()) & ~(UINT64_MAX << 8 * text.size())) | text.size() << 56;
+    Entry& entry = entries_[key * 0x9e3779b97f4a7c15 >> 56];
+    if (entry.key != key) [[unlikely]]
+      entry = {key, lookUp(text)};
+    return entry.bit;
+  }
+
+ private:
+  struct Entry {
+    std::uint64_t key = 0;
+    unsigned bit = 0;
+  };
+
+  static unsigned lookUp(std::string_view text) {
+    const std::optional<Level> level = levelOf(text);
+    return level ? bitOf(*level) : 0;
+  }
+
+  std::array<Entry, 256> entries_{};
+};
 
 // Returns the level in a syslog priority, which also encodes the facility.
 Level levelOfPriority(unsigned priority);

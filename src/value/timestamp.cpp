@@ -118,14 +118,13 @@ std::int64_t TimeParser::microsInLastMinute(std::string_view text) const {
   return whole + microsOf(seconds.substr(3));
 }
 
-std::optional<Instant> TimeParser::parseAndRemember(std::string_view text, std::int64_t writtenBy) {
+void TimeParser::parseAndRemember(std::string_view text, std::int64_t writtenBy) {
   lastText_ = text;
   lastWrittenBy_ = writtenBy;
   secondsBegin_ = secondsEnd_ = 0;
   unknownZone_.clear();
   last_ = layout_ ? parseByLayout(text, writtenBy) : std::nullopt;
   if (!last_ && (!layout_ || others_ == Others::kRead)) last_ = parseCommon(text, writtenBy);
-  return last_;
 }
 
 std::optional<Instant> TimeParser::parseByLayout(std::string_view text, std::int64_t writtenBy) {

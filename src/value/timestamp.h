@@ -37,12 +37,12 @@ class TimeParser {
 
   // A time with no year gets the latest year that puts it at most a day after `writtenBy` (seconds since 1970).
   std::optional<Instant> parse(std::string_view text, std::int64_t writtenBy = 0) {
-    if (writtenBy == lastWrittenBy_) {
-      if (const std::int64_t micros = microsInLastMinute(text); micros >= 0) [[likely]]
-        return minuteStart_ + micros;
-      if (text == lastText_) return last_;
-    }
-    return parseAndRemember(text, writtenBy);
+    const std::int64_t micros = writtenBy == lastWrittenBy_ ? microsInLastMinute(text) : -1;
+    if (micros >= 0) [[likely]]
+      return minuteStart_ + micros;
+    if (writtenBy != lastWrittenBy_ || text != lastText_) parseAndRemember(text, writtenBy);
+    // Returning `last_` itself would make the compiler pass every result through memory, which doubles the cost.
+    return last_ ? std::optional(*last_) : std::nullopt;
   }
 
   // If the last text failed only because its zone is not understood, returns the name of that zone.
@@ -55,7 +55,7 @@ class TimeParser {
   // seconds, returns them in microseconds. Otherwise returns -1.
   [[nodiscard]] std::int64_t microsInLastMinute(std::string_view text) const;
 
-  std::optional<Instant> parseAndRemember(std::string_view text, std::int64_t writtenBy);
+  void parseAndRemember(std::string_view text, std::int64_t writtenBy);
   std::optional<Instant> parseByLayout(std::string_view text, std::int64_t writtenBy);
   std::optional<Instant> parseCommon(std::string_view text, std::int64_t writtenBy);
   std::optional<Instant> instantIn(WrittenTime time, std::int64_t writtenBy);

@@ -1,6 +1,7 @@
 // Tests whether a text contains certain bytes, eight bytes at a time (SWAR). The text needs no padding.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -16,6 +17,11 @@ constexpr std::uint64_t bytesBelow(std::uint64_t word, std::uint8_t limit) {
 }
 constexpr std::uint64_t bytesEqual(std::uint64_t word, std::uint8_t byte) {
   return bytesBelow(word ^ byte * kEachByte, 1);
+}
+
+// Returns the index of the word's first byte that is `byte`, or 8 if there is none.
+constexpr std::size_t firstByteEqual(std::uint64_t word, std::uint8_t byte) {
+  return static_cast<std::size_t>(std::countr_zero(bytesEqual(word, byte) & 0x80 * kEachByte)) / 8;
 }
 
 // `test` must return a word as `bytesBelow` does. The words that it is given may overlap, so it may see a byte twice.

@@ -39,16 +39,8 @@ class AppParser final : public Parser {
       const std::string_view record = batch.lines[row];
       // A line that surely starts a record can be malformed only if it is truncated JSON, perhaps behind a colour code.
       if (!wantsAny_ && batch.startsSurely[row] && record[0] != '{' && record[0] != '\x1b') continue;
-      const RecordHeader header = headers_.read(record, batch.scratch, batch.headersAbove[row]);
-      // An envelope shows that a program wrote the line, so plain text in an envelope is a record too.
-      if (header.kind == LineKind::kCutOff ||
-          (header.kind == LineKind::kText && !(isInEnvelope_ && batch.hasEnvelope[row])))
-        batch.verdicts[row] = Verdict::kMalformed;
-      if (columns_[kTime] != nullptr)
-        (*columns_[kTime])[row] = header.hasYear || !hasEnvelopeTime_ ? header.time : kEmpty;
-      if (columns_[kLevel] != nullptr) (*columns_[kLevel])[row] = header.level;
-      if (columns_[kMessage] != nullptr) (*columns_[kMessage])[row] = header.message();
-      if (columns_[kUnknownLevel] != nullptr) (*columns_[kUnknownLevel])[row] = header.unknownLevel;
+      headers_.visit(record, batch.scratch, batch.headersAbove[row],
+                     [&](const RecordHeader& header) { fill(batch, row, header); });
     }
   }
 
@@ -58,6 +50,18 @@ class AppParser final : public Parser {
   }
 
  private:
+  [[gnu::always_inline]] void fill(Batch& batch, Row row, const RecordHeader& header) {
+    // An envelope shows that a program wrote the line, so plain text in an envelope is a record too.
+    if (header.kind == LineKind::kCutOff ||
+        (header.kind == LineKind::kText && !(isInEnvelope_ && batch.hasEnvelope[row])))
+      batch.verdicts[row] = Verdict::kMalformed;
+    if (columns_[kTime] != nullptr)
+      (*columns_[kTime])[row] = header.hasYear || !hasEnvelopeTime_ ? header.time : kEmpty;
+    if (columns_[kLevel] != nullptr) (*columns_[kLevel])[row] = header.level;
+    if (columns_[kMessage] != nullptr) (*columns_[kMessage])[row] = header.message();
+    if (columns_[kUnknownLevel] != nullptr) (*columns_[kUnknownLevel])[row] = header.unknownLevel;
+  }
+
   HeaderReader headers_;
   bool wantsAny_;
   bool isInEnvelope_;

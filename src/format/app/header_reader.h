@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "base/arena.h"
 #include "base/text/text.h"
@@ -42,9 +43,17 @@ class HeaderReader {
 
   // `record` holds all of the record's lines. `headerAbove` is the line that a crash takes its time from, or is empty.
   RecordHeader read(std::string_view record, Arena& scratch, std::string_view headerAbove = kEmpty) {
-    const LineHeader header = scanner_.scan(record);
-    const bool isComplete = header.kind == LineKind::kTimed && header.level && !header.followsWords;
-    return isComplete ? partsOf(header, record) : complete(header, record, scratch, headerAbove);
+    return visit(record, scratch, headerAbove, [](const RecordHeader& header) { return header; });
+  }
+
+  // Passes the result of `read` to `use`. For a loop this is faster, since a cached header then stays in registers.
+  template <typename Use>
+  auto visit(std::string_view record, Arena& scratch, std::string_view headerAbove, Use use)
+      -> std::invoke_result_t<Use, const RecordHeader&> {
+    const LineHeader* const known = scanner_.cached(record);
+    if (known != nullptr && known->kind == LineKind::kTimed && !known->followsWords) [[likely]]
+      return use(partsOf(*known, record));
+    return use(complete(known != nullptr ? *known : scanner_.scanAnew(record), record, scratch, headerAbove));
   }
 
   // A faster form of `read(line).kind`, except that it may return kTimed for any line in which the scanner sees a time.

@@ -45,9 +45,13 @@ class HeaderScanner {
   explicit HeaderScanner(std::string_view timeLayout = "", LevelContext context = LevelContext::kLineStart);
 
   LineHeader scan(std::string_view line) {
-    const LineHeader* const known = headers_.find(line);
+    const LineHeader* const known = cached(line);
     return known != nullptr ? *known : scanAnew(line);
   }
+
+  // These are the two steps of `scan`. The first returns null unless it has the result, which lasts until the second.
+  const LineHeader* cached(std::string_view line) { return headers_.find(line); }
+  LineHeader scanAnew(std::string_view line);
 
   // Returns `scan(line).kind`. It is faster for lines that have no level, since it need not search for one.
   LineKind kindOf(std::string_view line) {
@@ -56,7 +60,6 @@ class HeaderScanner {
   }
 
  private:
-  LineHeader scanAnew(std::string_view line);
   LineKind kindAnew(std::string_view line);
   std::optional<FoundTime> timeIn(std::string_view line, std::size_t& bytesSeen);
 

@@ -1,4 +1,4 @@
-#include "exec/required_text.h"
+#include "exec/search_planner.h"
 
 #include <algorithm>
 #include <string>
@@ -12,6 +12,7 @@
 #include "plan/expression.h"
 #include "simd/kernels.h"
 #include "value/address.h"
+#include "format/structured/level_search.h"
 
 namespace logmill {
 namespace {
@@ -96,20 +97,46 @@ MaybeClause ofCondition(const Expression& condition, Binder& binder) {
   return best;
 }
 
+const Expression& firstTestOf(const Expression& condition) {
+  return condition.kind == Expression::Kind::kAll ? firstTestOf(condition.arguments.front()) : condition;
+}
+
+// Returns a test that all records must pass, and that asks only whether the log's own level is among some levels.
+const Expression* levelTestIn(std::span<const Expression> conditions) {
+  for (const Expression& condition : conditions) {
+    if (condition.kind == Expression::Kind::kAll) {
+      if (const Expression* const part = levelTestIn(condition.arguments)) return part;
+    } else if (condition.kind == Expression::Kind::kComparison && condition.comparison->levels) {
+      const Expression& subject = condition.arguments[0];
+      const Comparison& test = *condition.comparison;
+      if (subject.kind == Expression::Kind::kField && sameName(subject.name, "level") &&
+          std::ranges::all_of(test.texts, [](const std::string& text) { return levelOfWord(text).has_value(); }))
+        return &condition;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
-std::optional<RequiredText> requiredTextOf(const FilterStage& filter, const ScanOptions& scan, Binder& binder) {
+PlannedSearch planSearch(const FilterStage& filter, const ScanOptions& scan, const Schema& schema, RecordBinder& binder,
+                         MultilineRules* multiline) {
+  const bool hasWindow = filter.since || filter.until;
   MaybeClause ofFirst;
   if (scan.extract) {
     ofFirst = ofPattern(scan.extract->pattern(), "");
-  } else if (!filter.where.empty() && !filter.since && !filter.until) {
-    const Expression* first = &filter.where.front();
-    while (first->kind == Expression::Kind::kAll) first = &first->arguments.front();
-    ofFirst = ofCondition(*first, binder);
+  } else if (!filter.where.empty() && !hasWindow) {
+    ofFirst = ofCondition(firstTestOf(filter.where.front()), binder);
   }
   MaybeClause best = ofFirst;
   for (const Expression& condition : filter.where) keepBetter(best, ofCondition(condition, binder));
-  return best ? std::optional(RequiredText{*best, best == ofFirst}) : std::nullopt;
+  if (best) return {searchForLiterals(*best, multiline), best == ofFirst};
+
+  // A search adds nothing to the index, and for a window the index saves more than a search of levels does.
+  const Expression* const test = hasWindow || scan.provides("level") ? nullptr : levelTestIn(filter.where);
+  if (test == nullptr) return {};
+  return {searchForLevels(schema, test->comparison->levels.value_or(0), binder.levelStats()->known),
+          !scan.extract && test == &firstTestOf(filter.where.front())};
 }
 
 }  // namespace logmill

@@ -1,0 +1,25 @@
+// Chooses a search that rules out, before they are parsed, records that cannot pass a filter.
+#pragma once
+
+#include <memory>
+
+#include "exec/record_binder.h"
+#include "format/multiline.h"
+#include "format/record_search.h"
+#include "format/schema.h"
+#include "plan/plan.h"
+#include "plan/scan_options.h"
+
+namespace logmill {
+
+struct PlannedSearch {
+  std::unique_ptr<RecordSearch> search;  // Null if no search would be worth its cost.
+  bool isOfFirstTest = false;            // A record that is no candidate is filtered by the first test that it meets.
+};
+
+// Every record that passes --extract and the filter is a candidate of the search. The binder and `multiline`, which may
+// be null, must outlive it.
+PlannedSearch planSearch(const FilterStage& filter, const ScanOptions& scan, const Schema& schema, RecordBinder& binder,
+                         MultilineRules* multiline);
+
+}  // namespace logmill
