@@ -96,6 +96,11 @@ class StateLayout {
 
   void add(AggregateKind kind);
 
+  // Merges from[i] into into[i]. `arena` is that of the table which holds `into`.
+  void merge(char* const* into, Arena& arena, const char* const* from, std::size_t count) const {
+    for (const auto& [function, offset] : parts_) function->merge({into, offset, &arena}, {from, offset}, count);
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   // Returns the offset of each HeldText within the state.

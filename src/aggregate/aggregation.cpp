@@ -54,17 +54,13 @@ void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys
                       std::span<const Argument> arguments) {
   assert((keys.size() == rows.size() || keys.size() == 1) && rows.size() <= kBatchRows);
   PerRow<char*> states;
-  GroupTable& groupTable = tables_[0]->workerTable(worker);
-  if (keys.size() < rows.size()) {
-    groupTable.findOrAdd(keys, states.data());
-    states.fill(states[0]);
-  } else if (!valuesMakeGroups(rows, arguments)) {
-    groupTable.findOrAdd(keys, states.data());
-  }
+  const bool needsStates = keys.size() < rows.size() || !valuesMakeGroups(rows, arguments);
+  Arena* const arena = needsStates ? &tables_[0]->findOrAdd(worker, keys, states.data()) : nullptr;
+  if (keys.size() < rows.size()) states.fill(states[0]);
   for (std::size_t i = 0; i < specs_.size(); ++i) {
     const auto& [function, offset] = layoutOf(0).parts()[i];
     if (tableOfAggregate_[i] == 0)
-      function->update({states.data(), offset, &groupTable.arena()}, rows, arguments[specs_[i].argument]);
+      function->update({states.data(), offset, arena}, rows, arguments[specs_[i].argument]);
   }
   for (std::size_t table = 1; table < tables_.size(); ++table) {
     const auto& [kind, argument, percentiles] = tableSources_[table];
@@ -92,16 +88,16 @@ void Aggregation::addDistinct(std::size_t table, std::size_t worker, std::span<c
       pairs[count++] = pairKey(keys[std::min(i, keys.size() - 1)], argument->texts[rows[i]], arena);
   }
   PerRow<char*> states;
-  tables_[table]->workerTable(worker).findOrAdd(std::span(pairs).first(count), states.data());
+  tables_[table]->findOrAdd(worker, std::span(pairs).first(count), states.data());
 }
 
 void Aggregation::touch(std::string_view key) {
   scratch_[0].arena.clear();
   const std::string_view padded = scratch_[0].arena.copy(key);
   char* state = nullptr;
-  tables_[0]->workerTable(0).findOrAdd({&padded, 1}, &state);
+  tables_[0]->findOrAdd(0, {&padded, 1}, &state);
   // Even a table with one key may exceed a small budget. Wait for a batch, or each key would be a spill of its own.
-  if (tables_[0]->workerTable(0).size() > kBatchRows) spillOver(0, memoryForEachWorker_);
+  if (tables_[0]->groupsOf(0) > kBatchRows) spillOver(0, memoryForEachWorker_);
 }
 
 std::string_view Aggregation::groupOf(std::size_t table, std::string_view key) {
@@ -147,7 +143,7 @@ void Aggregation::absorbTable(Aggregation& other, std::size_t table, const KeyPr
 
 std::size_t Aggregation::heldBy(std::size_t worker) const {
   std::size_t bytes = 0;
-  for (const auto& table : tables_) bytes += table->workerTable(worker).bytes();
+  for (const auto& table : tables_) bytes += table->bytesOf(worker);
   return bytes;
 }
 
@@ -169,7 +165,7 @@ void Aggregation::spillOver(std::size_t worker, std::size_t allowed) {
 void Aggregation::spillTablesOver(std::size_t worker, std::size_t allowed) {
   while (heldBy(worker) > allowed) {
     (*std::max_element(tables_.begin(), tables_.end(), [worker](const auto& a, const auto& b) {
-      return a->workerTable(worker).bytes() < b->workerTable(worker).bytes();
+      return a->bytesOf(worker) < b->bytesOf(worker);
     }))->spill(worker);
   }
 }
@@ -226,10 +222,9 @@ void Aggregation::finalize() {
 void Aggregation::answer(std::size_t thread, std::span<const std::string_view> groups,
                          const std::function<void(char* const* states)>& update) {
   PerRow<char*> states;
-  GroupTable& groupTable = tables_[0]->workerTable(thread);
-  groupTable.findOrAdd(groups, states.data());
+  tables_[0]->findOrAdd(thread, groups, states.data());
   update(states.data());
-  if (groupTable.bytes() > memoryForEachWorker_ / kVisitShares) tables_[0]->spill(thread);
+  if (tables_[0]->bytesOf(thread) > memoryForEachWorker_ / kVisitShares) tables_[0]->spill(thread);
 }
 
 void Aggregation::finalizeDistinct(std::size_t table) {

@@ -60,8 +60,8 @@ class Aggregation {
   std::unique_ptr<Aggregation> copy(const KeyProjection& project = {});
 
   void spillDownTo(std::size_t memory);
-  // Returns how many groups of the main table the worker has in memory.
-  [[nodiscard]] std::size_t groupsHeldBy(std::size_t worker) const { return tables_[0]->workerTable(worker).size(); }
+  // Returns how many groups of the main table the worker has in memory, or shares with the others.
+  [[nodiscard]] std::size_t groupsHeldBy(std::size_t worker) const { return tables_[0]->groupsOf(worker); }
 
   void visit(std::size_t table, const HashAggregate::Visitor& visitor);
   void visitPieces(std::size_t table, const HashAggregate::Visitor& visitor);

@@ -83,6 +83,12 @@ bool holdsKey(const char* stored, std::string_view key) {
   return difference == 0;
 }
 
+bool fitTwoWords(std::span<const std::string_view> keys) {
+  std::size_t sizeBits = 0;
+  for (const std::string_view key : keys) sizeBits |= key.size() + 2 * kWord - 1;
+  return sizeBits < 4 * kWord;
+}
+
 // Returns the hash bits that a slot stores. They are the bits that are least used for choosing the slot.
 std::uint64_t hashTagOf(std::uint64_t header) { return header >> kSizeBits << kPointerBits; }
 
@@ -101,7 +107,8 @@ std::uint64_t newSeed() {
   return processSeed() + seeds++;
 }
 
-GroupTable::GroupTable(std::size_t stateBytes, std::uint64_t seed) : stateBytes_(stateBytes) {
+GroupTable::GroupTable(std::size_t stateBytes, std::uint64_t seed, unsigned sharedBits)
+    : stateBytes_(stateBytes), sharedBits_(sharedBits) {
   assert(stateBytes % kWord == 0);
   for (std::uint64_t& secret : secrets_) secret = seed = checksum("secret", seed);
 }
@@ -111,26 +118,27 @@ void GroupTable::findOrAdd(std::span<const std::string_view> keys, char** states
   std::for_each(keys.begin(), keys.end(), assertPadded);
   if (keys.empty()) return;
   if (mayOverfill()) grow();
-  std::size_t sizeBits = 0;
-  for (const std::string_view key : keys) sizeBits |= key.size() + 2 * kWord - 1;
-  if (sizeBits < 4 * kWord && size_ <= kFewGroups) {
-    findOrAddAmongFew(keys, states);
-  } else if (sizeBits < 4 * kWord) {
-    findOrAddWith<2>(keys, states);
-  } else {
-    findOrAddWith<kShortKeyWords>(keys, states);
-  }
+  if (!fitTwoWords(keys)) return findOrAddWith<kShortKeyWords>(keys, states);
+  size_ <= kFewGroups ? findOrAddAmongFew(keys, states) : findOrAddWith<2>(keys, states);
+}
+
+void GroupTable::findOrAppend(std::span<const std::string_view> keys, char** states, GroupTable& backlog) {
+  assert(keys.size() <= kBatchRows && size_ > 0 && sharedBits_ == 0 && backlog.slotCount_ == 0);
+  backlog.partitions_.resize(kPartitions);
+  fitTwoWords(keys) ? findOrAppendWith<2>(keys, states, backlog)
+                    : findOrAppendWith<kShortKeyWords>(keys, states, backlog);
 }
 
 // Looks up keys of up to two words in one pass. A small table is all in cache, with most entries in their home slots.
 void GroupTable::findOrAddAmongFew(std::span<const std::string_view> keys, char** states) {
   const auto* const slots = reinterpret_cast<const std::uint64_t*>(slots_.data());
   const unsigned shift = shift_;
+  const std::size_t lastSlot = slotCount_ - 1;
   const std::size_t keyOffset = kWord + stateBytes_;
   const std::array<std::uint64_t, 4> secrets = secrets_;
   for (const std::string_view key : keys) {
     const std::uint64_t header = headerOf<2>(key, secrets);
-    char* entry = entryIn(slots[header >> shift]);
+    char* entry = entryIn(slots[header >> shift & lastSlot]);
     if (entry == nullptr || load<std::uint64_t>(entry) != header || !holdsKey<2>(entry + keyOffset, key)) [[unlikely]]
       entry = findOrAddOne(header, key);
     *states++ = entry + kWord;
@@ -149,13 +157,13 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   PerRow<std::uint64_t> headers;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     headers[i] = headerOf<kWords>(keys[i], secrets);
-    __builtin_prefetch(slots + (headers[i] >> shift));
+    __builtin_prefetch(slots + (headers[i] >> shift & lastSlot));
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::uint64_t tag = hashTagOf(headers[i]);
     const auto isOthers = [&](std::uint64_t slot) { return ((slot ^ tag) > kPointerMask) & (slot != 0); };
     // The first probe step is taken without a branch, since the branch could not be predicted.
-    std::size_t at = headers[i] >> shift;
+    std::size_t at = headers[i] >> shift & lastSlot;
     at = (at + (isOthers(slots[at]) ? 1 : 0)) & lastSlot;
     while (isOthers(slots[at])) [[unlikely]] {
         at = (at + 1) & lastSlot;
@@ -174,10 +182,44 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   }
 }
 
+// Whether a key is found could not be predicted, so nothing branches on it. Only the home slot is tried, which is where
+// the common keys are.
+template <std::size_t kWords>
+void GroupTable::findOrAppendWith(std::span<const std::string_view> keys, char** states, GroupTable& backlog) {
+  const auto* const slots = reinterpret_cast<const std::uint64_t*>(slots_.data());
+  const unsigned shift = shift_;
+  const std::size_t keyOffset = kWord + stateBytes_;
+  const std::array<std::uint64_t, 4> secrets = secrets_;
+  const std::uint64_t anyEntry = slotFor(0, anyEntry_);
+  PerRow<std::uint64_t> headers;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    headers[i] = headerOf<kWords>(keys[i], secrets);
+    __builtin_prefetch(slots + (headers[i] >> shift));
+  }
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::uint64_t slot = slots[headers[i] >> shift];
+    // Taking away the key's tag leaves a pointer only if the slot is in use and has that tag.
+    const std::uint64_t isMiss = -std::uint64_t{(slot ^ hashTagOf(headers[i])) - 1 >= kPointerMask};
+    states[i] = entryIn((slot & ~isMiss) | (anyEntry & isMiss));
+    __builtin_prefetch(states[i]);
+  }
+  PerRow<Row> missing;
+  std::size_t misses = 0;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const char* const entry = states[i];
+    const bool hasHeader = load<std::uint64_t>(entry) == headers[i];
+    const bool isShort = kWords < kShortKeyWords || keys[i].size() <= kShortKey;
+    missing[misses] = static_cast<Row>(i);
+    misses += 1 - (hasHeader & ((isShort || hasHeader) && holdsKey<kWords>(entry + keyOffset, keys[i])));
+    states[i] += kWord;
+  }
+  for (const Row i : std::span(missing).first(misses)) states[i] = backlog.add(headers[i], keys[i]) + kWord;
+}
+
 // The slow path, for a key that is new, was added earlier in this batch, or shares its hash tag with another key.
 char* GroupTable::findOrAddOne(std::uint64_t header, std::string_view key) {
   auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
-  std::size_t at = header >> shift_;
+  std::size_t at = homeSlotOf(header);
   for (; slots[at] != 0; at = (at + 1) & (slotCount_ - 1)) {
     char* const entry = entryIn(slots[at]);
     if ((slots[at] ^ hashTagOf(header)) <= kPointerMask && load<std::uint64_t>(entry) == header &&
@@ -187,50 +229,54 @@ char* GroupTable::findOrAddOne(std::uint64_t header, std::string_view key) {
   }
   char* const entry = add(header, key);
   slots[at] = slotFor(header, entry);
-  return entry;
+  return anyEntry_ = entry;
 }
 
-std::size_t GroupTable::entryBytes(std::size_t keySize) const {
+std::size_t GroupTable::bytesOfEntry(std::size_t keySize) const {
   return kWord + stateBytes_ + (keySize + kWord - 1) / kWord * kWord;
 }
 
-char* GroupTable::add(std::uint64_t header, std::string_view key) {
+[[gnu::noinline]] void GroupTable::addBlock(Partition& partition, std::size_t size) {
+  if (partition.start != nullptr) partition.fullBlocks.push_back(between(partition.start, partition.next));
+  const std::size_t blockBytes =
+      std::max(size, kFirstBlockBytes << std::min(partition.fullBlocks.size(), kMostBlockDoublings));
+  partition.start = partition.next = arena_.allocate(blockBytes + kPadding);
+  partition.end = partition.start + blockBytes;
+}
+
+[[gnu::always_inline]] inline char* GroupTable::add(std::uint64_t header, std::string_view key) {
   Partition& partition = partitions_[header >> (64 - kPartitionBits)];
-  const std::size_t size = entryBytes(key.size());
-  if (size > between(partition.next, partition.end).size()) {
-    if (partition.start != nullptr) partition.fullBlocks.push_back(between(partition.start, partition.next));
-    const std::size_t blockBytes =
-        std::max(size, kFirstBlockBytes << std::min(partition.fullBlocks.size(), kMostBlockDoublings));
-    partition.start = partition.next = arena_.allocate(blockBytes + kPadding);
-    partition.end = partition.start + blockBytes;
-  }
+  const std::size_t size = bytesOfEntry(key.size());
+  if (size > between(partition.next, partition.end).size()) addBlock(partition, size);
   char* const entry = std::exchange(partition.next, partition.next + size);
   __builtin_prefetch(partition.next + kPadding, 1);
   store(entry, header);
   for (std::size_t at = 0; at < stateBytes_; at += 4 * kWord) std::memset(entry + kWord + at, 0, 4 * kWord);
   copyPadded(key, entry + kWord + stateBytes_);
   ++size_;
+  entryBytes_ += size;
   return entry;
 }
 
 // The index is rebuilt from the entries, so the old index can be freed first. Entries are reinserted in the order in
 // which they were added, which leaves the common keys, seen early, in their home slots.
 void GroupTable::grow() {
-  const std::size_t count = std::max(kFirstSlotCount, slotCount_ * (slotCount_ * kWord < Pages::kHugePage / 2 ? 4 : 2));
+  const bool isSmall = slotCount_ * kWord << sharedBits_ < 128 * kKiB;
+  const std::size_t count = std::max(kFirstSlotCount, slotCount_ * (isSmall ? 4 : 2));
   slots_ = Pages();
   slots_ = Pages(count * kWord, Pages::Content::kZeros);
   slotCount_ = count;
-  shift_ = 64 - static_cast<unsigned>(std::countr_zero(count));
+  shift_ = 64 - sharedBits_ - static_cast<unsigned>(std::countr_zero(count));
   partitions_.resize(kPartitions);
   auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
   for (std::size_t partition = 0; partition < kPartitions && size_ > 0; ++partition) {
     for (const std::string_view block : blocks(partition)) {
       for (const char* entry = block.data(); entry != endOf(block);) {
         const auto header = load<std::uint64_t>(entry);
-        std::size_t at = header >> shift_;
+        std::size_t at = homeSlotOf(header);
         while (slots[at] != 0) at = (at + 1) & (count - 1);
         slots[at] = slotFor(header, entry);
-        entry += entryBytes(header & kSizeMask);
+        entry += bytesOfEntry(header & kSizeMask);
       }
     }
   }
@@ -252,7 +298,7 @@ void GroupTable::unpack(std::string_view& block, Groups& groups) const {
     const std::size_t keySize = load<std::uint64_t>(entry) & kSizeMask;
     groups.states[count] = entry + kWord;
     groups.keys[count] = {entry + kWord + stateBytes_, keySize};
-    entry += entryBytes(keySize);
+    entry += bytesOfEntry(keySize);
     __builtin_prefetch(entry + kKiB);
   }
   groups.size = count;
@@ -261,20 +307,20 @@ void GroupTable::unpack(std::string_view& block, Groups& groups) const {
 
 void GroupTable::clear() {
   if (size_ == 0) return;
-  std::memset(slots_.data(), 0, slots_.size());
+  std::fill_n(slots_.data(), slots_.size(), 0);
   for (Partition& partition : partitions_) {
     partition.start = partition.next = partition.end = nullptr;
     partition.fullBlocks.clear();
   }
   arena_.clear();
-  size_ = 0;
+  size_ = entryBytes_ = 0;
 }
 
 void GroupTable::release() {
   slots_ = Pages();
-  arena_ = Arena();
+  arena_ = Arena(kLargestSlab);
   partitions_.clear();
-  slotCount_ = size_ = 0;
+  slotCount_ = size_ = entryBytes_ = 0;
 }
 
 }  // namespace logmill

@@ -35,16 +35,21 @@ class GroupTable {
   static constexpr unsigned kPartitionBits = 7;
   static constexpr std::size_t kPartitions = std::size_t{1} << kPartitionBits;
 
-  // Tables with the same seed put a key in the same partition. `stateBytes` is a multiple of 8.
-  GroupTable(std::size_t stateBytes, std::uint64_t seed);
+  // Tables with the same seed put a key in the same partition. `stateBytes` is a multiple of 8. A table that only gets
+  // keys whose partition numbers have the same first `sharedBits` bits must say so, as those cannot choose a slot.
+  GroupTable(std::size_t stateBytes, std::uint64_t seed, unsigned sharedBits = 0);
 
   // Sets states[i] to the state of keys[i], which is all zeros if the key is new. Takes at most one batch of keys.
   void findOrAdd(std::span<const std::string_view> keys, char** states);
+  // Like `findOrAdd`, but a key that is not found is appended to `backlog`, even if it is there already. The backlog
+  // must have the same seed. It has no index, so it can only be read and emptied.
+  void findOrAppend(std::span<const std::string_view> keys, char** states, GroupTable& backlog);
 
   // Returns the arena for data that states point to, which lives as long as the states. Allocate multiples of 8 bytes.
   Arena& arena() { return arena_; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t entryBytes() const { return entryBytes_; }
   // Returns the memory in use, including the growth of the index that the next batch could cause.
   [[nodiscard]] std::size_t bytes() const;
 
@@ -59,6 +64,9 @@ class GroupTable {
   void release();
 
  private:
+  // There may be hundreds of tables, and the unused part of each one's newest slab is resident.
+  static constexpr std::size_t kLargestSlab = 256 * kKiB;
+
   struct Partition {
     char* next = nullptr;
     char* end = nullptr;
@@ -69,19 +77,26 @@ class GroupTable {
   void findOrAddAmongFew(std::span<const std::string_view> keys, char** states);
   template <std::size_t kWords>
   void findOrAddWith(std::span<const std::string_view> keys, char** states);
+  template <std::size_t kWords>
+  void findOrAppendWith(std::span<const std::string_view> keys, char** states, GroupTable& backlog);
   char* findOrAddOne(std::uint64_t header, std::string_view key);
   char* add(std::uint64_t header, std::string_view key);
+  void addBlock(Partition& partition, std::size_t size);
   void grow();
-  [[nodiscard]] std::size_t entryBytes(std::size_t keySize) const;
+  [[nodiscard]] std::size_t bytesOfEntry(std::size_t keySize) const;
+  [[nodiscard]] std::size_t homeSlotOf(std::uint64_t header) const { return header >> shift_ & (slotCount_ - 1); }
   [[nodiscard]] bool mayOverfill() const { return 2 * (size_ + kBatchRows) > slotCount_; }
 
   std::size_t stateBytes_;
+  unsigned sharedBits_;
   std::array<std::uint64_t, 4> secrets_;
   Pages slots_;
   std::size_t slotCount_ = 0;
   unsigned shift_ = 0;
   std::size_t size_ = 0;
-  Arena arena_;
+  std::size_t entryBytes_ = 0;
+  char* anyEntry_ = nullptr;  // Stands in for an empty slot, so that a lookup need not branch on it.
+  Arena arena_{kLargestSlab};
   std::vector<Partition> partitions_;
 };
 
@@ -91,10 +106,11 @@ struct alignas(kPadding) WorkerTable : GroupTable {
 };
 
 // Makes a table for each worker. The tables share a seed, so they all put a given key in the same partition.
-inline std::vector<WorkerTable> makeWorkerTables(std::size_t workers, std::size_t stateBytes) {
+inline std::vector<WorkerTable> makeWorkerTables(std::size_t workers, std::size_t stateBytes,
+                                                 std::uint64_t seed = newSeed()) {
   std::vector<WorkerTable> tables;
   tables.reserve(workers);
-  for (const std::uint64_t seed = newSeed(); tables.size() < workers;) tables.emplace_back(stateBytes, seed);
+  while (tables.size() < workers) tables.emplace_back(stateBytes, seed);
   return tables;
 }
 

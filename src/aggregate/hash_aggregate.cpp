@@ -1,6 +1,8 @@
 #include "aggregate/hash_aggregate.h"
 
 #include <algorithm>
+#include <bitset>
+#include <iterator>
 #include <memory>
 #include <span>
 #include <utility>
@@ -18,28 +20,104 @@ constexpr std::size_t kLeastMergeMemory = 256 * kKiB;
 // Each level of merging divides the groups by the number of partitions, so only a few huge keys reach this depth.
 constexpr std::size_t kDeepestMerge = 4;
 
+constexpr unsigned kShardBits = 6;
+constexpr std::size_t kShards = std::size_t{1} << kShardBits;
+constexpr std::size_t kPartitionsInShard = GroupTable::kPartitions / kShards;
+// A few workers are faster with all keys in their own tables, and a key is then stored only a few times.
+constexpr std::size_t kFewestWorkersToShare = 5;
+// The workers' own entries together may fill a cache that cores share, and each worker's may fill its core's own.
+constexpr std::size_t kOwnBytesOfAll = 16 * kMiB;
+constexpr std::size_t kLeastOwnBytes = 448 * kKiB;
+constexpr std::size_t kBacklogBytes = 384 * kKiB;
+// The frequent keys change in the course of a log, so a worker starts a new table after this many backlogs.
+constexpr std::size_t kBacklogsForTable = 128;
+
 }  // namespace
 
 HashAggregate::HashAggregate(StateLayout layout, const ResourceBudget& budget, std::size_t depth)
     : layout_(std::move(layout)),
       tempDir_(budget.tempDir),
       depth_(depth),
-      workerTables_(makeWorkerTables(budget.threads, layout_.bytes())),
-      spillFile_(tempDir_) {}
+      mostOwnBytes_(std::max(kOwnBytesOfAll / budget.threads, kLeastOwnBytes)),
+      isSharing_(budget.threads >= kFewestWorkersToShare && budget.memory / budget.threads > 8 * mostOwnBytes_),
+      spillFile_(tempDir_) {
+  workers_.reserve(budget.threads);
+  while (workers_.size() < budget.threads) workers_.push_back({{layout_.bytes(), seed_}, {layout_.bytes(), seed_}});
+  while (isSharing_ && shards_.size() < kShards) shards_.emplace_back(GroupTable(layout_.bytes(), seed_, kShardBits));
+}
+
+// The texts of a backlog's states are in the table's arena, so a table whose texts keep growing is also started anew.
+Arena& HashAggregate::findOrAdd(std::size_t worker, std::span<const std::string_view> keys, char** states) {
+  auto& [table, backlog, backlogsMerged] = workers_[worker];
+  if (backlog.entryBytes() > kBacklogBytes && isSharing_) {
+    moveToShards(worker, backlog);
+    const bool isStale = ++backlogsMerged % kBacklogsForTable == 0 || table.bytes() > 6 * mostOwnBytes_;
+    if (isStale) moveToShards(worker, table);
+  }
+  if (table.entryBytes() > mostOwnBytes_ && isSharing_) {
+    table.findOrAppend(keys, states, backlog);
+  } else {
+    table.findOrAdd(keys, states);
+  }
+  return table.arena();
+}
+
+std::size_t HashAggregate::bytesOf(std::size_t worker) const {
+  return workers_[worker].table.bytes() + workers_[worker].backlog.bytes() + sharedBytes_ / workers_.size();
+}
 
 void HashAggregate::absorb(std::size_t worker, const Groups& groups) {
   PerRow<char*> states;
-  workerTable(worker).findOrAdd(std::span(groups.keys).first(groups.size), states.data());
-  for (const auto& [function, offset] : layout_.parts()) {
-    function->merge({states.data(), offset, &workerTable(worker).arena()}, {groups.states.data(), offset}, groups.size);
+  Arena& arena = findOrAdd(worker, std::span(groups.keys).first(groups.size), states.data());
+  layout_.merge(states.data(), arena, groups.states.data(), groups.size);
+}
+
+// Each worker starts at another shard, and comes back later to one that is busy.
+void HashAggregate::moveToShards(std::size_t worker, GroupTable& from) {
+  std::bitset<kShards> isMoved;
+  for (std::size_t turn = 0; from.size() > 0 && !isMoved.all(); ++turn) {
+    const std::size_t number = (worker * kShards / workers_.size() + turn) % kShards;
+    if (isMoved[number]) continue;
+    auto& [table, mutex] = shards_[number];
+    const std::unique_lock lock = turn < kShards ? std::unique_lock(mutex, std::try_to_lock) : std::unique_lock(mutex);
+    if (!lock) continue;
+    const std::size_t groupsBefore = table.size();
+    const std::size_t bytesBefore = table.bytes();
+    const auto merge = [&](const Groups& groups) {
+      PerRow<char*> states;
+      table.findOrAdd(std::span(groups.keys).first(groups.size), states.data());
+      layout_.merge(states.data(), table.arena(), groups.states.data(), groups.size);
+    };
+    Groups groups;
+    for (std::size_t i = 0; i < kPartitionsInShard; ++i) {
+      for (const std::string_view block : from.blocks(number * kPartitionsInShard + i)) feed(block, groups, merge);
+    }
+    merge(groups);
+    isMoved[number] = true;
+    if (table.size() == groupsBefore && table.bytes() == bytesBefore) continue;
+    sharedGroups_ += table.size() - groupsBefore;
+    sharedBytes_ += table.bytes() - bytesBefore;
   }
+  from.clear();
+}
+
+// Once the shards are in use, this leaves each group in one piece, so that a visit has nothing to merge.
+void HashAggregate::moveAllToShards() {
+  const auto hasBacklog = [](const Worker& worker) { return worker.backlog.size() > 0; };
+  if (!isSharing_ || (sharedGroups_ == 0 && std::ranges::none_of(workers_, hasBacklog))) return;
+  forEachInParallel(workers_.size(), workers_.size(), [this](std::size_t, std::size_t worker) {
+    for (GroupTable* const table : {&workers_[worker].backlog, &workers_[worker].table}) {
+      moveToShards(worker, *table);
+      table->release();
+    }
+  });
 }
 
 template <typename Visit>
 void HashAggregate::forEachText(std::string_view block, Visit visit) {
   while (!block.empty() && !layout_.textOffsets().empty()) {
     Groups groups;
-    workerTable(0).unpack(block, groups);
+    workers_[0].table.unpack(block, groups);
     for (const char* state : std::span(groups.states).first(groups.size)) {
       for (const std::size_t offset : layout_.textOffsets())
         visit(*reinterpret_cast<HeldText*>(const_cast<char*>(state) + offset));
@@ -47,14 +125,33 @@ void HashAggregate::forEachText(std::string_view block, Visit visit) {
   }
 }
 
+// Another worker may still be moving groups to the shards. They are then spilled by a later call.
 void HashAggregate::spill(std::size_t worker) {
-  GroupTable& source = workerTable(worker);
-  if (source.size() > 0) {
+  isSharing_ = false;
+  spillTables(std::array{&workers_[worker].backlog, &workers_[worker].table});
+  if (sharedBytes_ == 0) return;
+  std::vector<std::unique_lock<std::mutex>> locks;
+  std::vector<GroupTable*> tables;
+  for (auto& [table, mutex] : shards_) {
+    locks.emplace_back(mutex);
+    tables.push_back(&table);
+  }
+  spillTables(tables);
+  sharedGroups_ = sharedBytes_ = 0;
+}
+
+void HashAggregate::spillTables(std::span<GroupTable* const> tables) {
+  const auto blocksOf = [tables](std::size_t partition) {
+    std::vector<std::string_view> all;
+    for (const GroupTable* const table : tables) std::ranges::copy(table->blocks(partition), std::back_inserter(all));
+    return all;
+  };
+  if (std::ranges::any_of(tables, &GroupTable::size)) {
     SpilledTable spilled;
     std::uint64_t total = sizeof spilled;
     for (std::size_t partition = 0; partition < spilled.size(); ++partition) {
       SpilledPartition& piece = spilled[partition];
-      for (const std::string_view block : source.blocks(partition)) {
+      for (const std::string_view block : blocksOf(partition)) {
         piece.range.size += block.size();
         forEachText(block, [&](const HeldText& text) { piece.textBytes += text.size; });
       }
@@ -66,7 +163,7 @@ void HashAggregate::spill(std::size_t worker) {
     SpillFile::Writer writer(spillFile_, whole);
     writer.write({reinterpret_cast<const char*>(&spilled), sizeof spilled});
     for (std::size_t partition = 0; partition < spilled.size(); ++partition) {
-      const std::vector<std::string_view> blocks = source.blocks(partition);
+      const std::vector<std::string_view> blocks = blocksOf(partition);
       for (const std::string_view block : blocks) writer.write(block);
       for (const std::string_view block : blocks)
         forEachText(block, [&](const HeldText& text) { writer.write(text.view()); });
@@ -75,18 +172,20 @@ void HashAggregate::spill(std::size_t worker) {
     const std::lock_guard lock(mutex_);
     spills_.push_back(whole.offset);
   }
-  source.release();
+  for (GroupTable* const table : tables) table->release();
 }
 
 std::size_t HashAggregate::threadsForVisit() const {
-  std::size_t held = 0;
-  for (const GroupTable& table : workerTables_) held += table.size();
-  return spills_.empty() && held < kFewestGroupsForThreads ? 1 : workerTables_.size();
+  std::size_t held = sharedGroups_;
+  for (const Worker& worker : workers_) held += worker.table.size();
+  return spills_.empty() && held < kFewestGroupsForThreads ? 1 : workers_.size();
 }
 
 void HashAggregate::visit(std::size_t memory, const Visitor& visitor) {
-  std::size_t pieces = spills_.size();
-  for (const GroupTable& table : workerTables_) pieces += table.size() > 0 ? 1 : 0;
+  moveAllToShards();
+  // A spill or a backlog may hold a key several times, so it counts as more than one piece.
+  std::size_t pieces = 2 * spills_.size() + (sharedGroups_ > 0 ? 1 : 0);
+  for (const Worker& worker : workers_) pieces += (worker.table.size() > 0 ? 1 : 0) + 2 * worker.backlog.size();
   const std::size_t threads = threadsForVisit();
   const std::size_t memoryEach = std::max(memory / threads, kLeastMergeMemory);
   std::vector<std::unique_ptr<HashAggregate>> mergers(threads);
@@ -97,7 +196,7 @@ void HashAggregate::visit(std::size_t memory, const Visitor& visitor) {
     HashAggregate& merger = *mergers[thread];
     forEachPiece(partition, [&](const Groups& groups) {
       merger.absorb(0, groups);
-      if (merger.workerTable(0).bytes() > memoryEach && depth_ < kDeepestMerge) merger.spill(0);
+      if (merger.bytesOf(0) > memoryEach && depth_ < kDeepestMerge) merger.spill(0);
     });
     if (!merger.spills_.empty()) merger.spill(0);
     merger.visitAlone(memoryEach, [&](std::size_t, const Groups& groups) { visitor(thread, groups); });
@@ -106,6 +205,7 @@ void HashAggregate::visit(std::size_t memory, const Visitor& visitor) {
 }
 
 void HashAggregate::visitPieces(const Visitor& visitor) {
+  moveAllToShards();
   forEachInParallel(threadsForVisit(), GroupTable::kPartitions, [&](std::size_t thread, std::size_t partition) {
     forEachPiece(partition, [&](const Groups& groups) { visitor(thread, groups); });
   });
@@ -115,8 +215,8 @@ void HashAggregate::visitPieces(const Visitor& visitor) {
 void HashAggregate::visitAlone(std::size_t memory, const Visitor& visitor) {
   if (!spills_.empty()) return visit(memory, visitor);
   Groups groups;
-  for (std::size_t partition = 0; partition < GroupTable::kPartitions && workerTable(0).size() > 0; ++partition) {
-    for (const std::string_view block : workerTable(0).blocks(partition)) {
+  for (std::size_t partition = 0; partition < GroupTable::kPartitions && workers_[0].table.size() > 0; ++partition) {
+    for (const std::string_view block : workers_[0].table.blocks(partition)) {
       feed(block, groups, [&](const Groups& full) { visitor(0, full); });
     }
   }
@@ -125,7 +225,7 @@ void HashAggregate::visitAlone(std::size_t memory, const Visitor& visitor) {
 
 void HashAggregate::feed(std::string_view block, Groups& groups, const BatchVisitor& take) {
   while (!block.empty()) {
-    workerTable(0).unpack(block, groups);
+    workers_[0].table.unpack(block, groups);
     if (groups.size < kBatchRows) continue;
     take(groups);
     groups.size = 0;
@@ -138,9 +238,14 @@ void HashAggregate::forEachPiece(std::size_t partition, const BatchVisitor& take
     if (groups.size > 0) take(groups);
     groups.size = 0;
   };
-  for (const GroupTable& table : workerTables_) {
+  const auto feedFrom = [&](const GroupTable& table) {
     for (const std::string_view block : table.blocks(partition)) feed(block, groups, take);
+  };
+  for (const Worker& worker : workers_) {
+    feedFrom(worker.table);
+    feedFrom(worker.backlog);
   }
+  if (!shards_.empty()) feedFrom(shards_[partition / kPartitionsInShard].table);
   takeRest();
   std::string buffer;
   for (const std::uint64_t start : spills_) {
@@ -161,13 +266,18 @@ void HashAggregate::forEachPiece(std::size_t partition, const BatchVisitor& take
 }
 
 void HashAggregate::clearForReuse() {
-  workerTable(0).clear();
+  workers_[0].table.clear();
   spills_.clear();
   spillFile_.clear();
 }
 
 void HashAggregate::release() {
-  for (GroupTable& table : workerTables_) table.release();
+  for (Worker& worker : workers_) {
+    worker.table.release();
+    worker.backlog.release();
+  }
+  for (Shard& shard : shards_) shard.table.release();
+  sharedGroups_ = sharedBytes_ = 0;
   clearForReuse();
 }
 

@@ -1,14 +1,21 @@
 // Aggregates any number of groups in bounded memory.
 //
-// Each worker adds to a table of its own, and may spill it to disk. To visit the groups, each partition's pieces, from
-// every table and every spill, are merged into a fresh HashAggregate with another hash, which may spill in turn. Stored
-// results are loaded through the same `absorb` as those pieces.
+// Each worker adds to a table of its own. Where workers are many, that table stops growing at about the size of a
+// core's cache, when its keys are mostly the frequent ones. Other keys go to a backlog, which is merged now and then
+// into shards that all workers share. So a rare key is stored once, and a frequent key needs no lock.
+//
+// When memory runs out, the tables are spilled to disk. To visit the groups, each partition's pieces, from every table
+// and every spill, are merged into a fresh HashAggregate with another hash, which may spill in turn. Stored results are
+// loaded through the same `absorb` as those pieces.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +24,8 @@
 #include "aggregate/group_table.h"
 #include "aggregate/resource_budget.h"
 #include "aggregate/spill_file.h"
+#include "base/arena.h"
+#include "base/limits.h"
 
 namespace logmill {
 
@@ -28,10 +37,17 @@ class HashAggregate {
   HashAggregate(StateLayout layout, const ResourceBudget& budget, std::size_t depth = 0);
 
   [[nodiscard]] const StateLayout& layout() const { return layout_; }
-  GroupTable& workerTable(std::size_t worker) { return workerTables_[worker]; }
+
+  // Sets states[i] to a state of keys[i] that the worker may update until its next call. It need not be the key's only
+  // state. Returns the arena for the data that those states point to.
+  Arena& findOrAdd(std::size_t worker, std::span<const std::string_view> keys, char** states);
+  // These two count what the worker has in memory. Its bytes include an equal part of the shards.
+  [[nodiscard]] std::size_t groupsOf(std::size_t worker) const { return workers_[worker].table.size() + sharedGroups_; }
+  [[nodiscard]] std::size_t bytesOf(std::size_t worker) const;
 
   // Merges `groups`, whose states must have this aggregate's layout, into the worker's table.
   void absorb(std::size_t worker, const Groups& groups);
+  // Brings `bytesOf(worker)` down to 0. From then on, the workers keep all keys in their own tables.
   void spill(std::size_t worker);
 
   // Visits each group once, fully merged, in no particular order, and changes none. The merging may use `memory` bytes.
@@ -52,6 +68,19 @@ class HashAggregate {
 
   using BatchVisitor = std::function<void(const Groups&)>;
 
+  struct alignas(kPadding) Worker {
+    GroupTable table;
+    GroupTable backlog;
+    std::size_t backlogsMerged = 0;
+  };
+  struct alignas(kPadding) Shard {
+    GroupTable table;
+    std::mutex mutex{};
+  };
+
+  void moveToShards(std::size_t worker, GroupTable& from);
+  void moveAllToShards();
+  void spillTables(std::span<GroupTable* const> tables);
   [[nodiscard]] std::size_t threadsForVisit() const;
   void visitAlone(std::size_t memory, const Visitor& visitor);
   // Unpacks a block, handing `groups` to `take` whenever it is full.
@@ -64,7 +93,13 @@ class HashAggregate {
   StateLayout layout_;
   std::string tempDir_;
   std::size_t depth_;
-  std::vector<WorkerTable> workerTables_;
+  std::uint64_t seed_ = newSeed();
+  std::vector<Worker> workers_;
+  std::size_t mostOwnBytes_;  // The size from which a worker's table takes no more keys, if `isSharing_`.
+  std::atomic<bool> isSharing_;
+  std::deque<Shard> shards_;
+  std::atomic<std::size_t> sharedGroups_ = 0;
+  std::atomic<std::size_t> sharedBytes_ = 0;
   SpillFile spillFile_;
   std::mutex mutex_;
   std::vector<std::uint64_t> spills_;  // The file offset of each spill.

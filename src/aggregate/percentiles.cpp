@@ -73,7 +73,7 @@ void Percentiles::flush(std::size_t worker) {
   auto& [arena, pairs, totals, size] = pending_[worker];
   for (const Texts* keys : {&pairs, &totals}) {
     PerRow<char*> states;
-    counts_.workerTable(worker).findOrAdd(std::span(*keys).first(size), states.data());
+    counts_.findOrAdd(worker, std::span(*keys).first(size), states.data());
     functionOf(AggregateKind::kCount).update({states.data(), 0}, firstRows(size), {});
   }
   size = 0;
@@ -84,7 +84,7 @@ ValueLists::Visitor Percentiles::counter(std::size_t memory) {
   return [this, memory](std::size_t worker, std::string_view group, std::span<std::int64_t> values) {
     for (const std::int64_t value : values) {
       count(worker, group, value, Tag::kNumber);
-      if (pending_[worker].size == 1 && counts_.workerTable(worker).bytes() > memory) counts_.spill(worker);
+      if (pending_[worker].size == 1 && counts_.bytesOf(worker) > memory) counts_.spill(worker);
     }
   };
 }

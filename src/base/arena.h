@@ -15,6 +15,10 @@ namespace logmill {
 // may be read, and those after the newest may also be written. It is not thread-safe.
 class Arena {
  public:
+  Arena() = default;
+  // Slabs grow to this size, which must be a power of two.
+  explicit Arena(std::size_t largestSlab) : largestSlab_(largestSlab) {}
+
   char* allocate(std::size_t size) {
     if (size >= static_cast<std::size_t>(end_ - next_)) addSlab(size);
     return std::exchange(next_, next_ + size);
@@ -28,7 +32,7 @@ class Arena {
 
   // Frees every allocation. The newest slab is kept for reuse, unless it was made for one very long text.
   void clear() {
-    if (!slabs_.empty() && slabs_.back().size() > Pages::kHugePage) *this = Arena();
+    if (!slabs_.empty() && slabs_.back().size() > largestSlab_) *this = Arena(largestSlab_);
     if (slabs_.empty()) return;
     slabs_.erase(slabs_.begin(), slabs_.end() - 1);
     next_ = slabs_.back().data();
@@ -39,13 +43,15 @@ class Arena {
 
  private:
   void addSlab(std::size_t size) {
-    const std::size_t usual = std::clamp(2 * std::bit_floor(bytes_), 64 * kKiB, Pages::kHugePage);
-    const Pages& slab = slabs_.emplace_back(std::max(size + 1, usual), Pages::Content::kAny);
+    const std::size_t usual = std::clamp(2 * std::bit_floor(bytes_), 64 * kKiB, largestSlab_);
+    const Pages& slab = slabs_.emplace_back(std::max(size + 1, usual),
+                                            usual == largestSlab_ ? Pages::Content::kResident : Pages::Content::kAny);
     next_ = slab.data();
     end_ = next_ + slab.size();
     bytes_ += slab.size();
   }
 
+  std::size_t largestSlab_ = Pages::kHugePage;
   std::vector<Pages> slabs_;
   char* next_ = nullptr;
   char* end_ = nullptr;

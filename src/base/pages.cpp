@@ -72,7 +72,7 @@ Pages::Pages(std::size_t size, Content content) : block_(Pool::get().take(size))
     madvise(block_.data, size, MADV_HUGEPAGE);
   }
   // One call costs less than a fault for each page, or two faults for a page that is read before it is written.
-  if (size == kHugePage || content == Content::kZeros) madvise(block_.data, size, MADV_POPULATE_WRITE);
+  if (content != Content::kAny) madvise(block_.data, size, MADV_POPULATE_WRITE);
 }
 
 Pages::~Pages() {

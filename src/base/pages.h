@@ -13,8 +13,9 @@ class Pages {
   static constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
   enum class Content : std::uint8_t {
-    kZeros,  // Zero-filled and resident at once, for memory that will be accessed at random.
-    kAny,    // Not initialized.
+    kZeros,     // Zero-filled and resident at once, for memory that will be accessed at random.
+    kResident,  // Not initialized, but resident at once, for memory that will soon be filled.
+    kAny,       // Not initialized.
   };
 
   // Sets how many freed bytes the process keeps for reuse, which is 0 at first. Call it before any thread starts.

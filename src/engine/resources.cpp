@@ -117,6 +117,7 @@ ResourceBudget planResources(const ResourceRequest& request, ReaderOptions& read
   const std::size_t memory = request.memory.value_or(limits.memory / 2);
   std::size_t threads = std::min(request.threads.value_or(limits.cpus), kMaxThreads);
   threads = std::clamp<std::size_t>(memory / (4 * kSmallThreadMemory), 1, threads);
+  reader.threads = threads;
   const bool isMemoryTight = memory < 8 * threads * kThreadMemory;
   if (isMemoryTight && reader.chunkBytes == 0) reader.chunkBytes = kSmallChunkBytes;
   const char* const usualTempDir = std::getenv("TMPDIR");

@@ -1,4 +1,4 @@
-// A generation of a MemoCache is a hash table that only gains entries, so it is read without a lock. Each batch
+// A generation of a MemoCache is a hash table that only gains entries, so it is read without a lock. Each worker
 // reserves slots in it first, so it can never fill up. When there is no room, a larger generation takes over the
 // entries, or, at the size limit, an empty one replaces it.
 #include "functions/transform.h"
@@ -46,13 +46,16 @@ class MemoCache::Generation {
   void insert(const char* entry) {
     std::uint64_t slot = load<EntryHeader>(entry).hash;
     for (const char* none = nullptr; !slotAt(slot++).compare_exchange_strong(none, entry);) none = nullptr;
-    ++taken;
   }
 
-  std::string_view resultFor(std::string_view text, std::uint64_t hash, const Compute& function) {
+  std::string_view resultFor(std::string_view text, std::uint64_t hash, const Compute& function,
+                             std::size_t& reserved) {
     for (std::uint64_t slot = hash;; ++slot) {
       const char* entry = slotAt(slot).load(std::memory_order_acquire);
-      if (entry == nullptr) insert(entry = makeEntry(text, hash, function(text)));
+      if (entry == nullptr) {
+        insert(entry = makeEntry(text, hash, function(text)));
+        --reserved;
+      }
       const auto header = load<EntryHeader>(entry);
       const std::string_view known(entry + sizeof header, header.textSize);
       if (header.hash == hash && known == text) return {endOf(known), header.resultSize};
@@ -61,7 +64,8 @@ class MemoCache::Generation {
 
   std::vector<std::atomic<const char*>> slots;
   std::shared_ptr<Entries> entries;
-  std::atomic<std::size_t> taken = 0;  // The slots that hold entries, or that running batches have reserved.
+  std::size_t taken = 0;  // The slots that hold entries, or that workers have reserved. The cache's mutex guards it.
+  std::atomic<bool> isReplaced = false;
 
  private:
   // Each entry has padding of its own, because another thread may write the next entry while this one is read.
@@ -75,26 +79,32 @@ class MemoCache::Generation {
   }
 };
 
-std::shared_ptr<MemoCache::Generation> MemoCache::withRoomFor(std::size_t count) {
+void MemoCache::renew(Lease& lease) {
+  constexpr std::size_t kLeased = 2 * kBatchRows;
   const std::lock_guard lock(mutex_);
-  const bool isFull = current_ && 2 * (current_->taken + count) > current_->slots.size();
-  if (!current_ || current_->entries->bytes > kMostBytes || (isFull && current_->slots.size() == kMostSlots)) {
+  if (lease.generation) lease.generation->taken -= lease.slots;
+  const std::shared_ptr<Generation> old = current_;
+  const bool isFull = old && 2 * (old->taken + kLeased) > old->slots.size();
+  if (!old || old->entries->bytes > kMostBytes || (isFull && old->slots.size() == kMostSlots)) {
     current_ = std::make_shared<Generation>(kFewestSlots, std::make_shared<Generation::Entries>());
   } else if (isFull) {
-    const auto larger = std::make_shared<Generation>(2 * current_->slots.size(), current_->entries);
-    for (const char* const entry : current_->slots) {
-      if (entry != nullptr) larger->insert(entry);
+    current_ = std::make_shared<Generation>(2 * old->slots.size(), old->entries);
+    for (const char* const entry : old->slots) {
+      if (entry == nullptr) continue;
+      current_->insert(entry);
+      ++current_->taken;
     }
-    current_ = larger;
   }
-  current_->taken += count;
-  return current_;
+  if (old && old != current_) old->isReplaced = true;
+  current_->taken += kLeased;
+  lease = {current_, kLeased};
 }
 
 // The lookups are done in three passes over the batch, so that their cache misses overlap.
-std::shared_ptr<const MemoCache::Generation> MemoCache::apply(const Compute& function, const Column& in, Rows rows,
-                                                              Column& out) {
-  std::shared_ptr<Generation> table = withRoomFor(rows.size());
+void MemoCache::apply(const Compute& function, const Column& in, Rows rows, Column& out, Lease& lease) {
+  if (lease.slots < kBatchRows || lease.generation->isReplaced || lease.generation->entries->bytes > kMostBytes)
+    renew(lease);
+  Generation* const table = lease.generation.get();
   const std::uint64_t seed = processSeed();
   PerRow<std::uint64_t> hashes;
   for (const Row row : rows) {
@@ -107,14 +117,12 @@ std::shared_ptr<const MemoCache::Generation> MemoCache::apply(const Compute& fun
   }
   for (const Row row : rows) {
     if (in.tags[row] == Tag::kText) {
-      out.setText(row, table->resultFor(in.texts[row], hashes[row], function));
+      out.setText(row, table->resultFor(in.texts[row], hashes[row], function, lease.slots));
     } else {
       out.tags[row] = in.tags[row];
       out.texts[row] = in.texts[row];
     }
   }
-  table->taken -= rows.size();
-  return table;
 }
 
 }  // namespace logmill

@@ -48,12 +48,18 @@ class MemoCache {
   using Compute = std::function<std::string(std::string_view)>;
   class Generation;
 
+  // A worker's hold on the cache. With it, a batch that adds few results takes no lock.
+  struct Lease {
+    std::shared_ptr<Generation> generation;
+    std::size_t slots = 0;  // The free slots that are reserved for this worker.
+  };
+
   // Sets `out` to the function's result for each text of `in`; a missing or bad value is passed through. The results
-  // stay valid for as long as the caller holds the returned pointer.
-  std::shared_ptr<const Generation> apply(const Compute& function, const Column& in, Rows rows, Column& out);
+  // stay valid until the lease is next used.
+  void apply(const Compute& function, const Column& in, Rows rows, Column& out, Lease& lease);
 
  private:
-  std::shared_ptr<Generation> withRoomFor(std::size_t count);
+  void renew(Lease& lease);
 
   std::mutex mutex_;
   std::shared_ptr<Generation> current_;
@@ -62,11 +68,10 @@ class MemoCache {
 // Applies a costly function, and caches its recent results. Workers that run the same function may share the cache.
 inline Transform eachTextCached(MemoCache::Compute function,
                                 std::shared_ptr<MemoCache> cache = std::make_shared<MemoCache>()) {
-  return
-      [function = std::move(function), cache = std::move(cache), held = std::shared_ptr<const MemoCache::Generation>()](
-          std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
-        held = cache->apply(function, *arguments[0], rows, out);
-      };
+  return [function = std::move(function), cache = std::move(cache), lease = MemoCache::Lease()](
+             std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
+    cache->apply(function, *arguments[0], rows, out, lease);
+  };
 }
 
 }  // namespace logmill

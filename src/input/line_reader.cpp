@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <tuple>
 
@@ -18,7 +19,10 @@ namespace {
 
 // A mapped chunk is large, to spread the cost of releasing it. A chunk that is read is small, so that it is still in
 // the cache when it is parsed. A decoded chunk is in between, so that a decoder does not change threads often.
-constexpr std::size_t kMappedChunkBytes = 4 * kMiB;
+// A mapped chunk counts as resident while it is in use, so many threads get smaller ones.
+constexpr std::size_t kMappedBytesOfAll = 32 * kMiB;
+constexpr std::size_t kLeastMappedChunkBytes = kMiB;
+constexpr std::size_t kMostMappedChunkBytes = 4 * kMiB;
 constexpr std::size_t kReadChunkBytes = 256 * kKiB;
 constexpr std::size_t kDecodedChunkBytes = kMiB;
 constexpr std::size_t kFirstChunkBytes = 64 * kKiB;
@@ -84,7 +88,8 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   if (isMapped_) {
     // Another process that shares standard input then sees it as read.
     lseek(file_.descriptor(), status_.st_size, SEEK_SET);
-    chunkBytes_ = kMappedChunkBytes;
+    chunkBytes_ =
+        std::clamp(std::bit_floor(kMappedBytesOfAll / options.threads), kLeastMappedChunkBytes, kMostMappedChunkBytes);
   } else {
     isRange_ = isPlainFile && resumable_;
     canSeek_ = isRange_ || (isPlainFile && path != "-");

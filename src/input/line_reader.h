@@ -23,6 +23,7 @@ enum class Mapping : std::uint8_t { kLargeFiles, kAlways, kNever };
 
 struct ReaderOptions {
   std::size_t chunkBytes = 0;  // 0 leaves the choice to the reader.
+  std::size_t threads = 1;     // How many chunks may be in use at once.
   Mapping mapping = Mapping::kLargeFiles;
   Decoding decoding{};
   bool isResumable = false;    // A later reader may go on from where this one stops, so the text's ends are kept.

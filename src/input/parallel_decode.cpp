@@ -43,7 +43,7 @@ class DecodedPiece final : public Stream {
       : rest_(decompress(compression, std::make_unique<PeekStream>(std::make_unique<MemoryStream>(std::move(piece))),
                          "")) {
     while (rest_ && blocks_.size() * Pages::kHugePage < inAdvance) {
-      Pages pages(Pages::kHugePage, Pages::Content::kAny);
+      Pages pages(Pages::kHugePage, Pages::Content::kResident);
       const std::size_t size = rest_->read(pages.data(), pages.size());
       const std::string_view text(pages.data(), size);
       size == 0 ? rest_.reset() : blocks_.push_back({std::move(pages), text});

@@ -185,15 +185,31 @@ void Sink::write(std::string_view bytes) {
 }
 
 void Sink::flush() {
+  passOn();
+  writeMembersDownTo(0);
+}
+
+// Empties the buffer. An archive must have at least one member, even if that member is empty.
+void Sink::passOn() {
   if (compression_ == Compression::kNone) file_.write(buffer_);
-  // An archive must have at least one member, even if that member is empty.
   for (std::string_view rest = buffer_; compression_ != Compression::kNone && (!rest.empty() || !hasMember_);) {
-    const std::string_view piece = rest.substr(0, 8 * kMemberBytes);
-    file_.write(compressed(piece, compression_));
+    const std::string_view piece = rest.substr(0, rest.size() < 2 * kMemberBytes ? rest.size() : kMemberBytes);
     rest.remove_prefix(piece.size());
+    const bool isWorthThread = compressors_ > 0 && piece.size() >= kMemberBytes;
+    members_.push_back(std::async(isWorthThread ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                                  compressed, std::string(piece), compression_));
+    writeMembersDownTo(compressors_);
     hasMember_ = true;
   }
   buffer_.clear();
+}
+
+void Sink::writeMembersDownTo(std::size_t pending) {
+  while (members_.size() > pending) {
+    std::future<std::string> oldest = std::move(members_.front());
+    members_.pop_front();
+    file_.write(oldest.get());
+  }
 }
 
 void Sink::sync() {

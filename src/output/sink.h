@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <future>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,8 +31,11 @@ class Sink {
   // Returns the buffer. Append to it, and then call `flushIfFull`.
   std::string& buffer() { return buffer_; }
   void flushIfFull() {
-    if (buffer_.size() >= (compression_ == Compression::kNone ? kBufferBytes : kMemberBytes)) flush();
+    if (buffer_.size() >= (compression_ == Compression::kNone ? kBufferBytes : kMemberBytes)) passOn();
   }
+
+  // Lets up to that many other threads compress the output.
+  void compressOn(std::size_t threads) { compressors_ = threads; }
 
   void write(std::string_view bytes);
   void flush();
@@ -51,6 +56,8 @@ class Sink {
   static constexpr std::size_t kBufferBytes = 64 * kKiB;
   static constexpr std::size_t kMemberBytes = kMiB;
 
+  void passOn();
+  void writeMembersDownTo(std::size_t pending);
   void createTempFile(NewFileMode mode);
   void chooseTempName();
   void copyAccess(const struct stat& old) const;
@@ -58,6 +65,8 @@ class Sink {
 
   Compression compression_;
   bool hasMember_ = false;
+  std::size_t compressors_ = 0;
+  std::deque<std::future<std::string>> members_;  // The members that are being compressed, in their order.
   File file_;
   File mountPoint_;  // The target file, open only if it is a mount point.
   std::string buffer_;

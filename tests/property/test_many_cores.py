@@ -1,5 +1,6 @@
 """What all cores do together gives the same bytes as one thread does."""
 import bz2
+import collections
 import gzip
 import os
 import subprocess
@@ -133,3 +134,33 @@ class ManyCores(BinaryTest):
                 output = self.output(*query, env={"LOGMILL_TABLE_BYTES": memory, "LOGMILL_CHUNK_BYTES": 9000})
                 self.assert_same_output(output, wanted.encode(), memory)
         self.for_seeds(4, check)
+
+    def test_many_keys_in_shared_tables_with_and_without_a_spill(self):
+        """Each thread meets more keys than its own table takes. Some are frequent, and some are long."""
+        def check(rng):
+            counts, last, lines = collections.Counter(), {}, ["time,key,value"]
+            for number in range(400_000):
+                key = f"k{rng.randrange(rng.choice([20, 10**6]))}"
+                key *= 1 + int(key[1:]) % 7
+                counts[key] += 1
+                last[key] = f"v{number}"
+                lines.append(f"{1700000000 + number},{key},{last[key]}")
+            self.write("a.csv", "\n".join([*lines, ""]).encode())
+            wanted = sorted(f"{key}\t{count}\t{last[key]}\t{count}".encode() for key, count in counts.items())
+            for memory in ("4GB", "300MB", "160MB"):
+                done = self.attempt("query", "--by", "key", "--agg", "count,last(value),distinct(value)", "-j", 6,
+                                    "--max-memory", memory, "a.csv", env={"LOGMILL_CHUNK_BYTES": 50000})
+                self.assertEqual(done.returncode, 0, done.stderr)
+                self.assertTrue(sorted(done.stdout.splitlines()) == wanted, memory)
+        self.for_seeds(1, check)
+
+    def test_records_that_are_sorted_and_compressed_on_all_threads(self):
+        def check(rng):
+            rows = [(rng.randrange(500), f"{number}-{rng.getrandbits(160):x}") for number in range(90_000)]
+            self.write("a.csv", "".join(["n,text\n", *(f"{n},{text}\n" for n, text in rows)]).encode())
+            wanted = "".join(["n,text\n", *(f"{n},{text}\n" for n, text in sorted(rows, key=lambda row: row[0]))])
+            done = self.attempt("clean", "--sort", "n asc", "-j", MANY_THREADS, "-o", "b.csv.gz", "-O", "tsv", "a.csv",
+                                env={"LOGMILL_CHUNK_BYTES": 20000})
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assert_same_output(gzip.decompress(self.read("b.csv.gz")), wanted.encode())
+        self.for_seeds(1, check)

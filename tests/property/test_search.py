@@ -100,3 +100,26 @@ class Search(BinaryTest):
                     summaries.add((done.returncode, done.stderr))
                 self.assertEqual(len(summaries), 1, f"{write.__name__} {wrap} {test}: {summaries}")
         self.for_seeds(40, check)
+
+    def test_records_that_are_ruled_out_by_their_level_would_not_have_passed(self):
+        def check(rng):
+            name = rng.choice(["level", "level", "Level", "severity", "levelname", "lvl", "log.level"])
+
+            def member():
+                key = rng.choice([name] * 6 + ["level", "LEVEL", " level", "severity", "levelno", 'a"' + name, "n"])
+                value = rng.choice(["info", "INFO", "debug", "warn", "ERROR", "err", "E", "i", " error", "odd", "", "-",
+                                    "50", 50, 30, None, "information"])
+                pair = f"{escaped(rng, key)}{rng.choice([':', ':', ': ', ' : '])}{json.dumps(value)}"
+                return rng.choice([pair] * 8 + [f'"in":{{{pair}}}', f'"list":[{{{pair}}}]', f'"text":{json.dumps(pair)}'])
+
+            def record(number):
+                members = [f'"{name}":"info"'] if number < 300 else [member() for _ in range(rng.choice([1, 1, 2, 3]))]
+                return "{" + ",".join([f'"id":{number}', *members]) + "}\n"
+            self.write("a.log", "".join(map(record, range(2000))).encode())
+            for test in ("level=error", "level>=warn", "level<info", "level in (info,fatal)", "id>5 and level=error"):
+                wanted = self.attempt("clean", "-w", test, "--max-dropped", 0, "a.log")
+                for kernel in kernels():
+                    done = self.attempt("clean", "-w", test, "a.log", env={"LOGMILL_SIMD": kernel})
+                    self.assert_same_output(done.stdout, wanted.stdout, f"{name} {test}")
+                    self.assertEqual((done.returncode, done.stderr), (0, wanted.stderr))
+        self.for_seeds(12, check)

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 #include <filesystem>
+#include <functional>
 #include <map>
 
 #include "aggregate/hash_aggregate.h"
@@ -29,14 +30,15 @@ std::string randomKey(Random& random, std::size_t longestStem) {
 }
 
 // Counts a batch of random keys in the table and in `expected`.
-void countBatch(Random& random, GroupTable& table, Counts& expected) {
+template <typename FindOrAdd>
+void countBatch(Random& random, FindOrAdd findOrAdd, Counts& expected) {
   Arena arena;
   // A batch of short keys takes another road than one with a long key in it.
   const std::size_t longestStem = random.oneIn(2) ? 10 : 70;
   std::vector<std::string_view> keys(random.below(kBatchRows + 1));
   for (std::string_view& key : keys) key = arena.copy(randomKey(random, longestStem));
   PerRow<char*> states;
-  table.findOrAdd(keys, states.data());
+  findOrAdd(keys, states.data());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     store(states[i], load<std::uint64_t>(states[i]) + 1);
     ++expected[std::string(keys[i])];
@@ -135,7 +137,8 @@ TEST_CASE("a group table counts as a map does, through growth and reuse") {
   GroupTable table(sizeof(std::uint64_t), 1);
   for (const auto empty : {&GroupTable::clear, &GroupTable::release, &GroupTable::clear}) {
     Counts expected;
-    for (int batch = 0; batch < 80; ++batch) countBatch(random, table, expected);
+    for (int batch = 0; batch < 80; ++batch)
+      countBatch(random, std::bind_front(&GroupTable::findOrAdd, &table), expected);
     SeenGroups seen;
     for (std::size_t partition = 0; partition < GroupTable::kPartitions; ++partition) {
       for (std::string_view block : table.blocks(partition)) {
@@ -166,7 +169,7 @@ TEST_CASE("a tally shows each group once and whole, however it was spilled") {
   for (int visit = 0; visit < 2; ++visit) {
     for (std::size_t batch = 1; batch <= 20; ++batch) {
       const std::size_t worker = random.below(threads);
-      countBatch(random, aggregate.workerTable(worker), expected);
+      countBatch(random, std::bind_front(&HashAggregate::findOrAdd, &aggregate, worker), expected);
       if (batch % batchesForEachSpill == 0) aggregate.spill(worker);
     }
     SeenGroups seen;
@@ -233,7 +236,7 @@ TEST_CASE("two tallies give the same keys in different orders") {
   const auto orderOfNewTally = [&] {
     HashAggregate aggregate({}, budgetOf(1, kMiB));
     PerRow<char*> states;
-    aggregate.workerTable(0).findOrAdd(keys, states.data());
+    aggregate.findOrAdd(0, keys, states.data());
     std::vector<std::string> order;
     aggregate.visit(kMiB, [&](std::size_t, const Groups& groups) {
       order.insert(order.end(), groups.keys.begin(), groups.keys.begin() + groups.size);

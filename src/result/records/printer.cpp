@@ -36,8 +36,15 @@ RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sin
       rendered_(budget.threads),
       remaining_(project_.top) {
   using enum RecordLayout::Shape;
-  if (!project_.orderBy.empty())
-    sorter_.emplace(ResourceBudget{1, budget.memory, budget.tempDir}, project_.context ? std::nullopt : project_.top);
+  // More threads would compress faster than one can copy and write, and each holds a few megabytes.
+  constexpr std::size_t kMostCompressors = 8;
+  if (budget.threads > 1) sink.compressOn(std::min(budget.threads, kMostCompressors));
+  if (!project_.orderBy.empty()) {
+    const bool isSerial = budget.threads == 1 || project_.context || plan.find<SeriesStage>() != nullptr;
+    bins_.resize(isSerial ? 1 : budget.threads + 1);
+    sorter_.emplace(ResourceBudget{bins_.size(), budget.memory, budget.tempDir},
+                    project_.context ? std::nullopt : project_.top);
+  }
   for (const Expression& condition : plan.find<FilterStage>()->where) addPatternsOf(condition, layout_.highlighted);
 
   const bool isTsv = options.format == OutputFormat::kTsv;
@@ -68,12 +75,18 @@ OrderedAction RecordPrinter::observe(const ChunkReport& report) {
   RenderedChunk& rendered = rendered_[report.worker];
   if (read.unread) rendered.records.push_back({0, RenderedChunk::Record::Kind::kGap});
   const std::size_t size = rendered.bytes.size();
-  const auto chunk = std::make_shared<Finished>(Finished{
-      std::exchange(rendered, {}), report.isIntact ? read.fileFormat : nullptr, std::string(report.task.origin.name),
-      read.end - read.bytes, read.end, report.task.isResumed, read.isPause});
+  const auto chunk = std::make_shared<Finished>(Finished{std::exchange(rendered, {}),
+                                                         report.isIntact ? read.fileFormat : nullptr,
+                                                         std::string(report.task.origin.name),
+                                                         read.end - read.bytes,
+                                                         read.end,
+                                                         report.task.isResumed,
+                                                         read.isPause,
+                                                         {report.task.fileNumber, report.task.numberInFile}});
+  if (bins_.size() > 1 && chunk->fileFormat) holdAtOnce(report.worker, *chunk);
   // The page faults of a new buffer cost more than filling it, so large buffers are used again. One that held a very
   // long line is freed, so that its memory is not kept.
-  const bool isRecycled = !read.permit && size > kMiB;
+  const bool isRecycled = !read.permit && size > kMiB / 4;
   if (const std::lock_guard lock(sparesMutex_); isRecycled && !spares_.empty()) {
     rendered.bytes = std::move(spares_.back());
     spares_.pop_back();
@@ -92,7 +105,7 @@ void RecordPrinter::deliver(const Finished& chunk) {
   if (chunk.fileFormat) {
     const std::string& header = chunk.fileFormat->header;
     if (chunk.isResumed) header_ = header;
-    if (sorter_ && (headers_.empty() || headers_.back() != header)) headers_.push_back(header);
+    if (!firstHeader_) firstHeader_ = header;
     if (!sorter_) write(header, chunk.rendered.records.empty() ? std::string_view(chunk.rendered.bytes) : "");
   }
   pickRecords(chunk);
@@ -115,12 +128,13 @@ void RecordPrinter::pickRecords(const Finished& chunk) {
   FileState& file = stateFor(chunk);
   file.end = chunk.end;
   if (!chunk.fileFormat) return;
+  const std::size_t header = sorter_ ? numberOfHeader(chunk.fileFormat->header) : 0;
   const auto pick = [&](PickedRecord record) {
     if (project_.context && latestFile_ != chunk.file) {
       latestFile_ = chunk.file;
       record.startsGroup = true;
     }
-    sorter_ ? hold(record) : print(record, chunk.fileFormat->header);
+    sorter_ ? hold(bins_.size() - 1, record, chunk.turn, header) : print(record, chunk.fileFormat->header);
   };
   std::size_t start = 0;
   for (const auto& [end, kind, ownSortKey] : chunk.rendered.records) {
@@ -141,16 +155,37 @@ void RecordPrinter::pickRecords(const Finished& chunk) {
   if (!sorter_ && remaining_ == 0) awaitsContext_ &= file.window.wantsMore();
 }
 
-// Each sort key ends with a serial number, so records that tie keep their input order. One with no key comes first.
-void RecordPrinter::hold(const PickedRecord& record) {
-  sortKey_.assign(1, record.sortKey.empty() ? '\0' : '\1');
-  appendSortable(sortKey_.append(record.sortKey), Int128{heldRecords_++});
-  if (sorter_->excludes(0, sortKey_)) return;
-  payload_.clear();
-  appendVarint(payload_, headers_.size() - 1);
-  appendVarint(payload_, static_cast<std::uint64_t>(record.role));
-  appendVarint(payload_, record.startsGroup ? 1 : 0);
-  sorter_->add(0, sortKey_, payload_.append(record.text));
+std::size_t RecordPrinter::numberOfHeader(const std::string& header) {
+  const std::lock_guard lock(headersMutex_);
+  if (headers_.empty() || headers_.back() != header) headers_.push_back(header);
+  return headers_.size() - 1;
+}
+
+// A chunk whose records all have a sort key of their own need not wait for its turn.
+void RecordPrinter::holdAtOnce(std::size_t worker, Finished& chunk) {
+  using enum RenderedChunk::Record::Kind;
+  auto& [bytes, records, lastSortKey] = chunk.rendered;
+  if (std::ranges::any_of(records, [](const auto& record) { return record.kind == kMatch && record.sortKey.empty(); }))
+    return;
+  const std::size_t header = numberOfHeader(chunk.fileFormat->header);
+  for (std::size_t start = 0; const auto& [end, kind, sortKey] : std::exchange(records, {})) {
+    if (kind == kMatch) hold(worker, {between(&bytes[start], &bytes[end]), sortKey}, chunk.turn, header);
+    start = end;
+  }
+}
+
+// Each sort key ends with the record's place in the input, so records that tie keep their order. One with no key comes
+// first.
+void RecordPrinter::hold(std::size_t bin, const PickedRecord& record, Sequencer::Turn turn, std::size_t header) {
+  auto& [records, sortKey, payload] = bins_[bin];
+  sortKey.assign(1, record.sortKey.empty() ? '\0' : '\1').append(record.sortKey);
+  if (sorter_->excludes(bin, sortKey)) return;
+  for (const std::uint64_t place : {turn.first, turn.second, records++}) appendSortable(sortKey, Int128{place});
+  payload.clear();
+  appendVarint(payload, header);
+  appendVarint(payload, static_cast<std::uint64_t>(record.role));
+  appendVarint(payload, record.startsGroup ? 1 : 0);
+  sorter_->add(bin, sortKey, payload.append(record.text));
 }
 
 // --top counts matches. The last one keeps the context after it, up to the next match.
@@ -193,7 +228,7 @@ void RecordPrinter::end() {
       print({reader.rest(), "", role, startsGroup}, header);
       return !isFull();
     });
-    if (!hasPrinted_ && !headers_.empty()) write(headers_.front(), "");
+    if (!hasPrinted_ && firstHeader_) write(*firstHeader_, "");
   }
   if (writer_) writer_->end(0);
 }

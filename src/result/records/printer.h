@@ -38,6 +38,7 @@ class RecordPrinter final : public Consumer {
     std::uint64_t end = 0;
     bool isResumed = false;
     bool isPause = false;
+    Sequencer::Turn turn{};
   };
 
   // In TSV, records are printed as they were logged. `commonFolder` is the start that the names of all files share. The
@@ -71,7 +72,9 @@ class RecordPrinter final : public Consumer {
 
   void pickRecords(const Finished& chunk);
   FileState& stateFor(const Finished& chunk);
-  void hold(const PickedRecord& record);
+  std::size_t numberOfHeader(const std::string& header);
+  void holdAtOnce(std::size_t worker, Finished& chunk);
+  void hold(std::size_t bin, const PickedRecord& record, Sequencer::Turn turn, std::size_t header);
   void print(const PickedRecord& record, std::string_view header);
   void write(std::string_view header, std::string_view rendered);
 
@@ -94,10 +97,16 @@ class RecordPrinter final : public Consumer {
   bool hasPrinted_ = false;
 
   std::optional<Sorter> sorter_;
+  // Each worker fills a bin of the sorter. The last bin is for the records that depend on the chunks before their own.
+  struct alignas(kPadding) Bin {
+    std::uint64_t records = 0;
+    std::string sortKey;
+    std::string payload;
+  };
+  std::vector<Bin> bins_;
+  std::mutex headersMutex_;
   std::vector<std::string> headers_;  // The file headers of the records in the sorter.
-  std::uint64_t heldRecords_ = 0;
-  std::string sortKey_;
-  std::string payload_;
+  std::optional<std::string> firstHeader_;
 };
 
 }  // namespace logmill
