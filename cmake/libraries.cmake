@@ -47,7 +47,7 @@ use_headers(xxhash.h)
 use_headers(bzlib.h)
 target_link_libraries(logmill_libraries INTERFACE bz2)
 
-set(modules re2 libmaxminddb absl_strings absl_time libutf8proc icu-uc libzstd liblzma sqlite3)
+set(modules re2 libpcre2-8 libmaxminddb absl_strings absl_time libutf8proc icu-uc libzstd liblzma sqlite3)
 if(LOGMILL_STATIC)
   include(${CMAKE_CURRENT_LIST_DIR}/encodings.cmake)
   use_pkg_config(${modules})

@@ -41,13 +41,16 @@ std::size_t sizeOfCharacters(std::string_view text, std::int64_t count) {
 
 std::string_view lowerCased(std::string_view text, Arena& scratch) {
   char* const lower = scratch.allocate(text.size());
-  char allBits = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    allBits = static_cast<char>(allBits | text[i]);
-    lower[i] = lowerAscii(text[i]);
+  // Whole blocks are converted, even past the end, since the CPU could not predict where a loop over bytes ends.
+  using Block = std::array<char, 32>;
+  for (std::size_t at = 0; at < text.size(); at += sizeof(Block)) {
+    auto block = load<Block>(text.data() + at);
+    for (char& c : block) c = lowerAscii(c);
+    store(lower + at, block);
   }
+  const bool isPlain = isAllAscii(text);
   text = {lower, text.size()};
-  if (isAscii(allBits)) return text;
+  if (isPlain) return text;
   std::string all;
   while (!text.empty()) {
     const auto [ascii, other] = takeAsciiAndOther(text);

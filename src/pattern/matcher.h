@@ -1,4 +1,4 @@
-// Matches a regular expression against batches of padded texts. A search for literals and a backtracker come before
+// Matches a regular expression against batches of padded texts. A search for literals and PCRE2's JIT come before
 // RE2.
 #pragma once
 
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/rows.h"
-#include "pattern/backtracker.h"
+#include "pattern/jit_regex.h"
 #include "pattern/regex.h"
 #include "pattern/steps.h"
 #include "simd/text_search.h"
@@ -28,7 +28,7 @@ class RegexMatcher {
   // A bad pattern is a usage error.
   explicit RegexMatcher(const std::string& pattern, Regex::Reads reads = Regex::Reads::kCharacters)
       : regex_(pattern, reads) {
-    if (std::optional<StepPattern> steps = compileSteps(pattern, reads)) backtracker_.emplace(*std::move(steps), reads);
+    if (std::optional<StepPattern> steps = compileSteps(pattern, reads)) jit_.emplace(*std::move(steps), reads);
     if (reads != Regex::Reads::kCharacters) return;
     for (Clause& clause : clausesOf(pattern)) searches_.emplace_back(std::move(clause));
   }
@@ -38,14 +38,14 @@ class RegexMatcher {
   void forEachMatch(const Texts& texts, Selection rows, std::span<std::string_view> groups, Found found) {
     for (const LiteralSearch& search : searches_) search.narrow(texts, rows);
     for (const Row row : rows) {
-      const std::optional<bool> matches = backtracker_ ? backtracker_->search(texts[row], groups) : std::nullopt;
+      const std::optional<bool> matches = jit_ ? jit_->search(texts[row], groups) : std::nullopt;
       if (matches ? *matches : regex_.search(texts[row], groups)) found(row);
     }
   }
 
  private:
   Regex regex_;
-  std::optional<Backtracker> backtracker_;
+  std::optional<JitRegex> jit_;
   std::vector<LiteralSearch> searches_;
 };
 

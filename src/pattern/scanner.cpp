@@ -13,23 +13,22 @@ namespace {
 
 using Kind = ScanStep::Kind;
 
-// Removes the lazy runs. Before a literal, a lazy run first stops at the literal's first byte, as a greedy run without
-// that byte does. Any other lazy run becomes kGiveUp, which no row passes and which rules out no branch of a choice.
+// Before a literal, a lazy run first stops at the literal's first byte, as a greedy run without that byte does. The
+// scanner gives up at any other lazy run, and at a word boundary.
 void makeGreedy(ScanSteps& steps) {
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     for (ScanSteps& branch : step->branches) makeGreedy(branch);
     if (!step->lazy) continue;
     if (const ScanStep* next = firstTest({step + 1, steps.end()}); next != nullptr && next->kind == Kind::kLiteral) {
       step->set.remove(next->text.front());
-    } else {
-      step->kind = Kind::kGiveUp;
+      step->lazy = false;
     }
   }
 }
 
 // Returns false only if no path through the step can match at the start of `text`.
 bool canStart(const ScanStep* step, std::string_view text) {
-  if (step == nullptr || step->kind == Kind::kLoop || step->kind == Kind::kGiveUp) return true;
+  if (step == nullptr || step->kind == Kind::kLoop || step->kind == Kind::kWordBoundary) return true;
   if (!literalOf(step).empty()) return text.starts_with(literalOf(step));
   if (step->kind == Kind::kRun) return step->least == 0 || (!text.empty() && step->set.has(text[0]));
   if (step->kind == Kind::kEnd) return text.empty();
@@ -138,14 +137,14 @@ void Scanner::run(const ScanStep& step, Selection& rows) {
     case Kind::kLiteral:
       return matchLiteral(step.text, rows);
     case Kind::kRun:
-      return matchRun(step, rows);
+      return step.lazy ? rows.clear() : matchRun(step, rows);
     case Kind::kChoice:
       return choose(step, rows);
     case Kind::kLoop:
       return repeat(step.branches.front(), rows);
     case Kind::kEnd:
       return rows.narrow([this](Row row) { return rest_[row].empty(); });
-    case Kind::kGiveUp:
+    case Kind::kWordBoundary:
       return rows.clear();
     case Kind::kOpenGroup:
     case Kind::kCloseGroup:

@@ -50,7 +50,8 @@ class Compiler {
     require(std::all_of(rest_.begin(), rest_.end(), isAscii));
     ignoresCase_ = consume(rest_, "(?i)");
     const bool isAnchored = consume(rest_, "^");
-    ScanSteps steps = sequence(0);
+    // A leading ^ would belong only to the first of several alternatives.
+    ScanSteps steps = isAnchored ? sequence(0) : alternatives(0);
     require(rest_.empty());
     return {std::move(steps), groups_, isAnchored, ignoresCase_};
   }
@@ -62,11 +63,21 @@ class Compiler {
     bool lazy = false;
   };
 
+  ScanSteps alternatives(std::size_t depth) {
+    std::vector<ScanSteps> branches;
+    do {
+      branches.push_back(sequence(depth));
+    } while (consume(rest_, "|"));
+    return branches.size() == 1 ? branches[0] : ScanSteps{{.kind = Kind::kChoice, .branches = branches}};
+  }
+
   ScanSteps sequence(std::size_t depth) {
     ScanSteps steps;
     while (!rest_.empty() && !rest_.starts_with('|') && !rest_.starts_with(')')) {
       if (consume(rest_, "$")) {
         steps.push_back({.kind = Kind::kEnd});
+      } else if (consume(rest_, "\\b")) {
+        steps.push_back({.kind = Kind::kWordBoundary});
       } else if (consume(rest_, "(")) {
         addGroup(group(depth + 1), steps);
       } else {
@@ -81,12 +92,8 @@ class Compiler {
     const bool captures = !consume(rest_, "?:");
     if (captures && (consume(rest_, "?P<") || consume(rest_, "?<"))) takeUntil(rest_, '>');
     const std::size_t number = captures ? groups_++ : 0;
-    std::vector<ScanSteps> branches;
-    do {
-      branches.push_back(sequence(depth));
-    } while (consume(rest_, "|"));
+    ScanSteps steps = alternatives(depth);
     require(consume(rest_, ")"));
-    ScanSteps steps = branches.size() == 1 ? branches[0] : ScanSteps{{.kind = Kind::kChoice, .branches = branches}};
     if (captures) {
       steps.insert(steps.begin(), {.kind = Kind::kOpenGroup, .group = number});
       steps.push_back({.kind = Kind::kCloseGroup, .group = number});

@@ -1,4 +1,4 @@
-// A regular expression as steps, which the scanner and the backtracker run.
+// A regular expression as steps, which the scanner runs and JitRegex compiles.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct ScanStep;
 using ScanSteps = std::vector<ScanStep>;
 
 struct ScanStep {
-  enum class Kind : std::uint8_t { kLiteral, kRun, kOpenGroup, kCloseGroup, kChoice, kLoop, kEnd, kGiveUp };
+  enum class Kind : std::uint8_t { kLiteral, kRun, kOpenGroup, kCloseGroup, kChoice, kLoop, kEnd, kWordBoundary };
   static constexpr std::size_t kUnbounded = SIZE_MAX;
 
   Kind kind = Kind::kLiteral;
@@ -42,7 +42,7 @@ struct StepPattern {
 };
 
 // Compiles a pattern that RE2 accepts. Returns nullopt if it uses anything beyond ASCII literals, classes, groups,
-// choices, repetition, $, and a leading (?i) or ^.
+// choices, repetition, $, \b, and a leading (?i) or ^.
 std::optional<StepPattern> compileSteps(std::string_view pattern, Regex::Reads reads);
 
 // Returns the first step that examines the text, or null if there is none.

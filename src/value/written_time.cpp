@@ -21,6 +21,24 @@ constexpr int kImpossibleHour = 99;
 // As in POSIX, two digits are a year from 1969 to 2068.
 int fullYear(int twoDigits) { return twoDigits + (twoDigits < 69 ? 2000 : 1900); }
 
+// The first three letters tell the names of months and weekdays apart.
+constexpr int startOf(char first, char second, char third) { return (first << 16 | second << 8 | third) | 0x202020; }
+
+// Rules out most words, at far less cost than that of starting a lexer.
+bool startsLikeName(const Cursor& cursor) {
+  static constexpr auto kStarts = [] {
+    std::array<int, 20> starts{};
+    std::size_t count = 0;
+    for (const auto names :
+         {std::span<const std::string_view>(kMonthNames), std::span<const std::string_view>(kWeekdayNames)}) {
+      for (const std::string_view name : names) starts.at(count++) = startOf(name[0], name[1], name[2]);
+    }
+    return starts;
+  }();
+  if (!isLetter(cursor.peek()) || !isLetter(cursor.peek(1))) return false;
+  return std::ranges::count(kStarts, startOf(cursor.peek(), cursor.peek(1), cursor.peek(2))) > 0;
+}
+
 // Each method moves past what it matches. After a failure the position and the time are no longer meaningful, so a
 // caller that has another spelling to try works on a copy. A "clock" here is a time of day.
 class TimeLexer {
@@ -84,13 +102,11 @@ class TimeLexer {
   int name(std::span<const std::string_view> names) {
     const std::string_view word = cursor.peekWhile(isLetter);
     if (word.size() < 3) return 0;
-    // Three letters tell the names apart. Most words are none of them, which this loop finds without a branch.
-    const auto startOf = [](std::string_view text) { return (text[0] << 16 | text[1] << 8 | text[2]) | 0x202020; };
-    std::size_t found = 0;
-    for (std::size_t i = 0; i < names.size(); ++i) found = startOf(names[i]) == startOf(word) ? i + 1 : found;
-    if (found == 0 || !equalIgnoringCase(word, names[found - 1].substr(0, word.size()))) return 0;
+    const auto found = std::ranges::find_if(
+        names, [word](std::string_view each) { return equalIgnoringCase(word, each.substr(0, word.size())); });
+    if (found == names.end()) return 0;
     cursor.advance(word.size());
-    return static_cast<int>(found);
+    return static_cast<int>(found - names.begin()) + 1;
   }
 
   bool monthName() { return time.form.hasMonthName = (time.month = name(kMonthNames)) > 0; }
@@ -406,6 +422,7 @@ bool isAmbiguousDate(std::string_view text) {
 }
 
 bool takeDateAndClock(Cursor& cursor, WrittenTime& time) {
+  if (!isDigit(cursor.peek()) && !startsLikeName(cursor)) return false;
   TimeLexer lexer(cursor, {}, TimeLexer::Context::kInLine);
   if (!lexer.dateAndClock()) return false;
   cursor = lexer.cursor;

@@ -6,8 +6,8 @@ import subprocess
 
 from .stranger import BINARY, BUILD, ROOT, StrangerTest
 
-LICENCES = """abseil bzip2 cli11 fmt gcc-runtime glibc highway icu isa-l re2 simdjson spdlog uap-core utf8proc xxhash
-              xz zstd common-licenses/Apache-2.0 common-licenses/LGPL-2.1""".split()
+LICENCES = """abseil bzip2 cli11 fmt gcc-runtime glibc highway icu isa-l pcre2 re2 simdjson spdlog uap-core utf8proc
+              xxhash xz zstd common-licenses/Apache-2.0 common-licenses/LGPL-2.1""".split()
 TEXT_IN_ENCODINGS = {
     "gbk": "日志镕", "GB2312": "日志", "GB18030": "日志𠀀", "Big5": "日誌", "Big5-HKSCS": "日誌嘅", "cp950": "日誌€",
     "Shift_JIS": "ログ", "EUC-JP": "ログ", "EUC-KR": "로그", "cp949": "로그똠", "UTF-16LE": "日志", "UTF-32BE": "日志",

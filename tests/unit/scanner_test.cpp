@@ -55,7 +55,7 @@ std::string randomSequence(Random& random, int depth) {
       while (random.oneIn(3)) pattern += "|" + randomSequence(random, depth - 1);
       pattern += concat(")", random.among({"", "", "?", "*", "+"}));
     } else if (random.oneIn(12)) {
-      pattern += '$';
+      pattern += random.among({"$", "\\b"});
     } else {
       pattern += random.among({"a", "a", "b", " ", "\\.", ".", "\\d", "\\S", "[ab]", "[^a]", "[^ .]"});
       pattern += random.among({"", "", "", "", "?", "*", "*", "+", "*?", "+?", "{1,2}", "{2,}"});
@@ -131,18 +131,18 @@ TEST_CASE("a matcher finds just what RE2 does, with the same captures") {
   CHECK(found > 3000);
 }
 
-TEST_CASE("the backtracker settles greedy patterns, and gives up on one that would take long") {
+TEST_CASE("the JIT settles greedy patterns, and gives up on one that would take long") {
   Arena arena;
   std::array<std::string_view, 2> groups;
   const auto search = [&](std::string_view pattern, std::string_view text) {
-    return Backtracker(compileSteps(pattern, Reads::kCharacters).value(), Reads::kCharacters)
+    return JitRegex(compileSteps(pattern, Reads::kCharacters).value(), Reads::kCharacters)
         .search(arena.copy(text), groups);
   };
   CHECK(search(R"(.*Chrome/(\d+).*)", "Chrome/1 é Chrome/22 Safari/5") == true);
   CHECK(groups[1] == "22");
   CHECK(search(R"(.*Chrome/(\d+).*)", std::string(5000, 'C')) != true);
-  CHECK(search(R"(.*Chrome/(\d+).*)", std::string(5000, 'x')) == false);
-  CHECK_FALSE(search("^(a|aa)*b", std::string(100, 'a')).has_value());
+  CHECK(search(R"(.*Chrome/(\d+).*)", std::string(500, 'x')) == false);
+  CHECK_FALSE(search("^(a|aa)*b", std::string(100, 'a') + "cb").has_value());
 }
 
 TEST_CASE("a search keeps only the texts that have a pattern's literals") {

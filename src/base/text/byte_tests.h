@@ -1,6 +1,7 @@
 // Tests whether a text contains certain bytes, eight bytes at a time (SWAR). The text needs no padding.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -43,7 +44,15 @@ bool anyBytePasses(std::string_view text, Test test) {
 }
 
 inline bool isAllAscii(std::string_view text) {
-  return !anyBytePasses(text, [](std::uint64_t word) { return word; });
+  if (text.size() < 32) return !anyBytePasses(text, [](std::uint64_t word) { return word; });
+  // Longer steps mean fewer different lengths of the loop, which the CPU must predict.
+  const auto bitsAt = [text](std::size_t at) {
+    const auto words = load<std::array<std::uint64_t, 4>>(text.data() + at);
+    return words[0] | words[1] | words[2] | words[3];
+  };
+  std::uint64_t bits = bitsAt(text.size() - 32);
+  for (std::size_t at = 0; at + 32 < text.size(); at += 32) bits |= bitsAt(at);
+  return (bits & 0x80 * kEachByte) == 0;
 }
 
 template <char... kBytes>

@@ -32,9 +32,10 @@ class Cursor {
   // Returns the run of bytes at the position that pass `test`. The test must be false for NUL.
   template <typename Test>
   [[nodiscard]] std::string_view peekWhile(Test test) const {
-    std::size_t size = 0;
-    while (test(peek(size))) ++size;
-    return {text_.data() + position_, size};
+    std::size_t end = position_;
+    while (end < text_.size() && test(text_[end])) ++end;
+    *bytesSeen_ = std::max(*bytesSeen_, end + 1);
+    return {text_.data() + position_, end - position_};
   }
 
   [[nodiscard]] bool startsWith(std::string_view prefix) const {

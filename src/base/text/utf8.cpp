@@ -1,5 +1,6 @@
 #include "base/text/utf8.h"
 
+#include <simdjson.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -17,11 +18,7 @@ Character firstCharacter(std::string_view text) {
   return size > 0 ? Character{code, static_cast<std::size_t>(size)} : Character{-1, 1};
 }
 
-bool isUtf8(std::string_view text) {
-  bool valid = true;
-  if (!isAllAscii(text)) forEachCharacter(text, [&](std::int32_t code, std::string_view) { valid &= code >= 0; });
-  return valid;
-}
+bool isUtf8(std::string_view text) { return isAllAscii(text) || simdjson::validate_utf8(text.data(), text.size()); }
 
 void appendUtf8(std::string& out, std::int32_t code) {
   std::array<std::uint8_t, 4> bytes{};

@@ -160,6 +160,16 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
   if (const KnownLine* const known = knownLineAt(start, line))
     return {.kind = known->kind, .level = known->level, .known = known};
 
+  // The envelope has given a message its time, and no later word can beat a level that stands first, in capitals.
+  if (context_ == LevelContext::kInMessage && isCapital(start.peek(start.peek() == '[' ? 2 : 1))) {
+    const FoundLevel found = findLevel(start, context_);
+    if (found.level && !found.mayBeName && found.end > 0 && found.end <= findAmong(line, " \t")) {
+      const LineHeader header{.kind = LineKind::kLevelFirst, .level = found.level, .end = offsetOf(found.end)};
+      headers_.remember(line, bytesSeen, header);
+      return header;
+    }
+  }
+
   if (isLetter(start.peek()) && isExceptionLabel(line.substr(0, std::min(line.find(' '), kLongestHeader)))) return {};
 
   if (const std::optional<FoundTime> time = timeIn(line, bytesSeen)) {

@@ -71,7 +71,7 @@ class HeaderScanner {
 
   LevelContext context_;
   std::optional<Regex> givenLayout_;
-  HeaderCache<LineHeader> headers_;  // Holds only headers that have both a time and a level.
+  HeaderCache<LineHeader> headers_;  // Holds only headers that have a level.
   HeaderCache<CachedTime> times_;
   std::size_t misses_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/text/text.h"
 #include "value/level.h"
 
 namespace logmill {
@@ -44,9 +45,10 @@ struct LevelPhrase {
 
 std::span<const LevelPhrase> levelPhrases();
 
-// Syslog's facilities, apart from local0 to local7, as a list for `isListed`.
-inline constexpr std::string_view kSyslogFacilities =
-    "kern user mail daemon auth syslog lpr news uucp cron authpriv ftp";
+inline bool isSyslogFacility(std::string_view word) {
+  return (word.size() == 6 && word.starts_with("local")) ||
+         isListed(word, "kern user mail daemon auth syslog lpr news uucp cron authpriv ftp");
+}
 
 // Whether a count of seconds since 1970 after this word is the line's time, as when Redis logs a signal.
 bool isEpochLabel(std::string_view word);

@@ -28,10 +28,6 @@ std::optional<Level> levelOfLetter(std::string_view word) {
   return isLetterOfLevel ? levelOfName(word) : std::nullopt;
 }
 
-bool isSyslogFacility(std::string_view word) {
-  return (word.size() == 6 && word.starts_with("local")) || isListed(word, kSyslogFacilities);
-}
-
 // The blanks and punctuation between two tokens.
 struct Gap {
   bool isEmpty = true;

@@ -2,20 +2,35 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <optional>
+#include <utility>
 
-#include "base/hash.h"
 #include "base/text/text.h"
 
 namespace logmill {
 namespace {
 
-// Returns the class of a word in lower case, if the word's spelling does not show it.
+// Packs a word of up to eight letters, in lower case, into an integer.
+constexpr std::uint64_t packedWord(std::string_view word) {
+  std::uint64_t bits = 0;
+  for (const char letter : word) bits = bits << 8 | static_cast<std::uint8_t>(letter | ' ');
+  return bits;
+}
+
+// Returns the class of a word of letters, if the word's spelling does not show it.
 std::optional<WordClass> listedClassOf(std::string_view word) {
-  static const TextMap<WordClass> kClasses = [] {
-    TextMap<WordClass> classes;
+  using Entry = std::pair<std::uint64_t, WordClass>;
+  static constexpr auto kSlotOf = [](std::uint64_t bits) { return bits * 0x9e3779b97f4a7c15 >> 55; };
+  static constexpr auto kClasses = [] {
+    std::array<Entry, 512> classes{};
     const auto add = [&](WordClass wordClass, std::string_view words) {
-      while (!words.empty()) classes.emplace(takeUntil(words, ' '), wordClass);
+      while (!words.empty()) {
+        const std::uint64_t bits = packedWord(takeUntil(words, ' '));
+        std::size_t slot = kSlotOf(bits);
+        while (classes.at(slot).first != 0) ++slot;
+        classes.at(slot) = {bits, wordClass};
+      }
     };
     add(WordClass::kFunction,
         "an and are as at be because been before but by cannot could did does for from has have in into is no not of "
@@ -23,22 +38,24 @@ std::optional<WordClass> listedClassOf(std::string_view word) {
     add(WordClass::kVerb, "caught found got saw sent set threw took wrote");
     return classes;
   }();
-  const auto found = kClasses.find(word);
-  return found == kClasses.end() ? std::nullopt : std::optional(found->second);
+  if (word.size() > sizeof(std::uint64_t)) return std::nullopt;
+  const std::uint64_t bits = packedWord(word);
+  for (std::size_t slot = kSlotOf(bits); slot < kClasses.size() && kClasses[slot].first != 0; ++slot) {
+    if (kClasses[slot].first == bits) return kClasses[slot].second;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 WordClass classOfWord(std::string_view word) {
-  if (word.empty() || !std::ranges::all_of(word, isLetter)) return WordClass::kName;
-  const std::string_view rest = word.substr(1);
-  const bool isInCapitals = std::ranges::all_of(word, isCapital);
-  if (!isInCapitals && !std::ranges::all_of(rest, isSmallLetter)) return WordClass::kName;
+  const auto capitals = static_cast<std::size_t>(std::ranges::count_if(word, isCapital));
+  const bool isInCapitals = capitals == word.size();
+  if (word.empty() || (!isInCapitals && capitals > (isCapital(word[0]) ? 1 : 0)) ||
+      !std::ranges::all_of(word, isLetter))
+    return WordClass::kName;
 
-  std::array<char, 7> room{};
-  std::ranges::transform(word.substr(0, room.size()), room.begin(), lowerAscii);
-  const std::string_view small(room.data(), word.size() <= room.size() ? word.size() : 0);
-  const std::optional<WordClass> listed = listedClassOf(small);
+  const std::optional<WordClass> listed = listedClassOf(word);
   if (word == "a" || listed == WordClass::kFunction) return WordClass::kFunction;
   if (isInCapitals) return WordClass::kCapitals;
   const bool isVerb = (word.size() > 5 && word.ends_with("ed")) || (isCapital(word[0]) && word.ends_with("ing")) ||

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/arena.h"
 #include "base/rows.h"
@@ -37,20 +38,48 @@ bool takeSimpleEscape(std::string_view& text, char*& to) {
   return true;
 }
 
-// The fast path, for a line that has no labels and is exactly as Docker writes it.
+// Takes `before`, a quoted name and its colon. Tools that rewrite a log may put a space after a comma or a colon.
+[[gnu::always_inline]] inline bool takeName(std::string_view& text, std::string_view before, std::string_view name) {
+  std::string_view rest = text;
+  if (!consume(rest, before)) return false;
+  consume(rest, " ");
+  if (!consume(rest, name)) return false;
+  consume(rest, " ");
+  text = rest;
+  return true;
+}
+
+// Takes a valid object. A container's labels are the same on each line, so the last ones need no new check.
+std::string_view takeLabels(std::string_view& text) {
+  thread_local std::string known;
+  if (known.empty() || !text.starts_with(known)) {
+    const std::string_view object = text.substr(0, jsonContainerSize(text));
+    if (!text.starts_with('{') || mismatchIn<JsonSyntax>(object)) return kEmpty;
+    known = object;
+  }
+  return std::exchange(text, text.substr(known.size())).substr(0, known.size());
+}
+
+// The fast path, for a whole message in a line that has Docker's members in Docker's order.
 bool unwrapUsualDocker(Wrapped& wrapped, Arena& scratch) {
   std::string_view rest = wrapped.content();
-  if (!consume(rest, R"({"log":")")) return false;
+  if (!takeName(rest, "{", R"("log":)") || !consume(rest, "\"")) return false;
   char* const start = scratch.allocate(rest.size());
   char* end = start;
   for (;;) {
     rest.remove_prefix(kernels().copyJsonText(rest, end));
-    if (consume(rest, R"(\n","stream":")")) break;
+    if (takeName(rest, R"(\n",)", R"("stream":)")) break;
     if (!takeSimpleEscape(rest, end)) return false;
   }
+  if (!consume(rest, "\"")) return false;
   const std::string_view stream = rest.substr(0, 6);
   rest.remove_prefix(stream.size());
-  if (!isStream(stream) || !consume(rest, R"(","time":")") || !rest.ends_with("\"}")) return false;
+  if (!isStream(stream) || !consume(rest, "\"")) return false;
+  const bool hasLabels = takeName(rest, ",", R"("attrs":)");
+  const std::string_view labels = hasLabels ? takeLabels(rest) : kEmpty;
+  if ((hasLabels && labels.empty()) || !takeName(rest, ",", R"("time":)") || !consume(rest, "\"") ||
+      !rest.ends_with("\"}"))
+    return false;
   rest.remove_suffix(2);
   // A time has only bytes from + to Z. The padding allows a loop of fixed length, which checks all bytes at once.
   constexpr std::uint8_t kLongestTime = 48;
@@ -61,6 +90,7 @@ bool unwrapUsualDocker(Wrapped& wrapped, Arena& scratch) {
   if (isOdd != 0 || rest.size() > kLongestTime) return false;
   wrapped.parts[kTime] = rest;
   wrapped.parts[kStream] = stream;
+  wrapped.parts[kLabels] = labels;
   wrapped.parts[kContent] = bareLine(between(start, end));
   return true;
 }
@@ -108,8 +138,9 @@ bool unwrapDocker(Wrapped& wrapped, Arena& scratch) {
 // A line holds a whole message if its last escape is the newline that ends the message.
 bool isWholeDockerLine(std::string_view line) {
   const auto* const escape = static_cast<const char*>(memrchr(line.data(), '\\', line.size()));
-  return escape != nullptr && line.starts_with(R"({"log":")") && escape[-1] != '\\' &&
-         between(escape, endOf(line)).starts_with(R"(\n","stream":)");
+  if (escape == nullptr || !line.starts_with(R"({"log":)") || escape[-1] == '\\') return false;
+  std::string_view rest = between(escape, endOf(line));
+  return takeName(rest, R"(\n",)", R"("stream":)");
 }
 
 std::string jsonStringOf(std::string_view bytes) {

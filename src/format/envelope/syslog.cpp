@@ -58,9 +58,9 @@ class SyslogHeader {
     // tag in lower case after a time as syslog daemons write it, with a month's name or an offset.
     const std::string_view time = parts_[kTime];
     const bool isOfDaemon = time.size() < 19 || time[10] != 'T' || time.find_first_of("+-", 19) != kNotFound;
-    const bool isOfApplication =
-        levelOfWord(parts_[kHost]) || (levelOfWord(parts_[kApp]) && (isCapital(parts_[kApp][0]) || !isOfDaemon));
-    if (isOfApplication && parts_[kPri].empty() && parts_[kPid].empty()) return false;
+    if (parts_[kPri].empty() && parts_[kPid].empty() &&
+        (levelOfWord(parts_[kHost]) || (levelOfWord(parts_[kApp]) && (isCapital(parts_[kApp][0]) || !isOfDaemon))))
+      return false;
     repeats();
     parts_[kContent] = rest_;
     // Heroku names no host, and writes the dyno instead of a process ID.
@@ -203,7 +203,7 @@ class SyslogHeader {
 
   static bool isFacilityAndLevel(std::string_view word) {
     const std::string_view facility = takeUntil(word, '.');
-    return levelOfWord(word) && (facility.starts_with("local") || isListed(facility, kSyslogFacilities));
+    return !word.empty() && levelOfWord(word) && isSyslogFacility(facility);
   }
 
   // Takes "NAME:", "NAME[PID]:" or "NAME[PID] (OTHER):". A name may hold spaces, as on macOS, if a PID follows it.

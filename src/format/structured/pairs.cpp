@@ -1,12 +1,17 @@
 #include "format/structured/pairs.h"
 
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "base/batch.h"
+#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "format/structured/logfmt.h"
 #include "format/structured/named_fields.h"
 #include "functions/escapes.h"
+#include "simd/text_search.h"
 
 namespace logmill {
 namespace {
@@ -76,15 +81,31 @@ std::string_view withOneObject(std::string_view line, Arena& scratch) {
 
 class PairParser final : public Parser {
  public:
-  explicit PairParser(const ParseRequest& request) : collector_(request.captures) {}
+  // Few records have any one pair, and a search for its name is much faster than reading all pairs. Only the last part
+  // of a dotted name is sure to stand in the text, unless that is an index into an array.
+  explicit PairParser(const ParseRequest& request) : collector_(request.captures) {
+    std::vector<std::string> names;
+    for (const Capture& capture : request.captures) {
+      const std::string name = capture.slot.name.substr(capture.slot.name.rfind('.') + 1);
+      if (name.size() < 2 || isDigits(name) || !std::ranges::all_of(name, isInPairName) || !isAllAscii(name) ||
+          !capture.slot.otherNames.empty())
+        return;
+      names.push_back(name);
+    }
+    if (!names.empty() && names.size() <= kMostLiterals) search_.emplace(std::move(names));
+  }
 
   void parse(Batch& batch) override {
-    for (const Row row : batch.rows) reader_.read(batch.lines[row], row, collector_, batch.scratch);
+    Selection rows = batch.rows;
+    for (const Row row : rows) collector_.startRecord(row);
+    if (search_) search_->narrow(batch.lines, rows);
+    for (const Row row : rows) reader_.read(batch.lines[row], row, collector_, batch.scratch);
   }
 
  private:
   FieldCollector collector_;
   PairReader reader_;
+  std::optional<LiteralSearch> search_;
 };
 
 }  // namespace
