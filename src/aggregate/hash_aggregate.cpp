@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/parallel.h"
 #include "base/rows.h"
 #include "base/text/text.h"
@@ -225,7 +226,13 @@ void HashAggregate::visitAlone(std::size_t memory, const Visitor& visitor) {
 
 void HashAggregate::feed(std::string_view block, Groups& groups, const BatchVisitor& take) {
   while (!block.empty()) {
+    const std::size_t first = groups.size;
     workers_[0].table.unpack(block, groups);
+    // The texts lie in the order of the input, and not of the groups, so each would be a cache miss.
+    for (const std::size_t offset : layout_.textOffsets()) {
+      for (std::size_t i = first; i < groups.size; ++i)
+        __builtin_prefetch(load<HeldText>(groups.states[i] + offset).bytes);
+    }
     if (groups.size < kBatchRows) continue;
     take(groups);
     groups.size = 0;

@@ -56,7 +56,7 @@ std::string conditionFor(const std::string& field, const Value& value) {
     if (!isPlain && c == '\\') {
       literal += "\\x5c";
     } else {
-      literal.append(c == quote || (!isPlain && contains(".^$|?*+()[]{}", {&c, 1})) ? "\\" : "").push_back(c);
+      literal.append(c == quote || (!isPlain && isAmong(c, ".^$|?*+()[]{}")) ? "\\" : "").push_back(c);
     }
   }
   return isPlain ? concat(field, "=", quote, literal, quote) : concat(field, "~", quote, "^", literal, "$", quote);

@@ -170,11 +170,15 @@ class Inspector {
   }
 
   void sample(const ChunkCopy& chunk) {
-    const Schema schema = scan_.schemaFor(*chunk.fileFormat, chunk.fileName);
-    std::vector<std::string> names = allFieldNames(schema, scan_);
-    result_.moreFields = names.size() - std::min(names.size(), kMostFields);
-    names.resize(names.size() - result_.moreFields);
-    if (fieldNamed(schema.fields(), kRestField) != nullptr) names.emplace_back(kRestField);
+    if (std::exchange(sampledFormat_, chunk.fileFormat) != chunk.fileFormat) {
+      schema_ = std::make_unique<Schema>(scan_.schemaFor(*chunk.fileFormat, chunk.fileName));
+      names_ = allFieldNames(*schema_, scan_);
+      result_.moreFields = names_.size() - std::min(names_.size(), kMostFields);
+      names_.resize(names_.size() - result_.moreFields);
+      if (schema_->listed(kRestField) != nullptr) names_.emplace_back(kRestField);
+    }
+    const Schema& schema = *schema_;
+    const std::vector<std::string>& names = names_;
     Batch batch;
     RecordBinder binder(schema, scan_, batch);
     std::vector<Node*> nodes;
@@ -215,6 +219,10 @@ class Inspector {
   const ScanOptions& scan_;
   Inspection& result_;
   std::atomic<std::size_t> sampled_ = 0;
+  // The schema and the names of the latest chunk that was sampled, which take long to make for a wide table.
+  std::shared_ptr<const FileFormat> sampledFormat_;
+  std::unique_ptr<Schema> schema_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace
@@ -230,7 +238,7 @@ Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions 
   Origin origin;
   job.splitSource().peekFirstFiles([&](const InputFile& file) {
     inspector.describe(file);
-    schema = job.plan().scan.schemaFor(*file.fileFormat(), file.origin().name);
+    if (withStats) schema = job.plan().scan.schemaFor(*file.fileFormat(), file.origin().name);
     origin.modifiedSeconds = file.origin().modifiedSeconds;
     return true;
   });

@@ -47,7 +47,7 @@ std::vector<std::string> namesIn(const Expression& expression) {
 }
 
 std::string typedName(const std::string& name) {
-  const auto isPlain = [](char c) { return isLetter(c) || isDigit(c) || !isAscii(c) || contains("_.@-", {&c, 1}); };
+  const auto isPlain = [](char c) { return isLetter(c) || isDigit(c) || !isAscii(c) || isAmong(c, "_.@-"); };
   const bool needsNoQuotes =
       std::ranges::all_of(name, isPlain) && !isDigit(name.front()) && name.front() != '-' && name.back() != '-';
   if (needsNoQuotes) return name;
@@ -69,9 +69,12 @@ class CandidateChooser {
 
   std::vector<Key> choose() {
     const std::vector<std::string> own = schema_.fieldNames();
+    std::set<std::string_view> parents;
+    for (const std::string_view name : own) {
+      for (std::size_t dot = 0; (dot = name.find('.', dot)) != kNotFound; ++dot) parents.insert(name.substr(0, dot));
+    }
     for (const std::string& name : own) {
-      const auto isMember = [&](const std::string& other) { return other.starts_with(name + "."); };
-      if (keys_.size() < kMostCandidates && mayBeCause(name) && std::ranges::none_of(own, isMember)) addOwn(name);
+      if (keys_.size() < kMostCandidates && !parents.contains(name) && mayBeCause(name)) addOwn(name);
     }
     for (const std::string& name : scan_.definitions.names()) add(name);
     for (const Field& field : scan_.extract ? scan_.extract->fields() : Fields()) add(field.name);

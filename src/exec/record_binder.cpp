@@ -272,7 +272,7 @@ Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector
 }
 
 Node* RecordBinder::bindHidden(std::string_view name) {
-  const Field* const field = fieldNamed(schema_.fields(), name);
+  const Field* const field = schema_.listed(name);
   return field != nullptr ? &bindField(*field) : nullptr;
 }
 

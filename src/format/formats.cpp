@@ -129,8 +129,8 @@ std::uint64_t hashOf(const FileFormat& fileFormat) {
 }
 
 Schema schemaOf(const FileFormat& fileFormat) {
-  const Schema content = formatNamed(fileFormat.format).format.schema(fileFormat);
-  return fileFormat.envelopes.empty() ? content : withEnvelopeFields(content);
+  Schema content = formatNamed(fileFormat.format).format.schema(fileFormat);
+  return fileFormat.envelopes.empty() ? std::move(content) : withEnvelopeFields(content);
 }
 
 std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseRequest& request) {

@@ -59,8 +59,7 @@ void Schema::addFolders(std::span<const std::string> names) {
     if (logs(name)) continue;
     const Field folder{name, {.kind = Slot::Kind::kFolder, .name = name}};
     const std::optional<Field> own = find(name);
-    setField(fields_, own ? filledIn(*own, folder) : folder);
-    indexNames();
+    set(own ? filledIn(*own, folder) : folder);
   }
 }
 
@@ -107,7 +106,7 @@ std::optional<Field> Schema::find(std::string_view name) const {
   }
   if (sameName(name, "_source")) return Field{.name = "_source", .presence = Field::Presence::kIfLogged};
   if (sameName(name, "repeats")) {
-    const Field* const logged = fieldNamed(fields_, kRepeatsField);
+    const Field* const logged = listed(kRepeatsField);
     return Field{
         .name = "repeats", .function = Function::kOneIfMissing, .sources = {logged != nullptr ? *logged : Field()}};
   }
@@ -129,15 +128,15 @@ bool Schema::isUserDefined(std::string_view name) const {
 }
 
 std::optional<Field> Schema::timeField() const {
-  const Field* time = fieldNamed(fields_, "time");
+  const Field* time = listed("time");
   if (time != nullptr && time->isTime) return *time;
-  const Field* date = fieldNamed(fields_, "date");
+  const Field* date = listed("date");
   if (time != nullptr && date != nullptr) return derive("time", Function::kJoinDateAndClock, {*date, *time});
   for (const std::string_view name : kTimeNames) {
-    const Field* const field = fieldNamed(fields_, name);
+    const Field* const field = listed(name);
     if (field == nullptr) continue;
     for (const std::string_view ofClock : {"clock", "time_of_day"}) {
-      const Field* const clock = isAmong(name, {"date", "day"}) ? fieldNamed(fields_, ofClock) : nullptr;
+      const Field* const clock = isAmong(name, {"date", "day"}) ? listed(ofClock) : nullptr;
       if (clock != nullptr) return derive("time", Function::kJoinDateAndClock, {*field, *clock});
     }
     return *field;
@@ -173,7 +172,7 @@ std::optional<Field> Schema::zonedTimeField() const {
       time->slot.name == "created_at")
     return time;
   for (const std::string_view name : {"tz", "timezone", "time_zone", "utc_offset"}) {
-    const Field* const zone = fieldNamed(fields_, name);
+    const Field* const zone = listed(name);
     if (zone == nullptr || zone->slot.kind == Slot::Kind::kPair) continue;
     Field zoned = derive(time->name, Function::kJoinTimeAndZone, {*time, *zone});
     zoned.isTime = time->isTime;

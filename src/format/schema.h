@@ -35,6 +35,14 @@ class Schema {
   [[nodiscard]] const FileFormat& fileFormat() const { return fileFormat_; }
   [[nodiscard]] const Fields& fields() const { return fields_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
+  // Returns what `fieldNamed` would, without a pass over a wide table's fields for each name.
+  [[nodiscard]] const Field* listed(std::string_view name) const;
+
+  // Replaces the field of exactly that name, or adds this one.
+  void set(Field field) {
+    setField(fields_, std::move(field));
+    indexNames();
+  }
   // Adds fields that take their values from folders in the file's path, except for names that the file logs itself.
   void addFolders(std::span<const std::string> names);
 
@@ -72,8 +80,6 @@ class Schema {
 
  private:
   void indexNames();
-  // Returns what `fieldNamed` would, without a pass over a wide table's fields for each name.
-  [[nodiscard]] const Field* listed(std::string_view name) const;
   [[nodiscard]] std::optional<Field> listedOrDerived(std::string_view name) const;
 
   FileFormat fileFormat_;

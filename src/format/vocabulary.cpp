@@ -185,11 +185,11 @@ Schema withWebVocabulary(const Schema& schema, std::span<const Alias> aliases) {
   return {schema.fileFormat(), std::move(fields), schema.traits()};
 }
 
-Schema withVocabularyIfNginx(const Schema& schema) {
+Schema withVocabularyIfNginx(Schema schema) {
   constexpr std::array kNginxNames = {"remote_addr", "request_uri", "request_method", "body_bytes_sent", "time_local"};
-  const auto isThere = [&](const char* name) { return fieldNamed(schema.fields(), name) != nullptr; };
+  const auto isThere = [&](const char* name) { return schema.listed(name) != nullptr; };
   return std::any_of(kNginxNames.begin(), kNginxNames.end(), isThere) ? withWebVocabulary(schema, nginxAliases())
-                                                                      : schema;
+                                                                      : std::move(schema);
 }
 
 }  // namespace logmill

@@ -28,6 +28,6 @@ std::span<const Alias> nginxAliases();
 Schema withWebVocabulary(const Schema& schema, std::span<const Alias> aliases);
 
 // Adds the vocabulary if the schema has nginx's names. This is for formats in which the user chooses the names.
-Schema withVocabularyIfNginx(const Schema& schema);
+Schema withVocabularyIfNginx(Schema schema);
 
 }  // namespace logmill

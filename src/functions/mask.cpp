@@ -139,7 +139,7 @@ class Masker {
 
   // Masks the rest of a URL, starting from within its query string.
   void takeQuery() {
-    while ((kindOf(next()) & (kBlank | kLineEnd)) == 0 && !contains("\"'`)]>", {at_, 1})) ++at_;
+    while ((kindOf(next()) & (kBlank | kLineEnd)) == 0 && !isAmong(*at_, "\"'`)]>")) ++at_;
     putValue();
   }
 
@@ -174,8 +174,10 @@ class Masker {
         const bool hasDigit = (kinds & kDigit) != 0 && std::ranges::any_of(piece, isDigit) && !isName(piece);
         if (!piece.empty())
           putPlainWord(piece, hasDigit || ((kinds & kPathMark) != 0 && isPathOrAddress(piece)) || isHostName(piece));
-        put(word.substr(0, word.find_first_not_of(".:")).substr(0, 3));
-        word.remove_prefix(std::min(word.find_first_not_of(".:"), word.size()));
+        const char* const nextPiece =
+            std::find_if(word.data(), endOf(word), [](char c) { return c != '.' && c != ':'; });
+        put(between(word.data(), nextPiece).substr(0, 3));
+        word = between(nextPiece, endOf(word));
       }
     }
     put(ending.substr(0, 3));
@@ -219,7 +221,7 @@ class Masker {
     const bool opens = out_ == buffer_.data() || (kindOf(out_[-1]) & (kBlank | kMark | kColon)) != 0;
     if (!opens || (size > 0 && kindOf(rest[0]) == kMark && rest[0] != '{' && rest[0] != '<')) return false;
     const bool isKey = quote == '"' && rest.substr(size + 1).starts_with(':') && out_ > buffer_.data() &&
-                       contains("{,", {out_ - (out_[-1] == ' ' ? 2 : 1), 1});
+                       isAmong(out_[out_[-1] == ' ' ? -2 : -1], "{,");
     *out_++ = quote;
     isKey ? put(rest.substr(0, size)) : putValue();
     *out_++ = rest[size];
@@ -242,9 +244,9 @@ class Masker {
       for (std::size_t depth = 0; next() != '\n'; ++at_) {
         if ((kindOf(*at_) & (kBlank | kMark)) == 0) continue;
         if (depth == 0 && kindOf(*at_) == kBlank) break;
-        const bool closes = contains(")]}>", {at_, 1});
-        if (depth == 0 && (closes || contains(",;|\"'", {at_, 1}))) break;
-        depth += contains("([{<", {at_, 1}) ? 1 : (closes ? -1 : 0);
+        const bool closes = isAmong(*at_, ")]}>");
+        if (depth == 0 && (closes || isAmong(*at_, ",;|\"'"))) break;
+        depth += isAmong(*at_, "([{<") ? 1 : (closes ? -1 : 0);
       }
     }
     putValue();

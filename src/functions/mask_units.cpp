@@ -47,8 +47,9 @@ std::size_t sizeOfAside(std::string_view rest) {
   constexpr std::size_t kMostWords = 2;
   const std::size_t open = rest.starts_with(' ') ? 1 : 0;
   if (open == rest.size() || !isAmong(rest[open], "([{")) return 0;
-  const std::size_t close = rest.substr(0, kLongestAside).find_first_of("()[]{}", open + 1);
-  if (close == kNotFound || rest[close] != rest[open] + (rest[open] == '(' ? 1 : 2)) return 0;
+  const std::size_t size = findAmong(rest.substr(0, kLongestAside).substr(open + 1), "()[]{}");
+  const std::size_t close = open + 1 + size;
+  if (size == kNotFound || rest[close] != rest[open] + (rest[open] == '(' ? 1 : 2)) return 0;
   const std::string_view inside = rest.substr(open + 1, close - open - 1);
   std::size_t words = 0;
   for (MaskWords all(inside); words <= kMostWords;) {
@@ -61,7 +62,8 @@ std::size_t sizeOfAside(std::string_view rest) {
 
 // Returns the size of the comparison sign at the end of the text. In `<ann@example.com>` the bracket is no sign.
 std::size_t sizeOfSign(std::string_view before, std::string_view after) {
-  const std::size_t start = before.find_last_not_of("<>=~") + 1;
+  std::size_t start = before.size();
+  while (start > 0 && isAmong(before[start - 1], "<>=~")) --start;
   const std::string_view sign = before.substr(start);
   const bool standsAlone = start == 0 || before[start - 1] == ' ' || before[start - 1] == '(';
   return standsAlone && isAmong(sign, {"<", ">", "<=", ">=", "~"}) && !after.starts_with('>') ? sign.size() : 0;

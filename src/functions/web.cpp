@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 
@@ -15,7 +17,7 @@
 namespace logmill {
 namespace {
 
-// The extensions of static files, sorted for binary search.
+// The extensions of static files, in sorted order.
 constexpr auto kAssetEndings = std::to_array<std::string_view>(
     {"7z",  "apk",  "avi", "avif", "bmp",         "bz2",  "css",  "deb",   "dmg", "eot", "exe", "flv", "gif",  "gz",
      "ico", "iso",  "jar", "jpeg", "jpg",         "js",   "m4a",  "map",   "mjs", "mov", "mp3", "mp4", "mpeg", "mpg",
@@ -32,7 +34,18 @@ bool isPage(std::string_view path) {
     if (start == ending.data() || path.back() == '/') return true;
     *--start = lowerAscii(path.back());
   }
-  return path.empty() || !std::binary_search(kAssetEndings.begin(), kAssetEndings.end(), between(start, end));
+  // Only the few endings with the same first byte are compared.
+  static constexpr auto kFirstWith = [] {
+    std::array<std::uint8_t, 257> firsts{};
+    for (const std::string_view asset : kAssetEndings) ++firsts.at(static_cast<std::uint8_t>(asset[0]) + 1);
+    std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+    return firsts;
+  }();
+  if (path.empty() || start == end) return true;
+  const auto first = static_cast<std::uint8_t>(*start);
+  return std::none_of(
+      kAssetEndings.begin() + kFirstWith[first], kAssetEndings.begin() + kFirstWith[first + 1],
+      [&](std::string_view asset) { return std::ranges::equal(asset, between(start, end), std::equal_to()); });
 }
 
 bool isIdentifier(std::string_view segment) {

@@ -129,7 +129,7 @@ class Compiler {
     for (std::size_t at = 0; at + 1 < spelling.size(); ++at) {
       if (spelling[at] != '\\') continue;
       const char escaped = spelling[++at];
-      require(!(isLetter(escaped) || isDigit(escaped)) || contains("dDsSwWtrn", {&escaped, 1}));
+      require(!(isLetter(escaped) || isDigit(escaped)) || isAmong(escaped, "dDsSwWtrn"));
     }
     return spelling;
   }

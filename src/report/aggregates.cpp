@@ -81,9 +81,15 @@ ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog
 
   // With less memory, a hash aggregate would spill after every batch. Few panels ever use all of their share.
   constexpr std::size_t kLeastTableMemory = 768 * kKiB;
-  ResourceBudget share = budget.share(panels.size() + kBucketSizes.size());
+  // A panel of visits keeps a group for most page views, and so needs far more than any other.
+  constexpr std::size_t kSharesOfVisits = 8;
+  const bool hasVisits = std::ranges::any_of(panels, &PanelSpec::isOfVisits);
+  ResourceBudget share = budget.share(panels.size() + kBucketSizes.size() + (hasVisits ? kSharesOfVisits - 1 : 0));
   share.memory = std::max(share.memory, std::min(share.threads * kLeastTableMemory, budget.memory / 8));
-  for (const PanelSpec& panel : panels) panelQueries_.emplace_back(panel, planOf(panel), share, window);
+  ResourceBudget ofVisits = share;
+  ofVisits.memory = std::min(share.memory * kSharesOfVisits, std::max(share.memory, budget.memory / 4));
+  for (const PanelSpec& panel : panels)
+    panelQueries_.emplace_back(panel, planOf(panel), panel.isOfVisits ? ofVisits : share, window);
   if (PanelQuery* const query = find(kWithoutUnit)) withoutUnit_.emplace(query->consumer);
   if (!hasTime || slides) return;
   TimelineCounter& counter = bySize_.emplace();

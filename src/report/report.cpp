@@ -69,7 +69,7 @@ std::vector<std::string> sitesIn(std::string_view list) {
     std::string_view site = urlSite(trim(item), arena);
     consume(site, "*");
     consume(site, ".");
-    const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || contains(".-_", {&c, 1}); };
+    const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || isAmong(c, ".-_"); };
     if (site.empty() || !std::ranges::all_of(site, isOfName))
       failUsage(concat("--site: ", quote(item), " is not a domain such as example.com, in ASCII as a referer has it"));
     sites.emplace_back(site);

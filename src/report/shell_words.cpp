@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kShortFileList = 60;
 constexpr std::size_t kLongestWords = 1000;
 
-bool needsNoQuotes(char c) { return isLetter(c) || isDigit(c) || contains("_-+=.,:/@%", {&c, 1}); }
+bool needsNoQuotes(char c) { return isLetter(c) || isDigit(c) || isAmong(c, "_-+=.,:/@%"); }
 
 std::string shellWord(std::string_view word) {
   if (!word.empty() && std::all_of(word.begin(), word.end(), needsNoQuotes)) return std::string(word);

@@ -142,17 +142,17 @@ Probe probeTable(const Sample& sample, const FormatOptions& options) {
 
 Schema tableSchema(const FileFormat& fileFormat) {
   Fields fields;
+  fields.reserve(fileFormat.names.size() + 2);
   for (const std::string& name : fileFormat.names) fields.push_back(numberedField(name, fields.size()));
-  Schema named = withLevelOfTable(withVocabularyIfNginx({fileFormat, fields, {}}));
+  Schema named = withLevelOfTable(withVocabularyIfNginx({fileFormat, std::move(fields), {}}));
   if (named.timeField() || !fileFormat.timeSlot) return named;
 
   Field time{"time", *fileFormat.timeSlot};
   if (fileFormat.hasClockColumn)
     time = derive("time", Function::kJoinDateAndClock, {time, numberedField("clock", fileFormat.timeSlot->number + 1)});
   time.isTime = true;
-  fields = named.fields();
-  fields.push_back(std::move(time));
-  return {fileFormat, std::move(fields), {}};
+  named.set(std::move(time));
+  return named;
 }
 
 std::unique_ptr<Framer> tableFramer(const FileFormat& fileFormat) {

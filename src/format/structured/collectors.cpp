@@ -21,9 +21,9 @@ FieldCollector::FieldCollector(const std::vector<Capture>& captures) {
     }
     wanted_.push_back({capture.texts, capture.isNamed});
   }
-  std::ranges::stable_sort(names_, {}, [](const Name& name) { return name.text.size() % 64; });
-  for (const Name& name : names_) ++firstOfSize_[name.text.size() % 64 + 1];
-  std::partial_sum(firstOfSize_.begin(), firstOfSize_.end(), firstOfSize_.begin());
+  std::ranges::stable_sort(names_, {}, [](const Name& name) { return bucketOf(name.text); });
+  for (const Name& name : names_) ++firstOfBucket_[bucketOf(name.text) + 1];
+  std::partial_sum(firstOfBucket_.begin(), firstOfBucket_.end(), firstOfBucket_.begin());
 }
 
 void NameCollector::add(std::string_view name) {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.h"
 #include "base/rows.h"
 #include "base/text/text.h"
 #include "format/field.h"
@@ -51,10 +53,10 @@ class FieldCollector {
     if (!mayWant(name)) return;
     // Only a name with outer spaces, or with letters beyond ASCII, can match one of another size.
     const bool isPlain = areNamesPlain_ && !name.empty() && name.front() != ' ' && name.back() != ' ';
-    const std::size_t size = name.size() % 64;
+    const std::size_t bucket = bucketOf(name);
     const std::span all(names_);
     for (const auto& [text, column, rank] :
-         isPlain ? all.subspan(firstOfSize_[size], firstOfSize_[size + 1] - firstOfSize_[size]) : all) {
+         isPlain ? all.subspan(firstOfBucket_[bucket], firstOfBucket_[bucket + 1] - firstOfBucket_[bucket]) : all) {
       const bool isExact = name.size() == text.size() && (name.empty() || name[0] == text[0]) && name == text;
       Wanted& wanted = wanted_[column];
       if (rank + (isExact ? 0 : 1) > wanted.rank || !(isExact || (mayDiffer(name, text) && sameName(name, text))))
@@ -84,8 +86,21 @@ class FieldCollector {
     return a.empty() || b.empty() || (a[0] | ' ') == (b[0] | ' ') || !isAscii(a[0]) || isSpace(a[0]) || isSpace(b[0]);
   }
 
-  std::vector<Name> names_;  // Sorted by length modulo 64.
-  std::array<std::uint32_t, 65> firstOfSize_{};
+  static constexpr std::size_t kBuckets = 512;
+
+  // Hashes the bytes at both ends and in the middle, in a way that ignores the case of ASCII letters.
+  static std::size_t bucketOf(std::string_view name) {
+    const auto bytesAt = [name](std::size_t at) -> std::uint64_t {
+      return load<std::uint32_t>(&name[at]) | 0x20202020;
+    };
+    const std::size_t size = name.size();
+    const std::uint64_t bytes = size < 4 ? (size == 0 ? 0 : name[0] | ' ')
+                                         : (bytesAt(0) << 32 | bytesAt(size - 4)) + (bytesAt(size / 2 - 2) << 13);
+    return (bytes + size) * 0x9e3779b97f4a7c15 >> (64 - std::countr_zero(kBuckets));
+  }
+
+  std::vector<Name> names_;  // Sorted by their buckets.
+  std::array<std::uint32_t, kBuckets + 1> firstOfBucket_{};
   bool areNamesPlain_ = true;
 
   std::vector<Wanted> wanted_;

@@ -45,7 +45,7 @@ Field firstOf(const std::string& name, std::span<const std::string> names, Field
 // Returns a field that reads the alternative names which this log may use in place of `name`.
 Field otherFieldFor(const std::string& name, const Names& names, const Schema& schema) {
   const std::vector<std::string>& seen = schema.fileFormat().names;
-  const auto isSeen = [&](const std::string& each) { return fieldNamed(schema.fields(), each) != nullptr; };
+  const auto isSeen = [&](const std::string& each) { return schema.listed(each) != nullptr; };
   std::vector<std::string> wanted = names.sure;
   std::stable_partition(wanted.begin(), wanted.end(), isSeen);
   const auto other = std::find_first_of(names.others.begin(), names.others.end(), seen.begin(), seen.end());
@@ -111,7 +111,7 @@ class LevelCandidates {
   std::vector<int> scales;
 
  private:
-  [[nodiscard]] const Field* seen(std::string_view name) const { return fieldNamed(schema_.fields(), name); }
+  [[nodiscard]] const Field* seen(std::string_view name) const { return schema_.listed(name); }
 
   void add(const Field& field) {
     fields.push_back(field);
@@ -184,12 +184,10 @@ Schema withCommonFields(const Schema& schema) {
   return {schema.fileFormat(), std::move(fields), schema.traits()};
 }
 
-Schema withLevelOfTable(const Schema& schema) {
+Schema withLevelOfTable(Schema schema) {
   const LevelCandidates candidates(schema);
-  if (candidates.hasJustOwn()) return schema;
-  Fields fields = schema.fields();
-  setField(fields, candidates.level());
-  return {schema.fileFormat(), std::move(fields), schema.traits()};
+  if (!candidates.hasJustOwn()) schema.set(candidates.level());
+  return schema;
 }
 
 }  // namespace logmill

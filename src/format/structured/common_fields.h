@@ -12,7 +12,7 @@ namespace logmill {
 Schema withCommonFields(const Schema& schema);
 
 // Adds only `level` to a table, and only if a column holds the level under another name or on a known scale.
-Schema withLevelOfTable(const Schema& schema);
+Schema withLevelOfTable(Schema schema);
 
 // The following functions say where to look for a field when nothing is known about the log.
 

@@ -59,9 +59,8 @@ bool fitsClient(std::string_view word) {
   if (colons < 2)
     return !word.empty() && (colons == 0 || word.starts_with("unix:") || isDigits(word.substr(word.find(':') + 1)));
   word = word.substr(0, word.find('%'));
-  return !contains(word, ":::") && std::all_of(word.begin(), word.end(), [](char c) {
-    return isHexDigit(c) || contains(":.[]xX*", {&c, 1});
-  });
+  return !contains(word, ":::") &&
+         std::all_of(word.begin(), word.end(), [](char c) { return isHexDigit(c) || isAmong(c, ":.[]xX*"); });
 }
 
 std::optional<AccessHead> splitAccessHead(std::string_view text) {
