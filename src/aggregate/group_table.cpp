@@ -29,7 +29,7 @@ constexpr std::uint64_t kSizeMask = (std::uint64_t{1} << kSizeBits) - 1;
 constexpr unsigned kPointerBits = 48;
 constexpr std::uint64_t kPointerMask = (std::uint64_t{1} << kPointerBits) - 1;
 
-constexpr std::size_t kFirstSlotCount = 4 * kBatchRows;
+constexpr std::size_t kFirstSlotCount = 8 * kBatchRows;
 constexpr std::size_t kFewGroups = kFirstSlotCount / 8;
 // This is not a power of two, so that the partitions' busy first entries do not compete for the same cache sets.
 constexpr std::size_t kFirstBlockBytes = 320;
@@ -261,7 +261,7 @@ std::size_t GroupTable::bytesOfEntry(std::size_t keySize) const {
 // The index is rebuilt from the entries, so the old index can be freed first. Entries are reinserted in the order in
 // which they were added, which leaves the common keys, seen early, in their home slots.
 void GroupTable::grow() {
-  const bool isSmall = slotCount_ * kWord << sharedBits_ < 128 * kKiB;
+  const bool isSmall = slotCount_ * kWord << sharedBits_ < Pages::kHugePage / 2;
   const std::size_t count = std::max(kFirstSlotCount, slotCount_ * (isSmall ? 4 : 2));
   slots_ = Pages();
   slots_ = Pages(count * kWord, Pages::Content::kZeros);

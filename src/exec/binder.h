@@ -112,7 +112,8 @@ class Binder {
   // This also binds the calls of row functions.
   virtual Node& bindLeaf(const Expression& leaf) = 0;
   virtual Node& bindDefinition(const Expression& defined) { return bind(*defined.definition); }
-  virtual std::optional<Instant> readTime(std::string_view text) = 0;
+  // Returns false if the text is no time. An optional result would go through memory, which stalls this hot call.
+  virtual bool readTime(std::string_view text, Instant& time) = 0;
   // The layout that times are parsed with, if any.
   [[nodiscard]] virtual std::string_view timeLayout() const { return ""; }
   // Called for a text that is a different number with each decimal mark.

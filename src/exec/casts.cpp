@@ -119,8 +119,8 @@ Node& Binder::asUtf8(Node& node) {
   if (const std::optional<Decimal> number = readNumber(text, source.traits().decimalMark))
     return out.setNumber(row, *number);
   if (isMissing(trim(text)) || isNull(trim(text))) return out.set(row, Tag::kMissing);
-  if (const std::optional<Instant> time = times == Times::kAreRead ? readTime(text) : std::nullopt)
-    return out.setNumber(row, secondsOf(*time), Tag::kTime);
+  if (Instant time = 0; times == Times::kAreRead && readTime(text, time))
+    return out.setNumber(row, secondsOf(time), Tag::kTime);
   out.set(row, Tag::kBadNumber);
   note({row, Verdict::kBadNumber, &source, text});
   if (readNumber(text, DecimalMark::kPoint) || readNumber(text, DecimalMark::kComma)) noteUnclearNumber(text);
@@ -176,10 +176,11 @@ Node& Binder::asTime(Node& node) {
                   if (tag == Tag::kText || tag == Tag::kNumber) {
                     // A number may be seconds, milliseconds or the digits of a date. The time parser tells which from
                     // its text.
-                    const std::optional<Instant> time =
-                        readTime(tag == Tag::kText ? in.texts[row] : textOf(in.at(row), zone_, buffer));
-                    time ? out.setNumber(row, secondsOf(*time), Tag::kTime) : out.set(row, Tag::kBadTime);
-                    if (!time && tag == Tag::kText) note({row, Verdict::kBadTime, &node, in.texts[row]});
+                    Instant time = 0;
+                    const bool isRead =
+                        readTime(tag == Tag::kText ? in.texts[row] : textOf(in.at(row), zone_, buffer), time);
+                    isRead ? out.setNumber(row, secondsOf(time), Tag::kTime) : out.set(row, Tag::kBadTime);
+                    if (!isRead && tag == Tag::kText) note({row, Verdict::kBadTime, &node, in.texts[row]});
                   } else if (tag == Tag::kTime) {
                     out.setNumber(row, in.numbers[row], tag);
                   } else {

@@ -64,7 +64,7 @@ class ItemBinder final : public Binder {
     });
   }
 
-  std::optional<Instant> readTime(std::string_view /*text*/) override { return std::nullopt; }
+  bool readTime(std::string_view /*text*/, Instant& /*time*/) override { return false; }
 
   Node& list_;
   Node& ofWhole_;

@@ -326,14 +326,11 @@ Node& RecordBinder::bindTimeIfAny() {
 
 std::string_view RecordBinder::timeLayout() const { return timeLayoutOf(schema_, options_); }
 
-std::optional<Instant> RecordBinder::readTime(std::string_view text) {
+bool RecordBinder::readTime(std::string_view text, Instant& time) {
   if (!timeParser_) timeParser_ = timeParser();
-  if (const std::optional<Instant> time = timeParser_->parse(text, batch_.origin.modifiedSeconds)) [[likely]] {
-    ++valueStats_.goodTimes;
-    return *time;
-  }
-  noteUnreadTime(text);
-  return std::nullopt;
+  const bool isRead = timeParser_->read(text, time, batch_.origin.modifiedSeconds);
+  isRead ? void(++valueStats_.goodTimes) : noteUnreadTime(text);
+  return isRead;
 }
 
 [[gnu::noinline]] void RecordBinder::noteUnreadTime(std::string_view text) {

@@ -196,7 +196,7 @@ class RecordBinder final : public Binder {
 
   Node& bindLeaf(const Expression& leaf) override;
   Node& bindDefinition(const Expression& defined) override;
-  std::optional<Instant> readTime(std::string_view text) override;
+  bool readTime(std::string_view text, Instant& time) override;
   void noteUnclearNumber(std::string_view text) override;
 
   void noteUnreadTime(std::string_view text);

@@ -52,7 +52,7 @@ class RowBinder final : private Binder {
 
  private:
   Node& bindLeaf(const Expression& leaf) override;
-  std::optional<Instant> readTime(std::string_view text) override { return times_.parse(text); }
+  bool readTime(std::string_view text, Instant& time) override { return times_.read(text, time); }
 
   [[nodiscard]] std::optional<std::size_t> slotOf(const Expression& leaf) const;
   Node& bindRowCall(const Expression& call);

@@ -214,7 +214,7 @@ class VisitBinder final : public Binder {
     return node;
   }
 
-  std::optional<Instant> readTime(std::string_view text) override { return times_.parse(text); }
+  bool readTime(std::string_view text, Instant& time) override { return times_.read(text, time); }
 
   Column* columnOf(VisitField field) { return fields_.at(static_cast<std::size_t>(field)); }
 

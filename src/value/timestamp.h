@@ -37,12 +37,19 @@ class TimeParser {
 
   // A time with no year gets the latest year that puts it at most a day after `writtenBy` (seconds since 1970).
   std::optional<Instant> parse(std::string_view text, std::int64_t writtenBy = 0) {
+    Instant time = 0;
+    return read(text, time, writtenBy) ? std::optional(time) : std::nullopt;
+  }
+
+  // Like `parse`, but returns false if the text is no time.
+  bool read(std::string_view text, Instant& time, std::int64_t writtenBy = 0) {
     const std::int64_t micros = writtenBy == lastWrittenBy_ ? microsInLastMinute(text) : -1;
+    time = minuteStart_ + micros;
     if (micros >= 0) [[likely]]
-      return minuteStart_ + micros;
+      return true;
     if (writtenBy != lastWrittenBy_ || text != lastText_) parseAndRemember(text, writtenBy);
-    // Returning `last_` itself would make the compiler pass every result through memory, which doubles the cost.
-    return last_ ? std::optional(*last_) : std::nullopt;
+    time = last_.value_or(0);
+    return last_.has_value();
   }
 
   // If the last text failed only because its zone is not understood, returns the name of that zone.

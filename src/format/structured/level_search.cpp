@@ -55,13 +55,25 @@ class LevelSearch final : public RecordSearch {
     if (found <= nameInKey_ || record[0] != '{') return false;
     const std::string_view before = record.substr(1, found - nameInKey_ - 1);
     rest = record.substr(found - nameInKey_);
-    if (!consume(rest, key_) || before.ends_with('\\') || hasAnyOf<'{', '['>(before)) return false;
+    if (!takeKey(rest) || before.ends_with('\\') || hasAnyOf<'{', '['>(before)) return false;
     std::string_view value = rest.substr(rest.starts_with(' ') ? 1 : 0);
     if (!consume(value, "\"")) return false;
     const std::size_t size = firstByteEqual(load<std::uint64_t>(value.data()), '"');
     if (size >= std::min(value.size(), sizeof(std::uint64_t)) || isDigit(value[0])) return false;
     const unsigned level = levels_.bitOfLevel(value.substr(0, size));
     return (level & ~wanted_) != 0;
+  }
+
+  // A call of memcmp would take longer than this loop, whose length the CPU predicts.
+  bool takeKey(std::string_view& text) const {
+    if (text.size() < key_.size()) return false;
+    std::uint64_t differences = 0;
+    for (std::size_t at = 0; at < key_.size(); at += sizeof(std::uint32_t)) {
+      const std::size_t start = std::min(at, key_.size() - sizeof(std::uint32_t));
+      differences |= load<std::uint32_t>(&text[start]) ^ load<std::uint32_t>(&key_[start]);
+    }
+    text.remove_prefix(key_.size());
+    return differences == 0;
   }
 
   std::string key_;

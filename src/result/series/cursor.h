@@ -71,7 +71,7 @@ class SeriesCursor final : public Binder {
 
  private:
   Node& bindLeaf(const Expression& leaf) override;
-  std::optional<Instant> readTime(std::string_view text) override { return times_.parse(text); }
+  bool readTime(std::string_view text, Instant& time) override { return times_.read(text, time); }
   void readRecords();
   void noteBadValues(const Node& node, Column& values);
 

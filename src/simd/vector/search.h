@@ -107,20 +107,17 @@ class Literals {
       const std::string& literal = literals[std::min(i, literals.size() - 1)];
       const std::size_t last = literal.size() - 1;
       probes_[i] = {last, {literal[0], literal[last / 2], literal[last]}};
+      literal.copy(starts_[i].data(), kHalfBlock);
     }
   }
 
   // Returns the offset in the block of its first find, or kBlock. `rest` starts with the block.
   [[nodiscard]] HWY_INLINE std::size_t findInBlock(std::string_view rest) const {
-    Mask likely = 0;
-    for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
-      auto finds = hidingPlaces(kTag, rest.data() + at);
-      for (const Probe& probe : probes_) {
-        if (probe.last < rest.size()) finds = hn::Min(finds, probe.likelyStarts(kTag, rest.data() + at));
-      }
-      likely |= bitsOf(kTag, hn::Eq(finds, hn::Zero(kTag))) << at;
-    }
-    for (; likely != 0 && firstBit(likely) < rest.size(); likely &= likely - 1) {
+    Mask likely = placesInBlock(rest, [](const char* text) HWY_ATTR { return unusualBytes(kTag, text); });
+    // A single place is as quickly checked by itself.
+    if ((likely & (likely - 1)) != 0)
+      likely = placesInBlock(rest, [](const char* text) HWY_ATTR { return hidingPlaces(kTag, text); });
+    for (; likely != 0; likely &= likely - 1) {
       if (isAt(rest.substr(firstBit(likely)))) return firstBit(likely);
     }
     return kBlock;
@@ -139,6 +136,20 @@ class Literals {
   }
 
  private:
+  // Returns the places at which a literal may start, or which `otherPlaces` passes.
+  template <typename Test>
+  [[nodiscard]] HWY_INLINE Mask placesInBlock(std::string_view rest, Test otherPlaces) const {
+    Mask places = 0;
+    for (std::size_t at = 0; at < kBlock; at += hn::Lanes(kTag)) {
+      auto finds = otherPlaces(rest.data() + at);
+      for (const Probe& probe : probes_) {
+        if (probe.last < rest.size()) finds = hn::Min(finds, probe.likelyStarts(kTag, rest.data() + at));
+      }
+      places |= bitsOf(kTag, hn::Eq(finds, hn::Zero(kTag))) << at;
+    }
+    return lowBits(places, rest.size());
+  }
+
   // This loop is apart from the rest, and calls nothing, so that the probes' vectors stay in registers.
   template <bool kIsExact>
   HWY_NOINLINE std::size_t passBlocks(std::string_view text, std::size_t most, std::uint64_t& lines) const {
@@ -166,8 +177,10 @@ class Literals {
 
   [[nodiscard]] HWY_INLINE bool isAt(std::string_view rest) const {
     for (const std::string& literal : literals_) {
-      const std::string_view start = rest.substr(0, literal.size());
-      if (start == literal || equalIgnoringCase(start, literal)) return true;
+      const bool isExact =
+          literal.size() <= std::min(rest.size(), kHalfBlock) &&
+          lowBits(differences(rest.data(), starts_[&literal - literals_.data()].data()), literal.size()) == 0;
+      if (isExact || equalIgnoringCase(rest.substr(0, literal.size()), literal)) return true;
     }
     return mayHideAscii(rest);
   }
@@ -176,6 +189,7 @@ class Literals {
 
   std::span<const std::string> literals_;
   std::array<Probe, kCount> probes_;
+  std::array<std::array<char, kHalfBlock>, kCount> starts_{};
 };
 
 template <typename Use>
