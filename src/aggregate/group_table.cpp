@@ -261,7 +261,7 @@ std::size_t GroupTable::bytesOfEntry(std::size_t keySize) const {
 // The index is rebuilt from the entries, so the old index can be freed first. Entries are reinserted in the order in
 // which they were added, which leaves the common keys, seen early, in their home slots.
 void GroupTable::grow() {
-  const bool isSmall = slotCount_ * kWord << sharedBits_ < Pages::kHugePage / 2;
+  const bool isSmall = slotCount_ * kWord << sharedBits_ < Pages::kHugePage;
   const std::size_t count = std::max(kFirstSlotCount, slotCount_ * (isSmall ? 4 : 2));
   slots_ = Pages();
   slots_ = Pages(count * kWord, Pages::Content::kZeros);
@@ -270,6 +270,10 @@ void GroupTable::grow() {
   partitions_.resize(kPartitions);
   auto* const slots = reinterpret_cast<std::uint64_t*>(slots_.data());
   for (std::size_t partition = 0; partition < kPartitions && size_ > 0; ++partition) {
+    // A partition's slots are neighbours, so they are fetched in order before they are filled at random.
+    const std::size_t first = homeSlotOf(partition << (64 - kPartitionBits));
+    for (std::size_t at = 0; sharedBits_ == 0 && at < count / kPartitions; at += kPadding / kWord)
+      __builtin_prefetch(slots + first + at, 1);
     for (const std::string_view block : blocks(partition)) {
       for (const char* entry = block.data(); entry != endOf(block);) {
         const auto header = load<std::uint64_t>(entry);
@@ -277,6 +281,7 @@ void GroupTable::grow() {
         while (slots[at] != 0) at = (at + 1) & (count - 1);
         slots[at] = slotFor(header, entry);
         entry += bytesOfEntry(header & kSizeMask);
+        __builtin_prefetch(entry + kKiB);
       }
     }
   }

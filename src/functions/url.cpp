@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/bytes.h"
 #include "base/limits.h"
+#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "value/address.h"
 
@@ -27,20 +29,25 @@ bool isAbsoluteUrl(std::string_view url) { return afterScheme(url).data() != nul
 
 RequestParts splitRequest(std::string_view request) {
   constexpr std::string_view kUsualEnding = " HTTP/1.1";
-  constexpr std::size_t kVersionSize = 3;
-  std::size_t size = request.starts_with("GET ") ? 3 : 0;
+  if (request.size() > kUsualEnding.size()) {
+    // The usual request is cut with no branch on its method, which the CPU could not predict.
+    const auto head = load<std::uint64_t>(request.data());
+    const std::uint64_t low = head & 0x7f * kEachByte;
+    const std::uint64_t others = head | ~(low + (0x80 - 'A') * kEachByte) | (low + (0x7f - 'Z') * kEachByte);
+    const auto size = static_cast<std::size_t>(std::countr_zero(others & 0x80 * kEachByte)) / 8;
+    const std::size_t end = request.size() - kUsualEnding.size();
+    if (size > 0 && size + 1 < end && request[size] == ' ' && request.substr(end).starts_with(" HTTP/") &&
+        !isSpace(request[size + 1]) && !isSpace(request[end - 1]) && request.back() != ' ')
+      return {request.substr(0, size), between(&request[size + 1], &request[end]), request.substr(end + 1)};
+  }
+  std::size_t size = 0;
   while (size < request.size() && (isLetter(request[size]) || (size > 0 && isAmong(request[size], "-_")))) ++size;
   if (size == 0 || size == request.size() || request[size] != ' ') return {kEmpty, kEmpty, kEmpty};
   std::string_view rest = request.substr(size);
   while (rest.ends_with(' ')) rest.remove_suffix(1);
-  std::size_t space = rest.size() - kUsualEnding.size();
-  if (rest.size() < kUsualEnding.size() ||
-      !rest.substr(space).starts_with(kUsualEnding.substr(0, kUsualEnding.size() - kVersionSize))) {
-    space = rest.rfind(' ');
-    if (space == kNotFound || !rest.substr(space).starts_with(" HTTP/")) {
-      return {request.substr(0, size), trim(rest), kEmpty};
-    }
-  }
+  const std::size_t space = rest.rfind(' ');
+  if (space == kNotFound || !rest.substr(space).starts_with(" HTTP/"))
+    return {request.substr(0, size), trim(rest), kEmpty};
   return {request.substr(0, size), trim(rest.substr(0, space)), rest.substr(space + 1)};
 }
 
