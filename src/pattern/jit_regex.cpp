@@ -25,6 +25,12 @@ using Kind = ScanStep::Kind;
 constexpr std::size_t kLongestText = 2 * kKiB;
 constexpr std::uint32_t kMostBacktracks = 1000;
 
+// PCRE2 remembers where a repetition near a pattern's start has failed. After a choice, release 10.42 gets that wrong,
+// and misses matches of patterns such as (?:ab)?[a-z]+c. An assertion in front, which always holds, turns it off.
+std::string_view guardFor(const ScanSteps& steps) {
+  return std::ranges::all_of(steps, [](const ScanStep& step) { return step.branches.empty(); }) ? "" : "(?!(?!))";
+}
+
 std::string escapeOf(int code) { return absl::StrCat("\\x{", absl::Hex(code), "}"); }
 
 std::string classOf(const ByteSet& set, int lastCode) {
@@ -91,8 +97,8 @@ bool matchesNonAscii(const ScanSteps& steps) {
 class JitRegex::Program {
  public:
   Program(const StepPattern& pattern, bool isUtf8) {
-    const std::string source =
-        concat(pattern.isAnchored ? "\\A" : "", sourceOf(pattern.steps, isUtf8 ? 0x10ffff : 0xff));
+    const std::string source = concat(pattern.isAnchored ? "\\A" : "", guardFor(pattern.steps),
+                                      sourceOf(pattern.steps, isUtf8 ? 0x10ffff : 0xff));
     int error = 0;
     PCRE2_SIZE errorOffset = 0;
     code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(source.data()), source.size(),

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/text/text.h"
 #include "simd/kernels.h"
+#include "simd/select_bit.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/vector.cpp"

@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -24,7 +24,9 @@ class Inputs:
     seed: int
 
     def log(self, kind: str, mb: int) -> Path:
-        """A log of one of genlogs' kinds; with an ending such as .gz, the same compressed."""
+        """A log of one of genlogs' kinds; with an ending such as .gz, the same compressed. Or the folder `rotated`."""
+        if kind == "rotated":
+            return self._rotated(self.log("access", mb), self.folder / f"rotated-{mb}-{self.seed}")
         stem, _, ending = kind.partition(".")
         name = f"{stem}-{mb}-{self.seed}.{ending or 'log'}"
         if ending:
@@ -34,6 +36,15 @@ class Inputs:
     def keys(self, lines: int, distinct: int, filler: int = 0) -> Path:
         arguments = [str(lines), str(distinct)] + ([str(filler)] if filler else [])
         return self._kept(f"keys-{'-'.join(arguments)}.log", [self._generator("genkeys"), *arguments])
+
+    def written(self, name: str, lines: Iterable[str]) -> Path:
+        """A file of these lines, which are made only if it is not there yet."""
+        file, unfinished = self.folder / f"{self.seed}-{name}", self.folder / f"{name}.part"
+        if not file.exists():
+            with open(unfinished, "w") as output:
+                output.writelines(line + "\n" for line in lines)
+            unfinished.rename(file)
+        return file
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -69,16 +80,6 @@ class Inputs:
             yield folder
 
     @contextmanager
-    def rotated(self, file: Path, count: int) -> Iterator[Path]:
-        """A folder that holds the file as logrotate would leave it: in so many files, all but two compressed."""
-        with self.split(file, count) as folder:
-            for age, piece in enumerate(sorted(folder.iterdir(), reverse=True)):
-                name = piece.rename(folder / f"access.log.{age}".removesuffix(".0"))
-                if age > 1:
-                    subprocess.run(["gzip", name], check=True)
-            yield folder
-
-    @contextmanager
     def daily_archives(self, file: Path, first_day: date, days: int) -> Iterator[Path]:
         """A folder with a gzip file for each day, which holds an equal share of an access log's lines, dated anew."""
         with self.split(file, days) as folder:
@@ -90,6 +91,17 @@ class Inputs:
                 (folder / f"access.log-{day:%Y%m%d}.gz").write_bytes(gzip.compress(text, compresslevel=6))
                 piece.unlink()
             yield folder
+
+    def _rotated(self, file: Path, kept: Path) -> Path:
+        """A folder that holds the file as logrotate would leave it: in 14 files, all but two compressed."""
+        if not kept.exists():
+            with self.split(file, 14) as folder:
+                for age, piece in enumerate(sorted(folder.iterdir(), reverse=True)):
+                    name = piece.rename(folder / f"access.log.{age}".removesuffix(".0"))
+                    if age > 1:
+                        subprocess.run(["gzip", name], check=True)
+                shutil.copytree(folder, kept)
+        return kept
 
     def _generator(self, name: str) -> str:
         source, program = HERE / f"{name}.cpp", self.folder / name

@@ -69,6 +69,6 @@ def race(contenders: dict[str, Contender], runs: int, same_answer: bool = True) 
 
 
 def warm(file: Path) -> Path:
-    """Brings the file into the page cache."""
-    subprocess.run(["cat", file], stdout=subprocess.DEVNULL, check=True)
+    """Brings the file, or those of the folder, into the page cache."""
+    subprocess.run(["cat", *(file.iterdir() if file.is_dir() else [file])], stdout=subprocess.DEVNULL, check=True)
     return file

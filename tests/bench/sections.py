@@ -1,5 +1,6 @@
 """The measurements. Each section yields the titles of a table and then its rows."""
 import os
+import random
 import re
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from following import WRITES_PER_SECOND, idle_share, rate_and_lag, resident_sizes
 from inputs import KEY_LINE_BYTES, MB, Inputs
 from measure import Contender, Result, race, run_once, warm
+from shapes import SHAPES
 from sweep import COMBINED, SWEPT_LOGS
 from workloads import DUCK_ACCESS, WORKLOADS
 
@@ -113,7 +115,8 @@ def skipping(bench: Bench) -> Table:
     yield ["workload", "logmill", "peer", "peer / logmill"]
     log = bench.log("access")
     since, url = time_in(log, .99), text_in(log, r"/\S+\?id=\d{6}", .5)
-    with bench.inputs.rotated(log, 14) as folder, bench.inputs.scratch() as cache:
+    folder = bench.log("rotated")
+    with bench.inputs.scratch() as cache:
         duckdb = ["duckdb", "-noheader", "-list", "-separator", "\t", str(cache / "log.duckdb"), "-c"]
         subprocess.run([*duckdb, "create table log as select ip, strptime(day,'[%d/%b/%Y:%H:%M:%S') t, status,"
                         f" split_part(request,' ',2) url from {DUCK_ACCESS.replace('FILE', str(log))}"], check=True)
@@ -301,14 +304,16 @@ def report(bench: Bench) -> Table:
 
 
 def cores(bench: Bench) -> Table:
-    """One thread against two, and the CPU time of many"""
+    """One thread against two, and the CPU time and memory of many"""
     def row(title: str, name: str, file: Path) -> list[str]:
         one, two, many = race({count: bench.workload(name, file, "-j", count) for count in ("1", "2", "32")},
                               bench.runs).values()
         alone = max(0, 2 * two.seconds - two.cpu_seconds) / two.cpu_seconds
-        return [title, ratio(one, two), f"{alone:.0%}", f"{many.cpu_seconds / two.cpu_seconds:.2f}"]
+        return [title, ratio(one, two), f"{alone:.0%}", f"{many.cpu_seconds / two.cpu_seconds:.2f}", peak(two),
+                peak(many)]
 
-    yield ["workload", "time, `-j 1` / `-j 2`", "work done with a core idle", "CPU time, `-j 32` / `-j 2`"]
+    yield ["workload", "time, `-j 1` / `-j 2`", "work done with a core idle", "CPU time, `-j 32` / `-j 2`",
+           "memory, `-j 2`", "memory, `-j 32`"]
     for name in bench.workloads:
         yield row(name, name, bench.log(WORKLOADS[name].kind, WORKLOADS[name].divided_by))
     for title, ending, divided_by in [("bzip2", "bz2", 10), ("xz in blocks", "xz", 10), ("zstd in frames", "zst", 1)]:
@@ -316,7 +321,7 @@ def cores(bench: Bench) -> Table:
 
 
 def growth(bench: Bench) -> Table:
-    """Ten times the input, and ten times the keys"""
+    """Ten times the input, the keys, the columns or the rows"""
     def row(title: str, small: Contender, large: Contender) -> list[str]:
         before, after = race({"small": small, "large": large}, bench.runs, same_answer=False).values()
         return [title, seconds(before), seconds(after), ratio(after, before)]
@@ -333,6 +338,11 @@ def growth(bench: Bench) -> Table:
     few = many // 10
     yield row(f"{few:,} to {many:,} lines, all distinct", count_keys(few, few), count_keys(many, many))
     yield row(f"{few:,} to {many:,} keys in {many:,} lines", count_keys(many, few), count_keys(many, many))
+    for shape in SHAPES:
+        sizes = [max(1, shape.size * bench.mb // 10_000), max(10, shape.size * bench.mb // 1000)]
+        files = [warm(bench.inputs.written(f"{shape.lines.__name__}-{count}.log",
+                                           shape.lines(random.Random(bench.inputs.seed), count))) for count in sizes]
+        yield row(shape.title.format(*sizes), *(bench.logmill(*shape.command, file) for file in files))
 
 
 def arrival(bench: Bench) -> Table:

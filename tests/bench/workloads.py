@@ -57,7 +57,7 @@ class Workload:
         return [binary, *self.logmill, "--top", "10", str(file)]
 
     def peer_command(self, peer: str, file: Path) -> list[str] | None:
-        text = getattr(self, peer).replace("FILE", str(file))
+        text = getattr(self, peer).replace("FILE", str(file / "*" if file.is_dir() else file))
         top_ten = text + " order by v desc, k limit 10"
         frame = text + ".sort(['v','k'],descending=[True,False]).head(10).collect(engine='streaming')"
         return {
@@ -182,6 +182,21 @@ WORKLOADS = {
         ">interval 30 minute,true)::int as first from (select c6, c18::timestamp t"
         f" from {csv(numbered(36), 'delim=chr(9),quote=chr(0)')} where trim(c2)<>'')))"
         " group by c6, s) group by 1"),
+    "archives": Workload("rotated", ["respsize"], *RESPSIZE),
+    "errors": Workload(
+        "events", ["query", "--where", "level=error", "--by", "service"],
+        "select service k, count(*) v from read_json('FILE',format='newline_delimited',"
+        "columns={service:'VARCHAR',level:'VARCHAR'}) where level='ERROR' group by 1",
+        clickhouse=f"select simpleJSONExtractString(line,'service') k, count() v from {HOUSE_LINES}"
+        " where simpleJSONExtractString(line,'level')='ERROR' group by k"),
+    "timeline": Workload(
+        "app", ["query", "--every", "1m", "--tz", "UTC", "--input-tz", "UTC", "--agg", "count(level=error) as v",
+                "--sort", "v"],
+        "select strftime(m,'%Y-%m-%dT%H:%M:00+00:00') k, v from (select date_trunc('minute',line[:19]::timestamp) m,"
+        f" count(*) filter (line[25:29]='ERROR') v from {DUCK_LINES} where line like '20%' group by 1)",
+        clickhouse="select formatDateTime(m,'%Y-%m-%dT%H:%i:00+00:00') k, v from (select"
+        " toStartOfMinute(toDateTime(substring(line,1,19),'UTC')) m, countIf(substring(line,25,5)='ERROR') v"
+        f" from {HOUSE_LINES} where line like '20%' group by m)"),
     "gaps": of_series("max(time - prev(time) over ip)", "max(v)::bigint", "t-lag(t) over (partition by ip order by t)"),
     "bursts": of_series("max(count over ip within 1m)", "max(v)",
                         "count(*) over (partition by ip order by t range 59 preceding)"),

@@ -1,3 +1,5 @@
+#include <absl/strings/str_replace.h>
+
 #include <catch2/catch.hpp>
 
 #include "base/text/text.h"
@@ -38,7 +40,7 @@ TEST_CASE("a Docker line gives its content with the escapes undone") {
   CHECK(unwrapped(lineWith(R"(a"b\n)")) == "malformed");
 }
 
-// A space after the first brace changes nothing in JSON, but it is not how Docker writes.
+// Two spaces after the first brace change nothing in JSON, but the fast path does not take them.
 TEST_CASE("a line as Docker writes it reads the same as any other JSON") {
   Random random;
   for (int round = 0; round < 10'000; ++round) {
@@ -49,13 +51,16 @@ TEST_CASE("a line as Docker writes it reads the same as any other JSON") {
           {R"(\")", R"(\")", R"(\\)", R"(\/)", R"(\t)", R"(\r)", R"(\u001b)", R"(\u0000)", R"(\u003C)", "é"});
     }
     std::string line = lineWith(log + "\\n");
+    if (random.oneIn(3))
+      line.insert(line.rfind(",\"time"), random.among({R"(,"attrs":{"a":"}"})", R"(,"attrs":{})", R"(,"attrs":{a})"}));
+    if (random.oneIn(3)) absl::StrReplaceAll({{"\":", "\": "}, {",\"", ", \""}}, &line);
     if (random.oneIn(2)) {
       line =
           "{" + random.edited(line.substr(1), {"\"", "\\", "\\n", "\\b", "\\x", "\\u", "\\u000a", "\\u00e9", "\\u-001",
                                                "\\ud83d", "\t", "\x01", "\xff", " ", "}", ",", "\\n\",\"stream\":\""});
     }
     CAPTURE(line);
-    REQUIRE(unwrapped(line) == unwrapped("{ " + line.substr(1)));
+    REQUIRE(unwrapped(line) == unwrapped("{  " + line.substr(1)));
   }
 }
 

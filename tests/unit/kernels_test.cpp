@@ -8,6 +8,7 @@
 #include "format/detect.h"
 #include "format/formats.h"
 #include "random.h"
+#include "simd/select_bit.h"
 
 namespace logmill {
 namespace {
@@ -211,6 +212,18 @@ TEST_CASE("every kernel finds a literal far into a text, after bytes that only l
         }
       }
     }
+  }
+}
+
+TEST_CASE("a set bit is found by its rank, however dense the bits are") {
+  Random random;
+  for (int round = 0; round < 2000; ++round) {
+    const std::size_t rarity = 1 + random.below(20);
+    std::uint64_t word = 0;
+    for (unsigned bit = 0; bit < 64; ++bit) word |= std::uint64_t{random.oneIn(rarity)} << bit;
+    for (std::uint64_t rest = word, rank = 0; rest != 0; rest &= rest - 1)
+      REQUIRE(selectBit(word, static_cast<std::uint32_t>(rank++)) ==
+              static_cast<std::uint32_t>(std::countr_zero(rest)));
   }
 }
 

@@ -113,7 +113,7 @@ TEST_CASE("a matcher finds just what RE2 does, with the same captures") {
   std::size_t found = 0;
   for (std::size_t round = 0; round < 600; ++round) {
     const std::string pattern =
-        concat(random.among({"", "", "^", "(?i)", "(?i)^"}), randomSequence(random, 2),
+        concat(random.among({"", "", "^", "(?i)", "(?i)^", "(b)?", "(?:ab)?"}), randomSequence(random, 2),
                random.among({"", "", "ab", "sk", "(ab|b\\.)", "|aa", "\\bab"}), randomSequence(random, 1));
     Regex regex(pattern, reads);
     std::vector<std::string_view> groups(regex.groupNames().size() + 1);
@@ -142,7 +142,8 @@ TEST_CASE("the JIT settles greedy patterns, and gives up on one that would take 
   CHECK(groups[1] == "22");
   CHECK(search(R"(.*Chrome/(\d+).*)", std::string(5000, 'C')) != true);
   CHECK(search(R"(.*Chrome/(\d+).*)", std::string(500, 'x')) == false);
-  CHECK_FALSE(search("^(a|aa)*b", std::string(100, 'a') + "cb").has_value());
+  CHECK(search("(b)?.+?(?:a+)", "ba") == true);
+  CHECK_FALSE(search("^(a|aa)*b", concat(std::string(100, 'a'), "cb")).has_value());
 }
 
 TEST_CASE("a search keeps only the texts that have a pattern's literals") {
@@ -162,7 +163,7 @@ TEST_CASE("the usual lines of a log need no second path") {
 }
 
 TEST_CASE("patterns that the scanner does not understand are left to RE2") {
-  for (const char* pattern : {"^a|b", "^a(?i)a", "^\\ba", "^\\pL", "^[[:alpha:]]", "^é", "^(a*)*", "^(a)+?"}) {
+  for (const char* pattern : {"^a|b", "^a(?i)a", "^\\Ba", "^\\pL", "^[[:alpha:]]", "^é", "^(a*)*", "^(a)+?"}) {
     CAPTURE(pattern);
     CHECK_FALSE(compileSteps(pattern, Reads::kBytes).has_value());
   }

@@ -100,8 +100,10 @@ constexpr std::string_view trim(std::string_view text) {
 }
 
 // Removes `prefix` from the start of `text` if it is there, and returns whether it was.
-constexpr bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+// Unlike `starts_with`, this compares a constant prefix with no call.
+[[gnu::always_inline]] constexpr bool consume(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() || std::char_traits<char>::compare(text.data(), prefix.data(), prefix.size()) != 0)
+    return false;
   text.remove_prefix(prefix.size());
   return true;
 }

@@ -39,8 +39,11 @@ class AppParser final : public Parser {
       const std::string_view record = batch.lines[row];
       // A line that surely starts a record can be malformed only if it is truncated JSON, perhaps behind a colour code.
       if (!wantsAny_ && batch.startsSurely[row] && record[0] != '{' && record[0] != '\x1b') continue;
-      headers_.visit(record, batch.scratch, batch.headersAbove[row],
-                     [&](const RecordHeader& header) { fill(batch, row, header); });
+      headers_.visit(
+          record, batch.scratch,
+          batch.headersAbove[row], [&](const RecordHeader& header) __attribute__((always_inline)) {
+            fill(batch, row, header);
+          });
     }
   }
 
@@ -56,7 +59,7 @@ class AppParser final : public Parser {
         (header.kind == LineKind::kText && !(isInEnvelope_ && batch.hasEnvelope[row])))
       batch.verdicts[row] = Verdict::kMalformed;
     if (columns_[kTime] != nullptr)
-      (*columns_[kTime])[row] = header.hasYear || !hasEnvelopeTime_ ? header.time : kEmpty;
+      (*columns_[kTime])[row] = header.time.substr(0, header.hasYear || !hasEnvelopeTime_ ? kNotFound : 0);
     if (columns_[kLevel] != nullptr) (*columns_[kLevel])[row] = header.level;
     if (columns_[kMessage] != nullptr) (*columns_[kMessage])[row] = header.message();
     if (columns_[kUnknownLevel] != nullptr) (*columns_[kUnknownLevel])[row] = header.unknownLevel;

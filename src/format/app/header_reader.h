@@ -69,7 +69,7 @@ class HeaderReader {
  private:
   class StructuredReader;
 
-  static RecordHeader partsOf(const LineHeader& header, std::string_view record) {
+  [[gnu::always_inline]] static RecordHeader partsOf(const LineHeader& header, std::string_view record) {
     return {.kind = header.kind,
             .time = header.time.in(record),
             .level = header.level ? nameOf(*header.level) : kEmpty,

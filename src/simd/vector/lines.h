@@ -46,7 +46,7 @@ void splitWords(const Texts& texts, Rows rows, Words& words) {
     Mask ends = ~letters & (letters << 1);
     const std::size_t whole = bitCount(ends);
     // A word that runs past this block starts the next block, unless it fills this one.
-    std::size_t done = nthBit(starts, static_cast<std::uint32_t>(whole));
+    std::size_t done = letters >> (kBlock - 1) != 0 ? static_cast<std::size_t>(std::bit_width(starts)) - 1 : kBlock;
     // Words are written in sets of fixed size, even past the last word, since a branch on each could not be predicted.
     for (std::size_t set = 0; set < whole; set += kWordsInSet) {
       std::fill_n(&words.owners[count + set], kWordsInSet, row);

@@ -77,7 +77,9 @@ HWY_INLINE Mask differences(const char* text, const char* other) {
 #if defined(__x86_64__)
 HWY_INLINE std::uint32_t firstBit(Mask mask) { return static_cast<std::uint32_t>(_tzcnt_u64(mask)); }
 HWY_INLINE Mask lowBits(Mask mask, std::size_t count) { return _bzhi_u64(mask, count < kBlock ? count : kBlock); }
-HWY_INLINE std::uint32_t nthBit(Mask mask, std::uint32_t rank) { return firstBit(_pdep_u64(Mask{1} << rank, mask)); }
+HWY_INLINE std::uint32_t nthBit(Mask mask, std::uint32_t rank) {
+  return kHasSlowDeposit ? selectBit(mask, rank) : firstBit(_pdep_u64(Mask{1} << rank, mask));
+}
 HWY_INLINE Mask prefixXor(Mask mask) {
   const __m128i product =
       _mm_clmulepi64_si128(_mm_cvtsi64_si128(static_cast<std::int64_t>(mask)), _mm_set1_epi8(-1), 0);
@@ -86,10 +88,7 @@ HWY_INLINE Mask prefixXor(Mask mask) {
 #else
 HWY_INLINE std::uint32_t firstBit(Mask mask) { return static_cast<std::uint32_t>(std::countr_zero(mask)); }
 HWY_INLINE Mask lowBits(Mask mask, std::size_t count) { return count < kBlock ? mask & ~(~Mask{0} << count) : mask; }
-HWY_INLINE std::uint32_t nthBit(Mask mask, std::uint32_t rank) {
-  for (; rank > 0; --rank) mask &= mask - 1;
-  return firstBit(mask);
-}
+HWY_INLINE std::uint32_t nthBit(Mask mask, std::uint32_t rank) { return selectBit(mask, rank); }
 HWY_INLINE Mask prefixXor(Mask mask) {
   for (std::size_t reach = 1; reach < kBlock; reach *= 2) mask ^= mask << reach;
   return mask;
