@@ -43,25 +43,6 @@
 namespace logmill {
 namespace {
 
-// Returns a condition that holds where `field` has `value`. In a quoted literal a backslash can escape only the quote,
-// so a value with a backslash before a quote or at its end is matched by a regular expression.
-std::string conditionFor(const std::string& field, const Value& value) {
-  if (value.tag == Tag::kMissing) return concat("not ", field);
-  const std::string_view text = value.text;
-  const bool hasBothQuotes = contains(text, "'") && contains(text, "\"");
-  const bool isPlain = !text.ends_with('\\') && !contains(text, "\\'") && !contains(text, "\\\"");
-  const char quote = contains(text, "\"") && !hasBothQuotes ? '\'' : '"';
-  std::string literal;
-  for (const char c : text) {
-    if (!isPlain && c == '\\') {
-      literal += "\\x5c";
-    } else {
-      literal.append(c == quote || (!isPlain && isAmong(c, ".^$|?*+()[]{}")) ? "\\" : "").push_back(c);
-    }
-  }
-  return isPlain ? concat(field, "=", quote, literal, quote) : concat(field, "~", quote, "^", literal, "$", quote);
-}
-
 // Returns the values of --set that the filters, --when or `field` need, since `clean` refuses any other.
 std::vector<std::string> setsNeededFor(const std::string& field, const ParsedQuery& query) {
   if (query.spec.set.empty()) return {};
@@ -81,10 +62,12 @@ std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query
                             const Arguments& arguments) {
   const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == row[0].text; });
   const std::string field = given != query.by.end() ? given->column.typed : std::string(row[0].text);
-  std::vector<std::string> words = arguments.words(
-      {"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", conditionFor(field, row[1])}, [](const Flag& flag) {
-        return (flag.section == FlagSection::kFilter || flag.shapesRecords()) && flag.name != "set";
-      });
+  std::vector<std::string> words =
+      arguments.words({"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w",
+                       row[1].tag == Tag::kMissing ? concat("not ", field) : conditionFor(field, row[1].text)},
+                      [](const Flag& flag) {
+                        return (flag.section == FlagSection::kFilter || flag.shapesRecords()) && flag.name != "set";
+                      });
   for (const std::string& definition : setsNeededFor(field, query)) words.insert(words.end(), {"--set", definition});
   const bool readsPipe = settings.paths == std::vector<std::string>{"-"};
   return concat(shellWords(words), readsPipe ? "" : " " + shellFiles(settings.paths));

@@ -1,7 +1,10 @@
+#include <chrono>
+#include <memory>
 #include <optional>
 #include <utility>
 
 #include "base/error.h"
+#include "base/signals.h"
 #include "cli/commands.h"
 #include "cli/follow/follow.h"
 #include "cli/inputs.h"
@@ -57,7 +60,8 @@ ReportRequest requestFrom(const Settings& settings, const Arguments& arguments) 
           settings.paths,
           settings.title,
           wordsOf([](const Flag& flag) { return flag.section == FlagSection::kFilter; }),
-          wordsOf([](const Flag& flag) { return flag.shapesRecords(); })};
+          wordsOf([](const Flag& flag) { return flag.shapesRecords(); }),
+          settings.job.follows && !settings.hasFixedPresent};
 }
 
 }  // namespace
@@ -70,8 +74,22 @@ ExitCode runReport(const Settings& settings, const Arguments& arguments) {
   std::optional<FollowedFiles> followed;
   JobInputs inputs = jobInputsOf(settings, report.query(), followed);
   checkNotOverwritten(settings, report.query().context.files.pathsRead);
-  Job job(command, report.query(), settings.job, std::move(inputs), report.identity());
-  Outputs outputs(settings, job.privacy());
+  JobOptions options = settings.job;
+  auto started = std::make_unique<Job>(command, report.query(), options, inputs, report.identity());
+  Outputs outputs(settings, started->privacy());
+  // The first records decide the kind of report, so a followed log that is empty gets a new job whenever it changes.
+  if (followed && started->isPresetGuessed() && outputs.sink().replacesFile()) {
+    outputs.sink().write(report.pageBeforeRecords());
+    outputs.commitProgress(started->account());
+  }
+  while (followed && started->isPresetGuessed() && !started->splitSource().hasOpenPipe() && !isStopRequested()) {
+    using namespace std::chrono_literals;
+    if (!followed->wait(std::chrono::steady_clock::now() + 1s, 0s, outputs.sink().file())) continue;
+    started.reset();
+    options.startsFromEnd = false;
+    started = std::make_unique<Job>(command, report.query(), options, inputs, report.identity());
+  }
+  Job& job = *started;
   report.start(job, outputs.observers(), windowOf(settings, report.query()));
   LivePage live(job, report, outputs, settings);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());

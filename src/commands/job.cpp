@@ -59,7 +59,8 @@ InputOptions inputOptionsFor(const QueryCommand& command, const ParsedQuery& que
     format.format = "text";
   format.usesSecretNames = query.spec.redact;
   format.rankedNames = query.rankedFieldNames();
-  format.checksDates = query.usesOver() && !query.scan.timeField && query.scan.timeFormat.empty();
+  format.checksDates =
+      (query.usesOver() || command.mayLackFields) && !query.scan.timeField && query.scan.timeFormat.empty();
   format.timeFormat = query.scan.timeFormat;
   options.reader.decoding.splitsJsonArrays = format.format != "text" && format.format != "regex" && !format.delimiter;
   options.reader.isLive |= command.operation == Operation::kPrintRecords && !query.usesOver();
@@ -110,6 +111,7 @@ const Preset& Job::pickPreset() {
     return best != nullptr && !best->isFallback;
   });
   if (best != nullptr) return *best;
+  isPresetGuessed_ = true;
   if (first.schema) failUsage(unsuitedText(command_, first));
   return firstFittingPreset(command_, query_);
 }

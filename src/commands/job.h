@@ -51,6 +51,8 @@ class Job {
 
   [[nodiscard]] const ParsedQuery& query() const { return query_; }
   [[nodiscard]] const Preset& preset() const { return preset_; }
+  // True if there was no record, in the logs or in the state, to choose the preset by.
+  [[nodiscard]] bool isPresetGuessed() const { return isPresetGuessed_; }
   [[nodiscard]] const Plan& plan() const { return planned_.plan; }
   [[nodiscard]] const std::vector<std::string>& filesRead() const { return planned_.filesRead; }
   // The memory and threads that each consumer may use.
@@ -98,6 +100,7 @@ class Job {
   InputPrivacy privacy_;
   std::unique_ptr<StateFile> state_;
   SplitSource splitSource_;
+  bool isPresetGuessed_ = false;
   const Preset& preset_;
   PlannedQuery planned_;
   QueryChecker checker_;

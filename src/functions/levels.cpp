@@ -56,6 +56,13 @@ std::optional<Level> levelOfSeverity(const Value& severity) {
   return isLevel ? std::optional(static_cast<Level>(severity.number / kDecimalOne)) : std::nullopt;
 }
 
+Transform levelName() {
+  return eachText([cache = LevelCache()](std::string_view text, Arena&) mutable {
+    const unsigned level = cache.bitOfLevel(text);
+    return level != 0 ? nameOf(static_cast<Level>(std::countr_zero(level))) : text;
+  });
+}
+
 Transform severity() {
   return [cache = LevelCache()](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
     for (const Row row : rows) {

@@ -24,4 +24,7 @@ Transform priorityLevel();
 Transform severity();
 std::optional<Level> levelOfSeverity(const Value& severity);
 
+// Gives the standard name of a level, however it is spelt, and leaves any other text as it is.
+Transform levelName();
+
 }  // namespace logmill

@@ -90,6 +90,21 @@ std::string_view urlSite(std::string_view url, Arena& scratch) {
   return host;
 }
 
+std::string_view urlDomain(std::string_view url, Arena& scratch) {
+  const std::string_view site = urlSite(url, scratch);
+  std::string_view before = site;
+  const auto takeLastLabel = [&before] {
+    const std::string_view label = before.substr(before.rfind('.') + 1);
+    before.remove_suffix(std::min(label.size() + 1, before.size()));
+    return label;
+  };
+  const std::string_view top = takeLastLabel();
+  if (top.empty() || !isLetter(top[0]) || contains(site, ":")) return site;
+  // Many countries register names one level down, under a few usual labels.
+  if (isListed(takeLastLabel(), "ac co com edu go gob gov ne net or org") && top.size() == 2) takeLastLabel();
+  return site.substr(before.empty() ? 0 : before.size() + 1);
+}
+
 std::string_view absoluteUrlHost(std::string_view url) { return isAbsoluteUrl(url) ? urlHost(url) : kEmpty; }
 
 std::string_view firstClientIn(std::string_view list) {

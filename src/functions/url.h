@@ -23,6 +23,8 @@ std::string_view parametersIn(std::string_view url);
 std::string_view urlHost(std::string_view url);
 // Returns the host in lower case and without `www.`, so that the spellings of one site are equal.
 std::string_view urlSite(std::string_view url, Arena& scratch);
+// Returns the site without its subdomains, as in example.com or example.co.uk. An address is returned whole.
+std::string_view urlDomain(std::string_view url, Arena& scratch);
 // Returns the host only if the URL is absolute.
 std::string_view absoluteUrlHost(std::string_view url);
 std::string_view withoutPort(std::string_view host);

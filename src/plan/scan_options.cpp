@@ -15,7 +15,8 @@ bool SchemaTest::holdsFor(const Schema& schema) const {
   };
   const auto timesAllRecords = [&] {
     const Field time = schema.timeField().value_or(Field());
-    return schema.isUserDefined("time") || (!time.isNeverLogged() && time.presence == Field::Presence::kAlways);
+    return schema.isUserDefined("time") ||
+           (!time.isNeverLogged() && time.presence == Field::Presence::kAlways && !format.hasUndatedTimes);
   };
   // A table with no header may have wider rows further down.
   const bool mayBeWider = format.isTable() && format.names.empty() && !schema.isUnstructured();

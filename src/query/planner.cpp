@@ -233,6 +233,7 @@ class Planner {
   std::vector<Stage> planRowStages() {
     QuerySpec options = query_.spec;
     if (defaults_.top) options.top = defaults_.top;
+    if (!defaults_.sort.empty()) options.sort = defaults_.sort;
     std::vector<Stage> stages = planRows(aggregate_.schema, options, /*scores=*/is(Operation::kExplain), context_);
     for (const Expression* expression : std::get<SortStage>(stages.back()).expressions(aggregate_.schema)) {
       forEachInSeconds(*expression,

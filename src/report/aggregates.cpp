@@ -103,6 +103,7 @@ Plan ReportAggregates::planOf(const PanelSpec& panel) const {
   preset.defaults.page = "redact(path)";
   preset.defaults.by = panel.by;
   preset.defaults.agg = aggregateList(panel);
+  preset.defaults.sort = panel.sort;
   preset.defaults.every = panel.every;
   if (!panel.by.empty()) preset.defaults.top = kMostRanked;
   Plan plan = planQuery(panel.isOfVisits ? queries_.ofVisits : queries_.ofRecords, preset).plan;
@@ -112,10 +113,11 @@ Plan ReportAggregates::planOf(const PanelSpec& panel) const {
 
 std::vector<Consumer*> ReportAggregates::consumers() {
   std::vector<Consumer*> all;
-  all.reserve(panelQueries_.size() + 1);
+  all.reserve(panelQueries_.size() + 2);
   for (PanelQuery& each : panelQueries_)
     all.push_back(each.panel.id == kWithoutUnit ? static_cast<Consumer*>(&withoutUnit_.value()) : &each.consumer);
   if (bySize_) all.push_back(&*bySize_);
+  all.push_back(&filesUsed_);
   return all;
 }
 
@@ -210,15 +212,24 @@ void ReportAggregates::addSeries(ReportResult& result) {
       period ? Bucket() : planOf(catalog_.totals).storedSchema().period.withBothEnds().value_or(Bucket());
   result.panels.push_back(timeline(period, std::max(whole.end - kMicrosPerSecond - whole.start,
                                                     std::min(asked.end, period_.present) - asked.start - 1)));
+  // The empty buckets of a window that is wider than the log would lower the means, and push the days out of sight.
+  const std::optional<Bucket> covered = period_.since || period_.until ? whole : period;
   const Panel& hours =
-      result.panels.emplace_back(series(find("hours")->panel, period, *bucketsOf(find("hours")->panel, period)));
-  const auto inWords = [this](const PanelRow& row, std::string_view layout) {
-    return concat(readableTime(row.key.wallClock, layout), ", with ",
-                  counted(wholeCountOf(row.values.front().number), catalog_.record));
+      result.panels.emplace_back(series(find("hours")->panel, covered, *bucketsOf(find("hours")->panel, covered)));
+  const auto busiestInWords = [this](std::span<const PanelRow> rows, std::string_view layout, std::string_view noun) {
+    const PanelRow& row = busiestOf(rows);
+    const auto asBusy = std::ranges::count(rows, row.values.front().number,
+                                           [](const PanelRow& other) { return other.values.front().number; });
+    return concat(
+        readableTime(row.key.wallClock, layout), ", with ",
+        counted(wholeCountOf(row.values.front().number), catalog_.record),
+        asBusy > 1 ? concat("; ", counted(static_cast<std::uint64_t>(asBusy - 1), noun), " had as many") : "");
   };
-  Panel days = series(byDay, period, *within(period, *ofDays, planOf(byDay).storedSchema()));
-  days.highlight = concat("The busiest day was ", inWords(busiestOf(traffic), "%A %-d %B %Y"),
-                          ". The busiest hour began at ", inWords(busiestOf(hours.rows), "%H:%M on %A %-d %B"), ".");
+  const bool spansYears = traffic.front().key.wallClock.year() != traffic.back().key.wallClock.year();
+  Panel days = series(byDay, covered, *within(covered, *ofDays, planOf(byDay).storedSchema()));
+  days.highlight = concat(
+      "The busiest day was ", busiestInWords(traffic, "%A %-d %B %Y", "later day"), ". The busiest hour began at ",
+      busiestInWords(hours.rows, spansYears ? "%H:%M on %A %-d %B %Y" : "%H:%M on %A %-d %B", "later hour"), ".");
   days.note = keepLatestStretch(days) ? concat("The latest ", kMostBuckets) : "The latest first";
   std::ranges::reverse(days.rows);
   days.totalRows = days.rows.size();

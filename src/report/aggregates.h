@@ -18,6 +18,7 @@
 #include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "query/parsed_query.h"
+#include "report/files_used.h"
 #include "report/panels/catalog.h"
 #include "report/panels/panel.h"
 #include "report/timeline_counter.h"
@@ -51,6 +52,7 @@ class ReportAggregates {
   // The first consumer counts all records, so the job's line counters come from it.
   std::vector<Consumer*> consumers();
   std::vector<StoredAggregation> tables();
+  [[nodiscard]] const FilesUsed& filesUsed() const { return filesUsed_; }
 
   // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
@@ -92,6 +94,7 @@ class ReportAggregates {
   Period period_;
   std::deque<PanelQuery> panelQueries_;
   std::optional<WithoutUnit> withoutUnit_;
+  FilesUsed filesUsed_;
   std::optional<TimelineCounter> bySize_;  // Not set if the window slides, or the log has no time.
 };
 

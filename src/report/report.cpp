@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <absl/time/clock.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -21,6 +23,7 @@
 #include "query/syntax/units.h"
 #include "report/panels/panel.h"
 #include "report/shell_words.h"
+#include "value/address.h"
 
 namespace logmill {
 namespace {
@@ -88,6 +91,23 @@ void removeWhatNeedsTime(Catalog& catalog) {
   std::erase_if(catalog.requirements, [](const auto& requirement) { return requirement.second == "time"; });
 }
 
+// Whether a few private addresses make nearly all requests, or one address of any kind makes all of many.
+bool areBehindProxy(const Panel& clients) {
+  constexpr std::size_t kMostProxies = 4;
+  constexpr double kFewestRequests = 10;
+  constexpr double kManyRequests = 100;
+  NetworkSet local;
+  for (const char* const network :
+       {"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "127.0.0.0/8", "::1", "fc00::/7"})
+    local.add(network);
+  local.seal();
+  double ofLocal = 0;
+  for (const PanelRow& row : std::span(clients.rows).first(std::min(clients.rows.size(), kMostProxies)))
+    ofLocal += local.has(row.key.text) ? row.values.front().approximate() : 0;
+  const double all = clients.sortedTotal.value_or(0);
+  return (all >= kFewestRequests && ofLocal >= 0.9 * all) || (all >= kManyRequests && clients.totalRows == 1);
+}
+
 }  // namespace
 
 QueryCommand reportCommand() {
@@ -116,9 +136,6 @@ void Report::start(Job& job, std::vector<Observer> observers, AggregateConsumer:
   const std::uint8_t kind = job.preset().variant;
   catalog_ = kind < kApplication ? webCatalog(sites_) : applicationCatalog();
   if (kind == kWebWithoutTime || kind == kApplicationWithoutTime) removeWhatNeedsTime(catalog_);
-  // An application's times seldom have an offset, and the reader of the page may be in another zone.
-  if (kind == kApplication && request_.spec.inputTz.empty())
-    request_.inputWords.insert(request_.inputWords.end(), {"--input-tz", Zone::named("local").name()});
   for (const std::string_view field : webFieldsSetIn(query()))
     catalog_.requirements.emplace_back(concat("coalesce(", field, ",0)"), "");
 
@@ -157,40 +174,62 @@ void Report::addCommands(ReportContent& content) const {
     if (droppedValues && (field == "time" || field.empty() || counters[Verdict::kBadNumber] > 0))
       shared.insert(shared.end(), {"--require", text});
   }
-  const std::string files = shellFiles(request_.files);
-  const auto endingOf = [&](const Panel& panel) {
+  // A file of another kind is only dropped lines for the report, but would be an error for a query.
+  const std::vector<std::string> used = aggregates_.value().filesUsed().names();
+  const bool hasOtherFiles =
+      !content.isOfAllRuns && counters.dropped() > 0 && !used.empty() && used.size() < counters.files;
+  const std::string files = shellFiles(hasOtherFiles ? used : request_.files);
+  // A time with no offset is in the zone of the machine that made the page, and its reader may be in another.
+  const std::string zone =
+      request_.spec.inputTz.empty() ? concat("TZ=", shellWords(std::array{Zone::named("local").name()}), " ") : "";
+  const auto addCommand = [&](Panel& panel) {
     std::vector<std::string> options = filterWords(panel.period);
     options.insert(options.end(), shared.begin(), shared.end());
-    return concat(" ", shellOptions(options), " ", files);
-  };
-  content.totals.command = panelCommand(content.totals) + endingOf(content.totals);
-  content.accountCommand =
-      concat(panelCommand(content.totals), " -o /dev/null --counters /dev/stdout", endingOf(content.totals));
-  for (Panel& panel : content.panels)
-    panel.command = concat(panelCommand(panel), endingOf(panel),
+    panel.commandEnd = concat(" ", shellOptions(options), " ", files);
+    panel.command = concat(zone, panelCommand(panel), panel.commandEnd,
                            panel.view == Panel::View::kHeatMap ? meansCommand(query().context.zone) : "");
+  };
+  addCommand(content.totals);
+  std::ranges::for_each(content.panels, addCommand);
+  std::vector<std::string> options = filterWords(std::nullopt);
+  options.insert(options.end(), request_.inputWords.begin(), request_.inputWords.end());
+  content.accountCommand = concat(zone, "logmill report -o /dev/null --counters /dev/stdout --max-dropped 100% ",
+                                  shellOptions(options), " ", shellFiles(request_.files));
 }
+
+ReportContent Report::emptyContent(bool isLast) const {
+  constexpr std::size_t kMostNamed = 3;
+  const std::vector<std::string>& files = request_.files;
+  return {.kind = catalog_.kind,
+          .record = catalog_.record,
+          .title = request_.title,
+          .source = files == std::vector<std::string>{"-"}
+                        ? "standard input"
+                        : (files.size() > kMostNamed ? counted(files.size(), "file") : shellFiles(files)),
+          .filter = shellWords(filterWords(std::nullopt)),
+          .zone = query().context.zone,
+          .made = request_.isLive ? absl::ToUnixMicros(absl::Now()) : request_.spec.now,
+          .reloads = !isLast};
+}
+
+std::string Report::pageBeforeRecords() const { return waitingPage(emptyContent(/*isLast=*/false)); }
 
 std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
   ReportResult result = aggregates_.value().result(isLast);
+  const bool hasRecords = result.totals.rows.front().values.front().number > 0;
   const auto hasField = [&](std::string_view field) {
     // A duration cannot be shown without its unit.
     if (field == "duration" && result.hasDurationsWithoutUnit) return false;
     return field == "time" ? result.period.has_value() : result.fields.total(field).number > 0;
   };
-  ReportContent content{
-      .kind = catalog_.kind,
-      .record = catalog_.record,
-      .title = request_.title,
-      .source = request_.files == std::vector<std::string>{"-"} ? "standard input" : shellFiles(request_.files),
-      .filter = shellWords(filterWords(std::nullopt)),
-      .zone = query().context.zone,
-      .period = result.period,
-      .outliers = result.outliers,
-      .totals = std::move(result.totals),
-      .account = job.account(),
-      .isOfAllRuns = job.state() != nullptr,
-      .warnings = diagnostics.warnings};
+  ReportContent content = emptyContent(isLast);
+  content.period = result.period;
+  content.outliers = result.outliers;
+  content.totals = std::move(result.totals);
+  content.account = job.account();
+  content.isOfAllRuns = job.state() != nullptr;
+  content.warnings = diagnostics.warnings;
+  content.includesBots = hasRecords && job.preset().needsWebLog && !hasField("ua");
   if (job.state() != nullptr) {
     content.account.counters += job.state()->earlierCounters();
     // The totals lack lost lines for good, so every later page tells of them.
@@ -201,11 +240,22 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
   content.totals.fitRowsToFields(hasField);
   for (Panel& panel : result.panels) {
     if (!panel.fitRowsToFields(hasField)) continue;
+    if (content.includesBots && !panel.noteWithBots.empty()) panel.note = panel.noteWithBots;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
-      panel.note = "Links that brought people to a page. The log has no host, so give --site to leave out your own";
+      panel.note += ". The log has no host, so give --site to leave out your own";
+    if (panel.id == "clients" && !query().scan.definitions.find("ip") && areBehindProxy(panel)) {
+      content.hints.emplace_back(
+          "Nearly all requests come from a proxy, it seems, so clients and visits are undercounted. If the log has "
+          "X-Forwarded-For, give --set ip=client_ip");
+    }
     if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.geoIp->credits();
     content.panels.push_back(std::move(panel));
   }
+
+  const bool hasDatabase = query().scan.geoIp && !query().scan.geoIp->empty();
+  if (hasDatabase && hasRecords && job.preset().needsWebLog && !hasField("country") && !hasField("org"))
+    content.hints.emplace_back(
+        "The database of --geoip knows none of these addresses, so no countries or networks are shown");
 
   // The tables get as many rows as fit.
   std::string html;

@@ -29,6 +29,7 @@ struct ReportRequest {
   // The user's options, for the commands that the page shows. They exclude --every, --tz, --since and --until.
   std::vector<std::string> filterWords{};
   std::vector<std::string> inputWords{};
+  bool isLive = false;  // Pages are made as time passes, and not once at the query's present.
 };
 
 QueryCommand reportCommand();
@@ -49,8 +50,11 @@ class Report {
   // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
   void slideTo(const Period& window);
   std::string page(Job& job, const Diagnostics& diagnostics, bool isLast);
+  // Returns a page for a followed log that has no record yet, and so no known kind. It needs no job.
+  [[nodiscard]] std::string pageBeforeRecords() const;
 
  private:
+  [[nodiscard]] ReportContent emptyContent(bool isLast) const;
   [[nodiscard]] std::vector<std::string> filterWords(std::optional<Bucket> period) const;
   void addCommands(ReportContent& content) const;
 

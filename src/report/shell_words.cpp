@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kShortFileList = 60;
 constexpr std::size_t kLongestWords = 1000;
+constexpr std::size_t kLongestFiles = 8000;
 
 bool needsNoQuotes(char c) { return isLetter(c) || isDigit(c) || isAmong(c, "_-+=.,:/@%"); }
 
@@ -71,12 +72,29 @@ std::string shellFiles(std::span<const std::string> files) {
   if (paths.size() > 1 && words.size() > kShortFileList) {
     if (std::string pattern = patternFor(paths); !pattern.empty()) words = std::move(pattern);
   }
-  return words.size() <= kLongestWords ? words : "FILE...";
+  return words.size() <= kLongestFiles ? words : "FILE...";
 }
 
 std::string shellOptions(std::span<const std::string> options) {
   const std::string words = shellWords(options);
   return words.size() <= kLongestWords ? words : "OPTION...";
+}
+
+// In a quoted literal a backslash can escape only the quote, so a text with a backslash before a quote or at its end is
+// matched by a regular expression.
+std::string conditionFor(std::string_view field, std::string_view text) {
+  const bool hasBothQuotes = contains(text, "'") && contains(text, "\"");
+  const bool isPlain = !text.ends_with('\\') && !contains(text, "\\'") && !contains(text, "\\\"");
+  const char quote = contains(text, "\"") && !hasBothQuotes ? '\'' : '"';
+  std::string literal;
+  for (const char c : text) {
+    if (!isPlain && c == '\\') {
+      literal += "\\x5c";
+    } else {
+      literal.append(c == quote || (!isPlain && isAmong(c, ".^$|?*+()[]{}")) ? "\\" : "").push_back(c);
+    }
+  }
+  return isPlain ? concat(field, "=", quote, literal, quote) : concat(field, "~", quote, "^", literal, "$", quote);
 }
 
 }  // namespace logmill

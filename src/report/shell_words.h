@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace logmill {
 
@@ -14,5 +15,8 @@ std::string shellFiles(std::span<const std::string> files);
 
 // Quotes options, or returns `OPTION...` if they are too long to repeat under every panel.
 std::string shellOptions(std::span<const std::string> options);
+
+// Returns a condition of the query language that holds where `field` is `text`.
+std::string conditionFor(std::string_view field, std::string_view text);
 
 }  // namespace logmill

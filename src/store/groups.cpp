@@ -137,8 +137,9 @@ void readGroups(BlockReader& reader, std::span<const StoredAggregation> tables) 
     if (block.type == BlockType::kEnd) return nullptr;
     if (block.type != BlockType::kGroups || table->groups == nullptr) reader.failDamaged();
     const std::optional<std::string> upgraded =
-        table->name.empty() ? std::nullopt
-                            : upgradePanelGroups(reader.version(), block.payload, *table->schema, *table->groups);
+        table->name.empty()
+            ? std::nullopt
+            : upgradePanelGroups(reader.version(), table->name, block.payload, *table->schema, *table->groups);
     payload.assign(upgraded ? *upgraded : block.payload).append(kPadding, '\0');
     hasEnded = false;
     return &*table;

@@ -10,11 +10,13 @@
 #include "base/counters.h"
 #include "functions/secrets.h"
 #include "plan/expression.h"
+#include "plan/group_key.h"
 #include "plan/result_schema.h"
 #include "query/spec.h"
 #include "store/checkpoint/checkpoint.h"
 #include "store/partial.h"
 #include "store/stored_plan.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {
@@ -158,6 +160,22 @@ std::string upgradeCheckpoints(ByteReader in, bool hasSections) {
   return out;
 }
 
+// Version 2 had one group for a pattern's warnings and errors. Each of the two now gets the times of both.
+void appendProblems(std::string& out, std::string_view pattern, ByteReader state) {
+  const std::uint64_t records = state.varint();
+  const std::uint64_t errors = state.varint();
+  if (errors > records) throw DamagedBytes();
+  for (const auto& [level, count] : {std::pair(Level::kError, errors), std::pair(Level::kWarn, records - errors)}) {
+    if (count == 0) continue;
+    std::string key;
+    appendKeyPart(key, pattern, /*isLast=*/false);
+    appendString(out, key.append(nameOf(level)));
+    appendVarint(out, count);
+    appendVarint(out, level == Level::kError ? count : 0);
+    out += ByteReader(state).rest();
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, std::string_view payload) {
@@ -168,14 +186,16 @@ std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, s
   return std::nullopt;
 }
 
-// Version 2 kept secrets in the keys that are now redacted, and in the pages that `first` and `last` hold.
-std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view payload,
+// Version 2 kept secrets in the keys that are now redacted, and in the pages that `first` and `last` hold. It kept
+// each level as it was logged.
+std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view panel, std::string_view payload,
                                               const ResultSchema& schema, const Aggregation& groups) {
   if (version > 2) return std::nullopt;
   ByteReader in(payload);
   const std::uint64_t table = in.varint();
   if (table >= groups.tableCount()) throw DamagedBytes();
-  const bool redactsKey = schema.keys.size() == 1 && schema.keys[0].typed.starts_with("redact(");
+  const bool redactsKey =
+      (schema.keys.size() == 1 || panel == "problems") && schema.keys[0].typed.starts_with("redact(");
   std::vector<std::uint64_t> state(groups.layoutOf(table).bytes());
   std::string out;
   appendVarint(out, table);
@@ -183,17 +203,25 @@ std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string
     const std::string_view key = in.string();
     const std::string_view group = Aggregation::groupOf(table, key);
     std::string newKey = redactsKey ? redacted(group) : std::string(group);
+    if (const std::optional<Level> level = panel == "levels" ? levelOf(group) : std::nullopt) newKey = nameOf(*level);
     if (table > 0) appendString(newKey, std::exchange(newKey, {}));
-    appendString(out, newKey.append(between(endOf(group), endOf(key))));
+    newKey.append(between(endOf(group), endOf(key)));
+    std::string newState;
     for (const auto& [function, offset] : groups.layoutOf(table).parts()) {
       if (function == &functionOf(AggregateKind::kFirst) || function == &functionOf(AggregateKind::kLast)) {
-        appendVarint(out, in.varint());
-        appendSigned(out, in.signedVarint());
-        appendString(out, redacted(in.string()));
+        appendVarint(newState, in.varint());
+        appendSigned(newState, in.signedVarint());
+        appendString(newState, redacted(in.string()));
       } else {
         function->decode(in, reinterpret_cast<char*>(state.data()));
-        function->encode(reinterpret_cast<const char*>(state.data()), out);
+        function->encode(reinterpret_cast<const char*>(state.data()), newState);
       }
+    }
+    if (panel == "problems") {
+      appendProblems(out, newKey, ByteReader(newState));
+    } else {
+      appendString(out, newKey);
+      out += newState;
     }
   }
   return out;

@@ -17,7 +17,7 @@ namespace logmill {
 std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, std::string_view payload);
 
 // The same for a block of groups of one of a report's panels, whose schema the file does not hold.
-std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view payload,
+std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view panel, std::string_view payload,
                                               const ResultSchema& schema, const Aggregation& groups);
 
 }  // namespace logmill

@@ -1,12 +1,14 @@
 """The report in a real browser."""
 
 import base64
+import contextlib
 import http.server
 import subprocess
 import threading
+import time
 
 from tests.browser.chromium import Chromium, Tab
-from tests.report.harness import SAMPLES, TIMED, ReportCase, access_line
+from tests.report.harness import LOGMILL, SAMPLES, TIMED, ReportCase, access_line, app_line
 
 # Elements and attributes that load, lead or run something. The page's own script and icon are the only ones.
 ACTIVE_PARTS = """[...document.querySelectorAll("*")].filter(e =>
@@ -111,6 +113,7 @@ class ReadingTest(BrowserCase):
         tab.hover(".wide line[x2='100%'][y1='50%']", across=(busiest + 0.5) / len(rows))
         _, requests, views, *_ = rows[busiest]
         self.assertEqual(tab.visible_texts(".tip p")[:2], [f"Requests{requests}", f"Page views{views}"])
+        self.assertRegex(tab.visible_texts(".tip p")[-1], r"^Error rate[\d.]+%$")
 
     def test_rounded_numbers_and_heat_cells_give_exact_values(self):
         tab = self.open()
@@ -211,11 +214,8 @@ class LongTablesTest(BrowserCase):
                 for _ in range(2):
                     tab.click(f"#{panel} th[data-name={column}] button")
                     command = tab.visible_texts(f"#{panel} .command code")[0]
-                    printed = self.run_here(["bash", "-c",
-                                             f'"$LOGMILL"{command.removeprefix("logmill")}']).stdout.decode()
                     self.assertIn(f"--sort {column} --top 100", command)
-                    self.assertEqual(tab.visible_texts(f"#{panel} tbody bdi"),
-                                     [line.split("\t")[0] for line in printed.splitlines()])
+                    self.assertEqual(tab.visible_texts(f"#{panel} tbody bdi"), [row[0] for row in self.paste(command)])
 
     def test_the_filter_finds_a_folded_row_and_shows_its_whole_path(self):
         wanted = self.page.rows("not-found")[150][0]
@@ -226,6 +226,20 @@ class LongTablesTest(BrowserCase):
         self.assertRegex(tab.visible_texts("#not-found summary span")[0], r"^1 of the [\d,]+ in this page, of 1,500$")
         key = "document.querySelector('#not-found th span')"
         self.assertTrue(tab.evaluate(f"{key}.scrollWidth <= {key}.clientWidth"))
+
+    def test_the_filter_offers_a_command_for_a_row_that_the_page_lacks(self):
+        rare = "/zz/My%20File's%20(1).c++"
+        self.report(self.log([access_line(path=f"/{number}", status=404) for number in range(1500)] * 2 +
+                             [access_line(path=rare, status=404), access_line(path="/A%20b", status=404)] +
+                             [access_line(path="/A%20b", status=404)] * 9))
+        tab = self.open()
+        tab.click("#not-found input")
+        tab.call("Input.insertText", text="a b")
+        self.assertEqual(tab.visible_texts("#not-found tbody bdi"), ["/A b"])
+        tab.evaluate("document.activeElement.select()")
+        tab.call("Input.insertText", text="my file's (1).c++")
+        self.assertEqual(tab.visible_texts("#not-found tbody bdi"), [])
+        self.assertEqual([row[0] for row in self.paste(tab.visible_texts("#not-found .offered code")[0])], [rare])
 
     def test_in_print_a_table_says_how_much_it_shows_and_repeats_its_titles(self):
         tab = self.open()
@@ -238,3 +252,58 @@ class LongTablesTest(BrowserCase):
         self.assertGreater(len(with_clients), 2)
         for page in with_clients:
             self.assertRegex(page, r"Address +Requests")
+
+
+class ApplicationTest(BrowserCase):
+    def test_a_row_leads_to_its_records(self):
+        errors = [app_line(at, "ERROR", f"can't reach \"the db\" after {at} tries") for at in range(3)]
+        others = [app_line(9, "WARN", "can't reach \"the db\" after 9 tries"), app_line(10, "ERROR", "gave up")]
+        self.report(self.log(errors + others))
+        tab = self.open()
+        tab.click("#problems tbody th")
+        self.assertEqual(self.paste(tab.visible_texts("#problems .offered code")[0]), [[line] for line in errors])
+        tab.press("ArrowDown")
+        tab.press("Enter")
+        self.assertEqual(self.paste(tab.visible_texts("#problems .offered code")[0]), [[others[1]]])
+
+    def test_a_row_shows_its_level_and_exception_and_labels_its_times_on_a_phone(self):
+        self.report(SAMPLES / "incident/app.log")
+        tab = self.open(width=390)
+        self.assertEqual(tab.visible_texts("#problems tbody tr:first-child :is(.level, small)"),
+                         ["error", "⇒ java.lang.IllegalStateException"])
+        labels = """[...document.querySelectorAll("#problems tbody tr:first-child td[data-title]")]
+            .map(cell => getComputedStyle(cell, "::before").content)"""
+        self.assertEqual(tab.evaluate(labels), ['"First seen"', '"Last seen"'])
+
+    def wait_for(self, condition):
+        limit = time.monotonic() + 60
+        while time.monotonic() < limit:
+            # A page that is just reloading has no script to ask.
+            with contextlib.suppress(RuntimeError):
+                if condition():
+                    return
+            time.sleep(.1)
+        self.fail("it did not happen in time")
+
+    def test_a_followed_page_starts_empty_reloads_and_keeps_what_the_reader_chose(self):
+        def append(lines):
+            with open(self.folder / log, "a") as file:
+                file.writelines(line + "\n" for line in lines)
+        log = self.log([], "app.log")
+        follower = subprocess.Popen([LOGMILL, "report", "--follow", "-q", "-o", self.output, log], cwd=self.folder)
+        self.addCleanup(follower.wait)
+        self.addCleanup(follower.kill)
+        self.wait_for(lambda: self.output.exists() and "No records to show yet" in self.output.read_text())
+        append(app_line(at, "INFO", " ".join([f"step{letter}"] * (1 + at))) for at, letter in enumerate("abcdefghijklm"))
+        self.wait_for(lambda: "stepm" in self.output.read_text())
+        tab = self.open()
+        tab.click("#patterns th[data-name=first] button")
+        tab.click("#patterns input")
+        tab.call("Input.insertText", text="stepb")
+        append([app_line(20, "ERROR", "stepb failed")])
+        self.wait_for(lambda: tab.visible_texts("dd[data-name=errors]") == ["1"] and tab.visible_texts(".list input"))
+        self.assertEqual(tab.visible_texts("#patterns tbody bdi"), ["stepb failed", "stepb stepb"])
+        self.assertEqual(tab.visible_texts("#patterns th[aria-sort]"), ["First seen"])
+        follower.terminate()
+        self.assertEqual(follower.wait(), 0)
+        self.assertNotIn("data-reload-seconds=", self.output.read_text())

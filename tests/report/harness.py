@@ -21,6 +21,10 @@ def access_line(seconds=0, ip="192.0.2.1", path="/", status=200, size=100, refer
     return f'{ip} - - [{time}] "GET {path} HTTP/1.1" {status} {size} "{referer}" "{agent}"'
 
 
+def app_line(seconds=0, level="INFO", message="started"):
+    return f"{START + datetime.timedelta(seconds=seconds):%Y-%m-%d %H:%M:%S} {level} {message}"
+
+
 class Element:
     def __init__(self, tag, attributes):
         self.tag = tag
@@ -84,7 +88,8 @@ class Page(HTMLParser):
 
     def cells(self, row):
         key, *remarks = [text.value or text.text for text in row.all("th")[0].all("bdi") or row.all("th")]
-        return [key, *(cell.value for cell in row.all("td") if cell.value), *remarks]
+        levels = [tag.text for tag in row.all("b") if "level" in tag.attributes["class"]]
+        return [key, *levels, *(cell.value for cell in row.all("td") if cell.value), *remarks]
 
     def means(self):
         return {(row.all("th")[0].text, hour): cell.value for row in self.row_elements("hours")
@@ -114,6 +119,12 @@ class ReportCase(unittest.TestCase):
     def run_here(self, words, stdin=b"", **environment):
         environment = {**os.environ, "TZ": "UTC", "LOGMILL": str(LOGMILL), **environment}
         return subprocess.run(words, cwd=self.folder, env=environment, input=stdin, capture_output=True, timeout=600)
+
+    def paste(self, command):
+        """Runs a command of the page as a reader in another zone would, and returns its rows."""
+        done = self.run_here(["bash", "-c", 'logmill() { "$LOGMILL" "$@"; }\n' + command], TZ="America/Lima")
+        self.assertEqual(done.returncode, 0, (command, done.stderr))
+        return [line.split("\t") for line in done.stdout.decode().splitlines()]
 
     def report(self, *arguments, exit_code=0, **settings):
         done = self.run_here([LOGMILL, "report", "-o", self.output, *arguments], **settings)

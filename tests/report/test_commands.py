@@ -9,12 +9,6 @@ from tests.support.mmdb import database
 
 
 class CommandsTest(ReportCase):
-    def paste(self, command):
-        # The reader is in another zone than the report's author.
-        done = self.run_here(["bash", "-c", 'logmill() { "$LOGMILL" "$@"; }\n' + command], TZ="America/Lima")
-        self.assertEqual(done.returncode, 0, (command, done.stderr))
-        return [line.split("\t") for line in done.stdout.decode().splitlines()]
-
     def check_lines(self, page, printed):
         counters = json.loads(printed[0][0])
         expected = {name: counters[name] for name in ["used", "filtered", "skipped"]}
@@ -126,3 +120,24 @@ class CommandsTest(ReportCase):
     def test_no_pattern_that_names_other_files(self):
         names = [self.log([access_line(3600 * at)], f"access.log.{at}") for at in range(12)]
         self.assertEqual(self.check(*names[1:]).totals()["requests"], "11")
+
+    def test_a_long_list_of_files_that_no_pattern_fits(self):
+        names = [self.log([access_line(3600 * at)], f"{at}-{'of-the-site-' * 5}.log") for at in range(31)]
+        self.assertEqual(self.check(*names[1:]).root.all("h1")[0].text, "30 files")
+
+    def test_a_folder_with_an_error_log(self):
+        (self.folder / "logs").mkdir()
+        self.log([access_line(at) for at in range(9)], "logs/access.log")
+        self.log(["2024/03/04 10:00:00 [error] 7#7: *1 open() failed"], "logs/error.log")
+        self.assertEqual(self.check("logs").totals()["requests"], "9")
+
+    def test_a_web_log_whose_times_have_no_offset(self):
+        line = ('Mar  4 10:00:00 lb haproxy[7]: 192.0.2.1:4000 [04/Mar/2024:%02d:30:00.000] web app/one 1/0/2/3/6 200 '
+                '100 - - ---- 1/1/1/1/0 0/0 "GET / HTTP/1.1"')
+        page = self.check(self.log(line % hour for hour in range(24)), least_panels=8, TZ="Asia/Tokyo")
+        self.assertEqual([row[1] for row in page.rows("days")], ["24"])
+
+    def test_a_window_that_is_wider_than_the_log(self):
+        log = self.log(access_line(hour * 3600) for hour in range(48))
+        page, whole = self.check(log, "--since", "2024-01-01", "--until", "2024-06-01"), self.report(log)
+        self.assertEqual((page.means(), page.rows("days")), (whole.means(), whole.rows("days")))

@@ -5,7 +5,7 @@ import json
 import random
 
 
-from tests.report.harness import LOGMILL, SAMPLES, TIMED, Page, ReportCase, access_line
+from tests.report.harness import LOGMILL, SAMPLES, TIMED, Page, ReportCase, access_line, app_line
 from tests.support.mmdb import database
 
 GOOGLEBOT = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://bot.example/)"
@@ -66,8 +66,7 @@ class ContentTest(ReportCase):
         self.assertEqual(page.rows("not-found"), [["/gone", "3", "1", "2", "https://own.example/index"]])
         self.assertIn("give --site", self.report(self.log(lines)).panels["referrers"].text)
         page = self.report(self.log(f"www.own.example:443 {line}" for line in lines))
-        self.assertEqual([row[0] for row in page.rows("referrers")],
-                         ["news.example", "blog.own.example", "shown.example"])
+        self.assertEqual([row[0] for row in page.rows("referrers")], ["news.example", "shown.example"])
 
     def test_lost_files_are_named_at_the_top(self):
         (self.folder / "cut.gz").write_bytes(gzip.compress((SAMPLES / "access.log").read_bytes())[:3000])
@@ -96,7 +95,7 @@ class ContentTest(ReportCase):
                       "The busiest hour began at 00:00 on Monday 4 March, with 3 requests.", page.panels["days"].text)
 
     def test_paths_are_shown_with_their_characters(self):
-        paths = {"/%E6%B0%B4%20%2F": "/水%20%2F", "/caf\\xC3\\xA9": "/café", "/%E9": "/%E9",
+        paths = {"/%E6%B0%B4%20%2F": "/水 /", "/caf\\xC3\\xA9": "/café", "/%E9": "/%E9",
                  "/%E2%80%AE": "/\\xe2\\x80\\xae"}
         page = self.report(self.log(access_line(path=path) for path in paths))
         self.assertEqual({key.value or key.text: key.text for key in page.panels["pages"].all("bdi")}, paths)
@@ -123,7 +122,65 @@ class ContentTest(ReportCase):
         self.assertEqual(page.totals(), {"records": "501", "warnings": "16", "errors": "56"})
         self.assertEqual([row[3] for row in page.rows("timeline")], ["0", "56"])
         self.assertEqual(page.rows("problems")[0][:3],
-                         ["Prices - could not price product <*> id=<*> ⇒ java.lang.IllegalStateException", "56", "56"])
+                         ["Prices - could not price product <*> id=<*> ⇒ java.lang.IllegalStateException", "error", "56"])
+
+    def test_errors_come_first_with_times_of_their_own(self):
+        lines = [app_line(9 * HOUR + minute * 60, "WARN", "disk is slow") for minute in range(360)]
+        lines += [app_line(14 * HOUR + minute * 60, "ERROR", "disk is slow") for minute in range(5)]
+        page = self.report(self.log(lines))
+        self.assertEqual([row[:5] for row in page.rows("problems")],
+                         [["disk is slow", "error", "5", "5", "2024-03-04T14:00:00+00:00"],
+                          ["disk is slow", "warn", "360", "0", "2024-03-04T09:00:00+00:00"]])
+        self.assertEqual([[tag.text for tag in row.all("b")] for row in page.row_elements("problems")],
+                         [["error", "new"], ["warn"]])
+        self.assertIn("Errors began at 14:00:00 on Monday 4 March 2024, with disk is slow", page.panels["problems"].text)
+
+    def test_the_error_rate_is_of_errors_alone(self):
+        page = self.report(self.log(app_line(at, "WARN") for at in range(20)))
+        rate = page.panels["timeline"].all("figure")[-1]
+        self.assertEqual(([path.attributes["d"] for path in rate.all("path")], rate.all("span")[0].text),
+                         ([""], "no errors"))
+
+    def test_each_level_has_one_row(self):
+        page = self.report(self.log(json.dumps({"time": 1709546400000, "level": level, "msg": "a"})
+                                    for level in [30, 30, 50, "ERROR", "error", "odd"]))
+        self.assertEqual(page.rows("levels"), [["error", "3"], ["info", "2"], ["odd", "1"]])
+
+    def test_times_without_dates_give_a_page_without_charts(self):
+        page = self.report(self.log(f"10:00:0{at}.123 [main] ERROR com.shop.Cart - lost item {at}" for at in range(5)))
+        self.assertEqual((page.totals()["errors"], "timeline" in page.panels), ("5", False))
+
+    def test_a_log_without_agents_says_that_bots_are_included(self):
+        text = self.report(SAMPLES / "formats/common.log").root.all("body")[0].text
+        self.assertIn("Bots are included", text)
+        self.assertNotRegex(text, "by people|without bots|people's")
+        self.assertNotIn("Bots are included", self.report(SAMPLES / "access.log").root.text)
+
+    def test_notes_name_the_option_that_would_help(self):
+        def notes(*arguments):
+            return self.report(*arguments).root.all("ul")[0].text
+        log = self.log(access_line(at, f"10.0.0.{at % 2}") for at in range(20))
+        self.assertIn("--set ip=client_ip", notes(log))
+        self.assertEqual(notes(self.log((access_line(at, f"192.0.2.{at}") for at in range(20)), "b.log")), "")
+        (self.folder / "db").write_bytes(database("DBIP-Country-Lite", {"192.0.2.0/24": {"country_code": "SE"}}))
+        self.assertIn("--geoip knows none", notes(log, "--geoip", "db"))
+        self.assertEqual(notes("b.log", "--geoip", "db"), "")
+
+    def test_ties_years_and_reasons_are_in_words(self):
+        page = self.report(self.log([access_line(-64 * DAY, status=500), access_line(-63 * DAY, status=500), "junk"]))
+        self.assertIn("Sunday 31 December 2023, with 1 request; 1 later day had as many", page.panels["days"].text)
+        self.assertIn("most 5xx: 1 of 1, Sun 31 Dec 2023 00:00, and in 1 later bucket", page.panels["timeline"].text)
+        self.assertIn("1 Jan 2024 00:00", page.panels["server-errors"].text)
+        self.assertIn("does not fit its file's format", page.panels["lines"].text)
+
+    def test_no_errors_is_said_only_of_the_part_that_is_shown(self):
+        log = self.log([access_line(0, status=500), access_line(DAY), access_line(DAY + 60)])
+        self.assertIn("no 5xx in the part that is shown", self.report(log, "--every", "1m").panels["timeline"].text)
+
+    def test_it_says_when_it_was_made(self):
+        page = self.report(self.log([access_line()]), "--now", "2024-03-05T07:08:09Z")
+        self.assertIn("Made Tue 5 Mar 2024, 07:08:09", page.root.all("header")[0].text)
+        self.assertEqual(page.root.having("data-reload-seconds"), [])
 
     def test_a_table_of_messages_with_its_own_name_for_the_time_or_with_none(self):
         for name, options, has_time in [("timestamp", [], True), ("when", ["--time-field", "when"], True),
@@ -188,9 +245,10 @@ class ContentTest(ReportCase):
         self.assertEqual(str(counters["used"]), page.totals()["requests"])
 
     def test_same_bytes_however_the_work_is_split(self):
-        self.report(*TIMED, SAMPLES / "timed.log", "-j", "1")
+        now = "2024-04-01T00:00:00Z"
+        self.report(*TIMED, SAMPLES / "timed.log", "-j", "1", "--now", now)
         expected = self.output.read_bytes()
-        self.report(*TIMED, SAMPLES / "timed.log", "-j", "5", LOGMILL_CHUNK_BYTES="700")
+        self.report(*TIMED, SAMPLES / "timed.log", "-j", "5", "--now", now, LOGMILL_CHUNK_BYTES="700")
         self.assertEqual(self.output.read_bytes(), expected)
 
 

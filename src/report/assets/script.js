@@ -1,4 +1,4 @@
-// Adds exact values, sorting, filtering and copying to a page that is complete without them.
+// Adds exact values, sorting, filtering, copying and reloading to a page that is complete without them.
 // Text from the log is only ever moved with textContent.
 "use strict";
 
@@ -33,6 +33,7 @@ function hideTip() {
 // They are taken now, so that sorting their table later does not move them under the bars.
 const buckets = all(".buckets tbody tr");
 const bucketTitles = all(".buckets thead th").map((cell) => cell.textContent);
+const errorColumn = document.querySelector(".buckets [data-name=errors], .buckets [data-name=status_5xx]")?.cellIndex;
 let focusedBucket = 0;
 
 function showBucket(place, bucket) {
@@ -43,6 +44,10 @@ function showBucket(place, bucket) {
   }
   const [time, ...values] = [...buckets[bucket].cells].map((cell) => cell.textContent);
   const lines = values.map((value, at) => element("p", {}, bucketTitles[at + 1], element("b", {}, value)));
+  const [records, errors] = [1, errorColumn].map((at) => Number(buckets[bucket].cells[at]?.dataset.value));
+  if (errorColumn && records > 0) {
+    lines.push(element("p", {}, "Error rate", element("b", {}, `${Number(((100 * errors) / records).toPrecision(3))}%`)));
+  }
   showTip(place, element("b", {}, time), ...lines);
 }
 
@@ -146,6 +151,16 @@ function sortValue(cell) {
 
 const compare = (a, b) => (a > b) - (a < b);
 
+// Makes a regular expression for a text, with no character that a query or a shell would need quoted again. A query's
+// urldecode() turns a plus into a space.
+function patternFor(text) {
+  const escaped = (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return text.replace(/[^\w /:,=-]/g, (character) => {
+    if (character > "~") return character;
+    return { ".": "[.]", "+": "[+ ]" }[character] ?? escaped(character);
+  });
+}
+
 // A table that lacks some rows has the true first ones of each column, as many as its title's `top` says. So it sorts
 // only from the largest down, and shows no more than those.
 class List {
@@ -154,34 +169,67 @@ class List {
     this.rows = [...this.body.rows];
     this.headings = all("thead th:not(.share)", table);
     this.isWhole = !this.headings[1].dataset.top;
-    this.unfold = table.closest(".list")?.querySelector(".unfold");
+    this.list = table.closest(".list");
+    this.id = table.closest(".card").id;
+    this.unfold = this.list?.querySelector(".unfold");
     this.command = table.closest(".card").querySelector(".command code");
+    this.sorted = this.headings.find((heading) => "sorted" in heading.dataset) ?? this.headings[1];
     this.firstCommand = this.command.textContent;
-    this.top = Number(this.headings[1].dataset.top ?? Infinity);
+    this.top = Number(this.sorted.dataset.top ?? Infinity);
     this.wanted = "";
+    this.clicks = [];
 
     for (const row of this.rows) row.hidden = false;
     for (const heading of this.headings.slice(this.isWhole ? 0 : 1)) {
       heading.replaceChildren(element("button", { onclick: () => this.sortBy(heading) }, heading.textContent));
     }
-    if (!table.closest("#days, .buckets")) this.headings[1].setAttribute("aria-sort", "descending");
+    if (!table.closest("#days, .buckets")) this.sorted.setAttribute("aria-sort", "descending");
     if (this.unfold) this.addFilter(table.closest(".card").querySelector("h2").textContent);
+    if (this.list?.dataset.end) {
+      this.body.addEventListener("click", (event) => this.choose(event.target.closest("tr")));
+      this.body.addEventListener("keydown", (event) => event.key === "Enter" && this.choose(event.target.closest("tr")));
+    }
     this.show();
   }
 
+  // Shows a command under the table, or with no command hides the last one.
+  offer(purpose, command) {
+    this.offered?.remove();
+    if (!command) return;
+    const code = element("code", {}, command);
+    this.offered = element("div", { className: "command offered" }, element("span", {}, purpose), code);
+    this.list.after(this.offered);
+    addCopyButton(code);
+  }
+
+  choose(row) {
+    this.chosen?.classList.remove("chosen");
+    this.chosen = row;
+    row?.classList.add("chosen");
+    const start = this.firstCommand.slice(0, this.firstCommand.indexOf("logmill "));
+    this.offer("Its records", row && `${start}logmill clean ${row.dataset.where}${this.list.dataset.end}`);
+  }
+
+  filterBy(text) {
+    this.box.value = text;
+    this.wanted = text.trim().toLowerCase();
+    this.unfold.open ||= this.wanted !== "";
+    this.show();
+    if (this.isWhole) return;
+    const test = ` -w '${this.list.dataset.key}~"(?i)${patternFor(text.trim())}"' --agg `;
+    this.offer("To search all rows", this.wanted && this.firstCommand.replace(" --agg ", () => test));
+  }
+
   addFilter(title) {
-    const box = element("input", { type: "search", placeholder: "Filter", ariaLabel: `Filter ${title}` });
-    box.addEventListener("input", () => {
-      this.wanted = box.value.trim().toLowerCase();
-      this.unfold.open ||= this.wanted !== "";
-      this.show();
-    });
+    const box = (this.box = element("input", { type: "search", placeholder: "Filter", ariaLabel: `Filter ${title}` }));
+    box.addEventListener("input", () => this.filterBy(box.value));
     this.unfold.before(box);
     this.unfold.addEventListener("toggle", () => setStop(this.body, this.body.rows[0]?.cells[0]));
   }
 
   sortBy(heading) {
     const column = heading.cellIndex;
+    this.clicks.push(column);
     const before = heading.getAttribute("aria-sort");
     const ascending = this.isWhole && (before ? before === "descending" : column === 0);
     for (const other of this.headings) other.removeAttribute("aria-sort");
@@ -192,7 +240,7 @@ class List {
     if (!this.isWhole) {
       const { name, top } = heading.dataset;
       this.top = Number(top);
-      this.command.textContent = this.firstCommand.replace(/ --top \d+/, ` --sort ${name} --top ${top}`);
+      this.command.textContent = this.firstCommand.replace(/( --sort \S+)? --top \d+/, ` --sort ${name} --top ${top}`);
     }
     this.show();
   }
@@ -230,22 +278,49 @@ async function copy(command) {
   }
 }
 
-// One stays open, since closing it would move the button from under the pointer.
-function addCopyButtons() {
-  for (const command of all(".command code")) {
-    const button = element("button", {}, "Copy");
-    button.addEventListener("click", async () => {
-      button.textContent = (await copy(command)) ? "Copied" : "Selected";
-      setTimeout(() => (button.textContent = "Copy"), 1500);
-    });
-    command.tabIndex = 0;
-    command.classList.add("closed");
-    command.addEventListener("focus", () => command.classList.remove("closed"));
-    command.after(button);
+// A command that was opened stays open, since closing it would move the button from under the pointer.
+function addCopyButton(command) {
+  const button = element("button", {}, "Copy");
+  button.addEventListener("click", async () => {
+    button.textContent = (await copy(command)) ? "Copied" : "Selected";
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  command.tabIndex = 0;
+  command.classList.add("closed");
+  command.addEventListener("focus", () => command.classList.remove("closed"));
+  command.after(button);
+}
+
+// Reloading a page that --follow keeps current. What the reader has chosen travels in the history's entry.
+
+function reloadKeeping(lists) {
+  if (!getSelection().isCollapsed) return;
+  const views = lists.map(({ id, clicks, box, chosen }) => {
+    return [id, { clicks, text: box?.value, isTyping: box === document.activeElement, chosen: chosen?.dataset.where }];
+  });
+  const open = all("details[open]").map((part) => part.closest(".card").id);
+  history.replaceState({ views: Object.fromEntries(views), open }, "");
+  location.reload();
+}
+
+function restore(lists, { views, open }) {
+  for (const list of lists.filter(({ id }) => views[id])) {
+    const { clicks, text, isTyping, chosen } = views[list.id];
+    for (const column of clicks) {
+      const heading = list.headings.find(({ cellIndex }) => cellIndex === column);
+      if (heading) list.sortBy(heading);
+    }
+    if (text && list.box) list.filterBy(text);
+    if (chosen) list.choose(list.rows.find((row) => row.dataset.where === chosen));
+    if (isTyping) list.box?.focus({ preventScroll: true });
   }
+  for (const part of all("details")) part.open = open.includes(part.closest(".card").id);
 }
 
 addCountryNames();
 addExactValues();
-for (const table of all(".rows table")) new List(table);
-addCopyButtons();
+all(".command code").forEach(addCopyButton);
+const lists = all(".rows table").map((table) => new List(table));
+if (history.state) restore(lists, history.state);
+const { reloadSeconds } = document.getElementById("made").dataset;
+if (reloadSeconds) setInterval(reloadKeeping, 1000 * reloadSeconds, lists);

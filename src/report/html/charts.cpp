@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "report/html/formatting.h"
@@ -77,15 +78,22 @@ std::string timeAxis(std::span<const absl::CivilSecond> starts, std::string_view
   return svg;
 }
 
+// Names the first bucket that has the series' highest value, and says how many others have it too.
+std::string timeOfPeak(const Series& series, std::span<const absl::CivilSecond> starts) {
+  const auto peak = std::ranges::max_element(series);
+  const auto ties = static_cast<std::uint64_t>(std::ranges::count(series, *peak) - 1);
+  return concat(readableTime(starts.begin()[peak - series.begin()], bucketLayout(starts)),
+                ties > 0 ? concat(", and in ", counted(ties, "later bucket")) : "");
+}
+
 std::string draw(const Chart& chart, std::span<const absl::CivilSecond> starts) {
   const Series& heights = chart.layers.front().heights;
   const auto peak = std::max_element(heights.begin(), heights.end());
   const double top = axisTop(*peak, chart.unit);
   std::string summary = chart.summary;
   if (summary.empty()) {
-    summary = *peak <= 0 ? "none"
-                         : concat("peak ", readableNumber(*peak, chart.unit), ", ",
-                                  readableTime(starts.begin()[peak - heights.begin()], bucketLayout(starts)));
+    summary =
+        *peak <= 0 ? "none" : concat("peak ", readableNumber(*peak, chart.unit), ", ", timeOfPeak(heights, starts));
   }
   std::string legend;
   std::string plot;
@@ -118,11 +126,11 @@ double percentOf(double part, double whole) { return whole > 0 ? 100 * part / wh
 
 // Describes the bucket with the most errors. The rate would mislead, as one error in an idle hour is not an outage.
 std::string worstPeriod(const Series& errors, const Series& all, std::string_view name,
-                        std::span<const absl::CivilSecond> starts) {
+                        std::span<const absl::CivilSecond> starts, bool isPart) {
   const auto worst = static_cast<std::size_t>(std::ranges::max_element(errors) - errors.begin());
-  if (errors[worst] == 0) return concat("no ", name);
+  if (errors[worst] == 0) return concat("no ", name, isPart ? " in the part that is shown" : "");
   return concat("most ", name, ": ", readableNumber(errors[worst], Unit::kNone), " of ",
-                readableNumber(all[worst], Unit::kNone), ", ", readableTime(starts[worst], bucketLayout(starts)));
+                readableNumber(all[worst], Unit::kNone), ", ", timeOfPeak(errors, starts));
 }
 
 std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSecond> starts) {
@@ -143,8 +151,8 @@ std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSe
   charts[0].layers.push_back({"s5", errors, name});
   charts.push_back({.title = "Error rate",
                     .unit = Unit::kPercent,
-                    .layers = {{"s4", combined(both, all, percentOf)}, {"s5", combined(errors, all, percentOf)}},
-                    .summary = worstPeriod(errors, all, lowerCase(name), starts)});
+                    .layers = {{"s5", combined(errors, all, percentOf)}},
+                    .summary = worstPeriod(errors, all, lowerCase(name), starts, timeline.period.has_value())});
   return charts;
 }
 

@@ -1,7 +1,9 @@
 #include "report/html/page.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 
@@ -15,6 +17,7 @@
 #include "report/html/html.h"
 #include "report/html/tables.h"
 #include "value/column.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {
@@ -30,13 +33,13 @@ std::string card(std::string_view id, std::string_view title, std::string_view n
                 body, commandLine(command), "</section>\n");
 }
 
-std::string figures(const Panel& panel) {
+std::string figures(const Panel& panel, const ReportContent& content) {
   std::string html = concat(R"(<section class="card" id=")", panel.id, R"("><dl>)");
   for (const Measure& measure : panel.measures) {
     if (!measure.isColumn()) continue;
     const PanelValue& value = panel.total(measure.name);
-    html += concat("<div><dt>", measure.title, measure.name == "views" ? " by people" : "", "</dt><dd",
-                   measure.role == Measure::Role::kErrors && value.number > 0 ? R"( class="bad")" : "",
+    html += concat("<div><dt>", measure.title, measure.name == "views" && !content.includesBots ? " by people" : "",
+                   "</dt><dd", measure.role == Measure::Role::kErrors && value.number > 0 ? R"( class="bad")" : "",
                    R"( data-name=")", measure.name, R"(" data-value=")", value.text, R"(">)",
                    readableValue(value, measure.unit), "</dd></div>\n");
   }
@@ -45,18 +48,19 @@ std::string figures(const Panel& panel) {
 
 constexpr std::string_view kDayAndTime = "%a %-d %b %Y, %H:%M";
 
+std::string timeElement(Instant instant, std::string_view layout, const Zone& zone) {
+  return concat(R"(<time datetime=")", zone.format(instant), R"(">)", readableTime(zone.wallClock(instant), layout),
+                "</time>");
+}
+
 std::string periodText(const ReportContent& content) {
   if (!content.period) return {};
   const Zone& zone = content.zone;
   const Instant first = content.period->start;
   const Instant last = content.period->end - kMicrosPerSecond;
-  const auto time = [&zone](Instant instant, std::string_view layout) {
-    return concat(R"(<time datetime=")", zone.format(instant), R"(">)", readableTime(zone.wallClock(instant), layout),
-                  "</time>");
-  };
   const bool oneDay = absl::CivilDay(zone.wallClock(first)) == absl::CivilDay(zone.wallClock(last));
-  return concat(time(first, kDayAndTime), " to ", time(last, oneDay ? "%H:%M" : kDayAndTime), " (",
-                htmlText(zone.name()), ")");
+  return concat(timeElement(first, kDayAndTime, zone), " to ", timeElement(last, oneDay ? "%H:%M" : kDayAndTime, zone),
+                " (", htmlText(zone.name()), ")");
 }
 
 std::string outliersText(const ReportContent& content) {
@@ -70,17 +74,41 @@ std::string outliersText(const ReportContent& content) {
                 ": counted, but not in the charts of time");
 }
 
+// Says when the first error came. That is known only if the rows hold every kind of error, which they list first.
+std::string firstErrorText(const Panel& problems, const ReportContent& content) {
+  const std::optional<std::size_t> first = problems.column("first");
+  const auto isError = [](const PanelRow& row) { return levelOf(row.level) >= Level::kError; };
+  const auto end = std::ranges::partition_point(problems.rows, isError);
+  if (!first || end == problems.rows.begin() ||
+      (end == problems.rows.end() && problems.rows.size() < problems.totalRows))
+    return {};
+  const PanelRow& earliest = *std::ranges::min_element(problems.rows.begin(), end, {},
+                                                       [&](const PanelRow& row) { return row.values[*first].number; });
+  return concat("Errors began at ",
+                timeElement(instantOf(earliest.values[*first].number), "%H:%M:%S on %A %-d %B %Y", content.zone),
+                ", with <bdi>", htmlText(earliest.key.text), "</bdi>");
+}
+
+TableTimes tableTimesOf(const ReportContent& content) {
+  if (!content.period) return {};
+  return {.spanYears = content.totals.total("first").wallClock.year() != content.totals.total("last").wallClock.year(),
+          .newAfter = std::midpoint(content.period->start, content.period->end)};
+}
+
 std::string panelCard(const Panel& panel, const ReportContent& content) {
-  if (panel.view == Panel::View::kFigures) return figures(panel);
+  if (panel.view == Panel::View::kFigures) return figures(panel, content);
   if (panel.view == Panel::View::kTimeline)
-    return card(panel.id, panel.title, panel.note, timelineCharts(panel) + timelineTable(panel), panel.command);
+    return card(panel.id, panel.title, panel.note, timelineCharts(panel) + timelineTable(panel, tableTimesOf(content)),
+                panel.command);
   if (panel.view == Panel::View::kHeatMap) {
     return card(panel.id, panel.title, concat("Mean ", content.record, "s in an hour, by weekday"),
                 heatMap(panel, content.record), panel.command);
   }
-  const std::string highlight =
-      panel.highlight.empty() ? "" : concat(R"(<p class="finding">)", panel.highlight, "</p>");
-  return card(panel.id, panel.title, panel.note, highlight + rankingTable(panel), panel.command);
+  const std::string finding = panel.id == "problems" ? firstErrorText(panel, content) : panel.highlight;
+  return card(panel.id, panel.title, panel.note,
+              concat(finding.empty() ? "" : concat(R"(<p class="finding">)", finding, "</p>"),
+                     rankingTable(panel, tableTimesOf(content))),
+              panel.command);
 }
 
 // Returns the cards of the panels in `ids` that this report has. They appear side by side where there is room.
@@ -92,6 +120,12 @@ std::string band(const ReportContent& content, std::string_view ids) {
   }
   return cards.empty() ? "" : concat(R"(<div class="band">)", cards, "</div>\n");
 }
+
+// The reasons for dropping a line, in the order of Verdict.
+constexpr std::array<std::string_view, kDropReasons> kDropsInWords = {
+    "the line is too long",        "the line does not fit its file's format", "the row has too many columns",
+    "the row has too few columns", "a field that is needed is empty",         "a number cannot be read",
+    "the time cannot be read",     "the text is not in the file's encoding"};
 
 std::string accountingRow(std::string_view name, std::uint64_t count, std::uint64_t lines, std::string_view remark) {
   const double percent = lines == 0 ? 0 : 100 * static_cast<double>(count) / static_cast<double>(lines);
@@ -113,7 +147,7 @@ std::string accountingTable(const Account& account) {
   if (counters.dropped() == 0) html += accountingRow("dropped", 0, lines, "Lines that could not be read");
   for (std::size_t reason = 0; reason < kDropReasons; ++reason) {
     if (counters.byVerdict[reason] == 0) continue;
-    std::string remark = "Dropped";
+    std::string remark = concat("Dropped: ", kDropsInWords[reason]);
     if (const std::optional<FirstDrop>& first = account.firstDrops[reason]) {
       remark += concat(". See <bdi>", htmlText(first->file), ":", first->dropped.line, "</bdi>");
     }
@@ -136,6 +170,8 @@ std::string notices(const ReportContent& content) {
   std::string html;
   if (!content.filter.empty()) html += concat("<li>Only <code>", htmlText(content.filter), "</code></li>");
   if (counters.dropped() > 0) html += warning(concat(counted(counters.dropped(), "line"), " dropped"));
+  if (content.includesBots) html += warning("Bots are included: the log has no user agents to tell them by");
+  for (const std::string& hint : content.hints) html += warning(htmlText(hint));
   if (content.outliers > 0) html += warning(outliersText(content));
   if (content.totals.rows.front().values.front().number == 0)
     html += warning(concat("No ", content.record, "s to show"));
@@ -158,9 +194,9 @@ std::string colophon(const ReportContent& content) {
       concat("Made by logmill. Nothing is sampled or estimated, and the command under each panel prints its numbers",
              content.isOfAllRuns ? ", for the logs that are still there." : ".");
   if (std::ranges::count(content.panels, "visits", &Panel::id) > 0) {
-    html +=
-        " A client is an address. A visitor is an address with an agent that is no bot, and a visit ends with a pause "
-        "of over 30 minutes.";
+    html += concat(" A client is an address. A visitor is an address",
+                   content.includesBots ? "" : " with an agent that is no bot",
+                   ", and a visit ends with a pause of over 30 minutes.");
     if (!content.filter.empty()) html += " A visit counts if its first page passes the filters.";
   }
   for (const auto& [text, url] : content.credits)
@@ -168,26 +204,42 @@ std::string colophon(const ReportContent& content) {
   return html;
 }
 
+std::string pageAround(const ReportContent& content, std::string_view notices, std::string_view panels,
+                       std::string_view colophon) {
+  const std::string_view kind = content.kind.empty() ? "Report" : content.kind;
+  const std::string source = htmlText(content.source);
+  const std::string title = htmlText(content.title);
+  const std::string made =
+      concat(R"(<span id="made")", content.reloads ? R"( data-reload-seconds="5">)" : ">", "Made ",
+             timeElement(content.made / kMicrosPerSecond * kMicrosPerSecond, "%a %-d %b %Y, %H:%M:%S", content.zone),
+             content.reloads ? ", and kept current" : "", "</span>");
+  return fillSlots(kReportTemplate, {{"title", title.empty() ? concat(kind, ": ", source) : title},
+                                     {"kind", kind},
+                                     {"heading", title.empty() ? source : title},
+                                     {"period", periodText(content)},
+                                     {"made", made},
+                                     {"notices", notices},
+                                     {"panels", panels},
+                                     {"colophon", colophon}});
+}
+
 }  // namespace
 
+std::string waitingPage(const ReportContent& content) {
+  return pageAround(content, R"(<li class="dot s4">No records to show yet</li>)", "", "Made by logmill.");
+}
+
 std::string reportPage(const ReportContent& content) {
-  std::string panels = concat(
-      alert("These numbers are incomplete: some input could not be read.", content.account.failures),
-      alert("Read these numbers with care.", content.warnings), band(content, "visits"), figures(content.totals));
+  std::string panels =
+      concat(alert("These numbers are incomplete: some input could not be read.", content.account.failures),
+             alert("Read these numbers with care.", content.warnings), band(content, "visits"),
+             figures(content.totals, content));
   for (const std::string_view ids :
        {"timeline", "problems", "patterns", "days", "statuses levels hours", "pages entries", "referrers not-found",
         "countries networks", "assets server-errors", "latency", "clients bots", "browsers systems",
         "sources programs"})
     panels += band(content, ids);
-  const std::string source = htmlText(content.source);
-  const std::string title = htmlText(content.title);
-  return fillSlots(kReportTemplate, {{"title", title.empty() ? concat(content.kind, ": ", source) : title},
-                                     {"kind", content.kind},
-                                     {"heading", title.empty() ? source : title},
-                                     {"period", periodText(content)},
-                                     {"notices", notices(content)},
-                                     {"panels", panels + accountingCard(content)},
-                                     {"colophon", colophon(content)}});
+  return pageAround(content, notices(content), panels + accountingCard(content), colophon(content));
 }
 
 }  // namespace logmill

@@ -6,12 +6,14 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/escapes.h"
+#include "functions/mask.h"
 #include "report/html/formatting.h"
 #include "report/html/html.h"
 #include "report/html/time_axis.h"
@@ -24,23 +26,15 @@ namespace {
 constexpr std::size_t kVisibleRows = 10;  // The style sheet hides the rows after this many.
 constexpr std::size_t kLongestKey = 2000;
 
-// Decodes non-ASCII characters that were escaped as %D0%B0 or \xD0\xB0. Returns `url` if the result is not UTF-8.
-std::string decodeNonAscii(std::string_view url) {
-  std::string text;
-  for (std::string_view rest = url; !rest.empty();) {
-    const std::size_t size = rest.starts_with("\\x") ? 4 : 3;
-    const std::string_view code = rest.substr(0, size);
-    const std::string byte = size == 4 ? unescaped(code) : percentDecoded(code);
-    const bool isCoded = code.size() == size && byte.size() == 1 && !isAscii(byte[0]);
-    text += isCoded ? byte[0] : rest[0];
-    rest.remove_prefix(isCoded ? size : 1);
-  }
+// Decodes escapes such as %20 and \xD0\xB0. Returns `url` if the result is not UTF-8.
+std::string decodedUrl(std::string_view url) {
+  std::string text = percentDecoded(unescaped(url));
   return isUtf8(text) ? text : std::string(url);
 }
 
 // Returns an element that shows logged text. If a URL is shown decoded, `data-value` holds the text as it was logged.
 std::string loggedText(std::string_view tag, std::string_view logged, bool isUrl, std::size_t mostBytes) {
-  const std::string shown = isUrl ? decodeNonAscii(logged) : std::string(logged);
+  const std::string shown = isUrl ? decodedUrl(logged) : std::string(logged);
   return concat("<", tag, shown == logged ? "" : concat(R"( data-value=")", htmlText(logged, mostBytes), R"(")"), ">",
                 htmlText(shown, mostBytes), "</", tag, ">");
 }
@@ -142,8 +136,8 @@ std::string LatencyPlot::cell(const PanelRow& row) const {
 
 class Table {
  public:
-  explicit Table(const Panel& panel)
-      : panel_(panel), latency_(panel), hasShares_(panel.sortedTotal && !panel.by.empty()) {}
+  Table(const Panel& panel, const TableTimes& times)
+      : panel_(panel), times_(times), latency_(panel), hasShares_(panel.sortedTotal && !panel.by.empty()) {}
 
   // Returns the table up to its body. The classes "wider" and "widest" put numbers under their key on a narrow screen.
   [[nodiscard]] std::string start(std::string_view style) const {
@@ -154,9 +148,10 @@ class Table {
     for (const Measure& measure : panel_.measures) {
       if (!measure.isColumn()) continue;
       const auto ranked = panel_.rowsByMeasure.find(measure.name);
-      const std::size_t depth = (ranked == panel_.rowsByMeasure.end() ? panel_.rows : ranked->second).size();
-      html += concat(R"(<th data-name=")", measure.name, hasAllRows() ? "" : concat(R"(" data-top=")", depth), R"(">)",
-                     measure.title, "</th>",
+      const bool isOfRows = ranked == panel_.rowsByMeasure.end() || panel_.sort.starts_with(measure.name);
+      const std::size_t depth = (isOfRows ? panel_.rows : ranked->second).size();
+      html += concat(R"(<th data-name=")", measure.name, hasAllRows() ? "" : concat(R"(" data-top=")", depth),
+                     panel_.sort.starts_with(measure.name) ? R"(" data-sorted=")" : "", R"(">)", measure.title, "</th>",
                      hasShares_ && &measure == panel_.measures.data() ? R"(<th class="share">Share</th>)" : "");
     }
     return concat(html, latency_.heading(), "</tr></thead>\n<tbody>");
@@ -169,9 +164,11 @@ class Table {
     for (std::size_t at = 0; at < row.values.size(); ++at) {
       const PanelValue& value = row.values[at];
       if (!panel_.measures[at].isColumn()) continue;
-      html += concat(R"(<td data-value=")", value.text, R"(">)",
-                     value.tag == Tag::kTime ? readableTime(value.wallClock, "%-d %b %H:%M")
-                                             : readableValue(value, panel_.measures[at].unit),
+      html += concat(R"(<td data-value=")", value.text,
+                     value.tag == Tag::kTime ? concat(R"(" data-title=")", panel_.measures[at].title) : "", R"(">)",
+                     value.tag == Tag::kTime
+                         ? readableTime(value.wallClock, times_.spanYears ? "%-d %b %Y %H:%M" : "%-d %b %H:%M")
+                         : readableValue(value, panel_.measures[at].unit),
                      "</td>");
       if (at > 0 || !hasShares_) continue;
       html +=
@@ -183,9 +180,8 @@ class Table {
 
   [[nodiscard]] std::string keyCell(const PanelRow& row, double largest) const {
     const std::string& key = row.key.text;
-    const bool isUrl = panel_.keyTitle == "Path" || panel_.keyTitle == "Route";
     std::string style;
-    std::string text = loggedText("bdi", key, isUrl, kLongestKey);
+    std::string text = loggedText("bdi", key, showsUrls(), kLongestKey);
     if (row.key.tag == Tag::kTime) {
       text = concat(R"(<bdi data-value=")", key, R"(">)", readableTime(row.key.wallClock, "%a %-d %b %Y"), "</bdi>");
     } else if (row.key.tag == Tag::kMissing) {
@@ -194,6 +190,7 @@ class Table {
       style = concat(R"( class="s)", key.front(), R"(")");
       text += concat(" <i>", statusName(key), "</i>");
     }
+    if (isOfPatterns()) text = patternText(row);
     if (const auto remark = panel_.column(Measure::Role::kRemark); remark && row.values[*remark].tag != Tag::kMissing) {
       text += concat("<small>", panel_.measures[*remark].title, " ",
                      loggedText("bdi", row.values[*remark].text, /*isUrl=*/true, kLongestHtmlText), "</small>");
@@ -202,8 +199,36 @@ class Table {
                   R"(%"/></svg><span>)", text, "</span></th>");
   }
 
+  [[nodiscard]] std::string row(const PanelRow& row, double largest, std::string_view attributes) const {
+    return concat(
+        "<tr", attributes,
+        isOfPatterns() ? concat(R"( data-where=")", htmlText(conditionsOf(panel_, row), kNotFound), R"(")") : "", ">",
+        keyCell(row, largest), valueCells(row), "</tr>\n");
+  }
+
+  [[nodiscard]] bool showsUrls() const { return panel_.keyTitle == "Path" || panel_.keyTitle == "Route"; }
+  [[nodiscard]] bool isOfPatterns() const { return panel_.keyTitle == "Pattern"; }
+
  private:
+  // The level and the mark for a new kind come first. The exception at the pattern's end gets a line of its own.
+  [[nodiscard]] std::string patternText(const PanelRow& row) const {
+    const std::string_view pattern = row.key.text;
+    const std::size_t exception = std::min(pattern.find(kExceptionMark), pattern.size());
+    const std::optional<std::size_t> first = panel_.column("first");
+    const bool isNew = first && times_.newAfter && instantOf(row.values[*first].number) > *times_.newAfter;
+    return concat(row.level.empty() ? ""
+                                    : concat(R"(<b class="tag level )", row.level == "warn" ? "s4" : "s5", R"(">)",
+                                             htmlText(row.level), "</b>"),
+                  isNew ? R"(<b class="tag new" title="Not seen in the first half of the period">new</b>)" : "",
+                  "<bdi>", htmlText(pattern.substr(0, exception), kLongestKey),
+                  exception < pattern.size()
+                      ? concat("<small>", htmlText(pattern.substr(exception), kLongestKey), "</small>")
+                      : "",
+                  "</bdi>");
+  }
+
   const Panel& panel_;
+  const TableTimes& times_;
   LatencyPlot latency_;
   bool hasShares_;
 };
@@ -220,29 +245,34 @@ std::string expandControl(const Panel& panel) {
 
 }  // namespace
 
-std::string rankingTable(const Panel& panel) {
+std::string rankingTable(const Panel& panel, const TableTimes& times) {
   if (panel.rows.empty()) return concat(R"(<p class="empty">)", panel.whenEmpty, "</p>");
-  const Table table(panel);
+  const Table table(panel, times);
   const double largest = std::max(1.0, busiestOf(panel.rows).values.front().approximate());
-  std::string html = concat(R"(<div class="list">)", expandControl(panel), table.start("ranking"));
-  std::set<std::string_view> keys;
+  // With these, the page's script makes the commands that find a key and that print a row's records.
+  const std::string_view key = keyExpressionOf(panel);
+  const std::string searched = table.showsUrls() ? concat("urldecode(unescape(", key, "))") : std::string(key);
+  std::string html =
+      concat(R"(<div class="list" data-key=")", htmlText(searched),
+             table.isOfPatterns() ? concat(R"(" data-end=")", htmlText(panel.commandEnd, kNotFound)) : "", R"(">)",
+             expandControl(panel), table.start("ranking"));
+  std::set<std::pair<std::string_view, std::string_view>> keys;
   for (const PanelRow& row : panel.rows) {
-    keys.insert(row.key.text);
-    html += concat("<tr>", table.keyCell(row, largest), table.valueCells(row), "</tr>\n");
+    keys.emplace(row.key.text, row.level);
+    html += table.row(row, largest, "");
   }
   for (const auto& [name, ranked] : panel.rowsByMeasure) {
     for (const PanelRow& row : ranked) {
-      if (keys.insert(row.key.text).second)
-        html += concat("<tr hidden>", table.keyCell(row, largest), table.valueCells(row), "</tr>\n");
+      if (keys.emplace(row.key.text, row.level).second) html += table.row(row, largest, " hidden");
     }
   }
   return html + "</tbody></table></div></div>";
 }
 
-std::string timelineTable(const Panel& timeline) {
+std::string timelineTable(const Panel& timeline, const TableTimes& times) {
   const std::vector<absl::CivilSecond> starts = bucketStarts(timeline);
   const std::string_view layout = bucketLayout(starts);
-  const Table table(timeline);
+  const Table table(timeline, times);
   std::string html = concat(R"(<details class="buckets"><summary>As a table</summary>)", table.start("series"));
   for (std::size_t at = 0; at < starts.size(); ++at) {
     const PanelRow& row = timeline.rows[at];

@@ -79,8 +79,10 @@ std::vector<TimeTick> timeTicks(std::span<const absl::CivilSecond> starts, std::
 
 std::string_view bucketLayout(std::span<const absl::CivilSecond> starts) {
   const auto all = [&](auto holds) { return std::all_of(starts.begin(), starts.end(), holds); };
-  if (!all([](absl::CivilSecond time) { return time.second() == 0; })) return "%a %-d %b %H:%M:%S";
-  if (!all(isMidnight) || starts.size() == 1) return "%a %-d %b %H:%M";
+  const bool spansYears = starts.front().year() != starts.back().year();
+  if (!all([](absl::CivilSecond time) { return time.second() == 0; }))
+    return spansYears ? "%a %-d %b %Y %H:%M:%S" : "%a %-d %b %H:%M:%S";
+  if (!all(isMidnight) || starts.size() == 1) return spansYears ? "%a %-d %b %Y %H:%M" : "%a %-d %b %H:%M";
   return all([](absl::CivilSecond time) { return time.day() == 1; }) ? "%b %Y" : "%a %-d %b %Y";
 }
 

@@ -1,5 +1,5 @@
 // Lists the queries that make up a report. A state keeps each panel's groups under its id, so a change to a panel's
-// query needs a migration.
+// query needs a migration in store/upgrade.cpp.
 #pragma once
 
 #include <span>

@@ -25,16 +25,17 @@ constexpr std::size_t kMostRankedByOtherMeasure = 100;
 
 class RowKeeper final : public RowWriter {
  public:
-  RowKeeper(Panel& panel, std::vector<PanelRow>& rows, Zone zone)
-      : panel_(panel), rows_(rows), zone_(std::move(zone)) {}
+  RowKeeper(Panel& panel, std::vector<PanelRow>& rows, Zone zone, bool isByFirstMeasure)
+      : panel_(panel), rows_(rows), zone_(std::move(zone)), isByFirstMeasure_(isByFirstMeasure) {}
 
   void begin(const ResultHeader& header) override {
-    if (&rows_ == &panel_.rows) panel_.sortedTotal = header.sortedTotal;
+    if (isByFirstMeasure_) panel_.sortedTotal = header.sortedTotal;
   }
 
   void row(std::span<const Value> cells) override {
     PanelRow& row = rows_.emplace_back();
     if (cells.size() > panel_.measures.size()) row.key = kept(cells.front());
+    if (cells.size() > panel_.measures.size() + 1) row.level = cells[1].text;
     for (const Value& cell : cells.last(panel_.measures.size())) row.values.push_back(kept(cell));
   }
 
@@ -49,6 +50,7 @@ class RowKeeper final : public RowWriter {
   Panel& panel_;
   std::vector<PanelRow>& rows_;
   Zone zone_;
+  bool isByFirstMeasure_;
 };
 
 }  // namespace
@@ -89,20 +91,20 @@ void Panel::cutTo(std::size_t mostRows) {
 
 Panel panelFromGroups(PanelSpec spec, const ResultSchema& schema, const SortStage& sort, Aggregation& groups) {
   Panel panel{std::move(spec)};
-  const auto rankInto = [&](std::vector<PanelRow>& rows, const SortStage& order) {
-    RowKeeper keeper(panel, rows, schema.zone);
+  const auto rankInto = [&](std::vector<PanelRow>& rows, const SortStage& order, bool isByFirstMeasure) {
+    RowKeeper keeper(panel, rows, schema.zone, isByFirstMeasure);
     ResultStats stats;
     runRowStages(stagesEndingIn(order, schema), schema, groups, keeper, stats, {.keepsGroups = true});
     panel.totalRows = stats.keptRows;
   };
-  rankInto(panel.rows, sort);
+  rankInto(panel.rows, sort, panel.sort.empty());
   // Each other column gets its own top rows, since even a table that is complete now may be cut to fit the page.
-  for (std::size_t index = 1; index < panel.measures.size() && !panel.by.empty(); ++index) {
+  for (std::size_t index = panel.sort.empty() ? 1 : 0; index < panel.measures.size() && !panel.by.empty(); ++index) {
     if (!panel.measures[index].isColumn()) continue;
     SortStage order = sort;
     order.orderBy = {{schema.values[index].expression, /*isDescending=*/true}};
     order.top = kMostRankedByOtherMeasure;
-    rankInto(panel.rowsByMeasure[panel.measures[index].name], order);
+    rankInto(panel.rowsByMeasure[panel.measures[index].name], order, index == 0);
   }
   groups.release();
   return panel;
@@ -126,8 +128,17 @@ std::string panelCommand(const Panel& panel) {
   PanelSpec shown{.id = panel.id, .measures = panel.measures};
   std::erase_if(shown.measures, [](const Measure& measure) { return measure.role == Measure::Role::kBound; });
   add("--agg", aggregateList(shown));
+  add("--sort", panel.sort);
   if (panel.rows.size() < panel.totalRows && !panel.by.empty()) add("--top", std::to_string(panel.rows.size()));
   if (panel.id == "days") words.emplace_back("--reverse");
+  return shellWords(words);
+}
+
+std::string_view keyExpressionOf(const PanelSpec& panel) { return panel.by.substr(0, panel.by.find(" as ")); }
+
+std::string conditionsOf(const Panel& panel, const PanelRow& row) {
+  std::vector<std::string> words = {"-w", conditionFor(keyExpressionOf(panel), row.key.text)};
+  if (!row.level.empty()) words.insert(words.end(), {"-w", concat("level?=", row.level)});
   return shellWords(words);
 }
 

@@ -42,16 +42,18 @@ struct PanelSpec {
   enum class View : std::uint8_t { kTable, kFigures, kTimeline, kHeatMap };
   using HasField = std::function<bool(std::string_view)>;
 
-  std::string_view id;
+  std::string_view id{};
   View view = View::kTable;
   std::string_view title{};
   std::string note{};
+  std::string_view noteWithBots{};  // Replaces a note about people, if the log has no user agents to tell them by.
   std::string_view whenEmpty{};
   std::string_view keyTitle{};
   std::vector<std::string_view> needs{};
 
   bool isOfVisits = false;
-  std::string_view by{};
+  std::string_view by{};    // One key, which may be followed by the records' level.
+  std::string_view sort{};  // The measures to sort by, if not the first.
   std::string every{};
   std::vector<std::string> where{};
   std::vector<Measure> measures{};
@@ -76,19 +78,21 @@ struct PanelValue {
 
 struct PanelRow {
   PanelValue key;
+  std::string level;               // Empty unless the level is the panel's second key.
   std::vector<PanelValue> values;  // One for each measure.
 };
 
 // A panel with its computed rows.
 struct Panel : PanelSpec {
   std::vector<PanelRow> rows{};  // The top rows by the first measure, or the rows in time order.
-  // If the panel has a key: the top rows by each further measure that is a column, under that measure's name.
+  // If the panel has a key: the top rows by each other measure that is a column, under that measure's name.
   std::map<std::string_view, std::vector<PanelRow>> rowsByMeasure{};
   std::uint64_t totalRows = 0;
   std::optional<double> sortedTotal{};  // The total of the first measure over all rows, shown or not.
   std::optional<Bucket> period{};       // Set if the rows cover only a part of the log's time.
   std::string highlight{};              // A sentence that points out what the rows show.
   std::string command{};
+  std::string commandEnd{};  // The options and files at the end of `command`, which all panels share.
 
   // Returns the value of the named measure. The panel must have no key, and so only one row.
   [[nodiscard]] const PanelValue& total(std::string_view name) const;
@@ -111,6 +115,12 @@ std::string aggregateList(const PanelSpec& panel);
 
 // Returns the command line that gives the panel's numbers, without the files and the options that all panels share.
 std::string panelCommand(const Panel& panel);
+
+// Returns the panel's first key as an expression, without its name.
+std::string_view keyExpressionOf(const PanelSpec& panel);
+
+// Returns the options of `logmill clean` that choose the records behind a row.
+std::string conditionsOf(const Panel& panel, const PanelRow& row);
 
 // Returns the pipe to append to the command for hourly counts, to get their mean for each weekday and hour.
 std::string meansCommand(const Zone& zone);
