@@ -18,7 +18,7 @@ missing_packages() {
 
 need_packages() {
   local missing as_root=()
-  command -v dpkg-query >/dev/null || fail "this is not Debian or Ubuntu; docs/install.md shows the plain CMake build"
+  command -v dpkg-query >/dev/null || fail "this is not Debian or Ubuntu; docs/howto/install.md shows the plain CMake build"
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   if ((EUID)); then

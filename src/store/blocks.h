@@ -1,5 +1,5 @@
 // The container format of partial results and state files: a magic string, a version, and blocks whose checksums form a
-// chain. docs/stored-formats.md describes it.
+// chain. docs/internals/stored-formats.md describes it.
 #pragma once
 
 #include <cstdint>

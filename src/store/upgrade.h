@@ -1,5 +1,5 @@
 // The only code that knows the earlier format versions. It rewrites their blocks as they are read, so that every other
-// reader sees the current version. docs/stored-formats.md describes the differences.
+// reader sees the current version. docs/internals/stored-formats.md describes the differences.
 #pragma once
 
 #include <cstdint>

@@ -2,6 +2,7 @@
 // lexer reads whole values and the headers of lines, so any time that is found in a line can also be parsed.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -71,10 +72,10 @@ std::string_view peekZoneWord(const Cursor& cursor);
 
 // Converts the digits of a fraction of a second to microseconds. Digits after the sixth are ignored.
 inline int microsOf(std::string_view digits) {
-  constexpr std::size_t kPlaces = 6;
+  static constexpr std::array kWeights = {100'000, 10'000, 1000, 100, 10, 1};
   int micros = 0;
-  for (std::size_t place = 0; place < kPlaces; ++place)
-    micros = micros * 10 + (place < digits.size() ? digits[place] - '0' : 0);
+  for (std::size_t place = 0; place < std::min(digits.size(), kWeights.size()); ++place)
+    micros += (digits[place] - '0') * kWeights[place];
   return micros;
 }
 

@@ -25,7 +25,7 @@ DEV = '#!/bin/sh\n[ "$1" = run ] || { echo "an example may use only ./dev run"; 
 
 
 def pages():
-    return [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @dataclass

@@ -50,5 +50,5 @@ class ManualTest(BinaryTest):
         helps = "".join(self.output(command, "--help").decode() for command in commands)
         options = set(re.findall(r"--[a-z][a-z-]*", helps))
         self.assertLessEqual({"--by", "--fields", "--stopwords"}, options)
-        manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+        manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
         self.assertEqual(options - set(re.findall(r"--[a-z][a-z-]*", manual)), set())

@@ -1,4 +1,4 @@
-"""In each row of docs/from-sql.md, the SQL gives in DuckDB the rows that the command gives in logmill."""
+"""In each row of docs/howto/from-sql.md, the SQL gives in DuckDB the rows that the command gives in logmill."""
 import csv
 import os
 import re
@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from tests.support.binary import SAMPLES, SECONDS_BEFORE_GIVING_UP, BinaryTest, binary, environment
 
-PAGE = SAMPLES.parent / "docs" / "from-sql.md"
+PAGE = SAMPLES.parent / "docs/howto/from-sql.md"
 TABLES = SAMPLES / "shop"
 HEADING = ("| SQL | `logmill` |", "|---|---|")
 ROW = re.compile(r"\| `([^`]+)` \| `([^`]+)` \|")
