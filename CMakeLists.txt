@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(logmill VERSION 0.2.0 DESCRIPTION "Fast, exact answers to questions about logs" LANGUAGES CXX)
+project(logmill VERSION 0.3.0 DESCRIPTION "Fast, exact answers to questions about logs" LANGUAGES CXX)
 
 option(LOGMILL_STATIC "Link a fully static binary (needs apt, to fetch two libraries' sources)" OFF)
 option(LOGMILL_WERROR "Treat warnings as errors" OFF)
