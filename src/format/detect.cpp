@@ -6,21 +6,25 @@
 
 #include <algorithm>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "base/arena.h"
 #include "base/text/text.h"
 #include "format/delimited/csv.h"
-#include "format/delimited/delimiters.h"
+#include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
-#include "format/envelope/unwrapped_sample.h"
+#include "format/file_format.h"
 #include "format/formats.h"
 #include "format/framer.h"
-#include "format/inference.h"
 #include "format/multiline.h"
+#include "format/structured/json.h"
+#include "format/structured/named_fields.h"
 
 namespace logmill {
 namespace {
@@ -46,9 +50,13 @@ std::pair<const FormatEntry*, Probe> mostConfident(const Sample& sample, const F
   return best;
 }
 
+// Returns the format that --format names or that --delimiter implies, or null.
 const FormatEntry* givenFormatOf(const FormatOptions& options) {
   if (!options.format.empty()) return &formatNamed(options.format);
-  return options.delimiter ? &formatNamed(formatOfDelimiter(*options.delimiter)) : nullptr;
+  if (!options.delimiter) return nullptr;
+  if (isAmong(*options.delimiter, kCsvDelimiters)) return &formatNamed("csv");
+  if (options.delimiter == Dialect::kBlanks) return &formatNamed("space");
+  return &formatNamed(options.delimiter == '\x01' ? "hive" : "tsv");
 }
 
 Candidate detectFormat(const Sample& sample, const FormatOptions& options) {
@@ -76,6 +84,75 @@ Candidate detectFormat(const Sample& sample, const FormatOptions& options) {
     candidate.detection.fileFormat.columnMarks.clear();
   }
   return candidate;
+}
+
+// A sample with one envelope removed, so that detection can go on with the content.
+struct UnwrappedSample {
+  std::string contents{};  // The contents, as whole lines.
+  std::size_t lines = 0;
+  std::size_t wrappedLines = 0;
+  std::size_t evidentLines = 0;
+  std::size_t linesInUtc = 0;  // Lines whose envelope has a UTC time, and whose content has the same hour and minute.
+  std::vector<std::string> labels{};
+};
+
+bool isOnMostLines(const Envelope& envelope, const Sample& sample) {
+  Unwrapper unwrapper({{std::string(envelope.name)}});
+  Arena scratch;
+  std::size_t with = 0;
+  std::size_t without = 0;
+  for (const std::string_view line : sample.lines) {
+    const Wrapped* const wrapped = unwrapper.unwrap(line, scratch);
+    if (wrapped != nullptr && wrapped->hasEnvelope) {
+      ++with;
+    } else if (!isIndented(line) && !isRemark(line) && 2 * ++without > sample.lines.size()) {
+      return false;
+    }
+  }
+  return with > without;
+}
+
+// Returns the sample's text, with the pieces of a container's messages joined.
+std::string wholeMessagesOf(const FileFormat& fileFormat, const Sample& sample) {
+  const std::string_view lines = sample.text;
+  const std::unique_ptr<Framer> joiner = joiningPieces(fileFormat, nullptr);
+  if (!joiner) return std::string(lines);
+  std::string whole;
+  for (std::string_view rest = lines; !rest.empty();) {
+    const Framer::Frame frame = joiner->frame(rest, 0, Framer::Ending::kFinal);
+    whole += concat(frame.rewritten.value_or(std::string(rest.substr(0, frame.size))), "\n");
+    rest.remove_prefix(frame.size);
+  }
+  while (const std::optional<std::string> line = joiner->remainder()) whole += concat("\n", *line);
+  return whole;
+}
+
+// Returns nullopt unless the user named the envelope (`isGiven`) or most lines have it. Colours need only one line.
+std::optional<UnwrappedSample> unwrapSample(const Envelope& envelope, const Sample& sample, bool isGiven = false) {
+  if (!isGiven && !(envelope.isMarkup ? contains(sample.text, "\x1b[") : isOnMostLines(envelope, sample)))
+    return std::nullopt;
+
+  const FileFormat fileFormat{.envelopes = {std::string(envelope.name)}};
+  const Sample whole(wholeMessagesOf(fileFormat, sample));
+  Unwrapper unwrapper(fileFormat.envelopes);
+  Arena scratch;
+  UnwrappedSample unwrapped{.lines = sample.lines.size()};
+  NameCollector labels(unwrapped.labels);
+  bool hasChanged = isGiven;
+  for (const std::string_view line : whole.lines) {
+    const Wrapped* const wrapped = unwrapper.unwrap(line, scratch);
+    if (wrapped == nullptr || (!wrapped->hasEnvelope && isRemark(line))) continue;
+    hasChanged |= wrapped->content().size() != line.size();
+    unwrapped.contents.append(wrapped->content()).append("\n");
+    if (!wrapped->hasEnvelope) continue;
+    ++unwrapped.wrappedLines;
+    unwrapped.evidentLines += envelope.isEvident == nullptr || envelope.isEvident(*wrapped) ? 1 : 0;
+    const std::string_view time = wrapped->parts[Wrapped::kTime];
+    unwrapped.linesInUtc +=
+        time.size() > 19 && time.ends_with('Z') && contains(wrapped->content(), time.substr(11, 6)) ? 1 : 0;
+    if (!wrapped->parts[Wrapped::kLabels].empty()) readUnpadded<JsonSyntax>(wrapped->parts[Wrapped::kLabels], labels);
+  }
+  return hasChanged ? std::optional(std::move(unwrapped)) : std::nullopt;
 }
 
 // Returns the confidence that the envelope itself adds, apart from that of its content.
@@ -207,11 +284,8 @@ Detection detect(const Sample& sample, const FormatOptions& options) {
       (options.patterns.empty() ? detectWithFormat(sample, options) : detectWithPatterns(sample, options)).detection;
   detection.isOneDocument =
       sample.lines.size() == 1 && detection.fileFormat.format == "jsonl" && holdsRows(sample.text);
-  const std::string_view records =
-      std::string_view(sample.text).substr(std::min(detection.preambleBytes, sample.text.size()));
-  inferFromValues(records, detection.fileFormat);
-  if (!options.rankedNames.empty()) findFieldsOfTimes(records, options.rankedNames, detection.fileFormat);
-  if (options.checksDates) detection.fileFormat.hasUndatedTimes = holdsUndatedTimes(records, detection.fileFormat);
+  inferFromValues(sample.text.substr(std::min(detection.preambleBytes, sample.text.size())), options,
+                  detection.fileFormat);
   return detection;
 }
 

@@ -7,42 +7,15 @@
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/text/text.h"
-#include "format/delimited/columns.h"
 #include "format/delimited/totals.h"
 #include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
-#include "format/envelope/pieces.h"
 #include "format/envelope/syslog.h"
-#include "format/line_parsers.h"
-#include "format/multiline_framer.h"
-#include "format/parser_chain.h"
-#include "format/structured/pairs.h"
+#include "format/multiline.h"
 #include "format/web/servers.h"
 
 namespace logmill {
 namespace {
-
-// Removes the captures of that kind from a request, and returns them.
-ParseRequest takeCaptures(ParseRequest& request, Slot::Kind kind) {
-  const auto isOfKind = [kind](const Capture& capture) { return capture.slot.kind == kind; };
-  ParseRequest taken;
-  std::ranges::copy_if(request.captures, std::back_inserter(taken.captures), isOfKind);
-  std::erase_if(request.captures, isOfKind);
-  return taken;
-}
-
-// Makes the parser for the content of the envelopes, or for the whole line if there are none.
-std::unique_ptr<Parser> contentParserOf(const FileFormat& fileFormat, ParseRequest request) {
-  const Format& format = formatNamed(fileFormat.format).format;
-  const auto own = [&](const ParseRequest& ofFormat) { return format.parser(fileFormat, ofFormat); };
-  if (format.pairsIn) return nestParsers(request, own, *format.pairsIn, Slot::Kind::kPair, makePairParser);
-  const ParseRequest ofPairs = takeCaptures(request, Slot::Kind::kPair);
-  if (ofPairs.captures.empty()) return own(request);
-  std::vector<std::unique_ptr<Parser>> parsers;
-  parsers.push_back(own(request));
-  parsers.push_back(makePairParser(ofPairs));
-  return chainParsers(std::move(parsers));
-}
 
 std::unique_ptr<MultilineRules> ownMultilineRulesOf(const FileFormat& fileFormat) {
   const Format& format = formatNamed(fileFormat.format).format;
@@ -131,28 +104,6 @@ std::uint64_t hashOf(const FileFormat& fileFormat) {
 Schema schemaOf(const FileFormat& fileFormat) {
   Schema content = formatNamed(fileFormat.format).format.schema(fileFormat);
   return fileFormat.envelopes.empty() ? std::move(content) : withEnvelopeFields(content);
-}
-
-std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseRequest& request) {
-  ParseRequest ofContent = request;
-  const ParseRequest ofEnvelope = takeCaptures(ofContent, Slot::Kind::kEnvelope);
-  const ParseRequest ofFirstTime = takeCaptures(ofContent, Slot::Kind::kFirstTime);
-  ParseRequest ofWords = takeCaptures(ofContent, Slot::Kind::kWord);
-  if (!fileFormat.isTable()) ofWords.leastColumns = std::exchange(ofContent.leastColumns, 0);
-
-  std::vector<std::unique_ptr<Parser>> parsers;
-  if (!fileFormat.encoding.empty()) parsers.push_back(makeDecodingCheck());
-  const bool keepsEveryLine = formatNamed(fileFormat.format).format.envelopes == Format::Envelopes::kNone;
-  std::unique_ptr<Parser> content = contentParserOf(fileFormat, ofContent);
-  parsers.push_back(fileFormat.envelopes.empty() ? std::move(content)
-                                                 : makeEnvelopeParser(fileFormat, ofEnvelope, std::move(content),
-                                                                      multilineRulesOf(fileFormat) != nullptr));
-  if (!keepsEveryLine || !fileFormat.envelopes.empty()) parsers.back() = skippingBanners(std::move(parsers.back()));
-  if (!ofWords.captures.empty() || ofWords.leastColumns > 1)
-    parsers.push_back(fileFormat.wordDelimiter ? makeColumnParser({.dialect = {*fileFormat.wordDelimiter}}, ofWords)
-                                               : makeWordParser(ofWords));
-  for (const Capture& capture : ofFirstTime.captures) parsers.push_back(makeFirstTimeParser(*capture.texts));
-  return chainParsers(std::move(parsers));
 }
 
 std::unique_ptr<MultilineRules> multilineRulesOf(const FileFormat& fileFormat) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -37,8 +38,15 @@ std::vector<std::string> formatNames();
 // Throws a usage error if the file format has a bad pattern.
 Schema schemaOf(const FileFormat& fileFormat);
 
-// The request may hold any slots of the file format's schema.
+// The request may hold any slots of the file format's schema. This function and the next are in parsers.cpp.
 std::unique_ptr<Parser> parserOf(const FileFormat& fileFormat, const ParseRequest& request);
+
+using MakeParser = std::function<std::unique_ptr<Parser>(const ParseRequest& request)>;
+
+// Combines two parsers. The inner one finds the slots of `innerKind` in the text of `part`. The outer one reads `part`
+// and all other slots. If the inner parser rejects a text, the record is kept, and lacks the inner fields.
+std::unique_ptr<Parser> nestParsers(ParseRequest request, const MakeParser& outer, const Slot& part,
+                                    Slot::Kind innerKind, const MakeParser& inner);
 
 // Both functions return null if each line is a record by itself. `seesWholeFile` lets the framer know which row is the
 // last, so that it can skip a row of totals there.

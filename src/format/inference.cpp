@@ -1,5 +1,4 @@
-#include "format/inference.h"
-
+// Infers the parts of a FileFormat that only the values in the first records can show, whatever the format.
 #include <algorithm>
 #include <ctime>
 #include <deque>
@@ -13,6 +12,7 @@
 #include "base/batch.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "format/detect.h"
 #include "format/field.h"
 #include "format/formats.h"
 #include "format/records.h"
@@ -196,8 +196,7 @@ void chooseTimeAmongWords(std::string_view lines, FileFormat& fileFormat) {
   if (2 * timed > static_cast<std::size_t>(total)) fileFormat.timeSlot = first.slot;
 }
 
-}  // namespace
-
+// Notes in the file format which of the named fields mostly hold written times.
 void findFieldsOfTimes(std::string_view lines, std::span<const std::string> names, FileFormat& fileFormat) {
   const Schema schema = schemaOf(fileFormat);
   Fields fields;
@@ -209,6 +208,7 @@ void findFieldsOfTimes(std::string_view lines, std::span<const std::string> name
   }
 }
 
+// Returns whether the time field holds only times of day, or numbers that are not times.
 bool holdsUndatedTimes(std::string_view lines, const FileFormat& fileFormat) {
   Fields fields;
   addSourcesOf(schemaOf(fileFormat).timeField().value_or(Field()), fields);
@@ -221,7 +221,9 @@ bool holdsUndatedTimes(std::string_view lines, const FileFormat& fileFormat) {
                              [&](const SampledField& each) { return std::ranges::all_of(each.values, isUndated); });
 }
 
-void inferFromValues(std::string_view lines, FileFormat& fileFormat) {
+// Finds the time field and the level field if no field has a usual name, and the order of day and month if only one
+// order fits every record.
+void inferCommonFields(std::string_view lines, FileFormat& fileFormat) {
   const Schema schema = schemaOf(fileFormat);
   const bool namesFields = fileFormat.isTable() || schema.traits().isOpen;
   const bool needsTime = (namesFields || !schema.isWeb()) && !isSurelyLogged(schema.timeField());
@@ -247,6 +249,14 @@ void inferFromValues(std::string_view lines, FileFormat& fileFormat) {
     return each.mostlyPasses(isWrittenTime) && std::ranges::any_of(each.values, isAmbiguousDate);
   });
   if (dates != sampled.end()) chooseDateOrder(*dates, fileFormat);
+}
+
+}  // namespace
+
+void inferFromValues(std::string_view lines, const FormatOptions& options, FileFormat& fileFormat) {
+  inferCommonFields(lines, fileFormat);
+  if (!options.rankedNames.empty()) findFieldsOfTimes(lines, options.rankedNames, fileFormat);
+  if (options.checksDates) fileFormat.hasUndatedTimes = holdsUndatedTimes(lines, fileFormat);
 }
 
 }  // namespace logmill

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/text/text.h"
+#include "format/framer.h"
 
 namespace logmill {
 
@@ -55,5 +57,15 @@ constexpr bool isIndented(std::string_view line) { return line.starts_with(' ') 
 constexpr bool isStackFrame(std::string_view line) {
   return isIndented(line) && (trim(line).starts_with("at ") || trim(line).starts_with("File \""));
 }
+
+// Returns the offset of the last of these whole lines such that neither it nor any later line can depend on a line
+// before it. Returns 0 if there is none.
+std::size_t lastSureCut(MultilineRules& multiline, std::string_view lines);
+
+// Returns such an offset soon after `offset`, or else the end of the lines. `multiline` may be null.
+std::size_t sureCutAfter(MultilineRules* multiline, std::string_view lines, std::size_t offset);
+
+// Returns the framer that cuts a log into frames of whole records.
+std::unique_ptr<Framer> makeMultilineFramer(std::unique_ptr<MultilineRules> multiline);
 
 }  // namespace logmill

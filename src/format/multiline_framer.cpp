@@ -2,8 +2,6 @@
 //
 // When the input pauses, its last record is handed over at once, because it may be a crash after which nothing is ever
 // written. The framer keeps a copy, so that lines which do come later can still be joined to that record.
-#include "format/multiline_framer.h"
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -13,6 +11,7 @@
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "format/multiline.h"
 #include "format/record_assembler.h"
 
 namespace logmill {

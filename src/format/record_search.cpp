@@ -6,7 +6,7 @@
 #include "base/rows.h"
 #include "base/text/text.h"
 #include "format/framer.h"
-#include "format/multiline_framer.h"
+#include "format/multiline.h"
 #include "simd/text_search.h"
 
 namespace logmill {

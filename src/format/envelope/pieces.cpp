@@ -1,8 +1,8 @@
+// Joins the long messages that a container runtime has cut into pieces.
+//
 // Lines of the other stream may come between a message's pieces, so the joiner has to see all lines in order. It makes
 // only a quick test of each line, and leaves the unwrapping to the workers. When it finds pieces, it blanks all but the
 // last, which it replaces with a line in the same envelope that holds the whole message.
-#include "format/envelope/pieces.h"
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -16,6 +16,7 @@
 #include "base/limits.h"
 #include "base/rows.h"
 #include "base/text/text.h"
+#include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
 #include "simd/kernels.h"
 

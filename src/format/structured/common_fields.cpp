@@ -8,6 +8,7 @@
 
 #include "base/text/text.h"
 #include "format/field.h"
+#include "format/vocabulary.h"
 #include "functions/catalog.h"
 #include "functions/levels.h"
 
@@ -182,6 +183,17 @@ Schema withCommonFields(const Schema& schema) {
   if (message.name == "MESSAGE") message = derive(message.name, Function::kBytesAsText, {message});
   setField(fields, filledIn(message, otherFieldFor("message", kMessages, schema)));
   return {schema.fileFormat(), std::move(fields), schema.traits()};
+}
+
+Schema namedSchema(const FileFormat& fileFormat) {
+  Fields fields;
+  fields.reserve(fileFormat.names.size());
+  for (const std::string& name : fileFormat.names) fields.push_back(namedField(name));
+  return {fileFormat, std::move(fields), {.isOpen = true}};
+}
+
+Schema logSchema(const FileFormat& fileFormat) {
+  return withCommonFields(withVocabularyIfNginx(namedSchema(fileFormat)));
 }
 
 Schema withLevelOfTable(Schema schema) {

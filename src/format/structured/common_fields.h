@@ -11,6 +11,11 @@ namespace logmill {
 
 Schema withCommonFields(const Schema& schema);
 
+// Returns the schema of records that name their fields, with only the names that the first records have.
+Schema namedSchema(const FileFormat& fileFormat);
+// Returns namedSchema with the common and web fields added, for formats in which the user chooses the field names.
+Schema logSchema(const FileFormat& fileFormat);
+
 // Adds only `level` to a table, and only if a column holds the level under another name or on a known scale.
 Schema withLevelOfTable(Schema schema);
 

@@ -13,6 +13,7 @@
 #include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "format/format.h"
+#include "format/structured/common_fields.h"
 #include "format/structured/mixed_records.h"
 #include "format/structured/named_fields.h"
 #include "functions/escapes.h"

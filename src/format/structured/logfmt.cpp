@@ -3,6 +3,7 @@
 #include "format/app/header_scanner.h"
 #include "format/format.h"
 #include "format/multiline.h"
+#include "format/structured/common_fields.h"
 #include "format/structured/mixed_records.h"
 
 namespace logmill {

@@ -9,6 +9,7 @@
 #include "format/format.h"
 #include "format/parser.h"
 #include "format/schema.h"
+#include "format/structured/common_fields.h"
 #include "format/structured/named_fields.h"
 #include "format/vocabulary.h"
 

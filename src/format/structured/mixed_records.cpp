@@ -16,6 +16,7 @@
 #include "format/field.h"
 #include "format/schema.h"
 #include "format/structured/collectors.h"
+#include "format/structured/common_fields.h"
 #include "format/structured/json.h"
 #include "format/structured/logfmt.h"
 #include "format/structured/named_fields.h"

@@ -18,7 +18,6 @@
 #include "format/file_format.h"
 #include "format/format.h"
 #include "format/parser.h"
-#include "format/schema.h"
 #include "format/structured/collectors.h"
 
 namespace logmill {
@@ -60,10 +59,6 @@ Probe withNames(Probe probe, const Sample& sample, std::optional<std::string> re
   };
   return probe;
 }
-
-Schema namedSchema(const FileFormat& fileFormat);
-// Returns namedSchema with the common and web fields added, for formats in which the user chooses the field names.
-Schema logSchema(const FileFormat& fileFormat);
 
 // Parses lines of one syntax. If `required` is not empty, a line without that field is malformed.
 template <typename Syntax>

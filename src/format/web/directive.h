@@ -30,4 +30,8 @@ Directive parseDirective(std::string_view pasted);
 // several, those that log a single value are left out, since any line would fit them.
 std::vector<std::string> directivesIn(std::string_view configuration);
 
+// Returns a pattern for the lines that the directive describes, in the form that LinePattern::ofFormat takes. It is in
+// log_format.cpp.
+std::string patternOf(const Directive& directive);
+
 }  // namespace logmill

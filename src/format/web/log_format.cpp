@@ -1,8 +1,6 @@
 // The format that an nginx log_format or Apache LogFormat describes. Fields take the names of nginx's variables.
 // The directive is compiled to a pattern whose first alternatives match the usual line, so that the scanner reads
 // nearly all lines.
-#include "format/web/log_format.h"
-
 #include <algorithm>
 #include <memory>
 #include <string_view>
@@ -16,6 +14,7 @@
 #include "format/parser.h"
 #include "format/schema.h"
 #include "format/vocabulary.h"
+#include "format/web/directive.h"
 #include "functions/catalog.h"
 #include "pattern/regex.h"
 
