@@ -272,9 +272,9 @@ bool needsLongerSample(std::string_view wholeLines) {
   if (static_cast<std::size_t>(2 * std::ranges::count_if(lines, isStackFrame)) > lines.size() &&
       isStackFrame(lines.front()))
     return true;
-  if (std::count(wholeLines.begin(), wholeLines.end(), '"') % 2 == 0) return false;
+  if (std::ranges::count(wholeLines, '"') % 2 == 0) return false;
   const Sample padded(wholeLines);
-  return std::any_of(kCsvDelimiters.begin(), kCsvDelimiters.end(), [text = padded.text](char delimiter) {
+  return std::ranges::any_of(kCsvDelimiters, [text = padded.text](char delimiter) {
     return makeCsvFramer(delimiter, 0)->frame(text, 0, Framer::Ending::kMoreFollows).size < text.size();
   });
 }

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 
@@ -31,8 +32,7 @@ Field filledIn(const Field& field, const Field& fallback) {
 }
 
 void setField(Fields& fields, Field field) {
-  const auto old =
-      std::find_if(fields.begin(), fields.end(), [&](const Field& each) { return each.name == field.name; });
+  const auto old = std::ranges::find(fields, field.name, &Field::name);
   (old != fields.end() ? *old : fields.emplace_back()) = std::move(field);
 }
 
@@ -57,15 +57,13 @@ bool sameName(std::string_view a, std::string_view b) {
     return false;
   a = trim(a);
   b = trim(b);
-  const auto allAscii = [](std::string_view name) { return std::all_of(name.begin(), name.end(), isAscii); };
-  return equalIgnoringCase(a, b) || (!allAscii(a) && lowerCase(a) == lowerCase(b));
+  return equalIgnoringCase(a, b) || (!isAllAscii(a) && lowerCase(a) == lowerCase(b));
 }
 
 const Field* fieldNamed(const Fields& fields, std::string_view name) {
-  auto found = std::find_if(fields.begin(), fields.end(), [name](const Field& field) { return field.name == name; });
-  if (found == fields.end()) {
-    found = std::find_if(fields.begin(), fields.end(), [name](const Field& f) { return sameName(name, f.name); });
-  }
+  auto found = std::ranges::find(fields, name, &Field::name);
+  if (found == fields.end())
+    found = std::ranges::find_if(fields, [name](const Field& each) { return sameName(name, each.name); });
   return found == fields.end() ? nullptr : &*found;
 }
 

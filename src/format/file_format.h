@@ -50,8 +50,8 @@ struct FileFormat {
   // The time and level fields, if they were found by their values because no field has a usual name.
   std::optional<Slot> timeSlot{};
   std::optional<Slot> levelSlot{};
-  std::vector<Slot> slotsOfTimes{};         // Those of FormatOptions::rankedNames whose values are written times.
-  std::vector<std::string> namesOfTimes{};  // If `timeSlot` was one of several fields of times, it and the next.
+  std::vector<Slot> slotsOfTimes{};         // The fields in FormatOptions::rankedNames whose values are written times.
+  std::vector<std::string> namesOfTimes{};  // If several fields hold times, the names of the first two.
   // The time field holds only clocks or small numbers. This is set only with FormatOptions::checksDates.
   bool hasUndatedTimes = false;
 

@@ -47,10 +47,12 @@ struct FormatOptions {
   // The names that the query uses. A first row that could be either a header or data is the header if it holds one of
   // them.
   std::vector<std::string> queryNames{};
-  bool usesSecretNames = false;  // So it is if it holds a name such as `password`, since --redact uses all of those.
-  // The fields of which the query asks whether they hold times.
+  // Set by --redact. Every name of a secret, such as `password`, then counts as a name that the query uses.
+  bool usesSecretNames = false;
+  // The fields that the query ranks, as min and max do. They are sampled to tell times from numbers.
   std::vector<std::string> rankedNames{};
-  bool checksDates = false;  // The query can do without times, and so asks whether the time field holds any.
+  // Set if the query also works without times. Detection then checks whether the time field really holds dates.
+  bool checksDates = false;
 
   // --header and --columns mean that the file is a table, which rules out other formats that its rows could fit.
   [[nodiscard]] bool saysTable() const { return format.empty() && (header == true || !columns.empty()); }
@@ -110,8 +112,14 @@ struct Format {
 // Counts the lines of the sample that pass the test, and gives each of them `evidence`.
 template <typename Test>
 Probe probeLines(const Sample& sample, std::size_t evidence, Test fits) {
-  const auto lines = static_cast<std::size_t>(std::count_if(sample.lines.begin(), sample.lines.end(), fits));
+  const auto lines = static_cast<std::size_t>(std::ranges::count_if(sample.lines, fits));
   return {lines, lines * evidence};
+}
+
+// The `Format::parser` of a format that has a parser class of its own.
+template <typename OwnParser>
+std::unique_ptr<Parser> makeParser(const FileFormat& fileFormat, const ParseRequest& request) {
+  return std::make_unique<OwnParser>(fileFormat, request);
 }
 
 extern const Format kAccessFormat, kW3cFormat, kCloudfrontFormat, kJsonLinesFormat, kSyslogFormat, kAppFormat,

@@ -77,12 +77,12 @@ std::vector<std::string> formatNames() {
   for (const Envelope* envelope : envelopeTable()) {
     if (envelope->container != nullptr) names.emplace_back(envelope->name);
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
-// The members are bound by name so that a new one cannot be forgotten. Two are left out: `slotsOfTimes` comes from the
-// query, and `day` changes within a file.
+// The members are bound by name so that a new one cannot be forgotten. Four are left out: `slotsOfTimes` and
+// `hasUndatedTimes` depend on the query, `namesOfTimes` serves only a message, and `day` changes within a file.
 std::uint64_t hashOf(const FileFormat& fileFormat) {
   const auto& [encoding, envelopes, labels, format, pattern, names, header, decimalMark, timeLayout, zone, dateOrder,
                timeSlot, levelSlot, slotsOfTimes, namesOfTimes, hasUndatedTimes, width, dialect, mostColumns, totals,

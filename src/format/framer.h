@@ -58,7 +58,7 @@ class Framer {
     std::optional<std::string> rewritten{};  // Lines to parse instead of those taken, one for each.
     // Whole lines from earlier frames that the first records here may depend on, as a crash does for its time.
     std::string context{};
-    // If not empty, the record that an earlier frame ended with. The lines came after a pause, and continue it.
+    // Set if the lines came after a pause and continue a record from an earlier frame. It holds that record.
     std::string recordAbove{};
     bool isSkipped = false;  // The lines are the rest of a record that was too long.
     // No line was taken. `rewritten` is a record whose lines were all skipped in earlier frames.

@@ -84,7 +84,7 @@ Fields ownFieldsOf(const Schema& schema) {
   }
   // Nested members go last, since they describe something that the record only mentions.
   if (!fileFormat.isTable())
-    std::stable_partition(fields.begin(), fields.end(), [](const Field& field) { return !contains(field.name, "."); });
+    std::ranges::stable_partition(fields, [](const Field& field) { return !contains(field.name, "."); });
   return fields;
 }
 
@@ -96,6 +96,8 @@ bool isWrittenTime(const std::string& value) {
   return time->month >= 1 && time->month <= 12 && time->day >= 1 && time->day <= 31 &&
          (time->year == WrittenTime::kNoYear || (time->year >= 1900 && time->year < 2200));
 }
+
+bool holdsWrittenTimes(const SampledField& sampled) { return sampled.mostlyPasses(isWrittenTime); }
 
 bool isClock(const std::string& value) { return value.find(':') <= 2 && readWrittenTime("2000-01-01 " + value); }
 
@@ -123,7 +125,7 @@ bool holdsTimesAsNumbers(const SampledField& sampled) {
 
 // A time that is written out is better evidence than a number, so it is preferred.
 void chooseTimeField(std::span<const SampledField> fields, FileFormat& fileFormat) {
-  auto time = std::ranges::find_if(fields, [](const SampledField& each) { return each.mostlyPasses(isWrittenTime); });
+  auto time = std::ranges::find_if(fields, holdsWrittenTimes);
   const bool isWritten = time != fields.end();
   if (!isWritten) time = std::ranges::find_if(fields, holdsTimesAsNumbers);
   if (time == fields.end()) return;
@@ -132,8 +134,7 @@ void chooseTimeField(std::span<const SampledField> fields, FileFormat& fileForma
       isWritten && time->mostlyPasses([](const std::string& value) { return !contains(value, ":"); });
   fileFormat.hasClockColumn =
       isDateAlone && fileFormat.isTable() && time + 1 != fields.end() && time[1].mostlyPasses(isClock);
-  const auto other =
-      std::find_if(time + 1, fields.end(), [](const SampledField& each) { return each.mostlyPasses(isWrittenTime); });
+  const auto other = std::find_if(time + 1, fields.end(), holdsWrittenTimes);
   if (other != fields.end() && !time->field.name.empty())
     fileFormat.namesOfTimes = {time->field.name, other->field.name};
 }
@@ -246,7 +247,7 @@ void inferCommonFields(std::string_view lines, FileFormat& fileFormat) {
   if (fileFormat.format == "regex") fields.insert(fields.end(), schema.fields().begin(), schema.fields().end());
   const std::vector<SampledField> sampled = sampleFields(lines, fileFormat, fields);
   const auto dates = std::ranges::find_if(sampled, [](const SampledField& each) {
-    return each.mostlyPasses(isWrittenTime) && std::ranges::any_of(each.values, isAmbiguousDate);
+    return holdsWrittenTimes(each) && std::ranges::any_of(each.values, isAmbiguousDate);
   });
   if (dates != sampled.end()) chooseDateOrder(*dates, fileFormat);
 }

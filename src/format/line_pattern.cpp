@@ -17,7 +17,8 @@ std::string describe(const ScanSteps& steps);
 std::string describe(const ScanStep& step) {
   if (step.kind == ScanStep::Kind::kLiteral) return quote(step.text);
   if (step.kind == ScanStep::Kind::kEnd) return "the end of the line";
-  if (step.kind == ScanStep::Kind::kRun) return step.text == "\\d" ? "a digit" : concat("a byte like ", step.text);
+  if (step.kind == ScanStep::Kind::kRun)
+    return step.text == "\\d" ? "a digit" : concat("a character that matches ", step.text);
   std::vector<std::string> choices;
   choices.reserve(step.branches.size());
   for (const ScanSteps& branch : step.branches) choices.push_back(describe(branch));
@@ -31,6 +32,10 @@ std::string describe(const ScanSteps& steps) {
   return "";
 }
 
+Probe probeRegex(const Sample& sample, const FormatOptions& options) {
+  return probePattern(*LinePattern::ofUser(options.patterns.front()), sample, options);
+}
+
 Schema regexSchema(const FileFormat& fileFormat) {
   return {fileFormat, LinePattern::ofUser(fileFormat.pattern)->fields(), {}};
 }
@@ -41,13 +46,8 @@ std::unique_ptr<Parser> regexParser(const FileFormat& fileFormat, const ParseReq
 
 }  // namespace
 
-const Format kRegexFormat{.probe =
-                              [](const Sample& sample, const FormatOptions& options) {
-                                return probePattern(*LinePattern::ofUser(options.patterns.front()), sample, options);
-                              },
-                          .schema = regexSchema,
-                          .parser = regexParser,
-                          .envelopes = Format::Envelopes::kIfMoreLinesFit};
+const Format kRegexFormat{
+    .probe = probeRegex, .schema = regexSchema, .parser = regexParser, .envelopes = Format::Envelopes::kIfMoreLinesFit};
 
 std::string withRest(std::string_view markedPattern) { return concat(markedPattern, "({", kRestField, "}.*)"); }
 
@@ -82,8 +82,7 @@ LinePattern::LinePattern(std::string pattern, std::vector<std::string> groupName
   std::optional<StepPattern> compiled = compileSteps(pattern_, reads);
   if (compiled && compiled->isAnchored && !compiled->ignoresCase) steps_ = std::move(compiled->steps);
   for (const std::string& name : groupNames_) {
-    const auto isIt = [&name](const Field& field) { return field.name == name; };
-    if (std::none_of(fields_.begin(), fields_.end(), isIt)) fields_.push_back(namedField(name));
+    if (std::ranges::count(fields_, name, &Field::name) == 0) fields_.push_back(namedField(name));
   }
 }
 
@@ -96,8 +95,7 @@ PatternParser::PatternParser(std::shared_ptr<const LinePattern> pattern, const P
   const std::vector<Capture>& captures = request.captures;
   for (const Capture& capture : captures) wanted_.push_back(capture.texts);
   for (const std::string& name : pattern_->groupNames_) {
-    const auto found =
-        std::find_if(captures.begin(), captures.end(), [&](const Capture& c) { return c.slot.name == name; });
+    const auto found = std::ranges::find_if(captures, [&](const Capture& c) { return c.slot.name == name; });
     ofGroup_.push_back(found != captures.end() ? found->texts : nullptr);
     // RE2 is faster the fewer groups it is asked for.
     if (found != captures.end()) groups_.resize(ofGroup_.size() + 1);

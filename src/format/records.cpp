@@ -65,7 +65,7 @@ bool RecordSplitter::next(Batch& batch) {
     }
     line = bareLine(line);
     batch.mayHaveBanner |= line.starts_with('=');
-    if (line.size() <= kMaxLineBytes && !std::all_of(line.begin(), line.end(), isSpace)) continue;
+    if (line.size() <= kMaxLineBytes && !std::ranges::all_of(line, isSpace)) continue;
     batch.verdicts[row] = line.size() > kMaxLineBytes ? Verdict::kLineTooLong : Verdict::kSkipped;
     anyOut = true;
   }
@@ -81,7 +81,7 @@ std::size_t RecordSplitter::splitAtJoins(Batch& batch) {
     if (!joins_.empty() && start_ + joins_.front().offset == rest_.data()) {
       record = rest_.substr(0, joins_.front().size);
       joins_ = joins_.subspan(1);
-      lineCount_ += static_cast<std::uint64_t>(std::count(record.begin(), record.end(), '\n'));
+      lineCount_ += static_cast<std::uint64_t>(std::ranges::count(record, '\n'));
     } else {
       record = firstLineOf(rest_);
     }

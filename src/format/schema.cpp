@@ -30,7 +30,7 @@ std::uint64_t hashOfName(std::string_view name) { return checksum(lowerCase(trim
 std::span<const Derivation> derivations() { return kDerivations; }
 
 bool givesField(std::string_view source, std::string_view name) {
-  return sameName(source, name) || std::any_of(kDerivations.begin(), kDerivations.end(), [&](const Derivation& d) {
+  return sameName(source, name) || std::ranges::any_of(kDerivations, [&](const Derivation& d) {
            return sameName(d.name, name) && givesField(source, d.source);
          });
 }
@@ -78,9 +78,7 @@ void Schema::addWebWords() {
   indexNames();
 }
 
-bool Schema::isWeb() const {
-  return std::any_of(fields_.begin(), fields_.end(), [](const Field& field) { return field.isWeb; });
-}
+bool Schema::isWeb() const { return std::ranges::any_of(fields_, &Field::isWeb); }
 
 bool Schema::isUnstructured() const {
   const bool hasDelimiter =
@@ -191,7 +189,7 @@ std::vector<std::string> Schema::fieldNames() const {
     if (!field.isNeverLogged() && field.presence != Field::Presence::kUnverified && seen.insert(field.name).second)
       names.push_back(field.name);
   };
-  std::for_each(fields_.begin(), fields_.end(), add);
+  std::ranges::for_each(fields_, add);
   for (const Derivation& derivation : kDerivations) add(listedOrDerived(derivation.name).value_or(Field()));
   return names;
 }

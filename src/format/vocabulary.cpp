@@ -14,6 +14,7 @@
 namespace logmill {
 namespace {
 
+// `stem` and `args` are the two parts of a URL. They serve only to derive `url`, and do not become fields.
 bool isWord(std::string_view name) {
   return name == "stem" || name == "args" || std::ranges::count(kWebWords, name) > 0;
 }
@@ -26,7 +27,7 @@ class Vocabulary {
       const auto givesIt = [word](const Alias& alias) {
         return split(alias.fields, ' ').front() == word && alias.word != word;
       };
-      if (std::none_of(aliases.begin(), aliases.end(), givesIt)) take({word, word});
+      if (std::ranges::none_of(aliases, givesIt)) take({word, word});
     }
     deriveFromEachOther();
   }
@@ -104,12 +105,13 @@ class Vocabulary {
     return filledIn(derive("client_ip", Function::kFirstAddress, {*list}), *ip);
   }
 
+  // Derives a word that is still missing. The first word in `from` is required, and the others are optional.
   void add(std::string_view word, Function function, std::initializer_list<std::string_view> from) {
-    std::vector<Field> sources;
+    if (has(word) || !has(*from.begin())) return;
+    Fields sources;
     for (const std::string_view source : from) {
       if (has(source)) sources.push_back(words_.at(source));
     }
-    if (has(word) || !has(*from.begin())) return;
     words_[word] = derive(std::string(word), function, std::move(sources));
   }
 
@@ -188,8 +190,7 @@ Schema withWebVocabulary(const Schema& schema, std::span<const Alias> aliases) {
 Schema withVocabularyIfNginx(Schema schema) {
   constexpr std::array kNginxNames = {"remote_addr", "request_uri", "request_method", "body_bytes_sent", "time_local"};
   const auto isThere = [&](const char* name) { return schema.listed(name) != nullptr; };
-  return std::any_of(kNginxNames.begin(), kNginxNames.end(), isThere) ? withWebVocabulary(schema, nginxAliases())
-                                                                      : std::move(schema);
+  return std::ranges::any_of(kNginxNames, isThere) ? withWebVocabulary(schema, nginxAliases()) : std::move(schema);
 }
 
 }  // namespace logmill

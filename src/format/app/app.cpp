@@ -171,13 +171,11 @@ std::unique_ptr<MultilineRules> makeAppMultiline(UsualRecord usual, std::string_
   return std::make_unique<AppMultiline>(usual, timeLayout);
 }
 
-const Format kAppFormat{
-    .probe = probeApp,
-    .schema = appSchema,
-    .parser = [](const FileFormat& fileFormat, const ParseRequest& request) -> std::unique_ptr<Parser> {
-      return std::make_unique<AppParser>(fileFormat, request);
-    },
-    .multiline =
-        [](const FileFormat& fileFormat) { return makeAppMultiline(UsualRecord::kText, fileFormat.timeLayout); }};
+const Format kAppFormat{.probe = probeApp,
+                        .schema = appSchema,
+                        .parser = makeParser<AppParser>,
+                        .multiline = [](const FileFormat& fileFormat) {
+                          return makeAppMultiline(UsualRecord::kText, fileFormat.timeLayout);
+                        }};
 
 }  // namespace logmill

@@ -160,7 +160,7 @@ LineHeader HeaderScanner::scanAnew(std::string_view line) {
   if (const KnownLine* const known = knownLineAt(start, line))
     return {.kind = known->kind, .level = known->level, .known = known};
 
-  // The envelope has given a message its time, and no later word can beat a level that stands first, in capitals.
+  // A syslog message gets its time from its envelope. If it starts with a level in capitals, nothing more is needed.
   if (context_ == LevelContext::kInMessage && isCapital(start.peek(start.peek() == '[' ? 2 : 1))) {
     const FoundLevel found = findLevel(start, context_);
     if (found.level && !found.mayBeName && found.end > 0 && found.end <= findAmong(line, " \t")) {

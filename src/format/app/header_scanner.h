@@ -49,7 +49,7 @@ class HeaderScanner {
     return known != nullptr ? *known : scanAnew(line);
   }
 
-  // These are the two steps of `scan`. The first returns null unless it has the result, which lasts until the second.
+  // These are the two steps of `scan`. `cached` returns null on a miss, and its result is valid until the next scan.
   const LineHeader* cached(std::string_view line) { return headers_.find(line); }
   LineHeader scanAnew(std::string_view line);
 

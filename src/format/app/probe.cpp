@@ -222,10 +222,8 @@ class AppSample {
     withLevel_ += record.header.level.empty() ? 0 : 1;
     marked_ += kind == LineKind::kMarked || kind == LineKind::kSecondHalf ? 1 : 0;
     structured_ += kind == LineKind::kStructured || kind == LineKind::kCutOff ? 1 : 0;
-    timeOnly_ += record.isTimed() && record.header.level.empty() && record.header.message().empty() &&
-                         (!record.header.followsWords || trim(record.beforeTime()).ends_with(':'))
-                     ? 1
-                     : 0;
+    const bool hasOnlyTime = record.isTimed() && record.header.level.empty() && record.header.message().empty();
+    if (hasOnlyTime && (!record.header.followsWords || trim(record.beforeTime()).ends_with(':'))) ++timeOnly_;
   }
 
   // A table of states has rows such as "WARNING web1" and "OK web3", of which only some start with a level.

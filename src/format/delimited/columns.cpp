@@ -78,7 +78,7 @@ class ColumnParser final : public Parser {
         request_(requestFor(fileFormat, request)),
         words_(request_) {
     for (std::size_t byte = '!'; byte < isText_.size(); ++byte)
-      isText_[byte] = !contains("-+=:\"", std::string(1, static_cast<char>(byte)));
+      isText_[byte] = !isAmong(static_cast<char>(byte), "-+=:\"");
     isText_[static_cast<unsigned char>(dialect_.delimiter)] = false;
   }
 
@@ -147,8 +147,7 @@ class ColumnParser final : public Parser {
     if (isMalformed && !isCommentLine) {
       batch.verdicts[row] = Verdict::kMalformed;
     } else if (isCommentLine || line == header_ || isRuler(line, dialect_) ||
-               std::all_of(cells_.begin(), cells_.end(), isBlankCell) ||
-               (mayBeSkippedTotals(line) && labelOfTotalsIn(cells_))) {
+               std::ranges::all_of(cells_, isBlankCell) || (mayBeSkippedTotals(line) && labelOfTotalsIn(cells_))) {
       batch.verdicts[row] = Verdict::kSkipped;
     } else {
       pickCells(request_, cells_, batch, row);
@@ -205,8 +204,7 @@ std::unique_ptr<Parser> makeWordParser(const ParseRequest& request) {
 
 ColumnRequest columnRequestOf(const ParseRequest& request) {
   std::vector<Capture> captures = request.captures;
-  std::sort(captures.begin(), captures.end(),
-            [](const Capture& a, const Capture& b) { return a.slot.number < b.slot.number; });
+  std::ranges::sort(captures, {}, [](const Capture& capture) { return capture.slot.number; });
   ColumnRequest columns;
   columns.neededColumns = std::max<std::uint32_t>(request.leastColumns, 1);
   for (const Capture& capture : captures) {

@@ -16,8 +16,6 @@ namespace logmill {
 // The delimiters that detection tries.
 inline constexpr std::string_view kCsvDelimiters = ";|,";
 
-std::string_view skipSpaces(std::string_view text);
-
 // Returns the value of an unquoted cell.
 std::string_view withoutOuterSpaces(std::string_view cell);
 

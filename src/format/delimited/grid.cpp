@@ -18,8 +18,8 @@ namespace {
 
 bool isPlaceholder(std::string_view cell) {
   constexpr std::array kSpellings = {"n/a", "na", "#n/a", "null", "nan", "none", "nil"};
-  return isMissing(cell) || std::any_of(kSpellings.begin(), kSpellings.end(),
-                                        [cell](const char* s) { return equalIgnoringCase(cell, s); });
+  return isMissing(cell) ||
+         std::ranges::any_of(kSpellings, [cell](const char* s) { return equalIgnoringCase(cell, s); });
 }
 
 bool isTime(std::string_view cell) {
@@ -40,7 +40,7 @@ std::size_t commonest(const std::map<std::size_t, std::size_t>& counts) {
 CellKind kindOfCell(std::string_view cell) {
   cell = trim(cell);
   if (isPlaceholder(cell)) return CellKind::kNothing;
-  if (std::none_of(cell.begin(), cell.end(), isDigit)) return CellKind::kText;
+  if (std::ranges::none_of(cell, isDigit)) return CellKind::kText;
   if (parseAddress(cell)) return CellKind::kAddress;
   if (readNumber(cell, DecimalMark::kPoint) || readNumber(cell, DecimalMark::kComma)) return CellKind::kNumber;
   return isTime(cell) || isClock(cell) ? CellKind::kTime : CellKind::kText;
@@ -70,7 +70,7 @@ void Grid::cut(const Sample& sample, std::span<const Join> joins) {
     for (record.extent = record.cells.size(); record.extent > 0 && trim(record.cells[record.extent - 1]).empty();)
       --record.extent;
     if (record.extent == 0) continue;
-    if (isJoined) record.lines += static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+    if (isJoined) record.lines += static_cast<std::size_t>(std::ranges::count(text, '\n'));
     records_.push_back(std::move(record));
   }
   measure();
@@ -136,12 +136,10 @@ bool Grid::isAligned(std::size_t record) const {
     return std::pair(row.cells[1].data() - row.text.data(), endOf(row.cells[1]) - row.text.data());
   };
   const std::span<const Record> rows = std::span(records_).subspan(record + 1);
-  return 2 * std::count_if(rows.begin(), rows.end(),
-                           [&](const Record& row) {
-                             return row.extent > 1 && (edgesOf(row).first == edgesOf(head).first ||
-                                                       edgesOf(row).second == edgesOf(head).second);
-                           }) >
-         std::ssize(rows);
+  const auto linesUp = [&](const Record& row) {
+    return row.extent > 1 && (edgesOf(row).first == edgesOf(head).first || edgesOf(row).second == edgesOf(head).second);
+  };
+  return 2 * std::ranges::count_if(rows, linesUp) > std::ssize(rows);
 }
 
 std::vector<std::string_view> Grid::firstValues(std::size_t column, std::size_t first) const {

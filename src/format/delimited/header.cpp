@@ -40,7 +40,7 @@ class HeaderCandidate {
   }
 
   [[nodiscard]] bool holdsUsedName(const FormatOptions& options) const {
-    // A header is printed as it is, so it must hold no secret itself.
+    // --redact prints a header unchanged, so a row that holds a secret must not be taken for one.
     const bool mayNameSecrets =
         options.usesSecretNames && std::ranges::all_of(record_.cells, [](std::string_view cell) {
           return secretsIn(cell).empty() && addressesIn(cell).empty();
@@ -54,7 +54,8 @@ class HeaderCandidate {
     return false;
   }
 
-  // Years may head columns of numbers, but a time does not head times. Words of prose repeat, and names do not.
+  // A row is data if it has a time above times, or an address above addresses. A number is no proof, since a year may
+  // name a column. Between blanks, a word that repeats below also shows that the row is text and not a header.
   [[nodiscard]] bool couldBeHeader() const {
     return !anyColumn(&HeaderCandidate::hasKindOfColumn) &&
            !(grid_.dialect().delimiter == Dialect::kBlanks && anyColumn(&HeaderCandidate::repeatsBelow));
@@ -115,7 +116,7 @@ bool isSentenceAboveHeader(const Grid& grid, std::size_t row) {
 // Returns true if the first row is aligned and no row below has fewer words. A row has more if a cell holds a space.
 bool headsAlignedRows(const Grid& grid) {
   const std::vector<Grid::Record>& records = grid.records();
-  return grid.isAligned(0) && std::all_of(records.begin(), records.end(), [&](const Grid::Record& record) {
+  return grid.isAligned(0) && std::ranges::all_of(records, [&](const Grid::Record& record) {
            return record.extent >= records.front().extent;
          });
 }
@@ -132,7 +133,7 @@ std::vector<std::size_t> firstFullRows(const Grid& grid) {
     const auto isFull = [&](const Grid::Record& record) {
       return atBlanks ? record.extent == full : record.extent >= full;
     };
-    const auto row = static_cast<std::size_t>(std::find_if(top.begin(), top.end(), isFull) - top.begin());
+    const auto row = static_cast<std::size_t>(std::ranges::find_if(top, isFull) - top.begin());
     if (row < top.size()) rows.push_back(!atBlanks && isSentenceAboveHeader(grid, row) ? row + 1 : row);
   };
   addFirstOf(grid.usualWidth());
@@ -153,9 +154,9 @@ std::vector<std::size_t> firstFullRows(const Grid& grid) {
 }  // namespace
 
 bool isFirstLineNamed(const Sample& sample, const FormatOptions& options) {
-  return !sample.lines.empty() &&
-         std::any_of(options.queryNames.begin(), options.queryNames.end(),
-                     [&](const std::string& name) { return sameName(sample.lines.front(), name); });
+  return !sample.lines.empty() && std::ranges::any_of(options.queryNames, [&](const std::string& name) {
+    return sameName(sample.lines.front(), name);
+  });
 }
 
 HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options) {
@@ -177,10 +178,7 @@ HeaderChoice chooseHeader(const Grid& grid, const FormatOptions& options) {
     if (!isAsked && !options.header) choice.certainty = Detection::Header::kDetected;
     return choice;
   }
-  if (options.header == true) {
-    choice.header = rows.front();
-    return choice;
-  }
+  if (options.header == true) return {.header = rows.front(), .firstRow = rows.front()};
 
   const HeaderCandidate candidate(grid, rows.front());
   const bool isTable =

@@ -35,8 +35,7 @@ namespace logmill {
 namespace {
 
 std::size_t linesWith(const Sample& sample, std::string_view part) {
-  return static_cast<std::size_t>(std::count_if(sample.lines.begin(), sample.lines.end(),
-                                                [part](std::string_view line) { return contains(line, part); }));
+  return std::ranges::count_if(sample.lines, [part](std::string_view line) { return contains(line, part); });
 }
 
 // Returns true if a space precedes the cell. A cell with doubled quotes lies outside the record's text, and gives
@@ -74,12 +73,12 @@ bool isLogMessage(const Grid::Record& record) {
   if (colon + 6 == first.size()) {
     const bool hasMillis = !followsSpace(second, record) && second.size() > 4 && isDigits(second.substr(0, 3)) &&
                            contains(" ]:", second.substr(3, 1));
-    const bool goesOnAsTable = record.cells.size() > 2 && !followsSpace(record.cells[2], record) &&
-                               std::count(second.begin(), second.end(), ' ') == 1;
+    const bool goesOnAsTable =
+        record.cells.size() > 2 && !followsSpace(record.cells[2], record) && std::ranges::count(second, ' ') == 1;
     return (hasMillis && !goesOnAsTable) || (followsSpace(second, record) && contains(trim(second), "  "));
   }
   const std::string_view afterClock = trim(first.substr(colon));
-  return std::count(afterClock.begin(), afterClock.end(), ' ') >= 2 && kindOfCell(first) != CellKind::kTime;
+  return std::ranges::count(afterClock, ' ') >= 2 && kindOfCell(first) != CellKind::kTime;
 }
 
 CsvFit fitOf(const Sample& sample, char delimiter) {
@@ -134,7 +133,7 @@ bool isOneColumnOfNumbers(const Sample& sample) {
 bool endsInSentences(const Grid& grid, std::size_t header) {
   const std::span<const Grid::Record> rows = std::span(grid.records()).subspan(header + 1);
   return grid.kindOfColumn(grid.usualWidth() - 1, header + 1) == CellKind::kText &&
-         std::any_of(rows.begin(), rows.end(), [&](const Grid::Record& row) { return row.extent > grid.usualWidth(); });
+         std::ranges::any_of(rows, [&](const Grid::Record& row) { return row.extent > grid.usualWidth(); });
 }
 
 bool isOneQuotedCell(std::string_view line) {
@@ -225,8 +224,7 @@ std::size_t countCsv(const Sample& sample, const FormatOptions& /*options*/) { r
 // TSV normally has no quoting, but an export that quotes every cell is easy to recognise.
 Dialect tsvDialectOf(const Sample& sample, const FormatOptions& options) {
   const auto isAllQuoted = [](std::string_view line) {
-    const std::vector<std::string_view> cells = split(line, '\t');
-    return std::all_of(cells.begin(), cells.end(), isOneQuotedCell);
+    return std::ranges::all_of(split(line, '\t'), isOneQuotedCell);
   };
   // Three quotes start a cell only where a spreadsheet, or logmill, has quoted a value that starts with one.
   const auto hasQuotedQuote = [](std::string_view line) {
@@ -249,8 +247,8 @@ void detectDecimalMarks(const Grid& grid, std::size_t firstData, FileFormat& fil
   std::vector<DecimalMark>& marks = fileFormat.columnMarks;
   while (marks.size() < fileFormat.width)
     marks.push_back(grid.decimalMarkOf(marks.size(), firstData, fileFormat.decimalMark));
-  if (std::find(marks.begin(), marks.end(), DecimalMark::kComma) != marks.end()) {
-    std::replace(marks.begin(), marks.end(), DecimalMark::kUnspecified, DecimalMark::kEither);
+  if (std::ranges::find(marks, DecimalMark::kComma) != marks.end()) {
+    std::ranges::replace(marks, DecimalMark::kUnspecified, DecimalMark::kEither);
   }
 }
 
@@ -334,11 +332,10 @@ void detectUnquoted(const Sample& sample, const FormatOptions& options, Detectio
   detectTable(sample, {options.delimiter.value_or(kDelimiter)}, options, detection);
 }
 
-// Lines of text are one column if an option or the query says so.
-void detectText(const Sample& sample, const FormatOptions& options, Detection& detection) {
-  if (options.header == true || !options.columns.empty() || isFirstLineNamed(sample, options)) {
-    detectTable(sample, {Dialect::kWholeLine}, options, detection);
-  }
+// Lines of text are a table of one column if an option or the query says so.
+Probe probeText(const Sample& sample, const FormatOptions& options) {
+  if (options.header != true && options.columns.empty() && !isFirstLineNamed(sample, options)) return {};
+  return {.complete = [&](Detection& detection) { detectTable(sample, {Dialect::kWholeLine}, options, detection); }};
 }
 
 // Builds a format's probe from a function that counts its lines and one that completes its FileFormat.
@@ -346,8 +343,8 @@ template <std::size_t (*kCount)(const Sample&, const FormatOptions&), std::size_
           void (*kDetect)(const Sample&, const FormatOptions&, Detection&)>
 Probe probeTable(const Sample& sample, const FormatOptions& options) {
   const std::size_t lines = kCount(sample, options);
-  return Probe{lines, lines * kEvidence, [&](Detection& detection) { kDetect(sample, options, detection); }}.ifCommonIn(
-      sample);
+  const Probe probe{lines, lines * kEvidence, [&](Detection& detection) { kDetect(sample, options, detection); }};
+  return probe.ifCommonIn(sample);
 }
 
 Schema tableSchema(const FileFormat& fileFormat) {
@@ -397,12 +394,6 @@ const Format kHiveFormat = tableFormat(probeTable<countHive, Evidence::kSure, de
 const Format kSpaceFormat = tableFormat(probeTable<countSpaced, Evidence::kAligned, detectUnquoted<Dialect::kBlanks>>);
 const Format kOneColumnFormat = tableFormat(probeTable<countOneColumn, Evidence::kAligned, detectTsv>);
 const Format kTextFormat{
-    .probe =
-        [](const Sample& sample, const FormatOptions& options) {
-          return Probe{.complete = [&](Detection& detection) { detectText(sample, options, detection); }};
-        },
-    .schema = tableSchema,
-    .parser = textParser,
-    .envelopes = Format::Envelopes::kNone};
+    .probe = probeText, .schema = tableSchema, .parser = textParser, .envelopes = Format::Envelopes::kNone};
 
 }  // namespace logmill

@@ -53,9 +53,8 @@ class LastTotalsFramer final : public Framer {
         splitCells(row, dialect, cells_, scratch))
       return kNotFound;
     const auto isNumber = [](std::string_view cell) { return kindOfCell(cell) == CellKind::kNumber; };
-    const bool hasLabel =
-        skipping_->header.empty() ? labelOfLikelyTotalsIn(cells_).has_value() : labelOfTotalsIn(cells_).has_value();
-    return hasLabel && std::ranges::any_of(cells_, isNumber) ? lines.size() : kNotFound;
+    const auto label = skipping_->header.empty() ? labelOfLikelyTotalsIn(cells_) : labelOfTotalsIn(cells_);
+    return label && std::ranges::any_of(cells_, isNumber) ? lines.size() : kNotFound;
   }
 
   std::shared_ptr<FileFormat> skipping_;

@@ -49,7 +49,7 @@ bool takeSimpleEscape(std::string_view& text, char*& to) {
   return true;
 }
 
-// Takes a valid object. A container's labels are the same on each line, so the last ones need no new check.
+// Takes a valid JSON object. A container's labels are the same on each line, so they are checked only if they change.
 std::string_view takeLabels(std::string_view& text) {
   thread_local std::string known;
   if (known.empty() || !text.starts_with(known)) {
@@ -102,19 +102,19 @@ class DockerReader {
     collector_.startRecord(0);
     if (syntax_.read(wrapped.content(), collector_, scratch)) return false;
     std::string_view log = texts_[kLog][0];
-    const std::string_view time = texts_[kWhen][0];
-    if (!isStream(texts_[kWhich][0]) || !isNamed_[kLog] || findAmong(time, " \n") != kNotFound) return false;
+    const std::string_view time = texts_[kTimeText][0];
+    if (!isStream(texts_[kStreamName][0]) || !isNamed_[kLog] || findAmong(time, " \n") != kNotFound) return false;
     wrapped.isPiece = !log.ends_with('\n');
     for (content_.clear(); !log.empty();) content_.append(takeUntil(log, '\n')).append(log.empty() ? "" : "\\n");
     wrapped.parts[kTime] = time;
-    wrapped.parts[kStream] = texts_[kWhich][0];
+    wrapped.parts[kStream] = texts_[kStreamName][0];
     wrapped.parts[kLabels] = texts_[kAttrs][0];
     wrapped.parts[kContent] = scratch.copy(wrapped.isPiece ? std::string_view(content_) : bareLine(content_));
     return true;
   }
 
  private:
-  enum Member : std::uint8_t { kLog, kWhich, kAttrs, kWhen, kMemberCount };
+  enum Member : std::uint8_t { kLog, kStreamName, kAttrs, kTimeText, kMemberCount };
 
   Capture captureOf(Member member, const std::string& name) {
     return {namedField(name).slot, &texts_[member], &isNamed_[member]};
@@ -124,8 +124,8 @@ class DockerReader {
   std::array<bool, kMemberCount> isNamed_{};
   JsonSyntax syntax_;
   std::string content_;
-  FieldCollector collector_{
-      {captureOf(kLog, "log"), captureOf(kWhich, "stream"), captureOf(kAttrs, "attrs"), captureOf(kWhen, "time")}};
+  FieldCollector collector_{{captureOf(kLog, "log"), captureOf(kStreamName, "stream"), captureOf(kAttrs, "attrs"),
+                             captureOf(kTimeText, "time")}};
 };
 
 bool unwrapDocker(Wrapped& wrapped, Arena& scratch) {
@@ -148,7 +148,11 @@ std::string jsonStringOf(std::string_view bytes) {
   std::string text = "\"";
   for (const char c : bytes) {
     if (c == '"' || c == '\\') text += '\\';
-    isAscii(c)&& c < ' ' ? text += concat("\\u00", kHex[c / 16], kHex[c % 16]) : text += c;
+    if (isAscii(c) && c < ' ') {
+      text += concat("\\u00", kHex[c / 16], kHex[c % 16]);
+    } else {
+      text += c;
+    }
   }
   return text + '"';
 }

@@ -53,7 +53,7 @@ class EnvelopeParser final : public Parser {
     for (const Row row : rows) batch.lines[row] = lines_[row];
   }
 
-  // `line` is as a query sees it, so a container's envelope is already gone, unless that envelope was the fault.
+  // A container's envelope has already been removed from `line`, unless that envelope itself is malformed.
   Mismatch explain(std::string_view line) override {
     const auto isContainer = [](const std::string& name) { return envelopeNamed(name)->container != nullptr; };
     Arena scratch;
@@ -77,7 +77,10 @@ class EnvelopeParser final : public Parser {
       return;
     }
     for (const Capture& capture : captures_) (*capture.texts)[row] = wrapped->parts[capture.slot.number];
-    if (labels_) readLabels(wrapped->parts[Wrapped::kLabels], row, batch.scratch);
+    if (labels_) {
+      labels_->startRecord(row);
+      json_.read(wrapped->parts[Wrapped::kLabels], *labels_, batch.scratch);
+    }
     batch.hasEnvelope[row] = wrapped->hasEnvelope;
     batch.lines[row] = wrapped->content();
     if (replacesLines_) lines_[row] = wrapped->line;
@@ -111,11 +114,6 @@ class EnvelopeParser final : public Parser {
     for (const Capture& capture : captures_) {
       if (capture.slot.number == Wrapped::kContent) (*capture.texts)[row] = batch.lines[row];
     }
-  }
-
-  void readLabels(std::string_view object, Row row, Arena& scratch) {
-    labels_->startRecord(row);
-    json_.read(object, *labels_, scratch);
   }
 
   std::vector<std::string> envelopes_;

@@ -16,7 +16,7 @@ bool Envelope::mayFollow(std::span<const std::string> outer) const {
     return other.starts_with(name.substr(0, name.find(' '))) ||
            (container != nullptr && envelopeNamed(other)->container != nullptr);
   };
-  return std::none_of(outer.begin(), outer.end(), excludes);
+  return std::ranges::none_of(outer, excludes);
 }
 
 std::span<const Envelope* const> envelopeTable() {

@@ -46,10 +46,9 @@ class FieldFiller {
   // Adds the level and the message, and returns all fields. Content that has no message is its own message.
   Fields finish() {
     if (!isPerRecord_ || added_.empty()) return std::move(fields_);
-    const Field text = partField("message", Wrapped::kContent);
     if (content_.isUnstructured()) fill(partField("level", Wrapped::kLevelOfContent));
     if (added_.contains("pri")) fill(levelOfSyslog(Slot::Kind::kEnvelope));
-    fill(text);
+    fill(partField("message", Wrapped::kContent));
     return std::move(fields_);
   }
 

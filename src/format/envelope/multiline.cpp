@@ -43,8 +43,7 @@ class EnvelopeMultiline final : public MultilineRules {
 
   Start startOf(std::string_view line) override {
     if (!startOfObject_.empty() && line.starts_with(startOfObject_)) return Start::kAlways;
-    scratch_.clear();
-    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
+    const Wrapped* const wrapped = unwrap(line);
     if (wrapped == nullptr || (!wrapped->hasEnvelope && isRemark(line))) return Start::kAlways;
     return trim(wrapped->content()).empty() ? Start::kUnlessItContinues : ofContent_->startOf(wrapped->content());
   }
@@ -71,8 +70,7 @@ class EnvelopeMultiline final : public MultilineRules {
   [[nodiscard]] std::size_t reach() const override { return reach_; }
 
   std::uint64_t sourceOf(std::string_view line) override {
-    scratch_.clear();
-    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
+    const Wrapped* const wrapped = unwrap(line);
     if (wrapped == nullptr || !wrapped->hasEnvelope) return kNoSource;
     key_.clear();
     for (const Wrapped::Part part : kPartsOfSource) key_.append(wrapped->parts[part]).push_back('\n');
@@ -82,18 +80,22 @@ class EnvelopeMultiline final : public MultilineRules {
   // The content's placeholder could not be wrapped in every kind of envelope. So a closed record is replaced by the
   // remark "--", which nothing continues.
   std::optional<std::string> placeholderFor(std::string_view line) override {
-    scratch_.clear();
-    const Wrapped* const wrapped = unwrapper_.unwrap(line, scratch_);
+    const Wrapped* const wrapped = unwrap(line);
     const bool isClosed =
         wrapped == nullptr || trim(wrapped->content()).empty() || ofContent_->placeholderFor(wrapped->content());
     return isClosed ? std::optional<std::string>("--") : std::nullopt;
   }
 
  private:
+  // Frees the texts of all earlier results, and unwraps the line.
+  const Wrapped* unwrap(std::string_view line) {
+    scratch_.clear();
+    return unwrapper_.unwrap(line, scratch_);
+  }
+
   // Returns nullopt if either line has a bad envelope, or if the first has no content.
   std::optional<std::pair<Wrapped, Wrapped>> unwrapBoth(std::string_view first, std::string_view second) {
-    scratch_.clear();
-    const Wrapped* wrapped = unwrapper_.unwrap(first, scratch_);
+    const Wrapped* wrapped = unwrap(first);
     if (wrapped == nullptr || trim(wrapped->content()).empty()) return std::nullopt;
     const Wrapped above = *wrapped;
     wrapped = unwrapper_.unwrap(second, scratch_);

@@ -39,9 +39,7 @@ bool unwrapKubectl(Wrapped& wrapped, Arena& /*scratch*/) {
 
 // A line is "SERVICE   | CONTENT".
 bool unwrapCompose(Wrapped& wrapped, Arena& /*scratch*/) {
-  const auto isInName = [](char c) {
-    return isLetter(c) || isDigit(c) || c == '-' || c == '_' || c == '.' || c == '@';
-  };
+  const auto isInName = [](char c) { return isAlphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '@'; };
   std::string_view rest = wrapped.content();
   const std::string_view name = between(rest.data(), std::find_if_not(rest.data(), endOf(rest), isInName));
   // Compose's own remarks hold nothing that a service wrote, so they have no content and are skipped.
@@ -78,8 +76,8 @@ std::string_view nameOfContextIn(std::string_view word, bool endsInColon) {
                            word[dash + 3] == '-' && isDigits(word.substr(dash + 1, 2));
   if (followsYear) return "";
   const std::string_view after = word.substr(dash);
-  const bool isDate = after.find_first_not_of("-.0123456789gz") == kNotFound &&
-                      std::count_if(after.begin(), after.end(), isDigit) >= kDigitsOfADate;
+  const bool isDate =
+      after.find_first_not_of("-.0123456789gz") == kNotFound && std::ranges::count_if(after, isDigit) >= kDigitsOfADate;
   return endsInColon && isDate ? "" : word.substr(0, dash);
 }
 
@@ -109,7 +107,7 @@ bool unwrapGrep(Wrapped& wrapped, Arena& /*scratch*/) {
     name = kEmpty;
   } else {
     rest.remove_prefix(name.size());
-    if (std::none_of(name.begin(), name.end(), isLetter) || !consume(rest, mark) || rest.starts_with("//") ||
+    if (std::ranges::none_of(name, isLetter) || !consume(rest, mark) || rest.starts_with("//") ||
         splitsClock(name, rest) || (isDigit(name[0]) && readWrittenTime(name)))
       return false;
   }
@@ -127,7 +125,7 @@ bool isOfGrep(const Wrapped& wrapped) {
   const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789.-_") + 1);
   const std::string_view word = wrapped.content().substr(0, wrapped.content().find(' '));
   const auto endsSo = [stem](std::string_view ending) { return stem.ends_with(ending); };
-  if (name.find_first_of("./_") != kNotFound && std::any_of(kEndings.begin(), kEndings.end(), endsSo)) return true;
+  if (name.find_first_of("./_") != kNotFound && std::ranges::any_of(kEndings, endsSo)) return true;
   return !name.empty() && !contains(word, ":") && parseAddress(word);
 }
 

@@ -86,7 +86,7 @@ class SyslogHeader {
   static constexpr std::string_view kDigits = "0123456789";
 
   std::string_view takeUntilAny(std::string_view ends) {
-    const auto isEnd = [ends](char c) { return c == '\n' || std::find(ends.begin(), ends.end(), c) != ends.end(); };
+    const auto isEnd = [ends](char c) { return c == '\n' || std::ranges::find(ends, c) != ends.end(); };
     const std::string_view taken = between(rest_.data(), std::find_if(rest_.data(), endOf(rest_), isEnd));
     rest_.remove_prefix(taken.size());
     return taken;
@@ -143,8 +143,7 @@ class SyslogHeader {
       takeUntilAny(" ");
     } else {
       const bool hasWeekday = take("Aaa Aaa");
-      if (!hasWeekday && !take("Aaa")) return false;
-      if (!take(" ")) return false;
+      if ((!hasWeekday && !take("Aaa")) || !take(" ")) return false;
       skip(" ");
       if (!(take("99 99:99:9") || take("9 99:99:9"))) return false;
       skip("0123456789.");
@@ -221,7 +220,7 @@ class SyslogHeader {
       if (!consume(rest_, "]")) return false;
       if (consume(rest_, " (") && (takeUntilAny(")").empty() || !consume(rest_, ")"))) return false;
     }
-    const std::ptrdiff_t spaces = std::count(name.begin(), name.end(), ' ');
+    const std::ptrdiff_t spaces = std::ranges::count(name, ' ');
     return consume(rest_, ":") && (spaces == 0 || (spaces <= kMostSpaces && isDigits(parts_[kPid])));
   }
 
@@ -232,7 +231,6 @@ class SyslogHeader {
 bool unwrapSyslog(Wrapped& wrapped, Arena& /*scratch*/) {
   Wrapped read = wrapped;
   if (!SyslogHeader(read).read()) return false;
-
   wrapped = read;
   return true;
 }
@@ -319,7 +317,7 @@ Schema syslogSchema(const FileFormat& fileFormat) {
 
 class SyslogParser final : public Parser {
  public:
-  explicit SyslogParser(const ParseRequest& request) : captures_(request.captures) {}
+  SyslogParser(const FileFormat& /*fileFormat*/, const ParseRequest& request) : captures_(request.captures) {}
 
   void parse(Batch& batch) override {
     for (const Row row : batch.rows) {
@@ -334,7 +332,7 @@ class SyslogParser final : public Parser {
   }
 
   Mismatch explain(std::string_view line) override {
-    return {0, isIndented(line) ? "a record above this line" : "a time, a machine and a tag, as syslog writes them"};
+    return {0, isIndented(line) ? "a record above this line" : "a syslog header: time, host and program"};
   }
 
  private:
@@ -348,7 +346,8 @@ class SyslogParser final : public Parser {
         .level;
   }
 
-  // A line that names another machine than the line above repeats an earlier message, which is no longer at hand.
+  // Gives a "last message repeated" line the parts of the line above. If the two lines name different hosts, the
+  // repeated message is an earlier one that is no longer known, so nothing is copied.
   static void takeRepeatedParts(std::string_view lineAbove, Wrapped& header) {
     std::optional<Wrapped> above = lineAbove.empty() ? std::nullopt : headerOf(lineAbove);
     if (!above || repeatsOfLineAbove(header.content()).empty()) return;
@@ -378,9 +377,7 @@ const Envelope kPriorityEnvelope{"priority", unwrapPriority, std::span(kSyslogFi
 
 const Format kSyslogFormat{.probe = probeSyslog,
                            .schema = syslogSchema,
-                           .parser = [](const FileFormat&, const ParseRequest& request) -> std::unique_ptr<Parser> {
-                             return std::make_unique<SyslogParser>(request);
-                           },
+                           .parser = makeParser<SyslogParser>,
                            .multiline = [](const FileFormat&) { return makeSyslogMultiline(); }};
 
 }  // namespace logmill

@@ -10,13 +10,14 @@ FieldCollector::FieldCollector(const std::vector<Capture>& captures) {
     std::vector<std::string> names = capture.slot.otherNames;
     names.insert(names.begin(), capture.slot.name);
     for (std::size_t i = 0; i < names.size(); ++i) {
-      sizes_ |= std::uint64_t{1} << (names[i].size() % 64) | std::uint64_t{1} << (trim(names[i]).size() % 64);
       const std::string_view bare = trim(names[i]);
+      const bool isPlain = std::ranges::all_of(bare, isAscii) && bare == names[i];
+      sizes_ |= std::uint64_t{1} << (names[i].size() % 64) | std::uint64_t{1} << (bare.size() % 64);
       for (std::size_t dot = bare.find('.'); dot != kNotFound; dot = bare.find('.', dot + 1)) {
         // Outside ASCII, another letter case may have another length, so the dot could be at any offset.
-        dots_ |= std::ranges::all_of(bare, isAscii) && bare == names[i] ? std::uint64_t{1} << dot % 64 : UINT64_MAX;
+        dots_ |= isPlain ? std::uint64_t{1} << dot % 64 : UINT64_MAX;
       }
-      areNamesPlain_ &= std::ranges::all_of(bare, isAscii) && bare == names[i];
+      areNamesPlain_ &= isPlain;
       names_.push_back({names[i], wanted_.size(), 2 * i});
     }
     wanted_.push_back({capture.texts, capture.isNamed});
@@ -28,9 +29,8 @@ FieldCollector::FieldCollector(const std::vector<Capture>& captures) {
 
 void NameCollector::add(std::string_view name) {
   constexpr std::size_t kMostNames = 500;
-  if (name.empty() || names_.size() >= kMostNames || std::find(names_.begin(), names_.end(), name) != names_.end())
-    return;
-  names_.emplace_back(name);
+  if (!name.empty() && names_.size() < kMostNames && std::ranges::find(names_, name) == names_.end())
+    names_.emplace_back(name);
 }
 
 }  // namespace logmill

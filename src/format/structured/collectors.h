@@ -59,7 +59,7 @@ class FieldCollector {
          isPlain ? all.subspan(firstOfBucket_[bucket], firstOfBucket_[bucket + 1] - firstOfBucket_[bucket]) : all) {
       const bool isExact = name.size() == text.size() && (name.empty() || name[0] == text[0]) && name == text;
       Wanted& wanted = wanted_[column];
-      if (rank + (isExact ? 0 : 1) > wanted.rank || !(isExact || (mayDiffer(name, text) && sameName(name, text))))
+      if (rank + (isExact ? 0 : 1) > wanted.rank || !(isExact || (mayBeSame(name, text) && sameName(name, text))))
         continue;
       wanted.rank = rank + (isExact ? 0 : 1);
       (*wanted.texts)[row_] = value();
@@ -82,7 +82,7 @@ class FieldCollector {
   };
 
   // Returns false if the first bytes show that two names differ in more than letter case and outer spaces.
-  static bool mayDiffer(std::string_view a, std::string_view b) {
+  static bool mayBeSame(std::string_view a, std::string_view b) {
     return a.empty() || b.empty() || (a[0] | ' ') == (b[0] | ' ') || !isAscii(a[0]) || isSpace(a[0]) || isSpace(b[0]);
   }
 

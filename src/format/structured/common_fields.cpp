@@ -48,7 +48,7 @@ Field otherFieldFor(const std::string& name, const Names& names, const Schema& s
   const std::vector<std::string>& seen = schema.fileFormat().names;
   const auto isSeen = [&](const std::string& each) { return schema.listed(each) != nullptr; };
   std::vector<std::string> wanted = names.sure;
-  std::stable_partition(wanted.begin(), wanted.end(), isSeen);
+  std::ranges::stable_partition(wanted, isSeen);
   const auto other = std::find_first_of(names.others.begin(), names.others.end(), seen.begin(), seen.end());
   if (!isSeen(name) && !isSeen(wanted.front()) && other != names.others.end()) wanted.insert(wanted.begin(), *other);
   return firstOf(name, wanted, isSeen(wanted.front()) ? Field::Presence::kAlways : Field::Presence::kUnverified);
@@ -86,7 +86,11 @@ class LevelCandidates {
     add(schema.find("level").value_or(Field{.name = "level"}));
     std::vector<std::string> unseen;
     for (const std::string& name : kLevels.sure) {
-      seen(name) != nullptr ? add(*seen(name)) : void(unseen.push_back(name));
+      if (const Field* const field = seen(name)) {
+        add(*field);
+      } else {
+        unseen.push_back(name);
+      }
     }
     if (const Field other = otherFieldFor("level", kLevels, schema);
         !isTable && std::ranges::count(kLevels.others, other.slot.name) > 0)
@@ -121,12 +125,11 @@ class LevelCandidates {
 
   void addScale(int number) {
     const LevelScale& scale = levelScales()[number];
-    const auto hasAll = [this](std::string_view keys) {
-      return std::ranges::all_of(split(keys, ' '), [this](std::string_view key) { return seen(key) != nullptr; });
-    };
+    const auto isSeen = [this](std::string_view name) { return seen(name) != nullptr; };
+    const auto hasAll = [&](std::string_view keys) { return std::ranges::all_of(split(keys, ' '), isSeen); };
     if (!scale.keys.empty() && std::ranges::none_of(split(scale.keys, '|'), hasAll)) return;
     const std::vector<std::string_view> names = split(scale.fields, ' ');
-    const auto name = std::ranges::find_if(names, [this](std::string_view each) { return seen(each) != nullptr; });
+    const auto name = std::ranges::find_if(names, isSeen);
     if (name == names.end() && (!scale.keys.empty() || schema_.fileFormat().isTable())) return;
     const Field field = name != names.end() ? *seen(*name)
                                             : firstOf("level", std::vector<std::string>(names.begin(), names.end()),

@@ -170,7 +170,8 @@ std::optional<Mismatch> JsonSyntax::readInFull(std::string_view line, Collector&
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::UNESCAPED_CHARS) {
     const auto isControl = [](char c) { return isAscii(c) && c < ' '; };
-    return Mismatch{between(line.data(), std::find_if(line.data(), endOf(line), isControl)).size(), "a \\ escape"};
+    return Mismatch{between(line.data(), std::find_if(line.data(), endOf(line), isControl)).size(),
+                    "an escape such as \\t in place of this control character"};
   }
   ondemand::object object;
   if (error != simdjson::SUCCESS || document.get_object().get(object) != simdjson::SUCCESS) {

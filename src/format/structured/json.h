@@ -1,3 +1,4 @@
+// Reads lines of JSON, with fast paths in front of simdjson.
 #pragma once
 
 #include <memory>

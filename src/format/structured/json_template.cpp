@@ -94,8 +94,7 @@ void JsonLineTemplate::learn(const Texts& lines, Rows rows, std::span<Texts* con
   }
   backoff_ = std::min(2 * missed, kMostBackoff);
   const auto isPlain = [&](Row row) { return lines[row].size() <= kLongestLine && !contains(lines[row], "\\"); };
-  if (const auto row = std::find_if(rows.begin(), rows.end(), isPlain); row != rows.end())
-    buildFrom(lines, *row, columns);
+  if (const auto row = std::ranges::find_if(rows, isPlain); row != rows.end()) buildFrom(lines, *row, columns);
 }
 
 void JsonLineTemplate::buildFrom(const Texts& lines, Row row, std::span<Texts* const> columns) {

@@ -72,7 +72,7 @@ class MemberReader {
   }
 
   std::vector<std::size_t> indexes_;
-  std::vector<FieldCollector> collectors_;  // For the rest of the path after each number of indexes.
+  std::vector<FieldCollector> collectors_;  // Collector i reads the path that is left after i indexes.
   bool endsInIndex_ = false;
   Texts texts_;
   bool isNamed_ = false;

@@ -16,14 +16,14 @@ struct JsonItem {
   bool isObject = false;
 };
 
-// Appends the items of a padded text, and returns false if it is no JSON array. It does not look into an item that is
-// an object or an array.
+// Appends the items of a padded text, and returns false if it is not a JSON array. It does not look into an item that
+// is an object or an array.
 bool splitJsonArray(std::string_view text, Arena& scratch, std::vector<JsonItem>& items);
 
 // Returns a parser for batches whose lines are JSON objects.
 std::unique_ptr<Parser> jsonObjectParser(const ParseRequest& request);
 
-// Implements json(). A text that is no JSON has no members, but one that starts like an object and is broken is bad.
+// Implements json(). The result is missing if the text is not JSON, and bad if the text is a malformed object.
 Transform jsonMember(std::string_view path);
 
 }  // namespace logmill

@@ -1,8 +1,7 @@
-// Why a record that is ruled out cannot pass:
-//
-// A known name in the first field that has one decides a record's level, and the field `level` comes first. The member
-// that is read here is that field, or the next after it. Neither name occurs anywhere else in the record, in any letter
-// case or behind an escape, so no other member can take its place. No bracket comes before it, so it is not nested.
+// A record's level comes from the first of its level fields that holds a known level. The field `level` is the first of
+// these, and the search reads either that member or the next one. It rules a record out only if neither name occurs
+// anywhere else in the record, in any letter case or behind an escape, and if no bracket comes before the member. The
+// member is then not nested and no other can take its place, so a full parse would find the same level.
 #include "format/structured/level_search.h"
 
 #include <algorithm>

@@ -23,8 +23,8 @@ WordCounts wordsIn(std::string_view line) {
                                                                     : WordCounts{syntax.pairs, syntax.bareKeys};
 }
 
-// A lone pair could be a cell of a table. A sentence may hold a few pairs, and so may an indented detail, so such lines
-// count only if most lines fit.
+// A line with one pair counts for less, since it could be a cell of a table. Sentences and indented lines may hold a
+// few pairs too, so such lines count only if most lines fit.
 Probe probeLogfmt(const Sample& sample, const FormatOptions& options) {
   Probe probe;
   std::size_t mixed = 0;

@@ -23,7 +23,7 @@ struct LtsvSyntax {
 
   template <typename Collector>
   std::optional<Mismatch> read(std::string_view line, Collector& collector, Arena& /*scratch*/) {
-    const auto inLabel = [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '-'; };
+    const auto inLabel = [](char c) { return isAlphanumeric(c) || c == '_' || c == '.' || c == '-'; };
     for (std::string_view rest = line; !rest.empty();) {
       std::string_view cell = takeUntil(rest, '\t');
       if (cell.empty()) continue;

@@ -79,6 +79,37 @@ std::string_view withOneObject(std::string_view line, Arena& scratch) {
       concat(line.substr(0, first), line.substr(gap + 2, line.size() - gap - 3), ",", start.substr(first + 1)));
 }
 
+// Appends the pairs in `text`, in order. Blanks, commas, semicolons or bars may separate them. After a CEF header, a
+// value may hold spaces.
+void findPairs(std::string_view text, std::vector<Pair>& pairs) {
+  std::size_t at = text.find('=');
+  if (at == kNotFound) return;
+  const bool isCef = contains(text.substr(0, at), "CEF:");
+  for (std::size_t done = 0; at != kNotFound; at = text.find('=', done)) {
+    // klog puts names in quotes too.
+    const std::size_t nameEnd = at > done && text[at - 1] == '"' ? at - 1 : at;
+    std::size_t start = nameEnd;
+    while (start > done && isInPairName(text[start - 1])) --start;
+    const char before = start == 0 ? ' ' : text[start - 1];
+    const std::string_view rest = text.substr(done = at + 1);
+    const bool standsAlone = nameEnd < at ? before == '"' : isSpace(before) || isAmong(before, ",;|([{'\"\x1d");
+    if (start == nameEnd || !standsAlone || rest.starts_with('=')) continue;
+
+    Pair& pair = pairs.emplace_back(Pair{text.substr(start, nameEnd - start), {}, isCef});
+    const std::size_t close =
+        !isCef && (rest.starts_with('"') || rest.starts_with('\'')) ? closingQuoteOf(rest) : kNotFound;
+    if (close == kNotFound) {
+      pair.value = rest.substr(0, isCef ? sizeOfCefValue(rest) : sizeOfBareValue(rest, before));
+      done += pair.value.size();
+      continue;
+    }
+    pair.value = rest.substr(1, close - 1);
+    pair.mayHaveEscapes = rest[0] == '"';
+    // auditd nests further pairs in msg='...'.
+    if (pair.name != "msg" || rest[0] != '\'') done += close + 1;
+  }
+}
+
 class PairParser final : public Parser {
  public:
   // Few records have any one pair, and a search for its name is much faster than reading all pairs. Only the last part
@@ -110,35 +141,6 @@ class PairParser final : public Parser {
 
 }  // namespace
 
-void findPairs(std::string_view text, std::vector<Pair>& pairs) {
-  std::size_t at = text.find('=');
-  if (at == kNotFound) return;
-  const bool isCef = contains(text.substr(0, at), "CEF:");
-  for (std::size_t done = 0; at != kNotFound; at = text.find('=', done)) {
-    // klog puts names in quotes too.
-    const std::size_t nameEnd = at > done && text[at - 1] == '"' ? at - 1 : at;
-    std::size_t start = nameEnd;
-    while (start > done && isInPairName(text[start - 1])) --start;
-    const char before = start == 0 ? ' ' : text[start - 1];
-    const std::string_view rest = text.substr(done = at + 1);
-    const bool standsAlone = nameEnd < at ? before == '"' : isSpace(before) || isAmong(before, ",;|([{'\"\x1d");
-    if (start == nameEnd || !standsAlone || rest.starts_with('=')) continue;
-
-    Pair& pair = pairs.emplace_back(Pair{text.substr(start, nameEnd - start), {}, isCef});
-    const std::size_t close =
-        !isCef && (rest.starts_with('"') || rest.starts_with('\'')) ? closingQuoteOf(rest) : kNotFound;
-    if (close == kNotFound) {
-      pair.value = rest.substr(0, isCef ? sizeOfCefValue(rest) : sizeOfBareValue(rest, before));
-      done += pair.value.size();
-      continue;
-    }
-    pair.value = rest.substr(1, close - 1);
-    pair.mayHaveEscapes = rest[0] == '"';
-    // auditd nests further pairs in msg='...'.
-    if (pair.name != "msg" || rest[0] != '\'') done += close + 1;
-  }
-}
-
 void PairReader::read(std::string_view text, Row row, FieldCollector& collector, Arena& scratch) {
   collector.startRecord(row);
   if (text.empty()) return;
@@ -152,7 +154,7 @@ void PairReader::read(std::string_view text, Row row, FieldCollector& collector,
   pairs_.clear();
   findPairs(text.substr(0, object), pairs_);
   // A collector keeps the last value that it is offered, so the pairs are reversed to let the first win.
-  std::reverse(pairs_.begin(), pairs_.end());
+  std::ranges::reverse(pairs_);
   for (const Pair& pair : pairs_) {
     collector.offer(pair.name, [&] {
       if (!pair.mayHaveEscapes || !contains(pair.value, "\\")) return pair.value;

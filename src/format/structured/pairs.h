@@ -21,10 +21,6 @@ struct Pair {
   bool mayHaveEscapes = false;
 };
 
-// Appends the pairs in `text`, in order. Blanks, commas, semicolons or bars may separate them. After a CEF header, a
-// value may hold spaces.
-void findPairs(std::string_view text, std::vector<Pair>& pairs);
-
 // Not thread-safe: each thread needs its own.
 class PairReader {
  public:

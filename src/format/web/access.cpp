@@ -53,9 +53,9 @@ bool isAddress(std::string_view word) { return parseAddress(firstClientIn(word))
 bool fitsHost(std::string_view word) {
   const std::string_view name = withoutPort(word);
   const auto isInName = [](char c) {
-    return isLetter(c) || isDigit(c) || !isAscii(c) || c == '.' || c == '-' || c == '_' || c == '*';
+    return isAlphanumeric(c) || !isAscii(c) || c == '.' || c == '-' || c == '_' || c == '*';
   };
-  return std::all_of(name.begin(), name.end(), isInName) || isAddress(word);
+  return std::ranges::all_of(name, isInName) || isAddress(word);
 }
 
 // Removes and returns the first item of `text`: one word, a comma-separated list, or a text in round brackets.
@@ -154,7 +154,7 @@ std::optional<Mismatch> splitLine(std::string_view line, Parts& parts) {
 
 class AccessParser final : public Parser {
  public:
-  explicit AccessParser(const ParseRequest& request) {
+  AccessParser(const FileFormat& /*fileFormat*/, const ParseRequest& request) {
     for (const Capture& capture : request.captures) columns_.at(capture.slot.number) = capture.texts;
   }
 
@@ -249,8 +249,8 @@ Schema accessSchema(const FileFormat& fileFormat) {
   return withWebVocabulary({fileFormat, std::move(fields), {.hasPairs = true}}, aliases);
 }
 
-std::unique_ptr<Parser> accessParser(const FileFormat& /*fileFormat*/, const ParseRequest& request) {
-  return std::make_unique<AccessParser>(request);
+Probe probeAccess(const Sample& sample, const FormatOptions& /*options*/) {
+  return probeLines(sample, Evidence::kCertain, isAccessLine);
 }
 
 }  // namespace
@@ -270,7 +270,7 @@ bool fitsClient(std::string_view word) {
     return !word.empty() && (colons == 0 || word.starts_with("unix:") || isDigits(word.substr(word.find(':') + 1)));
   word = word.substr(0, word.find('%'));
   return !contains(word, ":::") &&
-         std::all_of(word.begin(), word.end(), [](char c) { return isHexDigit(c) || isAmong(c, ":.[]xX*"); });
+         std::ranges::all_of(word, [](char c) { return isHexDigit(c) || isAmong(c, ":.[]xX*"); });
 }
 
 // The head of a line is "client ident user", perhaps with one more word just before or after the client. Counting words
@@ -298,7 +298,7 @@ std::optional<AccessHead> splitAccessHead(std::string_view text) {
 
 std::string_view afterCombinedFields(std::string_view line) {
   constexpr std::ptrdiff_t kQuotesOfCombined = 6;
-  if (line.ends_with('"') && std::count(line.begin(), line.end(), '"') <= kQuotesOfCombined) return "";
+  if (line.ends_with('"') && std::ranges::count(line, '"') <= kQuotesOfCombined) return "";
   Parts parts;
   if (splitLine(line, parts) || !fitsClient(parts[kIp])) return "";
   std::string_view rest = between(endOf(parts[kBytes]), endOf(line));
@@ -317,11 +317,9 @@ void addCombinedFields(Fields& fields, std::vector<Alias>& aliases) {
   aliases.insert(aliases.end(), {{"host", "vhost"}, {.word = "status", .fields = "status", .isNormalized = true}});
 }
 
-const Format kAccessFormat{
-    .probe = [](const Sample& sample,
-                const FormatOptions&) { return probeLines(sample, Evidence::kCertain, isAccessLine); },
-    .schema = accessSchema,
-    .parser = accessParser,
-    .pairsIn = slotAfterCombinedFields()};
+const Format kAccessFormat{.probe = probeAccess,
+                           .schema = accessSchema,
+                           .parser = makeParser<AccessParser>,
+                           .pairsIn = slotAfterCombinedFields()};
 
 }  // namespace logmill

@@ -47,7 +47,7 @@ constexpr auto kApacheLetters = std::to_array<std::pair<char, std::string_view>>
 constexpr auto kApachePrefixes = std::to_array<std::pair<char, std::string_view>>(
     {{'i', "http_"}, {'o', "sent_http_"}, {'C', "cookie_"}, {'e', ""}, {'n', ""}, {'x', ""}});
 
-bool isNameByte(char c) { return isLetter(c) || isDigit(c) || c == '_'; }
+bool isNameByte(char c) { return isAlphanumeric(c) || c == '_'; }
 
 [[noreturn]] void failAt(std::string_view text, std::size_t offset, std::string_view problem) {
   failUsage(concat("--log-format: ", problem, "\n", pointAt(text, offset)));
@@ -72,19 +72,17 @@ std::optional<std::string> takeStrings(std::string_view& text, bool takesWords) 
   std::optional<std::string> joined;
   for (skipSpaceAndComments(text); !text.empty() && !text.starts_with(';'); skipSpaceAndComments(text)) {
     const char quoteByte = text.front();
-    std::string piece;
-    if (quoteByte != '"' && quoteByte != '\'') {
-      if (!takesWords) break;
-      while (!text.empty() && !isSpace(text.front()) && !text.starts_with(';')) piece += takeByte(text);
-      joined = joined.value_or("") + piece;
+    const bool isQuoted = quoteByte == '"' || quoteByte == '\'';
+    if (!isQuoted && !takesWords) break;
+    if (!joined) joined.emplace();
+    if (!isQuoted) {
+      while (!text.empty() && !isSpace(text.front()) && !text.starts_with(';')) *joined += takeByte(text);
       continue;
     }
-    for (text.remove_prefix(1); !text.starts_with(quoteByte);) {
+    for (text.remove_prefix(1); !consume(text, {&quoteByte, 1});) {
       if (text.empty()) return std::nullopt;
-      if (!consume(text, "\\\n")) piece += takeByte(text);
+      if (!consume(text, "\\\n")) *joined += takeByte(text);
     }
-    text.remove_prefix(1);
-    joined = joined.value_or("") + piece;
   }
   return joined;
 }
@@ -113,9 +111,8 @@ std::string formatString(std::string_view pasted, Directive& directive) {
   const std::optional<std::string> strings =
       takeStrings(after, keyword == "log_format" && (rest.starts_with('"') || contains(rest, "'")));
   // Without the keyword, "$request" "$status" is a format with quotes in it rather than two strings to join.
-  const bool isOneString =
-      rest.starts_with('\'') || std::count(rest.begin(), rest.end(), '"') == 2 || contains(rest, "\\\"");
-  const bool endsThere = after.empty() || after == ";" || std::all_of(after.begin(), after.end(), isNameByte);
+  const bool isOneString = rest.starts_with('\'') || std::ranges::count(rest, '"') == 2 || contains(rest, "\\\"");
+  const bool endsThere = after.empty() || after == ";" || std::ranges::all_of(after, isNameByte);
   if (strings && (isDirective || (isOneString && endsThere))) return *strings;
   if (isDirective && rest.find_first_of("\"'") == 0) failAt(rest, rest.size(), "expected a closing quote");
   if (isDirective && rest.ends_with(';')) rest.remove_suffix(1);
@@ -177,7 +174,7 @@ std::string apacheVariable(char letter, std::string_view argument, bool isFinal)
   for (const auto& [known, prefix] : kApachePrefixes) {
     if (known != letter || argument.empty()) continue;
     std::string name = concat(prefix, lowerCase(argument));
-    std::replace_if(name.begin(), name.end(), std::not_fn(isNameByte), '_');
+    std::ranges::replace_if(name, std::not_fn(isNameByte), '_');
     return name;
   }
   for (const auto& [known, name] : kApacheLetters) {
@@ -261,7 +258,7 @@ Directive parseDirective(std::string_view pasted) {
   Directive directive;
   directive.pieces.emplace_back();
   const std::string text = formatString(pasted, directive);
-  if (std::count(text.begin(), text.end(), '%') > std::count(text.begin(), text.end(), '$')) {
+  if (std::ranges::count(text, '%') > std::ranges::count(text, '$')) {
     parseApache(text, directive);
     promote("original_status", "status", directive);
     promote("remote_host", "remote_addr", directive);
@@ -270,7 +267,8 @@ Directive parseDirective(std::string_view pasted) {
     parseNginx(text, directive);
   }
   if (directive.pieces.size() == 1) failAt(text, 0, "expected nginx's $variables or Apache's %letters");
-  if (contains(text, "\n")) failAt(text, text.find('\n'), "a record must be one line; put each piece in quotes");
+  if (contains(text, "\n"))
+    failAt(text, text.find('\n'), "the format has a line break; write it on one line, or put each line in quotes");
   return directive;
 }
 

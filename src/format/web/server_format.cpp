@@ -46,6 +46,7 @@ std::shared_ptr<const LinePattern> patternOf(const ServerLog& log) {
   return pattern;
 }
 
+// Whether the line has all the field names in one of the choices. See ServerLog::Syntax::kJson.
 template <typename FieldSyntax>
 bool hasNames(std::string_view line, std::string_view choices) {
   return std::ranges::any_of(split(choices, '|'), [line](std::string_view choice) {
@@ -67,14 +68,14 @@ bool fits(const ServerLog& log, std::string_view line) {
   return log.hasHintIn(line) && !line.starts_with('{') && patternOf(log)->matches(line);
 }
 
-Probe probe(const ServerLog& log, const Sample& sample) {
+Probe probeServer(const ServerLog& log, const Sample& sample) {
   Probe own = probeLines(sample, Evidence::kCertain, std::bind_front(fits, std::cref(log)));
   if (log.syntax == Syntax::kJson) return withNames<JsonSyntax>(own, sample);
   if (log.syntax == Syntax::kLogfmt) return withNames<LogfmtSyntax>(own, sample);
   return own;
 }
 
-Schema schema(const FileFormat& fileFormat) {
+Schema serverSchema(const FileFormat& fileFormat) {
   const ServerLog& log = logOf(fileFormat);
   Fields fields = namesItsFields(log) ? namedSchema(fileFormat).fields() : patternOf(log)->fields();
   std::vector<Alias> aliases = log.aliases;
@@ -94,7 +95,7 @@ Schema schema(const FileFormat& fileFormat) {
   return namesItsFields(log) ? withCommonFields(web) : web;
 }
 
-std::unique_ptr<Parser> parser(const FileFormat& fileFormat, const ParseRequest& request) {
+std::unique_ptr<Parser> serverParser(const FileFormat& fileFormat, const ParseRequest& request) {
   const ServerLog& log = logOf(fileFormat);
   const std::string_view required = log.match.substr(0, log.match.find_first_of(" |"));
   if (log.syntax == Syntax::kJson) return std::make_unique<NamedFieldParser<JsonSyntax>>(request.captures, required);
@@ -119,9 +120,9 @@ bool ServerLog::hasHintIn(std::string_view line) const {
 }
 
 Format formatOf(const ServerLog& log) {
-  return {.probe = [&log](const Sample& sample, const FormatOptions&) { return probe(log, sample); },
-          .schema = schema,
-          .parser = parser,
+  return {.probe = [&log](const Sample& sample, const FormatOptions&) { return probeServer(log, sample); },
+          .schema = serverSchema,
+          .parser = serverParser,
           .pairsIn = log.syntax == Syntax::kAfterCombined ? std::optional(slotAfterCombinedFields()) : std::nullopt};
 }
 

@@ -105,8 +105,7 @@ class W3cFramer final : public Framer {
     fileFormat.header = fields_.empty() ? "" : concat(kW3cFields, " ", fields_);
     fileFormat.width = std::max<std::size_t>(names.size(), 1);
     fileFormat.mostColumns = fields_ == kUsualCloudfrontFields || names.size() == 1 ? 0 : names.size();
-    const bool hasDates =
-        std::any_of(names.begin(), names.end(), [](std::string_view name) { return sameName(name, "date"); });
+    const bool hasDates = std::ranges::any_of(names, [](std::string_view name) { return sameName(name, "date"); });
     fileFormat.day = hasDates ? "" : day_;
     return fileFormat;
   }
@@ -302,7 +301,7 @@ void readDirectives(const Sample& sample, bool isCloudfront, FileFormat& fileFor
 
 // A #Fields line with only commas between its names is the header of a CSV table, not of a W3C log.
 template <bool kIsCloudfront>
-Probe probe(const Sample& sample, const FormatOptions& /*options*/) {
+Probe probeW3c(const Sample& sample, const FormatOptions& /*options*/) {
   const bool fits = std::ranges::any_of(sample.lines, [](std::string_view line) {
     return consume(line, kW3cFields) && (!contains(line, ",") || trim(line).find_first_of(" \t") != kNotFound) &&
            (!kIsCloudfront || contains(line, "x-edge-") || contains(line, "x-host-header"));
@@ -316,13 +315,9 @@ Probe probe(const Sample& sample, const FormatOptions& /*options*/) {
           [&sample](Detection& detection) { readDirectives(sample, kIsCloudfront, detection.fileFormat); }};
 }
 
-std::unique_ptr<Parser> w3cParser(const FileFormat& fileFormat, const ParseRequest& request) {
-  return std::make_unique<W3cParser>(fileFormat, request);
-}
-
 }  // namespace
 
-const Format kW3cFormat{probe<false>, w3cSchema, w3cParser, makeW3cFramer};
-const Format kCloudfrontFormat{probe<true>, w3cSchema, w3cParser, makeW3cFramer};
+const Format kW3cFormat{probeW3c<false>, w3cSchema, makeParser<W3cParser>, makeW3cFramer};
+const Format kCloudfrontFormat{probeW3c<true>, w3cSchema, makeParser<W3cParser>, makeW3cFramer};
 
 }  // namespace logmill
