@@ -9,7 +9,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -19,7 +18,6 @@
 #include "format/delimited/csv.h"
 #include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
-#include "format/file_format.h"
 #include "format/formats.h"
 #include "format/framer.h"
 #include "format/multiline.h"

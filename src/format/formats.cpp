@@ -11,7 +11,6 @@
 #include "format/envelope/contents.h"
 #include "format/envelope/envelope.h"
 #include "format/envelope/syslog.h"
-#include "format/multiline.h"
 #include "format/web/servers.h"
 
 namespace logmill {

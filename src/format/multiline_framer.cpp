@@ -2,7 +2,6 @@
 //
 // When the input pauses, its last record is handed over at once, because it may be a crash after which nothing is ever
 // written. The framer keeps a copy, so that lines which do come later can still be joined to that record.
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>

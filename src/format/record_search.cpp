@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "base/rows.h"
 #include "base/text/text.h"
-#include "format/framer.h"
-#include "format/multiline.h"
 #include "simd/text_search.h"
 
 namespace logmill {
@@ -31,8 +28,7 @@ class LiteralRecordSearch final : public RecordSearch {
     range.linesPassed -= static_cast<std::uint64_t>(std::count(&records[start], &records[first], '\n'));
 
     // A range has a cost of its own, so candidates that are near each other share one. That cost is far higher where
-    // the records of several sources are interleaved. The longer a run of candidates goes on, the less often it is
-    // checked.
+    // records of several sources are interleaved. The longer a run of candidates is, the less often it is checked.
     const std::size_t gap = multiline_ != nullptr && multiline_->reach() > 0 ? 64 * kKiB : 2 * kKiB;
     std::size_t last = first;
     for (std::size_t step = gap; last + 1 < records.size() && search_.finds(records.substr(last + 1, gap));

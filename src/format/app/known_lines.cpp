@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "base/text/text.h"
-
 namespace logmill {
 
 std::span<const KnownLine> knownLines() {

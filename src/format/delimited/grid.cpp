@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/text/text.h"
-#include "format/delimited/columns.h"
 #include "format/delimited/csv.h"
 #include "value/address.h"
 #include "value/calendar.h"

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "base/batch.h"
-#include "base/counters.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "format/delimited/columns.h"

@@ -11,9 +11,7 @@
 #include "base/text/text.h"
 #include "format/app/header_reader.h"
 #include "format/envelope/envelope.h"
-#include "format/framer.h"
 #include "format/structured/json.h"
-#include "format/structured/named_fields.h"
 
 namespace logmill {
 namespace {

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,7 +20,6 @@
 #include "format/envelope/envelope.h"
 #include "format/file_format.h"
 #include "format/format.h"
-#include "format/multiline.h"
 #include "format/schema.h"
 #include "format/structured/pairs.h"
 #include "functions/catalog.h"

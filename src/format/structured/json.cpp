@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/bytes.h"
-#include "base/counters.h"
 #include "base/limits.h"
 #include "base/text/byte_tests.h"
 #include "base/text/text.h"

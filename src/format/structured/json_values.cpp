@@ -1,6 +1,5 @@
 #include "format/structured/json_values.h"
 
-#include <algorithm>
 #include <charconv>
 #include <span>
 

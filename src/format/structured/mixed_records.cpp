@@ -19,7 +19,6 @@
 #include "format/structured/common_fields.h"
 #include "format/structured/json.h"
 #include "format/structured/logfmt.h"
-#include "format/structured/named_fields.h"
 #include "format/structured/pairs.h"
 #include "functions/catalog.h"
 #include "value/number.h"

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "base/bytes.h"
-#include "base/limits.h"
 #include "base/text/byte_tests.h"
 #include "base/text/text.h"
 #include "functions/escapes.h"

@@ -3,11 +3,8 @@
 // A vector kernel splits the most regular lines. The code here splits all others, and defines the correct result.
 #include "format/web/access.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -15,7 +12,6 @@
 #include "base/batch.h"
 #include "base/counters.h"
 #include "base/limits.h"
-#include "base/text/text.h"
 #include "format/file_format.h"
 #include "format/format.h"
 #include "format/schema.h"

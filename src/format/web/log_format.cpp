@@ -1,7 +1,6 @@
 // The format that an nginx log_format or Apache LogFormat describes. Fields take the names of nginx's variables.
 // The directive is compiled to a pattern whose first alternatives match the usual line, so that the scanner reads
 // nearly all lines.
-#include <algorithm>
 #include <memory>
 #include <string_view>
 #include <utility>
