@@ -1,12 +1,12 @@
 #include "aggregate/aggregate_function.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <span>
 #include <stdexcept>
 
-#include "aggregate/moments.h"
 #include "aggregate/trend.h"
 #include "base/error.h"
 #include "value/calendar.h"
@@ -118,20 +118,87 @@ struct Avg : Quotient<Sum> {
   [[nodiscard]] Value finish() const { return ratio(dividend.finish().number, divisor.rows); }
 };
 
-struct StandardDeviation {
-  Moments moments;
+using SomeWords = std::span<const std::uint64_t>;
+using WideWords = std::array<std::uint64_t, 8>;
+
+void addToWords(std::span<std::uint64_t> words, Uint128 value) {
+  for (std::size_t at = 0; value != 0 && at < words.size(); ++at) {
+    const bool carries = __builtin_add_overflow(words[at], static_cast<std::uint64_t>(value), &words[at]);
+    value = (value >> 64) + (carries ? 1 : 0);
+  }
+}
+
+// Returns a * b + sum.
+WideWords multiplyAdd(SomeWords a, SomeWords b, WideWords sum = {}) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t j = 0; a[i] != 0 && j < b.size() && i + j < sum.size(); ++j)
+      addToWords(std::span(sum).subspan(i + j), Uint128{a[i]} * b[j]);
+  }
+  return sum;
+}
+
+std::array<std::uint64_t, 2> wordsOf(Uint128 value) {
+  return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64)};
+}
+
+// The state of stddev(): the count, the sum and the sum of squares of the numbers. The sums are exact, so the result
+// does not depend on the order of the numbers, and loses nothing if they are large and close together. Stored results
+// hold these bytes.
+struct Moments {
+  // Each sum is an integer in 64-bit words, the lowest first, with room for any count of Decimals.
+  std::uint64_t count;
+  std::array<std::uint64_t, 3> positives;
+  std::array<std::uint64_t, 3> negatives;  // The sum of their absolute values.
+  std::array<std::uint64_t, 5> squares;
 
   void update(Argument argument, Row row) {
-    if (argument->tags[row] != Tag::kMissing) moments.add(argument->numbers[row]);
+    if (argument->tags[row] == Tag::kMissing) return;
+    const Decimal number = argument->numbers[row];
+    const Uint128 size = number < 0 ? -static_cast<Uint128>(number) : static_cast<Uint128>(number);
+    const auto [low, high] = wordsOf(size);
+    ++count;
+    addToWords(number < 0 ? negatives : positives, size);
+    addToWords(squares, Uint128{low} * low);
+    addToWords(std::span(squares).subspan(1), 2 * Uint128{low} * high);
+    addToWords(std::span(squares).subspan(2), Uint128{high} * high);
   }
-  void merge(const StandardDeviation& other) { moments.merge(other.moments); }
-  void encode(std::string& out) const { appendFixed(out, moments); }
-  void decode(ByteReader& in) { moments = in.fixed<Moments>(); }
+
+  void merge(const Moments& other) {
+    const auto addAll = [](std::span<std::uint64_t> words, SomeWords more) {
+      for (std::size_t at = 0; at < more.size(); ++at) addToWords(words.subspan(at), more[at]);
+    };
+    count += other.count;
+    addAll(positives, other.positives);
+    addAll(negatives, other.negatives);
+    addAll(squares, other.squares);
+  }
+
+  void encode(std::string& out) const { appendFixed(out, *this); }
+  void decode(ByteReader& in) { *this = in.fixed<Moments>(); }
+
+  // Returns the standard deviation of a sample, rounded to six places. It is at least d if
+  // d^2 * n * (n - 1) + (positives - negatives)^2 <= n * squares. A binary search finds the largest such d, in halves
+  // of a millionth, from which the rounding follows.
   [[nodiscard]] Value finish() const {
-    if (moments.count < 2) return {};
-    const std::optional<Decimal> deviation = moments.standardDeviation();
-    if (!deviation) failOverflow();
-    return {Tag::kNumber, *deviation};
+    if (count < 2) return {};
+    constexpr std::uint64_t kHalfMillionth = kDecimalOne / 2'000'000;
+    const WideWords pairs = multiplyAdd(wordsOf(count), wordsOf(count - 1));
+    const WideWords squaredSums = multiplyAdd(positives, positives, multiplyAdd(negatives, negatives));
+    const WideWords bound =
+        multiplyAdd(wordsOf(count), squares, multiplyAdd(positives, negatives, multiplyAdd(positives, negatives)));
+    const auto isReached = [&](Uint128 halves) {
+      const auto deviation = wordsOf(halves * kHalfMillionth);
+      const WideWords needed = multiplyAdd(multiplyAdd(deviation, deviation), std::span(pairs).first(2), squaredSums);
+      return !std::lexicographical_compare(bound.rbegin(), bound.rend(), needed.rbegin(), needed.rend());
+    };
+    constexpr Uint128 kMostHalves = kLargestDecimal / kHalfMillionth - 1;
+    Uint128 step = 1;
+    while (step < kMostHalves / 256 && isReached(step * 256)) step *= 256;
+    Uint128 halves = 0;
+    for (step *= 128; step > 0; step /= 2)
+      halves += halves + step <= kMostHalves && isReached(halves + step) ? step : 0;
+    if (halves >= kMostHalves) failOverflow();
+    return {Tag::kNumber, static_cast<Decimal>((halves + 1) / 2 * 2 * kHalfMillionth)};
   }
 };
 
@@ -305,7 +372,7 @@ const AggregateFunction& functionOf(AggregateKind kind) {
     case AggregateKind::kSetHash:
       return kFunction<SetHash>;
     case AggregateKind::kStandardDeviation:
-      return kFunction<StandardDeviation>;
+      return kFunction<Moments>;
     case AggregateKind::kCount:
     case AggregateKind::kDistinct:
       break;

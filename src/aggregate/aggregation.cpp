@@ -54,7 +54,7 @@ void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys
                       std::span<const Argument> arguments) {
   assert((keys.size() == rows.size() || keys.size() == 1) && rows.size() <= kBatchRows);
   PerRow<char*> states;
-  const bool needsStates = keys.size() < rows.size() || !valuesMakeGroups(rows, arguments);
+  const bool needsStates = keys.size() < rows.size() || !canSkipMainTable(rows, arguments);
   Arena* const arena = needsStates ? &tables_[0]->findOrAdd(worker, keys, states.data()) : nullptr;
   if (keys.size() < rows.size()) states.fill(states[0]);
   for (std::size_t i = 0; i < specs_.size(); ++i) {
@@ -64,14 +64,17 @@ void Aggregation::add(std::size_t worker, std::span<const std::string_view> keys
   }
   for (std::size_t table = 1; table < tables_.size(); ++table) {
     const auto& [kind, argument, percentiles] = tableSources_[table];
-    percentiles ? percentiles->add(worker, keys, rows, *arguments[argument])
-                : addDistinct(table, worker, keys, rows, arguments[argument]);
+    if (percentiles) {
+      percentiles->add(worker, keys, rows, *arguments[argument]);
+    } else {
+      addDistinct(table, worker, keys, rows, arguments[argument]);
+    }
   }
   spillOver(worker, memoryForEachWorker_);
 }
 
 // Returns whether these rows can skip the main table: they update no state there, and `finalize` creates their groups.
-bool Aggregation::valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const {
+bool Aggregation::canSkipMainTable(Rows rows, std::span<const Argument> arguments) const {
   if (specs_.size() != 1 || !needsValues(specs_[0].kind)) return false;
   const Column& values = *arguments[specs_[0].argument];
   return std::none_of(rows.begin(), rows.end(), [&](Row row) { return values.tags[row] == Tag::kMissing; });
@@ -141,7 +144,7 @@ void Aggregation::absorbTable(Aggregation& other, std::size_t table, const KeyPr
   });
 }
 
-std::size_t Aggregation::heldBy(std::size_t worker) const {
+std::size_t Aggregation::bytesHeldBy(std::size_t worker) const {
   std::size_t bytes = 0;
   for (const auto& table : tables_) bytes += table->bytesOf(worker);
   return bytes;
@@ -163,10 +166,10 @@ void Aggregation::spillOver(std::size_t worker, std::size_t allowed) {
 }
 
 void Aggregation::spillTablesOver(std::size_t worker, std::size_t allowed) {
-  while (heldBy(worker) > allowed) {
-    (*std::max_element(tables_.begin(), tables_.end(), [worker](const auto& a, const auto& b) {
-      return a->bytesOf(worker) < b->bytesOf(worker);
-    }))->spill(worker);
+  while (bytesHeldBy(worker) > allowed) {
+    const auto largest =
+        std::ranges::max_element(tables_, {}, [worker](const auto& table) { return table->bytesOf(worker); });
+    (*largest)->spill(worker);
   }
 }
 
@@ -219,8 +222,8 @@ void Aggregation::finalize() {
 }
 
 // Updates the main table's states of `groups`. Only the main table may spill here, as a value table is being visited.
-void Aggregation::answer(std::size_t thread, std::span<const std::string_view> groups,
-                         const std::function<void(char* const* states)>& update) {
+void Aggregation::updateMainTable(std::size_t thread, std::span<const std::string_view> groups,
+                                  const std::function<void(char* const* states)>& update) {
   PerRow<char*> states;
   tables_[0]->findOrAdd(thread, groups, states.data());
   update(states.data());
@@ -231,7 +234,7 @@ void Aggregation::finalizeDistinct(std::size_t table) {
   visit(table, [&](std::size_t thread, const Groups& pairs) {
     Texts groups;
     for (std::size_t i = 0; i < pairs.size; ++i) groups[i] = groupOf(table, pairs.keys[i]);
-    answer(thread, std::span(groups).first(pairs.size), [&](char* const* states) {
+    updateMainTable(thread, std::span(groups).first(pairs.size), [&](char* const* states) {
       for (std::size_t i = 0; i < specs_.size(); ++i) {
         const auto& [function, offset] = layoutOf(0).parts()[i];
         if (tableOfAggregate_[i] == table) function->update({states, offset}, firstRows(pairs.size), {});
@@ -250,7 +253,7 @@ void Aggregation::finalizePercentiles(std::size_t table) {
   }
   spillDownTo(budget_.memory / kVisitShares);
   const auto take = [&](std::size_t thread, std::span<const std::string_view> groups, std::span<const Column> columns) {
-    answer(thread, groups, [&](char* const* states) {
+    updateMainTable(thread, groups, [&](char* const* states) {
       for (std::size_t i = 0; i < parts.size(); ++i)
         parts[i].function->update({states, parts[i].offset}, firstRows(groups.size()), &columns[i]);
     });

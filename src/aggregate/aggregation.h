@@ -59,10 +59,12 @@ class Aggregation {
   // Returns a new aggregation with the same groups, mapped by `project` if that is given.
   std::unique_ptr<Aggregation> copy(const KeyProjection& project = {});
 
+  // Spills groups until at most `memory` bytes are held.
   void spillDownTo(std::size_t memory);
   // Returns how many groups of the main table the worker has in memory, or shares with the others.
   [[nodiscard]] std::size_t groupsHeldBy(std::size_t worker) const { return tables_[0]->groupsOf(worker); }
 
+  // These visit one table, as the methods of HashAggregate with the same names do.
   void visit(std::size_t table, const HashAggregate::Visitor& visitor);
   void visitPieces(std::size_t table, const HashAggregate::Visitor& visitor);
 
@@ -90,16 +92,16 @@ class Aggregation {
     std::unique_ptr<Percentiles> percentiles{};  // Null for `distinct`.
   };
 
-  [[nodiscard]] std::size_t heldBy(std::size_t worker) const;
-  [[nodiscard]] bool valuesMakeGroups(Rows rows, std::span<const Argument> arguments) const;
+  [[nodiscard]] std::size_t bytesHeldBy(std::size_t worker) const;
+  [[nodiscard]] bool canSkipMainTable(Rows rows, std::span<const Argument> arguments) const;
   void absorbTable(Aggregation& other, std::size_t table, const KeyProjection& project);
   void spillOver(std::size_t worker, std::size_t allowed);
   void spillTablesOver(std::size_t worker, std::size_t allowed);
   void countListed(std::size_t table);
   void addDistinct(std::size_t table, std::size_t worker, std::span<const std::string_view> keys, Rows rows,
                    Argument argument);
-  void answer(std::size_t thread, std::span<const std::string_view> groups,
-              const std::function<void(char* const* states)>& update);
+  void updateMainTable(std::size_t thread, std::span<const std::string_view> groups,
+                       const std::function<void(char* const* states)>& update);
   void finalizeDistinct(std::size_t table);
   void finalizePercentiles(std::size_t table);
 

@@ -182,8 +182,8 @@ void GroupTable::findOrAddWith(std::span<const std::string_view> keys, char** st
   }
 }
 
-// Whether a key is found could not be predicted, so nothing branches on it. Only the home slot is tried, which is where
-// the common keys are.
+// The processor cannot predict whether a key is found, so nothing here branches on that. Only a key's home slot is
+// tried, which is where the common keys are.
 template <std::size_t kWords>
 void GroupTable::findOrAppendWith(std::span<const std::string_view> keys, char** states, GroupTable& backlog) {
   const auto* const slots = reinterpret_cast<const std::uint64_t*>(slots_.data());

@@ -100,18 +100,4 @@ class GroupTable {
   std::vector<Partition> partitions_;
 };
 
-// A worker's own GroupTable, aligned so that two workers never share a cache line.
-struct alignas(kPadding) WorkerTable : GroupTable {
-  using GroupTable::GroupTable;
-};
-
-// Makes a table for each worker. The tables share a seed, so they all put a given key in the same partition.
-inline std::vector<WorkerTable> makeWorkerTables(std::size_t workers, std::size_t stateBytes,
-                                                 std::uint64_t seed = newSeed()) {
-  std::vector<WorkerTable> tables;
-  tables.reserve(workers);
-  while (tables.size() < workers) tables.emplace_back(stateBytes, seed);
-  return tables;
-}
-
 }  // namespace logmill

@@ -26,7 +26,7 @@ constexpr std::size_t kShards = std::size_t{1} << kShardBits;
 constexpr std::size_t kPartitionsInShard = GroupTable::kPartitions / kShards;
 // A few workers are faster with all keys in their own tables, and a key is then stored only a few times.
 constexpr std::size_t kFewestWorkersToShare = 5;
-// The workers' own entries together may fill a cache that cores share, and each worker's may fill its core's own.
+// The workers' tables together may fill the shared cache, but each may at least fill its core's private cache.
 constexpr std::size_t kOwnBytesOfAll = 16 * kMiB;
 constexpr std::size_t kLeastOwnBytes = 448 * kKiB;
 constexpr std::size_t kBacklogBytes = 384 * kKiB;
@@ -73,7 +73,7 @@ void HashAggregate::absorb(std::size_t worker, const Groups& groups) {
   layout_.merge(states.data(), arena, groups.states.data(), groups.size);
 }
 
-// Each worker starts at another shard, and comes back later to one that is busy.
+// Each worker starts at a different shard. It skips a shard that is locked, and waits for it only in a second round.
 void HashAggregate::moveToShards(std::size_t worker, GroupTable& from) {
   std::bitset<kShards> isMoved;
   for (std::size_t turn = 0; from.size() > 0 && !isMoved.all(); ++turn) {

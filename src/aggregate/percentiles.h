@@ -15,7 +15,6 @@
 #include "aggregate/group_table.h"
 #include "aggregate/hash_aggregate.h"
 #include "aggregate/resource_budget.h"
-#include "aggregate/value_lists.h"
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/rows.h"
@@ -24,6 +23,44 @@
 
 namespace logmill {
 
+// The values of each group for its percentiles, as plain lists.
+//
+// A list takes eight bytes and a few instructions for each value, while counting the value takes a hash table entry. So
+// a group's values are listed for as long as they mostly differ, and counted from then on. Lists never spill: a caller
+// that needs their memory, or a copy of them, takes the values out and counts them.
+//
+// Calls for different workers may run concurrently. `finish` needs exclusive access.
+class ValueLists {
+ public:
+  // The values are Decimals that fit in 64 bits. The visitor may reorder them.
+  using Visitor = std::function<void(std::size_t thread, std::string_view group, std::span<std::int64_t> values)>;
+
+  explicit ValueLists(std::size_t threads);
+
+  // Appends the value of rows[i] to the list of keys[i], or of the only key. If that value must be counted instead,
+  // adds i to `toCount`.
+  void add(std::size_t worker, std::span<const std::string_view> keys, Rows rows, const Column& values,
+           Selection& toCount);
+
+  [[nodiscard]] std::size_t bytes(std::size_t worker) const { return tables_[worker].bytes(); }
+
+  // Moves one worker's values to `count`. This forgets which groups were counted, so `finish` must not follow it.
+  void takeOut(std::size_t worker, const Visitor& count);
+
+  // Empties all lists. A group's values go to `complete` if all of them were listed, and otherwise to `count`.
+  void finish(const Visitor& complete, const Visitor& count);
+
+ private:
+  // The alignment keeps two workers from sharing a cache line.
+  struct alignas(kPadding) WorkerTable : GroupTable {
+    using GroupTable::GroupTable;
+  };
+
+  static std::vector<WorkerTable> makeWorkerTables(std::size_t workers, std::size_t stateBytes);
+
+  std::vector<WorkerTable> tables_;
+};
+
 // Returns the 1-based rank of the nearest-rank percentile among `count` values.
 std::uint64_t nearestRank(Decimal percent, std::uint64_t count);
 
@@ -31,8 +68,8 @@ std::uint64_t nearestRank(Decimal percent, std::uint64_t count);
 class Percentiles {
  public:
   // Receives the results for a batch of groups, one column for each percent. A group with no values may be left out.
-  using Answer = std::function<void(std::size_t thread, std::span<const std::string_view> groups,
-                                    std::span<const Column> columns)>;
+  using ResultVisitor = std::function<void(std::size_t thread, std::span<const std::string_view> groups,
+                                           std::span<const Column> columns)>;
 
   // Each state of `counts` must be a single count, and `counts` must outlive this object.
   Percentiles(HashAggregate& counts, const ResourceBudget& budget);
@@ -46,8 +83,8 @@ class Percentiles {
   // Records that other code has added to `counts`, so that a list may no longer hold all of its group's values.
   void noteOtherCounts() { areListsComplete_ = false; }
 
-  // Gives the percentiles to `answer` and frees all values. The lists, the counts and a sorter may each use `budget`.
-  void finalize(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
+  // Gives the percentiles to `visitor` and frees all values. The lists, the counts and a sorter may each use `budget`.
+  void finalize(std::span<const Decimal> percents, const ResourceBudget& budget, const ResultVisitor& visitor);
 
  private:
   struct alignas(kPadding) Pending {
@@ -60,7 +97,7 @@ class Percentiles {
   void count(std::size_t worker, std::string_view group, Decimal number, Tag tag);
   void flush(std::size_t worker);
   ValueLists::Visitor counter(std::size_t memory);
-  void finalizeCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const Answer& answer);
+  void finalizeCounts(std::span<const Decimal> percents, const ResourceBudget& budget, const ResultVisitor& visitor);
 
   HashAggregate& counts_;
   ValueLists lists_;

@@ -13,8 +13,7 @@ namespace {
 
 constexpr std::size_t kLookAhead = 8;
 
-// Logs are mostly in order of time, so the records of a series often form one sorted run for each thread that read
-// them.
+// Logs are mostly in time order, so a series often consists of a few sorted runs, which are merged and not sorted.
 void sortByInlineBytes(std::span<SortEntry> items) {
   constexpr std::size_t kMostRuns = 32;
   constexpr std::size_t kShortestMeanRun = 8;
@@ -51,14 +50,14 @@ void sortFrom(std::size_t offset, std::span<SortEntry> items) {
       for (fetched = std::max(fetched, first); fetched < std::min(index, items.size()); ++fetched)
         __builtin_prefetch(items[fetched].record.data + offset);
     };
-    bool goesOn = false;
+    bool hasLongerKey = false;
     for (std::size_t index = first; index < end && ties.size() >= kFewestToFetch; ++index) {
       fetchUpTo(index + 2 * kLookAhead);
-      goesOn |= items[index].record.key().size() > offset;
+      hasLongerKey |= items[index].record.key().size() > offset;
       items[index] = SortEntry::of(items[index].record, offset);
     }
     fetchUpTo(end + 2 * kLookAhead);
-    if (goesOn && offset < kFarthestOffset) {
+    if (hasLongerKey && offset < kFarthestOffset) {
       sortFrom(offset, ties);
     } else {
       pdqsort(ties.begin(), ties.end());
@@ -80,13 +79,13 @@ SortEntry RunReader::next() {
     return std::exchange(items_, items_.subspan(1)).front();
   }
   if (next_ == end_ && run_.size == 0) return {};
-  hold(SortRecord::kSizesBytes);
+  fillBuffer(SortRecord::kSizesBytes);
   const std::size_t size = SortRecord{buffer_.data() + next_}.whole().size();
-  hold(size);
+  fillBuffer(size);
   return SortEntry::of({buffer_.data() + std::exchange(next_, next_ + size)});
 }
 
-void RunReader::hold(std::size_t size) {
+void RunReader::fillBuffer(std::size_t size) {
   if (end_ - next_ >= size) return;
   buffer_.erase(0, next_);
   end_ -= std::exchange(next_, 0);

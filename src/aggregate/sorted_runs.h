@@ -81,7 +81,8 @@ class RunReader {
   }
 
  private:
-  void hold(std::size_t size);
+  // Reads from disk until the buffer holds at least `size` unread bytes.
+  void fillBuffer(std::size_t size);
 
   std::span<const SortEntry> items_;
   const SpillFile* file_ = nullptr;
@@ -100,7 +101,7 @@ class Merger {
   // Returns the smallest remaining record, which is valid until `pop`.
   [[nodiscard]] SortRecord front() const { return heads_[winner_].record; }
   void pop();
-  // Pops as many records as fit, and returns their number. No reader may be of a run on disk.
+  // Pops as many records as fit, and returns their number. All readers must read from memory.
   std::size_t popInto(std::span<SortRecord> records);
 
  private:

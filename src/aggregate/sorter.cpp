@@ -16,6 +16,15 @@ constexpr std::size_t kBlockBytes = 256 * kKiB;
 constexpr std::size_t kLeastBinMemory = 192 * kKiB;
 constexpr std::size_t kFewestItemsForThreads = 8192;
 
+// Merges records that have `size` bytes in all into a new run in the file.
+SpillFile::Range writeRun(std::vector<RunReader> readers, std::uint64_t size, SpillFile& file) {
+  const SpillFile::Range run = file.claim(size);
+  SpillFile::Writer writer(file, run);
+  for (Merger merger(std::move(readers)); !merger.isDone(); merger.pop()) writer.write(merger.front().whole());
+  writer.flush();
+  return run;
+}
+
 }  // namespace
 
 // Cuts the sorted records into portions of about kBlockBytes, which any thread may take. In memory, a portion is a
@@ -24,7 +33,7 @@ class Sorter::Portions {
  public:
   explicit Portions(const Sorter& sorter) : bins_(sorter.bins_), starts_(bins_.size()) {
     if (!sorter.runs_.empty()) {
-      ofRuns_.emplace(sorter.readers());
+      runMerger_.emplace(sorter.readers());
       return;
     }
     std::size_t bytes = 1;
@@ -54,7 +63,7 @@ class Sorter::Portions {
     portion.readers.clear();
     // `isDone_` is set first, so that the other threads stop if the next step throws.
     if (std::exchange(isDone_, true)) return false;
-    isDone_ = ofRuns_ ? copyBlock(*ofRuns_, portion) : cutRange(portion);
+    isDone_ = runMerger_ ? copyBlock(*runMerger_, portion) : cutRange(portion);
     return true;
   }
 
@@ -88,7 +97,7 @@ class Sorter::Portions {
   const std::vector<Bin>& bins_;
   std::vector<std::size_t> starts_;
   std::vector<SortEntry> bounds_;
-  std::optional<Merger> ofRuns_;
+  std::optional<Merger> runMerger_;
   std::mutex mutex_;
   std::uint64_t turns_ = 0;
   bool isDone_ = false;
@@ -115,7 +124,7 @@ void Sorter::add(std::size_t thread, std::string_view key, std::string_view payl
   if (limit_ && bin.items.size() >= kFewestToPrune && bin.items.size() / 2 > *limit_) discardPastLimit(bin);
 }
 
-// A counting sort by the first bits leaves buckets that are short, and whose records are still in their first order.
+// A counting sort by the first bits of the keys leaves short buckets, each with its records in their original order.
 void Sorter::borrow(std::span<const std::string_view> blocks) {
   Bin& bin = bins_[0];
   for (const std::string_view block : blocks) bin.recordBytes += block.size();
@@ -157,10 +166,7 @@ void Sorter::discardPastLimit(Bin& bin) const {
 
 void Sorter::spill(Bin& bin) {
   sortEntries(bin.items);
-  const SpillFile::Range run = file_.claim(std::exchange(bin.recordBytes, 0));
-  SpillFile::Writer writer(file_, run);
-  for (Merger merger({RunReader(bin.items)}); !merger.isDone(); merger.pop()) writer.write(merger.front().whole());
-  writer.flush();
+  const SpillFile::Range run = writeRun({RunReader(bin.items)}, std::exchange(bin.recordBytes, 0), file_);
   bin.items.clear();
   bin.records = Arena();
   const std::lock_guard lock(mutex_);
@@ -252,9 +258,7 @@ void Sorter::mergeRunsDownTo(std::size_t most) {
       size += run.size;
     }
     runs_.erase(runs_.begin(), runs_.begin() + static_cast<std::ptrdiff_t>(most));
-    SpillFile::Writer writer(file_, runs_.emplace_back(file_.claim(size)));
-    for (Merger merger(std::move(readers)); !merger.isDone(); merger.pop()) writer.write(merger.front().whole());
-    writer.flush();
+    runs_.push_back(writeRun(std::move(readers), size, file_));
   }
 }
 

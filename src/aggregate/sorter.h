@@ -52,10 +52,10 @@ class Sorter {
   // Like the other `drain`, but all threads render records concurrently. Only the calls of `take` are serialized.
   void drain(const Renderer& render, const Taker& take);
 
-  // In the place of `drain`: sorts the records, so that up to `readers` calls of `reader` can each read all of them.
+  // Call this instead of `drain` to read the records more than once. It sorts them, and allows for `readers` readers.
   void seal(std::size_t readers);
   [[nodiscard]] Merger reader() const { return Merger(readers()); }
-  // Unless this is true, the records that a reader gives stay valid until `clear`.
+  // If this is false, the records that a reader returns stay valid until `clear`.
   [[nodiscard]] bool isOnDisk() const { return !runs_.empty(); }
   // Forgets all records, so that others can be added.
   void clear();

@@ -5,6 +5,7 @@
 // depend on the order of adding or merging.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -32,12 +33,35 @@ struct Trend {
     count += count < UINT32_MAX ? 1 : 0;
   }
 
-  void merge(Trend other);
-  void stretchOver(std::int64_t from, std::int64_t to);
+  void merge(Trend other) {
+    if (other.isUsed == 0) return;
+    stretchOver(other.first, other.last);
+    other.stretchOver(first, last);
+    for (std::size_t bin = 0; bin < kBins; ++bin) addSaturating(counts.at(bin), other.counts.at(bin));
+  }
+
+  // Widens the bins, if necessary, until they also cover the seconds from `from` to `to`.
+  void stretchOver(std::int64_t from, std::int64_t to) {
+    const Trend before = *this;
+    first = isUsed != 0 ? std::min(first, from) : from;
+    last = isUsed != 0 ? std::max(last, to) : to;
+    isUsed = 1;
+    while (binsInUse() > kBins) ++shift;
+    if (shift == before.shift && first >> shift == before.first >> shift) return;
+    counts = {};
+    for (std::size_t bin = 0; bin < before.binsInUse(); ++bin) {
+      const std::int64_t widerBin =
+          ((before.first >> before.shift) + static_cast<std::int64_t>(bin)) >> (shift - before.shift);
+      addSaturating(counts.at(static_cast<std::size_t>(widerBin - (first >> shift))), before.counts.at(bin));
+    }
+  }
 
   [[nodiscard]] std::size_t binsInUse() const {
     return isUsed == 0 ? 0 : static_cast<std::size_t>((last >> shift) - (first >> shift)) + 1;
   }
+
+ private:
+  static void addSaturating(std::uint32_t& count, std::uint32_t more) { count += std::min(more, UINT32_MAX - count); }
 };
 
 }  // namespace logmill
