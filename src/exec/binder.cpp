@@ -7,7 +7,6 @@
 #include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "exec/conditions.h"
 #include "format/structured/json_values.h"
 
 namespace logmill {
@@ -35,15 +34,8 @@ Node& Binder::bind(const Expression& expression) {
     case kComparison:
     case kNot:
     case kAll:
-    case kAny: {
-      Node*& node = byKey_["condition " + expression.canonical];
-      if (node != nullptr) {
-        node->share();
-      } else {
-        node = expression.kind == kComparison ? &bindComparison(expression, *this) : &bindLogic(expression, *this);
-      }
-      return *node;
-    }
+    case kAny:
+      return bindCondition(expression);
     default:
       return bindLeaf(expression);
   }
@@ -137,9 +129,9 @@ Node& Binder::choose(Function function, std::vector<Node*> arguments) {
 }
 
 Node& Binder::call(const std::string& key, Function function, const Constants& constants,
-                   const std::vector<Node*>& arguments, const std::optional<Node::Traits>& meaning) {
+                   const std::vector<Node*>& arguments, const Node::Traits& traits) {
   Node*& node = byKey_[key];
-  if (node == nullptr) node = &apply(infoOf(function), constants, arguments, meaning.value_or(Node::Traits()));
+  if (node == nullptr) node = &apply(infoOf(function), constants, arguments, traits);
   return *node;
 }
 
@@ -160,7 +152,7 @@ Node& Binder::apply(const FunctionInfo& info, const Constants& constants, const 
     traits.isMask = info.function == Function::kMask || (info.function == Function::kRedact && first.isMask);
     if (info.function == Function::kWithPoint || info.function == Function::kJsonMember) {
       traits.jsonLines = first.jsonLines;
-      traits.marked = first.marked;
+      traits.unquotedFlags = first.unquotedFlags;
     }
     traits.canFail |= info.canFail;
     traits.decimalMark = constants.table ? constants.table->decimalMark : first.decimalMark;

@@ -22,6 +22,7 @@
 #include "plan/plan.h"
 #include "value/calendar.h"
 #include "value/column.h"
+#include "value/timestamp.h"
 
 namespace logmill {
 
@@ -42,7 +43,7 @@ struct LevelStats {
 // leaves.
 class Binder {
  public:
-  explicit Binder(Zone zone) : zone_(std::move(zone)) {}
+  explicit Binder(Zone zone) : zone_(std::move(zone)), times_(zone_) {}
   Binder(const Binder&) = delete;
   Binder& operator=(const Binder&) = delete;
   virtual ~Binder() = default;
@@ -93,8 +94,7 @@ class Binder {
   // Adds a condition's node. It computes only the rows that it is asked about, until a second user shares it.
   Node& addCondition(bool canFail, Node::Compute compute);
 
-  // A bad value in the current batch, which would drop its record for `reason`. The text must live as long as the
-  // batch.
+  // A bad value in the current batch, which would drop its record for `reason`. The text must last for the batch.
   struct Fault {
     Row row;
     Verdict reason;
@@ -109,11 +109,11 @@ class Binder {
   [[nodiscard]] std::string causeOf(Row row, Verdict reason) const;
 
  protected:
-  // This also binds the calls of row functions.
+  // Binds any expression whose meaning depends on the kind of rows: a field, an aggregate or share(), for example.
   virtual Node& bindLeaf(const Expression& leaf) = 0;
   virtual Node& bindDefinition(const Expression& defined) { return bind(*defined.definition); }
-  // Returns false if the text is no time. An optional result would go through memory, which stalls this hot call.
-  virtual bool readTime(std::string_view text, Instant& time) = 0;
+  // Returns false if the text is not a time. It returns no std::optional, which would be slower in this hot call.
+  virtual bool readTime(std::string_view text, Instant& time) { return times_.read(text, time); }
   // The layout that times are parsed with, if any.
   [[nodiscard]] virtual std::string_view timeLayout() const { return ""; }
   // Called for a text that is a different number with each decimal mark.
@@ -122,7 +122,7 @@ class Binder {
   // These return the node with this key, and create it first if there is none.
   Node& shared(const std::string& key, const Node::Traits& traits, Node::Compute compute);
   Node& call(const std::string& key, Function function, const Constants& constants, const std::vector<Node*>& arguments,
-             const std::optional<Node::Traits>& meaning = std::nullopt);
+             const Node::Traits& traits = {});
 
   // Returns null if no node has this key.
   [[nodiscard]] Node* sharedIfAny(const std::string& key) const {
@@ -140,6 +140,7 @@ class Binder {
   enum class Times : std::uint8_t { kAreBad, kAreRead };
 
   Node& bindCall(const Expression& call);
+  Node& bindCondition(const Expression& condition);
   Node& bindLiteral(const Expression& literal);
   Node& choose(Function function, std::vector<Node*> arguments);
   Node& apply(const FunctionInfo& info, const Constants& constants, const std::vector<Node*>& uncast,
@@ -152,6 +153,7 @@ class Binder {
   void readUnusualNumber(std::string_view text, const Node& source, Times times, Row row, Column& out);
 
   Zone zone_;  // The zone in which times print.
+  TimeParser times_;
   BatchClock clock_;
   std::vector<Fault> faults_;
   std::deque<Node> nodes_;

@@ -1,5 +1,6 @@
-#include "exec/candidate_fields.h"
-
+// Chooses the fields that `explain` tries: each field of a file that could be a cause of the condition. That excludes
+// times, sizes and durations, and any part or alias of a field that the condition reads. Each title is spelt so that it
+// can be typed in a query.
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "exec/record_binder.h"
 #include "format/envelope/envelope.h"
 #include "format/field.h"
 #include "format/parser.h"
@@ -47,7 +49,7 @@ std::vector<std::string> namesIn(const Expression& expression) {
 }
 
 std::string typedName(const std::string& name) {
-  const auto isPlain = [](char c) { return isLetter(c) || isDigit(c) || !isAscii(c) || isAmong(c, "_.@-"); };
+  const auto isPlain = [](char c) { return isAlphanumeric(c) || !isAscii(c) || isAmong(c, "_.@-"); };
   const bool needsNoQuotes =
       std::ranges::all_of(name, isPlain) && !isDigit(name.front()) && name.front() != '-' && name.back() != '-';
   if (needsNoQuotes) return name;
@@ -85,7 +87,7 @@ class CandidateChooser {
     for (const std::string name : {"country", "org"}) {
       if (scan_.hasGeoIpField(name, schema_)) add(name);
     }
-    // Each rotated file holds its own stretch of time.
+    // A rotated file covers one range of time, so its name would only restate a condition on the time.
     if (!splitsByTime_) add("_file");
     return std::move(keys_);
   }
@@ -120,7 +122,7 @@ class CandidateChooser {
     return one && other && (isMadeFrom(*one, *other) || isMadeFrom(*other, *one));
   }
 
-  // With `--each items`, the file's field items.0.sku shows that there is a field items.sku, which then stands for all.
+  // With `--each items`, the file's field items.0.sku shows that items have a `sku`, so items.sku is tried instead.
   void addOwn(const std::string& name) {
     const Expression item = scan_.definitions.find(name).value_or(Expression());
     if (item.kind != Expression::Kind::kArrayItem) return add(name);
@@ -141,13 +143,13 @@ class CandidateChooser {
     for (const std::string& source : name == "_pattern" ? std::vector<std::string>{"pattern"} : namesIn(field)) {
       if (std::ranges::any_of(read_, [&](const std::string& read) { return isRelated(source, read); })) return;
     }
-    keys_.push_back({field, {typedName(name), typedName(name)}});
-    if (!isIt("ip") && !isIt("client_ip") && !isIt("referer")) return;
-    const std::string typed = concat(isIt("referer") ? "host(" : "net(", name, isIt("referer") ? ")" : ",24,64)");
-    keys_.push_back(
-        {isIt("referer") ? callOf(Function::kHost, {field}) : callOf(Function::kNet, {field}, {.numbers = {24, 64}}),
-         {typed, typed}});
+    addKey(field, typedName(name));
+    if (isIt("referer")) addKey(callOf(Function::kHost, {field}), concat("host(", name, ")"));
+    if (isIt("ip") || isIt("client_ip"))
+      addKey(callOf(Function::kNet, {field}, {.numbers = {24, 64}}), concat("net(", name, ",24,64)"));
   }
+
+  void addKey(const Expression& expression, const std::string& title) { keys_.push_back({expression, {title, title}}); }
 
   const Schema& schema_;
   const ScanOptions& scan_;
@@ -159,8 +161,8 @@ class CandidateChooser {
 
 }  // namespace
 
-std::vector<Key> candidateFieldsIn(const Schema& schema, const ScanOptions& scan, const Expression& condition) {
-  return CandidateChooser(schema, scan, condition).choose();
+std::vector<Key> RecordBinder::candidateFields(const Expression& condition) const {
+  return CandidateChooser(schema_, options_, condition).choose();
 }
 
 }  // namespace logmill

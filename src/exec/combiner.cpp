@@ -149,7 +149,7 @@ std::string Combiner::contributionOf(RowStates& states, Arena& scratch) {
       for (const std::string_view item : std::span(items).first(owners.size())) appendString(bytes, item);
     });
   }
-  // The hash of a record changes with its text, but need only be the same in all of the groups that the record is in.
+  // A record's hash is left out. It changes with the text, but only has to be the same in all of the record's groups.
   const std::optional<std::size_t> hash = stage_.schema.indexOf(AggregateKind::kSetHash);
   for (const Row row : states.rows) {
     for (const Texts* parts : keyColumns_) appendString(bytes, parts != nullptr ? (*parts)[row] : "");
@@ -170,8 +170,8 @@ void Combiner::add(RowStates& states, Arena& scratch) {
   windows_ ? addWindows(states, scratch) : addRecords(states.rows, scratch);
 }
 
-// The windows may overlap, so a record may be added twice. In the earlier window it counts for the bucket that its own
-// is compared with.
+// The two windows of --compare may overlap, so a record may be added twice. A record of the earlier window is added to
+// the matching bucket of the current window.
 void Combiner::addWindows(RowStates& states, Arena& scratch) {
   const ResultSchema& schema = stage_.schema;
   const std::vector<Argument> all = arguments_;
@@ -272,7 +272,7 @@ const Column* Combiner::valuesOf(BoundArgument& argument, RowStates& states, Are
   for (Node* node : argument.nodes) columns.push_back(&valuesOrDrop(*node, states));
   for (const Row row : states.rows) {
     const auto lacksIt = [row](const Column* column) { return column->tags[row] == Tag::kMissing; };
-    argument.joined->tags[row] = std::all_of(columns.begin(), columns.end(), lacksIt) ? Tag::kMissing : Tag::kText;
+    argument.joined->tags[row] = std::ranges::all_of(columns, lacksIt) ? Tag::kMissing : Tag::kText;
     argument.joined->texts[row] = joined(
         columns, [row](const Column* column) { return emptyIfMissing(*column, row); }, scratch);
   }

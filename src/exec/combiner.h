@@ -76,13 +76,13 @@ class Combiner {
   std::vector<BoundArgument> bound_;
   std::vector<Argument> arguments_;
 
-  // What is needed to compare two windows.
+  // The two time windows of --compare.
   struct Windows {
     Node* time;
     Bucket current;
     Bucket earlier;
     Column missing{};  // The argument for the records of the other window.
-    Column present{};  // The argument of `count` for those of its own.
+    Column present{};  // The argument of `count` for the records of its own window.
     Column shiftedTimes{};
   };
   std::unique_ptr<Windows> windows_;

@@ -12,7 +12,7 @@
 namespace logmill {
 namespace {
 
-// The first byte nearly always decides the answer.
+// The first byte is tested first, since it nearly always shows that the text is not blank.
 bool isBlankValue(std::string_view text) {
   return (text.empty() || text[0] <= '-' || text[0] == '\\') && isMissing(trim(text));
 }

@@ -20,7 +20,7 @@ struct BatchClock {
   std::uint64_t number = 0;
   const Selection* rows = nullptr;  // The rows that may still be asked about. The set only shrinks during a batch.
   Arena* scratch = nullptr;
-  bool isObserved = true;  // False if the rows are not the batch's records, each once.
+  bool isObserved = true;  // False if the rows must not go to observers, since they do not hold each record once.
 };
 
 class Node {
@@ -32,13 +32,13 @@ class Node {
     Type type = Type::kText;
     bool canFail = false;  // True if a value can be bad.
     DecimalMark decimalMark = DecimalMark::kUnspecified;
-    std::optional<int> secondsExponent{};  // A duration's unit as a power of ten: -3 for milliseconds.
-    bool isTime = false;                   // The values are times, even if they look like numbers.
-    bool holdsWrittenTimes = false;        // The file's first values are times, and no numbers.
-    bool isMask = false;                   // The values are masks of messages, not yet merged into patterns.
-    const Texts* jsonLines = nullptr;      // If the values are members of JSON records, the lines of the batch.
-    const Column* marked = nullptr;        // Set by `markUnquotedJson`.
-    std::string name{};                    // The field that the values come from, for messages.
+    std::optional<int> secondsExponent{};   // A duration's unit as a power of ten: -3 for milliseconds.
+    bool isTime = false;                    // The values are times, even if they look like numbers.
+    bool holdsWrittenTimes = false;         // The file's first values are times, and no numbers.
+    bool isMask = false;                    // The values are masks of messages, not yet merged into patterns.
+    const Texts* jsonLines = nullptr;       // If the values are members of JSON records, the lines of the batch.
+    const Column* unquotedFlags = nullptr;  // If set, its numbers say which texts were unquoted in JSON.
+    std::string name{};                     // The field that the values come from, for messages.
     // Set if each value is a piece of its record's text, or several pieces with one of these bytes between them.
     std::optional<std::string> joints{};
   };
@@ -68,16 +68,16 @@ class Node {
 
   // Returns whether a text of this node stands in its JSON record without quotes, as a number or a boolean does.
   [[nodiscard]] bool isUnquotedJson(Row row, std::string_view text) const {
-    if (const Column* const marked = traits_.marked)
-      return marked->texts[row].data() == text.data() && marked->numbers[row] != 0;
+    if (const Column* const unquotedFlags = traits_.unquotedFlags)
+      return unquotedFlags->texts[row].data() == text.data() && unquotedFlags->numbers[row] != 0;
     if (traits_.jsonLines == nullptr) return false;
     const std::string_view line = (*traits_.jsonLines)[row];
     return std::less()(line.data(), text.data()) && std::less()(endOf(text), endOf(line)) && text.data()[-1] != '"' &&
            trim(line).starts_with('{') && !isAmong(text.front(), "[{");
   }
 
-  // For a leaf whose records are gone: each of its texts has a number other than 0 if it was unquoted.
-  void markUnquotedJson() { traits_.marked = &column_; }
+  // Call this for a leaf whose JSON lines are gone. A row's number must then be 1 if its text was unquoted, or else 0.
+  void markUnquotedJson() { traits_.unquotedFlags = &column_; }
 
   // Call this, before the first batch, when an on-demand node gets a second user.
   void share() { evaluation_ = Evaluation::kOncePerBatch; }

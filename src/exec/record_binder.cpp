@@ -6,7 +6,6 @@
 
 #include "base/arena.h"
 #include "base/text/utf8.h"
-#include "exec/binder.h"
 #include "format/delimited/columns.h"
 #include "format/delimited/totals.h"
 #include "format/file_format.h"
@@ -154,13 +153,13 @@ bool RecordBinder::lacksItemMember() const {
 Node& RecordBinder::bindException() {
   const auto bindOwn = [this](const std::string& name) { return &bindField(schema_.find(name).value_or(Field())); };
   std::vector<Node*> texts = {bindOwn("exception"), &bindProvided("_line")};
-  // Each line of a trace may have an envelope, which the message is without.
+  // Each line of a stack trace may have an envelope, so the message, which has none, is tried before the line.
   if (!schema_.fileFormat().envelopes.empty()) texts.insert(texts.end() - 1, bindOwn("message"));
   texts.push_back(&bindProvided(std::string(kLoggedExceptionField)));
   return call("exception", Function::kException, {}, texts, Node::Traits{.name = "exception"});
 }
 
-// A field that only follows from a --set never hides a column or a member of the file.
+// A field that is only derived from one that --set defines never hides a column or a member of the file.
 Node& RecordBinder::bindDefinition(const Expression& defined) {
   const auto isIt = [&](const std::string& name) { return sameName(name, defined.name); };
   if (defined.isDerived && std::ranges::any_of(schema_.fileFormat().names, isIt))
@@ -265,7 +264,7 @@ Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector
   Captured*& captured = captureOf_[&node];
   if (captured == nullptr) captured = &captured_.emplace_back(Captured{parser, field.slot, &node});
   if (captures != nullptr) captures->push_back(captured);
-  if (isOfArray) node.column().texts.fill(kEmpty);  // No parser of records sets them.
+  if (isOfArray) node.column().texts.fill(kEmpty);  // The parser of records does not fill an array's columns.
   const bool meansTheSame =
       node.traits().isTime == traits.isTime && node.traits().secondsExponent == traits.secondsExponent;
   return meansTheSame ? node : call(meaning, Function::kFirstPresent, {}, {&node}, traits);
@@ -329,7 +328,11 @@ std::string_view RecordBinder::timeLayout() const { return timeLayoutOf(schema_,
 bool RecordBinder::readTime(std::string_view text, Instant& time) {
   if (!timeParser_) timeParser_ = timeParser();
   const bool isRead = timeParser_->read(text, time, batch_.origin.modifiedSeconds);
-  isRead ? void(++valueStats_.goodTimes) : noteUnreadTime(text);
+  if (isRead) {
+    ++valueStats_.goodTimes;
+  } else {
+    noteUnreadTime(text);
+  }
   return isRead;
 }
 

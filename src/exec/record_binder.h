@@ -17,7 +17,6 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "exec/binder.h"
-#include "exec/candidate_fields.h"
 #include "exec/node.h"
 #include "format/field.h"
 #include "format/parser.h"
@@ -31,8 +30,7 @@
 
 namespace logmill {
 
-// A usage error for a field that the schema lacks. A caller that knows the command may catch it to give a better
-// message.
+// A usage error for a field that the schema lacks. A command may catch it to give a better message.
 class UnknownField : public Error {
  public:
   explicit UnknownField(const std::string& name)
@@ -93,10 +91,11 @@ class RecordBinder final : public Binder {
     bool wasSeen;  // True if any record so far has had the field.
   };
 
+  // Says which rows of a batch get values, which depends on how many queries share the binder.
   enum class Sharing : std::uint8_t {
-    kOneQuery,  // Values are computed only for the rows that the query has kept.
-    kSeveral,   // Values are computed for all records that --extract has kept.
-    kAllRecords,
+    kOneQuery,    // Values are computed only for the rows that the query has kept.
+    kSeveral,     // Values are computed for all records that --extract has kept.
+    kAllRecords,  // Values are computed even for the records that --extract has rejected.
   };
 
   // All three arguments must outlive the binder.
@@ -107,9 +106,7 @@ class RecordBinder final : public Binder {
   [[nodiscard]] bool isTimeField(const Expression& expression) const override {
     return options_.timeField && options_.timeField->canonical == expression.canonical;
   }
-  [[nodiscard]] std::vector<Key> candidateFields(const Expression& condition) const override {
-    return candidateFieldsIn(schema_, options_, condition);
-  }
+  [[nodiscard]] std::vector<Key> candidateFields(const Expression& condition) const override;
   void rejectAmbiguousWord(const Comparison& comparison) const override;
   LevelStats* levelStats() override { return &valueStats_.levels; }
   Node* bindUnknownLevel() override { return bindHidden(kUnknownLevelField); }
@@ -127,7 +124,7 @@ class RecordBinder final : public Binder {
 
   // The rows that have values, unless the batch was parsed for one query.
   [[nodiscard]] Rows records() const { return records_; }
-  // Returns the lines of each batch as they are before parsing, which takes away a container's envelope.
+  // Returns the lines of each batch as they were logged. The batch's own lines lose their envelope in parsing.
   const Texts& bindLoggedLines() { return loggedLines_ ? *loggedLines_ : loggedLines_.emplace(); }
 
   // The next five methods let an Unnest stage put a batch of items in the place of their records. An array must be
@@ -149,26 +146,25 @@ class RecordBinder final : public Binder {
   [[nodiscard]] const Origin& origin() const { return batch_.origin; }
   [[nodiscard]] bool sawRecord() const { return sawRecord_; }
   [[nodiscard]] std::vector<FieldUse> fieldUses() const;
-  // Whether there has been a record, and each used field with this presence or a less certain one has been in some.
+  // Whether a record has been read, and each used field that is no more certain than `least` was in some record.
   [[nodiscard]] bool hasSeenFields(Field::Presence least = Field::Presence::kAlways) const;
   // Returns the number of columns or words without which a record is dropped.
   [[nodiscard]] std::size_t columnsNeeded() const;
   // Null unless `bindRecordTime` has been called.
   [[nodiscard]] Node* recordTime() const { return recordTime_; }
   [[nodiscard]] bool hasAssumedYear() const { return timeParser_ && timeParser_->hasAssumedYear(); }
-  // The number of rows so far that have given the value stats a label of totals.
+  // The number of rows so far that look like a row of totals, and were noted as such in the value stats.
   [[nodiscard]] std::uint64_t rowsOfTotals() const { return rowsOfTotals_; }
   // Takes note of records that are known to be filtered, and are not read.
   void noteUnreadRecords(std::uint64_t withTimes);
-  // Undoes what the records since then have added to the value stats.
+  // Resets the value stats to an earlier copy, which undoes what later records have added.
   void restore(ValueStats earlier) { valueStats_ = std::move(earlier); }
   // Updates the value stats. Call it once the batch has its final verdicts.
   void noteVerdicts();
   [[nodiscard]] const ValueStats& valueStats() const { return valueStats_; }
 
  private:
-  // Says which parser fills a slot: that of the file format, that of --extract, or from kFirstArray on that of an
-  // array.
+  // The parser that fills a slot. Each array has its own, and they are numbered from kFirstArray on.
   enum class ParserKind : std::uint8_t { kFormat, kExtract, kFirstArray };
   static ParserKind parserOfArray(std::size_t array) {
     return static_cast<ParserKind>(static_cast<std::size_t>(ParserKind::kFirstArray) + array);
@@ -186,9 +182,9 @@ class RecordBinder final : public Binder {
     std::string name;
     Field::Presence presence;
     std::vector<Captured*> captures;
-    Node* valueNode = nullptr;  // If set, this node's values decide whether the field is held, and `captures` do not.
+    Node* valueNode = nullptr;  // If set, its values show whether a record has the field, and not `captures`.
     bool hadValue = false;
-    const Captured* item = nullptr;  // If the field is a member of an item, it is not missed until there is an item.
+    const Captured* item = nullptr;  // Set for a member of an item, which cannot be lacking until an item is seen.
 
     [[nodiscard]] bool isDue() const { return item == nullptr || item->wasSeen; }
     [[nodiscard]] bool wasSeen() const;

@@ -8,11 +8,11 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "format/structured/level_search.h"
 #include "plan/comparison.h"
 #include "plan/expression.h"
 #include "simd/kernels.h"
 #include "value/address.h"
-#include "format/structured/level_search.h"
 
 namespace logmill {
 namespace {
@@ -53,14 +53,14 @@ void keepBetter(MaybeClause& best, MaybeClause other) {
   if (other && (!best || shortest(*other) > shortest(*best))) best = std::move(other);
 }
 
-MaybeClause ofPattern(const std::string& pattern, std::string_view joints) {
+MaybeClause literalsOfPattern(const std::string& pattern, std::string_view joints) {
   MaybeClause best;
   for (const Clause& clause : clausesOf(pattern)) keepBetter(best, searchable(clause, joints));
   return best;
 }
 
 // An IPv4 address has one spelling with dots, and others in hexadecimal within IPv6. An IPv6 address has too many.
-MaybeClause ofList(const Comparison& list, std::string_view joints) {
+MaybeClause literalsOfList(const Comparison& list, std::string_view joints) {
   if (!list.ranges.empty() || !list.periods.empty() || list.levels || list.texts.size() > kMostLiterals)
     return std::nullopt;
   Clause values;
@@ -75,14 +75,14 @@ MaybeClause ofList(const Comparison& list, std::string_view joints) {
   return searchable(values, joints);
 }
 
-MaybeClause ofCondition(const Expression& condition, Binder& binder) {
+MaybeClause literalsOfCondition(const Expression& condition, Binder& binder) {
   MaybeClause best;
   if (condition.kind == Expression::Kind::kAll) {
-    for (const Expression& part : condition.arguments) keepBetter(best, ofCondition(part, binder));
+    for (const Expression& part : condition.arguments) keepBetter(best, literalsOfCondition(part, binder));
   } else if (condition.kind == Expression::Kind::kAny) {
     Clause all;
     for (const Expression& part : condition.arguments) {
-      const MaybeClause ofPart = ofCondition(part, binder);
+      const MaybeClause ofPart = literalsOfCondition(part, binder);
       if (!ofPart) return std::nullopt;
       all.insert(all.end(), ofPart->begin(), ofPart->end());
     }
@@ -91,8 +91,8 @@ MaybeClause ofCondition(const Expression& condition, Binder& binder) {
     const Comparison& comparison = *condition.comparison;
     const std::optional<std::string>& joints = binder.bind(condition.arguments[0]).traits().joints;
     if (!joints || comparison.matchesMissing) return std::nullopt;
-    if (comparison.kind == Comparison::Kind::kMatches) best = ofPattern(comparison.text, *joints);
-    if (comparison.kind == Comparison::Kind::kAmong) best = ofList(comparison, *joints);
+    if (comparison.kind == Comparison::Kind::kMatches) best = literalsOfPattern(comparison.text, *joints);
+    if (comparison.kind == Comparison::Kind::kAmong) best = literalsOfList(comparison, *joints);
   }
   return best;
 }
@@ -124,15 +124,15 @@ PlannedSearch planSearch(const FilterStage& filter, const ScanOptions& scan, con
   const bool hasWindow = filter.since || filter.until;
   MaybeClause ofFirst;
   if (scan.extract) {
-    ofFirst = ofPattern(scan.extract->pattern(), "");
+    ofFirst = literalsOfPattern(scan.extract->pattern(), "");
   } else if (!filter.where.empty() && !hasWindow) {
-    ofFirst = ofCondition(firstTestOf(filter.where.front()), binder);
+    ofFirst = literalsOfCondition(firstTestOf(filter.where.front()), binder);
   }
   MaybeClause best = ofFirst;
-  for (const Expression& condition : filter.where) keepBetter(best, ofCondition(condition, binder));
+  for (const Expression& condition : filter.where) keepBetter(best, literalsOfCondition(condition, binder));
   if (best) return {searchForLiterals(*best, multiline), best == ofFirst};
 
-  // A search adds nothing to the index, and for a window the index saves more than a search of levels does.
+  // A search adds nothing to the index, and for a time range the index saves more than a search for levels.
   const Expression* const test = hasWindow || scan.provides("level") ? nullptr : levelTestIn(filter.where);
   if (test == nullptr) return {};
   return {searchForLevels(schema, test->comparison->levels.value_or(0), binder.levelStats()->known),

@@ -14,7 +14,7 @@ namespace logmill {
 
 struct PlannedSearch {
   std::unique_ptr<RecordSearch> search;  // Null if no search would be worth its cost.
-  bool isOfFirstTest = false;            // A record that is no candidate is filtered by the first test that it meets.
+  bool isOfFirstTest = false;            // True if the filter's first test would reject all that the search rules out.
 };
 
 // Every record that passes --extract and the filter is a candidate of the search. The binder and `multiline`, which may

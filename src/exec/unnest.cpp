@@ -34,7 +34,7 @@ bool isIdeograph(std::int32_t code) {
 
 // A combining mark is part of a word, since it belongs to the letter before it.
 bool isInWord(std::int32_t code) {
-  if (code < 0x80) return isLetter(static_cast<char>(code)) || isDigit(static_cast<char>(code));
+  if (code < 0x80) return isAlphanumeric(static_cast<char>(code));
   const utf8proc_category_t category = utf8proc_category(code);
   return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_MC) || category == UTF8PROC_CATEGORY_ND;
 }

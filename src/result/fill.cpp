@@ -51,7 +51,7 @@ std::optional<bool> holdsWhenEmpty(const Expression& condition, const ResultSche
   condition.forEach([&](const Expression& part) { usesKeys |= part.kind == kKey; });
   if (usesKeys) return std::nullopt;
   EmptyRow empty(schema);
-  Node& answer = empty.binder().bindCondition(condition);
+  Node& answer = empty.binder().bind(condition);
   const Instant bucket = schema.period.since.value_or(0);
   std::string key;
   appendKeyWith(key, keyOfNoRecord(schema), schema, 0, {reinterpret_cast<const char*>(&bucket), sizeof bucket});

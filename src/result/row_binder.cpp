@@ -10,7 +10,6 @@
 #include "base/text/text.h"
 #include "exec/binder.h"
 #include "functions/levels.h"
-#include "input/source.h"
 #include "plan/group_key.h"
 #include "result/fill.h"
 #include "value/decimal.h"
@@ -86,12 +85,7 @@ Node::Compute partOfAggregate(Node& aggregate, RowFunction function) {
 }  // namespace
 
 RowBinder::RowBinder(const ResultSchema& schema, Level level, const PivotColumns* pivotColumns, std::size_t firstSlot)
-    : Binder(schema.zone),
-      schema_(schema),
-      level_(level),
-      pivotColumns_(pivotColumns),
-      firstSlot_(firstSlot),
-      times_(schema.zone) {}
+    : Binder(schema.zone), schema_(schema), level_(level), pivotColumns_(pivotColumns), firstSlot_(firstSlot) {}
 
 std::optional<std::size_t> RowBinder::slotOf(const Expression& leaf) const {
   if (leaf.kind == Expression::Kind::kAggregate) return firstSlot_ + leaf.column;

@@ -18,7 +18,6 @@
 #include "result/rows.h"
 #include "value/calendar.h"
 #include "value/column.h"
-#include "value/timestamp.h"
 
 namespace logmill {
 
@@ -41,7 +40,7 @@ class RowBinder final : private Binder {
             std::size_t firstSlot = 0);
 
   Source bindValue(const Expression& expression);
-  Node& bindCondition(const Expression& condition) { return bind(condition); }
+  using Binder::bind;
 
   void start(const RowBatch& batch);
 
@@ -52,7 +51,6 @@ class RowBinder final : private Binder {
 
  private:
   Node& bindLeaf(const Expression& leaf) override;
-  bool readTime(std::string_view text, Instant& time) override { return times_.read(text, time); }
 
   [[nodiscard]] std::optional<std::size_t> slotOf(const Expression& leaf) const;
   Node& bindRowCall(const Expression& call);
@@ -67,7 +65,6 @@ class RowBinder final : private Binder {
   std::size_t firstSlot_;
   std::unique_ptr<RowBinder> ofTotals_;
   std::vector<Node*> ofSeries_;  // These nodes must see every batch, even if nothing asks for their values.
-  TimeParser times_;
   Arena scratch_;
   Selection all_;
   const RowBatch* batch_ = nullptr;

@@ -38,7 +38,6 @@
 #include "value/calendar.h"
 #include "value/column.h"
 #include "value/decimal.h"
-#include "value/timestamp.h"
 
 namespace logmill {
 namespace {
@@ -148,11 +147,7 @@ class VisitBinder final : public Binder {
  public:
   // The stage must outlive the binder.
   VisitBinder(const SessionStage& session, const Zone& zone)
-      : Binder(zone),
-        session_(session),
-        times_(zone),
-        carried_(session.carried.size()),
-        totals_(session.totals.size()) {}
+      : Binder(zone), session_(session), carried_(session.carried.size()), totals_(session.totals.size()) {}
 
   // Row 0 begins a new batch.
   void add(Row row, const Visit& visit) {
@@ -214,8 +209,6 @@ class VisitBinder final : public Binder {
     return node;
   }
 
-  bool readTime(std::string_view text, Instant& time) override { return times_.read(text, time); }
-
   Column* columnOf(VisitField field) { return fields_.at(static_cast<std::size_t>(field)); }
 
   // Returns the parts of the visitor's key, joined by spaces.
@@ -231,7 +224,6 @@ class VisitBinder final : public Binder {
   }
 
   const SessionStage& session_;
-  TimeParser times_;
   Arena scratch_;
   PerRow<std::uint64_t> views_{};
   // The columns of the bound nodes, which `add` fills. Null for the fields that nothing uses.

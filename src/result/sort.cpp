@@ -211,9 +211,9 @@ class ResultSorter {
         values.push_back(input.columns != nullptr ? RowBinder::Source{nullptr, schema.aggregates.size() + index}
                                                   : binder.bindValue(schema.columnAt(schema.keys.size() + index)));
       }
-      for (const Expression& condition : input.stage.having) having.push_back(&binder.bindCondition(condition));
+      for (const Expression& condition : input.stage.having) having.push_back(&binder.bind(condition));
       for (const Expression& condition : input.stage.failIf)
-        failIf.emplace_back(&binder.bindCondition(condition), &empty.binder().bindCondition(condition));
+        failIf.emplace_back(&binder.bind(condition), &empty.binder().bind(condition));
     }
 
     RowBinder binder;

@@ -7,7 +7,7 @@
 
 namespace logmill {
 
-SeriesCursor::SeriesCursor(const SeriesSource& source) : Binder(source.zone), source_(source), times_(source.zone) {}
+SeriesCursor::SeriesCursor(const SeriesSource& source) : Binder(source.zone), source_(source) {}
 
 Node& SeriesCursor::bindLeaf(const Expression& leaf) {
   const auto addLeaf = [&](Node::Traits traits) -> Node& {

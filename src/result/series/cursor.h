@@ -19,7 +19,6 @@
 #include "exec/node.h"
 #include "plan/plan.h"
 #include "result/series/record_layout.h"
-#include "value/timestamp.h"
 
 namespace logmill {
 
@@ -71,12 +70,10 @@ class SeriesCursor final : public Binder {
 
  private:
   Node& bindLeaf(const Expression& leaf) override;
-  bool readTime(std::string_view text, Instant& time) override { return times_.read(text, time); }
   void readRecords();
   void noteBadValues(const Node& node, Column& values);
 
   const SeriesSource& source_;
-  TimeParser times_;
   std::vector<Node*> carried_;  // Null for the values that nothing here uses.
   std::vector<std::pair<Node*, std::unique_ptr<SeriesOperator>>> overs_;
 
