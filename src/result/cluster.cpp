@@ -1,12 +1,10 @@
-// A mask with one word left out is a frame, and the masks that fit a frame are its variants. If a frame has enough
-// variants, the word that was left out is a name, so each variant gets the wildcard there. That leaves fewer masks, on
-// which the next round does the same.
+// The Cluster stage. A mask with one word left out is a frame, and the masks that fit a frame are its variants. If a
+// frame has enough variants, the word that was left out is a name, so each variant gets the wildcard there. That leaves
+// fewer masks, on which the next round does the same.
 //
 // Only the set of masks matters, and not their order or how often each came. A frame is identified by the sum of the
 // hashes of its words, so a round costs one step for each word of each mask. Masks and frames are counted in
 // aggregations that spill; only the hashes of the chosen frames stay in memory.
-#include "result/cluster.h"
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -32,6 +30,7 @@
 #include "functions/mask.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
+#include "result/stages.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -39,8 +38,7 @@ namespace logmill {
 namespace {
 
 constexpr std::uint64_t kLeastVariants = 4;
-constexpr std::uint64_t kLeastIfLikely = 2;
-
+constexpr std::uint64_t kLeastVariantsOfLikelyName = 2;
 constexpr std::size_t kMostRounds = 6;
 
 // A set of the hashes of frames. They are sorted, and a directory of their first bits leads to within a few of each.
@@ -149,7 +147,8 @@ void countFrom(Aggregation& from, Visit visit, std::size_t table, Aggregation& i
   for (KeyCounter& counter : counters) counter.flush();
 }
 
-// The masks in stored results of format versions 1 and 2 have the units of their values.
+// Takes the mask out of a key's part. In stored results of format versions 1 and 2, masks still have units after their
+// wildcards, which are removed here.
 const std::string& readMask(std::string_view part, std::string& mask) {
   absorbUnits(mask = part.substr(kMaskMark.size()));
   return mask;
@@ -172,7 +171,7 @@ Frames framesOfNames(Aggregation& masks) {
       const auto count = [&](std::size_t aggregate) {
         return wholeCountOf(frames.finish(aggregate, groups.states[i]).number);
       };
-      if (count(0) < (count(1) > 0 ? kLeastIfLikely : kLeastVariants)) continue;
+      if (count(0) < (count(1) > 0 ? kLeastVariantsOfLikelyName : kLeastVariants)) continue;
       const std::lock_guard lock(mutex);
       chosen.push_back(load<std::uint64_t>(groups.keys[i].data()));
     }

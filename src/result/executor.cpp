@@ -11,13 +11,10 @@
 #include "base/text/text.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
-#include "result/cluster.h"
 #include "result/fill.h"
-#include "result/pivot.h"
 #include "result/rows.h"
-#include "result/score.h"
 #include "result/session.h"
-#include "result/sort.h"
+#include "result/stages.h"
 #include "result/window.h"
 
 namespace logmill {
@@ -29,102 +26,20 @@ const Partitioning* partitionsOf(const Stage& stage) {
   return nullptr;
 }
 
-// Each stage wraps the rows of the one before it in another RowSource. No row is made until the Sort stage asks, so a
-// stage may still add empty groups while it is being set up.
-class RowExecutor {
- public:
-  RowExecutor(const ResultSchema& schema, Aggregation& groups, RowWriter& writer, ResultStats& stats,
-              const RowSelection& selection)
-      : schema_(schema), groups_(groups), writer_(writer), stats_(stats), selection_(selection) {}
-
-  void run(Stages stages) {
-    alertsOnEmpty_ = failsWhenEmpty(std::get<SortStage>(stages.back()), schema_);
-    // The totals come first, since finalizing frees the values from which `distinct` and percentiles are totalled.
-    for (const Stage& stage : stages) {
-      const Partitioning* const partitions = partitionsOf(stage);
-      if (partitions != nullptr && partitions->totals) totals_[partitions] = totalsOf(groups_, schema_, *partitions);
-    }
-    groups_.finalize();
-    if (!schema_.every && schema_.hasOnlyFixedKeys()) groups_.touch(keyOfNoRecord(schema_));
-
-    // An aggregation leaves a third of its memory to its reader. Two sorters share that, since one may be drained while
-    // the next is filled.
-    const bool sortsTwice = std::ranges::any_of(stages, partitionsOf) || findStage<ScoreStage>(stages) != nullptr;
-    budget_ = groups_.budget().share(sortsTwice ? 6 : 3);
-    rows_ = selection_.keepsGroups ? keptRowsOf(groups_, schema_) : rowsOf(groups_, schema_);
-    for (const Stage& stage : stages) std::visit([this](const auto& each) { apply(each); }, stage);
+// Where any text could be a value of the pivot's key, a column that no record has may be a typing mistake.
+void noteAbsentColumns(const SortStage& sort, const ResultSchema& schema, const PivotColumns& columns,
+                       ResultStats& stats) {
+  const KeyColumn& key = schema.keys[sort.pivot.value()];
+  for (const Expression* expression : sort.expressions(schema)) {
+    expression->forEach([&](const Expression& part) {
+      if (part.kind != Expression::Kind::kCell || key.mayHaveValue(part.name) ||
+          columns.columnTitled(part.name) < columns.parts().size())
+        return;
+      stats.notes.insert(
+          concat("no record has ", quote(part.name), " as its ", printable(key.title), ", so that column is empty"));
+    });
   }
-
- private:
-  template <typename Other>
-  void apply(const Other& /*stage*/) {
-    throw std::logic_error("a stage for records or groups stands among the stages for rows");
-  }
-
-  void apply(const ScoreStage& /*stage*/) {
-    rows_ = scoredRows(groups_, schema_, budget_, stats_.notes);
-    bars_ = ResultHeader::Bars::kOfPercentages;
-  }
-
-  void apply(const FillStage& stage) {
-    stage.axis == FillStage::Axis::kTime ? fillBuckets(groups_) : addEmptyEdges(groups_, schema_);
-  }
-
-  void apply(const WindowStage& stage) { rows_ = windowed(stage, inputFor(stage.partitions)); }
-
-  void apply(const PivotStage& stage) {
-    Aggregation& totals = *totals_.at(&stage.partitions);
-    if (stage.fillsBuckets) fillBuckets(totals);
-    const PivotColumns& columns = columns_.emplace(groups_, schema_, stage.key);
-    if (stage.fillsCells) addEmptyCells(groups_, totals, schema_, stage.key, columns);
-    rows_ = pivoted(stage, inputFor(stage.partitions), columns);
-  }
-
-  void apply(const SortStage& stage) {
-    const PivotColumns* const columns = columns_ ? &*columns_ : nullptr;
-    if (columns != nullptr) noteAbsentColumns(stage, *columns);
-    if (stats_.leftOutEmptyBuckets && alertsOnEmpty_) {
-      failUsage(concat("--fail-if would match an empty bucket, and cannot judge them all, as there are over ",
-                       withThousands(kMostEmptyBuckets), "; give a larger --every, or a shorter time range"));
-    }
-    writeSorted({schema_, stage, std::move(rows_), columns, bars_, selection_, budget_}, writer_, stats_);
-  }
-
-  PartitionInput inputFor(const Partitioning& partitions) {
-    return {std::move(rows_), schema_, totals_[&partitions].get(), budget_};
-  }
-
-  void fillBuckets(Aggregation& groups) {
-    const bool isWhole = selection_.buckets.start == INT64_MIN && selection_.buckets.end == INT64_MAX;
-    stats_.leftOutEmptyBuckets |= !addEmptyBuckets(groups, schema_, selection_.buckets.end, isWhole && alertsOnEmpty_);
-  }
-
-  // Where any text could be a value of the pivot's key, a column that no record has may be a typing mistake.
-  void noteAbsentColumns(const SortStage& stage, const PivotColumns& columns) {
-    const KeyColumn& key = schema_.keys[stage.pivot.value()];
-    for (const Expression* expression : stage.expressions(schema_)) {
-      expression->forEach([&](const Expression& part) {
-        if (part.kind != Expression::Kind::kCell || key.mayHaveValue(part.name) ||
-            columns.columnTitled(part.name) < columns.parts().size())
-          return;
-        stats_.notes.insert(
-            concat("no record has ", quote(part.name), " as its ", printable(key.title), ", so that column is empty"));
-      });
-    }
-  }
-
-  const ResultSchema& schema_;
-  Aggregation& groups_;
-  RowWriter& writer_;
-  ResultStats& stats_;
-  const RowSelection& selection_;
-  ResourceBudget budget_;
-  bool alertsOnEmpty_ = false;
-  std::map<const Partitioning*, std::unique_ptr<Aggregation>> totals_;
-  std::optional<PivotColumns> columns_;
-  std::optional<ResultHeader::Bars> bars_;
-  RowSource rows_;
-};
+}
 
 }  // namespace
 
@@ -147,9 +62,58 @@ std::unique_ptr<Aggregation> runGroupStages(const Plan& plan, Aggregation& store
   return regrouped;
 }
 
+// Each stage wraps the rows of the one before it in another RowSource. No row is made until the Sort stage asks, so a
+// stage may still add empty groups while it is being set up.
 void runRowStages(Stages stages, const ResultSchema& schema, Aggregation& groups, RowWriter& writer, ResultStats& stats,
                   const RowSelection& selection) {
-  RowExecutor(schema, groups, writer, stats, selection).run(stages);
+  const auto& sort = std::get<SortStage>(stages.back());
+  const bool alertsOnEmpty = failsWhenEmpty(sort, schema);
+  const auto fillBuckets = [&](Aggregation& filled) {
+    const bool isWhole = selection.buckets.start == INT64_MIN && selection.buckets.end == INT64_MAX;
+    stats.leftOutEmptyBuckets |= !addEmptyBuckets(filled, schema, selection.buckets.end, isWhole && alertsOnEmpty);
+  };
+
+  // The totals come first, since finalizing frees the values from which `distinct` and percentiles are totalled.
+  std::map<const Partitioning*, std::unique_ptr<Aggregation>> totals;
+  for (const Stage& stage : stages) {
+    const Partitioning* const partitions = partitionsOf(stage);
+    if (partitions != nullptr && partitions->totals) totals[partitions] = totalsOf(groups, schema, *partitions);
+  }
+  groups.finalize();
+  if (!schema.every && schema.hasOnlyFixedKeys()) groups.touch(keyOfNoRecord(schema));
+
+  // An aggregation leaves a third of its memory to its reader. Two sorters share that, since one may be drained while
+  // the next is filled.
+  const bool sortsTwice = std::ranges::any_of(stages, partitionsOf) || findStage<ScoreStage>(stages) != nullptr;
+  const ResourceBudget budget = groups.budget().share(sortsTwice ? 6 : 3);
+  std::optional<PivotColumns> columns;
+  std::optional<ResultHeader::Bars> bars;
+  RowSource rows = selection.keepsGroups ? keptRowsOf(groups, schema) : rowsOf(groups, schema);
+  for (const Stage& stage : stages.first(stages.size() - 1)) {
+    if (std::holds_alternative<ScoreStage>(stage)) {
+      rows = scoredRows(groups, schema, budget, stats.notes);
+      bars = ResultHeader::Bars::kOfPercentages;
+    } else if (const auto* const fill = std::get_if<FillStage>(&stage)) {
+      fill->axis == FillStage::Axis::kTime ? fillBuckets(groups) : addEmptyEdges(groups, schema);
+    } else if (const auto* const window = std::get_if<WindowStage>(&stage)) {
+      rows = windowed(*window, {std::move(rows), schema, totals[&window->partitions].get(), budget});
+    } else if (const auto* const pivot = std::get_if<PivotStage>(&stage)) {
+      Aggregation& rowTotals = *totals.at(&pivot->partitions);
+      if (pivot->fillsBuckets) fillBuckets(rowTotals);
+      columns.emplace(groups, schema, pivot->key);
+      if (pivot->fillsCells) addEmptyCells(groups, rowTotals, schema, pivot->key, *columns);
+      rows = pivoted(*pivot, {std::move(rows), schema, &rowTotals, budget}, *columns);
+    } else {
+      throw std::logic_error("a stage for records or groups stands among the stages for rows");
+    }
+  }
+
+  if (columns) noteAbsentColumns(sort, schema, *columns, stats);
+  if (stats.leftOutEmptyBuckets && alertsOnEmpty) {
+    failUsage(concat("--fail-if would match an empty bucket, and cannot judge them all, as there are over ",
+                     withThousands(kMostEmptyBuckets), "; give a larger --every, or a shorter time range"));
+  }
+  writeSorted({schema, sort, std::move(rows), columns ? &*columns : nullptr, bars, selection, budget}, writer, stats);
 }
 
 void finishResult(const Plan& plan, Aggregation& stored, RowWriter& writer, ResultStats& stats,

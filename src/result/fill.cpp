@@ -29,6 +29,9 @@ struct Extent {
   }
 };
 
+// Returns the part of a group's key that stands for a bucket.
+std::string bucketPart(Instant start) { return {reinterpret_cast<const char*>(&start), sizeof start}; }
+
 // Returns the part of a time range with both ends that lies before both the present and `before`.
 std::optional<Bucket> pastOfPeriod(const ResultSchema& schema, Instant before) {
   std::optional<Bucket> window = schema.period.withBothEnds();
@@ -52,11 +55,9 @@ std::optional<bool> holdsWhenEmpty(const Expression& condition, const ResultSche
   if (usesKeys) return std::nullopt;
   EmptyRow empty(schema);
   Node& answer = empty.binder().bind(condition);
-  const Instant bucket = schema.period.since.value_or(0);
   std::string key;
-  appendKeyWith(key, keyOfNoRecord(schema), schema, 0, {reinterpret_cast<const char*>(&bucket), sizeof bucket});
-  empty.with(key);
-  return answer.values(std::array<Row, 1>{}).tags[0] == Tag::kTrue;
+  appendKeyWith(key, keyOfNoRecord(schema), schema, 0, bucketPart(schema.period.since.value_or(0)));
+  return empty.holds(answer, key);
 }
 
 }  // namespace
@@ -81,8 +82,7 @@ bool forEachBucket(Aggregation& aggregation, const ResultSchema& schema, Instant
     for (Instant start = first; start <= last; start = bucketAt(start, schema).end) {
       if (++count > logged.count + kMostEmptyBuckets) return false;
     }
-    for (Instant start = first; start <= last; start = bucketAt(start, schema).end)
-      visit({reinterpret_cast<const char*>(&start), sizeof start});
+    for (Instant start = first; start <= last; start = bucketAt(start, schema).end) visit(bucketPart(start));
     return true;
   };
   if (visitIfFew(wanted)) return true;
@@ -111,7 +111,7 @@ bool addEmptyBuckets(Aggregation& aggregation, const ResultSchema& schema, Insta
   for (const Instant bucket : buckets) {
     for (const std::string& each : series) {
       key.clear();
-      appendKeyWith(key, each, schema, 0, {reinterpret_cast<const char*>(&bucket), sizeof bucket});
+      appendKeyWith(key, each, schema, 0, bucketPart(bucket));
       aggregation.touch(key);
     }
   }
@@ -124,7 +124,7 @@ bool failsWhenEmpty(const SortStage& sort, const ResultSchema& schema) {
          });
 }
 
-std::vector<Instant> cutBuckets(const ResultSchema& schema) {
+std::vector<Instant> partialBuckets(const ResultSchema& schema) {
   const std::optional<Bucket> window = schema.every ? pastOfPeriod(schema, INT64_MAX) : std::nullopt;
   if (!window) return {};
   const Bucket first = bucketAt(window->start, schema);

@@ -35,6 +35,6 @@ void addEmptyEdges(Aggregation& aggregation, const ResultSchema& schema);
 
 // Returns the starts of the buckets that lie only partly in a time range with both ends, or partly in the future.
 // Returns none if the range holds no whole bucket, since all are then alike.
-std::vector<Instant> cutBuckets(const ResultSchema& schema);
+std::vector<Instant> partialBuckets(const ResultSchema& schema);
 
 }  // namespace logmill

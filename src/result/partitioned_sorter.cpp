@@ -37,7 +37,7 @@ void PartitionedSorter::add(std::size_t thread, std::span<const Record> records)
     for (const Record& record : records) onlyShard_->add(thread, record.key, record.payload);
     return;
   }
-  OfThread& own = threads_[thread];
+  ThreadState& own = threads_[thread];
   own.pieces.resize(shards_);
   for (const auto& [hash, key, payload] : records) {
     Piece& piece = own.pieces[hash >> 32 & (shards_ - 1)];
@@ -78,7 +78,7 @@ void PartitionedSorter::add(std::size_t thread, std::size_t rows, const Encode& 
   add(thread, std::span(records).first(rows));
 }
 
-void PartitionedSorter::spill(OfThread& own) {
+void PartitionedSorter::spill(ThreadState& own) {
   std::uint64_t bytes = 0;
   for (Piece& piece : own.pieces) {
     piece.closeBlock();
@@ -101,7 +101,7 @@ void PartitionedSorter::spill(OfThread& own) {
 // A shard is either all in memory or all on disk.
 void PartitionedSorter::load(std::size_t shard, Sorter& sorter) const {
   std::vector<std::string_view> blocks;
-  for (const OfThread& own : threads_) {
+  for (const ThreadState& own : threads_) {
     if (own.pieces.empty()) continue;
     blocks.insert(blocks.end(), own.pieces[shard].blocks.begin(), own.pieces[shard].blocks.end());
     for (const SpillFile::Range range : own.pieces[shard].spills) {
@@ -116,9 +116,9 @@ void PartitionedSorter::load(std::size_t shard, Sorter& sorter) const {
 void PartitionedSorter::drain(const std::function<void(std::size_t thread, std::size_t number, Sorter& shard)>& read) {
   if (onlyShard_) return read(0, 0, *onlyShard_);
   // After any spill, the sorters need the memory that the shards still hold.
-  const bool hasSpilled = std::ranges::any_of(threads_, &OfThread::hasSpilled);
+  const bool hasSpilled = std::ranges::any_of(threads_, &ThreadState::hasSpilled);
   std::uint64_t records = 0;
-  for (OfThread& own : threads_) {
+  for (ThreadState& own : threads_) {
     records += own.heldRecords;
     if (hasSpilled) spill(own);
     std::ranges::for_each(own.pieces, &Piece::closeBlock);

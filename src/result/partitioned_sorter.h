@@ -29,7 +29,7 @@ class PartitionedSorter {
   static constexpr std::size_t kMostShards = 256;
 
   struct Record {
-    std::uint64_t hash;  // That of its partition.
+    std::uint64_t hash;  // The hash of the record's partition.
     std::string_view key;
     std::string_view payload;
   };
@@ -57,7 +57,7 @@ class PartitionedSorter {
 
     void closeBlock();
   };
-  struct alignas(kPadding) OfThread {
+  struct alignas(kPadding) ThreadState {
     std::vector<Piece> pieces;
     Arena blocks;
     std::uint64_t heldRecords = 0;
@@ -66,12 +66,12 @@ class PartitionedSorter {
     std::string payloads;
   };
 
-  void spill(OfThread& own);
+  void spill(ThreadState& own);
   void load(std::size_t shard, Sorter& sorter) const;
 
   ResourceBudget budget_;
   std::size_t shards_;
-  std::vector<OfThread> threads_;
+  std::vector<ThreadState> threads_;
   SpillFile file_;
   std::optional<Sorter> onlyShard_;
 };

@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "exec/binder.h"
 #include "functions/levels.h"
 #include "plan/group_key.h"
 #include "result/fill.h"
@@ -126,12 +125,13 @@ Node& RowBinder::bindRowCall(const Expression& call) {
   if (level_ == Level::kTotals && call.rowFunction != kRate) return amount;
   if (call.rowFunction == kShare) return shared(call.canonical, traits, share(amount, call.arguments[0]));
   if (call.rowFunction == kRate) return shared(call.canonical, traits, rate(amount, call.isOfEarlierWindow));
-  return *ofSeries_.emplace_back(&shared(call.canonical, traits, alongSeries(amount, call.rowFunction)));
+  return *seriesNodes_.emplace_back(&shared(call.canonical, traits, runningOrChange(amount, call.rowFunction)));
 }
 
 Node::Compute RowBinder::share(Node& part, const Expression& argument) {
-  if (!ofTotals_) ofTotals_ = std::make_unique<RowBinder>(schema_, Level::kTotals, nullptr, schema_.aggregates.size());
-  return [&part, &total = ofTotals_->asNumber(ofTotals_->bind(argument))](Rows rows, Column& out, Arena&) {
+  if (!totalsBinder_)
+    totalsBinder_ = std::make_unique<RowBinder>(schema_, Level::kTotals, nullptr, schema_.aggregates.size());
+  return [&part, &total = totalsBinder_->asNumber(totalsBinder_->bind(argument))](Rows rows, Column& out, Arena&) {
     const Column& parts = part.values(rows);
     const Column& totals = total.values(rows);
     for (const Row row : rows) {
@@ -160,15 +160,15 @@ Node::Compute RowBinder::rate(Node& amount, bool isOfEarlierWindow) {
 }
 
 // Computes running() or change(). The node must see every row once, and each series together and in time order.
-Node::Compute RowBinder::alongSeries(Node& amount, RowFunction function) {
+Node::Compute RowBinder::runningOrChange(Node& amount, RowFunction function) {
   struct Earlier {
     std::optional<std::string> series;
     std::optional<Instant> end;  // The end of the previous row's bucket.
     Value last;
     Value total;
   };
-  return [this, &amount, function, cut = cutBuckets(schema_), earlier = Earlier()](Rows rows, Column& out,
-                                                                                   Arena&) mutable {
+  return [this, &amount, function, partial = partialBuckets(schema_), earlier = Earlier()](Rows rows, Column& out,
+                                                                                           Arena&) mutable {
     const Column& amounts = amount.values(rows);
     for (const Row row : rows) {
       const std::string_view series = seriesOf(batch_->keys[row], schema_);
@@ -176,9 +176,10 @@ Node::Compute RowBinder::alongSeries(Node& amount, RowFunction function) {
       const Value now{amounts.tags[row], amounts.numbers[row]};
       const Bucket bucket = bucketAt(bucketOfKey(batch_->keys[row], schema_), schema_);
       // A part of a bucket cannot be compared with a whole one.
-      const bool isCut = std::ranges::count(cut, bucket.start) > 0;
+      const bool isPartial = std::ranges::count(partial, bucket.start) > 0;
       const bool followsLast =
-          std::exchange(earlier.end, isCut ? std::nullopt : std::optional(bucket.end)) == bucket.start && !isCut;
+          std::exchange(earlier.end, isPartial ? std::nullopt : std::optional(bucket.end)) == bucket.start &&
+          !isPartial;
       const Value last = std::exchange(earlier.last, now);
       if (isBad(now.tag)) {
         out.set(row, now.tag);
@@ -201,8 +202,8 @@ void RowBinder::start(const RowBatch& batch) {
   scratch_.clear();
   all_.selectAll(batch.size);
   startBatch(all_, scratch_);
-  if (ofTotals_) ofTotals_->start(batch);
-  for (Node* node : ofSeries_) node->values(all_);
+  if (totalsBinder_) totalsBinder_->start(batch);
+  for (Node* node : seriesNodes_) node->values(all_);
 }
 
 Value RowBinder::computed(const Source& source, Row row) {

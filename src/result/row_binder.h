@@ -14,8 +14,8 @@
 #include "exec/node.h"
 #include "plan/expression.h"
 #include "plan/result_schema.h"
-#include "result/pivot.h"
 #include "result/rows.h"
+#include "result/window.h"
 #include "value/calendar.h"
 #include "value/column.h"
 
@@ -34,8 +34,7 @@ class RowBinder final : private Binder {
     std::string name{};
   };
 
-  // In a pivot's rows, the slots after the aggregates are the `pivotColumns`. They and the schema must outlive the
-  // binder.
+  // In a pivot's rows, the slots after the aggregates hold the `pivotColumns`. All arguments must outlive the binder.
   RowBinder(const ResultSchema& schema, Level level, const PivotColumns* pivotColumns = nullptr,
             std::size_t firstSlot = 0);
 
@@ -56,15 +55,15 @@ class RowBinder final : private Binder {
   Node& bindRowCall(const Expression& call);
   Node::Compute share(Node& part, const Expression& argument);
   Node::Compute rate(Node& amount, bool isOfEarlierWindow);
-  Node::Compute alongSeries(Node& amount, RowFunction function);
+  Node::Compute runningOrChange(Node& amount, RowFunction function);
   Value computed(const Source& source, Row row);
 
   const ResultSchema& schema_;
   Level level_;
   const PivotColumns* pivotColumns_;
   std::size_t firstSlot_;
-  std::unique_ptr<RowBinder> ofTotals_;
-  std::vector<Node*> ofSeries_;  // These nodes must see every batch, even if nothing asks for their values.
+  std::unique_ptr<RowBinder> totalsBinder_;
+  std::vector<Node*> seriesNodes_;  // These nodes must see every batch, even if nothing asks for their values.
   Arena scratch_;
   Selection all_;
   const RowBatch* batch_ = nullptr;
@@ -82,6 +81,12 @@ class EmptyRow {
     batch_.keys[0] = key;
     binder_.start(batch_);
     return binder_;
+  }
+
+  // Returns whether a condition that `binder()` has bound holds for an empty group with this key.
+  bool holds(Node& condition, std::string_view key) {
+    with(key);
+    return condition.values(firstRows(1)).tags[0] == Tag::kTrue;
   }
 
  private:

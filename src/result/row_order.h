@@ -58,8 +58,8 @@ class RowOrder {
   std::vector<RowBinder::Source> sources_;  // One for each sort column. Unused if the column is a key.
 };
 
-// Spares the sorter most of the rows that cannot be among the first --top of their group. It remembers the best rows so
-// far of the groups that it has met lately, so it works best where groups are few or their rows come together. It may
+// Keeps most rows that cannot be among the first --top of their group out of the sorter. It remembers the best rows
+// of the groups that it has met lately, so it works best where groups are few or their rows come together. It may
 // admit a row that RowLimits cuts later, but never refuses one that is needed. Each thread has its own.
 class GroupTopFilter {
  public:

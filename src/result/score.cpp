@@ -1,9 +1,7 @@
-// If a value had nothing to do with the condition, the records that have it would be a draw from all records without
-// replacement. The chance that so many of them match is the tail of the hypergeometric distribution, as in Fisher's
-// exact test. A value is kept if that chance, times the number of values that were tried, is small (Bonferroni's
-// bound). So however many values a log has, two halves of one distribution seldom give a row.
-#include "result/score.h"
-
+// The Score stage. If a value had nothing to do with the condition, the records that have it would be a draw from all
+// records without replacement. The chance that so many of them match is the tail of the hypergeometric distribution, as
+// in Fisher's exact test. A value is kept if that chance, times the number of values that were tried, is small
+// (Bonferroni's bound). So however many values a log has, two halves of one distribution seldom give a row.
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -22,6 +20,7 @@
 #include "base/hash.h"
 #include "base/text/text.h"
 #include "plan/group_key.h"
+#include "result/stages.h"
 #include "value/column.h"
 #include "value/decimal.h"
 

@@ -53,7 +53,7 @@ struct Fragment {
   std::uint64_t views;
   std::string_view firstPage;
   std::string_view lastPage;
-  std::string_view totals;  // A Decimal for each.
+  std::string_view totals;  // One Decimal for each page total.
   std::string_view stepMarks;
 };
 
@@ -86,7 +86,8 @@ class FragmentCodec {
       appendString(payload, fragments_.finish(slot, state).text);
     for (std::size_t total = 0; total < session_.totals.size(); ++total)
       appendFixed(payload, fragments_.finish(session_.slotCount() + total, state).number);
-    appendFixed(payload, Tail{timeIn(SessionStage::kLastTime, state), viewsIn(state), visitorSize});
+    const std::uint64_t views = wholeCountOf(fragments_.finish(SessionStage::kViews, state).number);
+    appendFixed(payload, Tail{timeIn(SessionStage::kLastTime, state), views, visitorSize});
     return hash;
   }
 
@@ -115,10 +116,6 @@ class FragmentCodec {
     const Decimal seconds = fragments_.finish(slot, state).number;
     if (!isInCalendar(seconds)) throw DamagedBytes();
     return instantOf(seconds);
-  }
-
-  [[nodiscard]] std::uint64_t viewsIn(const char* state) const {
-    return wholeCountOf(fragments_.finish(SessionStage::kViews, state).number);
   }
 
   Aggregation& fragments_;
@@ -204,8 +201,9 @@ class VisitBinder final : public Binder {
       traits.type = field == kTime ? Type::kTime : Type::kNumber;
     }
     Node& node = shared(leaf.canonical, traits, [](Rows, Column&, Arena&) {});
-    (isCarried || isTotal ? (isCarried ? carried_ : totals_).at(leaf.column) : fields_.at(leaf.column)) =
-        &node.column();
+    Column*& column =
+        isCarried ? carried_.at(leaf.column) : (isTotal ? totals_.at(leaf.column) : fields_.at(leaf.column));
+    column = &node.column();
     return node;
   }
 
@@ -274,7 +272,8 @@ class VisitBuilder {
 
   void build(Sorter& sorter) {
     sorter.drain([this](std::string_view key, std::string_view payload) {
-      if (std::exchange(hash_, load<std::uint64_t>(key.data())) != load<std::uint64_t>(key.data())) endVisits();
+      const auto hash = load<std::uint64_t>(key.data());
+      if (std::exchange(hash_, hash) != hash) endVisits();
       take(FragmentCodec::decode(key, payload, session_));
       return true;
     });

@@ -16,8 +16,8 @@ struct GroupedVisits {
   Counters pageViews{};  // Each page view is counted under the verdict on its visit.
 };
 
-// Gives one result for each plan, from a single sort. The fragments are those of the first plan, and stay as they are.
-// The other plans must have the same visitor, gap and page views, and need no more of a page view than the first.
+// Returns one result for each plan, from a single sort. The fragments are those of the first plan, and are not changed.
+// The other plans must have the same visitor, gap and page views, and use only values that the first plan carries.
 std::vector<GroupedVisits> groupVisits(Aggregation& fragments, std::span<const Plan> plans);
 
 }  // namespace logmill

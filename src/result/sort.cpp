@@ -1,8 +1,5 @@
-// Each row goes through a sorter, under a key whose bytes give its position in the output.
-#include "result/sort.h"
-
+// The Sort stage. Each row goes through a sorter, under a key whose bytes give its position in the output.
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -27,6 +24,7 @@
 #include "result/fill.h"
 #include "result/row_binder.h"
 #include "result/row_order.h"
+#include "result/stages.h"
 #include "value/column.h"
 #include "value/decimal.h"
 
@@ -35,8 +33,7 @@ namespace {
 
 constexpr std::size_t kMostFailingShown = 10;
 
-// A lone text key is also the end of the row's sort key, apart from this many bytes. The payload then holds only its
-// size.
+// A sort key often ends in the group's key and this many more bytes. The payload then holds only the key's size.
 constexpr std::size_t kTextEndBytes = 2;
 
 void appendGroupKey(std::string& payload, std::string_view key, std::string_view sortKey) {
@@ -95,7 +92,7 @@ std::size_t sortedValueOf(const ResultSchema& schema, const SortStage& sort) {
   return 0;
 }
 
-// The header's `sortedTotal` is set to 0 if the column can be summed, and the Sort stage then fills it in.
+// The header's `sortedTotal` is set to 0 if the column can be summed, and ResultSorter fills it in later.
 ResultHeader headerOf(const SortInput& input) {
   const ResultSchema& schema = input.schema;
   const SortStage& sort = input.stage;
@@ -130,19 +127,18 @@ ResultHeader headerOf(const SortInput& input) {
   return header;
 }
 
+// Returns the columns whose texts all stood in JSON without quotes.
 std::vector<std::size_t> columnsFromJsonLiterals(const SortInput& input, const ResultHeader& header) {
   const ResultSchema& schema = input.schema;
   const std::vector<std::size_t>& keys = input.stage.keyOrder;
+  const auto isUnquoted = [&](std::size_t column) {
+    if (column < keys.size()) return schema.keys[keys[column]].quoting.isAllUnquoted();
+    const Expression& value = schema.values[input.columns != nullptr ? 0 : column - keys.size()].expression.resolved();
+    return value.kind == Expression::Kind::kAggregate && schema.aggregates[value.column].quoting.isAllUnquoted();
+  };
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < header.columns.size(); ++column) {
-    const Expression* const value =
-        column < keys.size()
-            ? nullptr
-            : &schema.values[input.columns != nullptr ? 0 : column - keys.size()].expression.resolved();
-    if (value == nullptr
-            ? schema.keys[keys[column]].quoting.isAllUnquoted()
-            : value->kind == Expression::Kind::kAggregate && schema.aggregates[value->column].quoting.isAllUnquoted())
-      columns.push_back(column);
+    if (isUnquoted(column)) columns.push_back(column);
   }
   return columns;
 }
@@ -169,7 +165,7 @@ class ResultSorter {
         sort_(input.stage),
         isGrouped_(!sort_.groupKeys.empty()),
         hasGroupTotals_(sort_.sortsGroupsByTotals()),
-        cutBuckets_(cutBuckets(schema_)),
+        partialBuckets_(partialBuckets(schema_)),
         header_(headerOf(input)),
         sorter_(input.budget, isGrouped_ ? std::nullopt : (sort_.top ? sort_.top : input.selection.mostRows)),
         threadStates_(input.budget.threads),
@@ -200,8 +196,8 @@ class ResultSorter {
         : binder(input.schema, input.columns != nullptr ? RowBinder::Level::kTotals : RowBinder::Level::kGroups,
                  input.columns),
           order(input.schema, input.stage, binder),
-          ofTotals(input.schema, RowBinder::Level::kTotals),
-          orderOfTotals(input.schema, input.stage, ofTotals),
+          totalsBinder(input.schema, RowBinder::Level::kTotals),
+          totalsOrder(input.schema, input.stage, totalsBinder),
           empty(input.schema),
           tops(input.stage.top.value_or(0), input.budget.memory / input.budget.threads / 4),
           keys(input.schema.keys.size()) {
@@ -220,8 +216,8 @@ class ResultSorter {
     RowOrder order;
     RowBatch totals;  // For each row, its group's key, and the group's totals if it sorts by those.
     Arena totalsKeys;
-    RowBinder ofTotals;
-    RowOrder orderOfTotals;
+    RowBinder totalsBinder;
+    RowOrder totalsOrder;
     EmptyRow empty;
     GroupTopFilter tops;
     std::vector<RowBinder::Source> values;
@@ -256,7 +252,7 @@ class ResultSorter {
       const std::span<const Value> slots = batch.slotsOf(row).last(totals.width);
       totals.slots.insert(totals.slots.end(), slots.begin(), slots.end());
     }
-    local.ofTotals.start(totals);
+    local.totalsBinder.start(totals);
   }
 
   void addRows(std::size_t thread, const RowBatch& batch) {
@@ -284,19 +280,17 @@ class ResultSorter {
     for (const Row row : kept) addRow(thread, local, batch.keys[row], row);
   }
 
-  // If an empty bucket would fail a test, the test asks whether there is too little. A partial bucket cannot show that,
-  // so it passes.
+  // A condition that matches an empty bucket, such as count<10, looks for too few records. A partial bucket may have
+  // few only because it is short, so such a condition does not apply to it.
   void testFailIf(ThreadState& local, const RowBatch& batch, Selection open) const {
     for (const auto& [ofRows, ofEmpty] : local.failIf) {
-      const auto isTooShort = [&, ofEmpty = ofEmpty](std::string_view key) {
-        if (cutBuckets_.empty() || sort_.pivot == 0 || std::ranges::count(cutBuckets_, bucketOfKey(key, schema_)) == 0)
-          return false;
-        local.empty.with(key);
-        return ofEmpty->values(std::array<Row, 1>{}).tags[0] == Tag::kTrue;
+      const auto isExcused = [&, ofEmpty = ofEmpty](std::string_view key) {
+        return !partialBuckets_.empty() && sort_.pivot != 0 &&
+               std::ranges::count(partialBuckets_, bucketOfKey(key, schema_)) > 0 && local.empty.holds(*ofEmpty, key);
       };
       const Column& answers = ofRows->values(open);
       open.narrow([&](Row row) {
-        const bool fails = answers.tags[row] == Tag::kTrue && !isTooShort(batch.keys[row]);
+        const bool fails = answers.tags[row] == Tag::kTrue && !isExcused(batch.keys[row]);
         if (fails) noteFailing(local, batch.keys[row], row);
         return !fails;
       });
@@ -329,7 +323,7 @@ class ResultSorter {
       local.groupOrder.clear();
       local.order.appendBucket(local.groupOrder, local.keys);
       if (sort_.hasPerKeys()) {
-        (hasGroupTotals_ ? local.orderOfTotals : local.order).appendGroupRank(local.groupOrder, local.keys, row);
+        (hasGroupTotals_ ? local.totalsOrder : local.order).appendGroupRank(local.groupOrder, local.keys, row);
         local.order.appendKeys(local.groupOrder, local.keys, sort_.groupKeys);
       }
       std::swap(local.sortKey, local.groupOrder.append(local.sortKey));
@@ -399,7 +393,7 @@ class ResultSorter {
   const SortStage& sort_;
   bool isGrouped_;
   bool hasGroupTotals_;
-  std::vector<Instant> cutBuckets_;
+  std::vector<Instant> partialBuckets_;
   ResultHeader header_;
   std::vector<std::size_t> columnsFromJson_ = columnsFromJsonLiterals(input_, header_);
   Sorter sorter_;

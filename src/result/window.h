@@ -1,18 +1,16 @@
-// Runs a Window stage, and gives the Pivot stage its partitions in the same way.
+// Runs the Window and Pivot stages, which both work on whole partitions of rows.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
+#include "base/hash.h"
 #include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "result/rows.h"
-#include "value/column.h"
 
 namespace logmill {
 
@@ -24,23 +22,35 @@ struct PartitionInput {
   ResourceBudget budget;
 };
 
-// Takes whole partitions on one thread, and writes rows to the batcher that it was made with.
-class PartitionVisitor {
- public:
-  virtual ~PartitionVisitor() = default;
+RowSource windowed(const WindowStage& stage, const PartitionInput& input);
 
-  // `key` is the partition's, in which the other keys are missing. It and the totals last until `end` returns.
-  virtual void begin(std::string_view key, std::span<const Value> totals) = 0;
-  // The visitor may change the slots. Neither they nor the key last beyond the call.
-  virtual void row(std::string_view key, std::vector<Value>& slots) = 0;
-  virtual void end() {}
+// The values of the pivot's key.
+class PivotColumns {
+ public:
+  // The aggregation must be finalized. More values than a pivot allows are a usage error.
+  PivotColumns(Aggregation& aggregation, const ResultSchema& schema, std::size_t key);
+
+  // The values as parts of a group's key, and as they print. Both are in the order of the key.
+  [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }
+  [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
+
+  [[nodiscard]] std::size_t columnOfPart(std::string_view part) const { return indexes_.find(part)->second; }
+  // The index of the column with this title, or the number of columns if none has it. Levels match by their meaning.
+  [[nodiscard]] std::size_t columnTitled(std::string_view title) const;
+
+ private:
+  bool isOfLevels_;
+  std::vector<std::string> parts_;
+  std::vector<std::string> titles_;
+  TextMap<std::size_t> indexes_;
 };
 
-// Sorts the rows into their partitions on all cores, and gives the rows that the visitors write. A partition that has
-// totals is visited even if it has no rows. Without totals, a partition's rows come in time order.
-RowSource byPartition(const Partitioning& partitions, const PartitionInput& input,
-                      std::function<std::unique_ptr<PartitionVisitor>(Batcher& out)> makeVisitor);
+// Runs a Pivot stage, which makes one row of each partition, with a column for each value of one key.
+// Each row has its partition's key. Its slots are the partition's totals, a cell for each column, and an empty cell.
+RowSource pivoted(const PivotStage& stage, PartitionInput input, const PivotColumns& columns);
 
-RowSource windowed(const WindowStage& stage, const PartitionInput& input);
+// Gives every partition in `totals` a group for each column.
+void addEmptyCells(Aggregation& groups, Aggregation& totals, const ResultSchema& schema, std::size_t key,
+                   const PivotColumns& columns);
 
 }  // namespace logmill

@@ -16,7 +16,7 @@ struct PickedRecord {
   enum class Role : std::uint8_t { kMatch, kBefore, kAfter };
 
   std::string_view text;
-  std::string_view sortKey{};  // In a group, that of its first match, so that sorting keeps the group together.
+  std::string_view sortKey{};  // All records of a group have its first match's key, so they stay together.
   Role role = Role::kMatch;
   bool startsGroup = false;
 };

@@ -35,7 +35,7 @@ RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sin
       writer_(makeWriter(options, sink)),
       rendered_(budget.threads),
       remaining_(project_.top) {
-  using enum RecordLayout::Shape;
+  using enum RecordLayout::Mode;
   // More threads would compress faster than one can copy and write, and each holds a few megabytes.
   constexpr std::size_t kMostCompressors = 8;
   if (budget.threads > 1) sink.compressOn(std::min(budget.threads, kMostCompressors));
@@ -56,14 +56,14 @@ RecordPrinter::RecordPrinter(const Plan& plan, const OutputOptions& options, Sin
     layout_.values.push_back(value);
     header.columns.push_back({column.title});
   }
-  layout_.shape = project_.columns.empty() ? kWhole : kTsv;
-  if (!isTsv || layout_.shape == kTsv) writer_->begin(header);
-  if (isTsv && !(layout_.shape == kTsv && options.quotesTsv)) {
+  layout_.mode = project_.columns.empty() ? kWhole : kTsv;
+  if (!isTsv || layout_.mode == kTsv) writer_->begin(header);
+  if (isTsv && !(layout_.mode == kTsv && options.quotesTsv)) {
     writer_.reset();
     return;
   }
   layout_.lines = writer_->asLineWriter();
-  layout_.shape = layout_.lines != nullptr ? kByLines : kEncoded;
+  layout_.mode = layout_.lines != nullptr ? kLineWriter : kEncoded;
 }
 
 std::unique_ptr<Operator> RecordPrinter::bind(RecordBinder& binder, std::size_t worker) {
@@ -83,7 +83,7 @@ OrderedAction RecordPrinter::observe(const ChunkReport& report) {
                                                          report.task.isResumed,
                                                          read.isPause,
                                                          {report.task.fileNumber, report.task.numberInFile}});
-  if (bins_.size() > 1 && chunk->fileFormat) holdAtOnce(report.worker, *chunk);
+  if (bins_.size() > 1 && chunk->fileFormat) addChunkToSorter(report.worker, *chunk);
   // The page faults of a new buffer cost more than filling it, so large buffers are used again. One that held a very
   // long line is freed, so that its memory is not kept.
   const bool isRecycled = !read.permit && size > kMiB / 4;
@@ -114,7 +114,7 @@ void RecordPrinter::deliver(const Finished& chunk) {
   if (!sink_.replacesFile()) sink_.flush();
 }
 
-// After a rotation the name is another file's, whose chunk does not start where the last one ended.
+// A chunk that does not start where the last one ended is of a new file with the same name, as after a rotation.
 RecordPrinter::FileState& RecordPrinter::stateFor(const Finished& chunk) {
   const auto known = files_.find(chunk.file);
   if (known != files_.end() && known->second.end == chunk.start) return known->second;
@@ -134,7 +134,7 @@ void RecordPrinter::pickRecords(const Finished& chunk) {
       latestFile_ = chunk.file;
       record.startsGroup = true;
     }
-    sorter_ ? hold(bins_.size() - 1, record, chunk.turn, header) : print(record, chunk.fileFormat->header);
+    sorter_ ? addToSorter(bins_.size() - 1, record, chunk.turn, header) : print(record, chunk.fileFormat->header);
   };
   std::size_t start = 0;
   for (const auto& [end, kind, ownSortKey] : chunk.rendered.records) {
@@ -161,26 +161,25 @@ std::size_t RecordPrinter::numberOfHeader(const std::string& header) {
   return headers_.size() - 1;
 }
 
-// A chunk whose records all have a sort key of their own need not wait for its turn.
-void RecordPrinter::holdAtOnce(std::size_t worker, Finished& chunk) {
+// If all of a chunk's records have a sort key of their own, they can be sorted without waiting for earlier chunks.
+void RecordPrinter::addChunkToSorter(std::size_t worker, Finished& chunk) {
   using enum RenderedChunk::Record::Kind;
   auto& [bytes, records, lastSortKey] = chunk.rendered;
   if (std::ranges::any_of(records, [](const auto& record) { return record.kind == kMatch && record.sortKey.empty(); }))
     return;
   const std::size_t header = numberOfHeader(chunk.fileFormat->header);
   for (std::size_t start = 0; const auto& [end, kind, sortKey] : std::exchange(records, {})) {
-    if (kind == kMatch) hold(worker, {between(&bytes[start], &bytes[end]), sortKey}, chunk.turn, header);
+    if (kind == kMatch) addToSorter(worker, {between(&bytes[start], &bytes[end]), sortKey}, chunk.turn, header);
     start = end;
   }
 }
 
-// Each sort key ends with the record's place in the input, so records that tie keep their order. One with no key comes
-// first.
-void RecordPrinter::hold(std::size_t bin, const PickedRecord& record, Sequencer::Turn turn, std::size_t header) {
+// A sort key ends with the record's input position, so ties keep their order. A record with no key comes first.
+void RecordPrinter::addToSorter(std::size_t bin, const PickedRecord& record, Sequencer::Turn turn, std::size_t header) {
   auto& [records, sortKey, payload] = bins_[bin];
   sortKey.assign(1, record.sortKey.empty() ? '\0' : '\1').append(record.sortKey);
   if (sorter_->excludes(bin, sortKey)) return;
-  for (const std::uint64_t place : {turn.first, turn.second, records++}) appendSortable(sortKey, Int128{place});
+  for (const std::uint64_t position : {turn.first, turn.second, records++}) appendSortable(sortKey, Int128{position});
   payload.clear();
   appendVarint(payload, header);
   appendVarint(payload, static_cast<std::uint64_t>(record.role));
@@ -202,9 +201,13 @@ void RecordPrinter::write(std::string_view header, std::string_view rendered) {
   if (rendered.empty() && !project_.printsLoneHeader) return;
   if (header != header_) {
     header_ = header;
-    if (layout_.shape == RecordLayout::Shape::kWhole && !project_.namesFiles && !header.empty()) {
+    if (layout_.mode == RecordLayout::Mode::kWhole && !project_.namesFiles && !header.empty()) {
       for (const std::string_view line : split(header, '\n')) {
-        layout_.isOnTerminal ? appendKeepingTabs(sink_.buffer(), line) : void(sink_.buffer() += line);
+        if (layout_.isOnTerminal) {
+          appendKeepingTabs(sink_.buffer(), line);
+        } else {
+          sink_.buffer() += line;
+        }
         sink_.buffer() += '\n';
       }
     }

@@ -22,7 +22,7 @@
 #include "output/writers.h"
 #include "plan/plan.h"
 #include "result/records/context_window.h"
-#include "result/records/formatter.h"
+#include "result/records/projection.h"
 #include "result/records/renderer.h"
 
 namespace logmill {
@@ -73,8 +73,8 @@ class RecordPrinter final : public Consumer {
   void pickRecords(const Finished& chunk);
   FileState& stateFor(const Finished& chunk);
   std::size_t numberOfHeader(const std::string& header);
-  void holdAtOnce(std::size_t worker, Finished& chunk);
-  void hold(std::size_t bin, const PickedRecord& record, Sequencer::Turn turn, std::size_t header);
+  void addChunkToSorter(std::size_t worker, Finished& chunk);
+  void addToSorter(std::size_t bin, const PickedRecord& record, Sequencer::Turn turn, std::size_t header);
   void print(const PickedRecord& record, std::string_view header);
   void write(std::string_view header, std::string_view rendered);
 

@@ -1,5 +1,4 @@
-// A record is taken apart by its syntax, so that a secret is seen without escapes and cannot run on into the next
-// value.
+// A record is taken apart by its syntax, so that a secret is seen without escapes and ends where its value ends.
 #include "result/records/redactor.h"
 
 #include <absl/strings/str_replace.h>
@@ -27,15 +26,15 @@ std::string_view replacementFor(std::string_view secret) {
   return isMissing(trim(secret)) ? secret : (isDigits(secret) ? "0" : "REDACTED");
 }
 
-// Returns the places of the word in the text, apart from those inside a longer word.
-std::vector<std::string_view> placesOf(std::string_view word, std::string_view text) {
-  std::vector<std::string_view> places;
+// Returns the occurrences of the word in the text, apart from those inside a longer word.
+std::vector<std::string_view> occurrencesOf(std::string_view word, std::string_view text) {
+  std::vector<std::string_view> occurrences;
   for (std::size_t at = 0; (at = text.find(word, at)) != kNotFound; at += word.size()) {
     const std::size_t end = at + word.size();
     if ((at == 0 || !isAlphanumeric(text[at - 1])) && (end == text.size() || !isAlphanumeric(text[end])))
-      places.push_back(text.substr(at, word.size()));
+      occurrences.push_back(text.substr(at, word.size()));
   }
-  return places;
+  return occurrences;
 }
 
 // Removes the first cell of a row, with its quotes and without its delimiter.
@@ -83,6 +82,13 @@ std::string Redactor::redact(Rows rows, Row row) {
   return out;
 }
 
+std::string Redactor::redactValue(std::string_view value, bool isSecret, std::size_t depth) {
+  if (isSecret) return std::string(replacementFor(value));
+  std::string safe;
+  addLines(value, depth, safe);
+  return safe;
+}
+
 void Redactor::addRow(std::string_view record, std::string& out) {
   for (std::size_t column = 0;; column = std::min(column + 1, isSecretColumn_.size() - 1)) {
     const std::string_view cell = takeLoggedCell(record, fileFormat_.dialect);
@@ -91,8 +97,7 @@ void Redactor::addRow(std::string_view record, std::string& out) {
     const std::string value = isQuoted
                                   ? absl::StrReplaceAll(std::string(bare.substr(1, bare.size() - 2)), {{"\"\"", "\""}})
                                   : std::string(cell);
-    std::string safe;
-    isSecretColumn_[column] ? void(safe = replacementFor(value)) : addLines(value, 0, safe);
+    const std::string safe = redactValue(value, isSecretColumn_[column], 0);
     out += safe == value ? cell : (isQuoted ? concat('"', absl::StrReplaceAll(safe, {{"\"", "\"\""}}), '"') : safe);
     if (record.empty()) return;
     out += record.front();
@@ -130,7 +135,7 @@ void Redactor::addLines(std::string_view text, std::size_t depth, std::string& o
   }
 }
 
-// A value without quotes takes in the words after it that are no pairs, as in authorization=Bearer abc.
+// A value without quotes includes the words after it up to the next pair, as in authorization=Bearer abc.
 void Redactor::addPairs(std::string_view line, std::size_t depth, std::string& out) {
   const auto takeUpToPair = [&line] {
     std::size_t at = 0;
@@ -150,17 +155,21 @@ void Redactor::addPairs(std::string_view line, std::size_t depth, std::string& o
     out += '=';
     if (line.starts_with('"')) {
       addQuoted(takeQuoted(line), namesSecret(key), depth, out);
+    } else if (namesSecret(key)) {
+      out += replacementFor(takeUpToPair());
     } else {
-      namesSecret(key) ? void(out += replacementFor(takeUpToPair())) : addText(takeUpToPair(), out);
+      addText(takeUpToPair(), out);
     }
   }
 }
 
 std::string Redactor::addQuoted(std::string_view logged, bool isSecret, std::size_t depth, std::string& out) {
   std::string value = unescaped(logged);
-  std::string safe;
-  isSecret ? void(safe = replacementFor(value)) : addLines(value, depth + 1, safe);
-  safe == value ? void(out.append("\"").append(logged).append("\"")) : appendJson(out, safe);
+  if (const std::string safe = redactValue(value, isSecret, depth + 1); safe != value) {
+    appendJson(out, safe);
+  } else {
+    out.append("\"").append(logged).append("\"");
+  }
   return value;
 }
 
@@ -195,7 +204,7 @@ void Redactor::addText(std::string_view text, std::string& out) {
   constexpr unsigned kKeptOfV4 = 24;
   constexpr unsigned kKeptOfV6 = 48;
   std::string safe = withReplaced(text, secretsIn(text), replacementFor);
-  for (const std::string_view word : words_) safe = withReplaced(safe, placesOf(word, safe), replacementFor);
+  for (const std::string_view word : words_) safe = withReplaced(safe, occurrencesOf(word, safe), replacementFor);
   out += withReplaced(safe, addressesIn(safe), [this](std::string_view logged) {
     const Address address = parseAddress(logged).value_or(Address());
     std::string_view network = networkText(address, address.isV6 ? kKeptOfV6 : kKeptOfV4, scratch_);

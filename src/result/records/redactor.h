@@ -26,6 +26,7 @@ class Redactor {
  private:
   void addRow(std::string_view record, std::string& out);
   // `depth` is the number of quoted strings that the text was decoded from.
+  std::string redactValue(std::string_view value, bool isSecret, std::size_t depth);
   void addLines(std::string_view text, std::size_t depth, std::string& out);
   void addJson(std::string_view json, bool isSecret, std::size_t depth, std::string& out);
   void addPairs(std::string_view line, std::size_t depth, std::string& out);
@@ -35,7 +36,7 @@ class Redactor {
 
   const FileFormat& fileFormat_;
   const Texts& lines_;
-  std::vector<Node*> secretFields_;      // The fields that only their place in a record labels, such as `user`.
+  std::vector<Node*> secretFields_;      // Secret fields that have no label in a record, such as `user`.
   std::vector<bool> isSecretColumn_;     // Empty unless the records are delimited rows.
   std::vector<std::string_view> words_;  // The values of those fields that are not a piece of the current record.
   JsonSyntax json_;

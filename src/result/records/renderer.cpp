@@ -15,7 +15,6 @@
 #include "format/multiline_framer.h"
 #include "format/records.h"
 #include "result/records/projection.h"
-#include "result/records/second_parser.h"
 
 namespace logmill {
 namespace {
@@ -23,9 +22,9 @@ namespace {
 using RecordKind = RenderedChunk::Record::Kind;
 
 // Parses parts of a chunk again, and renders the matches with the records that are near them.
-class ContextPass {
+class ContextRenderer {
  public:
-  ContextPass(const FilterStage& filter, const RecordLayout& layout, const RecordBinder& first)
+  ContextRenderer(const FilterStage& filter, const RecordLayout& layout, const RecordBinder& first)
       : first_(first),
         context_(layout.project.context.value_or(RecordContext())),
         needsTimes_(layout.project.isTimeline() && first.knowsTimeField()),
@@ -41,7 +40,7 @@ class ContextPass {
     return rendered;
   }
 
-  // The head has a record more than any context needs, so that the gap after it surely stands for one.
+  // The head must have one more record than the context needs, so that the gap after it stands for at least one.
   RenderedChunk renderEnds(const Chunk& chunk) {
     const std::string_view text = chunk.text;
     for (std::size_t size = kKiB; size < text.size() / 2 && chunk.joins.empty(); size *= 4) {
@@ -126,7 +125,7 @@ class RecordRenderer final : public Operator {
         projection_(filter, layout, binder),
         rendered_(rendered) {
     if (project_.context || (project_.isTimeline() && binder.knowsTimeField()))
-      again_ = std::make_unique<ContextPass>(filter, layout, binder);
+      contextRenderer_ = std::make_unique<ContextRenderer>(filter, layout, binder);
   }
 
   void take(RowStates& states, Arena& /*scratch*/) override {
@@ -141,16 +140,16 @@ class RecordRenderer final : public Operator {
   void check(RowStates& states, Arena& /*scratch*/) override { projection_.select(states); }
 
   void endChunk(const Chunk& chunk) override {
-    if (!again_ || chunk.text.empty()) return;
+    if (!contextRenderer_ || chunk.text.empty()) return;
     const auto needsOthers = [this](const RenderedChunk::Record& match) {
       return project_.context || match.sortKey.empty();
     };
     if (std::ranges::any_of(rendered_.records, needsOthers)) {
-      rendered_ = again_->renderAll(chunk);
+      rendered_ = contextRenderer_->renderAll(chunk);
     } else if (project_.context) {
-      rendered_ = again_->renderEnds(chunk);
+      rendered_ = contextRenderer_->renderEnds(chunk);
     } else {
-      rendered_.lastSortKey = again_->renderEnds(chunk).lastSortKey;
+      rendered_.lastSortKey = contextRenderer_->renderEnds(chunk).lastSortKey;
     }
   }
 
@@ -162,7 +161,7 @@ class RecordRenderer final : public Operator {
 
   // A record that was printed as it was logged can be amended by printing the rest of it.
   bool amend(std::string_view before, std::string_view after) override {
-    if (layout_.shape > RecordLayout::Shape::kTsv || !after.starts_with(before)) return before == after;
+    if (layout_.mode > RecordLayout::Mode::kTsv || !after.starts_with(before)) return before == after;
     rendered_.bytes += after.substr(before.size());
     if (listsRecords_) addMatch("");
     return true;
@@ -177,7 +176,7 @@ class RecordRenderer final : public Operator {
   const ProjectStage& project_;
   bool listsRecords_;
   BoundProjection projection_;
-  std::unique_ptr<ContextPass> again_;
+  std::unique_ptr<ContextRenderer> contextRenderer_;
   RenderedChunk& rendered_;
 };
 

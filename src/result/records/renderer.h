@@ -10,7 +10,7 @@
 #include "engine/consumer.h"
 #include "exec/record_binder.h"
 #include "plan/plan.h"
-#include "result/records/formatter.h"
+#include "result/records/projection.h"
 
 namespace logmill {
 

@@ -1,5 +1,7 @@
 #include "result/records/terminal_view.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -88,7 +90,7 @@ bool TerminalView::addAsMessage(std::string_view line, Rows rows, Row row) {
   if (!level.empty()) {
     const std::optional<Level> known = levelOf(level);
     std::string name(known ? nameOf(*known) : level);
-    if (known) std::ranges::transform(name, name.begin(), [](char c) { return static_cast<char>(c - 'a' + 'A'); });
+    if (known) absl::AsciiStrToUpper(&name);
     name.resize(std::max(name.size(), nameOf(Level::kError).size()), ' ');
     add(name + " ", styleOfLevel(level));
   }

@@ -16,7 +16,7 @@
 namespace logmill {
 namespace {
 
-// Keeps what holds for a carried value in one more file.
+// Narrows the traits of a carried value to those that also hold in another file.
 void keepCommon(Node::Traits& common, const Node::Traits& other) {
   if (common.type != other.type) common.type = Type::kAny;
   if (common.decimalMark != other.decimalMark) common.decimalMark = DecimalMark::kUnspecified;
@@ -35,7 +35,8 @@ void moveFromUsed(Counters& counters, Verdict verdict, std::uint64_t lines) {
 }  // namespace
 
 // Runs the stages after the Series stage, for one thread. It adds an outcome for each record that must be seen again in
-// input order: its place is the key, and the payload is its verdict, a sort key or the cause of its drop, and its text.
+// input order: its position is the key, and the payload is its verdict, a sort key or the cause of its drop, and its
+// text.
 class SeriesConsumer::LaterStages {
  public:
   LaterStages(const SeriesConsumer& owner, const SeriesSource& source, Sorter& outcomes, std::size_t thread)
@@ -90,7 +91,7 @@ class SeriesConsumer::LaterStages {
       appendString(payload_, projection_->sortKeyOf(cursor_.states().rows, row));
       projection_->formatter().append(row, payload_);
     }
-    outcomes_.add(thread_, cursor_.placeOf(row), payload_);
+    outcomes_.add(thread_, cursor_.positionOf(row), payload_);
   }
 
   SeriesCursor cursor_;
@@ -113,14 +114,14 @@ class SeriesConsumer::Delivery {
     listsRecords_ = project != nullptr && (project->top || !project->orderBy.empty());
   }
 
-  void add(const InputPlace& place, ByteReader payload) {
-    if (!place.isInLineOf(place_)) endLine();
-    while (!place.isInChunkOf(chunks_.front().place)) endChunk();
-    place_ = place;
+  void add(const InputPosition& position, ByteReader payload) {
+    if (!position.isInLineOf(lastPosition_)) endLine();
+    while (!position.isInChunkOf(chunks_.front().position)) endChunk();
+    lastPosition_ = position;
     const auto verdict = payload.fixed<Verdict>();
     if (isDropped(verdict) && (!line_ || verdict < line_->reason)) {
       const std::string_view cause = payload.string();
-      line_ = {verdict, chunks_.front().linesBefore + place.line, std::string(payload.rest()), std::string(cause)};
+      line_ = {verdict, chunks_.front().linesBefore + position.line, std::string(payload.rest()), std::string(cause)};
     } else if (!line_ || verdict < line_->reason) {
       line_ = {verdict, 0, ""};
     }
@@ -142,7 +143,7 @@ class SeriesConsumer::Delivery {
     if (!line || line->reason == Verdict::kUsed) return;
     moveFromUsed(account_.counters, line->reason, 1);
     if (!isDropped(line->reason)) return;
-    const FirstDrop drop{place_.file, chunks_.front().file, *line};
+    const FirstDrop drop{lastPosition_.file, chunks_.front().file, *line};
     if (owner_.onDrops_) owner_.onDrops_(drop.file, {&drop.dropped, 1});
     std::optional<FirstDrop>& first = account_.firstDrops.at(indexOf(line->reason));
     if (!first || std::tie(drop.fileNumber, line->line) < std::tie(first->fileNumber, first->dropped.line))
@@ -160,8 +161,8 @@ class SeriesConsumer::Delivery {
   Account& account_;
   std::span<const ReadChunk> chunks_;  // The current chunk, and those after it.
   bool listsRecords_ = false;
-  InputPlace place_;
-  std::optional<DroppedLine> line_;  // It has the verdict on the current line so far, even if that is no drop.
+  InputPosition lastPosition_;
+  std::optional<DroppedLine> line_;  // The verdict on the current line so far, even if the line is not dropped.
   RenderedChunk rendered_;
 };
 
@@ -193,11 +194,8 @@ std::unique_ptr<Operator> SeriesConsumer::bind(RecordBinder& binder, std::size_t
 
 OrderedAction SeriesConsumer::observe(const ChunkReport& report) {
   const ChunkQueue::Task& task = report.task;
-  return {
-      0, [this,
-          chunk =
-              ReadChunk{{task.fileNumber, task.numberInFile}, 0, std::string(task.origin.name), task.chunk.fileFormat}](
-             std::uint64_t linesBefore) { chunks_.emplace_back(chunk).linesBefore = linesBefore; }};
+  const ReadChunk chunk{{task.fileNumber, task.numberInFile}, 0, std::string(task.origin.name), task.chunk.fileFormat};
+  return {0, [this, chunk](std::uint64_t linesBefore) { chunks_.emplace_back(chunk).linesBefore = linesBefore; }};
 }
 
 void SeriesConsumer::finish(Account& account) {
@@ -219,8 +217,8 @@ void SeriesConsumer::finish(Account& account) {
       moveFromUsed(account.counters, Verdict::kFiltered, ofThread ? ofThread->filtered() : 0);
   }
   Delivery delivery(*this, account);
-  outcomes.drain([&](std::string_view place, std::string_view payload) {
-    delivery.add(InputPlace::of(place), ByteReader(payload));
+  outcomes.drain([&](std::string_view position, std::string_view payload) {
+    delivery.add(InputPosition::of(position), ByteReader(payload));
     return true;
   });
   delivery.end();

@@ -22,7 +22,7 @@
 #include "plan/plan.h"
 #include "result/partitioned_sorter.h"
 #include "result/records/printer.h"
-#include "result/series/record_layout.h"
+#include "result/series/encoding.h"
 
 namespace logmill {
 
@@ -56,7 +56,7 @@ class SeriesConsumer final : public Consumer {
 
  private:
   struct ReadChunk {
-    InputPlace place;
+    InputPosition position;
     std::uint64_t linesBefore;
     std::string file;
     std::shared_ptr<const FileFormat> fileFormat;

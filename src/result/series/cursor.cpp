@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "result/series/operators.h"
 
 namespace logmill {
 
@@ -76,8 +75,8 @@ void SeriesCursor::readRecords() {
   PerRow<const char*> values;
   for (Row row = 0; row < size; ++row) {
     const std::string_view key = records[row].key();
-    places_[row] = between(endOf(key) - *endOf(key), endOf(key));
-    seriesKeys[row] = between(key.data(), places_[row].data() - timeBytes);
+    positions_[row] = between(endOf(key) - *endOf(key), endOf(key));
+    seriesKeys[row] = between(key.data(), positions_[row].data() - timeBytes);
     values[row] = endOf(key) + 1;
     startsSeries_[row] =
         row == 0 ? seriesKeys[0] != lastSeriesKey_ : !areEqualPadded(seriesKeys[row], seriesKeys[row - 1]);

@@ -18,7 +18,7 @@
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "plan/plan.h"
-#include "result/series/record_layout.h"
+#include "result/series/encoding.h"
 
 namespace logmill {
 
@@ -44,6 +44,11 @@ class SeriesOperator {
   virtual void fill(SeriesCursor& batch, Column& out) = 0;
 };
 
+// `over` is an expression of kind kOver, whose keys the planner has taken off, and `binder` is the cursor that binds
+// it. The last two arguments must outlive the result.
+std::unique_ptr<SeriesOperator> makeSeriesOperator(const Expression& over, const SeriesSource& source,
+                                                   SeriesCursor& binder);
+
 // Bind all expressions first. Then `open` any number of sorters in turn, and read each to its end with `next`.
 class SeriesCursor final : public Binder {
  public:
@@ -61,12 +66,12 @@ class SeriesCursor final : public Binder {
   RowStates& states() { return states_; }
   Arena& scratch() { return scratch_; }
   [[nodiscard]] bool startsSeries(std::size_t row) const { return startsSeries_[row]; }
-  // Only for a stage in which order matters.
+  // The sort key holds the time only if the order of the records matters.
   [[nodiscard]] Instant timeOf(std::size_t row) const {
-    return readSortableTime(places_[row].data() - sizeof(Instant));
+    return readSortableTime(positions_[row].data() - sizeof(Instant));
   }
-  // Returns an encoded InputPlace.
-  [[nodiscard]] std::string_view placeOf(Row row) const { return places_[row]; }
+  // Returns an encoded InputPosition.
+  [[nodiscard]] std::string_view positionOf(Row row) const { return positions_[row]; }
 
  private:
   Node& bindLeaf(const Expression& leaf) override;
@@ -79,13 +84,13 @@ class SeriesCursor final : public Binder {
 
   std::optional<Merger> reader_;
   bool isOnDisk_ = false;
-  std::optional<std::string> lastSeriesKey_;  // That of the batch before.
+  std::optional<std::string> lastSeriesKey_;  // The key of the previous batch's last record.
 
   std::size_t size_ = 0;
   RowStates states_{};
   Arena scratch_;
   PerRow<bool> startsSeries_{};
-  Texts places_{};
+  Texts positions_{};
   Column unused_;
 };
 

@@ -97,14 +97,8 @@ void SeriesEncoder::check(RowStates& states, Arena& /*scratch*/) {
   states.keepUsed();
 }
 
-void SeriesEncoder::computeValues(const RowStates& states, Arena& scratch) {
-  for (Carried& carried : carried_)
-    carried.column = carried.node != nullptr ? &carried.node->values(states.rows) : &made_;
-  if (formatter_ || unnester_) computeMade(states, scratch);
-}
-
 // A bad value does not drop the record yet, since a later filter may reject it, and its series needs it.
-void SeriesEncoder::computeMade(const RowStates& states, Arena& scratch) {
+void SeriesEncoder::serializeRecords(const RowStates& states, Arena& scratch) {
   RowStates good = states;
   formatter_ ? formatter_->check(good) : unnester_->evaluate(good);
   good.keepUsed();
@@ -112,15 +106,15 @@ void SeriesEncoder::computeMade(const RowStates& states, Arena& scratch) {
     formatter_->prepare(good.rows);
   } else if (!good.rows.empty()) {
     unnester_->forEach(good.rows, scratch, [this](Rows owners, const Texts& items) {
-      for (std::size_t i = 0; i < owners.size(); ++i) appendString(madeTexts_[owners[i]], items[i]);
+      for (std::size_t i = 0; i < owners.size(); ++i) appendString(buffers_[owners[i]], items[i]);
     });
   }
   for (const Row row : states.rows) {
     const bool isGood = good.verdicts[row] == Verdict::kUsed;
-    std::string& text = madeTexts_[formatter_ ? 0 : row];
+    std::string& text = buffers_[formatter_ ? 0 : row];
     if (formatter_ && isGood) formatter_->append(row, text);
-    made_.tags[row] = isGood ? Tag::kText : badTagOf(good.verdicts[row]);
-    made_.texts[row] = scratch.copy(text);
+    serialized_.tags[row] = isGood ? Tag::kText : badTagOf(good.verdicts[row]);
+    serialized_.texts[row] = scratch.copy(text);
     text.clear();
   }
 }
@@ -141,14 +135,14 @@ std::size_t SeriesEncoder::collectTexts(Carried& carried, Rows rows, Arena& scra
   return size;
 }
 
-char* SeriesEncoder::putPlace(Row row, char* to) {
+char* SeriesEncoder::putPosition(Row row, char* to) {
   const std::uint64_t line = binder_.batch().firstLine + binder_.batch().lineOffsets[row];
-  place_.item = std::exchange(place_.line, line) == line ? place_.item + 1 : 0;
-  to = copyPadded({placeOfChunk_.data(), sizeOfChunkPlace_}, to);
-  return putSortable(place_.item, putSortable(line, to));
+  lastPosition_.item = std::exchange(lastPosition_.line, line) == line ? lastPosition_.item + 1 : 0;
+  to = copyPadded({chunkPosition_.data(), chunkPositionSize_}, to);
+  return putSortable(lastPosition_.item, putSortable(line, to));
 }
 
-// A record whose keys are all missing gets a place as its key, which no other record has.
+// A record whose keys are all missing gets its position as its key, and so is a series by itself.
 char* SeriesEncoder::putSeriesKey(Row row, char* to) {
   bool hasKey = keyColumns_.empty();
   for (const Column* values : keyColumns_) {
@@ -157,7 +151,7 @@ char* SeriesEncoder::putSeriesKey(Row row, char* to) {
     hasKey |= !text.empty();
   }
   if (stage_.splitTime) *to++ = times_->numbers[row] < secondsOf(*stage_.splitTime) ? '\0' : '\1';
-  return hasKey ? to : putPlace(row, to);
+  return hasKey ? to : putPosition(row, to);
 }
 
 char* SeriesEncoder::putValue(const Carried& carried, Row row, char* to) const {
@@ -176,8 +170,10 @@ char* SeriesEncoder::putValue(const Carried& carried, Row row, char* to) const {
 
 std::span<const PartitionedSorter::Record> SeriesEncoder::encode(const RowStates& states, Arena& scratch) {
   if (states.rows.empty()) return {};
-  computeValues(states, scratch);
-  std::size_t size = states.rows.size() * (2 + kSeriesHashBytes + sizeof(Instant) + 2 * InputPlace::kLongest +
+  for (Carried& carried : carried_)
+    carried.column = carried.node != nullptr ? &carried.node->values(states.rows) : &serialized_;
+  if (formatter_ || unnester_) serializeRecords(states, scratch);
+  std::size_t size = states.rows.size() * (2 + kSeriesHashBytes + sizeof(Instant) + 2 * InputPosition::kLongest +
                                            keys_.size() * kLongestSizeBytes + carried_.size() * kLongestCarriedHead);
   for (Carried& carried : carried_) size += collectTexts(carried, states.rows, scratch);
   for (const Column* values : keyColumns_) {
@@ -196,9 +192,9 @@ std::span<const PartitionedSorter::Record> SeriesEncoder::encode(const RowStates
       store(to, sortableTime(times_ != nullptr ? instantOf(times_->numbers[row]) : 0));
       to += sizeof(Instant);
     }
-    const char* const place = to;
-    char* const payload = putPlace(row, to);
-    *payload = static_cast<char>(payload - place);
+    const char* const position = to;
+    char* const payload = putPosition(row, to);
+    *payload = static_cast<char>(payload - position);
     to = payload + 1;
     for (const Carried& carried : carried_) to = putValue(carried, row, to);
     record++->payload = between(payload, to);
@@ -218,9 +214,10 @@ void SeriesEncoder::take(RowStates& states, Arena& scratch) {
   check(states, scratch);
   const Batch& batch = binder_.batch();
   if (onFirstRecord_ && !states.rows.empty()) std::exchange(onFirstRecord_, nullptr)(batch.origin.name);
-  if (const InputPlace place{batch.fileNumber, batch.chunkNumber}; !place.isInChunkOf(place_)) place_ = place;
-  char* const start = placeOfChunk_.data();
-  sizeOfChunkPlace_ = between(start, putSortable(place_.chunk, putSortable(place_.file, start))).size();
+  if (const InputPosition position{batch.fileNumber, batch.chunkNumber}; !position.isInChunkOf(lastPosition_))
+    lastPosition_ = position;
+  char* const start = chunkPosition_.data();
+  chunkPositionSize_ = between(start, putSortable(lastPosition_.chunk, putSortable(lastPosition_.file, start))).size();
   sorter_.add(worker_, encode(states, scratch));
 }
 

@@ -18,8 +18,8 @@
 #include "exec/unnest.h"
 #include "plan/plan.h"
 #include "result/partitioned_sorter.h"
-#include "result/records/formatter.h"
-#include "result/series/record_layout.h"
+#include "result/records/projection.h"
+#include "result/series/encoding.h"
 
 namespace logmill {
 
@@ -34,7 +34,7 @@ class SeriesEncoder final : public Operator {
   [[nodiscard]] std::vector<Node::Traits> traits() const;
   // Whether the records are sorted by their times.
   [[nodiscard]] bool readsTimes() const { return time_ != nullptr; }
-  // Has the name of the first record's file passed to `action`, once there is a record in a series.
+  // Calls `action` with the file's name when the first record is added to a series.
   void onFirstRecord(std::function<void(std::string_view file)> action) { onFirstRecord_ = std::move(action); }
 
   void take(RowStates& states, Arena& scratch) override;
@@ -44,16 +44,15 @@ class SeriesEncoder final : public Operator {
  private:
   struct Carried {
     const CarriedValue& value;
-    Node* node;  // Null if the value is made by the formatter or the unnester.
+    Node* node;  // Null if the value comes from `serialized_`.
     const Column* column = nullptr;
-    Texts texts{};  // What is encoded for each value that is no number.
+    Texts texts{};  // The text to encode for each value that is not a number.
   };
 
   Node* bindCarried(const CarriedValue& value);
-  void computeValues(const RowStates& states, Arena& scratch);
-  void computeMade(const RowStates& states, Arena& scratch);
+  void serializeRecords(const RowStates& states, Arena& scratch);
   std::size_t collectTexts(Carried& carried, Rows rows, Arena& scratch) const;
-  char* putPlace(Row row, char* to);
+  char* putPosition(Row row, char* to);
   char* putSeriesKey(Row row, char* to);
   char* putValue(const Carried& carried, Row row, char* to) const;
   // Returns the records of the active rows, which last until the next call.
@@ -73,11 +72,11 @@ class SeriesEncoder final : public Operator {
 
   std::vector<const Column*> keyColumns_;
   const Column* times_ = nullptr;
-  Column made_;
-  PerRow<std::string> madeTexts_;  // Buffers, which are empty between batches.
-  InputPlace place_;
-  std::array<char, InputPlace::kLongest> placeOfChunk_{};  // The encoded start of `place_`.
-  std::size_t sizeOfChunkPlace_ = 0;
+  Column serialized_;  // Each record as one text: as the formatter prints it, or as the list of the unnester's items.
+  PerRow<std::string> buffers_;  // Those texts are built here. The buffers are empty between batches.
+  InputPosition lastPosition_;
+  std::array<char, InputPosition::kLongest> chunkPosition_{};  // The encoded start of `lastPosition_`.
+  std::size_t chunkPositionSize_ = 0;
   PerRow<PartitionedSorter::Record> records_{};
   Arena encoded_;
 };

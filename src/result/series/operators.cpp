@@ -1,5 +1,4 @@
-#include "result/series/operators.h"
-
+// The functions that `over` computes.
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -8,14 +7,15 @@
 #include "aggregate/percentiles.h"
 #include "aggregate/sort_key.h"
 #include "exec/combiner.h"
+#include "result/series/cursor.h"
 
 namespace logmill {
 namespace {
 
 Value badValueToPassOn(Tag tag, Row row, SeriesCursor& batch) {
-  constexpr std::string_view kOfOther = "in its series, ";
+  constexpr std::string_view kPrefix = "in its series, ";
   const std::string cause = batch.causeOf(row, reasonOf(tag));
-  return {tag, 0, batch.scratch().copy(cause.starts_with(kOfOther) ? cause : concat(kOfOther, cause))};
+  return {tag, 0, batch.scratch().copy(cause.starts_with(kPrefix) ? cause : concat(kPrefix, cause))};
 }
 
 // Returns a value in the form that `readCarried` gives.
@@ -123,19 +123,19 @@ class AggregateState {
   PerRow<char*> addresses_{};  // Every row is added to the same state.
 };
 
-class PlaceInSeries final : public SeriesOperator {
+class RowNumber final : public SeriesOperator {
  public:
   [[nodiscard]] Node::Traits traits() const override { return {Type::kNumber}; }
 
   void fill(SeriesCursor& batch, Column& out) override {
     for (Row row = 0; row < batch.size(); ++row) {
-      place_ = batch.startsSeries(row) ? 1 : place_ + 1;
-      out.setNumber(row, wholeDecimal(place_));
+      number_ = batch.startsSeries(row) ? 1 : number_ + 1;
+      out.setNumber(row, wholeDecimal(number_));
     }
   }
 
  private:
-  std::int64_t place_ = 0;
+  std::int64_t number_ = 0;
 };
 
 class PreviousValue final : public SeriesOperator {
@@ -158,7 +158,7 @@ class PreviousValue final : public SeriesOperator {
 
  private:
   Node& argument_;
-  Value last_;  // That of the last record in the batch before.
+  Value last_;  // The value of the previous batch's last record.
   std::string textOfLast_;
 };
 
@@ -262,7 +262,7 @@ class AggregateOfSeries final : public WholeSeries {
   AggregateState state_{function().aggregate.kind};
 };
 
-class EndOfSeries final : public WholeSeries {
+class FirstOrLast final : public WholeSeries {
  public:
   using WholeSeries::WholeSeries;
 
@@ -338,28 +338,28 @@ class SortedValuesOfSeries final : public WholeSeries {
 class SlidingAggregate final : public ReadingOperator {
  public:
   SlidingAggregate(const Expression& over, const SeriesSource& source)
-      : ReadingOperator(over, source), behind_(over, source) {}
+      : ReadingOperator(over, source), trailing_(over, source) {}
 
-  [[nodiscard]] std::size_t cursorCount() const override { return 2 * behind_.cursorCount(); }
+  [[nodiscard]] std::size_t cursorCount() const override { return 2 * trailing_.cursorCount(); }
 
   void open(const Sorter& records) override {
     ReadingOperator::open(records);
-    behind_.open(records);
+    trailing_.open(records);
     state_.clear();
-    held_ = badHeld_ = 0;
+    inSpan_ = badInSpan_ = 0;
   }
 
   void fill(SeriesCursor& batch, Column& out) override {
     const Instant span = function().within.value_or(0);
-    for (Row row = 0; row < batch.size(); ++row, --ahead_) {
+    for (Row row = 0; row < batch.size(); ++row, --awaitingResult_) {
       // The records that have the same time are all in the span, so they have the same result.
-      if (ahead_ == 0) {
+      if (awaitingResult_ == 0) {
         const Instant time = batch.timeOf(row);
-        while (held_ > 0 && (batch.startsSeries(row) || behind_.time() <= time - span)) retractOne();
+        while (inSpan_ > 0 && (batch.startsSeries(row) || trailing_.time() <= time - span)) retractOne();
         do {
           addOne();
         } while (!cursor().isPastSeries() && cursor().time() == time);
-        result_ = badHeld_ > 0 ? Value{badTag_, 0, cause_} : state_.finish();
+        result_ = badInSpan_ > 0 ? Value{badTag_, 0, cause_} : state_.finish();
       }
       setCopy(out, row, result_, batch.scratch());
     }
@@ -368,28 +368,32 @@ class SlidingAggregate final : public ReadingOperator {
  private:
   void addOne() {
     if (const std::optional<Value> bad = cursor().faultAt(cursor().row())) {
-      ++badHeld_;
+      ++badInSpan_;
       badTag_ = bad->tag;
       cause_ = bad->text;
     } else {
       state_.add(firstRows(kBatchRows).subspan(cursor().row(), 1), cursor().argument());
     }
     cursor().advance();
-    ++held_;
-    ++ahead_;
+    ++inSpan_;
+    ++awaitingResult_;
   }
 
   void retractOne() {
-    behind_.faultAt(behind_.row()) ? void(--badHeld_) : state_.retract(behind_.row(), behind_.argument());
-    behind_.advance();
-    --held_;
+    if (trailing_.faultAt(trailing_.row())) {
+      --badInSpan_;
+    } else {
+      state_.retract(trailing_.row(), trailing_.argument());
+    }
+    trailing_.advance();
+    --inSpan_;
   }
 
-  ArgumentCursor behind_;
+  ArgumentCursor trailing_;
   AggregateState state_{function().aggregate.kind};
-  std::uint64_t held_ = 0;   // The records between the two cursors.
-  std::uint64_t ahead_ = 0;  // Those of them that have not been given their result yet.
-  std::uint64_t badHeld_ = 0;
+  std::uint64_t inSpan_ = 0;          // The records between the two cursors.
+  std::uint64_t awaitingResult_ = 0;  // Those of them that have not been given their result yet.
+  std::uint64_t badInSpan_ = 0;
   Tag badTag_ = Tag::kBadNumber;
   std::string cause_;
   Value result_;
@@ -401,12 +405,12 @@ std::unique_ptr<SeriesOperator> makeSeriesOperator(const Expression& over, const
                                                    SeriesCursor& binder) {
   const SeriesFunction& function = *over.seriesFunction;
   const AggregateKind kind = function.aggregate.kind;
-  if (function.kind == SeriesFunction::Kind::kPlace) return std::make_unique<PlaceInSeries>();
+  if (function.kind == SeriesFunction::Kind::kPlace) return std::make_unique<RowNumber>();
   if (function.kind == SeriesFunction::Kind::kPrevious)
     return std::make_unique<PreviousValue>(binder.bind(over.arguments[0]));
   if (function.kind == SeriesFunction::Kind::kNext) return std::make_unique<NextValue>(over, source);
   if (function.within) return std::make_unique<SlidingAggregate>(over, source);
-  if (picksByTime(kind)) return std::make_unique<EndOfSeries>(over, source);
+  if (picksByTime(kind)) return std::make_unique<FirstOrLast>(over, source);
   if (kind == AggregateKind::kDistinct || kind == AggregateKind::kPercentile)
     return std::make_unique<SortedValuesOfSeries>(over, source);
   return std::make_unique<AggregateOfSeries>(over, source);

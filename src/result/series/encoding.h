@@ -1,7 +1,7 @@
 // How a Series stage holds a record in its sorter.
 //
-// The sort key is two bytes of a hash, the series' key, the time if order matters, and the record's place in the input.
-// The payload is a byte with the size of that place, and then the carried values.
+// The sort key is two bytes of a hash, the series' key, the time if order matters, and the record's position in the
+// input. The payload is a byte with the size of that position, and then the carried values.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,8 @@ namespace logmill {
 
 inline constexpr std::size_t kSeriesHashBytes = sizeof(std::uint16_t);
 
-// A record's place in the input. It is encoded as its four numbers, in a form that sorts as they do.
-struct InputPlace {
+// A record's position in the input. It is encoded as its four numbers, in a form that sorts as they do.
+struct InputPosition {
   static constexpr std::size_t kLongest = 4 * kLongestSortable;
 
   std::uint64_t file = 0;
@@ -25,13 +25,15 @@ struct InputPlace {
   std::uint64_t line = 0;  // It counts from 1 in the chunk.
   std::uint64_t item = 0;  // With --each, it counts the items of the line.
 
-  static InputPlace of(std::string_view encoded) {
+  static InputPosition of(std::string_view encoded) {
     ByteReader in(encoded);
     const auto next = [&in] { return static_cast<std::uint64_t>(readSortable(in)); };
     return {next(), next(), next(), next()};
   }
-  [[nodiscard]] bool isInChunkOf(const InputPlace& other) const { return file == other.file && chunk == other.chunk; }
-  [[nodiscard]] bool isInLineOf(const InputPlace& other) const { return isInChunkOf(other) && line == other.line; }
+  [[nodiscard]] bool isInChunkOf(const InputPosition& other) const {
+    return file == other.file && chunk == other.chunk;
+  }
+  [[nodiscard]] bool isInLineOf(const InputPosition& other) const { return isInChunkOf(other) && line == other.line; }
 };
 
 // A carried value starts with a byte that holds its tag and these flags.
