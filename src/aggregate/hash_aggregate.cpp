@@ -4,7 +4,6 @@
 #include <bitset>
 #include <iterator>
 #include <memory>
-#include <span>
 #include <utility>
 
 #include "base/bytes.h"

@@ -2,9 +2,7 @@
 
 #include <pdqsort.h>
 
-#include <algorithm>
 #include <array>
-#include <utility>
 
 #include "base/limits.h"
 

@@ -1,11 +1,8 @@
 #include "aggregate/sorter.h"
 
-#include <algorithm>
 #include <bit>
-#include <span>
 #include <utility>
 
-#include "base/bytes.h"
 #include "base/parallel.h"
 #include "base/text/text.h"
 

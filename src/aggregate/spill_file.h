@@ -30,7 +30,8 @@ class SpillFile {
 
   // Reads `size` bytes from the front of `range`, and removes them from the range.
   void read(Range& range, char* to, std::size_t size) const {
-    if (file_.readAt(to, size, range.offset) != size) failFile(file_.name(), "it is shorter than was written");
+    if (file_.readAt(to, size, range.offset) != size)
+      failFile(file_.name(), "some of the data that was written to it is missing");
     range = {range.offset + size, range.size - size};
   }
 

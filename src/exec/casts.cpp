@@ -39,7 +39,7 @@ std::string whyNoNumber(std::string_view text) {
   if (parseNumber(text) && !(withPoint && withComma)) return "is not a whole number, or has the other decimal mark";
   if (withPoint || withComma) return "is a number only with the right --decimal-mark";
   if (text.size() > 20 && isDigits(text.substr(1, 18))) return "is too large";
-  if (readWrittenTime(text)) return "is a time and no number; iso(FIELD) reads it as a time";
+  if (readWrittenTime(text)) return "is a time, not a number; iso(FIELD) reads it as a time";
   const bool isTimeSpan = !text.empty() && isDigit(text.front()) && isLetter(text.back());
   return isTimeSpan ? "is not a bare number; seconds() reads a duration, and --extract can take the digits"
                     : "is not a number";
@@ -47,12 +47,12 @@ std::string whyNoNumber(std::string_view text) {
 
 std::string whyNoTime(std::string_view text, std::string_view layout) {
   if (!layout.empty() && !TimeLayout(layout).hasDate())
-    return concat("has no whole date in the layout ", quote(layout));
+    return concat("has no complete date in the layout ", quote(layout));
   if (!layout.empty()) return concat("does not fit the layout ", quote(layout));
   if (isAmbiguousDate(text)) return "could have its day or its month first";
-  if (readWrittenTime(trim(text))) return "is in no calendar";
+  if (readWrittenTime(trim(text))) return "is not a valid date or time";
   if (readWrittenTime(concat("2000-01-01 ", trim(text)))) return "has no date";
-  return "is not a time in a common layout; --time-format gives another";
+  return "is not a time in a common layout; give its layout with --time-format";
 }
 
 }  // namespace
@@ -263,7 +263,7 @@ std::string Binder::causeOf(Row row, Verdict reason) const {
     return concat(name, isUtf8(fault->text.value_or("")) && isJsonLine(fault->text.value_or("")) ? " is not valid JSON"
                                                                                                  : " is not UTF-8");
   if (!fault->text)
-    return concat("what is computed from ", name, " is too large, or no number of the kind that is needed");
+    return concat("what is computed from ", name, " is too large, or is not the kind of number that is needed");
   return concat(name, " ", quote(*fault->text), " ",
                 reason == Verdict::kBadNumber ? whyNoNumber(*fault->text) : whyNoTime(*fault->text, timeLayout()));
 }

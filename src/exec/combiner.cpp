@@ -8,10 +8,7 @@
 #include "base/counters.h"
 #include "base/text/text.h"
 #include "exec/filter.h"
-#include "plan/expression.h"
 #include "plan/group_key.h"
-#include "value/decimal.h"
-#include "value/number.h"
 
 namespace logmill {
 namespace {

@@ -16,7 +16,6 @@
 #include "functions/escapes.h"
 #include "functions/geoip.h"
 #include "input/paths.h"
-#include "plan/expression.h"
 #include "value/column.h"
 #include "value/number.h"
 #include "value/written_time.h"

@@ -34,7 +34,6 @@
 #include "result/rows.h"
 #include "value/calendar.h"
 #include "value/column.h"
-#include "value/decimal.h"
 #include "value/level.h"
 
 namespace logmill {
@@ -280,7 +279,8 @@ void presentTable(const Plan& plan, Aggregation& stored, RowWriter& writer, Resu
     runRowStages(stages, schema, groups(), writer, stats, {.mostRows = viewport.mostRows});
   }
   if (plan.find<ScoreStage>() != nullptr && stats.keptRows == 0 && stats.notes.empty())
-    stats.notes.insert("nothing stands out; --by names further fields to try, such as one that only later lines have");
+    stats.notes.insert(
+        "nothing stands out; to try other fields, such as one that only later lines have, name them with --by");
 }
 
 }  // namespace logmill

@@ -110,7 +110,7 @@ void runRowStages(Stages stages, const ResultSchema& schema, Aggregation& groups
 
   if (columns) noteAbsentColumns(sort, schema, *columns, stats);
   if (stats.leftOutEmptyBuckets && alertsOnEmpty) {
-    failUsage(concat("--fail-if would match an empty bucket, and cannot judge them all, as there are over ",
+    failUsage(concat("--fail-if would match an empty time bucket, but cannot judge them all, as there are over ",
                      withThousands(kMostEmptyBuckets), "; give a larger --every, or a shorter time range"));
   }
   writeSorted({schema, sort, std::move(rows), columns ? &*columns : nullptr, bars, selection, budget}, writer, stats);

@@ -211,7 +211,7 @@ Value RowBinder::computed(const Source& source, Row row) {
   const Tag tag = values.tags[row];
   if (!isBad(tag)) return tag == Tag::kMissing ? Value() : values.at(row);
   const auto fault = std::ranges::find(faults(), row, &Fault::row);
-  throw Error(ExitCode::kIo, concat(source.name.empty() ? "a column" : quote(source.name), " cannot be worked out: ",
+  throw Error(ExitCode::kIo, concat(source.name.empty() ? "a column" : quote(source.name), " cannot be computed: ",
                                     fault != faults().end() ? causeOf(row, fault->reason) : "it is too large"));
 }
 

@@ -16,7 +16,6 @@
 #include "plan/result_schema.h"
 #include "result/rows.h"
 #include "result/window.h"
-#include "value/calendar.h"
 #include "value/column.h"
 
 namespace logmill {

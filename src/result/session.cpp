@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "aggregate/group_table.h"
 #include "aggregate/resource_budget.h"
@@ -32,7 +31,6 @@
 #include "plan/definitions.h"
 #include "plan/expression.h"
 #include "plan/group_key.h"
-#include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "result/partitioned_sorter.h"
 #include "value/calendar.h"

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
-#include <utility>
 
 #include "base/text/text.h"
 #include "format/structured/collectors.h"

@@ -4,7 +4,6 @@
 #include "result/records/renderer.h"
 
 #include <algorithm>
-#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -14,7 +13,6 @@
 #include "format/formats.h"
 #include "format/multiline_framer.h"
 #include "format/records.h"
-#include "result/records/projection.h"
 
 namespace logmill {
 namespace {

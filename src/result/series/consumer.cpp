@@ -1,7 +1,5 @@
 #include "result/series/consumer.h"
 
-#include <algorithm>
-#include <deque>
 #include <tuple>
 #include <utility>
 
@@ -35,8 +33,7 @@ void moveFromUsed(Counters& counters, Verdict verdict, std::uint64_t lines) {
 }  // namespace
 
 // Runs the stages after the Series stage, for one thread. It adds an outcome for each record that must be seen again in
-// input order: its position is the key, and the payload is its verdict, a sort key or the cause of its drop, and its
-// text.
+// input order: the key is its position, and the payload its verdict, a sort key or the cause of its drop, and its text.
 class SeriesConsumer::LaterStages {
  public:
   LaterStages(const SeriesConsumer& owner, const SeriesSource& source, Sorter& outcomes, std::size_t thread)

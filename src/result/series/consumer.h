@@ -15,7 +15,6 @@
 
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
-#include "aggregate/sorter.h"
 #include "base/counters.h"
 #include "engine/consumer.h"
 #include "exec/node.h"

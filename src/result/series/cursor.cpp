@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "result/series/encoding.h"
 
 namespace logmill {
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "aggregate/resource_budget.h"
+#include "aggregate/sort_key.h"
 #include "aggregate/sorter.h"
 #include "base/arena.h"
 #include "base/batch.h"
@@ -18,7 +19,6 @@
 #include "exec/binder.h"
 #include "exec/node.h"
 #include "plan/plan.h"
-#include "result/series/encoding.h"
 
 namespace logmill {
 

@@ -1,12 +1,8 @@
 #include "result/series/encoder.h"
 
-#include <algorithm>
-#include <span>
-
 #include "aggregate/sort_key.h"
 #include "base/hash.h"
 #include "exec/combiner.h"
-#include "result/records/projection.h"
 
 namespace logmill {
 namespace {
