@@ -12,6 +12,7 @@
 #include "plan/expression.h"
 #include "simd/kernels.h"
 #include "value/address.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {
