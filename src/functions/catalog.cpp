@@ -13,13 +13,11 @@
 #include "functions/exceptions.h"
 #include "functions/levels.h"
 #include "functions/mask.h"
-#include "functions/numeric.h"
 #include "functions/pack.h"
 #include "functions/secrets.h"
 #include "functions/texts.h"
 #include "functions/times.h"
 #include "functions/url.h"
-#include "functions/user_agent.h"
 #include "functions/web.h"
 #include "pattern/regex.h"
 

@@ -13,7 +13,6 @@
 #include "value/column.h"
 #include "value/decimal.h"
 #include "value/level.h"
-#include "value/level_scales.h"
 
 namespace logmill {
 

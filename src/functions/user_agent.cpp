@@ -1,5 +1,4 @@
-#include "functions/user_agent.h"
-
+// Classifies a User-Agent string by the rules of uap-core, and by heuristics for the bots that those rules miss.
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -11,8 +10,10 @@
 #include <string_view>
 
 #include "base/text/text.h"
+#include "functions/escapes.h"
 #include "functions/url.h"
 #include "functions/user_agent_rules.h"
+#include "functions/web.h"
 
 namespace logmill {
 namespace {
@@ -216,12 +217,30 @@ std::string botName(std::string_view agent) {
   return isMissing(name) || equalIgnoringCase(name, "false") ? "Spider" : name;
 }
 
-}  // namespace
-
 std::string agentTrait(AgentTrait trait, std::string_view agent) {
   agent = agent.substr(0, AgentMatcher::kLongestAgent);
   if (trait == AgentTrait::kBot) return botName(agent);
   return family(trait == AgentTrait::kBrowser ? browsers : systems, agent);
+}
+
+// IIS logs a space as +. CloudFront percent-encodes spaces and much else, and does so twice in its older logs.
+std::string decodedAgent(std::string_view logged) {
+  std::string agent(logged);
+  if (contains(agent, "%2520")) agent = urlDecoded(agent);
+  if (contains(agent, "%20")) return urlDecoded(agent);
+  std::replace(agent.begin(), agent.end(), '+', ' ');
+  return agent;
+}
+
+}  // namespace
+
+Transform loggedAgentTrait(AgentTrait trait) {
+  static const std::array kCaches = {std::make_shared<MemoCache>(), std::make_shared<MemoCache>(),
+                                     std::make_shared<MemoCache>()};
+  const auto ofLogged = [trait](std::string_view logged) {
+    return contains(logged, " ") ? agentTrait(trait, logged) : agentTrait(trait, decodedAgent(logged));
+  };
+  return eachTextCached(ofLogged, kCaches.at(static_cast<std::size_t>(trait)));
 }
 
 }  // namespace logmill

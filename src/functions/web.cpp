@@ -10,7 +10,6 @@
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/rows.h"
-#include "functions/escapes.h"
 #include "value/address.h"
 #include "value/column.h"
 
@@ -55,15 +54,6 @@ bool isIdentifier(std::string_view segment) {
          (segment.size() >= kShortestLongHex && std::all_of(segment.begin(), segment.end(), isHexDigit)) ||
          std::equal(segment.begin(), segment.end(), kUuid.begin(), kUuid.end(),
                     [](char c, char wanted) { return wanted == '-' ? c == '-' : isHexDigit(c); });
-}
-
-// IIS logs a space as +. CloudFront percent-encodes spaces and much else, and does so twice in its older logs.
-std::string decodedAgent(std::string_view logged) {
-  std::string agent(logged);
-  if (contains(agent, "%2520")) agent = urlDecoded(agent);
-  if (contains(agent, "%20")) return urlDecoded(agent);
-  std::replace(agent.begin(), agent.end(), '+', ' ');
-  return agent;
 }
 
 }  // namespace
@@ -132,15 +122,6 @@ Transform networkOf(int prefixV4, int prefixV6) {
     const std::optional<Address> address = parseAddress(text);
     return address ? networkText(*address, static_cast<unsigned>(address->isV6 ? prefixV6 : prefixV4), scratch) : text;
   });
-}
-
-Transform loggedAgentTrait(AgentTrait trait) {
-  static const std::array kCaches = {std::make_shared<MemoCache>(), std::make_shared<MemoCache>(),
-                                     std::make_shared<MemoCache>()};
-  const auto ofLogged = [trait](std::string_view logged) {
-    return contains(logged, " ") ? agentTrait(trait, logged) : agentTrait(trait, decodedAgent(logged));
-  };
-  return eachTextCached(ofLogged, kCaches.at(static_cast<std::size_t>(trait)));
 }
 
 }  // namespace logmill

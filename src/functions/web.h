@@ -1,12 +1,12 @@
 // Functions of a web request's path, query string, client address and user agent.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "base/text/text.h"
 #include "functions/transform.h"
-#include "functions/user_agent.h"
 
 namespace logmill {
 
@@ -35,6 +35,9 @@ Transform stemBeforeArgs();
 // Implements net(): gives the network around each address. A value that is not an address stays as it is.
 Transform networkOf(int prefixV4, int prefixV6);
 
+enum class AgentTrait : std::uint8_t { kBot, kBrowser, kOs };
+
+// Gives the name of a user agent's bot, browser or operating system, or a missing value if there is none.
 Transform loggedAgentTrait(AgentTrait trait);
 
 }  // namespace logmill

@@ -107,9 +107,7 @@ bool namesAnyOf(std::span<const std::string> sets, const Expression& expression)
 
 ArrayItems parseEach(const std::string& text, ParseContext& context) {
   Lexer lexer("--each", text);
-  Lexer ahead = lexer;
-  const bool splits = equalIgnoringCase(ahead.operand(), "split") && ahead.accept("(");
-  if (splits) lexer = ahead;
+  const bool splits = lexer.acceptCall("split");
   ArrayItems items{parseExpression({lexer, context}, Names::kSpaced)};
   if (splits) {
     items.separator = unescapedSeparator(lexer.accept(",") ? lexer.quoted("'\"").value_or("") : "");

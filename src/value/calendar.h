@@ -78,4 +78,7 @@ Instant shifted(Instant instant, Span span, std::int64_t times, const Zone& zone
 // on Monday, and an hour that the clocks repeat is two buckets.
 Bucket bucketOf(Instant instant, Span span, const Zone& zone);
 
+// Parses a POSIX rule, as the variable TZ may hold: CET-1CEST,M3.5.0,M10.5.0/3. Returns nullopt for any other text.
+std::optional<absl::TimeZone> zoneOfPosixRule(std::string_view rule);
+
 }  // namespace logmill

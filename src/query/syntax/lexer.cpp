@@ -35,6 +35,13 @@ bool Lexer::acceptWord(std::string_view wanted) {
   return false;
 }
 
+bool Lexer::acceptCall(std::string_view name) {
+  const std::string_view before = rest_;
+  if (equalIgnoringCase(operand(), name) && accept("(")) return true;
+  rest_ = before;
+  return false;
+}
+
 void Lexer::expect(std::string_view symbol) {
   if (!accept(symbol)) fail(concat("expected '", symbol, "'"));
 }

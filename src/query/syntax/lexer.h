@@ -36,6 +36,8 @@ class Lexer {
   bool accept(std::string_view symbol);
   // Takes `word` if it is the whole next word, in any letter case.
   bool acceptWord(std::string_view word);
+  // Takes a function's name, in any letter case, and its opening bracket, if both come next.
+  bool acceptCall(std::string_view name);
   void expect(std::string_view symbol);
 
   // Takes the text up to a space, bracket, comma, quote or comparison operator.

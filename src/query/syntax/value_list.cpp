@@ -1,10 +1,12 @@
 #include "query/syntax/value_list.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "aggregate/aggregate_function.h"
@@ -14,15 +16,16 @@
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "functions/mask_syntax.h"
+#include "plan/comparison.h"
 #include "plan/expression.h"
 #include "query/hints.h"
+#include "query/syntax/comparison_builder.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
-#include "query/syntax/histogram.h"
 #include "query/syntax/lexer.h"
 #include "query/syntax/over_parser.h"
 #include "query/syntax/result_resolver.h"
+#include "query/syntax/units.h"
 #include "value/column.h"
 #include "value/decimal.h"
 #include "value/number.h"
@@ -134,10 +137,8 @@ class AggregateParser {
       return;
     }
 
-    Lexer ahead = lexer_;
-    const bool saysFirst = context_.isOfVisits && kind == AggregateKind::kSum && !startsWithOver(ahead) &&
-                           equalIgnoringCase(ahead.operand(), "first") && ahead.accept("(");
-    if (saysFirst) lexer_ = ahead;
+    const bool saysFirst =
+        context_.isOfVisits && kind == AggregateKind::kSum && !startsWithOver(lexer_) && lexer_.acceptCall("first");
     isOfFirstPage_ = saysFirst || context_.sumsFirstPages;
     Expression value = parseExpression(parsing_, Names::kSpaced);
     if (saysFirst) lexer_.expect(")");
@@ -246,6 +247,70 @@ Expression changeBetween(const Expression& current, const Expression& earlier) {
   return rowCallOf(RowFunction::kChangeFromBefore, {current, earlier}, {KeyType::kNumber, Unit::kPercent});
 }
 
+std::vector<Quantity> parseEdges(Lexer& lexer) {
+  std::vector<Quantity> edges;
+  if (!lexer.rest().starts_with(','))
+    lexer.fail("expected the edges, as in histogram(duration,100ms,1s); for a row for each bin, use --by 'bucket(f)'");
+  while (lexer.accept(",")) {
+    const std::size_t start = lexer.offset();
+    const std::optional<Quantity> edge = parseQuantity(lexer.word());
+    if (!edge) lexer.failAt(start, "expected a number, a size or a duration");
+    if (!edges.empty() && edge->value <= edges.back().value)
+      lexer.failAt(start, "each edge must be above the one before");
+    edges.push_back(*edge);
+  }
+  return edges;
+}
+
+struct HistogramColumn {
+  std::string title;
+  AggregateCall call;
+};
+
+// Parses histogram(f,EDGE,...) and any `as NAME` after it. The call stands for several aggregates: a count for each
+// edge, a sum and a count. Each is typed as the call, followed by the ending of its title.
+std::vector<HistogramColumn> parseHistogram(Parsing parsing) {
+  Lexer& lexer = parsing.lexer;
+  const std::size_t start = lexer.offset();
+  lexer.acceptCall("histogram");
+  const std::size_t startOfValue = lexer.offset();
+  Expression value = parseExpression(parsing, Names::kSpaced);
+  std::string name(lexer.since(startOfValue));
+  const std::vector<Quantity> edges = parseEdges(lexer);
+  const std::optional<Expression> onlyIf =
+      lexer.acceptWord("if") ? std::optional(parseCondition(parsing)) : std::nullopt;
+  lexer.expect(")");
+  const std::string typed(lexer.since(start));
+  if (lexer.acceptWord("as")) name = parseName(lexer);
+
+  // The sum must be in the unit of the edges.
+  if (std::ranges::count(edges, Quantity::Kind::kSeconds, &Quantity::kind) > 0)
+    value = callOf(Function::kInKnownSeconds, {value});
+  const auto compared = [&](Comparison::Kind kind, Decimal bound) {
+    ComparisonBuilder builder(kind, value, parsing);
+    builder.add({decimalText(bound)});
+    return comparisonOf(value, builder.finish());
+  };
+  std::vector<HistogramColumn> columns;
+  const auto add = [&](std::string_view ending, AggregateKind kind, const Expression& read) {
+    const bool isSum = kind == AggregateKind::kSum;
+    columns.push_back({concat(name, ending),
+                       {{concat(typed, ending), {kind}, isSum ? value.staticType.unit : Unit::kNone},
+                        {isSum ? AggregateArgument::Kind::kNumbers : AggregateArgument::Kind::kCondition,
+                         {read},
+                         onlyIf,
+                         concat(read.canonical, onlyIf ? " if " + onlyIf->canonical : "")}}});
+  };
+  for (const Quantity& edge : edges) {
+    add(concat(kHistogramEdge, decimalText(edge.value)), AggregateKind::kCountIf,
+        compared(Comparison::Kind::kAtMost, edge.value));
+  }
+  add(kHistogramSum, AggregateKind::kSum, value);
+  add(kHistogramCount, AggregateKind::kCountIf,
+      anyOf(std::array{compared(Comparison::Kind::kAtMost, 0), compared(Comparison::Kind::kAbove, 0)}));
+  return columns;
+}
+
 }  // namespace
 
 std::vector<std::string> aggregateNames() {
@@ -270,7 +335,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
   do {
     const std::size_t start = lexer.offset();
     if (lexer.atEnd() || lexer.rest().starts_with(',')) lexer.fail("expected an aggregate");
-    if (startsWithHistogram(lexer)) {
+    if (Lexer(lexer).acceptCall("histogram")) {
       for (auto& [title, call] : parseHistogram({lexer, context})) {
         list.columns.push_back({title, call.aggregate.typed});
         schema.values.push_back({title, call.aggregate.typed, collector.add(std::move(call))});
