@@ -27,7 +27,7 @@ void setResult(Column& out, Row row, std::optional<Decimal> number, Tag tag = Ta
 // Calls compute(a, b, out, row) for each pair of operands. If either is a time, ofTimes(a, b) gives the result's tag.
 template <typename Compute, typename OfTimes>
 Transform eachPair(Compute compute, OfTimes ofTimes) {
-  return [=](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [=](Columns arguments, Rows rows, Column& out, Arena&) {
     const Column& left = *arguments[0];
     const Column& right = *arguments[1];
     for (const Row row : rows) {
@@ -53,7 +53,7 @@ Tag takesNoTimes(Tag /*a*/, Tag /*b*/) { return Tag::kBadNumber; }
 
 template <typename Compute>
 Transform eachNumber(Compute compute) {
-  return [compute](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [compute](Columns arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
     for (const Row row : rows)
       in.tags[row] == Tag::kNumber ? setResult(out, row, compute(in.numbers[row])) : out.set(row, in.tags[row]);
@@ -179,7 +179,7 @@ std::optional<Decimal> nextBucketEdge(Decimal edge, Decimal width) {
 }
 
 Transform toInteger(DecimalMark mark) {
-  return [mark](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [mark](Columns arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
       if (in.tags[row] == Tag::kNumber || in.tags[row] == Tag::kTime) {
@@ -198,7 +198,7 @@ Transform toInteger(DecimalMark mark) {
 
 Transform withDecimalPoint(DecimalMark mark) {
   const std::string_view marks = mark == DecimalMark::kComma ? ".," : (mark == DecimalMark::kEither ? "," : "");
-  return [mark, marks](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [mark, marks](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
       const Value value = in.tags[row] == Tag::kMissing ? Value{Tag::kMissing, 0, kEmpty} : in.at(row);
@@ -211,25 +211,24 @@ Transform withDecimalPoint(DecimalMark mark) {
 }
 
 Transform toSeconds(int exponent) {
-  return
-      [divisor = unitsPerSecond(exponent)](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-        const Column& in = *arguments[0];
-        for (const Row row : rows) {
-          const std::string_view logged = in.texts[row];
-          std::optional<Decimal> sum;
-          const bool isInSeconds =
-              in.tags[row] == Tag::kText && divisor == 1 && isDigit(logged[0]) && !contains(logged, " ");
-          if (logged.ends_with('s') && (sum = secondsWithUnits(logged))) {
-            out.setNumber(row, *sum);
-          } else if (in.tags[row] == Tag::kMissing || isInSeconds || !addUpList(logged, sum)) {
-            out.setText(row, logged);
-          } else if (sum) {
-            out.setNumber(row, divideRounding(*sum, divisor));
-          } else {
-            out.set(row, Tag::kMissing);
-          }
-        }
-      };
+  return [divisor = unitsPerSecond(exponent)](Columns arguments, Rows rows, Column& out, Arena&) {
+    const Column& in = *arguments[0];
+    for (const Row row : rows) {
+      const std::string_view logged = in.texts[row];
+      std::optional<Decimal> sum;
+      const bool isInSeconds =
+          in.tags[row] == Tag::kText && divisor == 1 && isDigit(logged[0]) && !contains(logged, " ");
+      if (logged.ends_with('s') && (sum = secondsWithUnits(logged))) {
+        out.setNumber(row, *sum);
+      } else if (in.tags[row] == Tag::kMissing || isInSeconds || !addUpList(logged, sum)) {
+        out.setText(row, logged);
+      } else if (sum) {
+        out.setNumber(row, divideRounding(*sum, divisor));
+      } else {
+        out.set(row, Tag::kMissing);
+      }
+    }
+  };
 }
 
 Transform durationInSeconds(DecimalMark mark, int exponent) {
@@ -238,7 +237,7 @@ Transform durationInSeconds(DecimalMark mark, int exponent) {
     if (number) return divideRounding(*number, divisor);
     return contains(value.text, ":") ? secondsOnClock(trim(value.text)) : secondsWithUnits(trim(value.text));
   };
-  return [read](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [read](Columns arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
       if (in.tags[row] == Tag::kMissing || isBad(in.tags[row])) {
@@ -253,7 +252,7 @@ Transform durationInSeconds(DecimalMark mark, int exponent) {
 }
 
 Transform totalSeconds() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) {
       Decimal sum = 0;
       const bool isWhole = std::all_of(arguments.begin(), arguments.end(), [&](const Column* stage) {
@@ -266,21 +265,20 @@ Transform totalSeconds() {
 }
 
 Transform secondsBetween() {
-  return
-      [parser = TimeParser(Zone())](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
-        for (const Row row : rows) {
-          const std::optional<Instant> start = parser.parse(arguments[0]->texts[row]);
-          const std::optional<Instant> end = parser.parse(arguments[1]->texts[row]);
-          const bool isKnown =
-              start && end &&
-              !(hasOnlyWholeSeconds(arguments[0]->texts[row]) && hasOnlyWholeSeconds(arguments[1]->texts[row]));
-          isKnown ? out.setNumber(row, secondsOf(*end - *start)) : out.set(row, Tag::kMissing);
-        }
-      };
+  return [parser = TimeParser(Zone())](Columns arguments, Rows rows, Column& out, Arena&) mutable {
+    for (const Row row : rows) {
+      const std::optional<Instant> start = parser.parse(arguments[0]->texts[row]);
+      const std::optional<Instant> end = parser.parse(arguments[1]->texts[row]);
+      const bool isKnown =
+          start && end &&
+          !(hasOnlyWholeSeconds(arguments[0]->texts[row]) && hasOnlyWholeSeconds(arguments[1]->texts[row]));
+      isKnown ? out.setNumber(row, secondsOf(*end - *start)) : out.set(row, Tag::kMissing);
+    }
+  };
 }
 
 Transform millisOrMicros() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) {
       const bool isInMillis = arguments[0]->tags[row] == Tag::kText;
       const std::optional<Decimal> number = parseNumber(arguments[isInMillis ? 0 : 1]->texts[row]);

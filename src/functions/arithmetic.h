@@ -32,7 +32,7 @@ std::optional<Decimal> nextBucketEdge(Decimal edge, Decimal width);
 // Implements int(). Anything but a whole number gives a bad value, and so does a missing value.
 Transform toInteger(DecimalMark mark);
 
-// Respells with a point each number that is written with a decimal comma, so that it can be read far from its file.
+// Respells with a point each number that is written with a decimal comma, so that later stages can read it.
 Transform withDecimalPoint(DecimalMark mark);
 
 // Converts a logged duration, in units of ten to the `exponent` seconds, to seconds. A list gives its sum, and -1 is

@@ -244,8 +244,7 @@ std::optional<std::string> jointsOf(Function function) {
 }
 
 const FunctionInfo* functionNamed(std::string_view name) {
-  const auto found = std::find_if(catalog().begin(), catalog().end(),
-                                  [name](const FunctionInfo& info) { return info.name() == name; });
+  const auto found = std::ranges::find(catalog(), name, &FunctionInfo::name);
   return found == catalog().end() || name.empty() ? nullptr : &*found;
 }
 

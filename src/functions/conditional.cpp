@@ -18,9 +18,15 @@ void copyRow(const Column& from, Row row, Column& out) {
   out.texts[row] = from.texts[row];
 }
 
+// Returns the first column that has a value in the row, or else the last.
+[[gnu::always_inline]] inline const Column& firstWithValue(Columns columns, Row row) {
+  return **std::find_if(columns.begin(), columns.end() - 1,
+                        [row](const Column* column) { return column->tags[row] != Tag::kMissing; });
+}
+
 template <char kDigit>
 Transform digitIfMissing() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     static constexpr std::array<char, 1 + kPadding> kText = {kDigit};
     const Column& in = *arguments[0];
     for (const Row row : rows) {
@@ -33,7 +39,7 @@ Transform digitIfMissing() {
 }  // namespace
 
 Transform choiceByCondition() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) {
       const Tag holds = arguments[0]->tags[row];
       const std::size_t chosen = holds == Tag::kTrue ? 1 : 2;
@@ -47,22 +53,14 @@ Transform choiceByCondition() {
 }
 
 Transform firstNotMissing() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-    for (const Row row : rows) {
-      copyRow(**std::find_if(arguments.begin(), arguments.end() - 1,
-                             [row](const Column* column) { return column->tags[row] != Tag::kMissing; }),
-              row, out);
-    }
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
+    for (const Row row : rows) copyRow(firstWithValue(arguments, row), row, out);
   };
 }
 
 Transform firstPresent() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
-    for (const Row row : rows) {
-      const auto present = std::find_if(arguments.begin(), arguments.end() - 1,
-                                        [row](const Column* column) { return column->tags[row] != Tag::kMissing; });
-      out.setText(row, (*present)->texts[row]);
-    }
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
+    for (const Row row : rows) out.setText(row, firstWithValue(arguments, row).texts[row]);
   };
 }
 

@@ -201,7 +201,7 @@ ExceptionTypes exceptionIn(std::string_view text, Arena& scratch) {
   return {};
 }
 
-ExceptionTypes exceptionIn(std::span<const Column* const> texts, Row row, Arena& scratch) {
+ExceptionTypes exceptionIn(Columns texts, Row row, Arena& scratch) {
   for (const Column* const& column : texts) {
     if (column->tags[row] != Tag::kText) continue;
     const bool isType = texts.size() > 1 && &column == &texts.back();
@@ -213,7 +213,7 @@ ExceptionTypes exceptionIn(std::span<const Column* const> texts, Row row, Arena&
 }
 
 Transform exceptionType() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       std::string_view type = exceptionIn(arguments, row, scratch).thrown;
       const std::string_view own = arguments[0]->tags[row] == Tag::kText ? arguments[0]->texts[row] : kEmpty;

@@ -18,9 +18,8 @@ struct ExceptionTypes {
 // line break. The text must be padded, and so are the results.
 ExceptionTypes exceptionIn(std::string_view text, Arena& scratch);
 
-// Returns the first exception in a row's texts. The last of several is not searched, and is a type that was logged
-// alone.
-ExceptionTypes exceptionIn(std::span<const Column* const> texts, Row row, Arena& scratch);
+// Returns the first exception in a row's texts. If there are several texts, the last holds a bare type and no trace.
+ExceptionTypes exceptionIn(Columns texts, Row row, Arena& scratch);
 
 // Implements the field `exception`. The first argument is the record's own field of that name, which is the result if
 // the arguments hold no exception.

@@ -20,24 +20,24 @@ Transform levelAmong(std::span<const int> scales) {
   std::vector<LevelSource> sources;
   for (const int scale : scales)
     sources.push_back({scale == kNoLevelScale ? nullptr : &levelScales()[scale], sources.empty()});
-  return [sources, values = std::vector<std::string_view>()](std::span<const Column* const> arguments, Rows rows,
-                                                             Column& out, Arena&) mutable {
-    sources.resize(arguments.size());
-    values.resize(arguments.size());
-    // Most logs have a value only in their own field `level`, which is then copied without being parsed.
-    const auto hasValue = [rows](const Column* column) {
-      return std::ranges::any_of(rows, [column](Row row) { return column->tags[row] == Tag::kText; });
-    };
-    if (sources[0].printsAsLogged && sources[0].scale == nullptr &&
-        std::ranges::none_of(arguments.subspan(1), hasValue)) {
-      for (const Row row : rows) out.setText(row, arguments[0]->texts[row]);
-      return;
-    }
-    for (const Row row : rows) {
-      for (std::size_t i = 0; i < arguments.size(); ++i) values[i] = arguments[i]->texts[row];
-      out.setText(row, chooseLevel(values, sources));
-    }
-  };
+  return
+      [sources, values = std::vector<std::string_view>()](Columns arguments, Rows rows, Column& out, Arena&) mutable {
+        sources.resize(arguments.size());
+        values.resize(arguments.size());
+        // Most logs have a value only in their own field `level`, which is then copied without being parsed.
+        const auto hasValue = [rows](const Column* column) {
+          return std::ranges::any_of(rows, [column](Row row) { return column->tags[row] == Tag::kText; });
+        };
+        if (sources[0].printsAsLogged && sources[0].scale == nullptr &&
+            std::ranges::none_of(arguments.subspan(1), hasValue)) {
+          for (const Row row : rows) out.setText(row, arguments[0]->texts[row]);
+          return;
+        }
+        for (const Row row : rows) {
+          for (std::size_t i = 0; i < arguments.size(); ++i) values[i] = arguments[i]->texts[row];
+          out.setText(row, chooseLevel(values, sources));
+        }
+      };
 }
 
 Transform priorityLevel() {
@@ -63,7 +63,7 @@ Transform levelName() {
 }
 
 Transform severity() {
-  return [cache = LevelCache()](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
+  return [cache = LevelCache()](Columns arguments, Rows rows, Column& out, Arena&) mutable {
     for (const Row row : rows) {
       const unsigned level = arguments[0]->tags[row] == Tag::kText ? cache.bitOfLevel(arguments[0]->texts[row]) : 0;
       level != 0 ? out.setNumber(row, wholeDecimal(std::countr_zero(level))) : out.set(row, Tag::kMissing);

@@ -29,7 +29,7 @@ const std::string* LookupTable::find(std::string_view key) const {
 }
 
 Transform lookUp(const std::shared_ptr<const LookupTable>& table, const std::optional<std::string>& otherwise) {
-  return [table, otherwise](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [table, otherwise](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     const Column& in = *arguments[0];
     const std::string_view fallback = scratch.copy(otherwise.value_or(""));
     std::uint64_t misses = 0;

@@ -34,7 +34,7 @@ class LookupTable {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
-  // How many keys were looked up in vain, by calls that have no default.
+  // The number of keys that were not found, in calls that have no default.
   [[nodiscard]] std::uint64_t misses() const { return std::max<std::uint64_t>(missesOfTexts_, missesOfNumbers_); }
   void addMisses(std::uint64_t count, bool areOfTexts) const {
     (areOfTexts ? missesOfTexts_ : missesOfNumbers_) += count;

@@ -264,8 +264,7 @@ class Masker {
 std::string_view maskOf(std::string_view message, Arena& scratch) { return scratch.copy(Masker(message).run()); }
 
 Transform masking() {
-  return [ofFirst = eachText(maskOf)](std::span<const Column* const> arguments, Rows rows, Column& out,
-                                      Arena& scratch) mutable {
+  return [ofFirst = eachText(maskOf)](Columns arguments, Rows rows, Column& out, Arena& scratch) mutable {
     ofFirst(arguments, rows, out, scratch);
     for (const Row row : rows) {
       const ExceptionTypes types = exceptionIn(arguments, row, scratch);

@@ -1,4 +1,4 @@
-// The classes of bytes and words that the files which make masks share with the one that splits them.
+// The classes of bytes and words that are used both to make masks and to split them.
 #pragma once
 
 #include <algorithm>

@@ -19,8 +19,7 @@ constexpr char kAfterNul = '\xff';
 }  // namespace
 
 Transform pack() {
-  return [packed = std::string()](std::span<const Column* const> arguments, Rows rows, Column& out,
-                                  Arena& scratch) mutable {
+  return [packed = std::string()](Columns arguments, Rows rows, Column& out, Arena& scratch) mutable {
     for (const Row row : rows) {
       packed.clear();
       for (std::string_view rest = arguments[0]->tags[row] == Tag::kText ? arguments[0]->texts[row] : "";

@@ -62,8 +62,8 @@ Label labelOf(std::string_view name) {
 bool isName(std::string_view word) {
   constexpr std::string_view kOtherWords =
       "a about account agent already and at by can cannot could data did does exists for from had has id in input is "
-      "login "
-      "logout may must name not of on or profile request session should that the to unknown via was who will with";
+      "login logout may must name not of on or profile request session should that the to unknown via was who will "
+      "with";
   return !isListed(lowerCase(word), kOtherWords) && !mask_syntax::isOutcomeWord(word);
 }
 
@@ -179,7 +179,7 @@ std::string_view credentialsAt(std::string_view text) {
 }
 
 // Returns the e-mail address that starts with `word`. Names such as logo@2x.png, vue@3.4 and getty@tty1.service are
-// none.
+// not addresses.
 std::string_view addressAt(std::string_view word, std::string_view rest) {
   const auto take = [&rest](auto isWanted) {
     const std::string_view part = between(rest.data(), std::find_if_not(rest.data(), endOf(rest), isWanted));

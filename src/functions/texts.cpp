@@ -89,8 +89,7 @@ Transform urlDecodeFrom(const std::string& encoding) {
     }
     return decoded;
   };
-  return [each = eachTextCached(decode)](std::span<const Column* const> arguments, Rows rows, Column& out,
-                                         Arena& scratch) {
+  return [each = eachTextCached(decode)](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     each(arguments, rows, out, scratch);
     for (const Row row : rows) {
       if (out.texts[row].find(kUndecodable) != kNotFound) out.set(row, Tag::kBadText);
@@ -99,7 +98,7 @@ Transform urlDecodeFrom(const std::string& encoding) {
 }
 
 Transform textLength() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
       if (in.tags[row] != Tag::kText) {
@@ -136,7 +135,7 @@ Transform substring(int position, int length) {
 }
 
 Transform concatenation(const std::vector<int>& isLiteral) {
-  return [isLiteral](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [isLiteral](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       std::size_t size = 0;
       Tag worst = Tag::kMissing;
@@ -155,7 +154,7 @@ Transform concatenation(const std::vector<int>& isLiteral) {
 }
 
 Transform stableHash() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) out.setNumber(row, checksum(arguments[0]->texts[row]));
   };
 }
@@ -179,7 +178,7 @@ Transform bytesAsText() {
 }
 
 Transform joinWithSpaces() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       std::string text;
       for (const Column* column : arguments) {
@@ -191,7 +190,7 @@ Transform joinWithSpaces() {
 }
 
 Transform joinDateAndClock() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       const std::string_view date = arguments[0]->texts[row];
       const std::string_view clock = trim(arguments[1]->texts[row]);

@@ -23,29 +23,29 @@ namespace {
 // period that periodOf(instant) returned.
 template <typename PeriodOf, typename Describe>
 Transform eachTime(PeriodOf periodOf, Describe describe) {
-  return
-      [periodOf = std::move(periodOf), describe = std::move(describe), period = Bucket(), known = Value(),
-       room = std::string()](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) mutable {
-        const Column& in = *arguments[0];
+  return [periodOf = std::move(periodOf), describe = std::move(describe), period = Bucket(), known = Value(),
+          room = std::string()](Columns arguments, Rows rows, Column& out, Arena& scratch) mutable {
+    const Column& in = *arguments[0];
+    known.text = scratch.copy(room);
+    for (const Row row : rows) {
+      const Decimal time = in.numbers[row];
+      if (in.tags[row] != Tag::kTime) {
+        out.set(row, in.tags[row]);
+        continue;
+      }
+      if (time < secondsOf(period.start) || time >= secondsOf(period.end)) {
+        period = periodOf(instantOf(time));
+        known = describe(instantOf(time), room);
         known.text = scratch.copy(room);
-        for (const Row row : rows) {
-          const Decimal time = in.numbers[row];
-          if (in.tags[row] != Tag::kTime) {
-            out.set(row, in.tags[row]);
-            continue;
-          }
-          if (time < secondsOf(period.start) || time >= secondsOf(period.end)) {
-            period = periodOf(instantOf(time));
-            known = describe(instantOf(time), room);
-            known.text = scratch.copy(room);
-          }
-          out.setNumber(row, known.number, known.tag);
-          out.texts[row] = known.text;
-        }
-      };
+      }
+      out.setNumber(row, known.number, known.tag);
+      out.texts[row] = known.text;
+    }
+  };
 }
 
-// Returns the minute around the instant. In the age of logs, offsets are whole minutes and never change within one.
+// Returns the minute around the instant. Since 1970, zone offsets are taken to be whole minutes, so a date or an hour
+// cannot change within one.
 Bucket minuteOf(Instant instant) {
   constexpr Instant kMinute = 60 * kMicrosPerSecond;
   const Instant start = floorDivide(instant, kMinute) * kMinute;
@@ -89,7 +89,7 @@ Transform daysBetweenIn(const Zone& zone) {
     return Value{Tag::kNumber, wholeDecimal(absl::CivilDay(zone.wallClock(instant)) - absl::CivilDay())};
   });
   return [first = dayNumber, last = dayNumber, subtract = subtraction(), days = std::vector<Column>(2)](
-             std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) mutable {
+             Columns arguments, Rows rows, Column& out, Arena& scratch) mutable {
     first(arguments.first(1), rows, days[0], scratch);
     last(arguments.last(1), rows, days[1], scratch);
     subtract(std::array<const Column*, 2>{&days.back(), &days.front()}, rows, out, scratch);
@@ -121,8 +121,7 @@ Transform isoTimeIn(const Zone& zone) {
 }
 
 Transform joinTimeAndZone(std::string fixedZone) {
-  return [fixedZone = std::move(fixedZone)](std::span<const Column* const> arguments, Rows rows, Column& out,
-                                            Arena& scratch) {
+  return [fixedZone = std::move(fixedZone)](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       const std::string_view text = arguments[0]->texts[row];
       const bool isOfRecord = arguments.size() > 1 && arguments[1]->tags[row] == Tag::kText;

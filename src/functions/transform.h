@@ -16,14 +16,15 @@
 
 namespace logmill {
 
+using Columns = std::span<const Column* const>;
+
 // Computes a column from the argument columns, for the given rows. Each worker has its own, so it may keep state.
-using Transform = std::function<void(std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch)>;
+using Transform = std::function<void(Columns arguments, Rows rows, Column& out, Arena& scratch)>;
 
 // Applies function(text, scratch) to each text of the first argument. A missing or bad value is passed through.
 template <typename TextFunction>
 Transform eachText(TextFunction function) {
-  return [function = std::move(function)](std::span<const Column* const> arguments, Rows rows, Column& out,
-                                          Arena& scratch) mutable {
+  return [function = std::move(function)](Columns arguments, Rows rows, Column& out, Arena& scratch) mutable {
     const Column& in = *arguments[0];
     for (const Row row : rows) {
       if (in.tags[row] == Tag::kText) {
@@ -69,7 +70,7 @@ class MemoCache {
 inline Transform eachTextCached(MemoCache::Compute function,
                                 std::shared_ptr<MemoCache> cache = std::make_shared<MemoCache>()) {
   return [function = std::move(function), cache = std::move(cache), lease = MemoCache::Lease()](
-             std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) mutable {
+             Columns arguments, Rows rows, Column& out, Arena&) mutable {
     cache->apply(function, *arguments[0], rows, out, lease);
   };
 }

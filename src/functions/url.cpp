@@ -23,6 +23,10 @@ std::string_view afterScheme(std::string_view url) {
   return size > 0 && url.substr(size).starts_with("://") ? url.substr(size + 3) : std::string_view();
 }
 
+std::string_view withoutBrackets(std::string_view address) {
+  return address.starts_with('[') && address.ends_with(']') ? address.substr(1, address.size() - 2) : address;
+}
+
 bool isAbsoluteUrl(std::string_view url) { return afterScheme(url).data() != nullptr; }
 
 }  // namespace
@@ -109,8 +113,7 @@ std::string_view absoluteUrlHost(std::string_view url) { return isAbsoluteUrl(ur
 
 std::string_view firstClientIn(std::string_view list) {
   const std::string_view item = trim(takeUntil(list, ','));
-  const std::string_view client = item.ends_with(':') ? item : withoutPort(item);
-  return client.starts_with('[') && client.ends_with(']') ? client.substr(1, client.size() - 2) : client;
+  return withoutBrackets(item.ends_with(':') ? item : withoutPort(item));
 }
 
 std::string_view lastClientIn(std::string_view list) { return firstClientIn(list.substr(list.rfind(',') + 1)); }
@@ -131,8 +134,7 @@ std::string_view withoutPort(std::string_view host) {
 }
 
 std::string_view beforeLastColon(std::string_view endpoint) {
-  const std::string_view address = endpoint.substr(0, endpoint.rfind(':'));
-  return address.starts_with('[') && address.ends_with(']') ? address.substr(1, address.size() - 2) : address;
+  return withoutBrackets(endpoint.substr(0, endpoint.rfind(':')));
 }
 
 }  // namespace logmill

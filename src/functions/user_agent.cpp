@@ -178,9 +178,7 @@ bool isSpider(std::string_view agent) {
 
 // Returns whether the name is a common browser's. Many bots pose as one, so that name would not tell them apart.
 bool isCommonBrowser(std::string_view name) {
-  constexpr std::array<std::string_view, 8> kBrowsers = {"Android", "Chrome", "Edge",  "Firefox",
-                                                         "IE",      "Mobile", "Opera", "Safari"};
-  return std::find(kBrowsers.begin(), kBrowsers.end(), takeUntil(name, ' ')) != kBrowsers.end();
+  return isListed(takeUntil(name, ' '), "Android Chrome Edge Firefox IE Mobile Opera Safari");
 }
 
 // Returns the whole word around `part`, which is a view into the agent.

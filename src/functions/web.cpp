@@ -73,7 +73,7 @@ Transform pathToRoute() {
 }
 
 Transform pathIsPage() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     const Column& paths = *arguments[0];
     for (const Row row : rows)
       out.tags[row] = paths.tags[row] == Tag::kText ? tagOf(isPage(paths.texts[row])) : paths.tags[row];
@@ -97,7 +97,7 @@ Transform urlParameter(const std::string& name) {
 }
 
 Transform joinStemAndArgs() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena& scratch) {
+  return [](Columns arguments, Rows rows, Column& out, Arena& scratch) {
     for (const Row row : rows) {
       const std::string_view stem = arguments[0]->texts[row];
       std::string_view args = arguments[1]->texts[row];
@@ -108,7 +108,7 @@ Transform joinStemAndArgs() {
 }
 
 Transform stemBeforeArgs() {
-  return [](std::span<const Column* const> arguments, Rows rows, Column& out, Arena&) {
+  return [](Columns arguments, Rows rows, Column& out, Arena&) {
     for (const Row row : rows) {
       std::string_view stem = arguments[0]->texts[row];
       if (arguments[1]->tags[row] == Tag::kMissing && stem.ends_with('-')) stem.remove_suffix(1);

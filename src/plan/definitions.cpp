@@ -29,8 +29,7 @@ constexpr auto kFurtherDerivations = std::to_array<Derivation>({{"pattern", "mes
 
 // Converts a duration to the unit that its new name states, if it is made of fields whose names state another.
 Expression inUnit(Unit unit, Expression value) {
-  bool hasNamedUnit = false;
-  value.forEach([&](const Expression& part) { hasNamedUnit |= isFromName(part.staticType.unit); });
+  const bool hasNamedUnit = value.any([](const Expression& part) { return isFromName(part.staticType.unit); });
   const std::optional<int> exponent = namedSecondsExponent(unit);
   const bool isDuration = value.staticType.unit == Unit::kSeconds || namedSecondsExponent(value.staticType.unit);
   if (!exponent || !hasNamedUnit || !isDuration || value.staticType.unit == unit) return value;
@@ -54,8 +53,8 @@ void Definitions::addArrayItem(const std::string& name, std::size_t array) {
 }
 
 void Definitions::addWithDerived(const std::string& name, Expression value) {
-  const bool isInSeconds = value.kind == Expression::Kind::kCall && value.function == Function::kInSeconds;
-  if (sameName(name, "duration") && !isInSeconds) value = callOf(Function::kInSeconds, {std::move(value)});
+  if (sameName(name, "duration") && !value.isCallOf(Function::kInSeconds))
+    value = callOf(Function::kInSeconds, {std::move(value)});
   const StaticType byName = staticTypeOfField(name);
   Expression field = Expression::named(name, inUnit(byName.unit, std::move(value)));
   field.isDerived = typed_.back() != name && byName.type != KeyType::kPattern;
@@ -98,13 +97,11 @@ std::vector<std::string> Definitions::names() const {
 
 bool Definitions::masksOwnField(std::size_t index) const {
   const std::string& name = typed_.at(index);
-  bool masks = false;
-  find(name).value_or(Expression()).forEach([&](const Expression& part) {
+  return find(name).value_or(Expression()).any([&](const Expression& part) {
     const bool isMask =
-        part.function == Function::kNet || part.function == Function::kRedact || part.function == Function::kReplace;
-    masks |= part.kind == Expression::Kind::kCall && isMask && sameName(part.baseName(), name);
+        part.isCallOf(Function::kNet) || part.isCallOf(Function::kRedact) || part.isCallOf(Function::kReplace);
+    return isMask && sameName(part.baseName(), name);
   });
-  return masks;
 }
 
 // A GeoIP field is looked up from `ip` only when it is bound, so its expression does not show that.

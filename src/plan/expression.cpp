@@ -148,8 +148,9 @@ std::string_view storedNameOf(Function function) {
   return infoOf(function).usage.empty() ? kOthers.at(function) : infoOf(function).name();
 }
 
-// seconds() once took any such field for seconds, and results that were stored then must not merge with new ones. It
-// has always known the units of a web server's request_time_ms and request_time_us.
+// Returns the unit that seconds() adds to its canonical text for a field such as took_ms. Older releases read such a
+// field as seconds, so their stored results must not merge with new ones. They did read request_time_ms and
+// request_time_us correctly, so those get no unit.
 std::string storedUnitOf(const Expression& call) {
   if (call.function != kInSeconds || call.baseName().starts_with("request_time_")) return "";
   const int exponent = namedSecondsExponent(call.arguments[0].staticType.unit).value_or(0);
@@ -195,10 +196,9 @@ Expression Expression::ofField(std::string name) {
 }
 
 Expression Expression::ofOptionalField(std::string name) {
-  std::string canonical = ofField(name + "?").canonical;
-  Expression field = ofField(std::move(name));
+  Expression field = ofField(name);
   field.isOptional = true;
-  field.canonical = std::move(canonical);
+  field.canonical = ofField(std::move(name) + "?").canonical;
   return field;
 }
 
@@ -274,14 +274,18 @@ bool Expression::anyOutsideOver(const std::function<bool(const Expression&)>& te
   return holds;
 }
 
+bool Expression::any(const std::function<bool(const Expression&)>& test) const {
+  bool holds = false;
+  forEach([&](const Expression& part) { holds |= test(part); });
+  return holds;
+}
+
 bool Expression::has(Kind wanted) const {
-  bool isFound = false;
-  forEach([&](const Expression& part) { isFound |= part.kind == wanted; });
-  return isFound;
+  return any([wanted](const Expression& part) { return part.kind == wanted; });
 }
 
 const std::string& Expression::baseName() const {
-  const auto first = arguments.begin() + (kind == Kind::kCall && function == kIf && !isLiteral(arguments[1]) ? 1 : 0);
+  const auto first = arguments.begin() + (isCallOf(kIf) && !isLiteral(arguments[1]) ? 1 : 0);
   const auto named = std::find_if_not(first, arguments.end(), isLiteral);
   return named == arguments.end() ? name : named->baseName();
 }
@@ -295,8 +299,7 @@ Expression pageTotalOf(Expression value) {
 }
 
 Expression negated(Expression condition) {
-  std::string canonical = concat("not(", condition.canonical, ")");
-  Expression result{.kind = Expression::Kind::kNot, .canonical = std::move(canonical)};
+  Expression result{.kind = Expression::Kind::kNot, .canonical = concat("not(", condition.canonical, ")")};
   result.addArgument(std::move(condition));
   return result;
 }
@@ -318,11 +321,9 @@ Expression comparisonOf(Expression subject, std::shared_ptr<const Comparison> co
 }
 
 bool usesRowFunction(const Expression& expression, std::initializer_list<RowFunction> functions) {
-  bool isUsed = false;
-  expression.forEach([&](const Expression& part) {
-    isUsed |= part.kind == Expression::Kind::kRowCall && std::ranges::count(functions, part.rowFunction) > 0;
+  return expression.any([&](const Expression& part) {
+    return part.kind == Expression::Kind::kRowCall && std::ranges::count(functions, part.rowFunction) > 0;
   });
-  return isUsed;
 }
 
 bool isArithmeticOnTimes(const Expression& expression) {
@@ -412,8 +413,7 @@ Expression maskOfMessage() {
 
 void forEachInSeconds(const Expression& expression, const std::function<void(const Expression& part)>& visit) {
   expression.forEach([&](const Expression& part) {
-    const bool isCall = part.kind == Expression::Kind::kCall && part.function == kInKnownSeconds;
-    if (isCall || (part.comparison && part.comparison->usesSeconds())) visit(part.arguments[0]);
+    if (part.isCallOf(kInKnownSeconds) || (part.comparison && part.comparison->usesSeconds())) visit(part.arguments[0]);
   });
 }
 

@@ -133,10 +133,10 @@ struct Expression {
   // Visits this node and all nodes below it. A definition that is used several times is visited once.
   void forEach(const std::function<void(const Expression&)>& visit) const;
 
-  // Returns whether this node or any below it is of that kind.
+  // Returns whether the test holds for this node or any below it.
+  [[nodiscard]] bool any(const std::function<bool(const Expression&)>& test) const;
   [[nodiscard]] bool has(Kind wanted) const;
-
-  // Returns whether the test holds for this node or any below it, leaving out the arguments of each `over`.
+  // Like `any`, but leaves out the arguments of each `over`.
   [[nodiscard]] bool anyOutsideOver(const std::function<bool(const Expression&)>& test) const;
 
   // Follows defined names to the expression that they stand for.
@@ -144,6 +144,8 @@ struct Expression {
 
   // Returns the name of the first leaf that is no literal, for use in messages.
   [[nodiscard]] const std::string& baseName() const;
+
+  [[nodiscard]] bool isCallOf(Function wanted) const { return kind == Kind::kCall && function == wanted; }
 };
 
 Expression pageTotalOf(Expression value);

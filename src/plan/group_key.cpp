@@ -93,8 +93,7 @@ Value valueOfPart(std::string_view part, KeyType type) {
 }
 
 bool isStoredAsItIs(const ResultSchema& schema) {
-  return std::none_of(schema.keys.begin(), schema.keys.end(),
-                      [](const KeyColumn& key) { return key.type == KeyType::kNumber; });
+  return std::ranges::count(schema.keys, KeyType::kNumber, &KeyColumn::type) == 0;
 }
 
 void appendStoredKey(std::string& out, std::string_view key, const ResultSchema& schema) {

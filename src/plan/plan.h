@@ -83,8 +83,8 @@ struct UnnestStage {
   std::variant<WordItems, FieldItems, CarriedItems, ArrayItems> items;
 };
 
-// A value that is used far from its file, whose decimal mark and time layout are needed to read it. So it is cast to
-// the type that its use needs while its record is read.
+// A value that a later stage uses. Only its file's decimal mark and time layout tell how to read it, so it is cast to
+// the type that the stage needs while its record is read.
 struct CarriedValue {
   enum class Need : std::uint8_t {
     kAsItIs,
@@ -118,7 +118,7 @@ struct SeriesStage {
   std::optional<Instant> splitTime{};
   std::vector<CarriedValue> carried{};
   std::optional<UnnestStage> fields{};
-  // Those of the later stages in which a bare word could be a field, which only a file can tell.
+  // The comparisons of later stages that have a bare word which could be a field. Binding to a file checks them.
   std::vector<std::shared_ptr<const Comparison>> comparisons{};
 };
 

@@ -122,12 +122,10 @@ std::optional<std::size_t> ResultSchema::findColumn(std::string_view name) const
   typed.reserve(exact.size());
   for (const KeyColumn& key : keys) typed.push_back(key.typed);
   for (const ValueColumn& value : values) typed.push_back(value.typed);
-  if (const auto found = std::find(exact.begin(), exact.end(), name); found != exact.end())
-    return found - exact.begin();
+  if (const auto found = std::ranges::find(exact, name); found != exact.end()) return found - exact.begin();
   const std::string wanted = normalizedName(name);
   for (const std::vector<std::string>* names : {&exact, &std::as_const(typed)}) {
-    const auto found =
-        std::find_if(names->begin(), names->end(), [&](const auto& n) { return normalizedName(n) == wanted; });
+    const auto found = std::ranges::find(*names, wanted, normalizedName);
     if (found != names->end()) return found - names->begin();
   }
   for (std::size_t i = 0; i < kComparisonEndings.size() && compare; ++i) {
@@ -140,8 +138,8 @@ std::optional<std::size_t> ResultSchema::findColumn(std::string_view name) const
   const auto isCall = [&](const std::string& text) {
     return normalizedName(text).starts_with(wanted + "(") && isOneCall(text);
   };
-  if (std::count_if(typed.begin(), typed.end(), isCall) != 1) return std::nullopt;
-  return std::find_if(typed.begin(), typed.end(), isCall) - typed.begin();
+  if (std::ranges::count_if(typed, isCall) != 1) return std::nullopt;
+  return std::ranges::find_if(typed, isCall) - typed.begin();
 }
 
 }  // namespace logmill

@@ -20,8 +20,8 @@
 
 namespace logmill {
 
-// Says whether all of a column's texts stood in JSON without quotes, as numbers and booleans do. This is learnt while
-// the records are read, so all copies of a schema share it. It is thread-safe.
+// Says whether all of a column's texts were JSON values without quotes, as numbers and booleans do. This is learnt
+// while the records are read, so all copies of a schema share it. It is thread-safe.
 class Quoting {
  public:
   // The numbers are stored.

@@ -126,9 +126,9 @@ constexpr auto kHints = std::to_array<Hint>({
 }  // namespace
 
 std::string hintFor(WordKind kind, std::string_view word) {
-  const std::string wanted = concat(" ", word.size() == 2 && word[0] == '-' ? std::string(word) : lowerCase(word), " ");
+  const std::string wanted = word.size() == 2 && word[0] == '-' ? std::string(word) : lowerCase(word);
   const auto* found = std::ranges::find_if(kHints, [&](const Hint& hint) {
-    return hint.kind == kind && !contains(word, " ") && contains(concat(" ", hint.words, " "), wanted);
+    return hint.kind == kind && !contains(word, " ") && isListed(wanted, hint.words);
   });
   return found == kHints.end() ? "" : concat("; ", found->advice);
 }

@@ -22,7 +22,7 @@ std::string canonicalOfSet(const std::vector<Expression>& items) {
   std::vector<std::string> texts;
   texts.reserve(items.size());
   for (const Expression& item : items) texts.push_back(item.canonical);
-  std::sort(texts.begin(), texts.end());
+  std::ranges::sort(texts);
   return join(texts, ";");
 }
 

@@ -16,8 +16,7 @@ struct Preset;
 
 struct QueryIdentity {
   std::string text;
-  // The identity that a state stores. It has --since and --until as typed if they move with the present, as an age
-  // does.
+  // The identity that a state stores. If --since or --until is relative, as in 1h, it has them as typed.
   std::string stateText;
   // The query's comparisons with a quoted text that would mean the same without its quotes.
   std::vector<std::shared_ptr<const Comparison>> needlesslyQuoted;

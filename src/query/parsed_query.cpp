@@ -78,7 +78,7 @@ void parseTimeOptions(ParsedQuery& query) {
   }
 }
 
-// Unlike a key, the value of --set may be a constant: a text in quotes, or a number that could be no column's.
+// Unlike a key, the value of --set may be a constant: a text in quotes, or a number that cannot be a column's number.
 Expression parseDefinedValue(Lexer& lexer, ParseContext& context) {
   const std::string_view text = trim(lexer.rest());
   const bool mayBeColumn = columnNumber(concat("c", text)) > 0;
@@ -235,12 +235,12 @@ WordItems parseWordOptions(const QuerySpec& spec, ParseContext& context) {
   std::vector<std::string> stopwords;
   if (!spec.stopwords.empty()) {
     for (std::string& line : context.files.readLines(spec.stopwords)) {
-      std::replace_if(line.begin(), line.end(), isSpace, ' ');
+      std::ranges::replace_if(line, isSpace, ' ');
       for (const std::string_view word : split(line, ' ')) stopwords.emplace_back(spec.lower ? lowerCase(word) : word);
     }
     options.stopwords = std::make_shared<TextSet>(stopwords.begin(), stopwords.end());
   }
-  options.needsUtf8 = spec.lower || spec.words || std::any_of(stopwords.begin(), stopwords.end(), isNonAsciiUtf8);
+  options.needsUtf8 = spec.lower || spec.words || std::ranges::any_of(stopwords, isNonAsciiUtf8);
   options.canonical = concat(options.source.canonical, spec.lower, spec.words, checksum(join(stopwords, " ")));
   return options;
 }

@@ -23,7 +23,7 @@ namespace {
 
 // --per and --pivot may name a key by the title that --by or the preset gives it.
 void resolveTitle(Key& key, const std::vector<Key>& titled) {
-  const auto found = std::find_if(titled.begin(), titled.end(), [&](const Key& other) {
+  const auto found = std::ranges::find_if(titled, [&](const Key& other) {
     return other.column.title != other.column.typed && other.column.title == key.column.typed;
   });
   if (found != titled.end()) key = *found;
@@ -56,7 +56,8 @@ ValueList valuesToScore(const Expression& when) {
                       {"others_pct", "share(others)"}}};
 }
 
-// A group has the records of both windows, so even `count` must ask which window each is in.
+// Repeats each aggregate and column for the earlier window of --compare. A group has the records of both windows, so
+// even `count` needs a condition.
 void addEarlierWindow(ValueList& list) {
   for (AggregateCall& call : list.calls) {
     if (call.aggregate.spec.kind == AggregateKind::kCount) call.aggregate.spec.kind = AggregateKind::kCountIf;
@@ -218,7 +219,7 @@ class Planner {
     if (query_.compare) addEarlierWindow(list);
     std::vector<AggregateArgument>& arguments = aggregate_.arguments;
     for (AggregateCall& call : list.calls) {
-      const auto same = std::find_if(arguments.begin(), arguments.end(), [&](const AggregateArgument& other) {
+      const auto same = std::ranges::find_if(arguments, [&](const AggregateArgument& other) {
         return other.kind == call.argument.kind && other.canonical == call.argument.canonical &&
                other.isOfEarlierWindow == call.argument.isOfEarlierWindow;
       });

@@ -76,7 +76,8 @@ class SeriesSplitter final : public CarriedValueSplitter {
         std::max(series_.order, function.within ? kByTime : (function.needsOrder() ? kByTimeIfLogged : kAny));
     over.canonical += concat(" as ", static_cast<int>(need = function.passesValueOn() ? need : needOf(function)));
     for (Expression& argument : over.arguments) {
-      // `first` and `last` take a value as it is, so a cast that only their user needs drops no record early.
+      // `first` and `last` pass a value on unchanged. A record is not dropped here for a cast that only the expression
+      // around them needs.
       const bool isPlain = function.passesValueOn() && argument.kind == Expression::Kind::kField;
       if (function.kind == SeriesFunction::Kind::kAggregate && !isPlain && !isComputedLater(argument))
         series_.carried[carry(argument, function.passesValueOn() ? Need::kAsItIs : need)].mustBeGood = true;
@@ -129,41 +130,36 @@ class SeriesSplitter final : public CarriedValueSplitter {
   std::string firstOver_;
 };
 
-// Deals the tests of a filter out to one filter before each array's Unnest stage, one after the last of those, and one
-// after the Series stage.
-class FilterDealer {
- public:
-  explicit FilterDealer(std::size_t arrays) : filters_(arrays + 2) {}
+// Adds each part of a condition that is joined by `and` to the list.
+void addConjuncts(const Expression& condition, std::vector<Expression>& conjuncts) {
+  if (condition.kind != Expression::Kind::kAll) return conjuncts.push_back(condition);
+  for (const Expression& part : condition.arguments) addConjuncts(part, conjuncts);
+}
 
-  std::vector<FilterStage> deal(const FilterStage& all, const Expression& recordTime) {
-    for (const Expression& value : all.required) filters_[placeOf(value)].required.push_back(value);
-    for (const Expression& condition : all.where) addCondition(condition);
-    for (const Expression& value : all.requiredOfKept)
-      filters_[std::max(placeOf(value), filters_.size() - 2)].requiredOfKept.push_back(value);
-    FilterStage& ofTime = filters_[placeOf(recordTime)];
-    ofTime.since = all.since;
-    ofTime.until = all.until;
-    ofTime.earlier = all.earlier;
-    return std::move(filters_);
-  }
-
- private:
-  void addCondition(const Expression& condition) {
-    if (condition.kind != Expression::Kind::kAll) return filters_[placeOf(condition)].where.push_back(condition);
-    for (const Expression& part : condition.arguments) addCondition(part);
-  }
-
-  [[nodiscard]] std::size_t placeOf(const Expression& expression) const {
-    std::size_t place = 0;
+// Splits a filter into one filter before each array's Unnest stage, one after the last of those, and one after the
+// Series stage. Each test goes to the first that has its fields.
+std::vector<FilterStage> pushDown(const FilterStage& all, std::size_t arrays, const Expression& recordTime) {
+  std::vector<FilterStage> filters(arrays + 2);
+  const auto indexFor = [arrays](const Expression& expression) {
+    std::size_t index = 0;
     expression.forEach([&](const Expression& part) {
-      if (part.kind == Expression::Kind::kArrayItem) place = std::max(place, part.column + 1);
-      if (part.kind == Expression::Kind::kOver) place = filters_.size() - 1;
+      if (part.kind == Expression::Kind::kArrayItem) index = std::max(index, part.column + 1);
+      if (part.kind == Expression::Kind::kOver) index = arrays + 1;
     });
-    return place;
-  }
-
-  std::vector<FilterStage> filters_;
-};
+    return index;
+  };
+  std::vector<Expression> conjuncts;
+  for (const Expression& condition : all.where) addConjuncts(condition, conjuncts);
+  for (const Expression& condition : conjuncts) filters[indexFor(condition)].where.push_back(condition);
+  for (const Expression& value : all.required) filters[indexFor(value)].required.push_back(value);
+  for (const Expression& value : all.requiredOfKept)
+    filters[std::max(indexFor(value), arrays)].requiredOfKept.push_back(value);
+  FilterStage& ofTime = filters[indexFor(recordTime)];
+  ofTime.since = all.since;
+  ofTime.until = all.until;
+  ofTime.earlier = all.earlier;
+  return filters;
+}
 
 void checkProject(ProjectStage& project, bool hasArrays) {
   project.isOfWholeRecords = false;
@@ -182,13 +178,13 @@ void addArraysAndSeries(Plan& plan, const ParsedQuery& query) {
   if (recordTime.has(Expression::Kind::kOver))
     failUsage("a series is in order of time, so the time cannot have `over`");
   const FilterStage all = std::get<FilterStage>(plan.stages.front());
-  std::vector<FilterStage> filters = FilterDealer(query.arrays.size()).deal(all, recordTime);
+  std::vector<FilterStage> filters = pushDown(all, query.arrays.size(), recordTime);
 
   SeriesStage series{.splitTime = all.earlier ? all.since : std::nullopt};
   SeriesSplitter splitter(series);
   std::vector<Stage> afterSeries(plan.recordStages().begin(), plan.recordStages().end());
   afterSeries.front() = filters.back();
-  // Only the stages that have an `over` can tell whether a --set with one is used.
+  // A --set with `over` may be unused. Splitting a copy of the stages shows whether a Series stage is needed.
   std::vector<Stage> split = afterSeries;
   for (Stage& stage : split) std::visit([&](auto& each) { splitter.splitStage(each); }, stage);
 

@@ -124,7 +124,7 @@ class SortParser {
         addSortColumn(schema_.columnAt(*column), isDescending);
       } else {
         Expression by = parseWholeExpression({"--sort", item}, context_, *resolver_);
-        // Levels sort by how grave they are, and not by their names.
+        // Levels sort by severity, and not by name.
         const bool isLevel = by.kind == Expression::Kind::kRowCall && by.rowFunction == RowFunction::kLevelOfSeverity;
         addSortColumn(isLevel ? Expression(by.arguments[0]) : std::move(by), isDescending);
       }
@@ -206,8 +206,7 @@ std::vector<Stage> stagesEndingIn(SortStage sort, const ResultSchema& schema) {
   WindowStage ofSeries;
   for (std::size_t key = 1; key < schema.keys.size(); ++key) ofSeries.partitions.keys.push_back(key);
 
-  // The window of a series comes just before the stage that computes its functions, since any other would undo its
-  // order.
+  // The window of running() and change() is the last before their stage, since another window would reorder the rows.
   std::vector<Stage> stages;
   if (fillsBuckets && !sort.pivot) stages.emplace_back(FillStage{});
   if (hasShares) stages.emplace_back(WindowStage{{keysOfShares(sort, schema), all}});

@@ -84,7 +84,7 @@ struct QuerySpec {
 
 // Ties an option's long name to its member of QuerySpec.
 struct SpecOption {
-  // Bits for the stages that are planned anew from the option when a stored result is finished.
+  // A stored result keeps an option if its Session or Sort stage must be planned again from it. These bits say which.
   enum StoredFor : std::uint8_t { kNotStored = 0, kSession = 1, kSort = 2, kBoth = kSession | kSort };
 
   std::string_view name;

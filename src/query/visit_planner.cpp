@@ -34,7 +34,7 @@ class VisitSplitter final : public CarriedValueSplitter {
   VisitSplitter(SessionStage& session, const ParsedQuery& query)
       : session_(session), recordTime_(query.context.recordTime()) {}
 
-  // The uses that need no cast share one carried value, so its spelling is decided once all of them are known.
+  // All uses of a value that need no cast share one carried value. This adapts it to them, once they are all known.
   void finish() {
     for (const auto& [column, needs] : needsOfUncast_) {
       Expression& value = session_.carried[column];
@@ -58,7 +58,7 @@ class VisitSplitter final : public CarriedValueSplitter {
     return dependsOnVisit(expression, recordTime_);
   }
 
-  // The values are packed by an expression, so arithmetic that changes nothing stands for a cast.
+  // The values are packed by an expression, which has no casts. So a value is cast by multiplying it by 1 or adding 0.
   std::size_t carry(Expression value, Need need) override {
     const bool isNumber = need == Need::kNumber || need == Need::kRanked;
     const bool isCast = isNumber || need == Need::kNumberOrTime || need == Need::kTime;

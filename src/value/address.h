@@ -17,8 +17,7 @@ struct Address {
   Uint128 bits = 0;
 
   [[nodiscard]] unsigned width() const { return isV6 ? 128 : 32; }
-  auto operator<=>(const Address&) const =
-      default;  // NOLINT(modernize-use-nullptr): it misreads the 0 that <=> implies
+  auto operator<=>(const Address&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the implied 0
 };
 
 std::optional<Address> parseAddress(std::string_view text);

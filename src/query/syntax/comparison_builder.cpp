@@ -241,8 +241,8 @@ void ComparisonBuilder::addFile(const Literal& path) {
 // A line of a list may hold several addresses, or one with a label after it.
 bool ComparisonBuilder::addAddresses(std::string_view line, const Literal& path) {
   std::string spaced(line);
-  std::replace_if(
-      spaced.begin(), spaced.end(), [](char c) { return isSpace(c) || c == ',' || c == ';'; }, ' ');
+  std::ranges::replace_if(
+      spaced, [](char c) { return isSpace(c) || c == ',' || c == ';'; }, ' ');
   std::vector<std::string_view> words = split(spaced, ' ');
   if (words.size() == 1 || !NetworkSet().add(words.front())) return false;
   for (const std::string_view word : words) {

@@ -110,9 +110,8 @@ class ConditionParser {
     for (const std::string_view backwards : {"=>", "=<"}) {
       if (lexer_.rest().starts_with(backwards)) lexer_.fail(concat("did you mean '", backwards[1], "='?"));
     }
-    const auto* found = std::find_if(kOperators.begin(), kOperators.end(), [this](const ComparisonSign& candidate) {
-      return lexer_.accept(candidate.symbol);
-    });
+    const auto* found =
+        std::ranges::find_if(kOperators, [this](const ComparisonSign& each) { return lexer_.accept(each.symbol); });
     const bool hasSymbol = found != kOperators.end();
     const bool negates = hasSymbol ? found->negates : lexer_.acceptWord("not");
     const bool isList = !hasSymbol && lexer_.acceptWord("in");

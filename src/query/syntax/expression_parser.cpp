@@ -220,7 +220,34 @@ class ValueParser {
   ValueParser(Parsing parsing, Names names) : parsing_(parsing), lexer_(parsing.lexer), names_(names) {}
 
   Expression sum() { return chain({{{"+", Function::kAdd}, {"-", Function::kSubtract}}}, &ValueParser::product); }
-  Expression operand() { return primary(); }
+
+  Expression primary() {
+    const std::size_t start = lexer_.offset();
+    if (lexer_.accept("(")) {
+      const Lexer::NestingGuard nesting(lexer_);
+      Expression inner = parseValue(parsing_, Names::kSpaced);
+      lexer_.expect(")");
+      return inner;
+    }
+    if (std::optional<std::string> text = lexer_.quoted("'\"")) return Expression::ofText(*std::move(text));
+    if (std::optional<std::string> name = lexer_.quoted("`")) {
+      if (name->empty()) lexer_.failAt(start, "expected a name between the backquotes");
+      return resolved({*std::move(name), start, lexer_.accept("?")});
+    }
+    if (std::optional<Expression> number = takeNumber()) return *std::move(number);
+    if (std::optional<Expression> known = parsing_.resolver.take(lexer_, parsing_.context)) return *std::move(known);
+
+    const std::string_view word = lexer_.operand();
+    if (word.empty())
+      lexer_.fail(concat("expected a field", lexer_.atEnd() && start == 0 ? "" : concat("; ", kOddNames)));
+    if (!lexer_.touchesBracket()) return name(start);
+    lexer_.expect("(");
+    if (word != "cs" && word != "sc") return parseCall(word, start, parsing_);
+    // W3C logs have field names such as cs(User-Agent).
+    lexer_.word();
+    lexer_.expect(")");
+    return resolved({std::string(lexer_.since(start)), start, lexer_.accept("?")});
+  }
 
  private:
   Expression product() {
@@ -252,34 +279,6 @@ class ValueParser {
     if (!lexer_.accept("-")) return primary();
     const Lexer::NestingGuard nesting(lexer_);
     return combined(Function::kSubtract, Expression::ofNumber({}), signedValue(), start);
-  }
-
-  Expression primary() {
-    const std::size_t start = lexer_.offset();
-    if (lexer_.accept("(")) {
-      const Lexer::NestingGuard nesting(lexer_);
-      Expression inner = parseValue(parsing_, Names::kSpaced);
-      lexer_.expect(")");
-      return inner;
-    }
-    if (std::optional<std::string> text = lexer_.quoted("'\"")) return Expression::ofText(*std::move(text));
-    if (std::optional<std::string> name = lexer_.quoted("`")) {
-      if (name->empty()) lexer_.failAt(start, "expected a name between the backquotes");
-      return resolved({*std::move(name), start, lexer_.accept("?")});
-    }
-    if (std::optional<Expression> number = takeNumber()) return *std::move(number);
-    if (std::optional<Expression> known = parsing_.resolver.take(lexer_, parsing_.context)) return *std::move(known);
-
-    const std::string_view word = lexer_.operand();
-    if (word.empty())
-      lexer_.fail(concat("expected a field", lexer_.atEnd() && start == 0 ? "" : concat("; ", kOddNames)));
-    if (!lexer_.touchesBracket()) return name(start);
-    lexer_.expect("(");
-    if (word != "cs" && word != "sc") return parseCall(word, start, parsing_);
-    // W3C logs have field names such as cs(User-Agent).
-    lexer_.word();
-    lexer_.expect(")");
-    return resolved({std::string(lexer_.since(start)), start, lexer_.accept("?")});
   }
 
   static bool takeFurtherWord(Lexer& lexer) {
@@ -342,7 +341,7 @@ Expression parseExpression(Parsing parsing, Names names) {
 
 Expression parseOperand(Parsing parsing) {
   const std::size_t start = parsing.lexer.offset();
-  return withoutLiteral(ValueParser(parsing, Names::kOneWord).operand(), start, parsing);
+  return withoutLiteral(ValueParser(parsing, Names::kOneWord).primary(), start, parsing);
 }
 
 Expression parseWholeExpression(Lexer lexer, ParseContext& context, Resolver& resolver) {
@@ -353,7 +352,7 @@ Expression parseWholeExpression(Lexer lexer, ParseContext& context, Resolver& re
 }
 
 void expectEndOfItem(Lexer& lexer, std::string_view alternatives) {
-  if (lexer.atEnd() || lexer.rest().starts_with(',')) return;
+  if (lexer.atEndOfItem()) return;
   lexer.fail(concat("expected ", alternatives,
                     lexer.startsWithComparison() ? "; a condition goes in if(COND,'yes','no') or count(COND)" : ""));
 }

@@ -29,6 +29,7 @@ class Lexer {
   std::string_view rest();
   std::size_t offset() { return text_.size() - rest().size(); }
   bool atEnd() { return rest().empty(); }
+  bool atEndOfItem() { return atEnd() || rest_.starts_with(','); }
   // Returns the text that has been taken since the offset `start`.
   [[nodiscard]] std::string_view since(std::size_t start) const;
 

@@ -28,7 +28,8 @@ void takePiece(Lexer& lexer) {
   }
 }
 
-// Returns false if the sum of a value over some buckets would pass for its value for all of them, and differ from that.
+// Returns whether running() may add the value up over buckets. It may not for a mean, a ratio or the like, whose sum
+// would look like the value for all of those buckets together, and be wrong.
 bool isAdditive(const Expression& value, const ResultSchema& schema) {
   using enum Expression::Kind;
   if (value.definition) return isAdditive(*value.definition, schema);
@@ -38,7 +39,7 @@ bool isAdditive(const Expression& value, const ResultSchema& schema) {
   }
   // The shares of a single series are all of the same total.
   if (value.kind == kRowCall && (value.rowFunction != RowFunction::kShare || schema.keys.size() > 1)) return false;
-  if (value.kind == kCall && value.function == Function::kDivide && value.arguments[1].kind != kLiteral) return false;
+  if (value.isCallOf(Function::kDivide) && value.arguments[1].kind != kLiteral) return false;
   const bool isCondition = value.kind >= kComparison;
   return isCondition ||
          std::ranges::all_of(value.arguments, [&](const Expression& each) { return isAdditive(each, schema); });
@@ -152,7 +153,7 @@ Expression ResultResolver::takeKeyWithOver(Lexer& lexer) const {
   return schema_.columnAt(*longest);
 }
 
-// A table of patterns shows these three, which come from aggregates that no column has.
+// A table of patterns also shows `level`, `first` and `last`, which come from hidden aggregates.
 std::optional<Expression> ResultResolver::columnOfPatterns(std::string_view name) const {
   const std::size_t trend = schema_.indexOf(AggregateKind::kTrend).value_or(0);
   if (trend == 0) return std::nullopt;
@@ -212,7 +213,7 @@ std::vector<std::string> listItems(std::string_view option, std::string_view lis
   if (lexer.atEnd()) return items;
   do {
     const std::size_t start = lexer.offset();
-    while (!lexer.atEnd() && !lexer.rest().starts_with(',')) takePiece(lexer);
+    while (!lexer.atEndOfItem()) takePiece(lexer);
     items.emplace_back(lexer.since(start));
   } while (lexer.accept(","));
   return items;

@@ -71,7 +71,7 @@ class AggregateParser {
   }
 
  private:
-  // In SQL, count(1) and sum(1) count rows, and here a number alone is a column.
+  // count(1) and sum(1) are refused, since they count rows in SQL, while here a number alone is a column.
   void rejectAmbiguousNumber() {
     Lexer ahead = lexer_;
     const std::string_view number = ahead.operand();
@@ -82,8 +82,8 @@ class AggregateParser {
                        ") for the column, or count for the number of records"));
   }
 
-  // In visits, the sum of a page view's field is over all page views. So is its condition, unless that is about the
-  // visit.
+  // In a query on visits, sum(f) of a page view's field adds up all of a visit's page views. Its `if` then tests each
+  // page view, unless the condition is about the visit.
   void sumOverPages() {
     Expression& value = argument_.expressions[0];
     const bool hasField = value.has(Expression::Kind::kField) || value.has(Expression::Kind::kArrayItem);
@@ -243,10 +243,6 @@ class EarlierWindowMapper {
   std::map<std::string, std::shared_ptr<const Expression>> definitions_;
 };
 
-Expression changeBetween(const Expression& current, const Expression& earlier) {
-  return rowCallOf(RowFunction::kChangeFromBefore, {current, earlier}, {KeyType::kNumber, Unit::kPercent});
-}
-
 std::vector<Quantity> parseEdges(Lexer& lexer) {
   std::vector<Quantity> edges;
   if (!lexer.rest().starts_with(','))
@@ -334,7 +330,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
   Lexer lexer("--agg", text);
   do {
     const std::size_t start = lexer.offset();
-    if (lexer.atEnd() || lexer.rest().starts_with(',')) lexer.fail("expected an aggregate");
+    if (lexer.atEndOfItem()) lexer.fail("expected an aggregate");
     if (Lexer(lexer).acceptCall("histogram")) {
       for (auto& [title, call] : parseHistogram({lexer, context})) {
         list.columns.push_back({title, call.aggregate.typed});
@@ -347,7 +343,7 @@ ValueList parseValueList(std::string_view text, ParseContext& context) {
     Lexer ahead = lexer;
     std::optional<AggregateCall> lone;
     if (startsWithAggregate(lexer)) lone = parseAggregate(ahead, context);
-    const bool isLone = lone && (ahead.atEnd() || ahead.rest().starts_with(',') || Lexer(ahead).acceptWord("as"));
+    const bool isLone = lone && (ahead.atEndOfItem() || Lexer(ahead).acceptWord("as"));
     if (isLone) lexer = ahead;
     Expression value =
         isLone ? collector.add(*std::move(lone)) : parseExpression({lexer, context, collector}, Names::kSpaced);
@@ -370,11 +366,14 @@ void resolveValues(ResultSchema& schema, bool isStored) {
   EarlierWindowMapper mapper(schema.aggregates.size() / 2);
   for (ValueColumn& value : std::exchange(schema.values, {})) {
     const auto lone = std::ranges::find(schema.aggregates, value.typed, &Aggregate::typed);
+    // With --compare, the columns come in threes: the value, its earlier value, and the change.
     const std::size_t place = schema.compare ? schema.values.size() % 3 : 0;
     if (place == 1) {
       value.expression = mapper.mapped(schema.values.back().expression);
     } else if (place == 2) {
-      value.expression = changeBetween(schema.values.end()[-2].expression, schema.values.back().expression);
+      value.expression = rowCallOf(RowFunction::kChangeFromBefore,
+                                   {schema.values.end()[-2].expression, schema.values.back().expression},
+                                   {KeyType::kNumber, Unit::kPercent});
     } else if (lone != schema.aggregates.end()) {
       value.expression = schema.aggregateAt(static_cast<std::size_t>(lone - schema.aggregates.begin()));
     } else {
