@@ -30,28 +30,33 @@
 namespace logmill {
 namespace {
 
-// `over` counts too, since a series is in order of time.
-bool hasCalendarCall(std::string_view option) {
-  return std::ranges::any_of(std::array{"date(", "hour(", "weekday(", "week(", "month(", "days(", "iso(", "over"},
-                             [option](auto call) { return contains(option, call); });
+// Returns whether the text has the word `over`, and not just a name that contains it, such as `turnover`.
+bool hasWordOver(std::string_view text) {
+  std::string spaced(text);
+  std::ranges::replace_if(spaced, std::not_fn(isAlphanumeric), ' ');
+  return isListed("over", spaced);
 }
 
-// Loading the local zone costs time and can fail, so it is loaded only if the query may involve a time.
+// Loading the local zone costs time and can fail, so it is loaded only if the query may involve a time. The parser
+// needs the zone, so this must judge from the text of the options, and may say yes when no time is involved.
 bool needsZone(const QuerySpec& spec) {
-  const auto mayHoldTime = [](const std::string& option) {
-    const std::string lower = lowerCase(option);
-    return contains(lower, "time") || contains(lower, "<") || contains(lower, ">") || hasCalendarCall(lower);
+  if (spec.operation == Operation::kCountVisits || spec.operation == Operation::kCountPatterns) return true;
+  if (!(spec.tz + spec.since + spec.until + spec.every + spec.timeField).empty()) return true;
+  std::string keys =
+      join(std::array{spec.by, spec.fields, spec.require, spec.field, spec.per, spec.pivot, spec.sort}, " ");
+  keys += " " + join(spec.each, " ");
+  std::string tests = spec.agg;
+  for (const auto* options : {&spec.set, &spec.when, &spec.where, &spec.having, &spec.failIf})
+    tests += " " + join(*options, " ");
+
+  const auto hasAny = [](const std::string& text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts,
+                               [lower = lowerCase(text)](std::string_view part) { return contains(lower, part); });
   };
-  const auto anyMay = [&](const std::vector<std::string>& options) {
-    return std::any_of(options.begin(), options.end(), mayHoldTime);
-  };
-  const std::string keys = lowerCase(
-      concat(join(spec.each, " "), spec.by, spec.fields, spec.require, spec.field, spec.per, spec.pivot, spec.sort));
-  return spec.operation == Operation::kCountVisits ||
-         !(spec.tz + spec.since + spec.until + spec.every + spec.timeField).empty() || hasCalendarCall(keys) ||
-         contains(keys, "if(") || mayHoldTime(spec.agg) || anyMay(spec.set) || anyMay(spec.when) ||
-         spec.operation == Operation::kCountPatterns || anyMay(spec.where) || anyMay(spec.having) ||
-         anyMay(spec.failIf);
+  const std::string all = concat(keys, " ", tests);
+  // A series is in order of time, so `over` needs the zone too.
+  return hasAny(all, {"date(", "hour(", "weekday(", "week(", "month(", "days(", "iso("}) ||
+         hasWordOver(lowerCase(all)) || hasAny(keys, {"if("}) || hasAny(tests, {"time", "<", ">"});
 }
 
 bool usesRate(const QuerySpec& spec) {
