@@ -93,7 +93,8 @@ class GeoIpDatabases::Database {
 
   void check(int status) const {
     if (status != MMDB_SUCCESS)
-      failFile(path_, concat("it is damaged, still packed, or no MaxMind DB file (", MMDB_strerror(status), ")"));
+      failFile(path_,
+               concat("it is damaged, still compressed, or not a MaxMind DB file (", MMDB_strerror(status), ")"));
   }
 
   std::string path_;

@@ -63,7 +63,8 @@ void Definitions::addWithDerived(const std::string& name, Expression value) {
     field.staticType.unit = byName.unit;
   field.staticType.isList |= byName.isList;
   field.staticType.isLevel |= byName.isLevel;
-  if (field.height > kMaxExpressionHeight) failUsage("--set: more than 1,024 fields are made from each other");
+  if (field.height > kMaxExpressionHeight)
+    failUsage("--set: a chain of fields that use each other is more than 1,024 levels deep");
   all_.push_back(field);
 
   for (const std::span<const Derivation> table : {derivations(), std::span<const Derivation>(kFurtherDerivations)}) {

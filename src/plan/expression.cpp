@@ -256,7 +256,7 @@ Expression Expression::named(std::string name, Expression definition) {
 
 void Expression::addArgument(Expression argument) {
   height = std::max(height, argument.height + 1);
-  if (height > kMaxExpressionHeight) failUsage("an expression has more than 1,024 operators within each other");
+  if (height > kMaxExpressionHeight) failUsage("an expression has more than 1,024 levels of operators");
   arguments.push_back(std::move(argument));
 }
 

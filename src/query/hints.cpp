@@ -20,7 +20,7 @@ using enum WordKind;
 
 constexpr auto kHints = std::to_array<Hint>({
     {kCommand, "grep egrep fgrep zgrep rg find", "use `logmill search PATTERN`"},
-    {kCommand, "logmill", "a file of arguments starts after the program's name"},
+    {kCommand, "logmill", "leave the word logmill out of a file of arguments"},
     {kCommand, "filter where", "use `logmill clean --where COND`"},
     {kCommand, "tail follow watch", "use `logmill clean --follow --from-end`, or any command with --follow"},
     {kCommand, "head cat print cut show", "use `logmill clean`, with --top N or --fields LIST"},
@@ -60,7 +60,7 @@ constexpr auto kHints = std::to_array<Hint>({
     {kOption, "--after", "use --since for a time, or -A N for the records after a match"},
     {kOption, "--before", "use --until for a time, or -B N for the records before a match"},
     {kOption, "--interval --bucket --span --step --window", "use --every, or --by 'bucket(FIELD)' for numbers"},
-    {kOption, "--tail --watch", "use --follow, and --from-end to leave out what is there"},
+    {kOption, "--tail --watch", "use --follow, and --from-end to skip the lines that are already there"},
     {kOption, "--json --jsonl --csv --tsv", "use --output-format for the result, or --format for the input"},
     {kOption, "--separator --sep", "use --delimiter"},
     {kOption, "--timezone --utc", "use --tz"},

@@ -18,7 +18,7 @@ std::string adviceFor(WordKind kind, std::string_view word, std::span<const std:
 
 // The two ways to aggregate an aggregate.
 inline constexpr std::string_view kNestedAggregateAdvice =
-    "there are two ways on:\n"
+    "you can do this in two ways:\n"
     "  add `over KEYS` for a field of each record:  logmill query --agg 'max(count over ip)'\n"
     "  or pipe the groups into a second logmill:    logmill query --by ip -O jsonl | logmill query --agg 'avg(count)'";
 

@@ -119,7 +119,7 @@ ArrayItems parseEach(const std::string& text, ParseContext& context) {
     if (items.separator->empty() || !lexer.accept(")")) lexer.fail("expected split(f,'SEP')");
   }
   if (items.source.has(Expression::Kind::kOver))
-    lexer.failAt(0, "items are made before series, so this cannot have `over`");
+    lexer.failAt(0, "--each cannot have `over`, because --each is applied first");
   items.name = lexer.acceptWord("as") ? parseName(lexer) : items.source.baseName();
   if (!lexer.atEnd()) lexer.fail("expected 'as NAME' or the end; give --each again for an array within the item");
   return items;
@@ -172,7 +172,9 @@ void parseDefinitions(ParsedQuery& query) {
 std::optional<Instant> parseGap(const std::string& text) {
   if (equalIgnoringCase(text, "none")) return std::nullopt;
   const std::optional<Instant> gap = parseAge(text.empty() ? "30m" : text);
-  if (!gap) failUsage(concat("--gap: ", quote(text), " is not a pause such as 30m or 1h30m, or none"));
+  if (!gap)
+    failUsage(
+        concat("--gap: ", quote(text), " is not a length of time; use one such as 30m or 1h30m, or the word none"));
   return gap;
 }
 

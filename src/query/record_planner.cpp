@@ -176,7 +176,7 @@ void addArraysAndSeries(Plan& plan, const ParsedQuery& query) {
   if (query.arrays.empty() && !query.usesOver()) return;
   const Expression recordTime = query.scan.timeField.value_or(Expression::ofRecordTime());
   if (recordTime.has(Expression::Kind::kOver))
-    failUsage("a series is in order of time, so the time cannot have `over`");
+    failUsage("the record's time cannot have `over`, because `over` sorts the records by that time");
   const FilterStage all = std::get<FilterStage>(plan.stages.front());
   std::vector<FilterStage> filters = pushDown(all, query.arrays.size(), recordTime);
 

@@ -41,7 +41,7 @@ class PivotResolver final : public ResultResolver {
  private:
   Expression resolveOther(const TypedName& name, const Lexer& lexer) override {
     if (!key_.mayHaveValue(name.text).value_or(true)) {
-      lexer.failAt(name.offset, concat(quote(name.text), " is no value of ", quote(key_.title),
+      lexer.failAt(name.offset, concat(quote(name.text), " is not a value of ", quote(key_.title),
                                        isStatusClass(name.text) ? "; --pivot 'class(status)' has such columns" : "",
                                        ", and ", unknownColumnText(name.text)));
     }

@@ -211,9 +211,11 @@ bool ComparisonBuilder::isBound(std::string_view word) const {
 void ComparisonBuilder::addFile(const Literal& path) {
   if (!context_.mayReadFiles)
     fail(path,
-         "is named by a stored result, or for one, so it is not read; give a test of a result as an option of its own");
+         "cannot be read here, because a stored result must not depend on a file; give the test as an option of its "
+         "own");
   const std::string extension = extensionOf(path.text);
-  if (isListed(extension, "json jsonl ndjson md")) fail(path, "is no list; give one value on each line, or TSV or CSV");
+  if (isListed(extension, "json jsonl ndjson md"))
+    fail(path, "is not a list; give one value on each line, or TSV or CSV");
   const std::vector<std::string> lines = context_.files.readLines(path.text);
   const std::optional<ListColumn> column = columnOfList(lines, extension, subject_.baseName());
   std::vector<std::string_view> cells;

@@ -198,7 +198,7 @@ class ConditionParser {
       }
     }
     if (size == 0) lexer_.fail("expected a value");
-    if (depth > 0) lexer_.fail("a value with a space or an odd bracket in it needs quotes");
+    if (depth > 0) lexer_.fail("a value with a space or an unmatched bracket in it needs quotes");
     if (const std::size_t at = rest.substr(0, size).find("&&"); at != kNotFound)
       lexer_.failAt(start + at, "did you mean 'and'?");
     return {std::string(lexer_.take(size)), /*isQuoted=*/false, start};

@@ -55,7 +55,8 @@ bool dependsOnVisit(const Expression& expression, const Expression& recordTime) 
 
 std::string Resolver::unknownFunctionText(std::string_view name) const {
   return concat("unknown function ", quote(name), adviceFor(WordKind::kFunction, name, functionNames()),
-                "\nThe functions are ", join(functionNames(), ", "), "; a field's odd name goes in `backquotes`");
+                "\nThe functions are ", join(functionNames(), ", "),
+                "; put a field's name in `backquotes` if it has special characters");
 }
 
 Resolver& fieldResolver() {

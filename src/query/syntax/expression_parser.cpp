@@ -85,8 +85,8 @@ class CallParser {
       case kPlaces:
         return addWhole(-kDecimalPlaces, kDecimalPlaces, "a number of places from -9 to 9");
       case kPosition:
-        addWhole(-INT32_MAX, INT32_MAX, "a place that counts from 1, or back from -1");
-        if (constants_.numbers.back() == 0) fail(lexer_.offset() - 1, "places count from 1, or back from -1");
+        addWhole(-INT32_MAX, INT32_MAX, "a position that counts from 1, or back from -1");
+        if (constants_.numbers.back() == 0) fail(lexer_.offset() - 1, "positions count from 1, or back from -1");
         return;
       case kLength:
         return addWhole(1, INT32_MAX, "a length of 1 or more");
@@ -98,7 +98,7 @@ class CallParser {
   }
 
   [[noreturn]] void fail(std::size_t offset, std::string_view problem) const {
-    lexer_.failAt(offset, concat(problem, "; it is ", info_.usage));
+    lexer_.failAt(offset, concat(problem, "; the syntax is ", info_.usage));
   }
 
   Expression resolved(std::string name) {
@@ -206,7 +206,7 @@ Expression parseCall(std::string_view name, std::size_t start, Parsing parsing) 
   parsing.lexer.failAt(start, parsing.resolver.unknownFunctionText(name));
 }
 
-constexpr std::string_view kOddNames = "an odd name, such as one that holds + * or /, goes in `backquotes`";
+constexpr std::string_view kOddNames = "a name with special characters, such as + * or /, goes in `backquotes`";
 
 struct ArithmeticSign {
   std::string_view symbol;
@@ -320,11 +320,14 @@ Expression withoutLiteral(Expression value, std::size_t start, Parsing parsing) 
   const Lexer& lexer = parsing.lexer;
   if (value.kind != Expression::Kind::kLiteral) return value;
   if (!value.number)
-    lexer.failAt(start, "expected a field; an odd name goes in `backquotes`, and a fixed key is 'text' as NAME");
+    lexer.failAt(
+        start,
+        "expected a field; a name with special characters goes in `backquotes`, and a fixed key is 'text' as NAME");
   if (value.name.empty()) {
     lexer.failAt(
-        start, concat("this is the same for every row, since in arithmetic a number is a number; column 2 is c2, and ",
-                      kOddNames));
+        start,
+        concat("this is the same for every row, since a number in arithmetic is not a column; column 2 is c2, and ",
+               kOddNames));
   }
   const bool isColumn = isDigits(value.name) && !parsing.resolver.knows(value.name, parsing.context);
   return parsing.resolver.resolve({concat(isColumn ? "c" : "", value.name), start}, lexer, parsing.context);

@@ -109,7 +109,7 @@ std::optional<Expression> ResultResolver::takeRowCall(Lexer& lexer, ParseContext
   using enum RowFunction;
   const auto function = static_cast<RowFunction>(found - kRowFunctionNames.begin());
   if (function == kShare && usesRowFunction(argument, {kShare, kRunning, kChange, kRate}))
-    lexer.failAt(start, "share() cannot be of share(), running(), change() or rate()");
+    lexer.failAt(start, "share() cannot contain share(), running(), change() or rate()");
   if (function == kRunning && !context.isStored() && !isAdditive(argument, schema_)) {
     lexer.failAt(start,
                  "running() adds up rows, which is right only for counts and sums; for a running mean, write "
@@ -146,7 +146,7 @@ Expression ResultResolver::takeKeyWithOver(Lexer& lexer) const {
   }
   if (!longest) {
     lexer.fail(
-        "`over` gives a field of each record, and no value of a group; put it in --by or --where, or inside an "
+        "`over` gives a field of each record, and not a value of a group; put it in --by or --where, or inside an "
         "aggregate, as in max(count over ip)");
   }
   lexer.take(keys[*longest].typed.size());
@@ -183,7 +183,7 @@ std::string ResultResolver::unknownColumnText(std::string_view name) const {
   std::vector<std::string> titles = schema_.titles();
   if (columnOfPatterns("level")) titles.insert(titles.end(), {"level", "first", "last"});
   return concat("no output column is named ", quote(name),
-                columnNumber(name) > 0 ? "; a number is a column of the input, and no place in the result"
+                columnNumber(name) > 0 ? "; a number is a column of the input, and not a column of the result"
                                        : suggestion(name, titles),
                 "\nThe columns are: ", printable(join(titles, ", ")));
 }
@@ -199,7 +199,7 @@ std::string ResultResolver::unknownFunctionText(std::string_view name) const {
 
 void checkFitsSchema(const Expression& expression, const ResultSchema& schema) {
   if (!schema.every && usesRowFunction(expression, {RowFunction::kRunning, RowFunction::kChange}))
-    failUsage("running() and change() go from bucket to bucket, so they need --every");
+    failUsage("running() and change() work on time buckets, so they need --every");
   if (!schema.every && !schema.period.withBothEnds() && usesRowFunction(expression, {RowFunction::kRate}))
     failUsage("rate() needs a length of time: --every, or --since with --until, or an age such as --since 5m");
   forEachInSeconds(expression, [](const Expression& part) {

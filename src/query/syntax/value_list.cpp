@@ -210,7 +210,7 @@ class ValueResolver final : public ResultResolver {
     }
     const std::string advice = adviceFor(WordKind::kAggregate, word, names);
     lexer.failAt(name.offset,
-                 concat(quote(name.text), " is no aggregate and no earlier column",
+                 concat(quote(name.text), " is not an aggregate or an earlier column",
                         contains(word, "-") ? "; to subtract, put spaces around the -"
                                             : (advice.empty() ? concat("; a field goes inside one, as in sum(",
                                                                        printable(name.text), ")")
