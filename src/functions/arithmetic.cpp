@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -13,8 +11,6 @@
 #include "base/text/text.h"
 #include "value/calendar.h"
 #include "value/column.h"
-#include "value/decimal.h"
-#include "value/number.h"
 #include "value/timestamp.h"
 
 namespace logmill {

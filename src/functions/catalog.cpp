@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <optional>
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "base/arena.h"
 #include "base/rows.h"
 #include "base/text/text.h"
-#include "value/column.h"
 #include "value/decimal.h"
-#include "value/level.h"
 
 namespace logmill {
 

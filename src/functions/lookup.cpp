@@ -1,7 +1,5 @@
 #include "functions/lookup.h"
 
-#include <span>
-
 #include "base/arena.h"
 #include "base/rows.h"
 #include "base/text/text.h"

@@ -8,7 +8,6 @@
 
 #include "base/hash.h"
 #include "base/text/text.h"
-#include "base/text/utf8.h"
 #include "functions/mask.h"
 #include "functions/mask_syntax.h"
 

@@ -1,7 +1,6 @@
 #include "functions/pack.h"
 
 #include <algorithm>
-#include <span>
 #include <string>
 
 #include "base/rows.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "base/bytes.h"

@@ -3,7 +3,6 @@
 #include <absl/time/civil_time.h>
 
 #include <algorithm>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>

@@ -5,10 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <utility>
 #include <vector>
 
-#include "base/arena.h"
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/limits.h"

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <numeric>
 #include <optional>
-#include <span>
 
 #include "base/arena.h"
 #include "base/limits.h"

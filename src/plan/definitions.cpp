@@ -1,10 +1,7 @@
 #include "plan/definitions.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
-#include <span>
-#include <string>
 #include <utility>
 
 #include "base/error.h"
@@ -15,7 +12,6 @@
 #include "format/schema.h"
 #include "functions/catalog.h"
 #include "functions/geoip.h"
-#include "plan/expression.h"
 #include "value/column.h"
 
 namespace logmill {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/error.h"
@@ -16,9 +13,6 @@
 #include "base/text/utf8.h"
 #include "format/field.h"
 #include "functions/secrets.h"
-#include "plan/comparison.h"
-#include "value/column.h"
-#include "value/decimal.h"
 
 namespace logmill {
 namespace {

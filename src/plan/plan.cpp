@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "plan/expression.h"
-
 namespace logmill {
 namespace {
 

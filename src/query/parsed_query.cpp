@@ -18,13 +18,11 @@
 #include "functions/escapes.h"
 #include "functions/geoip.h"
 #include "plan/definitions.h"
-#include "plan/expression.h"
 #include "query/syntax/comparison_builder.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/result_resolver.h"
 #include "query/syntax/units.h"
-#include "query/syntax/value_list.h"
 #include "value/number.h"
 
 namespace logmill {

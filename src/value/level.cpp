@@ -1,7 +1,6 @@
 #include "value/level.h"
 
 #include <charconv>
-#include <optional>
 
 #include "base/text/text.h"
 

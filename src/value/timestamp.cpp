@@ -1,7 +1,6 @@
 #include "value/timestamp.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <ctime>
 #include <utility>

@@ -1,7 +1,5 @@
 #include "value/written_time.h"
 
-#include <algorithm>
-#include <array>
 #include <span>
 #include <utility>
 

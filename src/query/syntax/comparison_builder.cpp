@@ -19,7 +19,6 @@
 #include "output/escape.h"
 #include "output/sink.h"
 #include "pattern/regex.h"
-#include "plan/expression.h"
 #include "query/syntax/units.h"
 #include "value/address.h"
 #include "value/decimal.h"

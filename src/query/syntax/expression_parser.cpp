@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,9 +15,7 @@
 #include "functions/escapes.h"
 #include "input/transcode.h"
 #include "plan/comparison.h"
-#include "plan/expression.h"
 #include "query/syntax/condition_parser.h"
-#include "query/syntax/lexer.h"
 #include "query/syntax/lookup_table.h"
 #include "query/syntax/units.h"
 #include "value/decimal.h"

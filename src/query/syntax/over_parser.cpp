@@ -4,7 +4,6 @@
 #include <memory>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "aggregate/aggregate_function.h"
 #include "base/limits.h"

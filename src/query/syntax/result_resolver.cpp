@@ -7,7 +7,6 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "format/field.h"
-#include "plan/expression.h"
 #include "query/hints.h"
 #include "query/syntax/expression_parser.h"
 #include "query/syntax/over_parser.h"

@@ -5,8 +5,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "aggregate/aggregate_function.h"
@@ -22,7 +20,6 @@
 #include "query/syntax/comparison_builder.h"
 #include "query/syntax/condition_parser.h"
 #include "query/syntax/expression_parser.h"
-#include "query/syntax/lexer.h"
 #include "query/syntax/over_parser.h"
 #include "query/syntax/result_resolver.h"
 #include "query/syntax/units.h"
