@@ -210,7 +210,7 @@ bool ComparisonBuilder::isBound(std::string_view word) const {
 void ComparisonBuilder::addFile(const Literal& path) {
   if (!context_.mayReadFiles)
     fail(path,
-         "cannot be read here, because a stored result must not depend on a file; give the test as an option of its "
+         "is not read, because a stored result must not depend on a file; give the test as an option of its "
          "own");
   const std::string extension = extensionOf(path.text);
   if (isListed(extension, "json jsonl ndjson md"))
