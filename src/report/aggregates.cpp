@@ -38,6 +38,7 @@ std::unique_ptr<Aggregation> within(std::optional<Bucket> period, Aggregation& b
   return kept;
 }
 
+// The id of a hidden panel that counts the durations whose unit is not known.
 constexpr std::string_view kWithoutUnit = "without-unit";
 
 class NoOpOperator final : public Operator {
@@ -58,6 +59,26 @@ PanelSpec daysOf(const PanelSpec& timeline) {
 std::unique_ptr<Operator> ReportAggregates::WithoutUnit::bind(RecordBinder& binder, std::size_t worker) {
   const std::optional<Field> duration = binder.schema().find("duration");
   return duration && duration->secondsExponent != 0 ? inner_.bind(binder, worker) : std::make_unique<NoOpOperator>();
+}
+
+std::unique_ptr<Operator> ReportAggregates::FilesUsed::bind(RecordBinder& binder, std::size_t /*worker*/) {
+  class NameCollector final : public Operator {
+   public:
+    NameCollector(FilesUsed& files, const RecordBinder& ofFile) : files_(files), binder_(ofFile) {}
+
+    void take(RowStates& states, Arena& /*scratch*/) override {
+      if (states.rows.empty() || binder_.origin().name == latest_) return;
+      latest_ = binder_.origin().name;
+      const std::lock_guard lock(files_.mutex);
+      files_.names.insert(latest_);
+    }
+
+   private:
+    FilesUsed& files_;
+    const RecordBinder& binder_;
+    std::string latest_;
+  };
+  return std::make_unique<NameCollector>(*this, binder);
 }
 
 ReportAggregates::ReportAggregates(const ReportQueries& queries, Catalog catalog, std::string every,
@@ -146,7 +167,7 @@ Panel ReportAggregates::computePanel(PanelQuery& query, bool isLast) {
   return panelFromGroups(query.panel, query.plan.schema(), query.plan.sort(), *groups);
 }
 
-// The visit fragments that are kept for the entry pages hold all that the other panels of visits need.
+// All panels of visits are computed from the page views that the first of them, the entry pages, has kept.
 void ReportAggregates::addVisits(ReportResult& result) {
   std::vector<const PanelSpec*> panels;
   std::vector<Plan> plans;
@@ -205,8 +226,8 @@ void ReportAggregates::addSeries(ReportResult& result) {
   const Bucket whole = periodOf(traffic);
   const std::optional<Bucket> period = traffic.size() < allDays.size() ? std::optional(whole) : std::nullopt;
   result.period = whole;
-  result.outliers = wholeCountOf(result.totals.rows.front().values.front().number);
-  for (const PanelRow& day : traffic) result.outliers -= wholeCountOf(day.values.front().number);
+  result.outliers = wholeCountOf(result.totals.rows.front().records());
+  for (const PanelRow& day : traffic) result.outliers -= wholeCountOf(day.records());
 
   const Bucket asked =
       period ? Bucket() : planOf(catalog_.totals).storedSchema().period.withBothEnds().value_or(Bucket());
@@ -218,11 +239,9 @@ void ReportAggregates::addSeries(ReportResult& result) {
       result.panels.emplace_back(series(find("hours")->panel, covered, *bucketsOf(find("hours")->panel, covered)));
   const auto busiestInWords = [this](std::span<const PanelRow> rows, std::string_view layout, std::string_view noun) {
     const PanelRow& row = busiestOf(rows);
-    const auto asBusy = std::ranges::count(rows, row.values.front().number,
-                                           [](const PanelRow& other) { return other.values.front().number; });
+    const auto asBusy = std::ranges::count(rows, row.records(), &PanelRow::records);
     return concat(
-        readableTime(row.key.wallClock, layout), ", with ",
-        counted(wholeCountOf(row.values.front().number), catalog_.record),
+        readableTime(row.key.wallClock, layout), ", with ", counted(wholeCountOf(row.records()), catalog_.record),
         asBusy > 1 ? concat("; ", counted(static_cast<std::uint64_t>(asBusy - 1), noun), " had as many") : "");
   };
   const bool spansYears = traffic.front().key.wallClock.year() != traffic.back().key.wallClock.year();
@@ -238,7 +257,7 @@ void ReportAggregates::addSeries(ReportResult& result) {
 
 ReportResult ReportAggregates::result(bool isLast) {
   ReportResult result{computePanel(panelQueries_[0], isLast), computePanel(panelQueries_[1], isLast)};
-  if (result.totals.rows.front().values.front().number == 0) return result;
+  if (result.totals.rows.front().records() == 0) return result;
   if (PanelQuery* const query = find(kWithoutUnit))
     result.hasDurationsWithoutUnit = computePanel(*query, isLast).total("duration").number > 0;
   if (result.totals.column("first")) addSeries(result);

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <mutex>
+#include <set>
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
 #include "engine/aggregate_consumer.h"
@@ -18,7 +20,6 @@
 #include "plan/plan.h"
 #include "plan/result_schema.h"
 #include "query/parsed_query.h"
-#include "report/files_used.h"
 #include "report/panels/catalog.h"
 #include "report/panels/panel.h"
 #include "report/timeline_counter.h"
@@ -52,9 +53,11 @@ class ReportAggregates {
   // The first consumer counts all records, so the job's line counters come from it.
   std::vector<Consumer*> consumers();
   std::vector<StoredAggregation> tables();
-  [[nodiscard]] const FilesUsed& filesUsed() const { return filesUsed_; }
 
-  // These two may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
+  // These three may be called only between reads. After a call with `isLast`, nothing more can be read or stored.
+  [[nodiscard]] std::vector<std::string> filesUsed() const {
+    return {filesUsed_.names.begin(), filesUsed_.names.end()};
+  }
   void slideTo(const Period& window);
   ReportResult result(bool isLast);
 
@@ -78,9 +81,17 @@ class ReportAggregates {
     Consumer& inner_;
   };
 
+  // Collects the names of the files that have records of the report's kind, unlike an error.log beside a web log.
+  struct FilesUsed final : Consumer {
+    std::unique_ptr<Operator> bind(RecordBinder& binder, std::size_t worker) override;
+
+    std::mutex mutex;
+    std::set<std::string> names;
+  };
+
   [[nodiscard]] Plan planOf(const PanelSpec& panel) const;
   PanelQuery* find(std::string_view id);
-  Panel computePanel(PanelQuery& counted, bool isLast);
+  Panel computePanel(PanelQuery& query, bool isLast);
   void addVisits(ReportResult& result);
   std::unique_ptr<Aggregation> bucketsOf(const PanelSpec& panel, std::optional<Bucket> period);
   [[nodiscard]] Panel series(PanelSpec panel, std::optional<Bucket> period, Aggregation& buckets,

@@ -72,7 +72,7 @@ std::vector<std::string> sitesIn(std::string_view list) {
     std::string_view site = urlSite(trim(item), arena);
     consume(site, "*");
     consume(site, ".");
-    const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || isAmong(c, ".-_"); };
+    const auto isOfName = [](char c) { return isAlphanumeric(c) || isAmong(c, ".-_"); };
     if (site.empty() || !std::ranges::all_of(site, isOfName))
       failUsage(concat("--site: ", quote(item), " is not a domain such as example.com, in ASCII as a referer has it"));
     sites.emplace_back(site);
@@ -174,8 +174,8 @@ void Report::addCommands(ReportContent& content) const {
     if (droppedValues && (field == "time" || field.empty() || counters[Verdict::kBadNumber] > 0))
       shared.insert(shared.end(), {"--require", text});
   }
-  // A file of another kind is only dropped lines for the report, but would be an error for a query.
-  const std::vector<std::string> used = aggregates_.value().filesUsed().names();
+  // The report only drops the lines of another kind of log, but a query would fail on it. So such files are left out.
+  const std::vector<std::string> used = aggregates_.value().filesUsed();
   const bool hasOtherFiles =
       !content.isOfAllRuns && counters.dropped() > 0 && !used.empty() && used.size() < counters.files;
   const std::string files = shellFiles(hasOtherFiles ? used : request_.files);
@@ -216,7 +216,7 @@ std::string Report::pageBeforeRecords() const { return waitingPage(emptyContent(
 
 std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) {
   ReportResult result = aggregates_.value().result(isLast);
-  const bool hasRecords = result.totals.rows.front().values.front().number > 0;
+  const bool hasRecords = result.totals.rows.front().records() > 0;
   const auto hasField = [&](std::string_view field) {
     // A duration cannot be shown without its unit.
     if (field == "duration" && result.hasDurationsWithoutUnit) return false;
@@ -232,7 +232,7 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
   content.includesBots = hasRecords && job.preset().needsWebLog && !hasField("ua");
   if (job.state() != nullptr) {
     content.account.counters += job.state()->earlierCounters();
-    // The totals lack lost lines for good, so every later page tells of them.
+    // Lines that an earlier run lost never reach the totals, so every later page repeats the warning.
     if (std::string losses = job.state()->checkpoints().earlierLosses(); !losses.empty())
       content.warnings.push_back(std::move(losses));
   }

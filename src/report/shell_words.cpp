@@ -17,10 +17,10 @@ constexpr std::size_t kShortFileList = 60;
 constexpr std::size_t kLongestWords = 1000;
 constexpr std::size_t kLongestFiles = 8000;
 
-bool needsNoQuotes(char c) { return isLetter(c) || isDigit(c) || isAmong(c, "_-+=.,:/@%"); }
+bool needsNoQuotes(char c) { return isAlphanumeric(c) || isAmong(c, "_-+=.,:/@%"); }
 
 std::string shellWord(std::string_view word) {
-  if (!word.empty() && std::all_of(word.begin(), word.end(), needsNoQuotes)) return std::string(word);
+  if (!word.empty() && std::ranges::all_of(word, needsNoQuotes)) return std::string(word);
   const bool plain = printable(word) == word;
   std::string quoted;
   for (const char c : word) {
@@ -50,7 +50,7 @@ std::string patternFor(std::span<const std::string> files) {
     while (!file.substr(start.size()).ends_with(end)) end.remove_prefix(1);
   }
   std::vector<std::string> sorted(files.begin(), files.end());
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
   if (!expandsTo(concat(start, "*", end), sorted)) return {};
   return concat(start.empty() ? "" : shellWord(start), "*", end.empty() ? "" : shellWord(end));
 }
@@ -59,7 +59,7 @@ std::string patternFor(std::span<const std::string> files) {
 
 std::string shellWords(std::span<const std::string> words) {
   std::vector<std::string> quoted(words.size());
-  std::transform(words.begin(), words.end(), quoted.begin(), shellWord);
+  std::ranges::transform(words, quoted.begin(), shellWord);
   return join(quoted, " ");
 }
 

@@ -7,12 +7,17 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
+#include <cstdint>
+#include <map>
+#include <utility>
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "report/html/formatting.h"
-#include "report/html/time_axis.h"
+#include "value/calendar.h"
 #include "value/column.h"
+#include "value/decimal.h"
 
 namespace logmill {
 namespace {
@@ -68,6 +73,69 @@ std::string valueAxis(double top, Unit unit) {
   return svg;
 }
 
+// A distance between the labels of a time axis, in seconds or in months.
+struct TickStep {
+  std::int64_t seconds;
+  std::int64_t months;
+  std::string_view layout;
+
+  // Returns the number of the step that contains `time`. Steps count from a Monday, so that weeks begin on Monday.
+  [[nodiscard]] std::int64_t period(absl::CivilSecond time) const {
+    if (months > 0) return floorDivide(absl::CivilMonth(time) - absl::CivilMonth(2000), months);
+    return floorDivide(time - absl::CivilSecond(2001), seconds);
+  }
+};
+
+constexpr std::int64_t kMinute = 60;
+constexpr std::int64_t kHour = 3600;
+constexpr std::int64_t kDay = kSecondsPerDay;
+constexpr auto kTickSteps = std::to_array<TickStep>({
+    {5, 0, "%H:%M:%S"},
+    {15, 0, "%H:%M:%S"},
+    {kMinute, 0, "%H:%M"},
+    {2 * kMinute, 0, "%H:%M"},
+    {5 * kMinute, 0, "%H:%M"},
+    {15 * kMinute, 0, "%H:%M"},
+    {30 * kMinute, 0, "%H:%M"},
+    {kHour, 0, "%H:%M"},
+    {2 * kHour, 0, "%H:%M"},
+    {3 * kHour, 0, "%H:%M"},
+    {6 * kHour, 0, "%H:%M"},
+    {12 * kHour, 0, "%H:%M"},
+    {kDay, 0, "%a %-d"},
+    {2 * kDay, 0, "%-d %b"},
+    {4 * kDay, 0, "%-d %b"},
+    {7 * kDay, 0, "%-d %b"},
+    {14 * kDay, 0, "%-d %b"},
+    {0, 1, "%b %Y"},
+    {0, 3, "%b %Y"},
+    {0, 6, "%b %Y"},
+    {0, 12, "%Y"},
+    {0, 24, "%Y"},
+    {0, 60, "%Y"},
+    {0, 120, "%Y"},
+});
+
+struct TimeTick {
+  std::size_t bucket;
+  std::string label;
+};
+
+// Returns labels for at most `most` of the buckets, at round times.
+std::vector<TimeTick> timeTicks(std::span<const absl::CivilSecond> starts, std::size_t most) {
+  for (const TickStep& step : kTickSteps) {
+    std::vector<TimeTick> ticks;
+    for (std::size_t at = 0; at < starts.size() && ticks.size() <= most; ++at) {
+      const absl::CivilSecond start = starts[at];
+      if (step.period(start) == step.period(at > 0 ? starts[at - 1] : start - 1)) continue;
+      const bool namesDay = step.layout.starts_with("%H") && isMidnight(start);
+      ticks.push_back({at, readableTime(start, namesDay ? "%-d %b" : step.layout)});
+    }
+    if (ticks.size() <= most) return ticks;
+  }
+  return {};
+}
+
 std::string timeAxis(std::span<const absl::CivilSecond> starts, std::string_view style, std::size_t mostTicks) {
   std::string svg;
   for (const TimeTick& tick : timeTicks(starts, mostTicks)) {
@@ -88,7 +156,7 @@ std::string timeOfPeak(const Series& series, std::span<const absl::CivilSecond> 
 
 std::string draw(const Chart& chart, std::span<const absl::CivilSecond> starts) {
   const Series& heights = chart.layers.front().heights;
-  const auto peak = std::max_element(heights.begin(), heights.end());
+  const auto peak = std::ranges::max_element(heights);
   const double top = axisTop(*peak, chart.unit);
   std::string summary = chart.summary;
   if (summary.empty()) {
@@ -118,7 +186,7 @@ Series seriesOf(const Panel& panel, std::size_t column) {
 
 template <typename Combine>
 Series combined(Series series, const Series& other, Combine combine) {
-  std::transform(series.begin(), series.end(), other.begin(), series.begin(), combine);
+  std::ranges::transform(series, other, series.begin(), combine);
   return series;
 }
 
@@ -156,6 +224,72 @@ std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSe
   return charts;
 }
 
+constexpr std::size_t kDays = 7;
+constexpr std::size_t kHours = 24;
+constexpr int kShades = 8;  // The style sheet defines shade0, for no records, up to shade8.
+
+// The mean for each (weekday, hour). An hour that the log does not cover has no entry, which differs from a mean of 0.
+using Week = std::map<std::pair<std::size_t, std::size_t>, Decimal>;
+
+// Returns the day of the week, with 0 for Monday.
+std::size_t weekdayIndex(absl::CivilSecond time) { return static_cast<std::size_t>(absl::GetWeekday(time)); }
+
+std::string weekdayName(std::size_t index) {
+  constexpr absl::CivilDay kMonday(2001, 1, 1);
+  return readableTime(kMonday + static_cast<absl::civil_diff_t>(index), "%a");
+}
+
+// Computes the means to six decimal places, as `avg` does.
+Week meansOf(const Panel& hours) {
+  constexpr Decimal kMillionth = kDecimalOne / 1'000'000;
+  Week week;
+  Week counts;
+  for (const PanelRow& row : hours.rows) {
+    const std::pair cell(weekdayIndex(row.key.wallClock), static_cast<std::size_t>(row.key.wallClock.hour()));
+    week[cell] += row.records();
+    ++counts[cell];
+  }
+  for (auto& [cell, mean] : week) mean = divideRounding(mean, counts[cell] * kMillionth) * kMillionth;
+  return week;
+}
+
+std::string hourName(std::size_t hour) { return concat(hour < 10 ? "0" : "", hour); }
+
+std::string meanText(Decimal mean) { return readableNumber(toDouble(mean), Unit::kNone); }
+
+// Maps a mean to a shade. The scale spans the nonzero means, without the lowest and highest twentieth. So differences
+// show on a site that is always busy, and a few unusual hours, such as the log's first, do not flatten the rest.
+class ShadeScale {
+ public:
+  explicit ShadeScale(const Week& week) {
+    std::vector<Decimal> means;
+    for (const auto& [cell, mean] : week) {
+      if (mean > 0) means.push_back(mean);
+    }
+    std::ranges::sort(means);
+    const std::size_t trimmed = means.size() / 20;
+    least_ = means.at(trimmed);
+    most_ = means.at(means.size() - 1 - trimmed);
+  }
+
+  [[nodiscard]] int shadeOf(Decimal mean) const {
+    if (mean == 0) return 0;
+    if (mean < least_ || mean > most_) return mean < least_ ? 1 : kShades;
+    return least_ == most_ ? kShades / 2
+                           : 1 + static_cast<int>(divideRounding((mean - least_) * (kShades - 1), most_ - least_));
+  }
+
+  [[nodiscard]] std::string legend() const {
+    std::string html = concat(R"(<p class="scale">≤ )", meanText(least_));
+    for (int shade = 1; shade <= kShades; ++shade) html += concat(R"(<i class="shade)", shade, R"("></i>)");
+    return concat(html, "≥ ", meanText(most_), "</p>");
+  }
+
+ private:
+  Decimal least_ = 0;
+  Decimal most_ = 0;
+};
+
 }  // namespace
 
 std::string timelineCharts(const Panel& timeline) {
@@ -163,6 +297,27 @@ std::string timelineCharts(const Panel& timeline) {
   std::string html = R"(<div class="charts">)";
   for (const Chart& chart : chartsOf(timeline, starts)) html += draw(chart, starts);
   return html + "</div>";
+}
+
+std::string heatMap(const Panel& hours, std::string_view record) {
+  const Week week = meansOf(hours);
+  const ShadeScale scale(week);
+  std::string html = R"(<table class="heat"><thead><tr><th></th>)";
+  for (std::size_t hour = 0; hour < kHours; hour += 3) html += concat(R"(<th colspan="3">)", hourName(hour), "</th>");
+  html += "</tr></thead><tbody>\n";
+  for (std::size_t day = 0; day < kDays; ++day) {
+    html += concat("<tr><th>", weekdayName(day), "</th>");
+    for (std::size_t hour = 0; hour < kHours; ++hour) {
+      const auto found = week.find({day, hour});
+      html += found == week.end() ? "<td></td>"
+                                  : concat(R"(<td class="shade)", scale.shadeOf(found->second), R"(" data-value=")",
+                                           decimalText(found->second), R"(" title=")", weekdayName(day), " ",
+                                           hourName(hour), ":00: ", meanText(found->second), " ", record,
+                                           found->second == kDecimalOne ? "" : "s", R"( on average"></td>)");
+    }
+    html += "</tr>\n";
+  }
+  return concat(html, "</tbody></table>", scale.legend());
 }
 
 }  // namespace logmill

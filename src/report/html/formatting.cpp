@@ -7,9 +7,25 @@
 
 #include "base/text/printable.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace logmill {
 namespace {
+
+std::string htmlCharacter(std::string_view bytes) {
+  switch (bytes.front()) {
+    case '&':
+      return "&amp;";
+    case '<':
+      return "&lt;";
+    case '>':
+      return "&gt;";
+    case '"':
+      return "&#34;";
+    default:
+      return printable(bytes);
+  }
+}
 
 std::string fixedPoint(double value, int places) {
   std::array<char, 64> digits{};
@@ -33,6 +49,18 @@ std::string readablePercent(double percent) {
 }
 
 }  // namespace
+
+std::string htmlText(std::string_view text, std::size_t mostBytes) {
+  std::string html;
+  while (!text.empty()) {
+    const std::size_t size = firstCharacter(text).size;
+    const std::string character = htmlCharacter(text.substr(0, size));
+    if (html.size() + character.size() > mostBytes) return html + "…";
+    html += character;
+    text.remove_prefix(size);
+  }
+  return html;
+}
 
 std::string rounded(double value, int places) {
   std::string text = fixedPoint(value, places);
@@ -60,6 +88,22 @@ std::string axisNumber(double value, Unit unit) {
   std::size_t scale = 0;
   for (; value >= 1000 && scale + 1 < kCounts.size(); ++scale) value /= 1000;
   return rounded(value, 1) + (unit == Unit::kBytes ? kSizes : kCounts).at(scale);
+}
+
+std::vector<absl::CivilSecond> bucketStarts(const Panel& timeline) {
+  std::vector<absl::CivilSecond> starts;
+  starts.reserve(timeline.rows.size());
+  for (const PanelRow& row : timeline.rows) starts.push_back(row.key.wallClock);
+  return starts;
+}
+
+std::string_view bucketLayout(std::span<const absl::CivilSecond> starts) {
+  const auto all = [&](auto holds) { return std::ranges::all_of(starts, holds); };
+  const bool spansYears = starts.front().year() != starts.back().year();
+  if (!all([](absl::CivilSecond time) { return time.second() == 0; }))
+    return spansYears ? "%a %-d %b %Y %H:%M:%S" : "%a %-d %b %H:%M:%S";
+  if (!all(isMidnight) || starts.size() == 1) return spansYears ? "%a %-d %b %Y %H:%M" : "%a %-d %b %H:%M";
+  return all([](absl::CivilSecond time) { return time.day() == 1; }) ? "%b %Y" : "%a %-d %b %Y";
 }
 
 }  // namespace logmill

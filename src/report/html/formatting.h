@@ -1,4 +1,5 @@
-// Formats numbers and times for the reader of the report. The page always holds a number's exact value as well.
+// Formats texts, numbers and times for the report's page. Every text that comes from a log or from the user enters the
+// page through `htmlText`. The page always holds a number's exact value as well as the rounded one.
 #pragma once
 
 #include <absl/time/time.h>
@@ -6,10 +7,18 @@
 #include <string>
 #include <string_view>
 
+#include <span>
+#include <vector>
 #include "report/panels/panel.h"
 #include "value/column.h"
 
 namespace logmill {
+
+inline constexpr std::size_t kLongestHtmlText = 320;
+
+// Escapes any bytes for use in an element or a quoted attribute, and spells out control bytes. Output beyond
+// `mostBytes` is replaced by an ellipsis, which is what bounds the size of the page.
+std::string htmlText(std::string_view text, std::size_t mostBytes = kLongestHtmlText);
 
 // Formats a number rounded to `places` decimal places, without trailing zeros.
 std::string rounded(double value, int places);
@@ -28,12 +37,11 @@ inline std::string readableTime(absl::CivilSecond time, std::string_view layout)
   return absl::FormatTime(std::string(layout), absl::FromCivil(time, absl::UTCTimeZone()), absl::UTCTimeZone());
 }
 
-// Returns the day of the week, with 0 for Monday.
-inline std::size_t weekdayIndex(absl::CivilSecond time) { return static_cast<std::size_t>(absl::GetWeekday(time)); }
+std::vector<absl::CivilSecond> bucketStarts(const Panel& timeline);
 
-inline std::string weekdayName(std::size_t index) {
-  constexpr absl::CivilDay kMonday(2001, 1, 1);
-  return readableTime(kMonday + static_cast<absl::civil_diff_t>(index), "%a");
-}
+// Returns the shortest `readableTime` layout that tells these buckets apart.
+std::string_view bucketLayout(std::span<const absl::CivilSecond> starts);
+
+inline bool isMidnight(absl::CivilSecond time) { return time == absl::CivilDay(time); }
 
 }  // namespace logmill

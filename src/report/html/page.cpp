@@ -7,14 +7,13 @@
 #include <optional>
 #include <span>
 
+#include <absl/strings/str_replace.h>
 #include "base/counters.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "report/html/assets.h"
 #include "report/html/charts.h"
 #include "report/html/formatting.h"
-#include "report/html/heat_map.h"
-#include "report/html/html.h"
 #include "report/html/tables.h"
 #include "value/column.h"
 #include "value/level.h"
@@ -173,8 +172,7 @@ std::string notices(const ReportContent& content) {
   if (content.includesBots) html += warning("Bots are included: the log has no user agents to tell them by");
   for (const std::string& hint : content.hints) html += warning(htmlText(hint));
   if (content.outliers > 0) html += warning(outliersText(content));
-  if (content.totals.rows.front().values.front().number == 0)
-    html += warning(concat("No ", content.record, "s to show"));
+  if (content.totals.rows.front().records() == 0) html += warning(concat("No ", content.record, "s to show"));
   return html;
 }
 
@@ -204,23 +202,25 @@ std::string colophon(const ReportContent& content) {
   return html;
 }
 
-std::string pageAround(const ReportContent& content, std::string_view notices, std::string_view panels,
-                       std::string_view colophon) {
-  const std::string_view kind = content.kind.empty() ? "Report" : content.kind;
+std::string pageAround(const ReportContent& content, const std::string& notices, const std::string& panels,
+                       const std::string& colophon) {
+  const std::string kind(content.kind.empty() ? "Report" : content.kind);
   const std::string source = htmlText(content.source);
   const std::string title = htmlText(content.title);
   const std::string made =
       concat(R"(<span id="made")", content.reloads ? R"( data-reload-seconds="5">)" : ">", "Made ",
              timeElement(content.made / kMicrosPerSecond * kMicrosPerSecond, "%a %-d %b %Y, %H:%M:%S", content.zone),
              content.reloads ? ", and kept current" : "", "</span>");
-  return fillSlots(kReportTemplate, {{"title", title.empty() ? concat(kind, ": ", source) : title},
-                                     {"kind", kind},
-                                     {"heading", title.empty() ? source : title},
-                                     {"period", periodText(content)},
-                                     {"made", made},
-                                     {"notices", notices},
-                                     {"panels", panels},
-                                     {"colophon", colophon}});
+  // All slots are replaced in one pass, so a slot's name in a log's text stays as it is.
+  return absl::StrReplaceAll(std::string(kReportTemplate),
+                             {{"{{title}}", title.empty() ? concat(kind, ": ", source) : title},
+                              {"{{kind}}", kind},
+                              {"{{heading}}", title.empty() ? source : title},
+                              {"{{period}}", periodText(content)},
+                              {"{{made}}", made},
+                              {"{{notices}}", notices},
+                              {"{{panels}}", panels},
+                              {"{{colophon}}", colophon}});
 }
 
 }  // namespace

@@ -15,8 +15,6 @@
 #include "functions/escapes.h"
 #include "functions/mask.h"
 #include "report/html/formatting.h"
-#include "report/html/html.h"
-#include "report/html/time_axis.h"
 #include "report/panels/timeline.h"
 #include "value/column.h"
 
@@ -87,52 +85,45 @@ constexpr std::string_view statusName(std::string_view status) {
 class LatencyPlot {
  public:
   // The plot draws nothing if the panel has no percentiles.
-  explicit LatencyPlot(const Panel& panel);
+  explicit LatencyPlot(const Panel& panel) : median_(panel.column("p50")) {
+    if (!median_ || panel.rows.empty()) return;
+    constexpr int kHighestShown = 3;
+    const double slowest = panel.rowsByMeasure.at("p99").front().values[*median_ + 2].approximate();
+    while (highest_ < kHighestShown && slowest > std::pow(10, highest_)) ++highest_;
+  }
 
-  [[nodiscard]] std::string heading() const;
-  [[nodiscard]] std::string cell(const PanelRow& row) const;
+  [[nodiscard]] std::string heading() const {
+    if (!median_) return {};
+    std::string html = R"(<td class="spread" title="The dot is p50, the bar ends at p95 and the line at p99"><svg>)";
+    for (int power = kLowest; power <= highest_; ++power) {
+      html += concat(R"(<text y="12" x=")", xPosition(std::pow(10, power)), R"(">)",
+                     rounded(std::pow(10, power < 0 ? power + 3 : power), 0), power < 0 ? " ms" : " s", "</text>");
+    }
+    return html + "</svg></td>";
+  }
+
+  [[nodiscard]] std::string cell(const PanelRow& row) const {
+    if (!median_) return {};
+    const auto percentile = [&](std::size_t step) { return xPosition(row.values[*median_ + step].approximate()); };
+    const auto lineTo = [&](std::string_view style, std::size_t step) {
+      return concat(R"(<line class=")", style, R"(" y1="8" y2="8" x1=")", percentile(0), R"(" x2=")", percentile(step),
+                    R"("/>)");
+    };
+    return concat(R"(<td class="spread"><svg>)", lineTo("p99", 2), lineTo("p95", 1), R"(<circle r="4" cy="8" cx=")",
+                  percentile(0), R"("/></svg></td>)");
+  }
 
  private:
-  [[nodiscard]] std::string xPosition(double seconds) const;
+  [[nodiscard]] std::string xPosition(double seconds) const {
+    const double power = std::log10(std::clamp(seconds, std::pow(10, kLowest), std::pow(10, highest_)));
+    return rounded(100 * (power - kLowest) / (highest_ - kLowest), 1) + "%";
+  }
 
   std::optional<std::size_t> median_;  // The column of p50. The columns of p95 and p99 follow it.
   // The ends of the scale, as powers of ten of a second.
   static constexpr int kLowest = -3;
   int highest_ = 0;
 };
-
-LatencyPlot::LatencyPlot(const Panel& panel) : median_(panel.column("p50")) {
-  if (!median_ || panel.rows.empty()) return;
-  constexpr int kHighestShown = 3;
-  const double slowest = panel.rowsByMeasure.at("p99").front().values[*median_ + 2].approximate();
-  while (highest_ < kHighestShown && slowest > std::pow(10, highest_)) ++highest_;
-}
-
-std::string LatencyPlot::xPosition(double seconds) const {
-  const double power = std::log10(std::clamp(seconds, std::pow(10, kLowest), std::pow(10, highest_)));
-  return rounded(100 * (power - kLowest) / (highest_ - kLowest), 1) + "%";
-}
-
-std::string LatencyPlot::heading() const {
-  if (!median_) return {};
-  std::string html = R"(<td class="spread" title="The dot is p50, the bar ends at p95 and the line at p99"><svg>)";
-  for (int power = kLowest; power <= highest_; ++power) {
-    html += concat(R"(<text y="12" x=")", xPosition(std::pow(10, power)), R"(">)",
-                   rounded(std::pow(10, power < 0 ? power + 3 : power), 0), power < 0 ? " ms" : " s", "</text>");
-  }
-  return html + "</svg></td>";
-}
-
-std::string LatencyPlot::cell(const PanelRow& row) const {
-  if (!median_) return {};
-  const auto percentile = [&](std::size_t step) { return xPosition(row.values[*median_ + step].approximate()); };
-  const auto lineTo = [&](std::string_view style, std::size_t step) {
-    return concat(R"(<line class=")", style, R"(" y1="8" y2="8" x1=")", percentile(0), R"(" x2=")", percentile(step),
-                  R"("/>)");
-  };
-  return concat(R"(<td class="spread"><svg>)", lineTo("p99", 2), lineTo("p95", 1), R"(<circle r="4" cy="8" cx=")",
-                percentile(0), R"("/></svg></td>)");
-}
 
 class Table {
  public:

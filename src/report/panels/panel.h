@@ -80,6 +80,9 @@ struct PanelRow {
   PanelValue key;
   std::string level;               // Empty unless the level is the panel's second key.
   std::vector<PanelValue> values;  // One for each measure.
+
+  // Returns the first measure, which counts the row's records or visits.
+  [[nodiscard]] Decimal records() const { return values.front().number; }
 };
 
 // A panel with its computed rows.

@@ -7,20 +7,17 @@
 #include "value/decimal.h"
 
 namespace logmill {
-
 namespace {
-
-Decimal recordsIn(const PanelRow& row) { return row.values.front().number; }
 
 Instant startOf(const PanelRow& row) { return instantOf(row.key.number); }
 
 void keepStretch(Panel& timeline, std::ptrdiff_t first) {
   const std::span<const PanelRow> all = timeline.rows;
   std::span<const PanelRow> kept = all.subspan(static_cast<std::size_t>(first), kMostBuckets);
-  while (kept.size() > 1 && recordsIn(kept.front()) == 0) kept = kept.subspan(1);
-  while (kept.size() > 1 && recordsIn(kept.back()) == 0) kept = kept.first(kept.size() - 1);
+  while (kept.size() > 1 && kept.front().records() == 0) kept = kept.subspan(1);
+  while (kept.size() > 1 && kept.back().records() == 0) kept = kept.first(kept.size() - 1);
   timeline.period =
-      recordsIn(kept[0]) > 0 ? periodOf(kept) : Bucket{startOf(kept[0]), startOf(kept[0]) + kMicrosPerSecond};
+      kept[0].records() > 0 ? periodOf(kept) : Bucket{startOf(kept[0]), startOf(kept[0]) + kMicrosPerSecond};
   timeline.rows = std::vector(kept.begin(), kept.end());
 }
 
@@ -33,10 +30,8 @@ std::string_view bucketFor(Instant span) {
 }
 
 std::string_view bucketName(std::string_view every) {
-  for (const BucketSize& size : kBucketSizes) {
-    if (size.every == every) return size.name;
-  }
-  return every;
+  const auto* const size = std::ranges::find(kBucketSizes, every, &BucketSize::every);
+  return size != kBucketSizes.end() ? size->name : every;
 }
 
 bool keepBusiestStretch(Panel& timeline) {
@@ -45,7 +40,7 @@ bool keepBusiestStretch(Panel& timeline) {
   auto best = rows.begin();
   Decimal gain = 0;  // How many more records the stretch from `first` has than that from `best`.
   for (auto first = rows.begin() + 1; first <= rows.end() - kMostBuckets; ++first) {
-    gain += recordsIn(first[kMostBuckets - 1]) - recordsIn(first[-1]);
+    gain += first[kMostBuckets - 1].records() - first[-1].records();
     if (gain > 0) {
       best = first;
       gain = 0;
@@ -59,19 +54,19 @@ bool keepLatestStretch(Panel& timeline) {
   if (std::ssize(timeline.rows) <= kMostBuckets) return false;
   // --until may lie long after the last record.
   std::ptrdiff_t end = std::ssize(timeline.rows);
-  while (end > kMostBuckets && recordsIn(timeline.rows.begin()[end - 1]) == 0) --end;
+  while (end > kMostBuckets && timeline.rows.begin()[end - 1].records() == 0) --end;
   keepStretch(timeline, end - kMostBuckets);
   return true;
 }
 
 std::span<const PanelRow> daysOfTraffic(std::span<const PanelRow> days) {
   Decimal all = 0;
-  for (const PanelRow& day : days) all += recordsIn(day);
+  for (const PanelRow& day : days) all += day.records();
   const Decimal few = std::max(kDecimalOne * Decimal{all > 2 * kDecimalOne ? 1 : 0}, all / 10);
   std::size_t first = 0;
   std::size_t last = days.size() - 1;
-  for (Decimal before = 0; (before += recordsIn(days[first])) <= few;) ++first;
-  for (Decimal after = 0; (after += recordsIn(days[last])) <= few;) --last;
+  for (Decimal before = 0; (before += days[first].records()) <= few;) ++first;
+  for (Decimal after = 0; (after += days[last].records()) <= few;) --last;
   const Instant longest = std::max(kLeastOutlierPause, startOf(days[last]) - startOf(days[first]));
   const auto pauseBefore = [&](std::size_t day) {
     return periodOf(days.subspan(day, 1)).start - periodOf(days.subspan(day - 1, 1)).end;
@@ -88,6 +83,8 @@ Bucket periodOf(std::span<const PanelRow> rows) {
   return {instantOf(rows.front().values.end()[-2].number), secondOf(rows.back().values.back()) + kMicrosPerSecond};
 }
 
-const PanelRow& busiestOf(std::span<const PanelRow> rows) { return *std::ranges::max_element(rows, {}, recordsIn); }
+const PanelRow& busiestOf(std::span<const PanelRow> rows) {
+  return *std::ranges::max_element(rows, {}, &PanelRow::records);
+}
 
 }  // namespace logmill
