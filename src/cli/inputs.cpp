@@ -115,10 +115,7 @@ Listing checkedInputs(const Settings& settings) {
   const std::map<std::string, std::string> outputs = outputsOf(settings);
   const auto skipUnlessNamed = [&](const struct stat& output) {
     std::erase_if(listing.files, [&](const InputPath& file) {
-      const auto isNamed = [&] {
-        return std::find(settings.paths.begin(), settings.paths.end(), file.path) != settings.paths.end();
-      };
-      return sameFile(file.status, output) && !isNamed();
+      return sameFile(file.status, output) && std::ranges::count(settings.paths, file.path) == 0;
     });
   };
   // In `logmill pv . > result`, the shell has only just created `result`, so it is not an input.

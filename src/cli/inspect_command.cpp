@@ -22,7 +22,6 @@
 #include "output/writers.h"
 #include "query/parsed_query.h"
 #include "value/calendar.h"
-#include "value/time_layout.h"
 #include "value/timestamp.h"
 #include "value/written_time.h"
 

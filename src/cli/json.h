@@ -36,7 +36,7 @@ inline std::string jsonText(std::string_view text) {
 }
 
 inline std::string jsonTexts(std::vector<std::string> texts, std::string (*spell)(std::string_view) = jsonText) {
-  std::transform(texts.begin(), texts.end(), texts.begin(), spell);
+  std::ranges::transform(texts, texts.begin(), spell);
   return jsonArray(texts);
 }
 

@@ -51,14 +51,14 @@ ExitCode run(const Arguments& arguments) {
     return print(generateManual(arguments.operands.size() == 1 ? arguments.operands[0] : ""));
   const Settings settings = settingsFrom(arguments);
   if (settings.printsPlan) return runPlan(settings, arguments);
-  const bool readsInput = std::find(settings.paths.begin(), settings.paths.end(), "-") != settings.paths.end();
+  const bool readsInput = std::ranges::count(settings.paths, "-") > 0;
   if (readsInput && isatty(STDIN_FILENO) != 0) return print(commandHelp(*arguments.command), ExitCode::kUsage);
   if (command == Command::kInspect) return runInspect(settings);
   if (command == Command::kMerge) return runMerge(settings);
   return command == Command::kReport ? runReport(settings, arguments) : runQuery(settings, arguments);
 }
 
-ExitCode runGuarded(int count, const char* const* words) {
+ExitCode runReportingErrors(int count, const char* const* words) {
   try {
     return run(parseArguments(count, words));
   } catch (const ClosedPipe&) {
@@ -79,5 +79,5 @@ ExitCode runGuarded(int count, const char* const* words) {
 
 int main(int count, char** words) {
   logmill::prepareProcess();
-  return static_cast<int>(logmill::runGuarded(count, words));
+  return static_cast<int>(logmill::runReportingErrors(count, words));
 }

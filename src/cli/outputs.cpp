@@ -62,6 +62,7 @@ void accountForVisits(const Counters& pageViews, Counters& counters, Diagnostics
   }
 }
 
+// Adds a footer under a table.
 class WithFooter final : public RowWriter {
  public:
   WithFooter(RowWriter& writer, Sink& sink, const Outputs::Footer& footer)
@@ -104,6 +105,7 @@ class Continuation final : public RowWriter {
   bool isLast_;
 };
 
+// Writes each dropped line to the --rejects file, with its file, line number and reason.
 void writeDrops(Sink& sink, const std::string& fileName, std::span<const DroppedLine> drops,
                 std::uint64_t linesBefore) {
   const bool onTerminal = !drops.empty() && sink.isTerminal();
@@ -119,16 +121,6 @@ void writeDrops(Sink& sink, const std::string& fileName, std::span<const Dropped
     out.back() = '\n';
     sink.flushIfFull();
   }
-}
-
-// Returns the observer for --rejects, which writes each dropped line with its file, line number and reason.
-Observer rejectsWriter(Sink& sink) {
-  return [&sink](const ChunkReport& report) -> OrderedAction {
-    std::size_t bytes = 0;
-    for (const DroppedLine& line : report.drops) bytes += sizeof line + line.text.size();
-    return {bytes, std::bind_front(writeDrops, std::ref(sink), std::string(report.task.origin.name),
-                                   std::vector(report.drops.begin(), report.drops.end()))};
-  };
 }
 
 // Returns the content of the --findings file.
@@ -177,10 +169,15 @@ void Outputs::openResults() {
 
 std::vector<Observer> Outputs::observers() {
   if (!rejects_) return {};
-  return {rejectsWriter(*rejects_)};
+  return {[&sink = *rejects_](const ChunkReport& report) -> OrderedAction {
+    std::size_t bytes = 0;
+    for (const DroppedLine& line : report.drops) bytes += sizeof line + line.text.size();
+    return {bytes, std::bind_front(writeDrops, std::ref(sink), std::string(report.task.origin.name),
+                                   std::vector(report.drops.begin(), report.drops.end()))};
+  }};
 }
 
-std::function<void(const std::string& file, std::span<const DroppedLine> lines)> Outputs::rejecter() {
+Outputs::Rejecter Outputs::rejecter() {
   if (!rejects_) return nullptr;
   return [&sink = *rejects_](const std::string& file, std::span<const DroppedLine> lines) {
     writeDrops(sink, file, lines, 0);
@@ -297,8 +294,9 @@ void Outputs::printDiagnostics(const Diagnostics& diagnostics, const std::vector
   const auto once = [this](void (*printMessage)(std::string_view), const std::string& text) {
     if (printed_.insert(text).second) printMessage(text);
   };
-  for (const std::string& note : settings_.isQuiet ? std::vector<std::string>() : diagnostics.notes)
-    once(printNote, note);
+  for (const std::string& note : diagnostics.notes) {
+    if (!settings_.isQuiet) once(printNote, note);
+  }
   for (const MissingField& missing : diagnostics.missingFields) once(printWarning, missing.warning);
   for (const std::string& warning : diagnostics.warnings) once(printWarning, warning);
   for (const std::string& failure : std::set(failures.begin(), failures.end())) once(printError, failure);

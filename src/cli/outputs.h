@@ -41,8 +41,9 @@ class Outputs {
   Sink& sink() { return results_.front(); }
   // Returns the observers that write side outputs, such as --rejects, while the input is read.
   std::vector<Observer> observers();
-  // Returns what writes further dropped lines to --rejects, or null without that option.
-  std::function<void(const std::string& file, std::span<const DroppedLine> lines)> rejecter();
+  // Returns a function that writes to --rejects the lines that are dropped after the scan, or null without that option.
+  using Rejecter = std::function<void(const std::string& file, std::span<const DroppedLine> lines)>;
+  Rejecter rejecter();
   [[nodiscard]] const OutputOptions& options() const { return options_; }
   // A footer makes the text that goes under a table on a terminal, from the table's first row.
   using Footer = std::function<std::string(std::span<const Value> firstRow)>;

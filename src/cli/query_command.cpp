@@ -43,7 +43,7 @@
 namespace logmill {
 namespace {
 
-// Returns the values of --set that the filters, --when or `field` need, since `clean` refuses any other.
+// Returns the values of --set that the filters, --when or `field` need, since `clean` refuses an unused --set.
 std::vector<std::string> setsNeededFor(const std::string& field, const ParsedQuery& query) {
   if (query.spec.set.empty()) return {};
   const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.typed == field; });
@@ -98,7 +98,7 @@ class LiveRecords final : public LiveOutput {
   Outputs& outputs_;
 };
 
-// Returns the folder, with its final slash, in which all the paths lie. A folder lies in itself.
+// Returns the deepest folder that holds all the paths, with its final slash. It may be one of the paths itself.
 std::string commonFolderOf(std::span<const std::string> paths) {
   std::error_code unknown;
   const bool needsSlash = !paths[0].ends_with('/') && std::filesystem::is_directory(paths[0], unknown);

@@ -35,7 +35,10 @@ class Follower {
     outputs_.startFollowing();
     for (bool mayHaveChanged = false; !isStopRequested() && !splitSource_.hasEnded();) {
       read(mayHaveChanged, Clock::now() + 1s);
-      if (!refreshIfDue()) return splitSource_.isCaughtUp() || outputs_.isClosed() ? void() : job_.read();
+      if (!refreshIfDue()) {
+        if (!splitSource_.isCaughtUp() && !outputs_.isClosed()) job_.read();
+        return;
+      }
       if (!splitSource_.isCaughtUp()) continue;
       if (!live_.holdsTerminal() && std::exchange(hasNewDiagnostics_, false))
         outputs_.printDiagnostics(job_.diagnostics(/*isEnd=*/false), job_.account().failures);

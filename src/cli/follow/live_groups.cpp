@@ -98,7 +98,7 @@ bool LiveGroups::matchesFailIf(Bucket buckets) {
   return stats.failingRows > 0;
 }
 
-// Until a pipe has given something, the program that writes it may be asking for a password on the same terminal.
+// Keys are not read until a pipe has sent data, since its writer may be asking for a password on the same terminal.
 bool LiveGroups::needsRefresh() {
   if (!screen_) return false;
   const bool mayTakeKeys = !job_.splitSource().hasOpenPipe() || job_.account().counters.bytes > 0;

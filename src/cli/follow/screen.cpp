@@ -36,7 +36,7 @@ void send(const char* codes) {
 termios usualMode{};
 std::atomic<bool> takesKeys = false;
 
-// Has keys delivered at once and not shown. A job in the background must leave the terminal's mode alone.
+// Turns line buffering and echo off, or back on. A job in the background must leave the terminal's mode alone.
 void setKeyMode(bool isOn) {
   if (!takesKeys || tcgetpgrp(terminalDescriptor) != getpgrp()) return;
   termios mode = usualMode;

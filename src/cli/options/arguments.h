@@ -34,7 +34,8 @@ struct Arguments {
                                                const std::function<bool(const Flag&)>& isWanted) const;
 };
 
-// An unknown command, or an option that the command does not take, is a usage error.
+// Each @FILE is replaced with the arguments in that file. An unknown command, an option that the command does not take,
+// or an @FILE that cannot be read is a usage error.
 Arguments parseArguments(int count, const char* const* words);
 
 }  // namespace logmill

@@ -46,11 +46,12 @@ class CommandSet {
   constexpr CommandSet(std::initializer_list<Command> members) {
     for (const Command member : members) bits_ |= bitOf(member);
   }
+  // NOLINTNEXTLINE(google-explicit-constructor): one command stands for the set of just that command.
+  constexpr CommandSet(Command member) : bits_(bitOf(member)) {}
   constexpr CommandSet operator+(CommandSet others) const {
     others.bits_ |= bits_;
     return others;
   }
-  constexpr CommandSet operator+(Command member) const { return *this + CommandSet{member}; }
   [[nodiscard]] constexpr bool has(Command command) const { return (bits_ & bitOf(command)) != 0; }
 
  private:
@@ -68,6 +69,7 @@ inline constexpr CommandSet kPrintingCommands = {Command::kSearch, Command::kCle
 // Returns the names of the commands in `among`, or of all commands.
 std::vector<std::string> commandNames(const CommandSet* among = nullptr);
 
+// The headings under which the help lists options, in the order of `titleOf` in help.cpp.
 enum class FlagSection : std::uint8_t {
   kRecords,
   kColumns,
@@ -84,21 +86,6 @@ enum class FlagSection : std::uint8_t {
   kDrivers,  // Only the man page shows this section.
 };
 
-inline constexpr std::array<std::string_view, 13> kFlagSectionTitles = {
-    "Matches and records",
-    "Keys and values",
-    "Words and patterns",
-    "Visits",
-    "Filters",
-    "Time",
-    "Order and limits",
-    "Input",
-    "Output",
-    "Accounting",
-    "Cron, following and many machines",
-    "Resources",
-    "For drivers that spread a command over machines"};
-
 struct Flag {
   FlagSection section;
   char letter;  // The short name, or 0.
@@ -111,8 +98,7 @@ struct Flag {
 
   [[nodiscard]] bool mayRepeat() const { return value == "LIST" || value == "COND" || contains(help, "may repeat"); }
   [[nodiscard]] bool takesPath() const { return value == "FILE" || value == "DIR"; }
-  // Whether the option is about input, time, --set or --each, so that a command which is to see the same records needs
-  // it too.
+  // Whether the option decides how records are read, so that another command needs it too to see the same records.
   [[nodiscard]] bool shapesRecords() const {
     return section == FlagSection::kTime || section == FlagSection::kInput || name == "set" || name == "each";
   }
@@ -124,7 +110,5 @@ struct Flag {
   // Returns the allowed values if there is a fixed set of them, and otherwise nothing.
   [[nodiscard]] std::vector<std::string> choices() const;
 };
-
-inline constexpr std::array<std::string_view, 4> kManualKinds = {"man", "bash", "zsh", "fish"};
 
 }  // namespace logmill

@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include <absl/strings/str_replace.h>
+#include <array>
+#include <optional>
+#include <vector>
+#include "base/error.h"
 #include "base/text/text.h"
 #include "cli/options/flag_table.h"
 #include "format/schema.h"
@@ -14,7 +19,70 @@
 namespace logmill {
 namespace {
 
+constexpr std::string_view kTagline = "fast, exact answers to questions about logs";
+constexpr std::string_view kManualKinds = "man bash zsh fish";
 constexpr std::size_t kHelpWidth = 80;
+
+std::string_view titleOf(FlagSection section) {
+  constexpr std::array kTitles = {"Search and context",
+                                  "Grouping and columns",
+                                  "Words and patterns",
+                                  "Visits (sessions)",
+                                  "Filters",
+                                  "Time",
+                                  "Sorting and limits",
+                                  "Input",
+                                  "Output",
+                                  "Bad lines and the summary",
+                                  "Cron, tail -f and many machines",
+                                  "CPU and memory",
+                                  "For drivers that spread a command over machines"};
+  return kTitles.at(static_cast<std::size_t>(section));
+}
+
+// One paragraph of the short guide to the query language, and the commands whose help shows it.
+struct Topic {
+  std::string_view title;
+  std::string text;
+  CommandSet commands;
+};
+
+std::vector<Topic> languageTopics() {
+  using enum Command;
+  constexpr CommandSet kReading = kGroupingCommands + kExplain + kPrintingCommands + kReport;
+
+  std::vector<std::string> webFields(kWebWords.begin(), kWebWords.end());
+  for (const Derivation& derivation : derivations()) {
+    if (std::ranges::count(webFields, derivation.name) == 0) webFields.emplace_back(derivation.name);
+  }
+  std::vector<std::string> functions;
+  for (const std::string& name : functionNames()) functions.emplace_back(functionNamed(name)->usage);
+
+  return {
+      {"Fields",
+       "`logmill inspect FILE` lists a file's. Any has _line, _file, and its columns or words as c1, c2 and so on. "
+       "NAME? may be in no record.",
+       kReading},
+      {"Web logs", join(webFields, " "), kReading},
+      {"Places", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
+      {"Visits", concat(join(kVisitFields, " "), "; any other field is that of its first page view"), kVisits},
+      {"App logs", "time level message pattern exception", kReading},
+      {"Functions", concat("+ - * / ", join(functions, " ")), kReading},
+      {"Conditions",
+       "FIELD alone, or with = != < <= > >= ~ !~ in; joined by and, or, not and brackets. After = a field needs "
+       "brackets, and after < a text needs quotes.",
+       kReading + kMerge},
+      {"Series",
+       "A field from the records with the same KEYS, in order of time: AGG over KEYS, prev(f) over KEYS, next(f) over "
+       "KEYS, nth over KEYS, count over KEYS within 1m. KEYS is a field, (a,b) or ().",
+       kGroupingCommands + kExplain + kPrintingCommands},
+      {"Aggregates",
+       "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) stddev(f) first(f) "
+       "last(f) histogram(f,EDGE,...), each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) "
+       "rate(AGG)",
+       kGroupingCommands},
+  };
+}
 
 // Wraps `text` at spaces, with each line starting at column `indent`, and puts `label` before the first line.
 std::string paragraph(std::string_view label, std::size_t indent, std::string_view text) {
@@ -28,6 +96,128 @@ std::string paragraph(std::string_view label, std::size_t indent, std::string_vi
   return concat(out, line, "\n");
 }
 
+std::string roff(std::string_view text) {
+  return absl::StrReplaceAll(std::string(text),
+                             {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"~", "\\(ti"}, {"^", "\\(ha"}});
+}
+
+std::string manPage() {
+  std::string page =
+      concat(".TH LOGMILL 1 \"\" \"logmill ", LOGMILL_VERSION, "\"\n.SH NAME\nlogmill \\- ", kTagline, R"(
+.SH SYNOPSIS
+.B logmill
+.I COMMAND
+.RI [ OPTION ...]
+.RI [ FILE | DIR ...]
+.SH DESCRIPTION
+The format and compression of each file are detected.
+With no file, or with \-, standard input is read.
+Every line is counted as used, filtered, skipped, or dropped for a reason.
+.SH LANGUAGE
+)");
+  for (const Topic& topic : languageTopics()) page += concat(".TP\n.B ", topic.title, "\n", roff(topic.text), "\n");
+  page += ".SH COMMANDS\n";
+  for (const CommandInfo& info : commands()) {
+    page += concat(".TP\n.B ", info.name, "\n", roff(info.summary), ".\n", roff(info.details), "\n.IP\n.EX\n");
+    for (const std::string_view example : info.examples) page += roff(example) + "\n";
+    page += ".EE\n";
+  }
+  page +=
+      ".SH OPTIONS\nOptions may stand anywhere.\n.B logmill COMMAND \\-\\-help\nlists those that a command takes.\n";
+  std::optional<FlagSection> section;
+  for (const Flag& flag : kFlags) {
+    if (std::exchange(section, flag.section) != flag.section) page += concat(".SS ", titleOf(flag.section), "\n");
+    page += concat(".TP\n.B ", roff(flag.synopsis()), "\n", roff(flag.description()), ".\n");
+  }
+  return page + R"(.SH EXIT STATUS
+.IP 0
+Done.
+.IP 1
+A file could not be read or written, or was cut off.
+.IP 2
+A mistake in the command.
+.IP 3
+More lines were dropped than \-\-max\-dropped allows.
+.IP 4
+\-\-fail\-if matched.
+.SH ENVIRONMENT
+TZ is the local zone, TMPDIR is where to spill, and NO_COLOR turns colour off.
+)";
+}
+
+std::string bashCompletion() {
+  std::string script = concat(R"(_logmill() {
+  local current=${COMP_WORDS[COMP_CWORD]} command= words= word
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    case $word in )",
+                              join(commandNames(), "|"), R"() command=$word && break ;; esac
+  done
+  case ${COMP_WORDS[COMP_CWORD - 1]} in
+)");
+  for (const Flag& flag : kFlags) {
+    if (flag.value.empty()) continue;
+    const std::string choices = join(flag.choices(), " ");
+    script +=
+        concat("  ", flag.spellings("|"), ") ", choices.empty() ? "return" : concat("words='", choices, "'"), " ;;\n");
+  }
+  script += concat("  esac\n  [[ $words ]] || case $command,$current in\n  ,*) words='", join(commandNames(), " "),
+                   "' ;;\n  generate,*) words='", kManualKinds, "' ;;\n");
+  for (const CommandInfo& info : commands()) {
+    script += concat("  ", info.name, ",-*) words='--help");
+    for (const Flag& flag : kFlags) script += flag.commands.has(info.command) ? concat(" --", flag.name) : "";
+    script += "' ;;\n";
+  }
+  return script + R"(  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _logmill logmill
+)";
+}
+
+std::string zshCompletion() {
+  const auto quoted = [](std::string_view text) {
+    return absl::StrReplaceAll(std::string(text), {{"'", "'\\''"}, {":", "\\:"}, {"\\", "\\\\"}});
+  };
+  std::string script = "#compdef logmill\nif ((CURRENT == 2)); then\n  local -a names=(\n";
+  for (const CommandInfo& info : commands()) script += concat("    '", info.name, ":", quoted(info.summary), "'\n");
+  script += "  )\n  _describe command names\n  return\nfi\nshift words\n((CURRENT--))\ncase $words[1] in\n";
+  for (const CommandInfo& info : commands()) {
+    script += concat(info.name, ") _arguments -s -S \\\n");
+    for (const Flag& flag : kFlags) {
+      if (!flag.commands.has(info.command)) continue;
+      const std::string choices = join(flag.choices(), " ");
+      const std::string action = flag.takesPath() ? "_files" : (choices.empty() ? " " : concat("(", choices, ")"));
+      const std::string spellings = flag.spellings(",");
+      script += concat("  '*'", flag.letter != 0 ? concat("{", spellings, "}") : spellings, "'[", quoted(flag.help),
+                       "]", flag.value.empty() ? "" : concat(":", flag.value, ":", action), "' \\\n");
+    }
+    script +=
+        info.command == Command::kGenerate ? concat("  ':kind:(", kManualKinds, ")' ;;\n") : "  '*:file:_files' ;;\n";
+  }
+  return script + "esac\n";
+}
+
+std::string fishCompletion() {
+  const auto quoted = [](std::string_view text) {
+    return concat("'", absl::StrReplaceAll(std::string(text), {{"'", "\\'"}, {"\\", "\\\\"}}), "'");
+  };
+  const auto after = [](const std::string& names) {
+    return concat("complete -c logmill -n '__fish_seen_subcommand_from ", names, "'");
+  };
+  std::string script = concat(after("generate"), " -f -a '", kManualKinds, "'\n");
+  for (const CommandInfo& info : commands()) {
+    script +=
+        concat("complete -c logmill -n __fish_use_subcommand -f -a ", info.name, " -d ", quoted(info.summary), "\n");
+  }
+  for (const Flag& flag : kFlags) {
+    script += concat(after(join(commandNames(&flag.commands), " ")), " -l ", flag.name, " -d ", quoted(flag.help));
+    if (flag.letter != 0) script += concat(" -s ", flag.letter);
+    if (!flag.value.empty()) script += flag.takesPath() ? " -r" : concat(" -x -a '", join(flag.choices(), " "), "'");
+    script += "\n";
+  }
+  return script;
+}
+
 }  // namespace
 
 std::string generalHelp() {
@@ -36,10 +226,9 @@ std::string generalHelp() {
       concat("logmill: ", kTagline, "\n\nUsage: logmill COMMAND [OPTION...] [FILE|DIR...]\n\nCommands:\n");
   for (const CommandInfo& info : commands()) text += paragraph(concat("  ", info.name), kIndent, info.summary);
   text += "\nExamples:\n";
+  constexpr CommandSet kShown = {Command::kQuery, Command::kSearch, Command::kReport};
   for (const CommandInfo& info : commands()) {
-    if (CommandSet{Command::kQuery, Command::kSearch, Command::kReport}.has(info.command)) {
-      text += concat("  ", info.examples[0], "\n");
-    }
+    if (kShown.has(info.command)) text += concat("  ", info.examples[0], "\n");
   }
   return concat(text, "\n",
                 paragraph("", 0,
@@ -61,11 +250,10 @@ std::string commandHelp(const CommandInfo& info) {
   }
   if (!topics.empty()) text += concat("\nLanguage:\n", topics);
 
-  std::string_view section;
+  std::optional<FlagSection> section;
   for (const Flag& flag : kFlags) {
     if (!flag.commands.has(info.command) || flag.section == FlagSection::kDrivers) continue;
-    const std::string_view title = kFlagSectionTitles.at(static_cast<std::size_t>(flag.section));
-    if (std::exchange(section, title) != title) text += concat("\n", title, ":\n");
+    if (std::exchange(section, flag.section) != flag.section) text += concat("\n", titleOf(flag.section), ":\n");
     text += paragraph(concat(flag.letter != 0 ? "  " : "      ", flag.synopsis()), kIndent, flag.description());
   }
   return text;
@@ -77,41 +265,12 @@ std::string versionText() {
   return text + "\n";
 }
 
-std::vector<Topic> languageTopics() {
-  using enum Command;
-  constexpr CommandSet kReading = kGroupingCommands + kExplain + kPrintingCommands + kReport;
-
-  std::vector<std::string> webFields(kWebWords.begin(), kWebWords.end());
-  for (const Derivation& derivation : derivations()) {
-    if (std::ranges::count(webFields, derivation.name) == 0) webFields.emplace_back(derivation.name);
-  }
-  std::vector<std::string> functions;
-  for (const std::string& name : functionNames()) functions.emplace_back(functionNamed(name)->usage);
-
-  return {
-      {"Fields",
-       "`logmill inspect FILE` lists a file's. Any has _line, _file, and its columns or words as c1, c2 and so on. "
-       "NAME? may be in no record.",
-       kReading},
-      {"Web logs", join(webFields, " "), kReading},
-      {"Places", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
-      {"Visits", concat(join(kVisitFields, " "), "; any other field is that of its first page view"), {kVisits}},
-      {"App logs", "time level message pattern exception", kReading},
-      {"Functions", concat("+ - * / ", join(functions, " ")), kReading},
-      {"Conditions",
-       "FIELD alone, or with = != < <= > >= ~ !~ in; joined by and, or, not and brackets. After = a field needs "
-       "brackets, and after < a text needs quotes.",
-       kReading + kMerge},
-      {"Series",
-       "A field from the records with the same KEYS, in order of time: AGG over KEYS, prev(f) over KEYS, next(f) over "
-       "KEYS, nth over KEYS, count over KEYS within 1m. KEYS is a field, (a,b) or ().",
-       kGroupingCommands + kExplain + kPrintingCommands},
-      {"Aggregates",
-       "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) stddev(f) first(f) "
-       "last(f) histogram(f,EDGE,...), each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) "
-       "rate(AGG)",
-       kGroupingCommands},
-  };
+std::string generateManual(std::string_view kind) {
+  if (kind == "man") return manPage();
+  if (kind == "bash") return bashCompletion();
+  if (kind == "zsh") return zshCompletion();
+  if (kind == "fish") return fishCompletion();
+  failUsage(concat("generate takes one of: ", kManualKinds));
 }
 
 }  // namespace logmill

@@ -3,8 +3,6 @@
 #include <absl/time/clock.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <span>
@@ -54,7 +52,7 @@ std::optional<std::uint64_t> numberVariable(const char* name, std::uint64_t leas
 std::string choiceOption(const Arguments& arguments, FlagName name) {
   const std::vector<std::string> choices = name.flag().choices();
   std::string text = lowerCase(arguments.text(name));
-  if (text.empty() || std::find(choices.begin(), choices.end(), text) != choices.end()) return text;
+  if (text.empty() || std::ranges::count(choices, text) > 0) return text;
   failUsage(concat(name.typed(), ": unknown format ", quote(text), suggestion(text, choices),
                    "\nThe formats are: ", join(choices, ", ")));
 }
@@ -155,11 +153,9 @@ void readSearchOptions(const Arguments& arguments, Settings& settings) {
 
 // Returns the command with the options that decide its groups. Messages use it to name the query of a stored result.
 std::string describe(const Arguments& arguments) {
-  constexpr auto kFurther =
-      std::to_array<std::string_view>({"per", "pivot", "site", "regex", "extract", "columns", "encoding"});
-  const auto decidesGroups = [&](const Flag& flag) {
+  const auto decidesGroups = [](const Flag& flag) {
     return (flag.section > FlagSection::kRecords && flag.section <= FlagSection::kTime) ||
-           std::ranges::count(kFurther, flag.name) > 0;
+           isListed(flag.name, "per pivot site regex extract columns encoding");
   };
   std::vector<std::string> start = {std::string(arguments.command->name)};
   if (arguments.command->command == Command::kSearch) start.push_back(arguments.operands.at(0));
@@ -198,10 +194,11 @@ std::vector<std::string> columnNamesIn(const std::string& list, OptionFiles& fil
     const std::size_t at = line.find_first_of("\t,;|\x01");
     const char delimiter = at == kNotFound ? '\t' : line[at];
     if (splitCells(arena.copy(line), {delimiter, /*quoted=*/true}, cells, arena)) cells = {line};
-    const bool goesOn = cells.size() > 1 && trim(cells.back()).empty() && lines.size() > 1;
-    if (goesOn) cells.pop_back();
+    const bool endsInDelimiter = cells.size() > 1 && trim(cells.back()).empty() && lines.size() > 1;
+    if (endsInDelimiter) cells.pop_back();
     if (delimiter == '\t' && lines.size() > 1) cells.resize(1);
-    const bool isHeader = cells.size() > 1 && !goesOn;
+    const bool isHeader = cells.size() > 1 && !endsInDelimiter;
+    // The lines above a header are titles, if each of them gave one name.
     const bool isUnderTitles = isHeader && names.size() == static_cast<std::size_t>(&line - lines.data());
     if (isUnderTitles) names.clear();
     for (const std::string_view name : cells) names.emplace_back(trim(name));
@@ -241,9 +238,8 @@ void readInputOptions(const Arguments& arguments, Settings& settings) {
   settings.job.pieceOf = arguments.text("piece-of");
   if (arguments.has("encoding")) input.reader.decoding.encoding = checkedEncoding(arguments.text("encoding"));
   input.reader.chunkBytes = numberVariable("LOGMILL_CHUNK_BYTES", 1).value_or(0);
-  if (const std::optional<std::uint64_t> maps = numberVariable("LOGMILL_MMAP", 0)) {
+  if (const std::optional<std::uint64_t> maps = numberVariable("LOGMILL_MMAP", 0))
     input.reader.mapping = *maps == 0 ? Mapping::kNever : Mapping::kAlways;
-  }
 }
 
 void readResources(const Arguments& arguments, Settings& settings) {
@@ -267,7 +263,7 @@ void readResources(const Arguments& arguments, Settings& settings) {
 std::optional<OutputFormat> formatNamed(std::string_view name) {
   if (name == "md") return OutputFormat::kMarkdown;
   if (name == "ndjson") return OutputFormat::kJsonLines;
-  const auto* found = std::find(kOutputFormatNames.begin(), kOutputFormatNames.end(), name);
+  const auto* found = std::ranges::find(kOutputFormatNames, name);
   if (found == kOutputFormatNames.end()) return std::nullopt;
   return static_cast<OutputFormat>(found - kOutputFormatNames.begin());
 }
@@ -275,12 +271,11 @@ std::optional<OutputFormat> formatNamed(std::string_view name) {
 // Refuses an extension that promises a format which the command does not write, since other programs trust it.
 void checkExtension(const Settings& settings, const std::string& extension) {
   constexpr std::string_view kOthers =
-      " xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png "
-      "jpg svg xml "
-      "yaml yml toml html htm zip tar tgz bz2 xz lz4 7z ";
+      "xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png "
+      "jpg svg xml yaml yml toml html htm zip tar tgz bz2 xz lz4 7z";
   const bool isPage = settings.command == Command::kReport;
   if (isPage && (extension == "html" || extension == "htm")) return;
-  if (!contains(kOthers, concat(" ", extension, " ")) && !(isPage && formatNamed(extension))) return;
+  if (!isListed(extension, kOthers) && !(isPage && formatNamed(extension))) return;
   const bool isWorkbook = extension.starts_with("xls") || extension == "ods";
   failUsage(concat("--output: ", isPage ? "report" : "this command", " does not write .", extension, " files; ",
                    isPage ? "it writes .html"

@@ -17,10 +17,11 @@
 
 namespace logmill {
 
+// The limit of --max-dropped.
 struct DropLimit {
   Decimal most = wholeDecimal(50);
   bool isPercent = true;
-  bool isGiven = false;  // The user has chosen it.
+  bool isGiven = false;  // False for the default limit.
 
   // The number of lines that reached one step, and how many of them were dropped at that step or later.
   struct Excess {
