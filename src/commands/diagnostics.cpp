@@ -7,6 +7,7 @@
 #include <utility>
 #include <variant>
 
+#include <absl/strings/str_replace.h>
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
@@ -52,9 +53,7 @@ std::string adviceOnField(const std::string& field, std::span<const std::string>
   }
   for (const std::string& name : names) {
     std::string pieces = name;
-    for (const std::string_view sign : {"+", "*", "/", " - ", " if "}) {
-      for (std::size_t at = 0; (at = pieces.find(sign, at)) != kNotFound;) pieces.replace(at, sign.size(), 1, '\n');
-    }
+    for (const char* const sign : {"+", "*", "/", " - ", " if "}) absl::StrReplaceAll({{sign, "\n"}}, &pieces);
     if (std::ranges::any_of(split(pieces, '\n'), [&](std::string_view piece) { return sameName(piece, field); }))
       return concat("; a name that holds + - * or / needs backquotes, as in `", printable(name), "`");
   }
@@ -79,7 +78,7 @@ std::string firstRowText(const std::string& field, const SourceFile& source) {
   }
   if (!isUtf8(header)) return "\nIts header is not UTF-8; --encoding names its encoding";
   const auto isField = [&](const std::string& cell) { return sameName(cell, field); };
-  if (std::none_of(source.firstRow.begin(), source.firstRow.end(), isField)) return "";
+  if (std::ranges::none_of(source.firstRow, isField)) return "";
   return concat("\n", quote(header), " is as wide as the table, so it is the header and ", row,
                 " is data; if it is a title, cut it off with tail -n +2");
 }
@@ -172,7 +171,7 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   return warnings;
 }
 
-// A star after = looks like a wildcard. Quotes show that it is meant as it is, unless nothing matched.
+// A user may expect a star after = to be a wildcard. A star in quotes gets the note only if nothing matched.
 std::set<std::string> notesOnStars(const ParsedQuery& query, const Counters& counters) {
   std::set<std::string> notes;
   query.forEachExpression([&](const Expression& part) {
@@ -221,21 +220,21 @@ void addNotesOnEarlyTests(const ParsedQuery& query, const Plan& plan, std::vecto
   }
 }
 
+// Returns the warning for an optional field that no record held.
+std::string notLoggedText(const std::string& field, const Schema& schema) {
+  if (geoIpFieldNamed(field))
+    return concat("no database gives ", quote(field), " for any of these addresses, so it is missing");
+  if (sameName(field, "_source"))
+    return "no line has a prefix that names its source, so '_source' is missing in all of them";
+  return concat("no line logs ", quote(field), ", so it is missing in all of them",
+                schema.fileFormat().format == "access" ? "; --log-format reads fields beyond the combined format" : "");
+}
+
 // `wasSeenElsewhere` says that the records of another format hold the field.
 MissingField missingFieldOf(const std::string& field, const ScanStats::FieldUse& use, const Plan& plan,
                             bool wasSeenElsewhere) {
   const Schema& schema = *use.source.schema;
-  if (use.presence == Field::Presence::kIfLogged && geoIpFieldNamed(field))
-    return {field, concat("no database gives ", quote(field), " for any of these addresses, so it is missing"), ""};
-  if (use.presence == Field::Presence::kIfLogged && sameName(field, "_source"))
-    return {field, "no line has a prefix that names its source, so '_source' is missing in all of them", ""};
-  if (use.presence == Field::Presence::kIfLogged) {
-    return {
-        field,
-        concat("no line logs ", quote(field), ", so it is missing in all of them",
-               schema.fileFormat().format == "access" ? "; --log-format reads fields beyond the combined format" : ""),
-        ""};
-  }
+  if (use.presence == Field::Presence::kIfLogged) return {field, notLoggedText(field, schema), ""};
   const std::optional<Field> derived = schema.find(field);
   const bool isOfOther = derived && !derived->sources.empty() && !sameName(derived->sources[0].name, field);
   const std::string& format = schema.fileFormat().format;
@@ -290,10 +289,9 @@ std::string timeFormatOptionsFor(std::string_view time) {
 std::string unsuitedText(const QueryCommand& command, const SourceFile& source, std::string_view problem) {
   const std::vector<std::string> names = source.schema->fieldNames();
   const auto isPlainKey = [](const std::string& name) {
-    return name != "time" && std::all_of(name.begin(), name.end(),
-                                         [](char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '.'; });
+    return name != "time" && std::ranges::all_of(name, [](char c) { return isAlphanumeric(c) || isAmong(c, "_."); });
   };
-  const auto plain = std::find_if(names.begin(), names.end(), isPlainKey);
+  const auto plain = std::ranges::find_if(names, isPlainKey);
   std::string advice(command.adviceSuits.holdsFor(*source.schema) ? command.advice : "{}");
   if (advice.starts_with("{}"))
     advice.replace(0, 2, concat("logmill query --by ", plain == names.end() ? "c1" : *plain));
@@ -305,18 +303,16 @@ std::string unsuitedText(const QueryCommand& command, const SourceFile& source, 
 
 bool QueryChecker::admit(const SourceFile& source) const {
   const Preset* const suited = command_.presetFor(*source.schema, query_);
-  // A table that is narrower than the other preset requires is not certain to be that kind of log.
+  // A table that has fewer columns than the other preset requires may not be that kind of log, so it is no error.
   if (suited != nullptr && suited != &preset_ && !suited->isFallback &&
       source.schema->fileFormat().width >= suited->defaults.minFields.value_or(0)) {
     failUsage(unsuitedText(command_, source, "cannot count different kinds of log together"));
   }
-  // A command that lets a log lack any field would find a request in every record of another kind of log.
+  // A report accepts missing fields, so it would count every record of another kind of log as a request.
   return !(command_.mayLackFields && preset_.needsWebLog && !source.schema->isWeb() && source.schema->traits().isOpen);
 }
 
-bool QueryChecker::isOfPreset(const std::string& field) const {
-  return std::find(preset_.fields.begin(), preset_.fields.end(), field) != preset_.fields.end();
-}
+bool QueryChecker::isOfPreset(const std::string& field) const { return std::ranges::count(preset_.fields, field) > 0; }
 
 // Returns the message for the exception that is being handled.
 std::string QueryChecker::currentErrorText(const SourceFile& source) const {
@@ -344,7 +340,7 @@ void QueryChecker::onBindError(const SourceFile& source) {
   if (firstUnbound_.keepFirst(source)) firstUnboundText_ = std::move(text);
 }
 
-// Whether a command that reads a far column by default has been given a file with nowhere near that many.
+// Whether the command reads a column such as c13 by default, and the file has only a few columns.
 bool QueryChecker::isFarTooNarrow(const Schema& schema, const Counters& counters) const {
   constexpr std::size_t kFewColumns = 3;
   const auto* const aggregate = plan_.find<AggregateStage>();
@@ -374,7 +370,7 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
   if (fitsNoFile) diagnostics.missingFields.push_back({"", firstUnboundText_, firstUnboundText_});
   const std::vector<std::string> typed = query_.fieldNames();
   const auto addIfMissing = [&](const std::string& field, const ScanStats::FieldUse& use) {
-    if (use.wasSeen || (command_.mayLackFields && std::find(typed.begin(), typed.end(), field) == typed.end())) return;
+    if (use.wasSeen || (command_.mayLackFields && std::ranges::count(typed, field) == 0)) return;
     MissingField& missing =
         diagnostics.missingFields.emplace_back(missingFieldOf(field, use, plan_, scanStats.wasSeen(field)));
     if (isOfPreset(field)) missing.mistake = unsuitedText(command_, use.source);
@@ -403,8 +399,8 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
   if (!valueStats.skippedTotals.empty())
     diagnostics.notes.push_back(
         concat("skipped the row labelled ", quote(valueStats.skippedTotals), " as the total of the others"));
-  for (const LookupTable* table : hasSeenAll ? query_.lookupTables() : std::set<const LookupTable*>()) {
-    if (table->misses() == 0) continue;
+  for (const LookupTable* table : query_.lookupTables()) {
+    if (!hasSeenAll || table->misses() == 0) continue;
     diagnostics.notes.push_back(concat(counted(table->misses(), "record"), " had no row in ", printable(table->path()),
                                        ", whose first column holds the keys"));
   }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <tuple>
 #include <variant>
 
-#include "base/text/text.h"
+#include "base/bytes.h"
 #include "exec/record_binder.h"
 #include "plan/group_key.h"
 #include "result/row_order.h"
@@ -18,6 +17,9 @@ namespace {
 
 constexpr std::size_t kCommonestValues = 3;
 
+// The first part of a group's key holds the bytes of its field's index. It is empty in the group of all records.
+using FieldIndex = std::uint32_t;
+
 void offerFrequency(std::vector<FieldStats::Frequency>& commonest, std::string_view value, std::uint64_t count) {
   const auto place = std::ranges::find_if(commonest, [&](const FieldStats::Frequency& other) {
     return count != other.count ? count > other.count : value < other.value;
@@ -27,7 +29,7 @@ void offerFrequency(std::vector<FieldStats::Frequency>& commonest, std::string_v
   if (commonest.size() > kCommonestValues) commonest.pop_back();
 }
 
-// Adds up the groups that one thread visits. Until the end, `missing` holds the records that do have the field.
+// Adds up the groups that one thread visits. Until `finish`, `missing` counts the records that do have the field.
 class StatsCollector {
  public:
   StatsCollector(std::span<const Key> fields, const Schema& schema, const ScanOptions& scan, const Origin& origin)
@@ -43,7 +45,7 @@ class StatsCollector {
     splitKey(key, parts);
     const auto [title, text] = parts;
     if (title.empty()) return void(records_ += count);
-    const std::size_t index = std::stoul(std::string(title));
+    const auto index = load<FieldIndex>(title.data());
     FieldStats& field = stats_[index];
     field.missing += count;
     ++field.distinct;
@@ -96,12 +98,13 @@ class StatsCollector {
 
 }  // namespace
 
-// A field's title in the groups is its index.
 Plan planFieldStats(const Plan& ofQuery, std::span<const std::string> names) {
   FieldItems items;
   for (const std::string& name : names) {
-    items.fields.push_back({ofQuery.scan.definitions.find(name).value_or(Expression::ofOptionalField(name)),
-                            {concat(items.fields.size()), name}});
+    std::string title;
+    appendFixed(title, static_cast<FieldIndex>(items.fields.size()));
+    items.fields.push_back(
+        {ofQuery.scan.definitions.find(name).value_or(Expression::ofOptionalField(name)), {title, name}});
   }
   AggregateStage counts{
       .schema = {.keys = {}, .aggregates = {{"count", {}}}, .values = {}, .every = {}, .period = {}, .zone = {}},

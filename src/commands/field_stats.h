@@ -38,7 +38,7 @@ struct FieldStats {
 // Plans the count of these fields' values, in the records that pass the filter of `ofQuery`.
 Plan planFieldStats(const Plan& ofQuery, std::span<const std::string> names);
 
-// `groups` are those of that plan, for one file.
+// Returns the statistics of one file, from the groups that a plan of planFieldStats gave.
 std::vector<FieldStats> fieldStatsOf(Aggregation& groups, const Plan& plan, const Schema& schema, const Origin& origin);
 
 }  // namespace logmill

@@ -14,7 +14,6 @@
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "format/format.h"
-#include "functions/catalog.h"
 #include "functions/geoip.h"
 #include "index/value_test.h"
 #include "plan/expression.h"
@@ -24,9 +23,9 @@
 namespace logmill {
 namespace {
 
-// To open the index takes about as long as to read a megabyte of plain text. An archive takes longer for each byte that
+// Opening the index takes about as long as reading a megabyte of plain text. An archive takes longer for each byte that
 // it stores, and every file takes some time to open.
-bool repaysIndex(std::span<const Split> splits) {
+bool isWorthIndexing(std::span<const Split> splits) {
   constexpr auto kArchiveEndings = std::to_array<std::string_view>({".gz", ".zst", ".bz2", ".xz"});
   std::uint64_t work = 0;
   for (const Split& split : splits) {
@@ -50,7 +49,8 @@ void appendRules(std::string& out, const Zone& zone) {
   }
 }
 
-std::string identityOfReading(const Plan& plan, const InputOptions& input) {
+// Returns a text of all that decides a file's records. An index entry is used only by runs with the same text.
+std::string identityOfRecords(const Plan& plan, const InputOptions& input) {
   const ScanOptions& scan = plan.scan;
   const FormatOptions& format = input.format;
   // Two builds of one version may read a line differently.
@@ -84,7 +84,7 @@ std::optional<IndexQuery> indexQueryOf(const Plan& plan, const JobOptions& optio
                                        std::span<const Split> splits, const ResourceBudget& budget) {
   // A chunk size is given only to test with small files, which must then be treated as large ones are.
   const bool isTest = input.reader.chunkBytes > 0;
-  if (!options.usesIndex || (!isTest && !repaysIndex(splits))) return std::nullopt;
+  if (!options.usesIndex || (!isTest && !isWorthIndexing(splits))) return std::nullopt;
   const FilterStage& filter = *plan.find<FilterStage>();
   const auto* const aggregate = plan.find<AggregateStage>();
   // Without a window, a record's time is read only if the record has passed the filter.
@@ -112,7 +112,7 @@ std::optional<IndexQuery> indexQueryOf(const Plan& plan, const JobOptions& optio
   for (const Expression& expression : filter.required) expression.forEach(examine);
   if (readsOtherFile || (!query.readsTimes && query.valueTests.empty())) return std::nullopt;
   try {
-    query.identity = identityOfReading(plan, input);
+    query.identity = identityOfRecords(plan, input);
   } catch (const Error&) {
     return std::nullopt;  // The local zone is not known, which is an error only for a run that needs it.
   }

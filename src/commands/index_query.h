@@ -1,4 +1,4 @@
-// Works out what a job can ask of the index.
+// Decides whether a job uses the index, and what it looks up there.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-// Returns nothing if the index could not help the plan, or if the input is too small to repay opening it.
+// Returns nothing if the index could not help the plan, or if the input is too small to be worth opening it.
 std::optional<IndexQuery> indexQueryOf(const Plan& plan, const JobOptions& options, const InputOptions& input,
                                        std::span<const Split> splits, const ResourceBudget& budget);
 

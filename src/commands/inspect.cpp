@@ -156,8 +156,7 @@ class Inspector {
   void examine(const ChunkCopy& chunk, std::uint64_t linesBefore) {
     for (const DroppedLine& line : chunk.drops) {
       const auto hasSameReason = [&](const Inspection::Failure& other) { return other.line.reason == line.reason; };
-      if (std::count_if(result_.failures.begin(), result_.failures.end(), hasSameReason) == kFailuresPerReason)
-        continue;
+      if (std::ranges::count_if(result_.failures, hasSameReason) == kFailuresPerReason) continue;
       Inspection::Failure& failure =
           result_.failures.emplace_back(Inspection::Failure{line, {line.text.size(), "more"}});
       failure.line.line += linesBefore;
@@ -177,27 +176,25 @@ class Inspector {
       names_.resize(names_.size() - result_.moreFields);
       if (schema_->listed(kRestField) != nullptr) names_.emplace_back(kRestField);
     }
-    const Schema& schema = *schema_;
-    const std::vector<std::string>& names = names_;
     Batch batch;
-    RecordBinder binder(schema, scan_, batch);
+    RecordBinder binder(*schema_, scan_, batch);
     std::vector<Node*> nodes;
-    nodes.reserve(names.size());
-    for (const std::string& name : names)
+    nodes.reserve(names_.size());
+    for (const std::string& name : names_)
       nodes.push_back(
           &binder.asText(binder.bindAsLogged(scan_.definitions.find(name).value_or(Expression::ofField(name)))));
     binder.start();
 
     Arena padded;
     batch.origin = {chunk.fileName, chunk.modifiedSeconds};
-    const std::unique_ptr<MultilineRules> multiline = multilineRulesOf(schema.fileFormat());
+    const std::unique_ptr<MultilineRules> multiline = multilineRulesOf(schema_->fileFormat());
     for (RecordSplitter splitter(padded.copy(chunk.text), chunk.joins, multiline.get(), chunk.context);
          sampled_ < kSampledRecords && splitter.next(batch);) {
       binder.parse(RecordBinder::Sharing::kOneQuery);
       batch.rows.narrow([this](Row) { return sampled_++ < kSampledRecords; });
       if (batch.rows.empty()) continue;
-      for (std::size_t i = 0; i < names.size(); ++i)
-        keepValues(names[i], nodes[i]->values(batch.rows).texts, batch.rows);
+      for (std::size_t i = 0; i < names_.size(); ++i)
+        keepValues(names_[i], nodes[i]->values(batch.rows).texts, batch.rows);
     }
   }
 
@@ -211,7 +208,7 @@ class Inspector {
     std::vector<std::string>& kept = name == kRestField ? result_.unreadEnds : valuesOf(name);
     for (const Row row : rows) {
       const std::string_view value = (name == kRestField ? trim(values[row]) : values[row]).substr(0, kLongestValue);
-      const bool isNew = !isMissing(value) && std::find(kept.begin(), kept.end(), value) == kept.end();
+      const bool isNew = !isMissing(value) && std::ranges::count(kept, value) == 0;
       if (isNew && kept.size() < kValuesPerField) kept.emplace_back(value);
     }
   }
@@ -246,8 +243,7 @@ Inspection inspect(const InputPath& input, const ParsedQuery& query, JobOptions 
   AggregateConsumer consumer(job.plan(), budget);
   TimeRangeConsumer timeRange(result);
   std::vector<Consumer*> consumers = {&consumer, &timeRange};
-  const std::vector<std::string> names =
-      withStats && schema ? allFieldNames(*schema, job.plan().scan) : std::vector<std::string>();
+  const std::vector<std::string> names = schema ? allFieldNames(*schema, job.plan().scan) : std::vector<std::string>();
   const Plan ofStats = planFieldStats(job.plan(), names);
   AggregateConsumer valueCounts(ofStats, budget);
   if (!names.empty()) consumers.push_back(&valueCounts);

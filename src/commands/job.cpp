@@ -121,7 +121,7 @@ void Job::start(std::vector<Consumer*> consumers, std::vector<Observer> observer
   startRun({plan().scan, std::move(consumers), std::move(observers), std::move(requiredOfAll)}, tables);
 }
 
-// A stored result has the counters of all its lines, to which later runs add theirs.
+// A run whose result is stored skips no lines, since later runs add their line counts to the stored ones.
 void Job::startPlan(Consumer& consumer, std::vector<Observer> observers, std::function<bool()> isSatisfied) {
   const bool isStored = state_ || options_.isPartial || options_.isPiece();
   WorkerSpec spec{.scan = plan().scan,
@@ -169,7 +169,7 @@ Diagnostics Job::diagnostics(bool isEnd) const {
 }
 
 StoredPlan Job::storedPlan() const {
-  // A further table may have taken a record that the plan's own filter refused.
+  // A report's panel may have counted a record that the plan's own filter rejected.
   const Counters counters = account().counters;
   const bool hasCounted = counters[Verdict::kUsed] > 0 || (hasFurtherTables_ && counters[Verdict::kFiltered] > 0);
   StoredPlan stored = StoredPlan::of(plan(), query_, preset_);

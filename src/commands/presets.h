@@ -19,8 +19,8 @@ struct QueryCommand {
 
   // These three make the error for a file that suits no preset.
   std::string_view need{};  // What kind of log the command needs.
-  // A command to try instead. A leading {} stands for a plain `query --by`, and a last one for a likely visitor's
-  // field.
+  // A command to try instead. {} at its start stands for a plain `query --by`, and {} at its end for a field that is
+  // likely to identify a visitor.
   std::string_view advice = "{}";
   SchemaTest adviceSuits{};  // If the file fails this test, only the plain query is offered.
 

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include <iterator>
 #include "base/error.h"
 #include "base/signals.h"
 #include "base/text/printable.h"
@@ -22,7 +23,7 @@ constexpr auto kPollRetryPeriod = 3s;
 constexpr auto kPipeTimeSlice = 200ms;
 
 void addOnce(std::vector<std::string>& messages, std::string message) {
-  if (std::find(messages.begin(), messages.end(), message) == messages.end()) messages.push_back(std::move(message));
+  if (std::ranges::count(messages, message) == 0) messages.push_back(std::move(message));
 }
 
 // Returns the notes that say how a file's format, header and titles were read.
@@ -33,7 +34,7 @@ std::vector<std::string> notesOn(const ChunkQueue::NotableFile& file) {
   if (!detection.titles.empty()) {
     constexpr std::size_t kMostQuoted = 3;
     std::vector<std::string> titles(detection.titles.size());
-    std::transform(detection.titles.begin(), detection.titles.end(), titles.begin(), quote);
+    std::ranges::transform(detection.titles, titles.begin(), quote);
     if (titles.size() > kMostQuoted) titles = {titles.front(), concat(titles.size() - 1, " more lines")};
     add(concat("skipped ", join(titles, " and "), titles.size() == 1 ? " as a title" : " as titles",
                detection.fileFormat.header.empty() ? "" : " above the header"));
@@ -80,7 +81,7 @@ SplitSource::SplitSource(const JobOptions& options, InputOptions input, JobInput
   pipeCount_ = pipes_.size();
   hasFiles_ = files.empty() || pipeCount_ < files.size();
   try {
-    plan(options.follows ? listFiles_() : std::move(files));
+    queueNewSplits(options.follows ? listFiles_() : std::move(files));
   } catch (const Error&) {
     firstPollError_ = std::current_exception();
   }
@@ -111,11 +112,12 @@ void SplitSource::checkFirstPoll() const {
   if (firstPollError_) std::rethrow_exception(firstPollError_);
 }
 
-void SplitSource::plan(std::vector<InputPath> files) {
+// Asks the checkpoint store what is new in the files, and queues it for reading.
+void SplitSource::queueNewSplits(std::vector<InputPath> files) {
   constexpr int kMostTries = 20;
   CheckpointStore::SplitList plan;
-  // A file that is renamed while the inputs are listed may be missed, so bad news counts only if it comes from a list
-  // that is still true.
+  // A file that is renamed while the inputs are listed may be missed, so an error or a missing log counts only if
+  // a second listing gives the same files. This returns whether they differ.
   const auto listAgain = [&] {
     const auto identify = [](const InputPath& file) { return std::tie(file.path, file.status.st_ino); };
     const std::vector<InputPath> earlier = std::exchange(files, listFiles_());
@@ -147,7 +149,7 @@ void SplitSource::poll() {
   assert(isCaughtUp());
   if (!hasFiles_) return;
   try {
-    plan(listFiles_());
+    queueNewSplits(listFiles_());
     failingSince_.reset();
   } catch (const Error&) {
     if (!failingSince_) failingSince_ = Clock::now();
@@ -178,8 +180,7 @@ void SplitSource::readInto(Run& run, Clock::time_point pause) {
     takeNotes(*files_);
   }
   if (files_ && files_->isDone()) {
-    for (std::string& loss : store_ != nullptr ? store_->advance() : std::vector<std::string>())
-      losses_.push_back(std::move(loss));
+    if (store_ != nullptr) std::ranges::move(store_->advance(), std::back_inserter(losses_));
     files_.reset();
   }
   for (ChunkQueue& pipe : pipes_) {

@@ -68,7 +68,7 @@ class SplitSource {
   // Passes the first few non-empty files to `wanted`, until it returns true. Call it only before anything is read.
   void peekFirstFiles(const std::function<bool(const InputFile&)>& wanted);
 
-  // Has the files read with the index. Call it only before anything is read, and only if there are no checkpoints.
+  // Lets the index skip parts of the files. Call it only before anything is read, and only if there are no checkpoints.
   void useIndex(IndexQuery query) { files_->useIndex(std::move(query)); }
 
   // Reads the files until they end or it is `pause`. A followed pipe may never end, so each gets only a short turn.
@@ -94,7 +94,7 @@ class SplitSource {
  private:
   [[nodiscard]] Split splitOf(const InputPath& file) const;
   void allowOtherFormats(std::span<const InputPath> files);
-  void plan(std::vector<InputPath> files);
+  void queueNewSplits(std::vector<InputPath> files);
   void takeNotes(const ChunkQueue& chunks);
 
   const JobOptions& options_;

@@ -63,13 +63,12 @@ std::string padding(std::string_view text, std::size_t width) {
 
 // Shortens qualified names, so that org.example.db.Pool becomes …Pool.
 std::string withoutPackages(std::string_view message) {
-  const auto isOfName = [](char c) { return isLetter(c) || isDigit(c) || c == '.' || c == '_' || c == '$'; };
+  const auto isOfName = [](char c) { return isAlphanumeric(c) || isAmong(c, "._$"); };
   std::string text;
   while (!message.empty()) {
     const std::string_view name = between(message.data(), std::find_if_not(message.data(), endOf(message), isOfName));
     const std::size_t dot = name.substr(0, name.size() - 1).rfind('.');
-    const bool isQualified =
-        dot != kNotFound && name.find('.') < dot && isLetter(name[0]) && name[dot + 1] >= 'A' && name[dot + 1] <= 'Z';
+    const bool isQualified = dot != kNotFound && name.find('.') < dot && isLetter(name[0]) && isCapital(name[dot + 1]);
     text.append(isQualified ? "…" : "")
         .append(name.empty() ? message.substr(0, 1) : name.substr(isQualified ? dot + 1 : 0));
     message.remove_prefix(std::max<std::size_t>(1, name.size()));
@@ -128,7 +127,7 @@ class TableWriter final : public RowWriter {
     for (std::size_t i = 0; i < columns_.size() && header.bars == ResultHeader::Bars::kOfPercentages; ++i) {
       if (hasOwnBar(i)) header_.columns[i].title = "share";
     }
-    // So do the two columns that follow each value of a comparison.
+    // The two columns that follow each value of a comparison get short titles too.
     for (std::size_t i = firstValue(); header.isComparison && i + 2 < columns_.size(); i += 3) {
       if (!header_.columns[i + 1].title.starts_with(header_.columns[i].title)) break;
       header_.columns[i + 1].title = "before";
@@ -164,7 +163,7 @@ class TableWriter final : public RowWriter {
     std::size_t leastWidth = 0;
     double largest = 0;
     bool hasNegative = false;
-    TextMap<std::string> cutTexts;  // For the texts that would look like another if they were cut in the usual way.
+    TextMap<std::string> cutTexts;  // Special cuts for texts that would look alike if cut in the usual way.
   };
 
   [[nodiscard]] std::string styled(const std::string& text, std::string_view style) const {
@@ -229,7 +228,7 @@ class TableWriter final : public RowWriter {
         column.hasNegative |= sizeOf(value) < 0;
       }
     }
-    shareScale();
+    unifyBarScales();
     measure();
     const TableColumn& ranked = columns_[header_.sortedColumn];
     const bool comparable = header_.bars != ResultHeader::Bars::kNone && header_.columns.front().isKey &&
@@ -243,7 +242,7 @@ class TableWriter final : public RowWriter {
   }
 
   // The bars in a row are compared with each other. In a chart they are compared down each column instead.
-  void shareScale() {
+  void unifyBarScales() {
     if (header_.bars == ResultHeader::Bars::kOfEachValue && header_.isChart) return;
     double largest = header_.bars == ResultHeader::Bars::kOfPercentages ? 100 : 0;
     for (std::size_t i = 0; i < columns_.size(); ++i)
@@ -269,7 +268,8 @@ class TableWriter final : public RowWriter {
       byCutText[cutText(i, whole)].insert(whole);
     }
     for (const auto& [cut, alike] : byCutText) {
-      for (const std::string& whole : alike.size() > 1 ? alike : std::set<std::string>()) {
+      if (alike.size() == 1) continue;
+      for (const std::string& whole : alike) {
         const std::string& other = whole == *alike.begin() ? *alike.rbegin() : *alike.begin();
         column.cutTexts[whole] = fitWidthKeepingDifference(whole, other, column.width);
       }
@@ -305,7 +305,7 @@ class TableWriter final : public RowWriter {
   }
 
   // Fits the table to the screen, dropping the least informative parts first. Numbers are never cut, and addresses
-  // last.
+  // are cut last.
   void fitScreen(bool isAll) {
     const std::size_t longestBar = barWidth_;
     using enum CellStyle::TimeShortening;

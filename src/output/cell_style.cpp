@@ -121,7 +121,6 @@ void CellStyle::analyzeTimes(std::span<const Value> sample) {
 }
 
 void CellStyle::shortenTimes(TimeShortening shortening) {
-  if (shortening == TimeShortening::kFull) return;
   const bool hasYear = shortening < TimeShortening::kNoYear || !shared_.year;
   const std::string_view date = hasYear ? "%Y-%m-%d" : "%m-%d";
   const std::string_view clock =

@@ -16,7 +16,7 @@ namespace logmill {
 class CellStyle {
  public:
   // How much of a time is left out. The zone, year or date is left out only if all times in the column share it.
-  enum class TimeShortening : std::uint8_t { kFull, kNoZone, kNoYear, kNoDate };
+  enum class TimeShortening : std::uint8_t { kNoZone, kNoYear, kNoDate };
 
   CellStyle(const ResultColumn& column, Zone zone, bool knowsSeconds, std::span<const Value> sample);
 

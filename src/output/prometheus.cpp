@@ -30,7 +30,7 @@ namespace {
 std::string identifier(std::string_view title) {
   std::string name;
   for (const char c : title) {
-    if (isLetter(c) || isDigit(c)) {
+    if (isAlphanumeric(c)) {
       name += lowerAscii(c);
     } else if (!name.empty() && name.back() != '_') {
       name += '_';
@@ -55,8 +55,8 @@ class PrometheusWriter final : public RowWriter {
  public:
   PrometheusWriter(Sink& sink, std::string prefix)
       : sink_(sink), prefix_(std::move(prefix)), onTerminal_(sink.isTerminal()) {
-    std::replace_if(
-        prefix_.begin(), prefix_.end(), [](char c) { return !isLetter(c) && !isDigit(c) && c != ':'; }, '_');
+    const auto isInvalid = [](char c) { return !isAlphanumeric(c) && c != ':'; };
+    std::ranges::replace_if(prefix_, isInvalid, '_');
     if (!prefix_.empty() && !prefix_.ends_with('_')) prefix_ += '_';
   }
 
@@ -126,7 +126,7 @@ class PrometheusWriter final : public RowWriter {
     const auto number = static_cast<std::size_t>(std::ranges::find(metrics_, name, &Metric::name) - metrics_.begin());
     if (number < metrics_.size()) return number;
     std::string help = printable(title);
-    std::replace(help.begin(), help.end(), '\\', '/');
+    std::ranges::replace(help, '\\', '/');
     metrics_.push_back({name, concat("# HELP ", name, " ", help, " of the log\n# TYPE ", name, " ", type, "\n")});
     return number;
   }

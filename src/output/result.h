@@ -13,7 +13,7 @@
 
 namespace logmill {
 
-// A text cell has this as its number if it stood in JSON without quotes. JSON output then has it without them too.
+// The `number` of a text cell that had no quotes in the JSON input. JSON output then writes it without quotes too.
 inline constexpr Decimal kFromJsonLiteral = 1;
 
 struct ResultColumn {

@@ -91,13 +91,12 @@ std::string compressed(std::string_view bytes, Compression compression) {
 
 Compression compressionFor(std::string_view path) {
   const std::string name = lowerCase(path);
-  return name.ends_with(".gz") ? Compression::kGzip
-                               : (name.ends_with(".zst") ? Compression::kZstd : Compression::kNone);
+  if (name.ends_with(".gz")) return Compression::kGzip;
+  return name.ends_with(".zst") ? Compression::kZstd : Compression::kNone;
 }
 
 std::string extensionOf(const std::string& path) {
-  const std::filesystem::path name =
-      compressionFor(path) == Compression::kNone ? std::filesystem::path(path) : std::filesystem::path(path).stem();
+  const fs::path name = compressionFor(path) == Compression::kNone ? fs::path(path) : fs::path(path).stem();
   const std::string extension = lowerCase(name.extension().native());
   return extension.empty() ? extension : extension.substr(1);
 }
@@ -185,12 +184,12 @@ void Sink::write(std::string_view bytes) {
 }
 
 void Sink::flush() {
-  passOn();
+  emptyBuffer();
   writeMembersDownTo(0);
 }
 
-// Empties the buffer. An archive must have at least one member, even if that member is empty.
-void Sink::passOn() {
+// Writes the buffer, or starts to compress it. An archive must have at least one member, even if that member is empty.
+void Sink::emptyBuffer() {
   if (compression_ == Compression::kNone) file_.write(buffer_);
   for (std::string_view rest = buffer_; compression_ != Compression::kNone && (!rest.empty() || !hasMember_);) {
     const std::string_view piece = rest.substr(0, rest.size() < 2 * kMemberBytes ? rest.size() : kMemberBytes);
@@ -225,9 +224,8 @@ void Sink::commit() {
   if (!tempName_) {
     chooseTempName();
     const std::string source = concat("/proc/self/fd/", file_.descriptor());
-    if (linkat(AT_FDCWD, source.c_str(), AT_FDCWD, tempName_->path(), AT_SYMLINK_FOLLOW) != 0) {
+    if (linkat(AT_FDCWD, source.c_str(), AT_FDCWD, tempName_->path(), AT_SYMLINK_FOLLOW) != 0)
       failSystem(target_, "create");
-    }
   }
   if (std::rename(tempName_->path(), target_.c_str()) != 0) failSystem(target_, "replace");
   const File folder(open(folderOf(target_).c_str(), O_RDONLY | O_CLOEXEC), target_);

@@ -1,3 +1,4 @@
+// The destination of output: standard output, or a file that is replaced in one step.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +32,7 @@ class Sink {
   // Returns the buffer. Append to it, and then call `flushIfFull`.
   std::string& buffer() { return buffer_; }
   void flushIfFull() {
-    if (buffer_.size() >= (compression_ == Compression::kNone ? kBufferBytes : kMemberBytes)) passOn();
+    if (buffer_.size() >= (compression_ == Compression::kNone ? kBufferBytes : kMemberBytes)) emptyBuffer();
   }
 
   // Lets up to that many other threads compress the output.
@@ -56,7 +57,7 @@ class Sink {
   static constexpr std::size_t kBufferBytes = 64 * kKiB;
   static constexpr std::size_t kMemberBytes = kMiB;
 
-  void passOn();
+  void emptyBuffer();
   void writeMembersDownTo(std::size_t pending);
   void createTempFile(NewFileMode mode);
   void chooseTempName();

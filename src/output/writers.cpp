@@ -1,6 +1,5 @@
 #include "output/writers.h"
 
-#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
@@ -9,7 +8,6 @@
 #include "base/text/byte_tests.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "base/text/utf8.h"
 #include "output/escape.h"
 #include "value/calendar.h"
 #include "value/column.h"
