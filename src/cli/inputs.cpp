@@ -76,9 +76,10 @@ void checkSuitsState(const Settings& settings, const ParsedQuery& query, const L
     failUsage(
         "--compare with --state needs fixed times in --since and --until, since a state reads each line only once");
   if (query.movesWithPresent && !settings.job.isDelta && !settings.printsRecords()) {
-    failUsage(concat(
-        "--since and --until need fixed times for running totals, since an age moves from run to run; give a date",
-        settings.command == Command::kReport ? "" : ", or add --delta"));
+    failUsage(
+        concat("--since and --until need fixed times for running totals, since a relative time such as 1h changes with "
+               "each run; give a date",
+               settings.command == Command::kReport ? "" : ", or add --delta"));
   }
   for (const InputPath& file : inputs.files) {
     if (!file.isStream()) continue;

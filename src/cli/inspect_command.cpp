@@ -129,7 +129,7 @@ std::string timesText(const Inspection& file, const Zone& zone) {
 std::string unreadText(const Inspection& file) {
   constexpr std::size_t kWidth = 76;
   if (file.unreadEnds.empty()) return "";
-  std::string text = "\nLines go on after these fields. --log-format or --extract reads what follows:\n";
+  std::string text = "\nLines go on after these fields. Use --log-format or --extract to read the rest:\n";
   for (const std::string& end : file.unreadEnds) text += concat("  ", fitWidth(printable(end), kWidth), "\n");
   return text;
 }

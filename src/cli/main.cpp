@@ -67,7 +67,7 @@ ExitCode runReportingErrors(int count, const char* const* words) {
     printError(error.what());
     return error.code();
   } catch (const std::bad_alloc&) {
-    printError("out of memory; a lower --max-memory spills to disk sooner");
+    printError("out of memory; try a lower --max-memory, so that temporary files are used sooner");
   } catch (const std::exception& error) {
     printError(error.what());
   }

@@ -30,9 +30,9 @@ std::string tooManyDropped(const DropLimit& limit, DropLimit::Excess excess, con
       isAfterFilter ? " that passed the filters" : "", " dropped, and --max-dropped allows ", decimalText(limit.most),
       limit.isPercent ? "%" : "",
       counters[Verdict::kBadNumber] > 0 ? "\nText, or a number with a unit or currency sign, is a bad_number" : "",
-      counters[Verdict::kBadTime] > 0 ? "\n--time-format reads a time in an uncommon layout" : "",
+      counters[Verdict::kBadTime] > 0 ? "\nFor times in an unusual format, use --time-format" : "",
       counters[Verdict::kBadText] > 0
-          ? "\nA bad_text is not the JSON that is needed, or not UTF-8; --encoding reads other text"
+          ? "\nA bad_text is invalid JSON or invalid UTF-8; for another encoding, use --encoding"
           : "",
       "\n`logmill inspect` shows how a file is read, and where its lines fail");
 }
@@ -58,7 +58,7 @@ void accountForVisits(const Counters& pageViews, Counters& counters, Diagnostics
     if (pageViews.byVerdict[reason] == 0) continue;
     (areOfThisRun ? diagnostics.notes : diagnostics.warnings)
         .push_back(concat("visits with ", counted(pageViews.byVerdict[reason], "page view"), " are dropped as ",
-                          kVerdictNames[reason], ", for a value of their first"));
+                          kVerdictNames[reason], ", because of a value in their first page view"));
   }
 }
 
@@ -315,8 +315,9 @@ void Outputs::printClosingMessages(const Account& account, const Diagnostics& di
     printError(tooManyDropped(settings_.dropLimit, *excess, account.counters));
   } else if (settings_.isQuiet && !settings_.dropLimit.isGiven &&
              DropLimit{wholeDecimal(5), /*isPercent=*/true}.excessIn(account.counters)) {
-    printWarning(concat("over 5% of the lines that could matter were dropped; --max-dropped says how many to allow\n",
-                        summaryText(account)));
+    printWarning(
+        concat("over 5% of the lines that could matter were dropped; use --max-dropped to set how many are allowed\n",
+               summaryText(account)));
   }
   if (keepsOldFiles(account.counters) && results_.front().replacesFile())
     printError(concat(printable(settings_.outputPath), " was not written"));

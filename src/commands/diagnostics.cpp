@@ -1,5 +1,7 @@
 #include "commands/diagnostics.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -7,7 +9,6 @@
 #include <utility>
 #include <variant>
 
-#include <absl/strings/str_replace.h>
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
@@ -48,8 +49,9 @@ std::string describeFields(const Schema& schema) {
 // Returns advice on an unknown field. It may be a piece of a name that needs backquotes, or be meant as a subtraction.
 std::string adviceOnField(const std::string& field, std::span<const std::string> names) {
   if (geoIpFieldNamed(field)) {
-    return "; it is looked up from the field ip in a MaxMind DB file, which --geoip names or /var/lib/GeoIP holds. "
-           "Free ones are at https://db-ip.com/db/lite.php, https://ipinfo.io/lite and https://www.maxmind.com";
+    return "; it needs the field ip and a GeoIP database (a MaxMind DB file). Name one with --geoip, or put it in "
+           "/var/lib/GeoIP. Free ones are at https://db-ip.com/db/lite.php, https://ipinfo.io/lite and "
+           "https://www.maxmind.com";
   }
   for (const std::string& name : names) {
     std::string pieces = name;
@@ -71,12 +73,12 @@ std::string firstRowText(const std::string& field, const SourceFile& source) {
   const std::string& header = source.schema->fileFormat().header;
   const std::string row = quote(join(source.firstRow, ", "));
   if (header.empty() && !source.firstRow.empty()) {
-    return concat(
-        "\nIts first row, ", row,
-        ", is read as data; --header makes it the names, and --columns gives others. A header can have at most ",
-        kMostTitles, " lines above it");
+    return concat("\nIts first row, ", row,
+                  ", is read as data; use --header if it has the column names, or give names with --columns. A header "
+                  "can have at most ",
+                  kMostTitles, " lines above it");
   }
-  if (!isUtf8(header)) return "\nIts header is not UTF-8; --encoding names its encoding";
+  if (!isUtf8(header)) return "\nIts header is not UTF-8; give its encoding with --encoding";
   const auto isField = [&](const std::string& cell) { return sameName(cell, field); };
   if (std::ranges::none_of(source.firstRow, isField)) return "";
   return concat("\n", quote(header), " is as wide as the table, so it is the header and ", row,
@@ -98,7 +100,7 @@ bool isTextOfOrdering(const std::string& field, const Plan& plan) {
 std::string adviceOnUnknown(const std::string& field, const SourceFile& source, const Plan& plan) {
   const auto* const unnest = findStage<UnnestStage>(plan.consumingStages());
   if (unnest != nullptr && std::holds_alternative<WordItems>(unnest->items) && sameName(field, "word"))
-    return "; words are filtered with --having";
+    return "; to filter words, use --having";
   std::vector<std::string> names = source.schema->fieldNames();
   if (source.schema->fileFormat().header.empty())
     names.insert(names.end(), source.firstRow.begin(), source.firstRow.end());
@@ -118,7 +120,7 @@ std::string adviceOnUnknown(const std::string& field, const SourceFile& source, 
     if (items == nullptr) continue;
     const std::string& array = items->source.baseName();
     if (sameName(array, field) && suggestion(field, names).empty())
-      return "; if the file is one object around that array, its items are the records already";
+      return "; if the file is one object around that array, its items are the records already, so leave out --each";
     if (field.starts_with(array + ".") && items->name != array)
       return concat("; the item's member is ", printable(items->name), printable(field.substr(array.size())));
   }
@@ -140,13 +142,13 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   if (valueStats.ambiguousTimes > 0) {
     const std::string options = timeFormatOptionsFor(valueStats.ambiguousTime);
     warnings.push_back(concat("the time ", quote(valueStats.ambiguousTime),
-                              " could have its day or its month first; give its layout",
+                              " could have its day or its month first; give its format",
                               options.empty() ? " with --time-format" : ", as in " + options));
   }
   if (!valueStats.unclearNumber.empty() && counters[Verdict::kBadNumber] > 0) {
-    warnings.push_back(concat("the mark in ", quote(valueStats.unclearNumber),
-                              " could be for thousands or for a fraction, so such a number is not read; ",
-                              "--decimal-mark . or --decimal-mark , says which the input uses for a fraction"));
+    warnings.push_back(concat("the separator in ", quote(valueStats.unclearNumber),
+                              " could be for thousands or for decimals, so such numbers are not read; give the decimal "
+                              "separator with --decimal-mark . or --decimal-mark ,"));
   }
   if (!valueStats.withoutTotals.empty()) {
     warnings.push_back(concat("a row that looks like the total of the others was counted too; -w ",
@@ -154,15 +156,18 @@ std::vector<std::string> warningsOn(const ValueStats& valueStats, const Counters
   }
   const LevelStats& levels = valueStats.levels;
   if (!levels.unknownValue.empty()) {
-    warnings.push_back(concat(
-        "some records have a level that is not known, such as ", quote(levels.unknownValue),
-        ", so they pass no test of levels; --by level lists the values, and level=NUMBER or level~TEXT tests one"));
+    warnings.push_back(concat("some records have a level that is not known, such as ", quote(levels.unknownValue),
+                              ", so conditions such as level>=warn do not match them; list the values with --by level, "
+                              "and match one with level=NUMBER or level~TEXT"));
   }
   if (levels.missing > levels.known) {
-    warnings.emplace_back("most records have no level, so they pass no test of levels; level? allows for that");
+    warnings.emplace_back(
+        "most records have no level, so conditions such as level>=warn do not match them; write level? to hide this "
+        "warning");
   } else if (!levels.unknownWord.empty()) {
-    warnings.push_back(concat("some records have no level, but a word such as ", quote(levels.unknownWord),
-                              " in its place, so they pass no test of levels; level? allows for that"));
+    warnings.push_back(concat(
+        "some records have no level, but a word such as ", quote(levels.unknownWord),
+        " in its place, so conditions such as level>=warn do not match them; write level? to hide this warning"));
   }
   if (valueStats.countedRepeats) {
     warnings.emplace_back(
@@ -189,9 +194,10 @@ void addNotesOnTimeField(const Schema& schema, const ParsedQuery& query, const P
   const auto* const series = plan.find<SeriesStage>();
   const bool ordersSeries = series != nullptr && series->order != SeriesStage::Order::kAny && !query.scan.timeField;
   if (names.empty() || !(query.needsRecordTime() || ordersSeries)) return;
-  notes.push_back(concat("took ", quote(names[0]),
-                         " as the time, since it is the first field of times; --time-field names another, such as ",
-                         quote(names[1])));
+  notes.push_back(
+      concat("took ", quote(names[0]),
+             " as the time, since it is the first field that holds times; use --time-field to choose another, such as ",
+             quote(names[1])));
 }
 
 // In `state=down and prev(state) over host = up`, the first test leaves no record that could pass the second.
@@ -215,8 +221,8 @@ void addNotesOnEarlyTests(const ParsedQuery& query, const Plan& plan, std::vecto
   for (const std::string& name : read) {
     if (!tested.contains(name)) continue;
     notes.push_back(concat(quote(name),
-                           " is tested before the series are made, so `over` sees only the records that pass; "
-                           "to test it afterwards, write if(COND,f over KEYS)"));
+                           " is tested before the series are made, so `over` sees only the records that pass; to test "
+                           "it afterwards, write if(COND,f over KEYS)"));
   }
 }
 
@@ -226,8 +232,9 @@ std::string notLoggedText(const std::string& field, const Schema& schema) {
     return concat("no database gives ", quote(field), " for any of these addresses, so it is missing");
   if (sameName(field, "_source"))
     return "no line has a prefix that names its source, so '_source' is missing in all of them";
-  return concat("no line logs ", quote(field), ", so it is missing in all of them",
-                schema.fileFormat().format == "access" ? "; --log-format reads fields beyond the combined format" : "");
+  return concat(
+      "no line logs ", quote(field), ", so it is missing in all of them",
+      schema.fileFormat().format == "access" ? "; to read fields beyond the combined format, use --log-format" : "");
 }
 
 // `wasSeenElsewhere` says that the records of another format hold the field.
@@ -360,8 +367,8 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
   if (preset_.suitsWithPage && hasSeenAll && bound.schema && !bound.schema->isWeb() &&
       !query_.visits->visitor.empty() && counters[Verdict::kUsed] == 0 && counters[Verdict::kFiltered] > 0) {
     failUsage(concat(readAs(bound),
-                     ", has a page and a status as a web log does, but no record is a page view with a status of "
-                     "2xx or 304; give --page FIELD to take every record as one"));
+                     ", has a page and a status as a web log does, but no record is a page view with a status of 2xx "
+                     "or 304; give --page FIELD to count every record as a page view"));
   }
 
   Diagnostics diagnostics{scanStats.sawRecord};
@@ -386,7 +393,7 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
       continue;
     }
     diagnostics.notes.push_back(
-        concat(printable(use.source.fileName), " is a web log with no levels, so its records are filtered"));
+        concat(printable(use.source.fileName), " is a web log with no levels, so its records are filtered out"));
     valueStats.levels.missing = 0;
   }
   for (const auto& [field, use] : scanStats.fields) {

@@ -24,8 +24,8 @@ std::vector<QueryCommand> makeQueryCommands() {
   const std::vector<std::string> pageFields = {"path", "page", "status"};
   const std::string_view needsPages = "a web log, or a track log of over 30 columns";
   const std::string ofVisits =
-      "count as visits, distinct(visitor) as visitors, sum(views) as views, pct(bounce) as bounce_pct, "
-      "avg(length) as length";
+      "count as visits, distinct(visitor) as visitors, sum(views) as views, pct(bounce) as bounce_pct, avg(length) as "
+      "length";
   const FieldAlias site{"site",
                         {{{.fields = {"site"}}, "site"},
                          {{.isWebLog = true}, "host"},
@@ -84,7 +84,7 @@ std::vector<QueryCommand> makeQueryCommands() {
                     .isFallback = true,
                     .id = 4,
                     .variant = 3}},
-       .need = "--visitor, to say which field tells visitors apart, unless it reads a web log or a track log",
+       .need = "--visitor, to say which field identifies a visitor, unless it reads a web log or a track log",
        .advice = "logmill visits --visitor {}",
        .otherNames = {"ip", "ua", "method"}},
       {.name = "wordcount", .operation = Operation::kCountWords, .readsPlainText = true},

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cassert>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
-#include <iterator>
 #include "base/error.h"
 #include "base/signals.h"
 #include "base/text/printable.h"

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <mutex>
-#include <set>
 #include "aggregate/aggregation.h"
 #include "aggregate/resource_budget.h"
 #include "engine/aggregate_consumer.h"

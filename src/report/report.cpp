@@ -74,7 +74,8 @@ std::vector<std::string> sitesIn(std::string_view list) {
     consume(site, ".");
     const auto isOfName = [](char c) { return isAlphanumeric(c) || isAmong(c, ".-_"); };
     if (site.empty() || !std::ranges::all_of(site, isOfName))
-      failUsage(concat("--site: ", quote(item), " is not a domain such as example.com, in ASCII as a referer has it"));
+      failUsage(concat("--site: ", quote(item),
+                       " is not a domain such as example.com; write a non-ASCII domain in Punycode (xn--...)"));
     sites.emplace_back(site);
   }
   std::ranges::sort(sites);
@@ -245,7 +246,7 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
       panel.note += ". The log has no host, so give --site to leave out your own";
     if (panel.id == "clients" && !query().scan.definitions.find("ip") && areBehindProxy(panel)) {
       content.hints.emplace_back(
-          "Nearly all requests come from a proxy, it seems, so clients and visits are undercounted. If the log has "
+          "Nearly all requests seem to come from a proxy, so clients and visits are undercounted. If the log has "
           "X-Forwarded-For, give --set ip=client_ip");
     }
     if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.geoIp->credits();

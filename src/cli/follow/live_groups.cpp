@@ -172,7 +172,7 @@ void LiveGroups::writeBuckets(Aggregation& groups, std::optional<Instant> before
 
 std::string LiveGroups::lateText() const {
   return concat(counted(consumer_.lateRecords(), "late record"),
-                " came for buckets that had been written; no row has them, and -o FILE would");
+                " came for time buckets that were already printed, so no row counts them; use -o FILE to include them");
 }
 
 void LiveGroups::writeLast(Aggregation& groups, Diagnostics& diagnostics) {

@@ -1,14 +1,15 @@
 #include "cli/options/arguments.h"
 
+#include <glob.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
-#include <glob.h>
-#include <span>
 #include "base/error.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"

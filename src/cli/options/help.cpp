@@ -1,12 +1,13 @@
 #include "cli/options/help.h"
 
-#include <algorithm>
-#include <utility>
-
 #include <absl/strings/str_replace.h>
+
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 #include <vector>
+
 #include "base/error.h"
 #include "base/text/text.h"
 #include "cli/options/flag_table.h"
@@ -60,26 +61,28 @@ std::vector<Topic> languageTopics() {
 
   return {
       {"Fields",
-       "`logmill inspect FILE` lists a file's. Any has _line, _file, and its columns or words as c1, c2 and so on. "
-       "NAME? may be in no record.",
+       "`logmill inspect FILE` lists the fields of a file. Every file has _line, _file, and its columns or words as "
+       "c1, c2 and so on. Write NAME? for a field that a file may not have.",
        kReading},
       {"Web logs", join(webFields, " "), kReading},
-      {"Places", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
-      {"Visits", concat(join(kVisitFields, " "), "; any other field is that of its first page view"), kVisits},
+      {"GeoIP", concat(join(kGeoIpFields, " "), ", from ip and --geoip"), kReading},
+      {"Visits", concat(join(kVisitFields, " "), "; any other field comes from the visit's first page view"), kVisits},
       {"App logs", "time level message pattern exception", kReading},
       {"Functions", concat("+ - * / ", join(functions, " ")), kReading},
+      {"Join", "lookup(f,'FILE',COLUMN) finds f in the first column of a table, like LEFT JOIN.", kReading},
       {"Conditions",
-       "FIELD alone, or with = != < <= > >= ~ !~ in; joined by and, or, not and brackets. After = a field needs "
-       "brackets, and after < a text needs quotes.",
+       "= != < <= > >= in, and ~ !~ for a regex. Combine them with and, or, not and parentheses. FIELD alone tests "
+       "that it has a value, and FIELD=null that it is missing (NULL). To compare two fields, write a=(b). After < or "
+       ">, a text needs quotes.",
        kReading + kMerge},
       {"Series",
-       "A field from the records with the same KEYS, in order of time: AGG over KEYS, prev(f) over KEYS, next(f) over "
-       "KEYS, nth over KEYS, count over KEYS within 1m. KEYS is a field, (a,b) or ().",
+       "Window functions, on the records with the same KEYS in order of time: AGG over KEYS, prev(f) over KEYS, "
+       "next(f) over KEYS, nth over KEYS, count over KEYS within 1m. KEYS is a field, (a,b) or ().",
        kGroupingCommands + kExplain + kPrintingCommands},
       {"Aggregates",
        "count count(COND) pct(COND) distinct(f,...) sum(f) avg(f) min(f) max(f) median(f) p95(f) stddev(f) first(f) "
-       "last(f) histogram(f,EDGE,...), each also as in sum(f if COND). Of those: share(AGG) running(AGG) change(AGG) "
-       "rate(AGG)",
+       "last(f) histogram(f,EDGE,...). Each can take a condition, as in sum(f if COND). On top of an aggregate: "
+       "share(AGG) running(AGG) change(AGG) rate(AGG)",
        kGroupingCommands},
   };
 }
@@ -141,7 +144,7 @@ More lines were dropped than \-\-max\-dropped allows.
 .IP 4
 \-\-fail\-if matched.
 .SH ENVIRONMENT
-TZ is the local zone, TMPDIR is where to spill, and NO_COLOR turns colour off.
+TZ is the local time zone, TMPDIR is the folder for temporary files, and NO_COLOR turns colour off.
 )";
 }
 
@@ -230,11 +233,11 @@ std::string generalHelp() {
   for (const CommandInfo& info : commands()) {
     if (kShown.has(info.command)) text += concat("  ", info.examples[0], "\n");
   }
-  return concat(text, "\n",
-                paragraph("", 0,
-                          "The format and compression of each file are detected. With no file, or with -, standard "
-                          "input is read. @FILE stands for the arguments in FILE. `logmill COMMAND --help` lists a "
-                          "command's options."));
+  return concat(
+      text, "\n",
+      paragraph("", 0,
+                "The format and compression of each file are detected. With no file, or with -, standard input is "
+                "read. @FILE stands for the arguments in FILE. `logmill COMMAND --help` lists a command's options."));
 }
 
 std::string commandHelp(const CommandInfo& info) {

@@ -91,7 +91,8 @@ void checkCombinations(const Arguments& arguments) {
   if (arguments.has("follow") && (arguments.has("sort") || arguments.has("reverse")))
     failUsage(concat(name, " cannot take --sort with --follow, since it prints each record as it comes"));
   if (arguments.has("state") && arguments.has("top"))
-    failUsage(concat(name, " cannot take --top with --state, since the lines after those would never be delivered"));
+    failUsage(
+        concat(name, " cannot take --top with --state, since no later run would print the records after the first N"));
 }
 
 Instant presentIn(const Arguments& arguments) {
@@ -126,8 +127,9 @@ void checkPatternIsNoLog(std::span<const std::string> operands) {
   const bool isBesideLog = pattern.parent_path() == fs::path(operands[1]).parent_path() &&
                            (pattern.has_parent_path() || pattern.has_extension());
   if (!isBesideLog && (operands.back() == "-" || fs::exists(operands.back(), unknown))) return;
-  failUsage(concat("the pattern must come before the files, and ", quote(operands[0]),
-                   " is a file; to search for that name, put it in brackets: ", quote(concat("(", operands[0], ")"))));
+  failUsage(
+      concat("the pattern must come before the files, and ", quote(operands[0]),
+             " is a file; to search for that name, put it in parentheses: ", quote(concat("(", operands[0], ")"))));
 }
 
 // A folder counts as several files however many it holds, so that a script always gets the same kind of output.
@@ -174,7 +176,7 @@ char delimiterIn(const std::string& text) {
 DecimalMark decimalMarkIn(const std::string& text) {
   if (text == "." || equalIgnoringCase(text, "point")) return DecimalMark::kPoint;
   if (text == "," || equalIgnoringCase(text, "comma")) return DecimalMark::kComma;
-  failUsage(concat("--decimal-mark: ", quote(text), " is neither . nor ,"));
+  failUsage(concat("--decimal-mark: ", quote(text), " must be . or ,"));
 }
 
 // Parses --columns, which is a list or @FILE. The file either starts with a header row, or has one name on each line. A
@@ -251,7 +253,7 @@ void readResources(const Arguments& arguments, Settings& settings) {
     }
     request.memory = static_cast<std::size_t>(std::min<Decimal>(size->value / kDecimalOne, INT64_MAX));
     if (settings.command == Command::kReport && request.memory < kLeastReportMemory)
-      failUsage("--max-memory: a report keeps some twenty tables, and needs 32MB or more");
+      failUsage("--max-memory: a report needs 32MB or more");
   }
   // An unusable --temp-dir should fail now, and not on the day when a run first spills.
   if (!request.tempDir.empty()) File::temporary(request.tempDir);
@@ -271,8 +273,8 @@ std::optional<OutputFormat> formatNamed(std::string_view name) {
 // Refuses an extension that promises a format which the command does not write, since other programs trust it.
 void checkExtension(const Settings& settings, const std::string& extension) {
   constexpr std::string_view kOthers =
-      "xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png "
-      "jpg svg xml yaml yml toml html htm zip tar tgz bz2 xz lz4 7z";
+      "xlsx xlsm xlsb xls ods numbers parquet orc avro arrow feather sqlite sqlite3 db duckdb docx doc odt pdf png jpg "
+      "svg xml yaml yml toml html htm zip tar tgz bz2 xz lz4 7z";
   const bool isPage = settings.command == Command::kReport;
   if (isPage && (extension == "html" || extension == "htm")) return;
   if (!isListed(extension, kOthers) && !(isPage && formatNamed(extension))) return;
@@ -280,7 +282,7 @@ void checkExtension(const Settings& settings, const std::string& extension) {
   failUsage(concat("--output: ", isPage ? "report" : "this command", " does not write .", extension, " files; ",
                    isPage ? "it writes .html"
                           : "it writes .tsv, .csv, .json, .jsonl, .md and .prom, and compresses for .gz and .zst",
-                   isWorkbook && !isPage ? "\nA spreadsheet opens the .csv that --bom gives" : ""));
+                   isWorkbook && !isPage ? "\nFor a spreadsheet, write a .csv file and add --bom" : ""));
 }
 
 void readOutputOptions(const Arguments& arguments, Settings& settings) {

@@ -1,16 +1,16 @@
 #include "report/html/charts.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <array>
-#include <cstdint>
-#include <map>
-#include <utility>
 #include "base/text/printable.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"

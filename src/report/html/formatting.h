@@ -4,11 +4,11 @@
 
 #include <absl/time/time.h>
 
+#include <span>
 #include <string>
 #include <string_view>
-
-#include <span>
 #include <vector>
+
 #include "report/panels/panel.h"
 #include "value/column.h"
 

@@ -1,5 +1,7 @@
 #include "report/html/page.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -7,7 +9,6 @@
 #include <optional>
 #include <span>
 
-#include <absl/strings/str_replace.h>
 #include "base/counters.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
