@@ -21,7 +21,7 @@
 #include "base/pages.h"
 #include "base/parallel.h"
 #include "base/text/text.h"
-#include "input/codecs.h"
+#include "input/decompress.h"
 
 namespace logmill {
 namespace {

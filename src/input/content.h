@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/file.h"
@@ -41,5 +42,9 @@ Content openContent(const File& file, const Decoding& decoding, const ReaderLimi
 
 // Like `openContent`, for a pipe whose lines are wanted as they arrive. Waits for the first byte or a stop request.
 Content openLiveContent(const File& file, const Decoding& decoding, std::size_t firstLines);
+
+// Throws an Error that names the file if most of `start` is in lines with control bytes, and those bytes are of several
+// kinds. So a log with a few binary lines is accepted, and so is one that uses a control byte as a separator.
+void refuseBinary(std::string_view start, const std::string& fileName);
 
 }  // namespace logmill

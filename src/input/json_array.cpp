@@ -1,8 +1,7 @@
-// The splitter tracks only quotes and brackets, and leaves validation to the JSON parser. A damaged object must not
-// swallow later ones, so an object also ends at a newline in a string, or where a `{` appears in place of a name.
 #include "input/json_array.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,22 +10,110 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text/text.h"
-#include "input/json_wrappers.h"
+#include "base/text/utf8.h"
 
 namespace logmill {
 namespace {
+
+// This many bytes of an object are enough to tell whether it is a wrapper.
+constexpr std::size_t kWrapperBytes = 64 * kKiB;
+
+// APIs add these members to page through a long result, so any wrapper may have them.
+constexpr std::string_view kPagingNames = "nextToken NextToken nextLink nextPageToken @odata.nextLink @odata.context";
+
+std::string_view skipBlanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
+struct Member {
+  std::string_view name;
+  std::string_view value;  // The text from the start of the value to the end of the input.
+};
+
+// Returns the first `most` members of the object that `text` starts with. The text may end inside the object.
+std::vector<Member> membersOf(std::string_view text, std::size_t most = SIZE_MAX) {
+  std::vector<Member> members;
+  text = skipBlanks(text);
+  if (!consume(text, "{")) return members;
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size() && members.size() < most; ++at) {
+    const char c = text[at];
+    if (c == '{' || c == '[') ++depth;
+    if ((c == '}' || c == ']') && depth-- == 0) break;
+    if (c != '"') continue;
+    const std::size_t start = ++at;
+    while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+    std::string_view after = at < text.size() ? skipBlanks(text.substr(at + 1)) : "";
+    if (depth == 0 && consume(after, ":")) members.push_back({text.substr(start, at - start), skipBlanks(after)});
+  }
+  return members;
+}
+
+// If `value` is an array of objects or an empty array, returns its text from the first item on.
+std::optional<std::string_view> itemsOf(std::string_view value) {
+  if (!consume(value, "[")) return std::nullopt;
+  value = skipBlanks(value);
+  return value.empty() || value[0] == '{' || value[0] == ']' ? std::optional(value) : std::nullopt;
+}
+
+bool fits(const JsonWrapper& wrapper, std::span<const Member> members) {
+  const std::string_view array = wrapper.path.substr(0, wrapper.path.find(' '));
+  const auto isArray = [array](const Member& member) { return member.name == array && itemsOf(member.value); };
+  const auto isAllowed = [&](const Member& member) {
+    return isArray(member) || isListed(member.name, wrapper.others) || isListed(member.name, kPagingNames);
+  };
+  const auto isDistinctive = [&](const Member& member) {
+    return array.empty() ? member.name.starts_with("digest") : isArray(member);
+  };
+  return std::ranges::all_of(members, isAllowed) && std::ranges::any_of(members, isDistinctive);
+}
+
+bool holdsLogRecords(std::string_view value) {
+  const auto isOfLog = [](const Member& member) {
+    const std::string name = lowerCase(member.name);
+    return name.ends_with("time") || name.ends_with("timestamp") || isListed(name, "ts level severity message msg");
+  };
+  return std::ranges::any_of(membersOf(itemsOf(value).value_or("")), isOfLog);
+}
+
+// A quick test of the object's first member, which returns false for most objects that are records.
+bool mayBeWrapper(std::string_view start) {
+  const std::vector<Member> first = membersOf(start, 1);
+  if (first.empty()) return false;
+  return itemsOf(first[0].value) || isListed(first[0].name, kPagingNames) ||
+         std::ranges::any_of(jsonWrappers(),
+                             [&](const JsonWrapper& each) { return isListed(first[0].name, each.others); });
+}
+
+// If `start` begins with a wrapper, returns its path. The text may end inside the object. Besides the known wrappers,
+// any object counts whose only member is an array of objects that have a time, a level or a message.
+std::optional<std::vector<std::string>> pathOfWrapper(std::string_view start) {
+  if (!mayBeWrapper(start)) return std::nullopt;
+  std::vector<Member> members = membersOf(start.substr(0, kWrapperBytes));
+  for (const JsonWrapper& wrapper : jsonWrappers()) {
+    if (!fits(wrapper, members)) continue;
+    const std::vector<std::string_view> path =
+        wrapper.path.empty() ? std::vector<std::string_view>() : split(wrapper.path, ' ');
+    return std::vector<std::string>(path.begin(), path.end());
+  }
+  std::erase_if(members, [](const Member& member) { return isListed(member.name, kPagingNames); });
+  if (members.size() != 1 || !holdsLogRecords(members[0].value)) return std::nullopt;
+  return std::vector{std::string(members[0].name)};
+}
 
 // Consumes all the tokens, each after optional white space. If one does not match, consumes nothing and returns false.
 bool consumeTokens(std::string_view& text, std::initializer_list<std::string_view> tokens) {
   std::string_view rest = text;
   for (const std::string_view token : tokens) {
-    rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+    rest = skipBlanks(rest);
     if (!consume(rest, token)) return false;
   }
   text = rest;
   return true;
 }
 
+// The splitter tracks only quotes and brackets, and leaves validation to the JSON parser. A damaged object must not
+// swallow later ones, so an object also ends at a newline in a string, or where a `{` appears in place of a name.
 class JsonArrayStream final : public Stream {
  public:
   JsonArrayStream(std::unique_ptr<Stream> text, std::string fileName, bool mayGrow)
@@ -62,7 +149,7 @@ class JsonArrayStream final : public Stream {
         break;
       } else {
         hasWaited_ = false;
-        !outer_.empty() && outer_.back() == '{' ? takeMember(rest) : takeItem(rest);
+        outer_.ends_with('{') ? takeMember(rest) : takeItem(rest);
       }
     }
     text_.drop(text.size() - rest.size());
@@ -96,7 +183,8 @@ class JsonArrayStream final : public Stream {
     path_ = std::move(*path);
     // A wrapper that holds no records becomes a blank line, so that the line counts still include it.
     if (path_.empty()) lines_ += '\n';
-    return isInWrapper_ = true;
+    isInWrapper_ = true;
+    return true;
   }
 
   // Consumes the next token inside a wrapper object. It enters the next array of the path, and skips any other member.
@@ -182,12 +270,44 @@ class JsonArrayStream final : public Stream {
 
 }  // namespace
 
+std::span<const JsonWrapper> jsonWrappers() {
+  static constexpr auto kWrappers = std::to_array<JsonWrapper>({
+      // CloudTrail, and the digests that it stores beside its logs
+      {"Records", "", R"({"Records":[{"eventName":"Get"},{"eventName":"Put"}]})"},
+      {"",
+       "awsAccountId digestStartTime digestEndTime digestS3Bucket digestS3Object digestPublicKeyFingerprint "
+       "digestSignatureAlgorithm newestEventTime oldestEventTime previousDigestS3Bucket previousDigestS3Object "
+       "previousDigestHashValue previousDigestHashAlgorithm previousDigestSignature logFiles",
+       R"({"awsAccountId":"1","digestStartTime":"2024-03-01T10:00:00Z","logFiles":[{"s3Object":"a.json.gz"}]})", 0},
+      // CloudWatch Logs, as its API returns them and as a subscription delivers them
+      {"events", "searchedLogStreams nextForwardToken nextBackwardToken",
+       R"({"events":[{"message":"a"},{"message":"b"}],"searchedLogStreams":[{"logStreamName":"s"}]})"},
+      {"logEvents", "messageType owner logGroup logStream subscriptionFilters policyLevel",
+       R"({"messageType":"DATA_MESSAGE","subscriptionFilters":["all"],"logEvents":[{"message":"a"},{"message":"b"}]})"},
+      // Azure's diagnostic logs, and its REST API
+      {"records", "", R"({"records":[{"category":"a"},{"category":"b"}]})"},
+      {"value", "", R"({"value":[{"category":"a"},{"category":"b"}],"nextLink":null})"},
+      // OpenTelemetry's protocol
+      {"resourceLogs scopeLogs logRecords", "",
+       R"({"resourceLogs":[{"resource":{"attributes":[{"key":"k"}]},"scopeLogs":[{"scope":{},"logRecords":[{"body":{}}]},)"
+       R"({"logRecords":[{"body":{}}],"schemaUrl":"]}"}]}]})"},
+  });
+  return kWrappers;
+}
+
 bool startsJsonArray(std::string_view start) {
   std::string_view rest = start;
   if (pathOfWrapper(start) || consumeTokens(rest, {"[", "{", "\""})) return true;
   if (consumeTokens(rest, {"[", "]"})) return trim(rest).empty();
   return consumeTokens(rest, {"{"}) && (rest.starts_with('\n') || rest.starts_with("\r\n")) &&
          consumeTokens(rest, {"\""});
+}
+
+bool holdsJsonArray(PeekStream& stream) {
+  constexpr std::size_t kProbeBytes = 128;
+  const std::string_view start = trim(stream.peek(1));
+  if (!start.starts_with('[') && !start.starts_with('{')) return false;
+  return startsJsonArray(stream.peek(mayBeWrapper(stream.peek(kProbeBytes)) ? kWrapperBytes : kProbeBytes));
 }
 
 std::unique_ptr<Stream> splitJsonArray(std::unique_ptr<Stream> text, std::string fileName, bool mayGrow) {

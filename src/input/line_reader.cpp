@@ -11,7 +11,6 @@
 #include "base/hash.h"
 #include "base/signals.h"
 #include "base/text/text.h"
-#include "input/not_text.h"
 #include "input/stream.h"
 
 namespace logmill {

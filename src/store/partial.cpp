@@ -15,7 +15,6 @@
 #include "base/limits.h"
 #include "base/text/printable.h"
 #include "base/text/text.h"
-#include "input/codecs.h"
 #include "input/decompress.h"
 #include "input/stream.h"
 #include "plan/result_schema.h"
