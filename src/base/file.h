@@ -65,8 +65,10 @@ class File {
   std::string name_;
 };
 
-inline bool sameFile(const struct stat& a, const struct stat& b) {
-  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
+// A file's device and inode, which identify it under any name for as long as it exists.
+using FileKey = std::pair<dev_t, ino_t>;
+
+inline FileKey fileKeyOf(const struct stat& status) { return {status.st_dev, status.st_ino}; }
+inline bool sameFile(const struct stat& a, const struct stat& b) { return fileKeyOf(a) == fileKeyOf(b); }
 
 }  // namespace logmill

@@ -36,7 +36,8 @@ std::array<std::atomic<const char*>, kMaxPartitions + 8> registry;
 // The raised signal is blocked until the handler returns, so `errno` is restored for the code that was interrupted.
 void onStopSignal(int signal) {
   const int interruptedErrno = errno;
-  if (noteStopSignal(signal)) return;
+  if (isCaught && takeAsStopRequest(signal)) return;
+  if (const auto reset = terminalReset.load()) reset();
   for (const auto& entry : registry) {
     if (const char* path = entry.load()) unlink(path);
   }
@@ -66,12 +67,6 @@ void catchStopSignals() {
 bool isStopRequested() { return firstRequest != 0; }
 
 void setTerminalReset(void (*reset)()) { terminalReset = reset; }
-
-bool noteStopSignal(int signal) {
-  if (isCaught && takeAsStopRequest(signal)) return true;
-  if (const auto reset = terminalReset.load()) reset();
-  return false;
-}
 
 TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
   replaceInRegistry(nullptr, path_.c_str());

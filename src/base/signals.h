@@ -14,10 +14,6 @@ bool isStopRequested();
 // Sets the function that restores the terminal if a signal ends the process, or null. A signal handler calls it.
 void setTerminalReset(void (*reset)());
 
-// Signal handlers call this first. It returns true if the signal counts as a stop request.
-// Otherwise it restores the terminal, and the handler must end the process.
-bool noteStopSignal(int signal);
-
 // Removes a path when this object is destroyed, or when SIGINT, SIGTERM or SIGHUP ends the process before that.
 class TemporaryPath {
  public:

@@ -117,8 +117,7 @@ std::unique_ptr<Aggregation> AggregateConsumer::snapshot() {
 }
 
 std::unique_ptr<Aggregation> AggregateConsumer::take() {
-  std::unique_ptr<Aggregation> empty =
-      std::make_unique<Aggregation>(plan_.storedSchema().specs(), aggregation_->budget());
+  auto empty = std::make_unique<Aggregation>(plan_.storedSchema().specs(), aggregation_->budget());
   std::unique_ptr<Aggregation> groups = bySecond_.empty() ? std::move(aggregation_) : snapshot();
   aggregation_ = std::move(empty);
   return groups;

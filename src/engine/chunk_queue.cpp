@@ -72,7 +72,7 @@ std::vector<ChunkQueue::NotableFile> ChunkQueue::notableFiles() const {
   for (const auto& [kind, file] : notable_) {
     if (file.number <= lastFile_) files.push_back(file);
   }
-  std::sort(files.begin(), files.end(), [](const NotableFile& a, const NotableFile& b) { return a.number < b.number; });
+  std::ranges::sort(files, {}, &NotableFile::number);
   return files;
 }
 
@@ -135,11 +135,8 @@ void ChunkQueue::open(OpenFile& file) {
   const Detection& detection = file.input->detection();
   if (file.input->isResumed() || !isNotable(detection)) return;
   const NotableFile notable{file.number, std::string(file.input->origin().name), detection};
-  NotableFile& first =
-      notable_
-          .try_emplace({detection.header, detection.titles.empty(), detection.fitsNoPattern, detection.isOneDocument},
-                       notable)
-          .first->second;
+  const std::tuple kind(detection.header, detection.titles.empty(), detection.fitsNoPattern, detection.isOneDocument);
+  NotableFile& first = notable_.try_emplace(kind, notable).first->second;
   if (file.number < first.number) first = notable;
 }
 
@@ -149,7 +146,7 @@ void ChunkQueue::skipSplit(OpenFile& file) {
   file.hasRecord = true;
   while (const std::optional<Chunk> chunk = file.input->next(buffer)) {
     const std::string_view text = chunk->text;
-    file.lines += chunk->skippedLines + static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n'));
+    file.lines += chunk->skippedLines + static_cast<std::uint64_t>(std::ranges::count(text, '\n'));
     if (!chunk->isRemainder && !text.empty() && !text.ends_with('\n')) ++file.lines;
     file.input->reader().release(chunk->taken);
   }
@@ -182,8 +179,7 @@ std::shared_ptr<ChunkQueue::OpenFile> ChunkQueue::enter(std::unique_lock<std::mu
     if (tryToEnter(active_.emplace_back(fresh))) return fresh;
   }
   if (active_.empty()) return nullptr;
-  std::shared_ptr<OpenFile> file = *std::min_element(active_.begin(), active_.end(),
-                                                     [](const auto& a, const auto& b) { return a->users < b->users; });
+  std::shared_ptr<OpenFile> file = *std::ranges::min_element(active_, {}, &OpenFile::users);
   ++file->users;
   lock.unlock();
   readLock = std::unique_lock(file->readLock);
@@ -266,7 +262,7 @@ std::optional<ChunkQueue::Task> ChunkQueue::nextOf(const std::shared_ptr<OpenFil
 
 std::optional<ChunkQueue::Task> ChunkQueue::next(Buffer& buffer, const Bind& bind) {
   while (!stopped_ && std::chrono::steady_clock::now() < pauseAt_) {
-    std::shared_ptr<OpenFile> file;
+    std::shared_ptr<OpenFile> file;  // Declared first, so that the lock is released before the file can be destroyed.
     std::unique_lock<std::mutex> readLock;
     if (file = enter(readLock); !file) break;
     if (!file->isExhausted && file->input) file->input->lookAhead(readLock);

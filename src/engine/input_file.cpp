@@ -18,6 +18,7 @@ namespace {
 
 using Kind = LineReader::Lines::Kind;
 
+// Makes the chunk own this text, and pads it.
 void own(Chunk& chunk, std::string text) {
   const std::size_t size = text.size();
   chunk.owned = std::make_unique<std::string>(std::move(text.append(kPadding, '\0')));
@@ -95,7 +96,10 @@ bool InputFile::tryDetecting(LineReader::Lines lines, const InputOptions& option
   }
   Detection detection = detect(sample, options.format);
   const bool mayGetRows = lines.cannotGrow && lines.mayGrowLater && from_.bookmark.offset <= reader_.offset();
-  if (detection.isPremature && mayGetRows) return awaitsRecord_ = mayContinue_;
+  if (detection.isPremature && mayGetRows) {
+    awaitsRecord_ = mayContinue_;
+    return awaitsRecord_;
+  }
 
   detection_ = std::move(detection);
   detection_.fileFormat.encoding = reader_.encoding();
@@ -138,7 +142,7 @@ void InputFile::skipLines(std::size_t size) {
   const std::string_view text = reader_.peekBytes(size);
   earlyChunks_.back().fileFormat = fileFormat_;
   earlyChunks_.back().skippedLines +=
-      static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')) + (text.ends_with('\n') ? 0 : 1);
+      static_cast<std::uint64_t>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1);
   reader_.skipTo(reader_.offset() + size);
 }
 

@@ -1,9 +1,7 @@
 #include "engine/run.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <optional>
 #include <string>
 
@@ -31,13 +29,18 @@ void Run::read(ChunkQueue& chunks) {
   chunks.setWorkers(threads, /*isSequenced=*/!spec_.observers.empty());
   inParallel(
       threads, [&](std::size_t thread) { work(chunks, thread); }, [&] { chunks.stop(); });
-  Account ofQueue = chunks.takeAccount();
+  const Account ofQueue = chunks.takeAccount();
   if (hasStoppedEarly_) {
     account_ = std::move(delivered_);
     account_.isOfFirstLines = true;
-    ofQueue = {.counters = {}, .firstDrops = {}, .failures = std::move(ofQueue.failures)};
+  } else {
+    account_.addLater(ofQueue);
   }
-  add(ofQueue);
+  // A file that cannot be read fails again in each queue, but is reported only once.
+  const TextSet known(account_.failures.begin(), account_.failures.end());
+  for (const std::string& failure : ofQueue.failures) {
+    if (!known.contains(failure)) account_.failures.push_back(failure);
+  }
   if (chunks.index() == nullptr) return;
   chunks.index()->flush();
   if (hasStoppedEarly_ || scanStats_.hasSeenAllFields()) return;
@@ -120,14 +123,6 @@ void Run::work(ChunkQueue& chunks, std::size_t thread) {
   worker.finish();
   const std::lock_guard lock(mutex_);
   account_.counters += counters;
-}
-
-void Run::add(const Account& ofQueue) {
-  account_.addLater(ofQueue);
-  // A file that cannot be read fails again in each queue, but is reported only once.
-  const TextSet known(account_.failures.begin(), account_.failures.end());
-  std::copy_if(ofQueue.failures.begin(), ofQueue.failures.end(), std::back_inserter(account_.failures),
-               [&](const std::string& failure) { return !known.contains(failure); });
 }
 
 }  // namespace logmill

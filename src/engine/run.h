@@ -32,7 +32,6 @@ class Run {
   void work(ChunkQueue& chunks, std::size_t thread);
   OrderedAction countInOrder(ChunkQueue& chunks, const ChunkQueue::Task& task, const Worker::Outcome& outcome);
   void findFields(ChunkQueue& chunks);
-  void add(const Account& ofQueue);
 
   WorkerSpec spec_;
   std::size_t threads_;

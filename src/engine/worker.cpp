@@ -52,9 +52,11 @@ std::unique_ptr<Pipeline> Worker::bind(const ChunkQueue::Task& task) const {
   }
 }
 
+// Returns null if the chunk is not to be parsed, or if the queries do not fit its format.
 Pipeline* Worker::pipelineFor(const ChunkQueue::Task& task) {
   constexpr std::size_t kMostPipelines = 8;
   const std::shared_ptr<const FileFormat>& fileFormat = task.chunk.fileFormat;
+  if (!fileFormat || task.chunk.verdictForAll) return nullptr;
   std::vector<std::string> folderNames = folderNamesIn(task.origin.name);
   const bool fitsNoLine = task.detection->fitsNoLine;
   for (auto& [known, knownFolders, knownFit, pipeline] : pipelines_) {
@@ -79,7 +81,7 @@ std::optional<FormatBinding> Worker::bindingFor(const ChunkQueue::Task& task) {
 Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
   const Chunk& chunk = task.chunk;
   outcome_ = {};
-  Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
+  Pipeline* const pipeline = pipelineFor(task);
   Batch& batch = pipeline != nullptr ? pipeline->batch() : unparsed_;
   batch.origin = task.origin;
   batch.fileNumber = task.fileNumber;
@@ -111,7 +113,7 @@ Worker::Outcome& Worker::process(const ChunkQueue::Task& task) {
 
 void Worker::findFields(const ChunkQueue::Task& task) {
   const Chunk& chunk = task.chunk;
-  Pipeline* const pipeline = chunk.fileFormat && !chunk.verdictForAll ? pipelineFor(task) : nullptr;
+  Pipeline* const pipeline = pipelineFor(task);
   if (pipeline == nullptr || pipeline->binder().hasSeenFields()) return;
   pipeline->batch().origin = task.origin;
   RecordSplitter splitter(chunk.text, chunk.joins, pipeline->multiline(), chunk.context);
@@ -260,10 +262,8 @@ void Worker::count(const Batch& batch, const Pipeline* pipeline) {
                          std::string(batch.lines[row].substr(0, most)),
                          pipeline != nullptr ? pipeline->binder().causeOf(static_cast<Row>(row), verdict) : ""};
     };
-    const auto hasSameReason = [verdict](const DroppedLine& line) { return line.reason == verdict; };
-    if (std::none_of(outcome_.counts.firstDrops.begin(), outcome_.counts.firstDrops.end(), hasSameReason)) {
+    if (std::ranges::count(outcome_.counts.firstDrops, verdict, &DroppedLine::reason) == 0)
       outcome_.counts.firstDrops.push_back(dropped(LineReader::kKeptOfLongLine));
-    }
     if (!spec_.observers.empty()) {
       outcome_.allDrops.push_back(
           dropped(verdict == Verdict::kLineTooLong ? LineReader::kKeptOfLongLine : kMaxLineBytes));

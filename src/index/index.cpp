@@ -98,7 +98,8 @@ void Index::lookUp(const InputPath& file, const IndexStore::Find& find, Known& k
       const FileStamp stamp = FileStamp::of(File::openInput(file.path), file.status, file.path, clock_);
       if (stamp.sampleHash != entry.stamp.sampleHash) return std::nullopt;
       // The file is settled, because any change to its text would have given it a later modification time.
-      (entry.stamp = stamp).isSettled = true;
+      entry.stamp = stamp;
+      entry.stamp.isSettled = true;
       if (stamp.isSettled && pendingBytes_ < 16 * kMostPendingBytes)
         pendingBytes_ += pending_.emplace_back(IndexStore::Row{keyOf(file, test), entry.encode()}).value.size();
       return entry;
@@ -131,14 +132,9 @@ std::vector<bool> Index::skippedBlocksOf(const Known& known, const FormatBinding
   constexpr std::uint64_t kLinesForEachRareDrop = 20;
   if (!known.entry) return {};
   const IndexEntry& entry = *known.entry;
-  std::uint64_t lines = 0;
-  std::uint64_t dropped = 0;
-  for (const BlockSummary& block : entry.blocks) {
-    lines += block.lines;
-    dropped += block.droppedLines();
-  }
-  const bool allowsDrops = !query_.needsDroppedLines &&
-                           (!binding.isSearched || (entry.isCompressed && dropped * kLinesForEachRareDrop <= lines));
+  const BlockSummary all = sumOf(entry.blocks);
+  const bool areDropsRare = all.droppedLines() * kLinesForEachRareDrop <= all.lines;
+  const bool allowsDrops = !query_.needsDroppedLines && (!binding.isSearched || (entry.isCompressed && areDropsRare));
   std::vector<bool> isSkipped;
   for (const BlockSummary& block : entry.blocks) {
     const auto misses = [&block](std::optional<Instant> since, std::optional<Instant> until) {
@@ -181,10 +177,11 @@ std::unique_ptr<FileIndex> Index::open(std::size_t file, const LineReader& reade
   const auto size = static_cast<std::uint64_t>(status.st_size);
   Known known = std::exchange(known_[file], {});
   auto index = std::make_unique<FileIndex>();
-  if (known.entry && suits(*known.entry, binding) && known.entry->stamp.isUnchanged(status)) {
+  const bool isSuitable = known.entry && suits(*known.entry, binding);
+  if (isSuitable && known.entry->stamp.isUnchanged(status)) {
     index->knowsEnd_ = true;
-  } else if (known.entry && suits(*known.entry, binding) && known.entry->isExtensible &&
-             size > known.entry->stamp.size && known.entry->stamp.matchesSample(reader.file())) {
+  } else if (isSuitable && known.entry->isExtensible && size > known.entry->stamp.size &&
+             known.entry->stamp.matchesSample(reader.file())) {
     known.entry->keepUnchangedBlocks(status);
   } else if (known.entry) {
     known = {};

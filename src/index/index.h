@@ -48,8 +48,6 @@ struct FormatBinding {
   std::vector<std::size_t> valueTests{};  // The numbers of the query's tests whose subjects can have a Bloom filter.
 };
 
-class Index;
-
 // The index's part in reading one file. One thread at a time may use it, except that any may call `addValues`, and the
 // thread that calls `add` need not be the one that is reading.
 class FileIndex {
@@ -99,8 +97,6 @@ class Index {
   // Looks up all of the files at once, so that other processes need not wait for this run. The splits must be of whole
   // files, and must outlive the index.
   Index(IndexQuery query, std::span<const Split> splits);
-
-  [[nodiscard]] const IndexQuery& query() const { return query_; }
 
   // Returns the hash of the file's format, if that is known without opening the file.
   [[nodiscard]] std::optional<std::uint64_t> knownFormatOf(std::size_t file) const;

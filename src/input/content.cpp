@@ -185,7 +185,7 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
   const off_t start = helpers != nullptr ? lseek(file.descriptor(), 0, SEEK_CUR) : 0;
   const std::string& encoding = decoding.encoding;
   Content content;
-  const auto undo = [&](std::string_view name, std::unique_ptr<Stream> decoded) {
+  const auto addLayer = [&](std::string_view name, std::unique_ptr<Stream> decoded) {
     content.encodings.emplace_back(name);
     stream = std::make_unique<PeekStream>(std::move(decoded));
   };
@@ -199,9 +199,9 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
     if (kind.empty()) break;
     if (content.encodings.size() == kMostNestedArchives) failFile(file.name(), "it is compressed too many times over");
     content.isCompressed = true;
-    undo(kind, helpers != nullptr && content.encodings.empty()
-                   ? decompressInParallel(kind, file, static_cast<std::uint64_t>(start), *helpers)
-                   : decompress(kind, std::exchange(stream, nullptr), file.name()));
+    addLayer(kind, helpers != nullptr && content.encodings.empty()
+                       ? decompressInParallel(kind, file, static_cast<std::uint64_t>(start), *helpers)
+                       : decompress(kind, std::exchange(stream, nullptr), file.name()));
   }
   // Big-endian text starts with NULs that are part of its first character, so they must not be skipped.
   const bool isBigEndian = encoding.ends_with("BE") || stream->peek(kMagicBytes).starts_with(kBigEndian32Bom);
@@ -209,7 +209,7 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
   content.encoding = encodingOf(stream->peek(kMagicBytes), encoding, file.name());
   if (!content.encoding.starts_with("UTF-")) refuseKnownKind(stream->peek(kMagicBytes), file.name());
   if (!content.encoding.empty()) {
-    undo(content.encoding, transcode(content.encoding, std::exchange(stream, nullptr)));
+    addLayer(content.encoding, transcode(content.encoding, std::exchange(stream, nullptr)));
     if (!awaitStart(*stream)) return finish();
   }
   if (constexpr std::string_view kUtf8Bom = "\xef\xbb\xbf"; stream->peek(kUtf8Bom.size()).starts_with(kUtf8Bom)) {
@@ -217,9 +217,9 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
     content.skippedBytes += kUtf8Bom.size();
   }
   if (decoding.splitsJsonArrays && holdsJsonArray(*stream)) {
-    undo("JSON array", splitJsonArray(std::exchange(stream, nullptr), file.name(), decoding.mayGrow));
+    addLayer("JSON array", splitJsonArray(std::exchange(stream, nullptr), file.name(), decoding.mayGrow));
   } else if (endsLinesWithReturn(*stream, limits)) {
-    undo("CR line ends", std::make_unique<CarriageReturnStream>(std::exchange(stream, nullptr)));
+    addLayer("CR line ends", std::make_unique<CarriageReturnStream>(std::exchange(stream, nullptr)));
   }
   return finish();
 }
@@ -228,7 +228,7 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
 
 Content openContent(const File& file, const Decoding& decoding, const ReaderLimits& limits) {
   const std::uint64_t hole = seekPastHole(file);
-  Content content = contentOf(std::make_unique<PeekStream>(std::make_unique<FileStream>(file)), file, decoding, limits);
+  Content content = contentOf(std::make_unique<PeekStream>(file), file, decoding, limits);
   content.skippedBytes += hole;
   return content;
 }

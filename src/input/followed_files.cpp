@@ -94,18 +94,18 @@ bool FollowedFiles::isOlder(const InputPath& file) const {
 // An older log may be compressed while logmill follows, and not every tool gives the archive the log's time.
 void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey>& listed) const {
   for (InputPath& file : rotations()) {
-    if (isOlder(file) || listed.contains({file.status.st_dev, file.status.st_ino})) continue;
+    if (isOlder(file) || listed.contains(fileKeyOf(file.status))) continue;
     const auto [text, isCompressed] = olderStarts_.empty() ? std::pair<std::string, bool>() : startOf(file);
     if (isCompressed &&
         std::ranges::any_of(olderStarts_, [&text = text](auto& older) { return older.starts_with(text); }))
       continue;
-    listed.emplace(file.status.st_dev, file.status.st_ino);
+    listed.insert(fileKeyOf(file.status));
     files.push_back(std::move(file));
   }
 }
 
 void FollowedFiles::hold(const InputPath& input) {
-  const FileKey key(input.status.st_dev, input.status.st_ino);
+  const FileKey key = fileKeyOf(input.status);
   const bool isWanted =
       input.status.st_mtime > std::time(nullptr) - kSecondsToHoldMoved || held_.size() < mostHeld_ / 2;
   if (!held_.contains(key) && isWanted && held_.size() < mostHeld_) {
@@ -146,7 +146,7 @@ std::vector<InputPath> FollowedFiles::files() {
   std::vector<InputPath> files = list_();
   std::erase_if(files, [](const InputPath& file) { return file.isStream(); });
   std::set<FileKey> listed;
-  for (const InputPath& file : files) listed.emplace(file.status.st_dev, file.status.st_ino);
+  for (const InputPath& file : files) listed.insert(fileKeyOf(file.status));
   addRotations(files, listed);
   for (const std::string& argument : arguments_) watch(argument.ends_with('/') ? argument : argument + "/");
   for (const InputPath& file : files) {
@@ -154,7 +154,6 @@ std::vector<InputPath> FollowedFiles::files() {
     hold(file);
   }
   addMovedAway(files, listed);
-
   return files;
 }
 

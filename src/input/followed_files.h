@@ -33,7 +33,6 @@ class FollowedFiles {
 
  private:
   using Clock = std::chrono::steady_clock;
-  using FileKey = std::pair<dev_t, ino_t>;
 
   struct Held {
     File file;

@@ -57,31 +57,26 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   const auto start = static_cast<std::uint64_t>(lseek(file_.descriptor(), 0, SEEK_CUR));
   Decoding decoding = options.decoding;
   decoding.mayGrow = options.isResumable && options.mayGrow && S_ISREG(status_.st_mode);
-  Content content;
   if (options.startsMidFile) {
-    content.text = std::make_unique<FileStream>(file_);
+    content_.text = std::make_unique<FileStream>(file_);
   } else if (options.isLive && !S_ISREG(status_.st_mode)) {
-    content = openLiveContent(file_, decoding, kSampleLines);
+    content_ = openLiveContent(file_, decoding, kSampleLines);
   } else {
     const bool isWorthHelp =
         S_ISREG(status_.st_mode) && (status_.st_size >= kSmallestHelpedArchive || options.mapping == Mapping::kAlways);
-    content = openContent(file_, decoding, {isWorthHelp ? helpers_.get() : nullptr, [this] { awaitPermit(); }});
+    content_ = openContent(file_, decoding, {isWorthHelp ? helpers_.get() : nullptr, [this] { awaitPermit(); }});
   }
-  encoding_ = std::move(content.encoding);
-  encodings_ = std::move(content.encodings);
-  skippedBytes_ = content.skippedBytes;
-  isCompressed_ = content.isCompressed;
   resumable_ = options.isResumable;
-  awaitsLastLine_ = resumable_ && options.mayGrow && !isCompressed_;
+  awaitsLastLine_ = resumable_ && options.mayGrow && !content_.isCompressed;
 
-  const bool isPlainFile = encodings_.empty() && S_ISREG(status_.st_mode);
+  const bool isPlainFile = content_.encodings.empty() && S_ISREG(status_.st_mode);
   if (isPlainFile) status_.st_size = std::min(status_.st_size, options.listedSize);
   const auto size = static_cast<std::uint64_t>(status_.st_size);
   // A live log is not mapped, since it may be truncated at any moment. Bytes that were read survive that, and mapped
   // bytes do not.
   if (isPlainFile && options.mapping != Mapping::kNever && !awaitsLastLine_ &&
       size >= (options.mapping == Mapping::kAlways ? 1 : kSmallestMappedFile)) {
-    source_ = mappedSource(file_, start + skippedBytes_, size);
+    source_ = mappedSource(file_, start + content_.skippedBytes, size);
   }
   isMapped_ = source_ != nullptr;
   if (isMapped_) {
@@ -92,9 +87,10 @@ LineReader::LineReader(const std::string& path, const ReaderOptions& options)
   } else {
     isRange_ = isPlainFile && resumable_;
     canSeek_ = isRange_ || (isPlainFile && path != "-");
-    source_ = streamSource(isRange_ ? restOfRange() : std::move(content.text));
-    chunkBytes_ = isCompressed_ ? kDecodedChunkBytes : kReadChunkBytes;
+    source_ = streamSource(isRange_ ? restOfRange() : std::move(content_.text));
+    chunkBytes_ = content_.isCompressed ? kDecodedChunkBytes : kReadChunkBytes;
   }
+  content_.text.reset();
   if (options.chunkBytes > 0) chunkBytes_ = std::min(options.chunkBytes, kMaxLineBytes);
   startsSmall_ = options.startsSmall;
 }
@@ -213,7 +209,7 @@ void LineReader::skipTo(std::uint64_t offset) {
   skipUpTo(std::min<std::uint64_t>(offset, kKeptAtEachEnd));
   // In a plain file, only the bytes that are kept need be touched.
   const auto size = static_cast<std::uint64_t>(status_.st_size);
-  const std::uint64_t end = std::min(offset, size - std::min(size, skippedBytes_));
+  const std::uint64_t end = std::min(offset, size - std::min(size, content_.skippedBytes));
   if (isMapped_ && end > offset_ + kKeptAtEachEnd) {
     offset_ += source_->skip(end - offset_ - kKeptAtEachEnd);
   } else if (canSeek_ && end > offset_ + kKeptAtEachEnd) {
@@ -222,14 +218,6 @@ void LineReader::skipTo(std::uint64_t offset) {
     source_ = streamSource(restOfRange());
   }
   skipUpTo(offset);
-}
-
-void LineReader::skipToEnd() { skipTo(UINT64_MAX); }
-
-void LineReader::forEachLine(const std::function<void(std::string_view line)>& visit) {
-  forEachRun([&](std::uint64_t /*offset*/, std::string_view lines) {
-    while (!lines.empty()) visit(takeUntil(lines, '\n'));
-  });
 }
 
 void LineReader::forEachRun(const std::function<void(std::uint64_t offset, std::string_view lines)>& visit) {
@@ -248,12 +236,12 @@ Bookmark LineReader::bookmark() const {
 
 std::uint64_t LineReader::storedOffset() const {
   const off_t position = isMapped_ || isRange_ ? -1 : lseek(file_.descriptor(), 0, SEEK_CUR);
-  return position >= 0 ? static_cast<std::uint64_t>(position) : skippedBytes_ + offset_;
+  return position >= 0 ? static_cast<std::uint64_t>(position) : content_.skippedBytes + offset_;
 }
 
 // A log may be emptied and filled again between two reads, and its new text must not be taken for the rest of the old.
 std::unique_ptr<Stream> LineReader::restOfRange() const {
-  return std::make_unique<FileRangeStream>(file_, skippedBytes_ + offset_, status_.st_size,
+  return std::make_unique<FileRangeStream>(file_, content_.skippedBytes + offset_, status_.st_size,
                                            [this] { return isIntact(); });
 }
 
@@ -267,12 +255,11 @@ void LineReader::awaitPermit() {
 }
 
 void LineReader::remember(std::string_view passed) {
-  constexpr std::size_t kKept = kKeptAtEachEnd;
   offset_ += passed.size();
   if (!resumable_) return;
-  head_ += passed.substr(0, kKept - head_.size());
-  tail_ += passed.substr(passed.size() - std::min(passed.size(), kKept));
-  tail_.erase(0, tail_.size() - std::min(tail_.size(), kKept));
+  head_ += passed.substr(0, kKeptAtEachEnd - head_.size());
+  tail_ += passed.substr(passed.size() - std::min(passed.size(), kKeptAtEachEnd));
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), kKeptAtEachEnd));
 }
 
 void LineReader::skipBytes(std::string_view bytes) {

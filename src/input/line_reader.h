@@ -104,10 +104,8 @@ class LineReader {
   std::string_view peekBytes(std::size_t size) { return source_->peek(size, size).text; }
   // Moves to that offset, or to the end of the text if that comes first.
   void skipTo(std::uint64_t offset);
-  void skipToEnd();
-  // Visits each line without its LF, up to the end or to a line that is too long.
-  void forEachLine(const std::function<void(std::string_view line)>& visit);
-  // The same for runs of whole lines, with the offset of each.
+  void skipToEnd() { skipTo(UINT64_MAX); }
+  // Visits each run of whole lines with its offset, up to the end or to a line that is too long.
   void forEachRun(const std::function<void(std::uint64_t offset, std::string_view lines)>& visit);
 
   // These three describe the text that the reader has moved past.
@@ -120,11 +118,11 @@ class LineReader {
 
   [[nodiscard]] const File& file() const { return file_; }
   [[nodiscard]] const struct stat& status() const { return status_; }
-  [[nodiscard]] const std::vector<std::string>& encodings() const { return encodings_; }
-  [[nodiscard]] const std::string& encoding() const { return encoding_; }
-  [[nodiscard]] bool isCompressed() const { return isCompressed_; }
+  [[nodiscard]] const std::vector<std::string>& encodings() const { return content_.encodings; }
+  [[nodiscard]] const std::string& encoding() const { return content_.encoding; }
+  [[nodiscard]] bool isCompressed() const { return content_.isCompressed; }
   // The number of bytes before offset 0, which are a byte-order mark or a hole.
-  [[nodiscard]] std::uint64_t skippedBytes() const { return skippedBytes_; }
+  [[nodiscard]] std::uint64_t skippedBytes() const { return content_.skippedBytes; }
   // The reader's position in the file as it is stored on disk.
   [[nodiscard]] std::uint64_t storedOffset() const;
 
@@ -143,12 +141,9 @@ class LineReader {
   struct stat status_;
   std::string startAtOpen_;
   std::unique_ptr<Source> source_;
-  std::vector<std::string> encodings_;
-  std::string encoding_;
-  std::uint64_t skippedBytes_ = 0;
+  Content content_;  // Its `text` is null once the source has been made.
   std::size_t chunkBytes_ = 0;
   bool startsSmall_ = false;
-  bool isCompressed_ = false;
   bool isMapped_ = false;
   bool isRange_ = false;  // The file is plain, and is read by position up to its size when it was opened.
   bool canSeek_ = false;  // The file is read that way at the latest once a long part of it is skipped.

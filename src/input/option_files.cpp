@@ -22,7 +22,7 @@ std::vector<std::string> OptionFiles::readLines(const std::string& path) {
   LineReader reader(locate(path), {.mapping = Mapping::kNever, .name = path});
   reader.checkIsText();
   std::vector<std::string> lines;
-  reader.forEachLine([&](std::string_view line) {
+  const auto addLine = [&](std::string_view line) {
     while (line.ends_with('\r')) line.remove_suffix(1);
     if (trim(line).empty()) return;
     // This estimates the memory for the line's string and its entry in a hash table.
@@ -32,6 +32,9 @@ std::vector<std::string> OptionFiles::readLines(const std::string& path) {
                        counted(lines.size(), "line"), " of it; raise --max-memory"));
     }
     lines.emplace_back(line);
+  };
+  reader.forEachRun([&](std::uint64_t /*offset*/, std::string_view run) {
+    while (!run.empty()) addLine(takeUntil(run, '\n'));
   });
   reader.verify();
   if (reader.peek(1).kind != LineReader::Lines::Kind::kNone) failFile(path, "it has a line of over 16 MiB");

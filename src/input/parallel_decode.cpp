@@ -331,7 +331,7 @@ class ParallelStream final : public Stream {
 
   [[nodiscard]] std::unique_ptr<PeekStream> reopen() const {
     lseek(file_.descriptor(), static_cast<off_t>(start_), SEEK_SET);
-    return std::make_unique<PeekStream>(std::make_unique<FileStream>(file_));
+    return std::make_unique<PeekStream>(file_);
   }
 
   void startOver() {

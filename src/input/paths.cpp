@@ -8,39 +8,35 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/text/printable.h"
+#include "base/file.h"
 #include "base/text/text.h"
+#include "input/log_name.h"
 
 namespace logmill {
 namespace {
 
 namespace fs = std::filesystem;
 
-class Lister {
- public:
-  void addArgument(const std::string& path) { add(path, /*isArgument=*/true); }
+struct Lister {
+  Listing listing;
+  bool hasChanged = false;  // A file vanished while its folder was being listed, or is a broken link.
+  std::set<FileKey> seen;
 
-  Listing take() { return std::move(listing_); }
-
-  // Whether a file vanished while its folder was being listed, or is a broken link.
-  [[nodiscard]] bool hasChanged() const { return hasChanged_; }
-
- private:
   void add(const std::string& path, bool isArgument) {
     InputPath input{path};
     try {
       if ((path == "-" ? fstat(STDIN_FILENO, &input.status) : stat(path.c_str(), &input.status)) != 0) {
-        hasChanged_ |= !isArgument && errno == ENOENT;
+        hasChanged |= !isArgument && errno == ENOENT;
         failSystem(path, "open");
       }
-      if (!seen_.emplace(input.status.st_dev, input.status.st_ino).second) return;
+      if (!seen.insert(fileKeyOf(input.status)).second) return;
       if (S_ISDIR(input.status.st_mode) && path != "-") {
         for (const std::string& child : childrenOf(path)) add(child, /*isArgument=*/false);
       } else if (isArgument || S_ISREG(input.status.st_mode)) {
-        listing_.files.push_back(std::move(input));
+        listing.files.push_back(std::move(input));
       }
     } catch (const Error& error) {
-      listing_.problems.emplace_back(error.what());
+      listing.problems.emplace_back(error.what());
     }
   }
 
@@ -52,13 +48,9 @@ class Lister {
       if (!name.starts_with('.') && !(name.starts_with('_') && isLetter(name[1]))) children.push_back(entry->path());
     }
     if (error) failFile(directory, concat("cannot list: ", error.message()));
-    std::sort(children.begin(), children.end());
+    std::ranges::sort(children);
     return children;
   }
-
-  Listing listing_;
-  bool hasChanged_ = false;
-  std::set<std::pair<dev_t, ino_t>> seen_;
 };
 
 template <typename Visit>
@@ -78,13 +70,13 @@ Listing listInputs(const std::vector<std::string>& arguments) {
   constexpr int kMostTries = 4;
   for (int tries = 1;; ++tries) {
     Lister lister;
-    for (const std::string& argument : arguments) lister.addArgument(argument);
-    if (!lister.hasChanged() || tries == kMostTries) return lister.take();
+    for (const std::string& argument : arguments) lister.add(argument, /*isArgument=*/true);
+    if (!lister.hasChanged || tries == kMostTries) return std::move(lister.listing);
   }
 }
 
 std::vector<InputPath> filesBeside(const std::string& path, std::string_view nameStart) {
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  const std::string folder(folderOf(path));
   std::vector<InputPath> files;
   std::error_code error;
   for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end; !error && entry != end;

@@ -79,6 +79,7 @@ class LiveStream final : public Stream {
 class PeekStream final : public Stream {
  public:
   explicit PeekStream(std::unique_ptr<Stream> inner) : inner_(std::move(inner)) {}
+  explicit PeekStream(const File& file) : PeekStream(std::make_unique<FileStream>(file)) {}
 
   // Returns at least `least` bytes, unless the stream ends, fails or pauses first. Throws Paused if it pauses with no
   // bytes to return. The view is valid until the next call.

@@ -129,17 +129,12 @@ class JitRegex::Program {
   }
 
  private:
-  template <auto kFree>
-  struct Freed {
-    template <typename Object>
-    void operator()(Object* object) const {
-      kFree(object);
-    }
-  };
+  template <typename Object>
+  using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
-  std::unique_ptr<pcre2_code, Freed<pcre2_code_free>> code_;
-  std::unique_ptr<pcre2_match_context, Freed<pcre2_match_context_free>> context_{pcre2_match_context_create(nullptr)};
-  std::unique_ptr<pcre2_match_data, Freed<pcre2_match_data_free>> match_;  // Null if there is no machine code.
+  Owned<pcre2_code> code_{nullptr, pcre2_code_free};
+  Owned<pcre2_match_context> context_{pcre2_match_context_create(nullptr), pcre2_match_context_free};
+  Owned<pcre2_match_data> match_{nullptr, pcre2_match_data_free};  // Null if there is no machine code.
   const PCRE2_SIZE* offsets_ = nullptr;
   std::vector<std::size_t> groups_;
 };

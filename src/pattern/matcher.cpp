@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/text/text.h"
+#include "base/text/byte_tests.h"
 #include "pattern/regex.h"
 #include "simd/text_search.h"
 
@@ -26,7 +26,6 @@ std::vector<Clause> clausesOf(const std::string& pattern) {
   if (needsCharacters(pattern) || filter.Add(withPythonGroups(pattern), RE2::Quiet, &id) != RE2::NoError) return {};
   std::vector<std::string> literals;
   filter.Compile(&literals);
-  const auto isPlain = [](const std::string& literal) { return std::ranges::all_of(literal, isAscii); };
   if (literals.size() > kMostLiteralsInPattern) return {};
 
   std::vector<int> all(literals.size());
@@ -40,7 +39,7 @@ std::vector<Clause> clausesOf(const std::string& pattern) {
     return possible.empty();
   };
   std::vector<int> unused;
-  std::ranges::copy_if(all, std::back_inserter(unused), [&](int each) { return isPlain(literals[each]); });
+  std::ranges::copy_if(all, std::back_inserter(unused), [&](int each) { return isAllAscii(literals[each]); });
   std::ranges::sort(unused, {}, [&](int each) { return literals[each].size(); });
   std::vector<Clause> clauses;
   while (!unused.empty() && isNeeded(unused)) {

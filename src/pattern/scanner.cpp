@@ -98,7 +98,7 @@ void Scanner::scan(const Texts& texts, Selection& rows, std::span<Texts* const> 
   upcoming_ = upcoming;
   if (!std::exchange(isPrepared_, true)) {
     const auto branches = [](const ScanStep& step) { return !step.branches.empty(); };
-    if (std::any_of(steps_.begin(), steps_.end(), branches)) straight_ = fused(straightened(steps_), captures);
+    if (std::ranges::any_of(steps_, branches)) straight_ = fused(straightened(steps_), captures);
     steps_ = fused(steps_, captures);
   }
   failedStep_ = nullptr;

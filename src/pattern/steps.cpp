@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text/byte_tests.h"
 #include "base/text/text.h"
 
 namespace logmill {
@@ -28,9 +29,9 @@ void require(bool understood) {
 
 // Returns true if every path through the steps consumes a byte, so that a loop over them must end.
 bool alwaysAdvances(const ScanSteps& steps) {
-  return std::any_of(steps.begin(), steps.end(), [](const ScanStep& step) {
+  return std::ranges::any_of(steps, [](const ScanStep& step) {
     return step.kind == Kind::kLiteral || (step.kind == Kind::kRun && step.least > 0) ||
-           (step.kind == Kind::kChoice && std::all_of(step.branches.begin(), step.branches.end(), alwaysAdvances));
+           (step.kind == Kind::kChoice && std::ranges::all_of(step.branches, alwaysAdvances));
   });
 }
 
@@ -47,7 +48,7 @@ class Compiler {
   Compiler(std::string_view pattern, Regex::Reads reads) : rest_(pattern), reads_(reads) {}
 
   StepPattern compile() {
-    require(std::all_of(rest_.begin(), rest_.end(), isAscii));
+    require(isAllAscii(rest_));
     ignoresCase_ = consume(rest_, "(?i)");
     const bool isAnchored = consume(rest_, "^");
     // A leading ^ would belong only to the first of several alternatives.
@@ -114,7 +115,7 @@ class Compiler {
 
   // Consumes one literal byte or character class, and returns its text in the pattern.
   std::string_view atom() {
-    require(!contains("^*+?{", rest_.substr(0, 1)));
+    require(!isAmong(rest_.front(), "^*+?{"));
     std::size_t size = rest_.starts_with('\\') ? 2 : 1;
     if (rest_.starts_with('[')) {
       size = rest_.starts_with("[^") ? 2 : 1;
@@ -129,7 +130,7 @@ class Compiler {
     for (std::size_t at = 0; at + 1 < spelling.size(); ++at) {
       if (spelling[at] != '\\') continue;
       const char escaped = spelling[++at];
-      require(!(isLetter(escaped) || isDigit(escaped)) || isAmong(escaped, "dDsSwWtrn"));
+      require(!isAlphanumeric(escaped) || isAmong(escaped, "dDsSwWtrn"));
     }
     return spelling;
   }
@@ -203,9 +204,8 @@ class Compiler {
 }  // namespace
 
 const ScanStep* firstTest(std::span<const ScanStep> steps) {
-  const auto found = std::find_if(steps.begin(), steps.end(), [](const ScanStep& step) {
-    return step.kind != Kind::kOpenGroup && step.kind != Kind::kCloseGroup;
-  });
+  const auto found = std::ranges::find_if(
+      steps, [](const ScanStep& step) { return step.kind != Kind::kOpenGroup && step.kind != Kind::kCloseGroup; });
   return found == steps.end() ? nullptr : &*found;
 }
 

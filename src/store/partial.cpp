@@ -25,7 +25,7 @@ namespace logmill {
 namespace {
 
 Verdict readVerdict(ByteReader& in) {
-  const auto* found = std::find(kVerdictNames.begin(), kVerdictNames.end(), in.string());
+  const auto* found = std::ranges::find(kVerdictNames, in.string());
   if (found == kVerdictNames.end()) throw DamagedBytes();
   return static_cast<Verdict>(found - kVerdictNames.begin());
 }
@@ -98,7 +98,7 @@ void writePartial(std::deque<Sink>& sinks, const StoredPlan& plan, const Account
 
 void MergedParts::add(const std::string& path) {
   const File file = File::openInput(path);
-  auto bytes = std::make_unique<PeekStream>(std::make_unique<FileStream>(file));
+  auto bytes = std::make_unique<PeekStream>(file);
   const std::string_view compression = compressionOf(bytes->peek(kKiB));
   PeekStream stream(compression.empty() ? std::move(bytes) : decompress(compression, std::move(bytes), file.name()));
   // A part of an earlier version has no number of its own, so it is known by the file that holds it.

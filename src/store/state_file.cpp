@@ -32,10 +32,7 @@ StateLock::StateLock(const std::string& path, NewFileMode mode) {
 }
 
 StateFile::StateFile(const std::string& path, NewFileMode mode)
-    : lock_(path, mode),
-      path_(path),
-      draft_(std::make_unique<Sink>(path)),
-      stream_(std::make_unique<FileStream>(lock_.file())) {
+    : lock_(path, mode), path_(path), draft_(std::make_unique<Sink>(path)), stream_(lock_.file()) {
   if (isMountPoint(path))
     failUsage(concat("--state: ", printable(path),
                      " is a mount point, which cannot be replaced in one step; mount its folder instead"));
@@ -70,7 +67,8 @@ void StateFile::draft(const StoredPlan& plan, Aggregation* added, const Counters
   if (totals_ && added != nullptr) totals_->absorbAll(*added);
 
   Account ofAllRuns;
-  (ofAllRuns.counters = counters_) += counters;
+  ofAllRuns.counters = counters_;
+  ofAllRuns.counters += counters;
   if (!draft_) draft_ = std::make_unique<Sink>(path_);
   BlockWriter writer(*draft_, StoreKind::kState);
   writer.write(BlockType::kPlan, plan.encode());

@@ -150,8 +150,7 @@ std::string suggestion(std::string_view name, std::span<const std::string> candi
   const std::string wanted = lowerCase(name.substr(0, kLongestName));
   const std::string* best = nullptr;
   const auto hasPart = [](std::string whole, const std::string& part) {
-    std::ranges::replace_if(
-        whole, [](char c) { return isAmong(c, "_-.()"); }, ' ');
+    for (const char separator : {'_', '-', '.', '(', ')'}) std::ranges::replace(whole, separator, ' ');
     return part.size() >= 3 && isListed(part, whole);
   };
   constexpr std::size_t kDistanceOfPart = 3;

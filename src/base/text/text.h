@@ -43,7 +43,7 @@ constexpr bool isAlphanumeric(char c) { return isLetter(c) || isDigit(c); }
 constexpr bool isHexDigit(char c) { return isDigit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'f'); }
 constexpr bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-constexpr char lowerAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c; }
+constexpr char lowerAscii(char c) { return isCapital(c) ? static_cast<char>(c | ' ') : c; }
 
 constexpr bool isDigits(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return isDigit(c); });

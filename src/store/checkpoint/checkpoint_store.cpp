@@ -209,7 +209,8 @@ class CheckpointStore::SplitBuilder {
     if (!isReadable(entry)) return;
 
     change.awaitsSplit = true;
-    Change& stored = *(changeOf_[&entry] = &changes_.emplace_back(std::move(change)));
+    Change& stored = changes_.emplace_back(std::move(change));
+    changeOf_[&entry] = &stored;
     split.onLines = std::bind_front(&Fingerprint::add, &stored.next.position.fingerprint);
     split.onEnd = [&stored](const ReadPosition& end, const TextEnds& text) {
       static_cast<ReadPosition&>(stored.next.position) = end;

@@ -12,12 +12,6 @@
 namespace logmill {
 namespace {
 
-// Returns the two with the lower rank first. If they tie, they keep their order.
-template <typename Rank>
-std::pair<Survey::Entry*, Survey::Entry*> inOrderOf(Rank rank, Survey::Entry* one, Survey::Entry* other) {
-  return rank(other) < rank(one) ? std::pair(other, one) : std::pair(one, other);
-}
-
 using Entry = Survey::Entry;
 
 // Whether the file is known to be a log or a copy, so that it need not be compared with others that are known too.
@@ -58,7 +52,8 @@ Relation relationOf(const Survey& survey, Entry& shorter, Entry& longer) {
     return std::tuple(entry->isRotated(), entry->file.isCompressed(), numbersIn(entry->file.path()).size(),
                       entry->file.identity().birth);
   };
-  const auto [source, copy] = inOrderOf(derivation, &shorter, &longer);
+  // If they tie, the shorter is taken as the source.
+  const auto [source, copy] = std::ranges::minmax({&shorter, &longer}, {}, derivation);
   const bool isEqual = shorter.file.end() == longer.file.end();
   if (isEqual && variety == Variety::kDistinctive && source->isRotated() && shorter.file.head().hasTimes())
     return kSameLog;
@@ -102,7 +97,7 @@ void compare(const Survey& survey, Entry& one, Entry& other) {
     return std::tuple(entry->file.end().offset, entry->isInput, entry->checkpoint.has_value(), !entry->file.isRemoved(),
                       !entry->file.isCut(), !entry->isRotated(), entry);
   };
-  const auto [shorter, longer] = inOrderOf(rank, &one, &other);
+  const auto [shorter, longer] = std::ranges::minmax({&one, &other}, {}, rank);
   if (shorter->isCopy || !longer->isInput || (shorter->checkpoint && longer->checkpoint && longer->isCopy) ||
       !longer->file.holds(shorter->file.end()))
     return;

@@ -66,10 +66,6 @@ std::unique_ptr<LineReader> LogFile::open() const {
   }
 }
 
-void LogFile::checkIsUnchanged(const LineReader& reader) const {
-  if (!reader.isIntact()) throw FileChanged(path());
-}
-
 bool LogFile::holds(const Bookmark& bookmark, std::uint64_t offset) const {
   if (offset == 0 && isCompressed_ && end_ && end_->offset <= bookmark.offset) return *end_ == bookmark;
   const std::size_t size = std::min<std::uint64_t>(bookmark.offset, Bookmark::kHashedBytes);

@@ -46,7 +46,7 @@ class LogFile {
   auto read(auto use) const {
     const std::unique_ptr<LineReader> reader = open();
     auto result = use(*reader);
-    checkIsUnchanged(*reader);
+    if (!reader->isIntact()) throw FileChanged(path());
     return result;
   }
 
@@ -62,13 +62,15 @@ class LogFile {
 
   // The first call to either of these reads an archive to its end. `isCut` tells whether it ended early.
   const Bookmark& end();
-  bool isCut() { return end(), isCut_; }
+  bool isCut() {
+    end();
+    return isCut_;
+  }
   // Spares that work for an archive whose end is known.
   void setEnd(const Bookmark& end) { end_ = end; }
 
  private:
   [[nodiscard]] std::unique_ptr<LineReader> open() const;
-  void checkIsUnchanged(const LineReader& reader) const;
 
   const InputPath* input_;
   const Options* options_;

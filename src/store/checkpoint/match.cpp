@@ -46,6 +46,15 @@ Relation relationOf(const Survey& survey, const Entry& entry, const Checkpoint& 
   return wasThere ? kAmbiguous : kAnotherLog;
 }
 
+// What a file and a checkpoint must have in common, besides their text.
+enum class MatchBy : std::uint8_t { kPathAndTime, kFamilyAndTime, kFamily, kTextAlone };
+
+std::string labelOf(MatchBy by, std::string_view path, std::string_view family, FileTime modified) {
+  if (by == MatchBy::kPathAndTime) return concat(path, modified / kFileSecond);
+  if (by == MatchBy::kFamilyAndTime) return concat(family, modified / kFileSecond);
+  return std::string(by == MatchBy::kFamily ? family : "");
+}
+
 class Matcher {
  public:
   explicit Matcher(Survey& survey) : survey_(survey), checkpoints_(survey.checkpoints) {
@@ -57,17 +66,11 @@ class Matcher {
   void run(const std::vector<InputPath>& inputs) {
     bindOwnFiles(/*areRemoved=*/false);
     openOutsiders(inputs);
-    const auto second = [](FileTime time) { return concat(time / kFileSecond); };
-    bindAlike(
-        [&](std::string_view path, std::string_view /*family*/, FileTime time) { return concat(path, second(time)); },
-        /*needsSameTime=*/true);
-    bindAlike(
-        [&](std::string_view /*path*/, std::string_view family, FileTime time) { return concat(family, second(time)); },
-        /*needsSameTime=*/true);
+    bindAlike(MatchBy::kPathAndTime);
+    bindAlike(MatchBy::kFamilyAndTime);
     passToEqualCopies();
-    bindAlike(
-        [](std::string_view /*path*/, std::string_view family, FileTime /*time*/) { return std::string(family); });
-    bindAlike([](std::string_view /*path*/, std::string_view /*family*/, FileTime /*time*/) { return std::string(); });
+    bindAlike(MatchBy::kFamily);
+    bindAlike(MatchBy::kTextAlone);
     bindOwnFiles(/*areRemoved=*/true);
     findAppendedLogs();
   }
@@ -107,12 +110,12 @@ class Matcher {
       FileTime& time = lastSeen.try_emplace(survey_.familyOf(checkpoint), checkpoint.modified).first->second;
       time = std::min(time, checkpoint.modified);
     }
-    std::set<std::pair<dev_t, ino_t>> known;
-    for (const InputPath& input : folders.empty() ? std::span<const InputPath>() : inputs)
-      known.emplace(input.status.st_dev, input.status.st_ino);
+    if (folders.empty()) return;
+    std::set<FileKey> known;
+    for (const InputPath& input : inputs) known.insert(fileKeyOf(input.status));
     for (const std::string_view folder : folders) {
       for (InputPath& file : filesBeside(std::string(folder))) {
-        if (!known.emplace(file.status.st_dev, file.status.st_ino).second) continue;
+        if (!known.insert(fileKeyOf(file.status)).second) continue;
         const auto family = lastSeen.find(survey_.families.familyOf(file.path));
         if (byInode_.contains(file.status.st_ino) ||
             (family != lastSeen.end() && fileTimeOf(file.status.st_mtim) + kFileSecond >= family->second))
@@ -135,11 +138,10 @@ class Matcher {
     }
   }
 
-  using Label = std::function<std::string(std::string_view path, std::string_view family, FileTime modified)>;
-
   // Binds files to the free checkpoints that have the same label. If a rotated log and its successor start alike, the
   // older file is the one that was read.
-  void bindAlike(const Label& labelOf, bool needsSameTime = false) {
+  void bindAlike(MatchBy by) {
+    const bool needsSameTime = by == MatchBy::kPathAndTime || by == MatchBy::kFamilyAndTime;
     std::vector<Entry*> entries;
     for (Entry& entry : survey_.entries) {
       if (!entry.checkpoint && !entry.file.isRemoved()) entries.push_back(&entry);
@@ -148,10 +150,11 @@ class Matcher {
     std::ranges::stable_sort(entries, {}, [](const Entry* entry) {
       return std::pair(!entry->isRotated() && !entry->file.isCompressed(), entry->file.modified());
     });
-    HeadIndex index = indexOf([&](std::size_t i) { return isFree(i); }, labelOf);
-    for (Entry* entry : index.isEmpty() ? std::span<Entry*>() : entries) {
+    HeadIndex index = indexOf([&](std::size_t i) { return isFree(i); }, by);
+    if (index.isEmpty()) return;
+    for (Entry* entry : entries) {
       std::vector<std::size_t> alike =
-          index.find(labelOf(entry->file.path(), entry->family, entry->file.modified()),
+          index.find(labelOf(by, entry->file.path(), entry->family, entry->file.modified()),
                      entry->file.textAt(0, Bookmark::kHashedBytes), [this](std::size_t i) { return !isFree(i); });
       std::ranges::sort(alike, std::greater(), [&](std::size_t i) {
         const Checkpoint& each = checkpoints_[i];
@@ -175,12 +178,12 @@ class Matcher {
     return relation == Relation::kSameLog;
   }
 
-  [[nodiscard]] HeadIndex indexOf(auto isWanted, const Label& labelOf) const {
+  [[nodiscard]] HeadIndex indexOf(auto isWanted, MatchBy by) const {
     HeadIndex index;
     for (std::size_t i = 0; i < checkpoints_.size(); ++i) {
       const Checkpoint& each = checkpoints_[i];
       if (!isWanted(i)) continue;
-      index.add(labelOf(each.path, survey_.familyOf(each), each.modified), each.bookmark().offset,
+      index.add(labelOf(by, each.path, survey_.familyOf(each), each.modified), each.bookmark().offset,
                 each.bookmark().headHash, each.position.endsInRecord || each.lacksFileIdentity(), i);
     }
     return index;
@@ -218,13 +221,13 @@ class Matcher {
       return survey_.hasJustVanished(i) && isFree(i) && !checkpoints_[i].isCopy &&
              !checkpoints_[i].position.endsInRecord;
     };
-    HeadIndex index = indexOf(isWanted, [](auto... /*anything*/) { return std::string(); });
+    HeadIndex index = indexOf(isWanted, MatchBy::kTextAlone);
     for (Entry& entry : survey_.entries) {
       const Checkpoint* const own = survey_.checkpointOf(entry);
       if (index.isEmpty() || own == nullptr || !entry.isInput || own->isCopy || own->position.endsInRecord ||
           own->isOfArchive(entry.file.archiveHash()))
         continue;
-      for (bool isFound = true; isFound;) {
+      for (;;) {
         const std::uint64_t offset = survey_.countedIn(entry);
         const std::vector<std::size_t> alike =
             index.find("", entry.file.textAt(offset, Bookmark::kHashedBytes), std::not_fn(isWanted));
@@ -234,7 +237,7 @@ class Matcher {
               (entry.file.identity() != own->identity && checkpoints_[i].fingerprint().variety > Variety::kOneLine);
           return couldBeIt && entry.file.holds(checkpoints_[i].bookmark(), offset);
         });
-        if (isFound = next != alike.rend(); !isFound) break;
+        if (next == alike.rend()) break;
         entry.appended.push_back(*next);
         survey_.found[*next] = {&entry.file.input(), &entry};
       }
