@@ -63,7 +63,8 @@ struct Batch : RowStates {
   PerRow<std::uint32_t> lineOffsets;
   // With multiline rules, a record that has no header of its own gets the last header line of its source here, if any.
   Texts headersAbove;
-  // Set only with multiline rules. True if the record's first line is a header, whatever line comes before it.
+  // `startsSurely` is set only with multiline rules. It is true if the record's first line is a header, whatever line
+  // comes before it.
   PerRow<bool> startsSurely{};
   bool mayHaveBanner = true;  // False if no line starts like the `==> FILE <==` banner of `tail`.
   PerRow<bool> hasEnvelope;   // Set only if the file format has envelopes.

@@ -42,7 +42,7 @@ inline constexpr std::size_t kDropReasons = indexOf(Verdict::kUsed);
 // A line goes through up to this many steps: parsing, each filter in turn, and the reading of its keys and values. If
 // there are more filters than fit, the last ones share a step.
 inline constexpr std::size_t kFilterSteps = 16;
-inline constexpr std::size_t kParsingStep = 0;    // It includes --extract.
+inline constexpr std::size_t kParsingStep = 0;    // Parsing includes --extract.
 inline constexpr std::size_t kRequiringStep = 1;  // The fields of --require are tested.
 inline constexpr std::size_t kFirstConditionStep = 2;
 

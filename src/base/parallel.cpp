@@ -28,7 +28,7 @@ void inParallel(std::size_t threads, const std::function<void(std::size_t)>& wor
     try {
       for (std::size_t thread = 1; thread < threads; ++thread) helpers.emplace_back(guarded, thread);
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-      // Fewer threads give the same answer.
+      // The system has refused a thread. The threads that did start share all of the work.
     }
     guarded(0);
   }

@@ -19,8 +19,8 @@ std::atomic<std::chrono::steady_clock::rep> firstRequest = 0;  // The clock's ti
 
 std::atomic<void (*)()> terminalReset = nullptr;
 
-// `timeout` sends its signal twice at once, to the process and to its group, and that is one request. Only a person who
-// presses Ctrl-C again later wants to give up the result. A program that wants that sends SIGKILL.
+// `timeout` sends its signal twice at once, to the process and to its group, and that is one request. So only a second
+// Ctrl-C that comes later ends the process without a result. A program can send SIGKILL for that.
 bool takeAsStopRequest(int signal) {
   using Clock = std::chrono::steady_clock;
   if (signal != SIGINT && signal != SIGTERM) return false;

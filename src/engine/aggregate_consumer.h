@@ -42,8 +42,7 @@ class AggregateConsumer final : public Consumer {
   Aggregation& groups() { return *aggregation_; }
   // Copies the groups so far. Finishing a result consumes its groups, so a run that continues finishes a copy.
   std::unique_ptr<Aggregation> snapshot();
-  // Returns the same groups as `snapshot`, without the cost of a copy if the window is fixed. The consumer is then
-  // empty.
+  // Returns the same groups as `snapshot`, and empties the consumer. With a fixed window, nothing is copied.
   std::unique_ptr<Aggregation> take();
 
  private:

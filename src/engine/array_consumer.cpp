@@ -138,7 +138,8 @@ class ArrayConsumer::ArrayOperator final : public Operator {
     owners_.erase(owners_.begin(), owners_.begin() + static_cast<std::ptrdiff_t>(count));
   }
 
-  // The records' texts of an item's members are empty, so those of an item that is no object stay missing.
+  // Fills the batch with these items. The fields for an item's members start out empty, so they stay missing for an
+  // item that is not an object.
   void load(std::span<const JsonItem> items, Rows owners, Records& records) {
     copyRecords(owners);
     batch_.scratch.clear();
@@ -155,7 +156,8 @@ class ArrayConsumer::ArrayOperator final : public Operator {
     binder_.restartBatch(batch_.rows, batch_.scratch);
   }
 
-  // The binder has all of its leaves only once it has been started.
+  // Saves the records' fields, which the items will overwrite. The binder's leaves are looked up on the first call,
+  // because they are complete only after the binder has started.
   void saveRecords() {
     if (leaves_.empty()) {
       leaves_ = binder_.leafTexts();
@@ -191,9 +193,9 @@ class ArrayConsumer::ArrayOperator final : public Operator {
   Capture ofItem_;
   std::unique_ptr<Parser> memberParser_;
 
-  std::vector<JsonItem> items_;  // Those that have not been passed on yet.
-  std::vector<Row> owners_;      // The record of each.
-  Batch batch_;                  // Its lines are items.
+  std::vector<JsonItem> items_;  // The items that have not been passed on yet.
+  std::vector<Row> owners_;      // The row of each item's record.
+  Batch batch_;                  // A batch whose lines are items.
 };
 
 std::unique_ptr<Operator> ArrayConsumer::bindFrom(std::size_t array, RecordBinder& binder, std::size_t worker) {

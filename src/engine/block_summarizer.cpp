@@ -72,7 +72,8 @@ void BlockSummarizer::noteTimes(Rows rows, const Column& times) {
   goodTimes_ += rows.size();
 }
 
-// What the query drops after the first two steps may be filtered by another query, so it counts as a record here.
+// A line that this query drops after parsing and --require counts as a record here, because another query may filter it
+// instead.
 BlockSummary BlockSummarizer::end(const Counters& counters, const std::vector<DroppedLine>& firstDrops) {
   for (std::size_t place = 0; place < index_->wantedTests().size(); ++place) {
     std::vector<std::uint64_t>& hashes = subjects_[index_->wantedTests()[place]].hashes;

@@ -82,7 +82,7 @@ void ChunkQueue::peekFirstFiles(const std::function<bool(const InputFile&)>& wan
   while (nextSplit_ < splits_.size() && held < kMostFilesHeld) {
     OpenFile& file = *peeked_.emplace_back(std::make_shared<OpenFile>(nextSplit_++));
     open(file);
-    // A long line's permit must go back, or no other file could be opened.
+    // Release any permit for a long line, or opening the next file could wait for it forever.
     if (file.input) file.input->reader().takePermit();
     if (file.input && file.input->fileFormat() && wanted(*file.input)) return;
     // A regular file can be opened again when its turn comes.
@@ -208,7 +208,8 @@ std::optional<ChunkQueue::Task> ChunkQueue::skipUnopened(const std::shared_ptr<O
               .detection = &detection};
 }
 
-// The names that a query uses can decide whether a first row is a header, and so whether a text is a table.
+// Tables and plain text must be opened in every run, because the names that a query uses can decide whether a first row
+// is a header.
 void ChunkQueue::openIndex(const std::shared_ptr<OpenFile>& file, const Bind& bind) {
   InputFile& input = *file->input;
   const Detection& detection = input.detection();
@@ -229,7 +230,8 @@ void ChunkQueue::openIndex(const std::shared_ptr<OpenFile>& file, const Bind& bi
     boundFormats_[binding->formatHash] = {input.fileFormat(), detection, *binding};
 }
 
-// The file counts as exhausted meanwhile, so that workers who wait for it read no further if this throws.
+// Cuts the file's next chunk. The file is marked as exhausted during the call, so that if it throws, the workers that
+// wait for the file do not read on.
 std::optional<ChunkQueue::Task> ChunkQueue::nextOf(const std::shared_ptr<OpenFile>& file, Buffer& buffer,
                                                    const Bind& bind) {
   if (std::exchange(file->isExhausted, true)) return std::nullopt;

@@ -58,7 +58,7 @@ class ChunkQueue {
     bool endsBlock = false;
   };
 
-  // A file whose format was detected with something that the user should be told, such as a doubtful header.
+  // A file whose detected format needs a note to the user, for example because its header is doubtful.
   struct NotableFile {
     std::size_t number = 0;
     std::string name;
@@ -69,7 +69,7 @@ class ChunkQueue {
 
   // Opens the first few files in order, until `wanted` holds for one that is not empty. Call it before `next`.
   void peekFirstFiles(const std::function<bool(const InputFile&)>& wanted);
-  // Has the index used and filled. Call this before `next`, and only if the splits are of whole files.
+  // Makes the queue use and update the index. Call this before `next`, and only if the splits are of whole files.
   void useIndex(IndexQuery query) { index_ = std::make_unique<Index>(std::move(query), splits_); }
   // Null without an index.
   [[nodiscard]] Index* index() const { return index_.get(); }

@@ -178,8 +178,8 @@ std::optional<Chunk> InputFile::skipBlocks() {
   return Chunk{.fileFormat = fileFormat_, .unread = std::move(blocks)};
 }
 
-// A worker waits for those that have the earlier ranges. So the plain bytes are noted in order, and the worker's next
-// chunk is likely to be the lines that are now in its cache.
+// Each worker waits for the workers that scan earlier ranges. So the plain bytes are recorded in order, and a worker's
+// next chunk is likely to be the lines that it has just brought into its cache.
 void InputFile::lookAhead(std::unique_lock<std::mutex>& readLock) {
   if (!framer_ || !framer_->passesOverLines()) return;
   const std::uint64_t offset = std::max(rangesEnd_, reader_.offset());

@@ -70,14 +70,14 @@ class InputFile {
   LineReader& reader() { return reader_; }
   [[nodiscard]] const LineReader& reader() const { return reader_; }
 
-  // Has the blocks skipped that the index rules out. Call it before `next`. The index must outlive that use.
+  // Makes `next` skip the blocks that the index rules out. Call it first. The index must outlive the calls to `next`.
   void use(FileIndex* index) { index_ = index; }
 
   // The chunk's text lasts until `buffer` is used again. A live pipe gives an empty chunk rather than wait long.
   std::optional<Chunk> next(Buffer& buffer);
 
-  // Spares the framer most of its work, which it would do under the file's lock. Before `next`, a worker that holds
-  // the lock calls this to find how many of the lines ahead are plain, and it releases the lock while it looks.
+  // Finds how many of the lines ahead are plain, so that the framer can pass over them. Call it before `next`, with the
+  // file's lock held. It releases the lock while it scans, so that this work runs in parallel.
   void lookAhead(std::unique_lock<std::mutex>& readLock);
 
   // These two describe where the split ended. Call them after the last chunk.

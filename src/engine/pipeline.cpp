@@ -9,7 +9,8 @@
 
 namespace logmill {
 
-// A search would hide that a file is not in the format that was given.
+// A file that does not fit the given format is not searched, since its lines would count as filtered and not as
+// malformed.
 Pipeline::Pipeline(SourceFile source, const WorkerSpec& spec, std::size_t worker, bool fitsFormat)
     : source_(std::move(source)),
       multiline_(multilineRulesOf(source_.schema->fileFormat())),
@@ -42,7 +43,7 @@ void Pipeline::run() {
   binder_.noteVerdicts();
 }
 
-// Filters those of the rows that are no candidates.
+// Gives kFiltered to those of the rows in which the search finds nothing.
 void Pipeline::filterOthers(Selection rows) {
   Selection candidates = rows;
   search_->narrow(batch_, candidates);
@@ -51,8 +52,8 @@ void Pipeline::filterOthers(Selection rows) {
   batch_.filteredByStep[searchStep_] += static_cast<std::uint16_t>(rows.size());
 }
 
-// Where most records are candidates, it is quicker to let the first test find them. That comes to the same, once the
-// rows that were dropped before that test have been searched.
+// If most records are candidates, it is quicker to skip the search and let the filter's first test reject the others.
+// The rows that were dropped before that test are then searched afterwards, so the counts are the same.
 void Pipeline::runOnCandidates() {
   const bool isSearchedFirst = !isSearchOfFirstTest_ || !areMostCandidates_;
   Selection rows;
@@ -84,7 +85,7 @@ void Pipeline::survey() {
   binder_.restore(std::move(earlier));
 }
 
-// A member's name is no mistake if any item has it, even one of a record that is filtered.
+// A member of an array's items is reported as unknown only if no item has it, so filtered records are looked at too.
 void Pipeline::surveyItems() {
   if (!binder_.lacksItemMember()) return;
   RowStates copy = static_cast<const RowStates&>(batch_);

@@ -39,16 +39,17 @@ struct WorkerSpec {
   std::function<void(const SourceFile& source)> onBindError = [](const SourceFile&) { throw; };
 
   // The remaining members let the run do less, and are only for a single consumer.
-  const FilterStage* filter = nullptr;  // The filter that it applies.
+  const FilterStage* filter = nullptr;  // The filter that this consumer applies.
   bool maySearch = false;               // A line that cannot pass that filter need not be parsed.
-  std::vector<ValueTest> valueTests{};  // Those of the index's query.
+  std::vector<ValueTest> valueTests{};  // The same as in IndexQuery.
   // Called after each chunk's output has been delivered. If it returns true, no more is read or counted.
   std::function<bool()> isSatisfied{};
 };
 
 class Pipeline {
  public:
-  // Throws a usage error if a query does not fit the file. `fitsFormat` is false if none of its first lines does.
+  // Throws a usage error if a query does not fit the file. `fitsFormat` is false if none of the file's first lines fits
+  // its format.
   Pipeline(SourceFile source, const WorkerSpec& spec, std::size_t worker, bool fitsFormat);
 
   [[nodiscard]] const SourceFile& source() const { return source_; }
@@ -59,7 +60,7 @@ class Pipeline {
   BlockSummarizer& summarizer() { return summarizer_; }
   // Null unless some records can be ruled out before they are parsed.
   [[nodiscard]] const RecordSearch* search() const { return search_.get(); }
-  // The step at which the lines that it rules out count as filtered. It is the first that can filter any.
+  // The step at which the lines that the search rules out count as filtered. It is the first step that can filter.
   [[nodiscard]] std::size_t searchStep() const { return searchStep_; }
 
   // Parses the batch, and passes its records to the consumers.
@@ -89,7 +90,7 @@ class Pipeline {
   std::unique_ptr<RecordSearch> search_;
   std::size_t searchStep_;
   bool isSearchOfFirstTest_ = false;
-  bool areMostCandidates_ = false;  // As far as the latest batch shows.
+  bool areMostCandidates_ = false;  // Whether most rows of the last batch were candidates.
   std::optional<Filter> requiredInSurvey_;
 };
 

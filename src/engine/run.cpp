@@ -69,8 +69,8 @@ void Run::findFields(ChunkQueue& chunks) {
   inParallel(threads_, work, [&] { chunks.stop(); });
 }
 
-// The other workers have read ahead, so what the run reports must come from the chunks that were needed. It goes on
-// while a field's name could still be a mistake.
+// A run that stops early reports only the chunks that it delivered, although other workers have read further. It does
+// not stop while a field of the query has not been seen, since that name may be misspelled.
 OrderedAction Run::countInOrder(ChunkQueue& chunks, const ChunkQueue::Task& task, const Worker::Outcome& outcome) {
   return {0, [this, &chunks, number = task.fileNumber, isFirst = task.numberInFile == 0, counters = outcome.counters,
               drops = outcome.counts.firstDrops, mayLackField = outcome.mayLackField](std::uint64_t linesBefore) {

@@ -35,7 +35,7 @@ class Run {
 
   WorkerSpec spec_;
   std::size_t threads_;
-  Account delivered_;  // Of the chunks whose output has been delivered. It is kept only if the run may stop early.
+  Account delivered_;  // Counts the chunks whose output has been delivered, if the run may stop early.
   std::atomic<bool> hasStoppedEarly_ = false;
   std::mutex mutex_;  // Guards the next two members while workers run.
   Account account_;

@@ -44,7 +44,7 @@ struct ScanStats {
   void add(const SourceFile& source, const RecordBinder& binder);
 
   [[nodiscard]] bool wasSeen(std::string_view field) const;
-  // Whether the records of one format lack a field that other formats have, and may do so.
+  // Whether the records of one format lack a field that they do not need, and that another format has.
   [[nodiscard]] bool isExcused(std::string_view field, const FieldUse& inFormat) const {
     return !inFormat.wasSeen && !inFormat.isNeeded && wasSeen(field);
   }

@@ -154,8 +154,8 @@ void Worker::parseAll(const ChunkQueue::Task& task, Pipeline* pipeline, void (Pi
   countOtherLines(task, splitter.lineCount(), Verdict::kSkipped);
 }
 
-// Only the lines of the records that are used or dropped are told apart. All others are filtered, whether or not they
-// were parsed, so that the counts do not depend on where a range or a chunk ends.
+// With a search, only the lines of used or dropped records get their own verdicts. All other lines count as filtered,
+// whether or not they were parsed, so that the counts do not depend on where a range or a chunk ends.
 void Worker::parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline) {
   const Chunk& chunk = task.chunk;
   const RecordSearch& search = *pipeline.search();
@@ -179,8 +179,9 @@ void Worker::parseCandidates(const ChunkQueue::Task& task, Pipeline& pipeline) {
   outcome_.counters.byStep[pipeline.searchStep()].filtered += countOtherLines(task, lines, Verdict::kFiltered);
 }
 
-// A chunk in another format than its file's first, such as one under a new W3C header, has no binding that the index
-// could check. One that has no pipeline counts its lines in a way of its own.
+// Parses the chunk, and returns its summary for the index. The index checks only the format with which a file starts,
+// so a chunk in another format, such as one under a new W3C header, must always be read. So must a chunk with no
+// pipeline, because a summary cannot hold its verdicts.
 BlockSummary Worker::summarize(const ChunkQueue::Task& task, Pipeline* pipeline) {
   const Chunk& chunk = task.chunk;
   if (pipeline != nullptr) pipeline->summarizer().begin(*task.index);

@@ -28,7 +28,7 @@ class Worker {
     Counters counters;
     ChunkQueue::ChunkCounts counts;
     std::vector<DroppedLine> allDrops;  // Empty unless there are observers.
-    bool mayLackField = true;           // No record so far shows that each field's name is right.
+    bool mayLackField = true;           // Some field of the query has not been seen in any record yet.
   };
 
   // The worker calls this for each binder that it has finished with.

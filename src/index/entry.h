@@ -1,4 +1,4 @@
-// An entry is what the index keeps about one file, as one way of reading it sees that file.
+// An entry is what the index keeps about one file. A file has an entry for each set of options that it was read with.
 #pragma once
 
 #include <sys/stat.h>
@@ -21,7 +21,7 @@ struct FileStamp {
   std::int64_t modifiedNanoseconds = 0;
   std::int64_t changedNanoseconds = 0;  // The inode's own time, which no program can set back.
   std::uint32_t pathHash = 0;
-  std::uint64_t sampleHash = 0;  // Of both ends of the stored bytes, and of evenly spaced pieces between them.
+  std::uint64_t sampleHash = 0;  // Covers both ends of the stored bytes, and evenly spaced pieces between them.
   // False if the file changed so shortly before it was read that another change could have been given the same times.
   bool isSettled = false;
 
@@ -42,7 +42,7 @@ std::int64_t fileSystemClock();
 struct IndexEntry {
   FileStamp stamp{};
   std::uint64_t formatHash = 0;
-  std::size_t columnsNeeded = 0;  // A record with fewer was counted as dropped.
+  std::size_t columnsNeeded = 0;  // A record with fewer columns was counted as dropped.
   bool isCompressed = false;
   bool isExtensible = false;       // More text may be appended without a change to the blocks before the last.
   bool needsOpening = false;       // Its format may depend on the query, or has a note for the user.

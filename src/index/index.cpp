@@ -13,7 +13,7 @@
 namespace logmill {
 namespace {
 
-// A file's entries take at most a hundredth of its text, so its newest Bloom filters must take a little less.
+// A file's entries may take at most 1% of the size of its text, so its newest Bloom filters get a little less.
 constexpr std::uint64_t kTextForEachByteOfEntries = 105;
 constexpr std::uint64_t kTextForEachByteOfFilters = 125;
 // Below this size an entry is mostly overhead, which no smaller filter could save.
@@ -126,8 +126,9 @@ std::optional<std::uint64_t> Index::knownFormatOf(std::size_t file) const {
   return isKnown ? std::optional(entry->formatHash) : std::nullopt;
 }
 
-// A search counts a dropped line only if it holds the text, which the index cannot know. Such a block is therefore read
-// if that is quick. In an archive it is not, so there the block is filtered whole, unless drops are common.
+// With a search, a bad line counts as dropped only if it holds the text that is searched for, which the index cannot
+// know. So in a plain file, a block with dropped lines is read. In an archive that would be slow, so all lines of the
+// block count as filtered, unless drops are common.
 std::vector<bool> Index::skippedBlocksOf(const Known& known, const FormatBinding& binding, bool hasGrown) const {
   constexpr std::uint64_t kLinesForEachRareDrop = 20;
   if (!known.entry) return {};

@@ -27,16 +27,17 @@ namespace logmill {
 struct IndexQuery {
   // Holds everything besides a file and its format that decides its records, their times and their early drops.
   std::string identity{};
-  bool dependsOnPath = false;  // Those are decided by the file's name too.
+  bool dependsOnPath = false;  // The records depend on the file's name too.
   bool readsTimes = false;
   std::optional<Instant> since{};
   std::optional<Instant> until{};
   std::optional<Bucket> earlier{};   // The records of this time range are wanted too.
-  std::uint64_t contextRecords = 0;  // So are this many records on each side of a wanted one.
+  std::uint64_t contextRecords = 0;  // This many records on each side of a wanted one are wanted too.
   std::vector<ValueTest> valueTests{};
   bool needsDroppedLines = false;   // A block with a dropped line must be read.
   std::size_t mostFilterBytes = 0;  // The memory for the Bloom filters of one archive while it is read.
-  // A smaller log that has grown is read again, which is quick, and would also show an edit between the samples.
+  // If a log below this size has grown, it is read again from its start. That is quick, and it catches the edits that
+  // the sampled hash would miss.
   std::uint64_t leastExtendedBytes = 0;
 };
 
@@ -52,13 +53,13 @@ struct FormatBinding {
 // thread that calls `add` need not be the one that is reading.
 class FileIndex {
  public:
-  // If the blocks from that offset on need not be read, returns the summary of all up to the next that does.
+  // If blocks can be skipped from this offset on, returns their combined summary, up to the next block to be read.
   std::optional<BlockSummary> skipFrom(std::uint64_t offset);
   // Whether the summary that `skipFrom` has returned reaches the end of the file.
   [[nodiscard]] bool hasSkippedRest() const { return hasSkippedRest_; }
   // Returns the first offset after this one at which one known block ends and another begins.
   [[nodiscard]] std::optional<std::uint64_t> boundaryAfter(std::uint64_t offset) const;
-  // Has nothing kept for the file, and its entry removed. Call it if the known blocks turn out to be wrong.
+  // Makes `Index::close` discard the file's entry. Call it if the known blocks turn out to be wrong.
   void distrust() { isDistrusted_ = true; }
 
   // Whether `add` must get the summary of the chunk that ends there.

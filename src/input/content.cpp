@@ -79,7 +79,7 @@ void refuseKnownKind(std::string_view start, const std::string& fileName) {
   const auto isWide = [&](std::size_t at) { return start[at] != '\0' && start[at + 1] == '\0'; };
   if (start.size() >= 6 && isWide(0) && isWide(2) && isWide(4)) {
     failFile(fileName,
-             "it is not text, or is UTF-16 with no byte-order mark; --encoding UTF-16LE or UTF-16BE reads that");
+             "it is not text, or is UTF-16 with no byte-order mark; for UTF-16, give --encoding UTF-16LE or UTF-16BE");
   }
 }
 
@@ -197,7 +197,8 @@ Content contentOf(std::unique_ptr<PeekStream> stream, const File& file, const De
     if (!awaitStart(*stream)) return finish();
     const std::string_view kind = compressionOf(stream->peek(kMagicBytes));
     if (kind.empty()) break;
-    if (content.encodings.size() == kMostNestedArchives) failFile(file.name(), "it is compressed too many times over");
+    if (content.encodings.size() == kMostNestedArchives)
+      failFile(file.name(), "it has too many layers of compression; decompress it first");
     content.isCompressed = true;
     addLayer(kind, helpers != nullptr && content.encodings.empty()
                        ? decompressInParallel(kind, file, static_cast<std::uint64_t>(start), *helpers)

@@ -293,7 +293,7 @@ class DecodedStream final : public Stream {
     } else if (step == Step::kCorrupt) {
       problem_ = "is corrupt";
     } else if (step == Step::kOutOfMemory) {
-      problem_ = "needs more memory for its window than this process can get";
+      problem_ = "needs more memory to decompress than this process can get";
     }
     return step != Step::kMore || in.size() < offered.size() || out.size() < room;
   }

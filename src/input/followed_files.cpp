@@ -91,7 +91,8 @@ bool FollowedFiles::isOlder(const InputPath& file) const {
   return std::tie(file.status.st_mtim.tv_sec, file.status.st_mtim.tv_nsec) < std::tie(start_.tv_sec, start_.tv_nsec);
 }
 
-// An older log may be compressed while logmill follows, and not every tool gives the archive the log's time.
+// An older log may be compressed while logmill follows, and some tools give the archive a new modification time. Such
+// an archive is recognized by its first bytes, and left out.
 void FollowedFiles::addRotations(std::vector<InputPath>& files, std::set<FileKey>& listed) const {
   for (InputPath& file : rotations()) {
     if (isOlder(file) || listed.contains(fileKeyOf(file.status))) continue;

@@ -27,8 +27,7 @@ class FollowedFiles {
   std::vector<InputPath> files();
 
   // Waits until a file may have changed, a signal arrives, or `latest`. Returns whether to check the files again.
-  // `cost` is how long the last check took, and limits their rate. Throws ClosedPipe if the reader of `output` has
-  // gone.
+  // `cost` is how long the last check took, and limits their rate. Throws ClosedPipe if `output` has no reader.
   bool wait(std::chrono::steady_clock::time_point latest, std::chrono::nanoseconds cost, const File& output);
 
  private:

@@ -31,7 +31,7 @@ struct ReaderOptions {
   bool startsMidFile = false;  // The input is plain text whose first bytes say nothing about how it is stored.
   bool isLive = false;         // A pipe's lines are wanted as soon as they come.
   bool startsSmall = false;    // The first lines may be all that is needed, so the first chunks are small.
-  // A plain file is read only up to this size, so that all who examine a growing file see the same text.
+  // A plain file is read only up to this size, so that all readers of a growing file see the same text.
   off_t listedSize = std::numeric_limits<off_t>::max();
   std::string name{};  // The file's name in messages, if that is not its path.
 
@@ -146,7 +146,7 @@ class LineReader {
   bool startsSmall_ = false;
   bool isMapped_ = false;
   bool isRange_ = false;  // The file is plain, and is read by position up to its size when it was opened.
-  bool canSeek_ = false;  // The file is read that way at the latest once a long part of it is skipped.
+  bool canSeek_ = false;  // The reader may switch to reading by position, in order to skip a long part.
   bool resumable_ = false;
   bool awaitsLastLine_ = false;
   bool leftUnfinishedLine_ = false;

@@ -20,8 +20,7 @@ struct OptionFiles {
   std::shared_ptr<Copies> copies{};
   bool isSealed = false;
 
-  // The tables built from these files cannot spill, so a file that would need more memory than allowed is a usage
-  // error.
+  // The tables built from these files cannot spill, so a file that needs more than `memoryAllowed` is a usage error.
   std::size_t memoryAllowed = SIZE_MAX;
   std::size_t memoryTaken = 0;
 

@@ -29,8 +29,8 @@ struct Listing {
 // letter, which Hadoop writes.
 Listing listInputs(const std::vector<std::string>& arguments);
 
-// Returns the regular files in the folder of `path` whose names start with `nameStart`. Their folder is spelt as in
-// `path`.
+// Returns the regular files in the folder of `path` whose names start with `nameStart`. Their paths start as `path`
+// does.
 std::vector<InputPath> filesBeside(const std::string& path, std::string_view nameStart = "");
 
 // Returns the NAME of each folder in `path` that has the form NAME=VALUE, outermost first. Hive and Spark lay out their

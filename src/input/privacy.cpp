@@ -19,7 +19,7 @@ InputPrivacy::InputPrivacy(std::span<const InputPath> inputs) : hasPrivateFile_(
   for (const InputPath& input : inputs) add(input);
 }
 
-// A pipe is private by its mode.
+// A pipe needs no special case, because only its owner may read it.
 void InputPrivacy::add(const InputPath& input) {
   hasPrivateFile_ |= !allows(input.status, S_IRGRP | S_IROTH);
   if (hasPrivateFile_) return;

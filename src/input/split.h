@@ -1,5 +1,5 @@
-// A split is a file, or the rest of one, that the engine is to read. It is all that the engine knows of why: a plain
-// run makes one for each whole file, the checkpoint store one for what is new in each, and a driver one for its piece.
+// A split is a file, or the rest of one, that the engine is to read. A plain run makes a split for each whole file, the
+// checkpoint store for the new part of each file, and a driver for its piece. The engine treats them all alike.
 #pragma once
 
 #include <cstdint>
@@ -41,7 +41,7 @@ struct ReadPosition {
   Bookmark bookmark{};
   std::uint64_t lines = 0;
   std::string framerState{};
-  bool hasUnread = false;       // An unfinished last record is left, or whatever a failure left.
+  bool hasUnread = false;       // Some text is unread: an unfinished last record, or the rest after an error.
   bool endsInRecord = false;    // An unfinished last record was counted, since its file was taken to be complete.
   std::uint64_t sampleEnd = 0;  // How much of the file's start decided its format. 0 until it has had a record.
 };

@@ -42,7 +42,7 @@ std::string classOf(const ByteSet& set, int lastCode) {
   return ranges.empty() ? "(?:(?!))" : concat("[", ranges, "]");
 }
 
-// `lastCode` is the highest code that a character may have.
+// Writes the steps in PCRE2's syntax. `lastCode` is the highest code that a character may have.
 std::string sourceOf(const ScanSteps& steps, int lastCode) {
   std::string source;
   for (const ScanStep& step : steps) {

@@ -1,5 +1,4 @@
-// Matches a regular expression against batches of padded texts. A search for literals and PCRE2's JIT come before
-// RE2.
+// Matches a regular expression against batches of padded texts. A literal search and PCRE2's JIT run before RE2.
 #pragma once
 
 #include <optional>

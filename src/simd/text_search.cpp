@@ -12,7 +12,7 @@
 namespace logmill {
 namespace {
 
-// A character that some reader or some test takes for an ASCII one.
+// A character that a parser or a comparison may treat as an ASCII character.
 struct Lookalike {
   std::string_view bytes;
   unsigned code;
@@ -24,8 +24,7 @@ constexpr auto kLookalikes = std::to_array<Lookalike>(
 
 }  // namespace
 
-// An escaped backslash, letter or digit may be a part of another escape, in a record that an envelope has escaped
-// again.
+// An escaped backslash, letter or digit may be part of another escape, if an envelope has escaped the record again.
 LiteralSearch::LiteralSearch(std::vector<std::string> literals)
     : literals_(std::move(literals)),
       wanted_(ByteSet("\\\x1b").withRange('0', '9').withRange('a', 'z').withRange('A', 'Z')) {

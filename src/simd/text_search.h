@@ -39,7 +39,7 @@ class ByteFinder {
 // colour codes have been decoded. It may find other places too, but they depend only on the bytes there.
 class LiteralSearch {
  public:
-  // There must be from one to kMostLiterals.
+  // There must be from one to kMostLiterals literals.
   explicit LiteralSearch(std::vector<std::string> literals);
 
   // Returns the first such offset in a padded text, or kNotFound. The newlines before it are added to `lines`.

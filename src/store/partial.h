@@ -21,7 +21,7 @@
 namespace logmill {
 
 // Encodes a run's counters and first drops, for a partial result or a state. The text of a dropped line is not stored,
-// since a partial result may be sent where its log may not.
+// because a partial result may be shared more widely than its log.
 std::string encodeAccount(const Account& account);
 
 // Throws DamagedBytes.

@@ -48,7 +48,7 @@ StateFile::StateFile(const std::string& path, NewFileMode mode)
 void StateFile::checkIsOf(const QueryIdentity& identity, std::string_view description) const {
   if (!stored_ || identity.resumes(stored_->identity)) return;
   failUsage(concat(printable(lock_.file().name()),
-                   " is the state of another query, zone or list of values; each needs its own",
+                   " is the state of another query, zone or list of values; use a separate state file for each",
                    "\n  the state: ", stored_->summary(), "\n  this run:  ", printable(description)));
 }
 
@@ -73,7 +73,7 @@ void StateFile::draft(const StoredPlan& plan, Aggregation* added, const Counters
   BlockWriter writer(*draft_, StoreKind::kState);
   writer.write(BlockType::kPlan, plan.encode());
   writer.write(BlockType::kCounters, encodeAccount(ofAllRuns));
-  // Only a report has named tables, and its state may be shared as its page is.
+  // Only a report has named tables, and its state may be shared as widely as its page, so it must hold no secrets.
   store_.write(writer, /*hidesSecrets=*/tables_.size() > 1);
   // Until a record has shown the kind of log, it is not known which named tables the state needs.
   writeGroups(std::span(tables_).first(plan.variant == 0 ? 1 : tables_.size()), {&writer, 1});

@@ -69,7 +69,7 @@ inline std::uint64_t newPartId(std::size_t partition = 0) {
   return checksum(concat("part ", partition), processSeed());
 }
 
-// These read the parts that every format version spells alike. They throw DamagedBytes.
+// These read the parts that are encoded alike in every format version. They throw DamagedBytes.
 std::vector<std::string> readTexts(ByteReader& in);
 std::optional<Instant> readInstant(ByteReader& in);
 Period readPeriod(ByteReader& in);

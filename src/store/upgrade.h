@@ -13,10 +13,10 @@
 
 namespace logmill {
 
-// The payload in the current version, or nothing if it is the same there. Throws DamagedBytes.
+// Returns the payload in the current version, or nothing if it needs no change. Throws DamagedBytes.
 std::optional<std::string> upgradeBlock(std::uint32_t version, BlockType type, std::string_view payload);
 
-// The same for a block of groups of one of a report's panels, whose schema the file does not hold.
+// Does the same for a block of groups of one of a report's panels, whose schema the file does not hold.
 std::optional<std::string> upgradePanelGroups(std::uint32_t version, std::string_view panel, std::string_view payload,
                                               const ResultSchema& schema, const Aggregation& groups);
 

@@ -3,7 +3,6 @@
 #include <simdjson.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
 
 #include "base/text/byte_tests.h"

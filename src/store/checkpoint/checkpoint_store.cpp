@@ -153,7 +153,7 @@ class CheckpointStore::SplitBuilder {
     if (next[0] != '\n' && (next[1] == '\n' || next.ends_with("\r\n"))) {
       --from.lines;
     } else {
-      entry.ambiguity = "its last record was counted unfinished, after an hour without change, and has now gone on";
+      entry.ambiguity = "its unfinished last record was counted after an hour without change, and has now grown";
     }
   }
 
@@ -220,8 +220,8 @@ class CheckpointStore::SplitBuilder {
     result_.splits.push_back(std::move(split));
   }
 
-  // A copy gets a checkpoint of its own only to spare the next run the comparison. So it gets none while it may still
-  // be growing, nor if its original could yet be emptied and get the same text again.
+  // A copy's checkpoint only saves the next run from comparing the files again. So a copy gets none while it may still
+  // be growing, or if its original could be emptied and then filled with the same text.
   void recordCopy(Entry& entry) {
     constexpr off_t kLargeFile = kMiB;
     LogFile& file = entry.file;
@@ -276,13 +276,14 @@ class CheckpointStore::SplitBuilder {
     if (outsider != nullptr && !log.isOfArchive(outsider->file.archiveHash()) &&
         !outsider->file.textAt(log.bookmark().offset, 1).empty()) {
       return {Loss::kCertain, concat("lines are lost: ", missing, ", and the rest of it is in ",
-                                     printable(outsider->file.path()), "; name that too")};
+                                     printable(outsider->file.path()), "; add that file to the inputs")};
     }
     if (log.position.hasUnread)
       return {Loss::kCertain, concat("lines are lost: ", missing, ", and it was not read to its end")};
     if (!log.wasGrowing) return {};
-    return {Loss::kPossible,
-            concat(missing, "; any lines written to it since then are lost unless its rotated copy is named too")};
+    return {
+        Loss::kPossible,
+        concat(missing, "; any lines written to it since then are lost unless you add its rotated copy to the inputs")};
   }
 
   std::deque<Change>& changes_;
@@ -292,7 +293,7 @@ class CheckpointStore::SplitBuilder {
   Survey survey_;
   SplitList result_;
   std::unordered_map<const Entry*, Change*> changeOf_;
-  TextSet accountedFor_;  // The paths of which another message tells.
+  TextSet accountedFor_;  // The paths that another message already reports.
   TextSet copiedFamilies_;
 };
 

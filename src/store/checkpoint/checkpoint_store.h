@@ -58,11 +58,10 @@ class CheckpointStore {
   // Moves each checkpoint to where its split ended. Returns a warning for each log whose end may not have been read.
   std::vector<std::string> advance();
 
-  // Returns one warning about all the logs that earlier runs lost, and that have not come back. Empty if there are
-  // none.
+  // Returns one warning about all the logs that earlier runs lost and that are still missing, or an empty string.
   [[nodiscard]] std::string earlierLosses() const;
 
-  // `hidesSecrets` overwrites those in the last records, which are kept in case more lines of them come.
+  // A checkpoint holds its log's last record, in case more lines follow. `hidesSecrets` overwrites the secrets in it.
   void write(BlockWriter& writer, bool hidesSecrets = false) const;
   // Throws DamagedBytes.
   void read(BlockReader& reader);

@@ -23,9 +23,9 @@ bool isSettled(const Survey& survey, const Entry& entry) {
          (own->goneSince == 0 && survey.familyOf(*own) == entry.family);
 }
 
-// Whether `later` was created after the log in `earlier` was, and so cannot be its source. Birth times say nothing of
-// files that were brought from elsewhere. If the text is distinctive, a fresh mirror of the live log is likelier than a
-// successor that repeats it, so only the files' own times count.
+// Whether `later` was created after the log in `earlier` was, and so cannot be its source. Birth times mean nothing for
+// files that were copied from another machine. If the text is distinctive, a fresh mirror of the live log is likelier
+// than a successor that repeats it, so only the files' own times count.
 bool isSuccessor(const Survey& survey, const Entry& later, const Entry& earlier, Variety variety) {
   const FileIdentity& identity = later.file.identity();
   const Checkpoint* const own = survey.checkpointOf(later);
@@ -92,7 +92,7 @@ void openUnchangedRelatives(Survey& survey, const TextSet& families) {
 }
 
 void compare(const Survey& survey, Entry& one, Entry& other) {
-  // Of two equal texts, the one that is kept as the original is likelier to be known already and to last.
+  // Of two equal texts, the original is the file that is more likely to have a checkpoint and to stay.
   const auto rank = [](Entry* entry) {
     return std::tuple(entry->file.end().offset, entry->isInput, entry->checkpoint.has_value(), !entry->file.isRemoved(),
                       !entry->file.isCut(), !entry->isRotated(), entry);
@@ -108,8 +108,8 @@ void compare(const Survey& survey, Entry& one, Entry& other) {
     shorter->ambiguity.clear();
   } else if (relation == Relation::kAmbiguous) {
     const auto [known, added] = isSettled(survey, *shorter) ? std::pair(shorter, longer) : std::pair(longer, shorter);
-    added->ambiguity = concat("it starts as ", printable(known->file.path()),
-                              " does, and the log may have been copied, or emptied and filled with the same lines");
+    added->ambiguity = concat("it starts with the same lines as ", printable(known->file.path()),
+                              ", so it may be a copy, or a new log that repeats those lines");
   }
 }
 

@@ -66,7 +66,7 @@ class LogFile {
     end();
     return isCut_;
   }
-  // Spares that work for an archive whose end is known.
+  // Sets the end of an archive if it is known, so that the archive need not be read.
   void setEnd(const Bookmark& end) { end_ = end; }
 
  private:

@@ -78,8 +78,9 @@ class Matcher {
  private:
   [[nodiscard]] bool isFree(std::size_t checkpoint) const { return survey_.found[checkpoint].file == nullptr; }
 
-  // A checkpoint that was gone may be of an earlier text in the same live log, which has been emptied since. A removed
-  // file comes last, and is read on only if its text has gone nowhere else.
+  // Binds each checkpoint to the file that it was made from. A live log may have been emptied and refilled, so a
+  // checkpoint whose log went missing is bound to it only if its time is unchanged. Removed files are bound last, so
+  // that they are read further only if no other file holds their text.
   void bindOwnFiles(bool areRemoved) {
     for (Entry& entry : survey_.entries) {
       if (entry.file.isRemoved() == areRemoved) bindOwnFile(entry);
@@ -98,8 +99,8 @@ class Matcher {
     }
   }
 
-  // A log that is not among the inputs may still lie in its folder. Knowing that tells its successor from the log
-  // itself, and shows whether lines are lost.
+  // A log that has left the inputs may still be in its folder. Finding it there keeps its successor from being mistaken
+  // for it, and shows whether lines are lost.
   void openOutsiders(const std::vector<InputPath>& inputs) {
     TextMap<FileTime> lastSeen;
     std::set<std::string_view> folders;
@@ -172,8 +173,8 @@ class Matcher {
   bool tryToBind(Entry& entry, std::size_t checkpoint) {
     const Relation relation = relationOf(survey_, entry, checkpoints_[checkpoint]);
     if (relation == Relation::kAnotherLog || !holds(entry, checkpoints_[checkpoint])) return false;
-    entry.ambiguity = concat("it starts with all that was read of ", printable(checkpoints_[checkpoint].path),
-                             ", which is gone, but a new log could start so too");
+    entry.ambiguity = concat("it starts with the lines that were read from ", printable(checkpoints_[checkpoint].path),
+                             ", which is gone; it may be that log, or a new log that repeats those lines");
     if (relation == Relation::kSameLog) survey_.bind(entry, checkpoint);
     return relation == Relation::kSameLog;
   }

@@ -18,11 +18,11 @@ using Entry = Survey::Entry;
 // Servers log a request when it ends but with the time of its start, so neighbouring logs overlap a little.
 constexpr Instant kLongestOverlap = 60 * kMicrosPerSecond;
 
-// What one file has of one fingerprint.
+// The lines of one fingerprint that were found in one file.
 struct Overlap {
   std::set<std::uint64_t> lines;
-  bool hasInnerTime = false;  // One of them is from neither the first second of its log nor the last.
-  // For each of them, how far it has moved. Lines that were written again would not keep their distance.
+  bool hasInnerTime = false;  // One of the lines is from neither the first nor the last second of its log.
+  // How far each line has moved. Copied lines all move equally, while lines that a program wrote again do not.
   std::multiset<std::uint64_t> shifts;
   bool startsWithin = false;
   bool hasColumn = false;
@@ -65,7 +65,7 @@ class OverlapFinder {
         entry.isCopy = true;
         entry.ambiguity.clear();
       } else if (isInPlace && startsAsBefore(entry, log)) {
-        entry.ambiguity = "it starts as it did, but is not all there or has been changed";
+        entry.ambiguity = "it has the same first lines as before, but is now incomplete or has been changed";
       } else if (head.hasTimes() && known.start <= head.start && head.start + kLongestOverlap <= known.nearEnd &&
                  head.end <= known.end) {
         entry.ambiguity = concat("its times are those of lines that were read in ", printable(log.path),
@@ -74,8 +74,8 @@ class OverlapFinder {
     }
   }
 
-  // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation. That a
-  // temporary copy has vanished is no sign of this, since its text is still in the original.
+  // A copy is shorter than the checkpoint if more of the log was read between its copying and its truncation. The
+  // checkpoint of a vanished copy does not count here, since its text is still in the original.
   static bool isShortCopy(Entry& entry, const Checkpoint& log) {
     const Fingerprint& known = log.fingerprint();
     if (log.isCopy || !entry.isRotated() || !mayRotateTo(log.path, entry.file.path()) ||
@@ -193,7 +193,8 @@ class OverlapFinder {
     if (std::ranges::find_first_of(columns, known.columns) != columns.end()) found[log].hasColumn = true;
   }
 
-  // The less likely a file is to have come from the log, and a line to be unique, the more evidence it takes.
+  // Returns whether the overlap shows that the file holds counted lines. More is required if the file is unlikely to
+  // have come from the log, or if the log's lines are unlikely to be unique.
   [[nodiscard]] bool isEvidence(const Overlap& overlap, std::size_t number, Entry& entry) const {
     constexpr std::size_t kLeastUntimedLines = 3;
     const Checkpoint& log = checkpoints_[number];

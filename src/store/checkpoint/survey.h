@@ -41,8 +41,8 @@ struct Survey {
 
   const std::deque<Checkpoint>& checkpoints;
   const LogFile::Options& options;
-  // A follower may have seen a log while it was being rewritten, so a log that went missing after this time has still
-  // only just vanished.
+  // A log that went missing after this time counts as just vanished, because --follow may have seen it while it was
+  // being rewritten.
   FileTime justNow;
   std::vector<Whereabouts> found;
   LogFamilies families{};
