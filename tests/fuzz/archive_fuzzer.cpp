@@ -2,7 +2,6 @@
 // go.
 #include "base/parallel.h"
 #include "harness.h"
-#include "input/cutters.h"
 #include "input/decompress.h"
 #include "input/parallel_decode.h"
 

@@ -2,7 +2,6 @@
 // any other for --log-format.
 #include "all_fields.h"
 #include "format/web/directive.h"
-#include "format/web/log_format.h"
 #include "pattern/matcher.h"
 #include "pattern/regex.h"
 #include "pattern/scanner.h"

@@ -1,4 +1,4 @@
-#include "format/web/access_head.h"
+#include "format/web/access.h"
 
 #include <catch2/catch.hpp>
 

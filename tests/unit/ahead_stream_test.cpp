@@ -1,4 +1,4 @@
-#include "input/ahead_stream.h"
+#include "input/parallel_decode.h"
 
 #include <algorithm>
 #include <catch2/catch.hpp>

@@ -3,7 +3,6 @@
 #include <catch2/catch.hpp>
 
 #include "base/text/text.h"
-#include "input/json_wrappers.h"
 #include "random.h"
 
 namespace logmill {

@@ -7,7 +7,6 @@
 #include "format/detect.h"
 #include "transcriber.h"
 #include "value/level.h"
-#include "value/level_scales.h"
 
 namespace logmill {
 namespace {

@@ -3,7 +3,6 @@
 #include "query/syntax/units.h"
 #include "usage_error.h"
 #include "value/calendar.h"
-#include "value/posix_zone.h"
 #include "value/timestamp.h"
 #include "value/zone_names.h"
 

@@ -11,7 +11,7 @@
 #include "format/structured/common_fields.h"
 #include "format/structured/json.h"
 #include "format/structured/logfmt.h"
-#include "value/level_scales.h"
+#include "value/level.h"
 
 namespace logmill {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "format/parser.h"
 #include "format/schema.h"
-#include "value/level_scales.h"
+#include "value/level.h"
 
 namespace logmill {
 

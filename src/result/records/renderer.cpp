@@ -11,7 +11,7 @@
 #include "base/batch.h"
 #include "base/rows.h"
 #include "format/formats.h"
-#include "format/multiline_framer.h"
+#include "format/multiline.h"
 #include "format/records.h"
 
 namespace logmill {
