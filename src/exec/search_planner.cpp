@@ -97,8 +97,8 @@ MaybeClause literalsOfCondition(const Expression& condition, Binder& binder) {
   return best;
 }
 
-const Expression& firstTestOf(const Expression& condition) {
-  return condition.kind == Expression::Kind::kAll ? firstTestOf(condition.arguments.front()) : condition;
+const Expression* firstTestOf(std::span<const Expression> conditions) {
+  return conditions[0].kind == Expression::Kind::kAll ? firstTestOf(conditions[0].arguments) : conditions.data();
 }
 
 // Returns a test that all records must pass, and that asks only whether the log's own level is among some levels.
@@ -126,7 +126,7 @@ PlannedSearch planSearch(const FilterStage& filter, const ScanOptions& scan, con
   if (scan.extract) {
     ofFirst = literalsOfPattern(scan.extract->pattern(), "");
   } else if (!filter.where.empty() && !hasWindow) {
-    ofFirst = literalsOfCondition(firstTestOf(filter.where.front()), binder);
+    ofFirst = literalsOfCondition(*firstTestOf(filter.where), binder);
   }
   MaybeClause best = ofFirst;
   for (const Expression& condition : filter.where) keepBetter(best, literalsOfCondition(condition, binder));
@@ -136,7 +136,7 @@ PlannedSearch planSearch(const FilterStage& filter, const ScanOptions& scan, con
   const Expression* const test = hasWindow || scan.provides("level") ? nullptr : levelTestIn(filter.where);
   if (test == nullptr) return {};
   return {searchForLevels(schema, test->comparison->levels.value_or(0), binder.levelStats()->known),
-          !scan.extract && test == &firstTestOf(filter.where.front())};
+          !scan.extract && test == firstTestOf(filter.where)};
 }
 
 }  // namespace logmill

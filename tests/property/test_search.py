@@ -110,7 +110,8 @@ class Search(BinaryTest):
                 value = rng.choice(["info", "INFO", "debug", "warn", "ERROR", "err", "E", "i", " error", "odd", "", "-",
                                     "50", 50, 30, None, "information"])
                 pair = f"{escaped(rng, key)}{rng.choice([':', ':', ': ', ' : '])}{json.dumps(value)}"
-                return rng.choice([pair] * 8 + [f'"in":{{{pair}}}', f'"list":[{{{pair}}}]', f'"text":{json.dumps(pair)}'])
+                return rng.choice([pair] * 8 + [f'"in":{{{pair}}}', f'"list":[{{{pair}}}]',
+                                                f'"text":{json.dumps(pair)}'])
 
             def record(number):
                 members = [f'"{name}":"info"'] if number < 300 else [member() for _ in range(rng.choice([1, 1, 2, 3]))]

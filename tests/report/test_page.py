@@ -122,7 +122,8 @@ class ContentTest(ReportCase):
         self.assertEqual(page.totals(), {"records": "501", "warnings": "16", "errors": "56"})
         self.assertEqual([row[3] for row in page.rows("timeline")], ["0", "56"])
         self.assertEqual(page.rows("problems")[0][:3],
-                         ["Prices - could not price product <*> id=<*> ⇒ java.lang.IllegalStateException", "error", "56"])
+                         ["Prices - could not price product <*> id=<*> ⇒ java.lang.IllegalStateException",
+                          "error", "56"])
 
     def test_errors_come_first_with_times_of_their_own(self):
         lines = [app_line(9 * HOUR + minute * 60, "WARN", "disk is slow") for minute in range(360)]
@@ -133,7 +134,8 @@ class ContentTest(ReportCase):
                           ["disk is slow", "warn", "360", "0", "2024-03-04T09:00:00+00:00"]])
         self.assertEqual([[tag.text for tag in row.all("b")] for row in page.row_elements("problems")],
                          [["error", "new"], ["warn"]])
-        self.assertIn("Errors began at 14:00:00 on Monday 4 March 2024, with disk is slow", page.panels["problems"].text)
+        self.assertIn("Errors began at 14:00:00 on Monday 4 March 2024, with disk is slow",
+                      page.panels["problems"].text)
 
     def test_the_error_rate_is_of_errors_alone(self):
         page = self.report(self.log(app_line(at, "WARN") for at in range(20)))
