@@ -4,7 +4,7 @@
 
 LIBRARY_PACKAGES=(libcli11-dev libspdlog-dev libfmt-dev libre2-dev libhwy-dev libxxhash-dev libabsl-dev
   libutf8proc-dev libicu-dev libzstd-dev libbz2-dev liblzma-dev libisal-dev libsimdjson-dev libmaxminddb-dev
-  libpcre2-dev libsqlite3-dev pdqsort-dev)
+  libpcre2-dev libsqlite3-dev zlib1g-dev pdqsort-dev)
 BUILD_PACKAGES=(g++ cmake ninja-build pkgconf python3 python3-yaml uap-core "${LIBRARY_PACKAGES[@]}")
 ARCHIVE_PACKAGES=(dpkg-dev make nasm icu-devtools)
 

@@ -62,6 +62,16 @@ void accountForVisits(const Counters& pageViews, Counters& counters, Diagnostics
   }
 }
 
+// An age counts back from the present, so a range often misses an old log. This goes with the summary, and not into a
+// note, because a quiet hour is no reason for cron to send mail.
+std::string_view adviceOnEmptyRange(const QuerySpec& spec, const Counters& counters) {
+  // This step also counts the lines that a search rules out, so the range is only the likely cause.
+  const std::uint64_t outside = counters.byStep[kFirstConditionStep].filtered;
+  const bool isLikely = !(spec.since + spec.until).empty() && counters[Verdict::kUsed] == 0 && outside > 0 &&
+                        outside == counters[Verdict::kFiltered];
+  return isLikely ? "\n  nothing matched; compare --since and --until with the times that `logmill inspect` shows" : "";
+}
+
 // Adds a footer under a table.
 class WithFooter final : public RowWriter {
  public:
@@ -305,7 +315,7 @@ void Outputs::printDiagnostics(const Diagnostics& diagnostics, const std::vector
 void Outputs::printClosingMessages(const Account& account, const Diagnostics& diagnostics) {
   printDiagnostics({.notes = diagnostics.notes});
   if (!settings_.isQuiet && (account.counters.dropped() > 0 || isatty(STDERR_FILENO) != 0))
-    printNote(summaryText(account));
+    printNote(concat(summaryText(account), adviceOnEmptyRange(settings_.spec, account.counters)));
   printDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
   printDiagnostics(diagnostics, account.failures);
   if (stats_.leftOutEmptyBuckets)

@@ -435,7 +435,9 @@ void RecordBinder::noteTotals(Rows rows, Verdict verdict) {
         line == schema_.fileFormat().header || splitCells(line, dialect, cells, batch_.scratch))
       continue;
     const bool isUsed = verdict == Verdict::kUsed;
-    if (const std::optional<std::size_t> label = isUsed ? labelOfLikelyTotalsIn(cells) : labelOfTotalsIn(cells)) {
+    // In a table with no header, only the last row is in doubt, and there any label deserves the warning.
+    const bool isStrict = isUsed && !schema_.fileFormat().header.empty();
+    if (const std::optional<std::size_t> label = isStrict ? labelOfLikelyTotalsIn(cells) : labelOfTotalsIn(cells)) {
       ++rowsOfTotals_;
       isUsed ? keepExample(valueStats_.withoutTotals, concat("c", *label + 1, "!=\"", cells[*label], "\""))
              : keepExample(valueStats_.skippedTotals, cells[*label]);

@@ -330,14 +330,16 @@ bool isArithmeticOnTimes(const Expression& expression) {
 
 void failUnknownUnit(std::string_view field) {
   if (isFromName(staticTypeOfField(field).unit)) {
-    failUsage(concat("the unit of ", quote(field), " does not last through what is computed from it, so that cannot ",
-                     "stand beside a duration such as 500ms; convert the field first, as in seconds(took_ms)*2"));
+    failUsage(concat("the unit of ", quote(field), " is lost in this calculation, so the result cannot be used with a ",
+                     "duration such as 500ms; convert the field first, as in seconds(took_ms)*2"));
   }
-  failUsage(concat("the unit of ", quote(field), " is not known, so it cannot stand beside a duration such as 500ms; ",
-                   "use a bare number in the field's own unit, a name that has the unit (--set took_ms=FIELD), ",
-                   "seconds(FIELD) for values that spell their unit, such as 20ms, iso(FIELD) for a time, ",
-                   "or quotes if the value is text",
-                   equalIgnoringCase(field, "time") ? "; for an age, use --since" : ""));
+  failUsage(
+      concat("the unit of ", quote(field), " is not known, so it cannot be used with a duration such as 500ms. ",
+             "Write a plain number in the field's own unit, or use one of these:",
+             "\n  --set took_ms=FIELD  gives the field a name with a unit",
+             "\n  seconds(FIELD)       if the values have a unit, such as 20ms",
+             "\n  iso(FIELD)           if the values are times", "\n  quotes, as in '5m'   if the values are text",
+             equalIgnoringCase(field, "time") ? "\n  --since 1h           for the records of the last hour" : ""));
 }
 
 void convertToCommonUnit(std::span<Expression> values, bool areNumbers) {

@@ -20,15 +20,19 @@ std::size_t firstFilledOf(std::span<const std::string_view> cells) {
 class LastTotalsFramer final : public Framer {
  public:
   LastTotalsFramer(const FileFormat& fileFormat, std::unique_ptr<Framer> inner)
-      : skipping_(std::make_shared<FileFormat>(fileFormat)), inner_(std::move(inner)) {
-    skipping_->totals = FileFormat::Totals::kSkipped;
-  }
+      : ofLastRow_(std::make_shared<FileFormat>(fileFormat)), inner_(std::move(inner)) {}
 
   // A last row with a label such as Total is held back until it is known whether any row follows it.
   Frame frame(std::string_view lines, std::size_t knownPlain, Ending ending) override {
     const bool mayBeLast = ending == Ending::kMoreFollows || ending == Ending::kFinal;
     const std::size_t last = !mayBeLast ? kNotFound : lastRowOfTotalsIn(lines);
-    if (last == 0) return ending == Ending::kFinal ? Frame{.size = lines.size(), .fileFormat = skipping_} : Frame();
+    if (last == 0 && ending != Ending::kFinal) return {};
+    if (last == 0) {
+      // A table with no header may be a count of words, so there a label in small letters gets only a warning.
+      const bool isSure = !ofLastRow_->header.empty() || labelOfLikelyTotalsIn(cells_);
+      ofLastRow_->totals = isSure ? FileFormat::Totals::kSkipped : FileFormat::Totals::kInDoubt;
+      return {.size = lines.size(), .fileFormat = ofLastRow_};
+    }
     lines = lines.substr(0, last);
     return inner_ ? inner_->frame(lines, std::min(knownPlain, lines.size()), ending) : Frame{.size = lines.size()};
   }
@@ -42,10 +46,9 @@ class LastTotalsFramer final : public Framer {
 
  private:
   // Looks at the last line that is neither blank nor a ruler. Returns its offset if it is a row of totals with a
-  // number, or else kNotFound. A table with no header may be a count of words, so there the label must have a capital
-  // letter.
+  // number, or else kNotFound.
   std::size_t lastRowOfTotalsIn(std::string_view lines) {
-    const Dialect dialect = skipping_->dialect;
+    const Dialect dialect = ofLastRow_->dialect;
     std::string_view row;
     while (!lines.empty() && (isBlankRow(row, dialect.delimiter) || isRuler(row, dialect))) row = takeLastLine(lines);
     Arena scratch;
@@ -53,11 +56,10 @@ class LastTotalsFramer final : public Framer {
         splitCells(row, dialect, cells_, scratch))
       return kNotFound;
     const auto isNumber = [](std::string_view cell) { return kindOfCell(cell) == CellKind::kNumber; };
-    const auto label = skipping_->header.empty() ? labelOfLikelyTotalsIn(cells_) : labelOfTotalsIn(cells_);
-    return label && std::ranges::any_of(cells_, isNumber) ? lines.size() : kNotFound;
+    return labelOfTotalsIn(cells_) && std::ranges::any_of(cells_, isNumber) ? lines.size() : kNotFound;
   }
 
-  std::shared_ptr<FileFormat> skipping_;
+  std::shared_ptr<FileFormat> ofLastRow_;
   std::unique_ptr<Framer> inner_;
   std::vector<std::string_view> cells_;
 };

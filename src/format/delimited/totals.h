@@ -36,8 +36,8 @@ std::optional<std::size_t> labelOfLikelyTotalsIn(std::span<const std::string_vie
 FileFormat::Totals totalsOf(const Grid& grid, std::size_t firstData);
 
 // Even where the label could be a value, a table's last row is taken for totals if it has the label. The returned
-// framer gives that row a file format that skips it, and passes all other lines to `inner`, which may be null. If the
-// file format has no need of this, `inner` itself is returned.
+// framer gives that row a file format that skips it or warns of it, and passes all other lines to `inner`, which may be
+// null. If the file format has no need of this, `inner` itself is returned.
 std::unique_ptr<Framer> skippingLastTotals(const FileFormat& fileFormat, std::unique_ptr<Framer> inner);
 
 }  // namespace logmill
