@@ -72,6 +72,12 @@ std::string_view adviceOnEmptyRange(const QuerySpec& spec, const Counters& count
   return isLikely ? "\n  nothing matched; compare --since and --until with the times that `logmill inspect` shows" : "";
 }
 
+bool hasMisleadingExtension(const Settings& settings, std::string_view inputFormat) {
+  if (!settings.formatOfExtension || inputFormat.empty()) return false;
+  const std::string_view promised = kOutputFormatNames.at(static_cast<std::size_t>(*settings.formatOfExtension));
+  return !inputFormat.starts_with(promised);  // JSON lines are often saved as .json.
+}
+
 // Adds a footer under a table.
 class WithFooter final : public RowWriter {
  public:
@@ -318,6 +324,10 @@ void Outputs::printClosingMessages(const Account& account, const Diagnostics& di
     printNote(concat(summaryText(account), adviceOnEmptyRange(settings_.spec, account.counters)));
   printDiagnostics({.notes = {stats_.notes.begin(), stats_.notes.end()}});
   printDiagnostics(diagnostics, account.failures);
+  if (hasMisleadingExtension(settings_, diagnostics.format) && !settings_.isQuiet) {
+    printNote(concat(printable(settings_.outputPath), " has the records as they were logged, in the format ",
+                     diagnostics.format, "; to convert them, list the columns with --fields"));
+  }
   if (stats_.leftOutEmptyBuckets)
     printWarning(concat("empty buckets are left out, as there are over ", withThousands(kMostEmptyBuckets)));
 

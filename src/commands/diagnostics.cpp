@@ -220,9 +220,10 @@ void addNotesOnEarlyTests(const ParsedQuery& query, const Plan& plan, std::vecto
   }
   for (const std::string& name : read) {
     if (!tested.contains(name)) continue;
-    notes.push_back(concat(quote(name),
-                           " is tested before the series are made, so `over` sees only the records that pass; to test "
-                           "it afterwards, write if(COND,f over KEYS)"));
+    notes.push_back(
+        concat(quote(name),
+               " is filtered before `over` is computed, so `over` sees only the records that pass; to filter "
+               "afterwards, write if(COND,f over KEYS)"));
   }
 }
 

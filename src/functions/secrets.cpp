@@ -1,5 +1,7 @@
 #include "functions/secrets.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -265,6 +267,23 @@ std::vector<std::string_view> addressesIn(std::string_view text) {
     addV4AddressesIn(run, addresses);
     if (isLetter(before)) takeUntil(run, ':');
     if (const std::string_view v6 = v6AddressAt(run); !v6.empty()) addresses.push_back(v6);
+  }
+  return addresses;
+}
+
+std::vector<std::string_view> addressesInHostNamesIn(std::string_view text) {
+  std::vector<std::string_view> addresses;
+  for (const char* at = text.data(); (at = std::find_if(at, endOf(text), isDigit)) != endOf(text);) {
+    std::string_view numbers =
+        between(at, std::find_if(at, endOf(text), [](char c) { return !isDigit(c) && c != '-'; }));
+    at = endOf(numbers);
+    while (numbers.ends_with('-')) numbers.remove_suffix(1);
+    // A name may end in a digit, as in ec2-192-0-2-1.
+    if (std::ranges::count(numbers, '-') == 4) takeUntil(numbers, '-');
+    if (std::ranges::count(numbers, '-') != 3) continue;
+    const bool isInName = (numbers.data() > text.data() && isOfName(numbers.data()[-1])) ||
+                          (endOf(numbers) < endOf(text) && isOfName(*endOf(numbers)));
+    if (isInName && parseAddress(absl::StrReplaceAll(std::string(numbers), {{"-", "."}}))) addresses.push_back(numbers);
   }
   return addresses;
 }

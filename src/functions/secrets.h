@@ -21,6 +21,9 @@ std::string redacted(std::string_view text);
 // Returns the IPv4 and IPv6 addresses as parts of the text, in order.
 std::vector<std::string_view> addressesIn(std::string_view text);
 
+// Returns the IPv4 addresses that are spelt with dashes inside host names, as in ip-10-1-2-3 or 10-1-2-3.example.net.
+std::vector<std::string_view> addressesInHostNamesIn(std::string_view text);
+
 // Whether the value of a field with this name is a secret.
 bool namesSecret(std::string_view name);
 

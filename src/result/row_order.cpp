@@ -19,7 +19,8 @@ void appendOrderOf(std::string& out, const Value& value, bool isDescending) {
   constexpr char kTextMark = '\xfe';
   constexpr char kMissingMark = '\xff';
   if (value.tag == Tag::kMissing) return out.push_back(kMissingMark);
-  const std::optional<Decimal> number = value.tag == Tag::kText ? parseNumber(value.text) : value.number;
+  std::optional<Decimal> number = value.tag == Tag::kText ? parseNumber(value.text) : value.number;
+  if (!number) number = secondsWithUnits(value.text);
   if (number) return appendSortable(out, isDescending ? ~*number : *number);
   out += kTextMark;
   const std::size_t start = out.size();

@@ -18,7 +18,7 @@
 namespace logmill {
 
 // Appends bytes that sort as the value does: numbers and times first, then texts by their bytes, and a missing value
-// last whichever way the others go. A text that is a number counts as one.
+// last whichever way the others go. A text that is a number counts as one, and so does a duration such as 99ms.
 void appendOrderOf(std::string& out, const Value& value, bool isDescending);
 
 // Appends bytes that sort as one part of a group's key does. Each thread needs its own.

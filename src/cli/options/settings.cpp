@@ -288,11 +288,11 @@ void checkExtension(const Settings& settings, const std::string& extension) {
 void readOutputOptions(const Arguments& arguments, Settings& settings) {
   settings.outputPath = arguments.text("output");
   settings.format = formatNamed(choiceOption(arguments, "output-format"));
-  // Whole lines are already in the format that the ending names, as in `clean in.csv -o out.csv`.
+  // Whole lines are usually already in the format that the ending names, as in `clean in.csv -o out.csv`.
   const bool copiesLines = settings.printsRecords() && settings.spec.fields.empty();
   const std::string extension = extensionOf(settings.outputPath);
   checkExtension(settings, extension);
-  if (!settings.format && !copiesLines) settings.format = formatNamed(extension);
+  if (!settings.format) (copiesLines ? settings.formatOfExtension : settings.format) = formatNamed(extension);
   settings.output.startsWithBom = arguments.has("bom");
   if (arguments.has("bom") && settings.format && settings.format != OutputFormat::kCsv &&
       settings.format != OutputFormat::kTsv)

@@ -46,6 +46,8 @@ struct Settings {
   std::optional<OutputFormat> format;  // Set only if the user chose a format.
   OutputOptions output;
   std::string outputPath;
+  // The format that the output file's extension names, if the records are written as they were logged.
+  std::optional<OutputFormat> formatOfExtension;
   std::string countersPath;
   std::string rejectsPath;
   std::string findingsPath;

@@ -263,7 +263,9 @@ void ComparisonBuilder::addMember(const Literal& literal) {
     if (parseNumber(text)) return;
   } else if (!literal.isQuoted && subject_.staticType.type == KeyType::kNumber) {
     fail(literal,
-         "is not a number or a status class; put it in quotes to compare it as text, or in brackets if it is a field");
+         concat("is not a number or a status class; ",
+                contains(text, ",") ? concat("for several values, write FIELD in (", printable(text), ")")
+                                    : "put it in quotes to compare it as text, or in brackets if it is a field"));
   } else if (const std::optional<Instant> instant = isTime() ? instantIn(text) : std::nullopt) {
     comparison_->periods.push_back(periodOf(text, *instant, context_.zone));
     appendSigned(literals_, *instant);

@@ -203,6 +203,8 @@ void Redactor::addText(std::string_view text, std::string& out) {
   constexpr unsigned kKeptOfV6 = 48;
   std::string safe = withReplaced(text, secretsIn(text), replacementFor);
   for (const std::string_view word : words_) safe = withReplaced(safe, occurrencesOf(word, safe), replacementFor);
+  // A host name may have the numbers in either order, so no part of such an address is safe to keep.
+  safe = withReplaced(safe, addressesInHostNamesIn(safe), replacementFor);
   out += withReplaced(safe, addressesIn(safe), [this](std::string_view logged) {
     const Address address = parseAddress(logged).value_or(Address());
     std::string_view network = networkText(address, address.isV6 ? kKeptOfV6 : kKeptOfV4, scratch_);
