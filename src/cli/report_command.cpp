@@ -74,21 +74,25 @@ ExitCode runReport(const Settings& settings, const Arguments& arguments) {
   JobInputs inputs = jobInputsOf(settings, report.query(), followed);
   checkNotOverwritten(settings, report.query().context.files.pathsRead);
   JobOptions options = settings.job;
+  options.allowsBanner = followed.has_value();
   auto started = std::make_unique<Job>(command, report.query(), options, inputs, report.identity());
   Outputs outputs(settings, started->privacy());
-  // The first records decide the kind of report, so a followed log that is empty gets a new job whenever it changes.
+  // The first records decide the kind of report, so a followed log without any gets a new job whenever it changes.
   if (followed && started->isPresetGuessed() && outputs.sink().replacesFile()) {
     outputs.sink().write(report.pageBeforeRecords());
     outputs.commitProgress(started->account());
   }
   while (followed && started->isPresetGuessed() && !started->splitSource().hasOpenPipe() && !isStopRequested()) {
     using namespace std::chrono_literals;
+    if (!started->pendingError().empty())
+      outputs.printDiagnostics({.warnings = {started->pendingError() + "\nThe report waits for more lines"}});
     if (!followed->wait(std::chrono::steady_clock::now() + 1s, 0s, outputs.sink().file())) continue;
     started.reset();
     options.startsFromEnd = false;
     started = std::make_unique<Job>(command, report.query(), options, inputs, report.identity());
   }
   Job& job = *started;
+  if (!job.pendingError().empty()) failUsage(job.pendingError());
   report.start(job, outputs.observers(), windowOf(settings, report.query()));
   LivePage live(job, report, outputs, settings);
   followed ? follow(job, *followed, live, outputs, settings) : readShowingProgress(job, outputs.showsProgress());

@@ -102,17 +102,21 @@ const Preset& Job::pickPreset() {
     if (state_ && state_->variant() != 0 && state_->variant() == preset.variant) return preset;
   }
   const Preset* best = nullptr;
+  constexpr std::uint64_t kLongestBanner = 2 * kKiB;
+  bool mayBeBanner = options_.allowsBanner;
   SourceFile first;
   splitSource_.peekFirstFiles([&](const InputFile& file) {
     const auto schema = std::make_shared<const Schema>(query_.scan.schemaFor(*file.fileFormat(), file.origin().name));
     const Preset* const suited = command_.presetFor(*schema, query_);
     if (suited != nullptr && (best == nullptr || suited < best)) best = suited;
+    mayBeBanner &= file.sampleBytes() <= kLongestBanner;
     if (!first.schema) first = {0, std::string(file.origin().name), schema};
     return best != nullptr && !best->isFallback;
   });
   if (best != nullptr) return *best;
   isPresetGuessed_ = true;
-  if (first.schema) failUsage(unsuitedText(command_, first));
+  if (first.schema) pendingError_ = unsuitedText(command_, first);
+  if (first.schema && !mayBeBanner) failUsage(pendingError_);
   return firstFittingPreset(command_, query_);
 }
 

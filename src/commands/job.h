@@ -53,6 +53,9 @@ class Job {
   [[nodiscard]] const Preset& preset() const { return preset_; }
   // True if there was no record, in the logs or in the state, to choose the preset by.
   [[nodiscard]] bool isPresetGuessed() const { return isPresetGuessed_; }
+  // The error for followed logs that suit no preset so far, but are so short that they may hold only a banner. It is
+  // empty for any other logs, and unless the options have `allowsBanner`.
+  [[nodiscard]] const std::string& pendingError() const { return pendingError_; }
   [[nodiscard]] const Plan& plan() const { return planned_.plan; }
   [[nodiscard]] const std::vector<std::string>& filesRead() const { return planned_.filesRead; }
   // The memory and threads that each consumer may use.
@@ -101,6 +104,7 @@ class Job {
   std::unique_ptr<StateFile> state_;
   SplitSource splitSource_;
   bool isPresetGuessed_ = false;
+  std::string pendingError_;
   const Preset& preset_;
   PlannedQuery planned_;
   QueryChecker checker_;

@@ -40,6 +40,7 @@ struct JobOptions {
   std::string statePath{};
   bool isDelta = false;  // The result is of the new lines alone.
   bool follows = false;
+  bool allowsBanner = false;  // The caller starts a new job if the logs are too short to choose a preset by.
   bool startsFromEnd = false;
 
   bool isPartial = false;    // Other runs read other files, and the results are merged.

@@ -32,7 +32,8 @@ Transform levelAmong(std::span<const int> scales) {
         }
         for (const Row row : rows) {
           for (std::size_t i = 0; i < arguments.size(); ++i) values[i] = arguments[i]->texts[row];
-          out.setText(row, chooseLevel(values, sources));
+          const std::string_view level = chooseLevel(values, sources);
+          out.setText(row, level.empty() && isMissing(values[0]) ? values[0] : level);
         }
       };
 }

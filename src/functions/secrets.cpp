@@ -292,7 +292,14 @@ bool namesSecret(std::string_view name) { return labelOf(name) != Label::kNone; 
 
 Transform redaction(bool isOfMasks, bool isWholeSecret) {
   if (isWholeSecret) return eachText([](std::string_view /*text*/, Arena& scratch) { return scratch.copy(kWildcard); });
-  if (isOfMasks) return eachTextCached(redacted);
+  if (isOfMasks) {
+    // A new wildcard can turn a bracket into an aside, which the pattern of this mask would not have.
+    return eachTextCached([](std::string_view mask) {
+      std::string safe = redacted(mask);
+      absorbUnits(safe);
+      return safe;
+    });
+  }
   return eachText([](std::string_view text, Arena& scratch) {
     // Most texts are plain URLs or paths, which only lose their query.
     std::string_view rest = text;

@@ -244,10 +244,11 @@ std::string Report::page(Job& job, const Diagnostics& diagnostics, bool isLast) 
     if (content.includesBots && !panel.noteWithBots.empty()) panel.note = panel.noteWithBots;
     if (panel.id == "referrers" && sites_.empty() && !hasField("host"))
       panel.note += ". The log has no host, so give --site to leave out your own";
-    if (panel.id == "clients" && !query().scan.definitions.find("ip") && areBehindProxy(panel)) {
-      content.hints.emplace_back(
-          "Nearly all requests seem to come from a proxy, so clients and visits are undercounted. If the log has "
-          "X-Forwarded-For, give --set ip=client_ip");
+    if (panel.id == "clients" && areBehindProxy(panel)) {
+      content.hints.push_back(
+          concat("Nearly all requests seem to come from a proxy, so clients and visits are undercounted. ",
+                 query().scan.definitions.find("ip") ? "--set did not change that, so the log may lack X-Forwarded-For"
+                                                     : "If the log has X-Forwarded-For, give --set ip=client_ip"));
     }
     if (panel.id == "countries" || panel.id == "networks") content.credits = query().scan.geoIp->credits();
     content.panels.push_back(std::move(panel));

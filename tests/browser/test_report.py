@@ -240,6 +240,9 @@ class LongTablesTest(BrowserCase):
         tab.call("Input.insertText", text="my file's (1).c++")
         self.assertEqual(tab.visible_texts("#not-found tbody bdi"), [])
         self.assertEqual([row[0] for row in self.paste(tab.visible_texts("#not-found .offered code")[0])], [rare])
+        tab.evaluate("document.activeElement.select()")
+        tab.call("Input.insertText", text="my%20file's")
+        self.assertEqual([row[0] for row in self.paste(tab.visible_texts("#not-found .offered code")[0])], [rare])
 
     def test_in_print_a_table_says_how_much_it_shows_and_repeats_its_titles(self):
         tab = self.open()

@@ -4,7 +4,7 @@ import datetime
 import json
 import time
 
-from tests.report.harness import FIREFOX, SAMPLES, START, TIMED, ReportCase, access_line
+from tests.report.harness import FIREFOX, SAMPLES, START, TIMED, ReportCase, access_line, app_line
 from tests.support.mmdb import database
 
 
@@ -141,3 +141,14 @@ class CommandsTest(ReportCase):
         log = self.log(access_line(hour * 3600) for hour in range(48))
         page, whole = self.check(log, "--since", "2024-01-01", "--until", "2024-06-01"), self.report(log)
         self.assertEqual((page.means(), page.rows("days")), (whole.means(), whole.rows("days")))
+
+    def test_a_patterns_conditions_choose_just_its_records(self):
+        messages = ["Auth failed for try_14_20 (auth:SIMPLE)", "request failed",
+                    "request failed\njava.io.IOException: x\n\tat a.B.c(B.java:1)", "moved 1 to 2", "moved 3 to 4",
+                    "moved it to 5", "sent 1 to 2", "sent all to Bob"]
+        log = self.log(app_line(at, "ERROR", message) for at, message in enumerate(messages))
+        page = self.report(log)
+        for panel in ["problems", "patterns"]:
+            counts = [self.paste(f"logmill query {row.attributes['data-where']} {log}")[0][0]
+                      for row in page.row_elements(panel)]
+            self.assertEqual(counts, [row[-4] for row in page.rows(panel)])

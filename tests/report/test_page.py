@@ -163,6 +163,7 @@ class ContentTest(ReportCase):
             return self.report(*arguments).root.all("ul")[0].text
         log = self.log(access_line(at, f"10.0.0.{at % 2}") for at in range(20))
         self.assertIn("--set ip=client_ip", notes(log))
+        self.assertIn("may lack X-Forwarded-For", notes(log, "--set", "ip=client_ip"))
         self.assertEqual(notes(self.log((access_line(at, f"192.0.2.{at}") for at in range(20)), "b.log")), "")
         (self.folder / "db").write_bytes(database("DBIP-Country-Lite", {"192.0.2.0/24": {"country_code": "SE"}}))
         self.assertIn("--geoip knows none", notes(log, "--geoip", "db"))
@@ -174,6 +175,8 @@ class ContentTest(ReportCase):
         self.assertIn("most 5xx: 1 of 1, Sun 31 Dec 2023 00:00, and in 1 later bucket", page.panels["timeline"].text)
         self.assertIn("1 Jan 2024 00:00", page.panels["server-errors"].text)
         self.assertIn("does not fit its file's format", page.panels["lines"].text)
+        years = self.log(access_line(day * DAY) for day in range(0, 400, 10))
+        self.assertIn("peak 1, Mon 4 Mar 2024 00:00", self.report(years, "--every", "1h").panels["timeline"].text)
 
     def test_no_errors_is_said_only_of_the_part_that_is_shown(self):
         log = self.log([access_line(0, status=500), access_line(DAY), access_line(DAY + 60)])

@@ -40,6 +40,11 @@ TEST_CASE("a Docker line gives its content with the escapes undone") {
   CHECK(unwrapped(lineWith(R"(a"b\n)")) == "malformed");
 }
 
+TEST_CASE("a Docker line that is cut off anywhere is malformed") {
+  const std::string line = R"({"log": "a\n", "stream": "stderr", "attrs": {"b": "c"}, "time": "1"})";
+  for (std::size_t size = 1; size < line.size(); ++size) CHECK(unwrapped(line.substr(0, size)) == "malformed");
+}
+
 // Two spaces after the first brace change nothing in JSON, but the fast path does not take them.
 TEST_CASE("a line as Docker writes it reads the same as any other JSON") {
   Random random;

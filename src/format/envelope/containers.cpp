@@ -53,8 +53,9 @@ bool takeSimpleEscape(std::string_view& text, char*& to) {
 std::string_view takeLabels(std::string_view& text) {
   thread_local std::string known;
   if (known.empty() || !text.starts_with(known)) {
+    if (!text.starts_with('{')) return kEmpty;
     const std::string_view object = text.substr(0, jsonContainerSize(text));
-    if (!text.starts_with('{') || mismatchIn<JsonSyntax>(object)) return kEmpty;
+    if (mismatchIn<JsonSyntax>(object)) return kEmpty;
     known = object;
   }
   return std::exchange(text, text.substr(known.size())).substr(0, known.size());

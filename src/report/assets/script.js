@@ -161,6 +161,15 @@ function patternFor(text) {
   });
 }
 
+// A path may be typed as it was logged. A text with a stray % is taken as it is.
+function decoded(path) {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
 // A table that lacks some rows has the true first ones of each column, as many as its title's `top` says. So it sorts
 // only from the largest down, and shows no more than those.
 class List {
@@ -216,7 +225,9 @@ class List {
     this.unfold.open ||= this.wanted !== "";
     this.show();
     if (this.isWhole) return;
-    const test = ` -w '${this.list.dataset.key}~"(?i)${patternFor(text.trim())}"' --agg `;
+    const { key } = this.list.dataset;
+    const searched = key.startsWith("urldecode(") ? decoded(text.trim()) : text.trim();
+    const test = ` -w '${key}~"(?i)${patternFor(searched)}"' --agg `;
     this.offer("To search all rows", this.wanted && this.firstCommand.replace(" --agg ", () => test));
   }
 

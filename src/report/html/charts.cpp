@@ -146,22 +146,29 @@ std::string timeAxis(std::span<const absl::CivilSecond> starts, std::string_view
   return svg;
 }
 
+// The starts of a timeline's buckets, and the layout in which a caption names one.
+struct BucketTimes {
+  std::vector<absl::CivilSecond> starts;
+  std::string_view layout;
+};
+
 // Names the first bucket that has the series' highest value, and says how many others have it too.
-std::string timeOfPeak(const Series& series, std::span<const absl::CivilSecond> starts) {
+std::string timeOfPeak(const Series& series, const BucketTimes& times) {
   const auto peak = std::ranges::max_element(series);
   const auto ties = static_cast<std::uint64_t>(std::ranges::count(series, *peak) - 1);
-  return concat(readableTime(starts.begin()[peak - series.begin()], bucketLayout(starts)),
+  return concat(readableTime(times.starts.begin()[peak - series.begin()], times.layout),
                 ties > 0 ? concat(", and in ", counted(ties, "later bucket")) : "");
 }
 
-std::string draw(const Chart& chart, std::span<const absl::CivilSecond> starts) {
+std::string draw(const Chart& chart, const BucketTimes& times) {
+  const std::span starts = times.starts;
   const Series& heights = chart.layers.front().heights;
   const auto peak = std::ranges::max_element(heights);
   const double top = axisTop(*peak, chart.unit);
   std::string summary = chart.summary;
   if (summary.empty()) {
     summary =
-        *peak <= 0 ? "none" : concat("peak ", readableNumber(*peak, chart.unit), ", ", timeOfPeak(heights, starts));
+        *peak <= 0 ? "none" : concat("peak ", readableNumber(*peak, chart.unit), ", ", timeOfPeak(heights, times));
   }
   std::string legend;
   std::string plot;
@@ -193,15 +200,15 @@ Series combined(Series series, const Series& other, Combine combine) {
 double percentOf(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
 
 // Describes the bucket with the most errors. The rate would mislead, as one error in an idle hour is not an outage.
-std::string worstPeriod(const Series& errors, const Series& all, std::string_view name,
-                        std::span<const absl::CivilSecond> starts, bool isPart) {
+std::string worstPeriod(const Series& errors, const Series& all, std::string_view name, const BucketTimes& times,
+                        bool isPart) {
   const auto worst = static_cast<std::size_t>(std::ranges::max_element(errors) - errors.begin());
   if (errors[worst] == 0) return concat("no ", name, isPart ? " in the part that is shown" : "");
   return concat("most ", name, ": ", readableNumber(errors[worst], Unit::kNone), " of ",
-                readableNumber(all[worst], Unit::kNone), ", ", timeOfPeak(errors, starts));
+                readableNumber(all[worst], Unit::kNone), ", ", timeOfPeak(errors, times));
 }
 
-std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSecond> starts) {
+std::vector<Chart> chartsOf(const Panel& timeline, const BucketTimes& times) {
   const Series all = seriesOf(timeline, 0);
   std::vector<Chart> charts = {{timeline.measures[0].title, Unit::kNone, {{"requests", all}}, /*wide=*/true}};
   for (std::size_t column = 1; column < timeline.measures.size(); ++column) {
@@ -220,7 +227,7 @@ std::vector<Chart> chartsOf(const Panel& timeline, std::span<const absl::CivilSe
   charts.push_back({.title = "Error rate",
                     .unit = Unit::kPercent,
                     .layers = {{"s5", combined(errors, all, percentOf)}},
-                    .summary = worstPeriod(errors, all, lowerCase(name), starts, timeline.period.has_value())});
+                    .summary = worstPeriod(errors, all, lowerCase(name), times, timeline.period.has_value())});
   return charts;
 }
 
@@ -267,7 +274,8 @@ class ShadeScale {
       if (mean > 0) means.push_back(mean);
     }
     std::ranges::sort(means);
-    const std::size_t trimmed = means.size() / 20;
+    std::size_t trimmed = means.size() / 20;
+    if (means.at(trimmed) == means.at(means.size() - 1 - trimmed)) trimmed = 0;
     least_ = means.at(trimmed);
     most_ = means.at(means.size() - 1 - trimmed);
   }
@@ -292,10 +300,11 @@ class ShadeScale {
 
 }  // namespace
 
-std::string timelineCharts(const Panel& timeline) {
+std::string timelineCharts(const Panel& timeline, bool logSpansYears) {
   const std::vector<absl::CivilSecond> starts = bucketStarts(timeline);
+  const BucketTimes times{starts, bucketLayout(starts, logSpansYears)};
   std::string html = R"(<div class="charts">)";
-  for (const Chart& chart : chartsOf(timeline, starts)) html += draw(chart, starts);
+  for (const Chart& chart : chartsOf(timeline, times)) html += draw(chart, times);
   return html + "</div>";
 }
 

@@ -34,8 +34,10 @@ std::string fixedPoint(double value, int places) {
 }
 
 std::string readableSeconds(double seconds) {
-  if (const long whole = std::lround(std::min(seconds, 1e15)); whole >= 100)
-    return concat(withThousands(static_cast<std::uint64_t>(whole / 60)), " min ", whole % 60, " s");
+  const long whole = std::lround(std::min(seconds, 1e15));
+  if (whole >= 6000)
+    return concat(withThousands(static_cast<std::uint64_t>(whole / 3600)), " h ", whole / 60 % 60, " min");
+  if (whole >= 100) return concat(whole / 60, " min ", whole % 60, " s");
   if (std::abs(seconds) >= 0.9995) return withThousands(fixedPoint(seconds, seconds < 10 ? 2 : 1)) + " s";
   return rounded(seconds * 1000, seconds < 0.001 ? 3 : (seconds < 0.01 ? 1 : 0)) + " ms";
 }
@@ -97,9 +99,9 @@ std::vector<absl::CivilSecond> bucketStarts(const Panel& timeline) {
   return starts;
 }
 
-std::string_view bucketLayout(std::span<const absl::CivilSecond> starts) {
+std::string_view bucketLayout(std::span<const absl::CivilSecond> starts, bool logSpansYears) {
   const auto all = [&](auto holds) { return std::ranges::all_of(starts, holds); };
-  const bool spansYears = starts.front().year() != starts.back().year();
+  const bool spansYears = logSpansYears || starts.front().year() != starts.back().year();
   if (!all([](absl::CivilSecond time) { return time.second() == 0; }))
     return spansYears ? "%a %-d %b %Y %H:%M:%S" : "%a %-d %b %H:%M:%S";
   if (!all(isMidnight) || starts.size() == 1) return spansYears ? "%a %-d %b %Y %H:%M" : "%a %-d %b %H:%M";

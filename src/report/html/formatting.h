@@ -40,7 +40,7 @@ inline std::string readableTime(absl::CivilSecond time, std::string_view layout)
 std::vector<absl::CivilSecond> bucketStarts(const Panel& timeline);
 
 // Returns the shortest `readableTime` layout that tells these buckets apart.
-std::string_view bucketLayout(std::span<const absl::CivilSecond> starts);
+std::string_view bucketLayout(std::span<const absl::CivilSecond> starts, bool logSpansYears);
 
 inline bool isMidnight(absl::CivilSecond time) { return time == absl::CivilDay(time); }
 

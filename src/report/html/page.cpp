@@ -98,7 +98,8 @@ TableTimes tableTimesOf(const ReportContent& content) {
 std::string panelCard(const Panel& panel, const ReportContent& content) {
   if (panel.view == Panel::View::kFigures) return figures(panel, content);
   if (panel.view == Panel::View::kTimeline)
-    return card(panel.id, panel.title, panel.note, timelineCharts(panel) + timelineTable(panel, tableTimesOf(content)),
+    return card(panel.id, panel.title, panel.note,
+                timelineCharts(panel, tableTimesOf(content).spanYears) + timelineTable(panel, tableTimesOf(content)),
                 panel.command);
   if (panel.view == Panel::View::kHeatMap) {
     return card(panel.id, panel.title, concat("Mean ", content.record, "s in an hour, by weekday"),

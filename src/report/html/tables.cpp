@@ -186,8 +186,9 @@ class Table {
       text += concat("<small>", panel_.measures[*remark].title, " ",
                      loggedText("bdi", row.values[*remark].text, /*isUrl=*/true, kLongestHtmlText), "</small>");
     }
-    return concat("<th", style, R"(><svg><rect width=")", rounded(100 * row.values.front().approximate() / largest, 1),
-                  R"(%"/></svg><span>)", text, "</span></th>");
+    return concat("<th", style, row.level == "warn" ? R"(><svg class="s4">)" : "><svg>", R"(<rect width=")",
+                  rounded(100 * row.values.front().approximate() / largest, 1), R"(%"/></svg><span>)", text,
+                  "</span></th>");
   }
 
   [[nodiscard]] std::string row(const PanelRow& row, double largest, std::string_view attributes) const {
@@ -262,7 +263,7 @@ std::string rankingTable(const Panel& panel, const TableTimes& times) {
 
 std::string timelineTable(const Panel& timeline, const TableTimes& times) {
   const std::vector<absl::CivilSecond> starts = bucketStarts(timeline);
-  const std::string_view layout = bucketLayout(starts);
+  const std::string_view layout = bucketLayout(starts, times.spanYears);
   const Table table(timeline, times);
   std::string html = concat(R"(<details class="buckets"><summary>As a table</summary>)", table.start("series"));
   for (std::size_t at = 0; at < starts.size(); ++at) {

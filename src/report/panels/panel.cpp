@@ -1,11 +1,14 @@
 #include "report/panels/panel.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <span>
 #include <utility>
 
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "functions/mask.h"
 #include "output/result.h"
 #include "query/planner.h"
 #include "report/shell_words.h"
@@ -139,6 +142,15 @@ std::string_view keyExpressionOf(const PanelSpec& panel) { return panel.by.subst
 std::string conditionsOf(const Panel& panel, const PanelRow& row) {
   std::vector<std::string> words = {"-w", conditionFor(keyExpressionOf(panel), row.key.text)};
   if (!row.level.empty()) words.insert(words.end(), {"-w", concat("level?=", row.level)});
+  // The records of a narrower pattern, or of the same one with an exception, fit this one too. Few rows hold its
+  // longest fixed text, so that is tested first.
+  const std::vector<std::string> pieces = absl::StrSplit(row.key.text, std::string(kWildcard));
+  const std::string& longest = *std::ranges::max_element(pieces, {}, &std::string::size);
+  for (const PanelRow& other : panel.rows) {
+    if (other.level == row.level && other.key.text != row.key.text && contains(other.key.text, longest) &&
+        fitsPattern(other.key.text, row.key.text))
+      words.insert(words.end(), {"-w", concat("not ", conditionFor(keyExpressionOf(panel), other.key.text))});
+  }
   return shellWords(words);
 }
 
