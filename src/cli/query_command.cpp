@@ -63,8 +63,7 @@ std::string evidenceCommand(std::span<const Value> row, const ParsedQuery& query
   const auto given = std::ranges::find_if(query.by, [&](const Key& key) { return key.column.title == row[0].text; });
   const std::string field = given != query.by.end() ? given->column.typed : std::string(row[0].text);
   std::vector<std::string> words =
-      arguments.words({"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w",
-                       row[1].tag == Tag::kMissing ? concat("not ", field) : conditionFor(field, row[1].text)},
+      arguments.words({"logmill", "clean", "-w", conditionOfWhen(query.spec), "-w", conditionFor(field, row[1].text)},
                       [](const Flag& flag) {
                         return (flag.section == FlagSection::kFilter || flag.shapesRecords()) && flag.name != "set";
                       });

@@ -83,6 +83,7 @@ std::string shellOptions(std::span<const std::string> options) {
 // In a quoted literal a backslash can escape only the quote, so a text with a backslash before a quote or at its end is
 // matched by a regular expression.
 std::string conditionFor(std::string_view field, std::string_view text) {
+  if (isMissing(text)) return concat("not ", field);
   const bool hasBothQuotes = contains(text, "'") && contains(text, "\"");
   const bool isPlain = !text.ends_with('\\') && !contains(text, "\\'") && !contains(text, "\\\"");
   const char quote = contains(text, "\"") && !hasBothQuotes ? '\'' : '"';

@@ -145,7 +145,7 @@ class CommandsTest(ReportCase):
     def test_a_patterns_conditions_choose_just_its_records(self):
         messages = ["Auth failed for try_14_20 (auth:SIMPLE)", "request failed",
                     "request failed\njava.io.IOException: x\n\tat a.B.c(B.java:1)", "moved 1 to 2", "moved 3 to 4",
-                    "moved it to 5", "sent 1 to 2", "sent all to Bob"]
+                    "moved it to 5", "sent 1 to 2", "sent all to Bob", ""]
         log = self.log(app_line(at, "ERROR", message) for at, message in enumerate(messages))
         page = self.report(log)
         for panel in ["problems", "patterns"]:
