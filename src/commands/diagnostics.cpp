@@ -72,6 +72,8 @@ std::string adviceOnField(const std::string& field, std::span<const std::string>
 std::string firstRowText(const std::string& field, const SourceFile& source) {
   const std::string& header = source.schema->fileFormat().header;
   const std::string row = quote(join(source.firstRow, ", "));
+  if (header.empty() && contains(join(source.firstRow, " "), " HTTP/"))
+    return "\nIt looks like a web log with a layout of its own; give the server's format with --log-format";
   if (header.empty() && !source.firstRow.empty()) {
     return concat("\nIts first row, ", row,
                   ", is read as data; use --header if it has the column names, or give names with --columns. A header "
@@ -409,8 +411,10 @@ Diagnostics QueryChecker::diagnose(const ScanStats& scanStats, const Counters& c
         concat("skipped the row labelled ", quote(valueStats.skippedTotals), " as the total of the others"));
   for (const LookupTable* table : query_.lookupTables()) {
     if (!hasSeenAll || table->misses() == 0) continue;
-    diagnostics.notes.push_back(concat(counted(table->misses(), "record"), " had no row in ", printable(table->path()),
-                                       ", whose first column holds the keys"));
+    diagnostics.notes.push_back(
+        concat(counted(table->misses(), "record"), " had no row in ", printable(table->path()),
+               ", whose first column holds the keys. lookup() gave the key itself for those; a fourth "
+               "argument sets a default, as in lookup(f,'FILE',2,'other')"));
   }
   std::ranges::move(notesOnStars(query_, counters), std::back_inserter(diagnostics.notes));
   std::ranges::sort(diagnostics.notes);

@@ -175,6 +175,7 @@ class Inspector {
       result_.moreFields = names_.size() - std::min(names_.size(), kMostFields);
       names_.resize(names_.size() - result_.moreFields);
       if (schema_->listed(kRestField) != nullptr) names_.emplace_back(kRestField);
+      addsException_ = schema_->listed("message") != nullptr && std::ranges::count(names_, "exception") == 0;
     }
     Batch batch;
     RecordBinder binder(*schema_, scan_, batch);
@@ -183,6 +184,7 @@ class Inspector {
     for (const std::string& name : names_)
       nodes.push_back(
           &binder.asText(binder.bindAsLogged(scan_.definitions.find(name).value_or(Expression::ofField(name)))));
+    Node* const exception = addsException_ ? &binder.bindAsLogged(Expression::ofField("exception")) : nullptr;
     binder.start();
 
     Arena padded;
@@ -195,6 +197,11 @@ class Inspector {
       if (batch.rows.empty()) continue;
       for (std::size_t i = 0; i < names_.size(); ++i)
         keepValues(names_[i], nodes[i]->values(batch.rows).texts, batch.rows);
+      if (exception == nullptr) continue;
+      // No format lists this field, and it is of interest only in a log with stack traces.
+      const Column& types = exception->values(batch.rows);
+      if (std::ranges::any_of(batch.rows, [&](Row row) { return types.tags[row] == Tag::kText; }))
+        keepValues("exception", types.texts, batch.rows);
     }
   }
 
@@ -220,6 +227,7 @@ class Inspector {
   std::shared_ptr<const FileFormat> sampledFormat_;
   std::unique_ptr<Schema> schema_;
   std::vector<std::string> names_;
+  bool addsException_ = false;
 };
 
 }  // namespace

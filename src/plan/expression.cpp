@@ -336,10 +336,10 @@ void failUnknownUnit(std::string_view field) {
   failUsage(
       concat("the unit of ", quote(field), " is not known, so it cannot be used with a duration such as 500ms. ",
              "Write a plain number in the field's own unit, or use one of these:",
-             "\n  --set took_ms=FIELD  gives the field a name with a unit",
-             "\n  seconds(FIELD)       if the values have a unit, such as 20ms",
-             "\n  iso(FIELD)           if the values are times", "\n  quotes, as in '5m'   if the values are text",
-             equalIgnoringCase(field, "time") ? "\n  --since 1h           for the records of the last hour" : ""));
+             "\n  seconds(FIELD)         if the values have a unit, such as 20ms",
+             "\n  --set took_ms=FIELD*1  if they are plain numbers; the new name gives the unit",
+             "\n  iso(FIELD)             if they are times", "\n  quotes, as in '5m'     if they are text",
+             equalIgnoringCase(field, "time") ? "\n  --since 1h             for the records of the last hour" : ""));
 }
 
 void convertToCommonUnit(std::span<Expression> values, bool areNumbers) {

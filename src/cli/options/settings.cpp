@@ -119,11 +119,19 @@ QuerySpec specFrom(const Arguments& arguments) {
 }
 
 // If the pattern is left out, or comes after an @FILE of paths, the first log would be taken for it.
-void checkPatternIsNoLog(std::span<const std::string> operands) {
+void checkPatternIsNoLog(std::span<const std::string> operands, bool hasConditions) {
   namespace fs = std::filesystem;
   std::error_code unknown;
   const fs::path pattern = operands[0];
-  if (operands.size() < 2 || !fs::is_regular_file(pattern, unknown)) return;
+  if (!fs::is_regular_file(pattern, unknown)) return;
+  if (operands.size() == 1) {
+    // A log in a pipe may well be searched for the name of a file.
+    if (!hasConditions && !fs::is_character_file("/dev/stdin", unknown)) return;
+    failUsage(concat("search needs a pattern before the files, and ", quote(operands[0]),
+                     " is a file; `logmill clean` prints records without a pattern. To search for that name, put it in "
+                     "parentheses: ",
+                     quote(concat("(", operands[0], ")"))));
+  }
   const bool isBesideLog = pattern.parent_path() == fs::path(operands[1]).parent_path() &&
                            (pattern.has_parent_path() || pattern.has_extension());
   if (!isBesideLog && (operands.back() == "-" || fs::exists(operands.back(), unknown))) return;
@@ -136,7 +144,7 @@ void checkPatternIsNoLog(std::span<const std::string> operands) {
 void readSearchOptions(const Arguments& arguments, Settings& settings) {
   std::vector<std::string>& paths = settings.paths;
   if (paths.empty()) failUsage("search needs a pattern, as in `logmill search timeout app.log`");
-  checkPatternIsNoLog(paths);
+  checkPatternIsNoLog(paths, arguments.has("where"));
   std::string pattern = arguments.has("fixed-strings") ? literalPattern(paths.front()) : paths.front();
   paths.erase(paths.begin());
   try {

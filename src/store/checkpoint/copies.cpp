@@ -53,7 +53,8 @@ Relation relationOf(const Survey& survey, Entry& shorter, Entry& longer) {
                       entry->file.identity().birth);
   };
   // If they tie, the shorter is taken as the source.
-  const auto [source, copy] = std::ranges::minmax({&shorter, &longer}, {}, derivation);
+  const auto [source, copy] =
+      derivation(&longer) < derivation(&shorter) ? std::pair(&longer, &shorter) : std::pair(&shorter, &longer);
   const bool isEqual = shorter.file.end() == longer.file.end();
   if (isEqual && variety == Variety::kDistinctive && source->isRotated() && shorter.file.head().hasTimes())
     return kSameLog;
@@ -97,7 +98,7 @@ void compare(const Survey& survey, Entry& one, Entry& other) {
     return std::tuple(entry->file.end().offset, entry->isInput, entry->checkpoint.has_value(), !entry->file.isRemoved(),
                       !entry->file.isCut(), !entry->isRotated(), entry);
   };
-  const auto [shorter, longer] = std::ranges::minmax({&one, &other}, {}, rank);
+  const auto [shorter, longer] = rank(&other) < rank(&one) ? std::pair(&other, &one) : std::pair(&one, &other);
   if (shorter->isCopy || !longer->isInput || (shorter->checkpoint && longer->checkpoint && longer->isCopy) ||
       !longer->file.holds(shorter->file.end()))
     return;
