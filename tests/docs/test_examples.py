@@ -35,7 +35,7 @@ class ManualTest(BinaryTest):
         self.assertGreater(count, 0)
 
     def test_links_resolve(self):
-        for page in pages():
+        for page in [*pages(), ROOT / "CHANGELOG.md", ROOT / "sample_logs/README.md"]:
             for link in links_in(page):
                 with self.subTest(f"{page.relative_to(ROOT)}: {link}"):
                     path, _, anchor = link.partition("#")
