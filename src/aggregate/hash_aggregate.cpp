@@ -78,7 +78,8 @@ void HashAggregate::moveToShards(std::size_t worker, GroupTable& from) {
   for (std::size_t turn = 0; from.size() > 0 && !isMoved.all(); ++turn) {
     const std::size_t number = (worker * kShards / workers_.size() + turn) % kShards;
     if (isMoved[number]) continue;
-    auto& [table, mutex] = shards_[number];
+    GroupTable& table = shards_[number].table;
+    std::mutex& mutex = shards_[number].mutex;
     const std::unique_lock lock = turn < kShards ? std::unique_lock(mutex, std::try_to_lock) : std::unique_lock(mutex);
     if (!lock) continue;
     const std::size_t groupsBefore = table.size();

@@ -18,6 +18,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "aggregate/aggregate_function.h"
@@ -74,8 +75,10 @@ class HashAggregate {
     std::size_t backlogsMerged = 0;
   };
   struct alignas(kPadding) Shard {
+    explicit Shard(GroupTable empty) : table(std::move(empty)) {}
+
     GroupTable table;
-    std::mutex mutex{};
+    std::mutex mutex;
   };
 
   void moveToShards(std::size_t worker, GroupTable& from);

@@ -29,7 +29,9 @@ std::string tooManyDropped(const DropLimit& limit, DropLimit::Excess excess, con
       withThousands(excess.dropped), " of ", counted(excess.lines, "line"),
       isAfterFilter ? " that passed the filters" : "", " dropped, and --max-dropped allows ", decimalText(limit.most),
       limit.isPercent ? "%" : "",
-      counters[Verdict::kBadNumber] > 0 ? "\nText, or a number with a unit or currency sign, is a bad_number" : "",
+      counters[Verdict::kBadNumber] > 0
+          ? "\nText, or a number with a unit or currency sign, is a bad_number; replace(f,'[$,]','') removes such signs"
+          : "",
       counters[Verdict::kBadTime] > 0 ? "\nFor times in an unusual format, use --time-format" : "",
       counters[Verdict::kBadText] > 0
           ? "\nA bad_text is invalid JSON or invalid UTF-8; for another encoding, use --encoding"

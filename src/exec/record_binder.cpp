@@ -177,6 +177,8 @@ void RecordBinder::rejectAmbiguousWord(const Comparison& comparison) const {
     return schema_.fileFormat().isTable() && std::ranges::any_of(schema_.fileFormat().names, isIt);
   };
   if (ambiguousWord && std::ranges::all_of(ambiguousWord->fields, isField)) failUsage(ambiguousWord->error);
+  if (!comparison.errorInWebLog.empty() && schema_.logs("path") && schema_.logs("status"))
+    failUsage(comparison.errorInWebLog);
 }
 
 // In a format that allows any name, a later record may have its own field of this name, which then takes precedence.

@@ -83,7 +83,7 @@ Fields ownFieldsOf(const Schema& schema) {
   }
   // Nested members go last, since they describe something that the record only mentions.
   if (!fileFormat.isTable())
-    std::ranges::stable_partition(fields, [](const Field& field) { return !contains(field.name, "."); });
+    std::stable_partition(fields.begin(), fields.end(), [](const Field& field) { return !contains(field.name, "."); });
   return fields;
 }
 

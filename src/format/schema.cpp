@@ -147,8 +147,8 @@ std::optional<Field> Schema::inZoneOfItsName(const Field& time) const {
   const bool isColumn =
       slot.kind == Slot::Kind::kNumbered && fileFormat_.isTable() && slot.number < fileFormat_.names.size();
   std::string_view name = trim(isColumn ? fileFormat_.names[slot.number] : slot.name);
-  if (name.ends_with(')') || name.ends_with(']'))
-    name = trim(between(name.data() + name.find_last_of("([") + 1, endOf(name) - 1));
+  if ((name.ends_with(')') || name.ends_with(']')) && name.find_last_of("([") != kNotFound)
+    name = trim(between(&name[name.find_last_of("([") + 1], endOf(name) - 1));
   else if (name.size() > 3 && isListed(lowerCase(name.substr(name.size() - 3)), "utc gmt"))
     name = "UTC";
   else

@@ -65,6 +65,8 @@ struct Comparison {
     std::string error;
   };
   std::optional<AmbiguousWord> ambiguousWord{};
+  // Set if `status` is compared with a bare word. That is usual for orders or mail, but a mistake in a web log.
+  std::string errorInWebLog{};
 
   [[nodiscard]] bool usesSeconds() const {
     return std::any_of(ranges.begin(), ranges.end(),

@@ -141,7 +141,7 @@ TEST_CASE("a mistake is told with a caret under it") {
                                                                   {"a in ^1,2", "a list goes in brackets"},
                                                                   {"a in (1 ^2)", "expected ',' or ')'"},
                                                                   {"a=^-", "stands for a missing value"},
-                                                                  {"status=^ok", "is not a number or a status class"},
+                                                                  {"status=^5xxx", "is not a number or a status class"},
                                                                   {"a>^1XB", "is not a number, a size"},
                                                                   {"time>^5oon", "is not a date or a time"},
                                                                   {"ip in ^10.0.0.0/33", "is not a network"},

@@ -48,7 +48,7 @@ Field otherFieldFor(const std::string& name, const Names& names, const Schema& s
   const std::vector<std::string>& seen = schema.fileFormat().names;
   const auto isSeen = [&](const std::string& each) { return schema.listed(each) != nullptr; };
   std::vector<std::string> wanted = names.sure;
-  std::ranges::stable_partition(wanted, isSeen);
+  std::stable_partition(wanted.begin(), wanted.end(), isSeen);
   const auto other = std::find_first_of(names.others.begin(), names.others.end(), seen.begin(), seen.end());
   if (!isSeen(name) && !isSeen(wanted.front()) && other != names.others.end()) wanted.insert(wanted.begin(), *other);
   return firstOf(name, wanted, isSeen(wanted.front()) ? Field::Presence::kAlways : Field::Presence::kUnverified);

@@ -28,19 +28,19 @@ enum Part : std::uint8_t {
   kUser,
   kVhost,
   kXff,
-  kTime,
+  kTimeLocal,
   kRequest,
   kStatus,
   kBytes,
   kReferer,
   kUa,
   kRest,
-  kPartCount
+  kAccessParts
 };
 
-constexpr std::array<std::string_view, kPartCount> kPartNames = {
+constexpr std::array<std::string_view, kAccessParts> kPartNames = {
     "ip", "ident", "user", "vhost", "xff", "time", "request", "status", "bytes", "referer", "ua", kRestField};
-using Parts = std::array<std::string_view, kPartCount>;
+using Parts = std::array<std::string_view, kAccessParts>;
 
 constexpr std::size_t kLongestTime = 48;
 
@@ -136,8 +136,8 @@ std::optional<Mismatch> splitLine(std::string_view line, Parts& parts) {
   parts = {head->client, head->ident, head->user, head->host, head->forwardedFor};
   const std::string_view rest = line.substr(open + 2);
   const std::string_view reach = rest.substr(0, kLongestTime);
-  parts[kTime] = rest.substr(0, std::min(reach.find('['), reach.find(']')));
-  const std::size_t close = open + 2 + parts[kTime].size();
+  parts[kTimeLocal] = rest.substr(0, std::min(reach.find('['), reach.find(']')));
+  const std::size_t close = open + 2 + parts[kTimeLocal].size();
   const std::size_t opening = line.find_first_not_of(' ', close + 1);
   if (!line.substr(close).starts_with("] ") || opening == kNotFound || line[opening] != '"')
     return Mismatch{close, "'] \"' after the time"};
@@ -201,7 +201,7 @@ class AccessParser final : public Parser {
     fill(kIp, [](Marks m) { return std::pair(0U, m.firstBreak); });
     fill(kIdent, [](Marks m) { return std::pair(m.firstBreak + 1, m.firstBreak + 2); });
     fill(kUser, [](Marks m) { return std::pair(m.firstBreak + 3, m.firstBreak + 4); });
-    fill(kTime, [](Marks m) { return std::pair(m.timeOpen + 1, m.timeClose); });
+    fill(kTimeLocal, [](Marks m) { return std::pair(m.timeOpen + 1, m.timeClose); });
     fill(kRequest, [](Marks m) { return std::pair(m.timeClose + 3, m.requestClose); });
     fill(kStatus, [](Marks m) { return std::pair(m.requestClose + 2, m.sizeStart - 1); });
     fill(kBytes, [](Marks m) { return std::pair(m.sizeStart, m.sizeEnd); });
@@ -227,14 +227,14 @@ class AccessParser final : public Parser {
     }
   }
 
-  std::array<Texts*, kPartCount> columns_{};  // Null for a part that is not wanted.
+  std::array<Texts*, kAccessParts> columns_{};  // Null for a part that is not wanted.
   PerRow<AccessMarks> marks_;
   Selection fastRows_;
 };
 
 bool isAccessLine(std::string_view line) {
   Parts parts;
-  return !splitLine(line, parts) && !contains(between(line.data(), parts[kTime].data()), "\t") &&
+  return !splitLine(line, parts) && !contains(between(line.data(), parts[kTimeLocal].data()), "\t") &&
          fitsClient(parts[kIp]) && !line.starts_with('{');
 }
 
@@ -306,7 +306,7 @@ std::string_view afterCombinedFields(std::string_view line) {
 Slot slotAfterCombinedFields() { return {Slot::Kind::kNumbered, kRest}; }
 
 void addCombinedFields(Fields& fields, std::vector<Alias>& aliases) {
-  for (std::size_t part = 0; part < kPartCount; ++part) {
+  for (std::size_t part = 0; part < kAccessParts; ++part) {
     Field& field = fields.emplace_back(numberedField(std::string(kPartNames[part]), part));
     if (part == kVhost || part == kXff || part == kReferer || part == kUa) field.presence = Field::Presence::kIfLogged;
   }

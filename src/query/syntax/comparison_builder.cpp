@@ -262,10 +262,14 @@ void ComparisonBuilder::addMember(const Literal& literal) {
     comparison_->ranges.push_back(*range);
     if (parseNumber(text)) return;
   } else if (!literal.isQuoted && subject_.staticType.type == KeyType::kNumber) {
-    fail(literal,
-         concat("is not a number or a status class; ",
-                contains(text, ",") ? concat("for several values, write FIELD in (", printable(text), ")")
-                                    : "put it in quotes to compare it as text, or in brackets if it is a field"));
+    const std::string problem =
+        concat("is not a number or a status class; ",
+               contains(text, ",") ? concat("for several values, write FIELD in (", printable(text), ")")
+                                   : "put it in quotes to compare it as text, or in brackets if it is a field");
+    const bool mayBeText = subject_.kind == Expression::Kind::kField && sameName(subject_.name, "status") &&
+                           (isLetter(text[0]) || !isAscii(text[0])) && !contains(text, ",");
+    if (!mayBeText) fail(literal, problem);
+    comparison_->errorInWebLog = lexer_.textAt(literal.offset, concat(quote(text), " ", problem));
   } else if (const std::optional<Instant> instant = isTime() ? instantIn(text) : std::nullopt) {
     comparison_->periods.push_back(periodOf(text, *instant, context_.zone));
     appendSigned(literals_, *instant);
