@@ -74,6 +74,7 @@ void HashAggregate::absorb(std::size_t worker, const Groups& groups) {
 
 // Each worker starts at a different shard. It skips a shard that is locked, and waits for it only in a second round.
 void HashAggregate::moveToShards(std::size_t worker, GroupTable& from) {
+  const std::shared_lock noSpill(allShardsMutex_);
   std::bitset<kShards> isMoved;
   for (std::size_t turn = 0; from.size() > 0 && !isMoved.all(); ++turn) {
     const std::size_t number = (worker * kShards / workers_.size() + turn) % kShards;
@@ -131,12 +132,9 @@ void HashAggregate::spill(std::size_t worker) {
   isSharing_ = false;
   spillTables(std::array{&workers_[worker].backlog, &workers_[worker].table});
   if (sharedBytes_ == 0) return;
-  std::vector<std::unique_lock<std::mutex>> locks;
+  const std::lock_guard lock(allShardsMutex_);
   std::vector<GroupTable*> tables;
-  for (auto& [table, mutex] : shards_) {
-    locks.emplace_back(mutex);
-    tables.push_back(&table);
-  }
+  for (Shard& shard : shards_) tables.push_back(&shard.table);
   spillTables(tables);
   sharedGroups_ = sharedBytes_ = 0;
 }

@@ -15,6 +15,7 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <shared_mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -101,6 +102,7 @@ class HashAggregate {
   std::size_t mostOwnBytes_;  // The size from which a worker's table takes no more keys, if `isSharing_`.
   std::atomic<bool> isSharing_;
   std::deque<Shard> shards_;
+  std::shared_mutex allShardsMutex_;  // Workers that add to the shards share it, and a spill of them holds it alone.
   std::atomic<std::size_t> sharedGroups_ = 0;
   std::atomic<std::size_t> sharedBytes_ = 0;
   SpillFile spillFile_;
