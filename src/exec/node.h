@@ -33,6 +33,7 @@ class Node {
     bool canFail = false;  // True if a value can be bad.
     DecimalMark decimalMark = DecimalMark::kUnspecified;
     std::optional<int> secondsExponent{};   // A duration's unit as a power of ten: -3 for milliseconds.
+    std::optional<int> noAnswerCode{};      // The whole numbers from -1 to this one are read as missing.
     bool isTime = false;                    // The values are times, even if they look like numbers.
     bool holdsWrittenTimes = false;         // The file's first values are times, and no numbers.
     bool isMask = false;                    // The values are masks of messages, not yet merged into patterns.

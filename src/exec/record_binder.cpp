@@ -240,6 +240,7 @@ Node& RecordBinder::bindField(const Field& field, ParserKind parser, std::vector
   const Node::Traits traits{
       .decimalMark = isJsonItem ? DecimalMark::kUnspecified : schema_.decimalMarkOf(isOfArray ? Slot() : field.slot),
       .secondsExponent = field.secondsExponent,
+      .noAnswerCode = noAnswerCodeOf(field),
       .isTime = field.isTime,
       .holdsWrittenTimes = holdsWrittenTimes(field, schema_.fileFormat()),
       .jsonLines = isOfJson ? &batch_.lines : nullptr,

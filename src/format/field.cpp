@@ -42,6 +42,16 @@ Field inSeconds(std::string name, Field source, int exponent) {
   return field;
 }
 
+std::optional<int> noAnswerCodeOf(const Field& field) {
+  using enum Function;
+  if (field.isNeverLogged()) return std::nullopt;
+  if (field.isWeb && field.name == "status") return 0;
+  if (field.function == kFirstPresent) return noAnswerCodeOf(field.sources.front());
+  const bool isTimer =
+      field.function == kSeconds || field.function == kTotalSeconds || field.function == kUnlessUnanswered;
+  return isTimer ? std::optional(-1) : std::nullopt;
+}
+
 std::string identityOf(const Field& field) {
   if (!field.function)
     return concat(static_cast<int>(field.slot.kind), ":", field.slot.number, ":", field.slot.name.size(), ":",

@@ -67,6 +67,10 @@ void setField(Fields& fields, Field field);
 // Converts to seconds a field whose unit is ten to the power of `exponent` seconds.
 Field inSeconds(std::string name, Field source, int exponent);
 
+// Servers log a status that never came as 0 or -1, and a timer that never ended as -1. Returns the greatest such number
+// that the field reads as missing, if there is one.
+std::optional<int> noAnswerCodeOf(const Field& field);
+
 // Returns a key for how the field is computed. Fields with equal keys have the same values.
 std::string identityOf(const Field& field);
 
