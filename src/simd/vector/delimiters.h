@@ -49,7 +49,7 @@ class DelimiterMasks {
 
   // Consumes the rest of the line, and returns true if all its quotes were regular.
   HWY_INLINE bool hasPlainQuotes() {
-    while (!isAtEnd()) next();
+    while (kHasQuotes && !isAtEnd()) next();
     return strays_ == 0 && !quotes_.isInside();
   }
 
@@ -61,7 +61,7 @@ class DelimiterMasks {
 };
 
 // `Delimiters::find(n)` returns the offset of delimiter n, counted from 0, or the line's size if there are too few. n
-// must be below `count`, and must not decrease until the next call of `start`.
+// must be below `count`, and must not decrease until the next call of `start`. `has(n)` says whether it exists.
 #if HWY_TARGET == HWY_AVX3_DL
 
 // These CPUs turn a mask into a list of offsets in one step, so all delimiters that may be asked for are listed first.
@@ -84,6 +84,7 @@ class Delimiters {
   }
 
   [[nodiscard]] HWY_INLINE std::size_t find(std::uint32_t number) const { return offsets_[std::min(number, found_)]; }
+  [[nodiscard]] HWY_INLINE bool has(std::uint32_t number) const { return number < found_; }
 
   HWY_INLINE bool hasPlainQuotes() { return masks_.hasPlainQuotes(); }
 
@@ -135,6 +136,8 @@ class Delimiters {
     return at_ + nthBit(mask_, number - before_);
   }
 
+  HWY_INLINE bool has(std::uint32_t number) { return find(number) < size_; }
+
   HWY_INLINE bool hasPlainQuotes() { return masks_.hasPlainQuotes(); }
 
  private:
@@ -146,3 +149,81 @@ class Delimiters {
 };
 
 #endif
+
+// Like Delimiters, for lines without quotes that lie next to each other. It counts the delimiters of all their blocks
+// first. Finding one then needs no branch on how long the cells before it are, which the CPU could not predict.
+class DelimiterIndex {
+  static constexpr hn::CappedTag<std::int32_t, 8> kCounts{};
+  static constexpr std::size_t kMostBlocks = kMaxColumns / kBlock;
+
+ public:
+  struct Blocks {
+    std::array<Mask, kMostBlocks> masks;
+    std::array<std::int32_t, kMostBlocks + hn::MaxLanes(kCounts)>
+        before;  // The number of delimiters before each block.
+  };
+
+  // Takes as many rows from the front as one index can hold. All bytes between them are padding, and so can be read.
+  static Rows takeNeighbours(Rows& rows, const Texts& lines) {
+    const auto addressOf = [](const char* byte) { return reinterpret_cast<std::uintptr_t>(byte); };
+    const std::uintptr_t begin = addressOf(lines[rows[0]].data());
+    std::uintptr_t end = addressOf(endOf(lines[rows[0]]));
+    std::size_t count = 1;
+    for (; count < rows.size(); ++count) {
+      const std::string_view line = lines[rows[count]];
+      if (addressOf(line.data()) - end > kPadding || addressOf(endOf(line)) - begin >= kMaxColumns) break;
+      end = addressOf(endOf(line));
+    }
+    return std::exchange(rows, rows.subspan(count)).first(count);
+  }
+
+  HWY_INLINE DelimiterIndex(std::string_view lines, char delimiter, Blocks& blocks)
+      : text_(lines.data()), blocks_(blocks) {
+    const std::size_t count = lines.size() / kBlock + 1;
+    std::int32_t total = 0;
+    for (std::size_t block = 0; block < count; ++block) {
+      blocks.before[block] = total;
+      total +=
+          static_cast<std::int32_t>(bitCount(blocks.masks[block] = maskOf(text_ + block * kBlock, Equal{delimiter})));
+    }
+    hn::StoreU(hn::Set(kCounts, total), kCounts, &blocks.before[count]);
+  }
+
+  HWY_INLINE void start(std::string_view line, char /*delimiter*/) {
+    begin_ = between(text_, line.data()).size();
+    size_ = line.size();
+    first_ = countBefore(begin_);
+    count_ = countBefore(begin_ + size_) - first_;
+  }
+
+  [[nodiscard]] HWY_INLINE bool has(std::uint32_t number) const { return number < count_; }
+
+  [[nodiscard]] HWY_INLINE std::size_t find(std::uint32_t number) const {
+    if (!has(number)) return size_;
+    const auto rank = static_cast<std::int32_t>(first_ + number);
+    std::size_t block = begin_ / kBlock;
+    std::size_t passed = 0;
+    do {
+      passed =
+          hn::CountTrue(kCounts, hn::Lt(hn::LoadU(kCounts, &blocks_.before[block + 1]), hn::Set(kCounts, rank + 1)));
+      block += passed;
+    } while (passed == hn::Lanes(kCounts));
+    return block * kBlock + nthBit(blocks_.masks[block], static_cast<std::uint32_t>(rank - blocks_.before[block])) -
+           begin_;
+  }
+
+  static bool hasPlainQuotes() { return true; }
+
+ private:
+  [[nodiscard]] HWY_INLINE std::uint32_t countBefore(std::size_t at) const {
+    return static_cast<std::uint32_t>(blocks_.before[at / kBlock]) +
+           bitCount(lowBits(blocks_.masks[at / kBlock], at % kBlock));
+  }
+
+  const char* text_;
+  const Blocks& blocks_;
+  std::size_t begin_ = 0;
+  std::size_t size_ = 0;
+  std::uint32_t first_ = 0;
+  std::uint32_t count_ = 0;
+};
