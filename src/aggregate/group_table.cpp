@@ -58,7 +58,8 @@ std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
 // colliding keys cannot be made without knowing the secrets. A `kWords` below kShortKeyWords promises that the key fits
 // in that many words, and does not change the result.
 template <std::size_t kWords>
-std::uint64_t headerOf(std::string_view key, const std::array<std::uint64_t, 4>& secrets) {
+[[gnu::always_inline]] inline std::uint64_t headerOf(std::string_view key,
+                                                     const std::array<std::uint64_t, 4>& secrets) {
   std::uint64_t hash = 0;
   if (kWords < kShortKeyWords || key.size() <= kShortKey) {
     const auto word = [&](std::size_t i) {

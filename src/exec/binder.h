@@ -114,6 +114,10 @@ class Binder {
   virtual Node& bindDefinition(const Expression& defined) { return bind(*defined.definition); }
   // Returns false if the text is not a time. It returns no std::optional, which would be slower in this hot call.
   virtual bool readTime(std::string_view text, Instant& time) { return times_.read(text, time); }
+  // Calls TimeParser::readSameMinute on the parser that `readTime` uses.
+  virtual std::size_t readSameMinute(std::string_view model, const Column& in, Rows rows, Column& out) {
+    return times_.readSameMinute(model, in, rows, out);
+  }
   // The layout that times are parsed with, if any.
   [[nodiscard]] virtual std::string_view timeLayout() const { return ""; }
   // Called for a text that is a different number with each decimal mark.

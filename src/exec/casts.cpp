@@ -171,7 +171,10 @@ Node& Binder::asTime(Node& node) {
   return cast(node, "time", retyped(node.traits(), Type::kTime, /*canFail=*/true),
               [this, &node, buffer = std::string()](Rows rows, Column& out, Arena&) mutable {
                 const Column& in = node.values(rows);
-                for (const Row row : rows) {
+                // If the times are out of order, or are counts since 1970, it is not worth trying after each of them.
+                int triesLeft = 4;
+                for (std::size_t i = 0; i < rows.size(); ++i) {
+                  const Row row = rows[i];
                   const Tag tag = in.tags[row];
                   if (tag == Tag::kText || tag == Tag::kNumber) {
                     // A number may be seconds, milliseconds or the digits of a date. The time parser tells which from
@@ -181,6 +184,10 @@ Node& Binder::asTime(Node& node) {
                         readTime(tag == Tag::kText ? in.texts[row] : textOf(in.at(row), zone_, buffer), time);
                     isRead ? out.setNumber(row, secondsOf(time), Tag::kTime) : out.set(row, Tag::kBadTime);
                     if (!isRead && tag == Tag::kText) note({row, Verdict::kBadTime, &node, in.texts[row]});
+                    if (!isRead || tag != Tag::kText || triesLeft == 0) continue;
+                    const std::size_t alike = readSameMinute(in.texts[row], in, rows.subspan(i + 1), out);
+                    i += alike;
+                    triesLeft -= alike == 0 ? 1 : 0;
                   } else if (tag == Tag::kTime) {
                     out.setNumber(row, in.numbers[row], tag);
                   } else {

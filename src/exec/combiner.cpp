@@ -233,13 +233,17 @@ void Combiner::fillParts(KeyParts& key, RowStates& states, Arena& scratch) {
 }
 
 void Combiner::fillBuckets(const Column& times, Texts& parts, RowStates& states) {
+  Decimal start = secondsOf(bucket_.start);
+  Decimal end = secondsOf(bucket_.end);
   for (const Row row : states.rows) {
     if (times.tags[row] != Tag::kTime) {
       states.drop(row, Verdict::kBadTime);
       continue;
     }
-    if (times.numbers[row] < secondsOf(bucket_.start) || times.numbers[row] >= secondsOf(bucket_.end)) {
+    if (times.numbers[row] < start || times.numbers[row] >= end) [[unlikely]] {
       bucket_ = bucketOf(instantOf(times.numbers[row]), stage_.schema.every.value_or(Span()), stage_.schema.zone);
+      start = secondsOf(bucket_.start);
+      end = secondsOf(bucket_.end);
     }
     bucketStarts_[row] = bucket_.start;
     parts[row] = {reinterpret_cast<const char*>(&bucketStarts_[row]), sizeof(Instant)};

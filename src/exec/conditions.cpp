@@ -158,11 +158,11 @@ Node& bindLevelTest(const Expression& test, Node& levels, Binder& binder) {
     std::uint64_t known = 0;
     for (const Row row : rows) {
       const Tag tag = in.tags[row];
-      const std::string_view text = in.texts[row];
+      const std::string_view& text = in.texts[row];
       const unsigned level = tag == Tag::kText ? cache.bitOfLevel(text) : 0;
       const bool isListed =
           listsOthers && tag == Tag::kText && (list->texts.contains(text) || listsNumber(*list, text));
-      out.tags[row] = isBad(tag) ? tag : tagOf(isListed || (level & wanted) != 0);
+      out.tags[row] = isBad(tag) ? tag : tagOf(((level & wanted) | (isListed ? 1U : 0U)) != 0);
       if (level != 0 || isListed) [[likely]] {
         ++known;
       } else if (tag == Tag::kText && stats != nullptr) {

@@ -338,6 +338,12 @@ bool RecordBinder::readTime(std::string_view text, Instant& time) {
   return isRead;
 }
 
+std::size_t RecordBinder::readSameMinute(std::string_view model, const Column& in, Rows rows, Column& out) {
+  const std::size_t count = timeParser_ ? timeParser_->readSameMinute(model, in, rows, out) : 0;
+  valueStats_.goodTimes += count;
+  return count;
+}
+
 [[gnu::noinline]] void RecordBinder::noteUnreadTime(std::string_view text) {
   if (const std::string& zone = timeParser_->unknownZone(); !zone.empty()) {
     failUsage(concat("the time ", quote(text), " in ", printable(batch_.origin.name), " is in the zone ", quote(zone),

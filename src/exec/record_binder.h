@@ -193,6 +193,7 @@ class RecordBinder final : public Binder {
   Node& bindLeaf(const Expression& leaf) override;
   Node& bindDefinition(const Expression& defined) override;
   bool readTime(std::string_view text, Instant& time) override;
+  std::size_t readSameMinute(std::string_view model, const Column& in, Rows rows, Column& out) override;
   void noteUnclearNumber(std::string_view text) override;
 
   void noteUnreadTime(std::string_view text);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/text/byte_ranges.h"
 #include "base/text/text.h"
 #include "value/decimal.h"
 #include "value/number.h"
@@ -83,6 +84,12 @@ bool areEqual(const char* a, const char* b, std::size_t size) {
   return difference == 0;
 }
 
+// Converts two digits, which a decimal mark and more digits may follow.
+std::int64_t microsInSeconds(std::string_view seconds) {
+  const std::int64_t whole = ((seconds[0] - '0') * 10 + seconds[1] - '0') * kMicrosPerSecond;
+  return seconds.size() > 3 ? whole + microsOf(seconds.substr(3)) : whole;
+}
+
 }  // namespace
 
 std::optional<Instant> readEpochTime(std::string_view text) {
@@ -110,11 +117,39 @@ std::int64_t TimeParser::microsInLastMinute(std::string_view text) const {
     return -1;
   const std::string_view seconds = between(text.data() + secondsBegin_, endOf(text) - tail);
   if (seconds[0] < '0' || seconds[0] > '5' || !isDigit(seconds[1])) return -1;
-  const std::int64_t whole = ((seconds[0] - '0') * 10 + seconds[1] - '0') * kMicrosPerSecond;
   // The tail could be read as a fraction after bare seconds, so both texts must have one, or neither.
-  if (secondsEnd_ == secondsBegin_ + 2) return seconds.size() == 2 ? whole : -1;
+  if (secondsEnd_ == secondsBegin_ + 2) return seconds.size() == 2 ? microsInSeconds(seconds) : -1;
   if (seconds.size() < 4 || seconds[2] != lastText_[secondsBegin_ + 2] || !isDigits(seconds.substr(3))) return -1;
-  return whole + microsOf(seconds.substr(3));
+  return microsInSeconds(seconds);
+}
+
+std::size_t TimeParser::readSameMinute(std::string_view model, const Column& in, Rows rows, Column& out) const {
+  using Vector = ByteRanges::Vector;
+  std::array<ByteRanges, 3> ranges;
+  if (secondsBegin_ == 0 || model.size() > ranges.size() * ByteRanges::kBytes || microsInLastMinute(model) < 0)
+    return 0;
+  const auto size = static_cast<std::uint8_t>(model.size());
+  const auto begin = static_cast<std::uint8_t>(secondsBegin_);
+  const auto length = static_cast<std::uint8_t>(size - (lastText_.size() - secondsEnd_) - begin);
+  Vector at = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  for (ByteRanges& range : ranges) {
+    const Vector place = at - begin;
+    const auto varies = place < length && place != 2;
+    range.least = varies ? '0' : load<Vector>(model.data() + at[0]);
+    range.width = at >= size ? UINT8_MAX : (place == 0 ? 5 : (varies ? 9 : Vector{}));
+    at += ByteRanges::kBytes;
+  }
+  const Instant minuteStart = minuteStart_;
+  for (std::size_t count = 0; count < rows.size(); ++count) {
+    const Row row = rows[count];
+    if (in.tags[row] != Tag::kText || in.texts[row].size() != size) return count;
+    const char* const text = in.texts[row].data();
+    Vector misfits{};
+    for (std::size_t i = 0; i < ranges.size(); ++i) misfits |= ranges[i].misfitsIn(text + i * ByteRanges::kBytes);
+    if (!ByteRanges::isZero(misfits)) return count;
+    out.setNumber(row, secondsOf(minuteStart + microsInSeconds({text + begin, length})), Tag::kTime);
+  }
+  return rows.size();
 }
 
 void TimeParser::parseAndRemember(std::string_view text, std::int64_t writtenBy) {

@@ -7,7 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/rows.h"
 #include "value/calendar.h"
+#include "value/column.h"
 #include "value/time_layout.h"
 #include "value/written_time.h"
 
@@ -51,6 +53,10 @@ class TimeParser {
     time = last_.value_or(0);
     return last_.has_value();
   }
+
+  // Reads the rows from the front for as long as their texts differ from `model` only in the digits of the seconds, and
+  // returns their number. `model` must be padded, and be the text that `read` has just accepted.
+  std::size_t readSameMinute(std::string_view model, const Column& in, Rows rows, Column& out) const;
 
   // If the last text failed only because its zone is not understood, returns the name of that zone.
   [[nodiscard]] const std::string& unknownZone() const { return unknownZone_; }

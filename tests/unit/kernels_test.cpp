@@ -253,6 +253,49 @@ TEST_CASE("every kernel splits columns as the scalar one does") {
   });
 }
 
+TEST_CASE("every kernel finds the far columns of long rows, be they neighbours, far apart or out of order") {
+  Random random;
+  for (int round = 0; round < 200; ++round) {
+    const std::size_t width = 2 + random.below(60);
+    std::vector<Strings> rows(1 + random.below(kBatchRows));
+    Strings lines;
+    for (Strings& cells : rows) {
+      cells.resize(random.oneIn(8) ? 1 + random.below(width + 3) : width);
+      for (std::string& cell : cells) cell = random.text(random.below(random.oneIn(40) ? 1000 : 20), "ab");
+      lines.push_back(join(cells, ","));
+    }
+    Arena arena;
+    Batch batch;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      arena.copy(std::string(random.oneIn(20) ? random.below(2 * kPadding) : 1, ','));
+      batch.lines[row] = arena.copy(lines[row]);
+    }
+    if (random.oneIn(4)) batch.lines[0] = arena.copy(lines[0]);
+    Texts near;
+    Texts far;
+    const auto last = static_cast<std::uint32_t>(width - 1);
+    const auto first = static_cast<std::uint32_t>(random.below(last));
+    const auto least = static_cast<std::uint32_t>(width + (random.oneIn(8) ? 1 : 0));
+    const ColumnRequest request{',', {first, last}, {&near, &far}, least, random.oneIn(2) ? least : 0};
+    for (const Kernels* set : availableKernels()) {
+      batch.reset(batch.size = rows.size());
+      batch.rows.narrow([&](Row) { return !random.oneIn(30); });
+      set->splitColumns(request, batch);
+      for (const Row row : batch.rows) {
+        const Strings& cells = rows[row];
+        CAPTURE(set->name, round, row);
+        const bool isShort = cells.size() < least;
+        const bool isLong =
+            !isShort && request.mostColumns > 0 &&
+            std::any_of(cells.begin() + least, cells.end(), [](const auto& cell) { return !cell.empty(); });
+        REQUIRE(batch.verdicts[row] ==
+                (isShort ? Verdict::kTooFewFields : (isLong ? Verdict::kTooManyFields : Verdict::kUsed)));
+        if (!isShort) REQUIRE((near[row] == cells[first] && far[row] == cells[last]));
+      }
+    }
+  }
+}
+
 TEST_CASE("every kernel splits words as the scalar one does") {
   compareKernels(textsOfEachLength, [](const Kernels& set, const Batch& batch, const Random&) {
     std::string out;

@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "query/syntax/units.h"
+#include "random.h"
 #include "usage_error.h"
 #include "value/calendar.h"
 #include "value/timestamp.h"
@@ -65,6 +66,37 @@ TEST_CASE("a time may lack its clock or seconds, or have a fraction") {
                                      {"2024-03-01T14:05:09.123456789Z", "2024-03-01T14:05:09.123456"},
                                      {"1709301909.125", "2024-03-01T14:05:09.125"},
                                      {"2016-12-31T23:59:60Z", "2017-01-01T00:00:00"}});
+}
+
+TEST_CASE("a run of times in one minute reads as each of them does alone") {
+  Random random;
+  std::size_t inRuns = 0;
+  for (int round = 0; round < 3000; ++round) {
+    const std::string_view start =
+        random.among({"2024-03-01T14:05:", "01/Mar/2024:15:05:", "Mar  1 14:05:", "202403011405",
+                      "Friday, 27 September 2024 14:05:"});
+    const std::string_view mark = random.among({"", ".", ","});
+    const std::string_view end = random.among({"", "Z", "+05:45", " +0100 CET"});
+    const std::size_t digits = mark.empty() ? 0 : 1 + random.below(9);
+    Arena arena;
+    Column in;
+    Column out;
+    const Rows rows = firstRows(12);
+    for (const Row row : rows) {
+      const std::string text = concat(start, random.text(1, "0123450123456"), random.text(1, "0123456789"), mark,
+                                      random.text(digits, "0123456789"), end);
+      in.setText(row, arena.copy(random.oneIn(6) ? random.edited(text, {"0", "9", ":", "/", ".", "-", "77"}) : text));
+    }
+    TimeParser parser{Zone()};
+    if (!parser.parse(in.texts[0], kPresentSeconds)) continue;
+    const std::size_t count = parser.readSameMinute(in.texts[0], in, rows, out);
+    for (const Row row : rows.first(count)) {
+      CAPTURE(in.texts[0], in.texts[row]);
+      REQUIRE(inUtc(instantOf(out.numbers[row])) == inUtc(TimeParser(Zone()).parse(in.texts[row], kPresentSeconds)));
+    }
+    inRuns += count;
+  }
+  CHECK(inRuns > 5000);
 }
 
 TEST_CASE("what is no time, or could be two, is not read") {

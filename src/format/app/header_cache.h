@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/text/byte_ranges.h"
 #include "base/text/text.h"
 
 namespace logmill {
@@ -35,46 +35,35 @@ class HeaderCache {
   void remember(std::string_view text, std::size_t size, const Answer& answer) {
     constexpr std::size_t kMissesToReplace = 32;
     const bool isFull = count_ == entries_.size();
-    if (size > text.size() || text.size() < kLeastBytes || size > kMostVectors * sizeof(Vector) ||
+    if (size > text.size() || text.size() < kLeastBytes || size > kMostVectors * ByteRanges::kBytes ||
         (isFull && ++misses_ % kMissesToReplace != 0))
       return;
     Entry& entry = entries_[isFull ? misses_ / kMissesToReplace % entries_.size() : count_++];
     entry = {.size = std::max(size, kLeastBytes), .answer = answer};
     shortest_ = std::ranges::min_element(entries_, {}, &Entry::size)->size;
-    for (std::size_t at = 0; at < kMostVectors * sizeof(Vector); ++at) {
-      Range& range = entry.ranges[at / sizeof(Vector)];
+    for (std::size_t at = 0; at < kMostVectors * ByteRanges::kBytes; ++at) {
+      ByteRanges& range = entry.ranges[at / ByteRanges::kBytes];
       const char c = at < size ? text[at] : '\0';
-      range.least[at % sizeof(Vector)] = static_cast<std::uint8_t>(isDigit(c) ? '0' : c);
-      range.width[at % sizeof(Vector)] = at >= size ? UINT8_MAX : (isDigit(c) ? 9 : 0);
+      range.least[at % ByteRanges::kBytes] = static_cast<std::uint8_t>(isDigit(c) ? '0' : c);
+      range.width[at % ByteRanges::kBytes] = at >= size ? UINT8_MAX : (isDigit(c) ? 9 : 0);
     }
   }
 
  private:
-  using Vector = std::uint8_t __attribute__((vector_size(16)));
-
   static constexpr std::size_t kLeastBytes = sizeof(std::uint64_t);
   static constexpr std::size_t kMostVectors = 6;
-
-  // The values that each byte of a vector may have: from `least` to `least + width`.
-  struct Range {
-    Vector least{};
-    Vector width{};
-
-    [[nodiscard]] auto misfitsIn(const char* bytes) const { return load<Vector>(bytes) - least > width; }
-  };
 
   struct Entry {
     std::size_t size = SIZE_MAX;  // An unused entry fits no text.
     Answer answer{};
-    std::array<Range, kMostVectors> ranges{};
+    std::array<ByteRanges, kMostVectors> ranges{};
 
     [[nodiscard]] bool fits(std::string_view text) const {
       if (text.size() < size) return false;
-      auto misfits = ranges[0].misfitsIn(text.data()) | ranges[1].misfitsIn(text.data() + sizeof(Vector));
-      for (std::size_t i = 2; i * sizeof(Vector) < size; ++i)
-        misfits |= ranges[i].misfitsIn(text.data() + i * sizeof(Vector));
-      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(misfits);
-      return (halves[0] | halves[1]) == 0;
+      auto misfits = ranges[0].misfitsIn(text.data()) | ranges[1].misfitsIn(text.data() + ByteRanges::kBytes);
+      for (std::size_t i = 2; i * ByteRanges::kBytes < size; ++i)
+        misfits |= ranges[i].misfitsIn(text.data() + i * ByteRanges::kBytes);
+      return ByteRanges::isZero(misfits);
     }
   };
 
