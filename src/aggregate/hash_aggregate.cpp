@@ -134,6 +134,7 @@ void HashAggregate::spill(std::size_t worker) {
   if (sharedBytes_ == 0) return;
   const std::lock_guard lock(allShardsMutex_);
   std::vector<GroupTable*> tables;
+  tables.reserve(kShards);
   for (Shard& shard : shards_) tables.push_back(&shard.table);
   spillTables(tables);
   sharedGroups_ = sharedBytes_ = 0;

@@ -110,6 +110,7 @@ Node& Binder::choose(Function function, std::vector<Node*> arguments) {
   const std::vector<Node*> uncast = arguments;
   const std::span<Node*> choices = std::span(arguments).subspan(first);
   Node::Traits traits = choices.front()->traits();
+  traits.noAnswerCode.reset();
   for (const Node* choice : choices) {
     if (choice->traits().type != traits.type) traits.type = Type::kAny;
     // A plain number is in the unit of whatever stands beside it.

@@ -173,6 +173,10 @@ class Binder {
   std::map<const Node*, Forwarding> forwardings_;
 };
 
+// Throws a usage error for a test of a number that the subject reads as missing, such as status=000. It would silently
+// match nothing.
+void rejectNoAnswerCode(const Comparison& comparison, const Node::Traits& subject);
+
 // Returns the unit of a duration as a power of ten, from the expression's name or else from the node that it is bound
 // to. Returns nothing if neither knows. Throws a usage error if the expression mixes units.
 std::optional<int> secondsExponentOf(const Expression& duration, const Node& node);

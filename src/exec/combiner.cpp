@@ -81,6 +81,9 @@ Combiner::Combiner(Stages pipeline, Binder& binder, Aggregation& aggregation, st
       key.node = &binder.bindRecordTime();
     } else if (!isItem) {
       Node& node = binder.bind(stage_.keys[index]);
+      for (const Expression& test : stage_.keyComparisons) {
+        if (test.arguments[0].column == index) rejectNoAnswerCode(*test.comparison, node.traits());
+      }
       key.node = key.type == KeyType::kNumber ? &binder.asExactNumber(node) : &binder.asText(node);
     }
     keyColumns_.push_back(isItem ? nullptr : &key.parts);

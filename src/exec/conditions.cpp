@@ -375,27 +375,6 @@ Node& orIfMissing(Node& condition, Node& value, Binder& binder) {
   });
 }
 
-// A test for a number that is read as missing, such as status=000, would silently match nothing.
-void rejectNoAnswerCode(const Comparison& comparison, const Node::Traits& subject) {
-  if (!subject.noAnswerCode) return;
-  const Decimal greatest = *subject.noAnswerCode * kDecimalOne;
-  const auto isOnlyCodes = [&](const Comparison::Range& range) {
-    const Decimal first = range.first.value;
-    if (comparison.kind == Comparison::Kind::kAmong)
-      return first >= -kDecimalOne && std::max(first, range.last) <= greatest;
-    return inOrder<Decimal>(comparison.kind, -kDecimalOne, first, first) &&
-           !inOrder(comparison.kind, greatest + kDecimalOne, first, first);
-  };
-  const auto isCode = [&](const std::string& text) {
-    const std::optional<Decimal> number = parseNumber(text);
-    return number && isOnlyCodes({{*number}, *number});
-  };
-  if (std::ranges::none_of(comparison.ranges, isOnlyCodes) && std::ranges::none_of(comparison.texts, isCode)) return;
-  failUsage(concat(greatest == 0 ? "000, 0 or -1" : "-1", " in ", quote(subject.name),
-                   " means that there was no answer, and is read as missing; write ", printable(subject.name),
-                   "=null to find such records, or ", printable(subject.name), "!=null to leave them out"));
-}
-
 // Throws a usage error if a duration such as 500ms is compared with a value whose unit is not known.
 Node& bindComparison(const Expression& expression, Binder& binder) {
   Node& value = binder.bind(expression.arguments[0]);
@@ -428,6 +407,26 @@ Node& bindLogic(const Expression& logic, Binder& binder) {
 }
 
 }  // namespace
+
+void rejectNoAnswerCode(const Comparison& comparison, const Node::Traits& subject) {
+  if (!subject.noAnswerCode) return;
+  const Decimal greatest = *subject.noAnswerCode * kDecimalOne;
+  const auto isOnlyCodes = [&](const Comparison::Range& range) {
+    const Decimal first = range.first.value;
+    if (comparison.kind == Comparison::Kind::kAmong)
+      return first >= -kDecimalOne && (first < 0 || std::max(first, range.last) <= greatest);
+    return inOrder<Decimal>(comparison.kind, -kDecimalOne, first, first) &&
+           !inOrder(comparison.kind, greatest + kDecimalOne, first, first);
+  };
+  const auto isCode = [&](const std::string& text) {
+    const std::optional<Decimal> number = parseNumber(text);
+    return number && isOnlyCodes({{*number}, *number});
+  };
+  if (std::ranges::none_of(comparison.ranges, isOnlyCodes) && std::ranges::none_of(comparison.texts, isCode)) return;
+  failUsage(concat(greatest == 0 ? "000, 0 or -1" : "-1", " in ", quote(subject.name),
+                   " means that there was no answer, and is read as missing; write ", printable(subject.name),
+                   "=null to find such records, or ", printable(subject.name), "!=null to leave them out"));
+}
 
 Node& Binder::bindCondition(const Expression& condition) {
   Node*& node = byKey_["condition " + condition.canonical];

@@ -175,6 +175,7 @@ struct AggregateStage {
   std::vector<Expression> keys{};              // One for each key of the schema. A bucket uses the record's time.
   std::vector<AggregateArgument> arguments{};  // Indexed by AggregateSpec::argument.
   std::vector<Expression> inSeconds{};         // Values that later stages take to be seconds, which binding checks.
+  std::vector<Expression> keyComparisons{};    // The later stages' comparisons of a key, which binding checks too.
 
   void addKey(Key key);
   // Makes the record's time bucket the first key.

@@ -240,6 +240,10 @@ class Planner {
       forEachInSeconds(*expression,
                        [this](const Expression& part) { part.forEach(std::bind_front(&Planner::addInSeconds, this)); });
       expression->forEach(std::bind_front(&Planner::checkOperands, this));
+      expression->forEach([this](const Expression& part) {
+        if (part.comparison && part.arguments[0].kind == Expression::Kind::kKey)
+          aggregate_.keyComparisons.push_back(part);
+      });
     }
     return stages;
   }

@@ -178,7 +178,8 @@ std::optional<Instant> TimeParser::parseCommon(std::string_view text, std::int64
   if (time->form.isAmbiguous) time = time->inOrder(dateOrder_);
   const std::optional<Instant> instant = time ? instantIn(*time, writtenBy) : std::nullopt;
   if (!instant) return bare.size() == 10 ? readEpochTime(bare) : std::nullopt;
-  if (time->secondsBegin == 0 || layout_) return instant;
+  const bool hasTwoDigitSeconds = time->secondsEnd >= time->secondsBegin + 2 && isDigit(bare[time->secondsBegin + 1]);
+  if (!hasTwoDigitSeconds || layout_) return instant;
 
   // The assumed year or the zone's offset can change within a minute, though rarely. The fast path is then left off.
   minuteStart_ = *instant - time->second * kMicrosPerSecond - time->micros;

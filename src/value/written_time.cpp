@@ -122,14 +122,16 @@ class TimeLexer {
     if (digitsAhead() > 8) return joinedDigits();
     const std::size_t start = cursor.position();
     if (!date()) return false;
-    if (attempt([](TimeLexer& ahead) { return ahead.separator() && ahead.clock(); })) return true;
+    if (attempt([](TimeLexer& ahead) { return ahead.separator() && ahead.clock(/*leastDigits=*/1); })) return true;
+    if (attempt([](TimeLexer& ahead) { return ahead.rareSeparator() && ahead.clock(/*leastDigits=*/1); })) return true;
     // Without a clock, 03-01 could be any numbers, and in a line so could 20240301.
     const bool isDigitsOnly = isDigits(cursor.since(start));
     return time.form.hasYear && (!isDigitsOnly || (isWhole() && cursor.position() - start == 8));
   }
 
   bool clockFirst() {
-    if (digitsAhead() > 2 || !clock() || time.secondsBegin == 0 || time.form.hasDottedClock) return false;
+    if (digitsAhead() > 2 || !clock(/*leastDigits=*/2) || time.secondsBegin == 0 || time.form.hasDottedClock)
+      return false;
     time.form.hasDate = time.form.hasYear = false;
     attempt([](TimeLexer& ahead) {
       ahead.halfOfDay();
@@ -238,7 +240,17 @@ class TimeLexer {
     return true;
   }
 
-  bool clock() {
+  // Takes a weekday or punctuation. Any number may follow those, so the clock must have a colon. Within a line, a bar
+  // or a tab more often ends a table's column.
+  bool rareSeparator() {
+    const std::string_view marks = isWhole() ? " ()[]|;/\t" : " ()";
+    if (!cursor.skipAll(marks)) return false;
+    if (name(kWeekdayNames) > 0) cursor.skipAll(marks);
+    return cursor.peek(digitsAhead()) == ':';
+  }
+
+  // A clock with two colons needs only `leastDigits` in its minutes and seconds, as in 5:8:7.
+  bool clock(std::size_t leastDigits) {
     time.form.hasClock = true;
     const std::size_t count = digitsAhead();
     if (count == 6 || (isWhole() && count == 4)) {
@@ -250,12 +262,16 @@ class TimeLexer {
     }
     if (!number(1, 2, time.hour)) return false;
     const char mark = cursor.peek();
-    if (!cursor.takeOneOf(":.-") || !number(2, 2, time.minute)) return false;
-    if (cursor.peek() != mark || !isDigit(cursor.peek(1))) return mark == ':';
+    if (!cursor.takeOneOf(":.-")) return false;
+    const bool hasSeconds = cursor.peek(digitsAhead()) == mark && isDigit(cursor.peek(digitsAhead() + 1));
+    if (mark != ':' || !hasSeconds) leastDigits = 2;
+    if (!number(leastDigits, 2, time.minute)) return false;
+    if (!hasSeconds) return time.form.endsAtMinute = mark == ':';
     cursor.advance(1);
     time.secondsBegin = cursor.position();
     time.form.hasDottedClock = mark != ':';
-    if (!number(2, 2, time.second)) return false;
+    if (isLetter(cursor.peek(1)) && !isAmong(cursor.peek(1), "ZAPap")) return false;
+    if (!number(leastDigits, 2, time.second)) return false;
     fraction();
     time.secondsEnd = cursor.position();
     return true;

@@ -31,6 +31,7 @@ struct WrittenTime {
     bool hasWeekday = false;
     bool hasMonthName = false;
     bool hasDottedClock = false;
+    bool endsAtMinute = false;  // The clock is like 14:05.
   };
 
   int year = kNoYear;

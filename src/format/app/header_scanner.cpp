@@ -65,6 +65,30 @@ void takeUnknownZone(Cursor& cursor) {
   cursor = after;
 }
 
+// Adds to the time what looks like its clock or its seconds, though the lexer left it. The time is then parsed as a
+// whole value or is a bad one, and never passes for midnight or for a whole minute.
+void takeRestOfClock(Cursor& cursor, WrittenTime::Form& form) {
+  Cursor after = cursor;
+  bool isClock = false;
+  if (form.hasClock) {
+    isClock = form.endsAtMinute && after.take(":") && isAlphanumeric(after.peek()) && isDigit(after.peek(1)) &&
+              !isAlphanumeric(after.peek(2));
+  } else if (after.take("T")) {
+    isClock = isDigit(after.peek());
+  } else if (after.skipAll(" \t|,;/()[]_-") && isDigit(after.peek())) {
+    const std::string_view word = after.peekWhile(isAlphanumeric);
+    isClock = word.size() <= 2 ? after.peek(word.size()) == ':' && isAlphanumeric(after.peek(word.size() + 1))
+                               : word.size() > 3 && word[2] == 'h' && isDigit(word[3]);
+  }
+  if (!isClock) return;
+  do {
+    after.takeWhile(isAlphanumeric);
+  } while (isAmong(after.peek(), ":.,") &&
+           (isDigit(after.peek(1)) || (after.peek() == ':' && isDigit(after.peek(2)))) && after.takeOneOf(":.,"));
+  cursor = after;
+  form.hasClock = true;
+}
+
 void takeLevel(const FoundLevel& found, LineHeader& header) {
   if (found.level) {
     header.level = found.level;
@@ -78,8 +102,9 @@ void takeLevel(const FoundLevel& found, LineHeader& header) {
 LineHeader headerAround(const FoundTime& time, std::string_view line, std::size_t& bytesSeen) {
   Cursor cursor(line, bytesSeen, time.clockEnd);
   WrittenTime suffix{.form = time.form};
+  takeRestOfClock(cursor, suffix.form);
   takeTimeSuffix(cursor, suffix);
-  if (time.form.hasClock && !suffix.hasZone()) takeUnknownZone(cursor);
+  if (suffix.form.hasClock && !suffix.hasZone()) takeUnknownZone(cursor);
   LineHeader header{.kind = LineKind::kTimed,
                     .level = time.joinedLevel,
                     .hasYear = suffix.form.hasYear,
