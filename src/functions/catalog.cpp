@@ -4,6 +4,7 @@
 #include <array>
 #include <cassert>
 
+#include "base/text/byte_ranges.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "functions/arithmetic.h"
@@ -50,6 +51,18 @@ Transform ofAgent(const Constants& /*constants*/, Notation /*notation*/) {
 std::string_view methodOf(std::string_view request) { return splitRequest(request).method; }
 std::string_view urlOf(std::string_view request) { return splitRequest(request).url; }
 std::string_view protocolOf(std::string_view request) { return splitRequest(request).protocol; }
+
+// Most clients are a bare IPv4 address, from which there is nothing to cut. The text must be padded.
+template <std::string_view (*kCut)(std::string_view)>
+std::string_view unlessBareAddress(std::string_view text) {
+  if (text.size() > ByteRanges::kBytes) return kCut(text);
+  const ByteRanges::Vector none{};
+  const ByteRanges digitsAndDots{none + std::uint8_t{'.'}, ByteRanges::kOffsets < static_cast<std::uint8_t>(text.size())
+                                                               ? none + std::uint8_t{'9' - '.'}
+                                                               : ~none};
+  return ByteRanges::isZero(digitsAndDots.misfitsIn(text.data())) ? text : kCut(text);
+}
+
 // Proxies log a timer that never ended as -1, and a status that never came as -1, 000 or 0. All become missing.
 std::string_view unlessUnanswered(std::string_view text) { return text == "-1" ? kEmpty : text; }
 std::string_view answeredStatus(std::string_view text) {
@@ -183,10 +196,10 @@ const std::vector<FunctionInfo>& catalog() {
       {kBrowser, ofAgent<AgentTrait::kBrowser>},
       {kOs, ofAgent<AgentTrait::kOs>},
 
-      {kWithoutPort, kPartOf<withoutPort>},
+      {kWithoutPort, kPartOf<unlessBareAddress<withoutPort>>},
       {kBeforeLastColon, kPartOf<beforeLastColon>},
-      {kFirstOfList, kPartOf<firstClientIn>},
-      {kLastOfList, kPartOf<lastClientIn>},
+      {kFirstOfList, kPartOf<unlessBareAddress<firstClientIn>>},
+      {kLastOfList, kPartOf<unlessBareAddress<lastClientIn>>},
       {kFirstAddress, kPartOf<firstAddressIn>},
       {kUnlessUnanswered, kPartOf<unlessUnanswered>},
       {kStatus, kPartOf<answeredStatus>},

@@ -131,7 +131,7 @@ std::size_t TimeParser::readSameMinute(std::string_view model, const Column& in,
   const auto size = static_cast<std::uint8_t>(model.size());
   const auto begin = static_cast<std::uint8_t>(secondsBegin_);
   const auto length = static_cast<std::uint8_t>(size - (lastText_.size() - secondsEnd_) - begin);
-  Vector at = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  Vector at = ByteRanges::kOffsets;
   for (ByteRanges& range : ranges) {
     const Vector place = at - begin;
     const auto varies = place < length && place != 2;

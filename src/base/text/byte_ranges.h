@@ -12,6 +12,7 @@ namespace logmill {
 struct ByteRanges {
   static constexpr std::size_t kBytes = 16;
   using Vector = std::uint8_t __attribute__((vector_size(kBytes)));
+  static constexpr Vector kOffsets = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
   Vector least{};
   Vector width{};

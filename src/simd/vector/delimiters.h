@@ -159,8 +159,8 @@ class DelimiterIndex {
  public:
   struct Blocks {
     std::array<Mask, kMostBlocks> masks;
-    std::array<std::int32_t, kMostBlocks + hn::MaxLanes(kCounts)>
-        before;  // The number of delimiters before each block.
+    // The number of delimiters before each block.
+    std::array<std::int32_t, kMostBlocks + hn::MaxLanes(kCounts)> before;
   };
 
   // Takes as many rows from the front as one index can hold. All bytes between them are padding, and so can be read.
