@@ -243,7 +243,7 @@ class TimeLexer {
   // Takes a weekday or punctuation. Any number may follow those, so the clock must have a colon. Within a line, a bar
   // or a tab more often ends a table's column.
   bool rareSeparator() {
-    const std::string_view marks = isWhole() ? " ()[]|;/\t" : " ()";
+    const std::string_view marks = isWhole() ? " ()[]|,;/\t" : " ()";
     if (!cursor.skipAll(marks)) return false;
     if (name(kWeekdayNames) > 0) cursor.skipAll(marks);
     return cursor.peek(digitsAhead()) == ':';

@@ -65,22 +65,41 @@ void takeUnknownZone(Cursor& cursor) {
   cursor = after;
 }
 
+// Whether the cursor is at a time of day with seconds, such as 9:05:07 or 09.05.07. An IP address is none.
+bool isAtFullClock(Cursor cursor) {
+  const std::size_t hourDigits = cursor.takeWhile(isDigit).size();
+  const char mark = cursor.peek();
+  const auto takePart = [&] { return cursor.take({&mark, 1}) && cursor.takeWhile(isDigit).size() == 2; };
+  return hourDigits >= 1 && hourDigits <= 2 && isAmong(mark, ":.") && takePart() && takePart() && cursor.peek() != mark;
+}
+
+// Moves from the end of a date to what looks like its clock, and returns false if there is none. One word, such as a
+// weekday in another language, may stand between them. After a level, a clock is a part of the message.
+bool skipToClock(Cursor& cursor) {
+  constexpr std::string_view kMarks = " \t|,;/()[]_-";
+  if (cursor.peek() == 'T' && isDigit(cursor.peek(1))) return true;
+  if (!cursor.skipAll(kMarks)) return false;
+  if (!isDigit(cursor.peek())) {
+    const std::string_view word =
+        cursor.takeWhile([](char c) { return isLetter(c) || c == '.' || static_cast<signed char>(c) < 0; });
+    return !word.empty() && !levelOfWord(word) && cursor.skipAll(kMarks) && isAtFullClock(cursor);
+  }
+  const std::string_view word = cursor.peekWhile(isAlphanumeric);
+  if (word.size() > 2) return word.size() > 3 && word[2] == 'h' && isDigit(word[3]);
+  return (cursor.peek(word.size()) == ':' && isAlphanumeric(cursor.peek(word.size() + 1))) || isAtFullClock(cursor);
+}
+
+// Moves from the end of a clock's minutes to seconds that are damaged, as in 14:05:x1. Returns false if there are none.
+bool skipToSeconds(Cursor& cursor) {
+  return cursor.take(":") && isAlphanumeric(cursor.peek()) && isDigit(cursor.peek(1)) &&
+         !isAlphanumeric(cursor.peek(2));
+}
+
 // Adds to the time what looks like its clock or its seconds, though the lexer left it. The time is then parsed as a
 // whole value or is a bad one, and never passes for midnight or for a whole minute.
 void takeRestOfClock(Cursor& cursor, WrittenTime::Form& form) {
   Cursor after = cursor;
-  bool isClock = false;
-  if (form.hasClock) {
-    isClock = form.endsAtMinute && after.take(":") && isAlphanumeric(after.peek()) && isDigit(after.peek(1)) &&
-              !isAlphanumeric(after.peek(2));
-  } else if (after.take("T")) {
-    isClock = isDigit(after.peek());
-  } else if (after.skipAll(" \t|,;/()[]_-") && isDigit(after.peek())) {
-    const std::string_view word = after.peekWhile(isAlphanumeric);
-    isClock = word.size() <= 2 ? after.peek(word.size()) == ':' && isAlphanumeric(after.peek(word.size() + 1))
-                               : word.size() > 3 && word[2] == 'h' && isDigit(word[3]);
-  }
-  if (!isClock) return;
+  if (!(form.hasClock ? form.endsAtMinute && skipToSeconds(after) : skipToClock(after))) return;
   do {
     after.takeWhile(isAlphanumeric);
   } while (isAmong(after.peek(), ":.,") &&
