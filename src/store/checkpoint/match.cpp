@@ -252,6 +252,18 @@ class Matcher {
 
 }  // namespace
 
-void matchCheckpoints(Survey& survey, const std::vector<InputPath>& inputs) { Matcher(survey).run(inputs); }
+void matchCheckpoints(Survey& survey, const std::vector<InputPath>& inputs) {
+  TextSet missing;
+  for (const Checkpoint& each : survey.checkpoints) {
+    if (each.goneSince != 0) missing.insert(each.path);
+  }
+  for (const Checkpoint& each : survey.checkpoints) {
+    if (each.goneSince == 0) missing.erase(each.path);
+  }
+  for (const InputPath& input : inputs) {
+    if (missing.contains(input.path)) survey.emptiedPaths.insert(input.path);
+  }
+  Matcher(survey).run(inputs);
+}
 
 }  // namespace logmill

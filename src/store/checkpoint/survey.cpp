@@ -31,7 +31,8 @@ const std::string& Survey::familyOf(const Checkpoint& checkpoint) const {
 bool Survey::hasJustVanished(std::size_t checkpoint) const {
   const FileTime goneSince = checkpoints[checkpoint].goneSince;
   const InputPath* const file = found[checkpoint].file;
-  return (file == nullptr || file->status.st_nlink == 0) && (goneSince == 0 || goneSince > justNow);
+  return (file == nullptr || file->status.st_nlink == 0) &&
+         (goneSince == 0 || goneSince > justNow || emptiedPaths.contains(checkpoints[checkpoint].path));
 }
 
 std::uint64_t Survey::countedIn(const Entry& entry) const {

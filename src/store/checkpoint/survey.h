@@ -48,6 +48,9 @@ struct Survey {
   LogFamilies families{};
   mutable std::unordered_map<const Checkpoint*, std::string> knownFamilies{};
   std::deque<Entry> entries{};
+  // The inputs whose log went missing earlier, and from which nothing has been read since. Such a log may have been
+  // seen empty while it was rewritten, so it too counts as just vanished.
+  TextSet emptiedPaths{};
   std::deque<InputPath> outsiders{};  // The paths of the entries that are not inputs.
 
   // Adds an entry, which continues `checkpoint` if one is given. Throws Error if the file cannot be read.
